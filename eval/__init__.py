@@ -1,0 +1,1 @@
+"""Experiments and benchmarks. Run each module with python -m from a clone."""

@@ -1,0 +1,1 @@
+"""Which documents answer this query, and why?"""

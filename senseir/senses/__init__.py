@@ -1,0 +1,1 @@
+"""What does this occurrence mean? Arrays in and out; no files."""

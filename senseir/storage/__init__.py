@@ -1,0 +1,1 @@
+"""What is on disk, and how does it change safely?"""
