@@ -1,5 +1,7 @@
 """Names for the array types that pass between layers."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,3 +15,6 @@ Longs = NDArray[np.int64]
 Hashes = NDArray[np.uint64]
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
+
+Arrays = dict[str, NDArray[Any]]
+"""Named arrays: what a file holds, and what passes between the steps of a build."""

@@ -1,0 +1,42 @@
+"""Texts as token arrays without an index, for experiments and estimators."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from senseir.indexing.tokens import token_batch, tokenize_batch
+from senseir.indexing.vocabulary import collect_vocabulary
+from senseir.senses.corpus import TokenBatch, Vocabulary
+from senseir.text.analyzer import Analyzer, encode
+from senseir.text.strings import StringTable, pack
+
+_TEXTS_PER_BATCH = 2_000
+
+
+def tokenize(
+    texts: Sequence[str],
+    ids: Sequence[str] | None = None,
+    *,
+    analyzer: Analyzer | None = None,
+    vocabulary: Vocabulary | None = None,
+    vocabulary_size: int = 100_000,
+) -> tuple[Vocabulary, TokenBatch]:
+    """Return the texts' vocabulary, or the one given, and the texts in its word ids.
+
+    Token i of a text is `analyzer.tokens(text)[i]`. Ids default to the texts' places.
+    """
+    analyzer = analyzer or Analyzer()
+    ids = [str(place) for place in range(len(texts))] if ids is None else ids
+    parts = []
+    for first in range(0, max(len(texts), 1), _TEXTS_PER_BATCH):
+        chunk = slice(first, first + _TEXTS_PER_BATCH)
+        untitled = [part for text in texts[chunk] for part in (b"", encode(text))]
+        parts.append(tokenize_batch(analyzer, ids[chunk], untitled))
+    vocabulary = vocabulary or collect_vocabulary(lambda: parts, vocabulary_size)
+    table = StringTable.of(pack(vocabulary.terms))
+    batches = [token_batch(part, table) for part in parts]
+    return vocabulary, TokenBatch(
+        words=np.concatenate([batch.words for batch in batches]),
+        starts=np.concatenate([[0], *(np.diff(batch.starts) for batch in batches)]).cumsum(),
+        keys=np.concatenate([batch.keys for batch in batches]),
+    )

@@ -1,0 +1,93 @@
+"""Finding the tokens in UTF-8 text. Documents and queries both pass through here."""
+
+import numpy as np
+
+from senseir.arrays import Bytes, Longs, UInts
+from senseir.compiled import inner_kernel, kernel
+from senseir.text.characters import LETTER, MARK, SEPARATOR, UNSPACED
+
+MAX_TOKEN_BYTES = 256
+"""A longer run of letters becomes several tokens."""
+
+_APOSTROPHE, _CURLY_APOSTROPHE = 0x27, 0x2019
+_S, _T, _D, _M = b"stdm"
+_LL, _VE, _RE = (int.from_bytes(ending) for ending in (b"ll", b"ve", b"re"))
+
+
+@inner_kernel
+def _decode(data: Bytes, at: int) -> tuple[int, int]:
+    """Return the code point that starts here, and where the next one does. The text is valid UTF-8."""
+    lead = np.int64(data[at])
+    if lead < 0x80:
+        return int(lead), at + 1
+    size = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+    point = lead & (0xFF >> (size + 1))
+    for following in range(at + 1, at + size):
+        point = (point << 6) | (data[following] & 0x3F)
+    return int(point), at + size
+
+
+@inner_kernel
+def _extend(data: Bytes, at: int, limit: int, roles: Bytes, letters: bool) -> int:
+    """Return the end of the marks, and on request the letters, that start here."""
+    while at < limit:
+        byte = data[np.uint64(at)]
+        if byte < 0x80:
+            if not letters or roles[byte] != LETTER:
+                break
+            at += 1
+        else:
+            point, after = _decode(data, at)
+            role = roles[point] if point < len(roles) else SEPARATOR
+            if role != MARK and not (letters and role == LETTER):
+                break
+            at = after
+    return at
+
+
+@inner_kernel
+def _clitic_end(data: Bytes, at: int, limit: int, roles: Bytes) -> int:
+    """Return the end of the 's, 't, 'd, 'm, 'll, 've or 're that starts here, if one does."""
+    point, start = _decode(data, at)
+    if point != _APOSTROPHE and point != _CURLY_APOSTROPHE:
+        return at
+    end = _extend(data, start, min(limit, start + 3), roles, True)
+    ending = 0
+    for place in range(start, end):
+        ending = (ending << 8) | data[place] | 0x20
+    return end if ending in (_S, _T, _D, _M, _LL, _VE, _RE) else at
+
+
+@kernel
+def scan(data: Bytes, bounds: Longs, roles: Bytes) -> tuple[UInts, Longs]:
+    """Return each token's (start, end) in bytes, and the first token of each text data[bounds[i]:bounds[i+1]].
+
+    A token is a run of letters, digits and marks. In scripts without spaces each character is a token, and
+    so is each pair of neighbours. Clitics are passed over, so that "it's" has no "s" but "protein S" does.
+    """
+    spans = np.empty((len(data) + 1, 2), np.uint32)  # pages that are never written cost nothing
+    firsts = np.zeros(len(bounds), np.int64)
+    count = 0
+    for text in range(len(bounds) - 1):
+        at, limit = bounds[text], bounds[text + 1]
+        unspaced_end = -1
+        while at < limit:
+            start = at
+            point, at = _decode(data, at)
+            role = roles[point] if point < len(roles) else SEPARATOR
+            if role != LETTER and role != UNSPACED:
+                continue
+            end = at = _extend(data, at, min(limit, start + MAX_TOKEN_BYTES), roles, role == LETTER)
+            if role == UNSPACED:
+                if unspaced_end == start:
+                    spans[count, 0], spans[count, 1] = spans[count - 1, 0], end
+                    count += 1
+                unspaced_end = end
+            elif at < limit and (data[at] == _APOSTROPHE or data[at] == 0xE2):
+                at = _clitic_end(data, at, limit, roles)
+                if data[at - 1] | 0x20 == _T:
+                    end = at  # "don't" is not "don"
+            spans[count, 0], spans[count, 1] = start, end
+            count += 1
+        firsts[text + 1] = count
+    return spans[:count], firsts

@@ -1,0 +1,203 @@
+"""Many short strings as arrays, so that compiled code can number, store and find them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from senseir.arrays import Bytes, Hashes, Ints, Longs, UInts
+from senseir.compiled import inner_kernel, kernel
+
+
+def as_array(data: bytes) -> Bytes:
+    """View bytes as a read-only array, as mapped files are, so that kernels compile once for both."""
+    return np.frombuffer(data, np.uint8)
+
+
+def pack(strings: Iterable[str]) -> Bytes:
+    """Join strings, none of which holds a NUL, ending each with one."""
+    return as_array("\0".join([*strings, ""]).encode("utf-8", "surrogatepass"))
+
+
+def unpack(packed: Bytes) -> list[str]:
+    return str(packed.data, "utf-8", "replace").split("\0")[:-1]
+
+
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array
+
+
+@inner_kernel
+def hash_bytes(data: Bytes, start: int, end: int) -> np.uint64:
+    """FNV-1a with a final mix. Stored tables and samples depend on it, so it is part of the index format."""
+    value = np.uint64(0xCBF29CE484222325)
+    for at in range(np.uint64(start), np.uint64(end)):
+        value = (value ^ np.uint64(data[at])) * np.uint64(0x100000001B3)
+    value = (value ^ (value >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+    return value ^ (value >> np.uint64(29))
+
+
+@inner_kernel
+def _same(left: Bytes, left_start: int, right: Bytes, right_start: int, size: int) -> bool:
+    differences = 0
+    for step in range(np.uint64(size)):
+        differences |= left[np.uint64(left_start) + step] ^ right[np.uint64(right_start) + step]
+    return differences == 0
+
+
+@kernel
+def _slots_for(hashes: Hashes, room: int) -> UInts:
+    """Return an open-addressed table that holds each string's number plus one."""
+    size = 4
+    while size < room:
+        size *= 2
+    slots = np.zeros(size, np.uint32)
+    for number in range(len(hashes)):
+        slot = np.int64(hashes[number] >> np.uint64(1)) & (size - 1)
+        while slots[slot]:
+            slot = (slot + 1) & (size - 1)
+        slots[slot] = number + 1
+    return slots
+
+
+@kernel
+def number_spans(data: Bytes, spans: UInts) -> tuple[Ints, UInts]:
+    """Number the distinct strings in order of first sight. Return each span's number, and one span a number."""
+    numbers = np.empty(len(spans), np.int32)
+    distinct = np.empty((len(spans), 2), np.uint32)
+    hashes = np.empty(len(spans), np.uint64)
+    slots = np.zeros(64, np.uint32)
+    count = 0
+    for item in range(len(spans)):
+        start, end = np.int64(spans[item, 0]), np.int64(spans[item, 1])
+        value = hash_bytes(data, int(start), int(end))
+        slot = np.int64(value >> np.uint64(1)) & (len(slots) - 1)
+        while True:
+            number = np.int64(slots[slot]) - 1
+            if number < 0:
+                number = np.int64(count)
+                distinct[count, 0], distinct[count, 1], hashes[count] = start, end, value
+                count += 1
+                slots[slot] = count
+                if 3 * count > len(slots):
+                    slots = _slots_for(hashes[:count], 4 * len(slots))
+                break
+            seen = np.int64(distinct[number, 0])
+            if distinct[number, 1] - seen == end - start and _same(
+                data, int(start), data, int(seen), int(end - start)
+            ):
+                break
+            slot = (slot + 1) & (len(slots) - 1)
+        numbers[item] = number
+    return numbers, distinct[:count]
+
+
+@kernel
+def pack_spans(data: Bytes, spans: UInts) -> Bytes:
+    size = len(spans)
+    for item in range(len(spans)):
+        size += np.int64(spans[item, 1]) - np.int64(spans[item, 0])
+    packed = np.zeros(size, np.uint8)
+    end = 0
+    for item in range(len(spans)):
+        for at in range(spans[item, 0], spans[item, 1]):
+            packed[end] = data[at]
+            end += 1
+        end += 1
+    return packed
+
+
+def offsets_of(packed: Bytes) -> UInts:
+    """Return where each packed string starts, and where the last one's NUL ends."""
+    return frozen(np.concatenate([[0], np.flatnonzero(packed == 0) + 1]).astype(np.uint32))
+
+
+def spans_of(offsets: UInts) -> UInts:
+    return np.stack([offsets[:-1], offsets[1:] - 1], axis=1)
+
+
+@kernel
+def hash_strings(packed: Bytes, offsets: UInts) -> Hashes:
+    hashes = np.empty(len(offsets) - 1, np.uint64)
+    for number in range(len(hashes)):
+        hashes[number] = hash_bytes(packed, np.int64(offsets[number]), np.int64(offsets[number + 1]) - 1)
+    return hashes
+
+
+@inner_kernel
+def find_string(packed: Bytes, offsets: UInts, slots: UInts, data: Bytes, start: int, end: int) -> int:
+    """Return the number of the string data[start:end] in a table, or -1."""
+    slot = np.int64(hash_bytes(data, start, end) >> np.uint64(1)) & (len(slots) - 1)
+    while slots[slot]:
+        number = np.int64(slots[slot]) - 1
+        seen = np.int64(offsets[number])
+        if offsets[number + 1] - 1 - seen == end - start and _same(packed, int(seen), data, start, end - start):
+            return int(number)
+        slot = (slot + 1) & (len(slots) - 1)
+    return -1
+
+
+@kernel
+def find_strings(packed: Bytes, offsets: UInts, slots: UInts, wanted: Bytes) -> Ints:
+    numbers = np.empty(len(wanted), np.int32)
+    count = start = 0
+    for at in range(len(wanted)):
+        if wanted[at] == 0:
+            numbers[count] = find_string(packed, offsets, slots, wanted, np.int64(start), np.int64(at))
+            count += 1
+            start = at + 1
+    return numbers[:count]
+
+
+class StringTable(NamedTuple):
+    """Numbered strings with a hash table, all of it mappable."""
+
+    packed: Bytes
+    offsets: UInts
+    slots: UInts
+
+    @classmethod
+    def of(cls, packed: Bytes) -> "StringTable":
+        offsets = offsets_of(frozen(packed))
+        slots = _slots_for(hash_strings(packed, offsets), len(offsets) * 4 // 3 + 1)
+        return cls(packed, offsets, frozen(slots))
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], name: str) -> "StringTable":
+        """Raise ValueError unless every look-up stays inside the arrays and ends."""
+        table = cls(*(arrays[f"{name}.{part}"] for part in cls._fields))
+        packed, offsets, slots = table
+        if not (
+            [(part.dtype.name, part.ndim) for part in table] == [("uint8", 1), ("uint32", 1), ("uint32", 1)]
+            and len(offsets) > 0
+            and offsets[-1] == len(packed)
+            and (offsets[1:] > offsets[:-1]).all()
+            and len(slots).bit_count() == 1
+            and slots.min() == 0
+            and slots.max() < len(offsets)
+        ):
+            raise ValueError(f"the {name} table is inconsistent")
+        return table
+
+    def to_arrays(self, name: str) -> dict[str, NDArray[Any]]:
+        return {f"{name}.{part}": array for part, array in zip(self._fields, self, strict=True)}
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    def string(self, number: int) -> str:
+        return str(self.packed[self.offsets[number] : self.offsets[number + 1] - 1].data, "utf-8", "replace")
+
+    def strings(self, numbers: Longs | Ints) -> list[str]:
+        spans = np.stack([self.offsets[numbers], self.offsets[numbers + 1] - 1], axis=1)
+        return unpack(pack_spans(self.packed, spans))
+
+    def find(self, wanted: Bytes) -> Ints:
+        """Return the number of each packed string, or -1."""
+        return find_strings(self.packed, self.offsets, self.slots, wanted)
+
+    def hashes(self) -> Hashes:
+        return hash_strings(self.packed, self.offsets)
