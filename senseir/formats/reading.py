@@ -1,0 +1,73 @@
+"""What a caller tells the document readers, and what they tell back."""
+
+import codecs
+from collections import Counter
+from dataclasses import dataclass, field
+
+from senseir.errors import DataError, UsageError
+
+FORMATS = ("jsonl", "json", "csv", "parquet", "trec", "smart", "text", "markdown", "html", "docx", "pdf")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """How to read sources. Whatever is left unset is told from the files."""
+
+    id_column: str | None = None
+    text_columns: tuple[str, ...] = ()
+    title_column: str | None = None
+    number_records: bool = False  # ids are FILE:LINE, for records that have none
+    skip_bad: bool = False
+    format: str | None = None  # one of FORMATS
+    encoding: str | None = None
+    day_first: bool | None = None  # is 01/02/2024 in February?
+    decimal_comma: bool | None = None  # is 1,234 less than two?
+
+    def __post_init__(self) -> None:
+        columns = (self.text_columns,) if isinstance(self.text_columns, str) else tuple(self.text_columns)
+        object.__setattr__(self, "text_columns", columns)
+        if self.format is not None and self.format not in FORMATS:
+            raise UsageError(f"There is no format {self.format!r}. Choose from {', '.join(FORMATS)}.")
+        if self.encoding is not None:
+            try:
+                "a".encode(self.encoding)  # also refuses codecs that are not for text, such as base64
+            except (LookupError, ValueError):
+                raise UsageError(f"There is no encoding {self.encoding!r}. Try utf-8 or cp1252.") from None
+            object.__setattr__(self, "encoding", codecs.lookup(self.encoding).name)
+
+
+@dataclass
+class ReadReport:
+    """What was read but did not become a document."""
+
+    skipped: list[str] = field(default_factory=list)  # each bad record's place and fault
+    not_indexed: list[tuple[str, str]] = field(default_factory=list)  # path in a folder, and the reason
+    notes: list[str] = field(default_factory=list)
+
+    def extend(self, other: "ReadReport") -> None:
+        self.skipped += other.skipped
+        self.not_indexed += other.not_indexed
+        self.notes += other.notes
+
+    def messages(self) -> list[str]:
+        """Return lines for the user: every skipped record, and the files left out, counted by reason."""
+        lines = [f"Skipped {fault}" for fault in self.skipped]
+        examples = {reason: path for path, reason in reversed(self.not_indexed)}
+        for reason, count in Counter(reason for _, reason in self.not_indexed).most_common():
+            others = f" and {count - 1:,} more" if count > 1 else ""
+            lines.append(f"Not indexed ({count:,}), {reason}: {examples[reason]}{others}")
+        return lines + self.notes
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The options and the report of one pass over some sources."""
+
+    options: ReadOptions
+    report: ReadReport
+
+    def reject(self, error: DataError) -> None:
+        """Stop at a bad record or, if the caller asked for that, list it and go on."""
+        if not self.options.skip_bad:
+            raise error
+        self.report.skipped.append(str(error))
