@@ -1,6 +1,6 @@
 """The text that senses are learned from, as arrays."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
@@ -45,3 +45,13 @@ class Batches(Protocol):
 
     def map(self, step: Callable[[TokenBatch], T]) -> Iterable[T]:
         """Apply a pure, picklable step to every batch, in parallel."""
+
+
+@dataclass(frozen=True)
+class InMemory:
+    """Batches that are already at hand."""
+
+    batches: Sequence[TokenBatch]
+
+    def map(self, step: Callable[[TokenBatch], T]) -> Iterable[T]:
+        return map(step, self.batches)

@@ -1,0 +1,149 @@
+"""The frozen result of training, which is all that tagging needs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from senseir.arrays import Arrays, Bytes, Floats, Int8s, Longs
+from senseir.senses.contexts import context_vectors, contexts_at, unit_rows
+from senseir.senses.corpus import NO_CLUSTER, TokenBatch, Vocabulary
+from senseir.senses.labels import label_sense
+from senseir.senses.settings import MOST_CLUSTERS, SenseSettings
+from senseir.senses.stretches import choose_uses, cut_into_stretches
+from senseir.senses.tagging import nearest_clusters, spread_to_tokens
+from senseir.text.strings import frozen, pack, unpack
+
+_USES_AT_ONCE = 200_000
+
+_LEARNED = {
+    "word_vectors": ("int8", 2),
+    "cluster_starts": ("int64", 1),
+    "centroids": ("int8", 2),
+    "centroid_scales": ("float32", 1),
+    "cluster_sizes": ("float32", 1),
+    "cluster_senses": ("uint8", 1),
+}
+_VOCABULARY = {
+    "terms": ("uint8", 1),
+    "words": ("uint8", 1),
+    "frequencies": ("int64", 1),
+    "document_frequencies": ("int64", 1),
+    "is_stop": ("bool", 1),
+    "totals": ("int64", 1),
+}
+
+
+def vocabulary_arrays(vocabulary: Vocabulary) -> Arrays:
+    return {
+        "terms": pack(vocabulary.terms),
+        "words": pack(vocabulary.words),
+        "frequencies": vocabulary.frequencies,
+        "document_frequencies": vocabulary.document_frequencies,
+        "is_stop": vocabulary.is_stop,
+        "totals": np.array([vocabulary.document_count, vocabulary.token_count], np.int64),
+    }
+
+
+def _check(arrays: Mapping[str, NDArray[Any]]) -> None:
+    for name, kind in (_LEARNED | _VOCABULARY).items():
+        if name not in arrays or (arrays[name].dtype.name, arrays[name].ndim) != kind:
+            raise ValueError(f"the sense model's {name} is missing or of the wrong type")
+    words, clusters, starts = len(arrays["is_stop"]), len(arrays["centroids"]), arrays["cluster_starts"]
+    vectors, counts = arrays["word_vectors"], np.diff(starts)
+    if not (
+        all(len(arrays[name]) == words for name in ("frequencies", "document_frequencies"))
+        and all(len(arrays[name]) - np.count_nonzero(arrays[name]) == words for name in ("terms", "words"))
+        and all(
+            len(arrays[name]) == clusters for name in ("centroid_scales", "cluster_sizes", "cluster_senses")
+        )
+        and len(arrays["totals"]) == 2
+        and 1 <= len(vectors) <= words + 1
+        and not vectors[-1].any()
+        and 1 <= vectors.shape[1] == arrays["centroids"].shape[1]
+        and len(starts) == words + 1
+        and (starts[0], starts[-1]) == (0, clusters)
+        and ((counts >= 0) & (counts <= MOST_CLUSTERS)).all()
+        and arrays["cluster_senses"].all()
+        and np.isfinite(arrays["centroid_scales"]).all()
+    ):
+        raise ValueError("the sense model's arrays do not fit together")
+
+
+@dataclass(frozen=True, eq=False)
+class SenseModel:
+    """A word space and each frequent word's clusters. All arrays are read-only."""
+
+    settings: SenseSettings
+    word_vectors: Int8s  # by word id, weighted; the last row is zeros and stands for all later ids
+    cluster_starts: Longs  # word w has the rows cluster_starts[w]:cluster_starts[w + 1], largest first
+    centroids: Int8s
+    centroid_scales: Floats  # a centroid times its scale is a unit sense vector
+    cluster_sizes: Floats  # estimated occurrences in the training text
+    cluster_senses: Bytes  # from 1 within each word
+    tables: Arrays  # the vocabulary, and whatever else is stored with the model
+
+    def __post_init__(self) -> None:
+        for name in _LEARNED:  # as mapped arrays are, so that kernels compile once
+            object.__setattr__(self, name, frozen(np.ascontiguousarray(getattr(self, name)).view()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SenseModel.from_arrays, (self.settings, self.to_arrays())
+
+    @classmethod
+    def from_arrays(cls, settings: SenseSettings, arrays: Mapping[str, NDArray[Any]]) -> "SenseModel":
+        """Raise ValueError unless every kernel stays inside the arrays."""
+        _check(arrays)
+        tables = {name: array for name, array in arrays.items() if name not in _LEARNED}
+        return cls(settings, tables=tables, **{name: arrays[name] for name in _LEARNED})
+
+    def to_arrays(self) -> Arrays:
+        return {name: getattr(self, name) for name in _LEARNED} | self.tables
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        tables = self.tables
+        return Vocabulary(
+            unpack(tables["terms"]),
+            unpack(tables["words"]),
+            tables["frequencies"],
+            tables["document_frequencies"],
+            tables["is_stop"],
+            *tables["totals"].tolist(),
+        )
+
+    def clusters_of(self, word: int) -> slice:
+        """Return the word's rows in the arrays of clusters."""
+        return slice(int(self.cluster_starts[word]), int(self.cluster_starts[word + 1]))
+
+    def sense_vectors(self, word: int) -> Floats:
+        """Return a unit vector for each of the word's clusters."""
+        return unit_rows(self.centroids[self.clusters_of(word)])
+
+    def label(self, word: int, sense: int) -> str:
+        return label_sense(self, word, sense)
+
+    def tag(self, batch: TokenBatch) -> Bytes:
+        """Return each token's cluster within its word, or NO_CLUSTER. It depends on its document alone."""
+        stretches = cut_into_stretches(batch, self.tables["is_stop"], self.settings)
+        has_clusters = np.diff(self.cluster_starts).astype(np.float64)
+        uses = choose_uses(stretches, has_clusters, self.settings.one_sense_per_discourse)
+        clusters = np.empty(len(uses.words), np.uint8)
+        cuts = np.searchsorted(uses.firsts, np.arange(0, len(clusters), _USES_AT_ONCE)).tolist()
+        for first, last in pairwise([*cuts, len(stretches.bounds)]):
+            contexts = context_vectors(self.word_vectors, stretches, uses, self.settings, slice(first, last))
+            part = slice(uses.firsts[first], uses.firsts[last])
+            clusters[part] = nearest_clusters(
+                contexts, uses.words[part], self.cluster_starts, self.centroids, self.centroid_scales
+            )
+        tags = np.full(len(batch.words), NO_CLUSTER, np.uint8)
+        spread_to_tokens(clusters, uses.of_place, stretches.positions, tags)
+        return tags
+
+    def contexts(self, batch: TokenBatch, positions: Longs) -> Floats:
+        """Return the unit context vectors by which these tokens are tagged; zeros where there is none."""
+        return contexts_at(self.word_vectors, self.tables["is_stop"], self.settings, batch, positions)

@@ -1,0 +1,84 @@
+"""A bounded random sample for each word, the same in whatever order the documents come."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from senseir.arrays import Bytes, Doubles, Hashes, Ints, Longs
+from senseir.compiled import kernel
+
+T = TypeVar("T")
+
+Drawn = tuple[Ints, Hashes, NDArray[Any]]
+"""What one batch offers: a word, a random draw and a row for each use."""
+
+
+class Sample(NamedTuple):
+    """Word w has `counts[w]` rows from `starts[w]` on. Their draws give them a canonical order."""
+
+    rows: NDArray[Any]
+    draws: Hashes
+    starts: Longs
+    counts: Longs
+
+
+def share_out(wanted: Longs, budget: int, growth: float = 0.0) -> Longs:
+    """Cut the largest wishes until all fit the budget. The cut-off grows as the wish to the power `growth`."""
+    if wanted.sum() <= budget:
+        return wanted
+    shape = wanted.astype(np.float64) ** growth
+    fits, too_much = 0.0, float(wanted.max())
+    for _ in range(32):
+        middle = (fits + too_much) / 2
+        if np.minimum(wanted, middle * shape).sum() <= budget:
+            fits = middle
+        else:
+            too_much = middle
+    quotas: Longs = np.minimum(wanted, np.maximum(fits * shape, 1)).astype(np.int64)
+    return quotas
+
+
+def rates_for(quotas: Longs, available: Longs) -> Doubles:
+    """Return the share of each word's uses that batches must offer to about fill its quota."""
+    return quotas / np.maximum(available, 1)
+
+
+@kernel
+def _keep_lowest(
+    kept: Bytes, kept_draws: Hashes, starts: Longs, counts: Longs, words: Ints, draws: Hashes, rows: Bytes
+) -> None:
+    for use in range(len(words)):
+        word = words[use]
+        slot = starts[word] + counts[word]
+        if slot < starts[word + 1]:
+            counts[word] += 1
+        else:
+            slot = starts[word]
+            for other in range(starts[word], starts[word + 1]):
+                if kept_draws[other] > kept_draws[slot]:
+                    slot = other
+            if kept_draws[slot] <= draws[use]:
+                continue
+        kept_draws[slot] = draws[use]
+        for column in range(np.uint64(rows.shape[1])):
+            kept[np.uint64(slot), column] = rows[np.uint64(use), column]
+
+
+def keep_lowest_draws(offers: Iterable[Drawn], quotas: Longs, width: int, dtype: type[np.generic]) -> Sample:
+    """Keep, of each word's offered rows, its quota with the lowest draws. A quota of 0 must get no offer."""
+    starts = np.concatenate([[0], np.cumsum(quotas)])
+    kept = np.empty((starts[-1], width), dtype)
+    sample = Sample(kept, np.empty(starts[-1], np.uint64), starts, np.zeros(len(quotas), np.int64))
+    for words, draws, rows in offers:
+        offered = (np.require(part, requirements="CW") for part in (words, draws, rows.view(np.uint8)))
+        _keep_lowest(kept.view(np.uint8), sample.draws, starts, sample.counts, *offered)
+    return sample
+
+
+def in_parallel(step: Callable[[Longs], T], items: Longs, threads: int, size: int = 256) -> list[T]:
+    """Apply a step to runs of items. The runs do not depend on the number of threads."""
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(step, [items[first : first + size] for first in range(0, len(items), size)]))

@@ -1,0 +1,120 @@
+"""Documents as runs of the words that count, and the occurrences in them that share one sense."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from senseir.arrays import Bools, Doubles, Hashes, Ints, Longs
+from senseir.compiled import inner_kernel, kernel
+from senseir.senses.corpus import TokenBatch
+from senseir.senses.settings import SenseSettings
+from senseir.text.strings import frozen
+
+BEGIN, END, DOCUMENT_BEGIN, DOCUMENT_END, DOCUMENT = range(5)
+"""The columns of Stretches.bounds."""
+
+
+class Stretches(NamedTuple):
+    """A batch without the tokens that windows skip. A *place* is an index into `words`."""
+
+    words: Ints
+    positions: Longs  # each place's index in the batch
+    bounds: Longs  # a row for each stretch, which is a short document or an equal part of a long one
+    keys: Hashes
+
+
+class Uses(NamedTuple):
+    """A *use* is one occurrence of a word or, under one sense per discourse, all of them in a stretch."""
+
+    of_place: Ints  # -1 where the place belongs to no chosen use
+    words: Ints
+    draws: Hashes  # a random number that depends on the seed, the document's id and the place in it
+    firsts: Longs  # stretch s has the uses firsts[s]:firsts[s + 1]
+
+
+@inner_kernel
+def scramble(value: np.uint64) -> np.uint64:
+    """One step of SplitMix64 (Steele, Lea and Flood 2014)."""
+    value = np.uint64(value + np.uint64(0x9E3779B97F4A7C15))
+    value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return value ^ (value >> np.uint64(31))
+
+
+@inner_kernel
+def fraction(draw: np.uint64) -> float:
+    """Turn a random 64-bit number into one in [0, 1)."""
+    return float(np.int64(draw >> np.uint64(11))) * 2.0**-53
+
+
+@kernel
+def _cut(
+    tokens: Ints, starts: Longs, is_stop: Bools, keep_all: bool, length: int
+) -> tuple[Ints, Longs, Longs]:
+    words = np.empty(len(tokens), np.int32)
+    positions = np.empty(len(tokens), np.int64)
+    bounds = np.empty((len(starts) + len(tokens) // length, 5), np.int64)
+    places = stretches = 0
+    for document in range(len(starts) - 1):
+        first = places
+        for position in range(np.uint64(starts[document]), np.uint64(starts[document + 1])):
+            word = tokens[position]
+            # An unknown word stands one past the vocabulary, so that it needs no branch.
+            word = min(np.uint32(word), np.uint32(len(is_stop) - 1))
+            words[np.uint64(places)], positions[np.uint64(places)] = word, position
+            places += keep_all | (not is_stop[word])
+        size = places - first
+        parts = (size + length - 1) // length
+        for part in range(parts):
+            bounds[stretches, BEGIN] = first + size * part // parts
+            bounds[stretches, END] = first + size * (part + 1) // parts
+            bounds[stretches, DOCUMENT_BEGIN], bounds[stretches, DOCUMENT_END] = first, places
+            bounds[stretches, DOCUMENT] = document
+            stretches += 1
+    return words[:places], positions[:places], bounds[:stretches]
+
+
+def cut_into_stretches(batch: TokenBatch, is_stop: Bools, settings: SenseSettings) -> Stretches:
+    """Unknown words that are kept get the id len(is_stop), so tables by word need one more row."""
+    tokens = frozen(np.ascontiguousarray(batch.words, np.int32).view())
+    starts = np.array(batch.starts, np.int64)
+    if len(starts) != len(batch.keys) + 1 or (np.diff(starts, prepend=0, append=len(tokens)) < 0).any():
+        raise ValueError("a batch's starts must rise within its words, and be one more than its keys")
+    skipped = np.append(is_stop, True)
+    cut = _cut(tokens, starts, skipped, settings.windows_count_stop_words, settings.discourse_length)
+    return Stretches(*cut, np.array(batch.keys, np.uint64))
+
+
+@kernel
+def _choose(
+    words: Ints, bounds: Longs, keys: Hashes, rates: Doubles, pooled: bool, seed: np.uint64
+) -> tuple[Ints, Ints, Hashes, Longs]:
+    of_place = np.empty(len(words), np.int32)
+    use_words = np.empty(len(words), np.int32)
+    draws = np.empty(len(words), np.uint64)
+    firsts = np.zeros(len(bounds) + 1, np.int64)
+    last_place = np.full(len(rates), -1, np.int32)
+    count = 0
+    for stretch in range(len(bounds)):
+        begin = bounds[stretch, BEGIN]
+        salt = scramble(keys[bounds[stretch, DOCUMENT]] ^ scramble(seed))
+        salt -= np.uint64(bounds[stretch, DOCUMENT_BEGIN])
+        for place in range(np.uint64(begin), np.uint64(bounds[stretch, END])):
+            word = np.uint32(words[place])
+            if pooled and last_place[word] >= begin:
+                of_place[place] = of_place[np.uint32(last_place[word])]
+                continue
+            last_place[word] = place
+            draw = scramble(salt + np.uint64(place))
+            chosen = fraction(draw) < rates[word]
+            of_place[place] = count if chosen else -1
+            use_words[np.uint64(count)], draws[np.uint64(count)] = word, draw
+            count += chosen
+        firsts[stretch + 1] = count
+    return of_place, use_words[:count], draws[:count], firsts
+
+
+def choose_uses(stretches: Stretches, rates: Doubles, pooled: bool, seed: int = 0) -> Uses:
+    """Choose each use with the probability that `rates` gives its word."""
+    words, _, bounds, keys = stretches
+    return Uses(*_choose(words, bounds, keys, np.append(rates, 0.0), pooled, np.uint64(seed % 2**64)))
