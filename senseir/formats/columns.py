@@ -13,8 +13,10 @@ ID_NAMES = ("id", "docid", "docno", "documentid", "pid", "passageid", "identifie
 TITLE_NAMES = ("title", "headline", "subject")
 TEXT_NAMES = ("text", "contents")
 # Without a column of TEXT_NAMES, all of these are searched.
-PROSE_NAMES = ("abstract", "summary", "description", "content", "body", "fulltext", "passage", "document")
-PROSE_NAMES += ("article", "pagecontent", "segment", "message", "question", "answer", "review", "comment")
+PROSE_NAMES = (
+    *("abstract", "summary", "description", "content", "body", "fulltext", "passage", "document"),
+    *("article", "pagecontent", "segment", "message", "question", "answer", "review", "comment"),
+)
 
 _RESERVED = ("id", "title", "text")
 

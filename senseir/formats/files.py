@@ -119,6 +119,23 @@ class InputFile:
                 raise too_large(self.name, None, "the file")
         return require_decoded(content.decode("utf-8", "surrogateescape"), self.name, 1)
 
+    @contextmanager
+    def seekable(self, limit: int | None = None) -> Iterator[IO[bytes]]:
+        """Give the bytes to a library that jumps about in them. A pipe or a compressed file is copied."""
+        if type(self.rest) is io.BufferedReader and self.rest.seekable():
+            if limit and self.rest.seek(0, os.SEEK_END) > limit:
+                raise too_large(self.name, None, "the file", limit)
+            self.rest.seek(0)
+            yield self.rest
+            return
+        with tempfile.TemporaryFile() as copy:
+            for chunk in self.raw_chunks():
+                copy.write(chunk)
+                if limit and copy.tell() > limit:
+                    raise too_large(self.name, None, "the file", limit)
+            copy.seek(0)
+            yield copy
+
     def _recoded_chunks(self) -> Iterator[bytes]:
         encoding, decoder = self.encoding, None
         chunks = self.raw_chunks()
@@ -146,9 +163,9 @@ class InputFile:
 
 
 @contextmanager
-def open_file(path: FilePath, encoding: str | None = None) -> Iterator[InputFile]:
+def open_file(path: FilePath, encoding: str | None = None, name: str | None = None) -> Iterator[InputFile]:
     """Open a file, or standard input for "-". Compression is told by content, not by name."""
-    name = display_name(path)
+    name = name or display_name(path)
     with ExitStack() as stack:
         try:
             # Opened by descriptor, the stream has no name for xopen to trust.
@@ -181,8 +198,8 @@ def require_decoded(text: str, source: str, line: int) -> str:
     return text
 
 
-def too_large(source: str, line: int | None, what: str) -> DataError:
-    fault = f"{what} is larger than the limit of {MAX_RECORD_BYTES // 2**20} MiB"
+def too_large(source: str, line: int | None, what: str, limit: int | None = None) -> DataError:
+    fault = f"{what} is larger than the limit of {(limit or MAX_RECORD_BYTES) // 2**20:,} MiB"
     return DataError.at(source, line, fault, "Split it into several documents.")
 
 

@@ -10,7 +10,7 @@ from senseir.errors import DataError
 from senseir.formats.document import Document
 from senseir.formats.files import InputFile, require_decoded
 from senseir.formats.reading import Reading
-from senseir.formats.records import as_document
+from senseir.formats.records import read_record
 from senseir.limits import MAX_DOCUMENT_CHARACTERS, MAX_NESTING
 
 BLANKS = " \t\r\n\ufeff\x1a\0\xa0\f"  # with the byte-order marks of joined files, and DOS's end mark
@@ -55,7 +55,7 @@ def read_json_lines(
                     if not content:
                         continue
                     record = _parse_leniently(require_decoded(content, source, number), source, number)
-                yield as_document(record, source, number, options)
+                yield read_record(record, source, number, reading, number)
             except DataError as error:
                 reading.reject(error)
 

@@ -9,6 +9,10 @@ from senseir.errors import DataError, UsageError
 FORMATS = ("jsonl", "json", "csv", "parquet", "trec", "smart", "text", "markdown", "html", "docx", "pdf")
 
 
+class NotDocumentsError(DataError):
+    """A whole file holds nothing that can be read as documents."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     """How to read sources. Whatever is left unset is told from the files."""
@@ -22,10 +26,13 @@ class ReadOptions:
     encoding: str | None = None
     day_first: bool | None = None  # is 01/02/2024 in February?
     decimal_comma: bool | None = None  # is 1,234 less than two?
+    base_folder: str | None = None  # a file's id is its path from here; by default, from the source folder
+    exclude: tuple[str, ...] = ()  # folders to stay out of, such as that of the index being built
 
     def __post_init__(self) -> None:
         columns = (self.text_columns,) if isinstance(self.text_columns, str) else tuple(self.text_columns)
         object.__setattr__(self, "text_columns", columns)
+        object.__setattr__(self, "exclude", tuple(map(str, self.exclude)))
         if self.format is not None and self.format not in FORMATS:
             raise UsageError(f"There is no format {self.format!r}. Choose from {', '.join(FORMATS)}.")
         if self.encoding is not None:
@@ -61,10 +68,12 @@ class ReadReport:
 
 @dataclass(frozen=True)
 class Reading:
-    """The options and the report of one pass over some sources."""
+    """What a reader needs besides its file."""
 
     options: ReadOptions
     report: ReadReport
+    file_id: str = ""
+    in_folder: bool = False  # found by a walk, not named by the user
 
     def reject(self, error: DataError) -> None:
         """Stop at a bad record or, if the caller asked for that, list it and go on."""

@@ -1,7 +1,6 @@
 """Turning a record, from any file or from Python, into a document that is safe to store."""
 
 import math
-import os
 from collections.abc import Mapping
 from datetime import date, time, timedelta
 from decimal import Decimal
@@ -13,52 +12,70 @@ from uuid import UUID
 from senseir.errors import DataError
 from senseir.formats.columns import Layout, RecordError, layout_of
 from senseir.formats.document import Document
-from senseir.formats.reading import ReadOptions
+from senseir.formats.reading import Reading, ReadOptions
 from senseir.limits import MAX_DOCUMENT_CHARACTERS, MAX_NESTING
 
 _DEFAULTS = ReadOptions()
 _EXACT_FLOATS = 2**53
 
 
-def as_document(record: object, source: str, line: int, options: ReadOptions = _DEFAULTS) -> Document:
-    """Return the document that a mapping describes, or raise a DataError that names the place."""
+def as_document(
+    record: object, source: str, line: int, options: ReadOptions = _DEFAULTS, numbered: str = ""
+) -> Document:
+    """Return the document that a mapping describes, or raise a DataError that names the place.
+
+    `numbered` is the id to give it if the options ask for numbered records.
+    """
+    if isinstance(record, Document):
+        return checked(record)
+    if not isinstance(record, Mapping):
+        fault = f"the record is of type {type(record).__name__}, not an object"
+        raise DataError.at(source, line, fault, 'Write it as {"id": ..., "text": ...}.')
+    if not all(type(name) is str for name in record):
+        record = {str(name): value for name, value in record.items()}
     try:
-        if isinstance(record, Document):
-            return checked(record)
-        if not isinstance(record, Mapping):
-            fault = f"the record is of type {type(record).__name__}, not an object"
-            raise RecordError(fault, 'Write it as {"id": ..., "text": ...}.')
-        if not all(type(name) is str for name in record):
-            record = {str(name): value for name, value in record.items()}
-        return _document(record, layout_of(tuple(record), options), source, line)
+        layout = layout_of(tuple(record), options)
     except RecordError as error:
         raise DataError.at(source, line, *error.args) from None
+    return laid_out(record, layout, source, line, numbered)
+
+
+def read_record(record: object, source: str, line: int, reading: Reading, number: int) -> Document:
+    return as_document(record, source, line, reading.options, f"{reading.file_id}:{number}")
+
+
+def laid_out(
+    record: Mapping[str, Any], layout: Layout, source: str, line: int, numbered: str = ""
+) -> Document:
+    """Return the document in a record whose columns have known roles."""
+    try:
+        identifier = _id(numbered if layout.id is None else record[layout.id])
+        title = "" if layout.title is None else _text(record[layout.title], layout.title)
+        text = "\n\n".join(filter(None, [_text(record[name], name) for name in layout.texts]))
+        if len(identifier) + len(title) + len(text) > MAX_DOCUMENT_CHARACTERS:
+            fault = f"the document is longer than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters"
+            raise RecordError(fault, "Split it into several documents.")
+        fields = {well_formed(stored): _json_value(record[name], name) for name, stored in layout.fields}
+    except RecordError as error:
+        raise DataError.at(source, line, *error.args) from None
+    return Document(identifier, title, text, fields or None, source, line)
 
 
 def checked(document: Document) -> Document:
     """Return a document that a reader put together, held to the same rules as a record."""
     record = {**(document.fields or {}), "id": document.id, "title": document.title, "text": document.text}
-    fields = tuple((name, name) for name in document.fields or ())
-    try:
-        return _document(record, Layout("id", "title", ("text",), fields), document.source, document.line)
-    except RecordError as error:
-        raise DataError.at(document.source, document.line, *error.args) from None
+    layout = Layout("id", "title", ("text",), tuple((name, name) for name in document.fields or ()))
+    return laid_out(record, layout, document.source, document.line)
 
 
 def well_formed(text: str) -> str:
     """Replace halves of surrogate pairs, which UTF-8 cannot hold, with U+FFFD."""
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def _document(record: Mapping[str, Any], layout: Layout, source: str, line: int) -> Document:
-    identifier = _id(f"{source}:{line}" if layout.id is None else record[layout.id])
-    title = "" if layout.title is None else _text(record[layout.title], layout.title)
-    text = "\n\n".join(filter(None, [_text(record[name], name) for name in layout.texts]))
-    if len(identifier) + len(title) + len(text) > MAX_DOCUMENT_CHARACTERS:
-        fault = f"the document is longer than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters"
-        raise RecordError(fault, "Split it into several documents.")
-    fields = {well_formed(stored): _json_value(record[name], name) for name, stored in layout.fields}
-    return Document(identifier, title, text, fields or None, source, line)
+    try:
+        if not text.isascii():
+            text.encode()
+    except UnicodeEncodeError:
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text
 
 
 def _id(value: object) -> str:
@@ -84,7 +101,7 @@ def _id(value: object) -> str:
 
 
 def _text(value: object, name: str) -> str:
-    value = _json_value(value, name)
+    value = well_formed(value) if type(value) is str else _json_value(value, name)
     if isinstance(value, str):
         return value
     parts = value if isinstance(value, list) else [value]
@@ -95,6 +112,8 @@ def _text(value: object, name: str) -> str:
 
 def _json_value(value: Any, name: str, depth: int = 0) -> Any:
     """Return the value as JSON can hold it: dates in ISO form, and None for NaN and its kin."""
+    if type(value) is str:
+        return well_formed(value)
     if isinstance(value, Enum):
         value = value.value
     if isinstance(value, str):
@@ -124,7 +143,7 @@ def _built_in(value: Any, name: str) -> object:
     if isinstance(value, timedelta):
         return value.total_seconds()
     if isinstance(value, UUID | PurePath):
-        return os.fspath(value) if isinstance(value, PurePath) else str(value)
+        return str(value)
     if isinstance(value, set | frozenset):
         return sorted(value, key=str)
     if isinstance(value, bytes):

@@ -25,17 +25,20 @@ class Table:
     separator: str
     header: list[str] | None  # None if no row has a known name
     header_line: int
-    rows: Iterator[Row]  # cells are stripped; there are no empty rows, and no empty cells at a row's end
+    rows: Iterator[Row]  # cells are stripped, and there are no empty rows
 
 
 def _stop(error: DataError) -> None:
     raise error
 
 
-def read_table(file: InputFile, names: Iterable[str], reject: Callable[[DataError], None] = _stop) -> Table:
+def read_table(
+    file: InputFile, names: Iterable[str], reject: Callable[[DataError], None] = _stop, *, trim: bool = True
+) -> Table:
     """Find the separator and the header, which is told by the column names that it may hold.
 
-    `reject` gets each row that cannot be parsed; if it returns, reading goes on.
+    `reject` gets each row that cannot be parsed; if it returns, reading goes on. With `trim`, a row
+    loses the empty cells at its end.
     """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
     known = set(map(fold_name, names)) - {""}
@@ -55,12 +58,14 @@ def read_table(file: InputFile, names: Iterable[str], reject: Callable[[DataErro
         return (_known_count(header[1], known) if header else 0, _regularity(rows)), separator, header
 
     _, separator, header = max(map(trial, separators), key=lambda result: result[0])
-    rows = _rows(chain(sample, lines), separator, file.name, reject)
+    rows = _rows(chain(sample, lines), separator, file.name, reject, trim)
     if header is None:
         return Table(separator, None, 0, rows)
     start, cells = header
     # Tables joined end to end repeat their header.
-    return Table(separator, cells, start, (row for row in rows if row[0] > start and row[1] != cells))
+    return Table(
+        separator, cells, start, (row for row in rows if row[0] > start and _trimmed(row[1]) != cells)
+    )
 
 
 def _known_count(cells: list[str], known: set[str]) -> int:
@@ -115,7 +120,7 @@ class _Lines:
 
 
 def _rows(
-    text: Iterable[str], separator: str, source: str, reject: Callable[[DataError], None]
+    text: Iterable[str], separator: str, source: str, reject: Callable[[DataError], None], trim: bool = True
 ) -> Iterator[Row]:
     lines = _Lines(text, source)
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=separator != " ")
@@ -143,10 +148,15 @@ def _rows(
             reject(error)
             continue
         cells = [cell.strip() for cell in cells]
-        while cells and cells[-1] in ("", "\x1a"):
-            cells.pop()
-        if cells:
-            yield lines.number, cells
+        if any(cells) and cells != ["\x1a"]:  # DOS's end mark
+            yield lines.number, _trimmed(cells) if trim else cells
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    end = len(cells)
+    while not cells[end - 1]:
+        end -= 1
+    return cells[:end]
 
 
 def _are_whole_rows(lines: list[str], width: int) -> bool:

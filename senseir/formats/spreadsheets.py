@@ -1,0 +1,121 @@
+"""Documents from CSV and TSV files, one in each row."""
+
+import marshal
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+
+from senseir.errors import DataError
+from senseir.formats.cell_types import ColumnType
+from senseir.formats.columns import Layout, RecordError, fold_name, known_names, layout_of
+from senseir.formats.document import Document
+from senseir.formats.files import InputFile
+from senseir.formats.reading import NotDocumentsError, Reading, ReadOptions
+from senseir.formats.records import laid_out
+from senseir.formats.tables import Row, Table, read_table
+
+_PASSAGES = ["id", "text"]  # the two headerless forms of MS MARCO
+_WEB_PAGES = ["id", "url", "title", "text"]
+
+
+def read_spreadsheet(file: InputFile, reading: Reading) -> Iterator[Document]:
+    table = read_table(file, known_names(reading.options), reading.reject, trim=False)
+    first = next(table.rows, None)
+    if first is None:
+        return
+    try:
+        names = column_names(table, first[1], reading.options)
+        layout = _layout(names, reading.options)
+    except RecordError as error:
+        raise NotDocumentsError.at(file.name, table.header_line or first[0], *error.args) from None
+
+    rows = _fitted(chain([first], table.rows), table, names, layout, file.name, reading)
+    types = {name: ColumnType(name, file.name, reading, table.separator) for name, _ in layout.fields}
+    for line, cells in _after_survey(rows, names, types) if types else rows:
+        record: dict[str, object] = dict(zip(names, cells, strict=True))
+        for name, column in types.items():
+            record[name] = column.convert(str(record[name]))
+        try:
+            document = laid_out(record, layout, file.name, line, f"{reading.file_id}:{line}")
+        except DataError as error:
+            reading.reject(error)
+            continue
+        filled = {name: value for name, value in (document.fields or {}).items() if value is not None}
+        document.fields = filled or None
+        yield document
+
+
+def column_names(table: Table, first_row: list[str], options: ReadOptions) -> list[str]:
+    """Return a different name for each column, or raise RecordError."""
+    if table.header is None:
+        if len(first_row) == len(_WEB_PAGES) and first_row[1].startswith("http"):
+            return _WEB_PAGES
+        if len(first_row) == len(_PASSAGES) and not (first_row[0].isalpha() and first_row[1].isidentifier()):
+            return _PASSAGES
+        remedy = 'Add a header with "id" and "text", or name the columns with --id-column and --text-column.'
+        raise RecordError("no row names an id or a text column", remedy)
+    seen: Counter[str] = Counter()
+    names = []
+    roles = set(map(fold_name, known_names(options)))
+    for position, cell in enumerate(table.header, 1):
+        name = " ".join(cell.split()) or f"column {position}"
+        if seen[name] and fold_name(name) in roles:
+            raise RecordError(f"two columns are named {name!r}", "Rename one.")
+        while seen[name]:
+            name = f"{name} ({position})"
+        seen[name] += 1
+        names.append(name)
+    return names
+
+
+def _layout(names: list[str], options: ReadOptions) -> Layout:
+    guesses = [options]
+    if not options.id_column and not options.number_records and names[0] == "column 1":
+        guesses.append(replace(options, id_column=names[0]))  # pandas and R leave the row labels unnamed
+    if not options.text_columns and len(names) == 2:
+        guesses.append(replace(options, text_columns=(names[1],)))
+    errors = []
+    for guess in guesses:
+        try:
+            layout = layout_of(tuple(names), guess)
+        except RecordError as error:
+            errors.append(error)
+        else:
+            if guess is options or layout.id not in layout.texts:
+                return layout
+    raise errors[0]
+
+
+def _fitted(
+    rows: Iterator[Row], table: Table, names: list[str], layout: Layout, source: str, reading: Reading
+) -> Iterator[Row]:
+    """Give each row one cell for each column. Empty cells at its end may be missing, or extra."""
+    width = len(names)
+    needed = 1 + max((names.index(name) for name in (layout.id, *layout.texts[:1]) if name), default=0)
+    for line, cells in rows:
+        if names is _PASSAGES and table.separator == "\t" and len(cells) > width:
+            cells = [cells[0], "\t".join(cells[1:]).strip()]
+        if len(cells) < needed or any(cells[width:]):
+            fault = f"the row has {len(cells)} cell{'s' * (len(cells) != 1)} for {width} columns"
+            remedy = f"Put quotes round a cell that holds {table.separator!r}, or use --skip-bad."
+            reading.reject(DataError.at(source, line, fault, remedy))
+        else:
+            yield line, cells[:width] + [""] * (width - len(cells))
+
+
+def _after_survey(rows: Iterator[Row], names: list[str], types: dict[str, ColumnType]) -> Iterator[Row]:
+    """Show every row to the column types before yielding any. The rows wait on disk."""
+    columns = [(position, types[name]) for position, name in enumerate(names) if name in types]
+    with tempfile.TemporaryFile() as spool:
+        for line, cells in rows:
+            for position, column in columns:
+                column.observe(cells[position], line)
+            packed = marshal.dumps((line, cells))
+            spool.write(len(packed).to_bytes(8) + packed)
+        for column in types.values():
+            column.settle()
+        spool.seek(0)
+        while size := spool.read(8):
+            yield marshal.loads(spool.read(int.from_bytes(size)))
