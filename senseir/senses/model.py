@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 from senseir.arrays import Arrays, Bytes, Floats, Int8s, Longs
 from senseir.senses.contexts import context_vectors, contexts_at, unit_rows
 from senseir.senses.corpus import NO_CLUSTER, TokenBatch, Vocabulary
+from senseir.senses.labelled import LabelledWords
 from senseir.senses.labels import label_sense
+from senseir.senses.names import SenseNames
 from senseir.senses.settings import MOST_CLUSTERS, SenseSettings
 from senseir.senses.stretches import choose_uses, cut_into_stretches
 from senseir.senses.tagging import nearest_clusters, spread_to_tokens
@@ -116,6 +118,15 @@ class SenseModel:
             *tables["totals"].tolist(),
         )
 
+    @cached_property
+    def labelled(self) -> LabelledWords:
+        """The words whose senses come from a user's examples."""
+        return LabelledWords(self.tables, self.word_vectors)
+
+    @cached_property
+    def names(self) -> SenseNames:
+        return SenseNames(self.tables)
+
     def clusters_of(self, word: int) -> slice:
         """Return the word's rows in the arrays of clusters."""
         return slice(int(self.cluster_starts[word]), int(self.cluster_starts[word + 1]))
@@ -125,7 +136,11 @@ class SenseModel:
         return unit_rows(self.centroids[self.clusters_of(word)])
 
     def label(self, word: int, sense: int) -> str:
-        return label_sense(self, word, sense)
+        label = label_sense(self, word, sense)
+        if not label and word in self.labelled:  # too little text for a word space
+            cues = self.labelled.discriminators[word].strongest_cues(sense - 1, 3)
+            return ", ".join(self.vocabulary.words[cue] for cue in cues)
+        return label
 
     def tag(self, batch: TokenBatch) -> Bytes:
         """Return each token's cluster within its word, or NO_CLUSTER. It depends on its document alone."""
@@ -142,6 +157,7 @@ class SenseModel:
             )
         tags = np.full(len(batch.words), NO_CLUSTER, np.uint8)
         spread_to_tokens(clusters, uses.of_place, stretches.positions, tags)
+        self.labelled.retag(batch, tags, self.settings)
         return tags
 
     def contexts(self, batch: TokenBatch, positions: Longs) -> Floats:
