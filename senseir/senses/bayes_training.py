@@ -75,7 +75,7 @@ def train_discriminator(
         raise UsageError("Training needs at least one window, and for each a sense numbered from 0.")
     vectors = np.zeros((1, 1), np.int8) if word_vectors is None else word_vectors
     evidence = Evidence(settings or BayesSettings(), vocabulary.is_stop, vectors)
-    rates, sizes = corpus_rates(vocabulary), np.bincount(senses, weights)
+    rates, sizes = corpus_rates(vocabulary), np.bincount(senses, weights).astype(np.float64)
     first = _estimate(evidence, rates, sizes, windows, senses, weights)
     if unlabelled is None or len(senses) >= _ENOUGH_EXAMPLES * len(sizes) or len(sizes) < 2:
         return first
@@ -94,7 +94,7 @@ def _clearer_half(discriminator: Discriminator, windows: Ints) -> tuple[Longs, L
     likelihoods = discriminator.log_likelihoods(windows)
     scores = likelihoods + discriminator.log_priors
     guesses, margins = scores.argmax(axis=1), np.diff(np.sort(scores, axis=1))[:, -1]
-    clear = likelihoods.any(axis=1)
+    clear = np.count_nonzero(likelihoods, axis=1) > 0
     for sense in np.unique(guesses):
         clear[guesses == sense] &= margins[guesses == sense] > np.median(margins[guesses == sense])
     return np.flatnonzero(clear), guesses[clear]
