@@ -61,7 +61,7 @@ def interpolated_precision(
 ) -> list[float]:
     """Return one topic's values as trec_eval 10 gives them.
 
-    It rounds a recall level to the nearest number of documents. Version 9, which ir_measures wraps, rounds up.
+    It rounds a recall level to the nearest count of documents. Version 9, inside ir_measures, rounds up.
     """
     curves: dict[tuple[int, bool], tuple[int, list[float]]] = {}
     values = []

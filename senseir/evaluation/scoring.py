@@ -3,32 +3,38 @@
 import math
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import ir_measures
 import numpy as np
 
 from senseir.errors import DataError, UsageError
 from senseir.evaluation.measures import (
     DEFAULT_MEASURES,
-    Measure,
-    interpolated_precision,
     is_count,
-    is_interpolated,
     needs_subtopics,
     parse_measures,
 )
+from senseir.evaluation.providers import score_batch
 from senseir.formats.files import FilePath, display_name
-from senseir.formats.qrels import Judgment, as_qrels, read_judgments
+from senseir.formats.qrels import Judgment, read_judgments
 from senseir.formats.runs import in_trec_order, read_run
 from senseir.formats.runs_ids import plain_number, unescape_id
 
 RunLike = FilePath | Mapping[str, Sequence[str] | Mapping[str, Any]]  # ranked ids, or scores by id
 QrelsLike = FilePath | Mapping[str, Mapping[str, int]] | Sequence[Judgment]
 
+DROPPED_NOTE = "Hits whose id is their topic's were dropped: {:,}."
 _BATCH_HITS = 100_000  # ir_measures gets about this many at a time, so memory does not grow with the run
+
+
+@dataclass(frozen=True)
+class Query:
+    """A topic's words, and the senses that were chosen for them."""
+
+    text: str
+    senses: list[dict[str, Any]] = field(default_factory=list)  # as `search --json` gives them
 
 
 @dataclass(kw_only=True)
@@ -42,6 +48,7 @@ class Evaluation:
     unjudged: list[str] = field(default_factory=list)  # the run's other topics
     depth: int = 0  # the most hits that one topic has
     notes: list[str] = field(default_factory=list)
+    queries: Callable[[], dict[str, Query]] = field(default=dict, repr=False, compare=False)  # where known
 
     @property
     def measures(self) -> dict[str, float]:
@@ -70,7 +77,10 @@ def evaluate(
         raise UsageError(f"The depth must be at least 1, not {depth}.")
     if isinstance(run, str | os.PathLike):
         name, run = name or display_name(run), read_run(run)
-    judged = _by_topic(qrels, any(map(needs_subtopics, parsed.values())))
+    judged = judgments_by_topic(qrels)
+    subtopics = (judgment.subtopic for judgments in judged.values() for judgment in judgments)
+    if any(map(needs_subtopics, parsed.values())) and len(set(subtopics)) == 1:
+        raise DataError("Diversity measures need subtopics. Judge as: TOPIC SUBTOPIC DOCUMENT GRADE.")
     result = Evaluation(name=name or "run", topics=list(judged), per_topic={key: {} for key in parsed})
     own_name = match_topics(run, judged, result.name)
     matched = set(own_name.values())
@@ -92,7 +102,7 @@ def evaluate(
             result.empty.append(topic)
         size += len(ranking) + len(judgments)
         if size >= _BATCH_HITS or position == len(judged):
-            _score_batch(batch, judged, parsed, result.per_topic)
+            score_batch(batch, judged, parsed, result.per_topic)
             batch, size = {}, 0
 
     if result.empty:
@@ -100,7 +110,7 @@ def evaluate(
     if result.unjudged:
         result.notes.append(f"No judgments, and so no score, for {_some(result.unjudged, 'topic')}.")
     if ignore_identical_ids:
-        result.notes.append(f"Hits whose id is their topic's were dropped: {dropped:,}.")
+        result.notes.append(DROPPED_NOTE.format(dropped))
     elif found_themselves > max(1, len(judged) / 2):
         result.notes.append("Most topics have themselves as first hit. See --ignore-identical-ids.")
     if result.depth and not any_judged:
@@ -109,7 +119,9 @@ def evaluate(
     return result
 
 
-def match_topics(topics: Iterable[str], judged: Iterable[str], source: str) -> dict[str, str]:
+def match_topics(
+    topics: Iterable[str], judged: Iterable[str], source: str, noun: str = "judged topic"
+) -> dict[str, str]:
     """Return the name in `topics` of each judged topic that is there. "051" matches "51"."""
     exact, judged = {str(topic): topic for topic in topics}, dict.fromkeys(judged)
     loose = {_loosely(text): topic for text, topic in exact.items() if text not in judged}
@@ -119,10 +131,8 @@ def match_topics(topics: Iterable[str], judged: Iterable[str], source: str) -> d
         if topic in exact or _loosely(topic) in loose
     }
     if not names:
-        fault = (
-            f"none of its {_some(list(exact), 'topic')} is among the {_some(list(judged), 'judged topic')}"
-        )
-        raise DataError.at(source, None, fault, "Check that the topics and the judgments belong together.")
+        fault = f"none of its {_some(list(exact), 'topic')} is among the {_some(list(judged), noun)}"
+        raise DataError.at(source, None, fault, "Check that the files belong together.")
     return names
 
 
@@ -135,7 +145,7 @@ def _some(topics: Sequence[str], noun: str) -> str:
     return f"{len(topics):,} {noun}{'s' * (len(topics) != 1)} ({shown})"
 
 
-def _by_topic(qrels: QrelsLike, with_subtopics: bool) -> dict[str, list[Judgment]]:
+def judgments_by_topic(qrels: QrelsLike) -> dict[str, list[Judgment]]:
     if isinstance(qrels, str | os.PathLike):
         qrels = read_judgments(qrels)
     elif isinstance(qrels, Mapping):
@@ -146,8 +156,6 @@ def _by_topic(qrels: QrelsLike, with_subtopics: bool) -> dict[str, list[Judgment
         ]
     if not qrels:
         raise DataError("There are no judgments. Pass each topic's grades by document.")
-    if with_subtopics and len({judgment.subtopic for judgment in qrels}) == 1:
-        raise DataError("Diversity measures need subtopics. Judge as: TOPIC SUBTOPIC DOCUMENT GRADE.")
     judged = defaultdict(list)
     for judgment in qrels:
         judged[judgment.topic].append(judgment)
@@ -174,63 +182,3 @@ def _as_judged(ranking: list[str], judged: set[str]) -> list[str]:
     return [
         plain if own not in judged and (plain := unescape_id(own)) in unclaimed else own for own in ranking
     ]
-
-
-def _score_batch(
-    rankings: dict[str, list[str]],
-    judged: dict[str, list[Judgment]],
-    measures: dict[str, Measure],
-    values: dict[str, dict[str, float]],
-) -> None:
-    own = [measure for measure in measures.values() if is_interpolated(measure)]
-    counts = [measure for measure in measures.values() if is_count(measure.NAME)]
-    for topic, ranking in rankings.items():
-        grades = as_qrels(judged[topic])[topic]
-        for name in measures:
-            values[name][topic] = 0.0
-        for measure, value in zip(own, interpolated_precision(own, ranking, grades), strict=True):
-            values[str(measure)][topic] = value
-        for measure in counts:
-            values[str(measure)][topic] = _count(measure, ranking, grades)
-    # ir_measures lets one measure's parameters leak into another's, so those that have any go alone.
-    groups = defaultdict(list)
-    for name, measure in measures.items():
-        if measure not in own and measure not in counts:
-            groups["(" in name and name, needs_subtopics(measure)].append(measure)
-    topics = [topic for topic, ranking in rankings.items() if ranking]
-    for (_, with_subtopics), group in groups.items() if topics else ():
-        qrels, run = _renamed(topics, rankings, judged, with_subtopics)
-        for metric in ir_measures.iter_calc(group, qrels, run):
-            if not math.isnan(metric.value):
-                values[str(metric.measure)][topics[int(metric.query_id) - 1]] = float(metric.value)
-
-
-def _count(measure: Measure, ranking: list[str], grades: dict[str, int]) -> float:
-    """Count here, since ir_measures gives 0 topics and 0 relevant documents for a topic with no hits."""
-    if measure.NAME == "NumQ":
-        return 1.0
-    if measure.NAME == "NumRet" and "rel" not in measure.params:
-        return float(len(ranking))
-    documents = grades if measure.NAME == "NumRel" else ranking
-    return float(sum(grades.get(document, 0) >= measure["rel"] for document in documents))
-
-
-def _renamed(
-    topics: list[str], rankings: dict[str, list[str]], judged: dict[str, list[Judgment]], with_subtopics: bool
-) -> tuple[list[Any], dict[str, dict[str, float]]]:
-    """Give the providers plain numbers as ids and scores with no ties, so that all read the same order."""
-    qrels, run = [], {}
-    deepest = max(len(rankings[topic]) for topic in topics)
-    ranks, scores = [*map(str, range(deepest))], np.arange(deepest, 0.0, -1).tolist()
-    for number, topic in enumerate(topics, 1):
-        key, judgments = str(number), judged[topic]
-        rank_of = dict(zip(rankings[topic], ranks, strict=False))
-        run[key] = dict(zip(rank_of.values(), scores, strict=False))
-        if not with_subtopics:
-            judgments = [Judgment(topic, *graded) for graded in as_qrels(judgments)[topic].items()]
-        for _, document, grade, subtopic in judgments:
-            renamed = rank_of.setdefault(document, f"missed{len(rank_of)}")
-            qrels.append(ir_measures.Qrel(key, renamed, grade, subtopic))
-        if all(judgment.grade < 0 for judgment in judgments):  # which would crash trec_eval
-            qrels.append(ir_measures.Qrel(key, "none", 0))
-    return qrels, run

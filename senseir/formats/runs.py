@@ -97,7 +97,7 @@ def read_run(path: FilePath) -> Run:
 
 
 def write_run(path: FilePath, rankings: Iterable[Ranking], name: str = "senseir") -> int:
-    """Write a run, or print it for "-", and return its number of lines. A failure leaves an old file whole."""
+    """Write a run, or print it for "-", and count its lines. A failure leaves an old file whole."""
     count, tag = 0, escape_id(name) or "senseir"
     with open_output(path) as file:
         for topic, documents, scores in rankings:

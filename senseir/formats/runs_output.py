@@ -48,7 +48,6 @@ def is_stream(path: FilePath) -> bool:
     named = Path(path)
     return (
         path == "-"
-        or (named.parts[:2] == ("/", "dev")
-        and "shm" not in named.parts[:3])
+        or (named.parts[:2] == ("/", "dev") and "shm" not in named.parts[:3])
         or (named.exists() and not named.is_file())
     )

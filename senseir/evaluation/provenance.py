@@ -1,0 +1,46 @@
+"""The file beside a run that records how it was made."""
+
+import json
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from senseir.evaluation.scoring import Evaluation, Query
+from senseir.formats.files import FilePath
+from senseir.formats.runs_output import open_output
+
+SUFFIX = ".settings.json"
+
+
+def settings_path(run: FilePath) -> Path:
+    return Path(f"{run}{SUFFIX}")
+
+
+def record_settings(run: FilePath, settings: dict[str, Any], queries: dict[str, Query]) -> None:
+    record = {"senseir": version("senseir"), "run_bytes": Path(run).stat().st_size, **settings}
+    record["queries"] = {topic: asdict(query) for topic, query in queries.items()}
+    with open_output(settings_path(run)) as file:
+        file.write(json.dumps(record, indent=1, default=str).encode() + b"\n")
+
+
+def recall_settings(run: FilePath, evaluation: Evaluation) -> None:
+    """Add what `senseir run` recorded to a run's evaluation. It changes no figure, so it may be absent."""
+    try:
+        record = json.loads(settings_path(run).read_bytes())
+        if record["run_bytes"] != Path(run).stat().st_size:  # the run has been replaced since
+            return
+        queries = {
+            topic: Query(str(query["text"]), [*map(_sense, query["senses"])])
+            for topic, query in record["queries"].items()
+        }
+        if record["ignore_identical_ids"]:
+            evaluation.notes.append("The run was made without hits whose id is their topic's.")
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return
+    evaluation.queries = lambda: queries
+
+
+def _sense(record: dict[str, Any]) -> dict[str, Any]:
+    kinds = {"word": str, "sense": int, "label": str, "weight": float}
+    return {key: kind(record[key]) for key, kind in kinds.items()}

@@ -1,0 +1,84 @@
+"""Running topics against an index."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from senseir.errors import DataError
+from senseir.evaluation.scoring import Query, match_topics
+from senseir.formats.runs import Ranking
+
+if TYPE_CHECKING:
+    from senseir.index import Index
+    from senseir.search.results import Results
+
+DEPTH = 1000
+
+
+class Retrieved(Mapping[str, list[str]]):
+    """An index's run: each topic's ids from best to worst. Topics are plain words, never query syntax."""
+
+    def __init__(
+        self,
+        index: "Index",
+        topics: Mapping[str, str],
+        k: int = DEPTH,
+        *,
+        ignore_identical_ids: bool = False,
+        **options: Any,
+    ) -> None:
+        """`options` are those of `Index.search_many`."""
+        found = index.search_many(topics.values(), k + ignore_identical_ids, plain=True, **options)
+        self.results: dict[str, Results] = dict(zip(topics, found, strict=True))
+        self.dropped = 0  # hits whose id was their topic's
+        for topic, results in self.results.items() if ignore_identical_ids else ():
+            own = index.snapshot.address_of(str(topic))
+            others = results.addresses != (-1 if own is None else own)
+            self.dropped += not others[:k].all()
+            addresses, scores = results.addresses[others][:k], results.score_array[others][:k]
+            self.results[topic] = replace(results, addresses=addresses, score_array=scores)
+
+    def __getitem__(self, topic: str) -> list[str]:
+        return self.results[topic].ids
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.results)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def rankings(self) -> Iterator[Ranking]:
+        return ((str(topic), results.ids, results.score_array) for topic, results in self.results.items())
+
+    def queries(self) -> dict[str, Query]:
+        return {
+            topic: Query(results.query, [*map(asdict, results.senses)])
+            for topic, results in self.results.items()
+        }
+
+
+def rerank(
+    index: "Index",
+    topics: Mapping[str, str],
+    candidates: Mapping[str, Sequence[str]],
+    k: int = DEPTH,
+    *,
+    ignore_identical_ids: bool = False,
+    **options: Any,
+) -> Iterator[Ranking]:
+    """Reorder the first k documents that another run has for each topic. Ties keep that run's order."""
+    for topic, own_name in match_topics(candidates, topics, "The run to rerank", "given topic").items():
+        ids = [one for one in candidates[own_name] if not (ignore_identical_ids and one == topic)][:k]
+        documents = []
+        for document_id in ids:
+            if (document := index.get(document_id)) is None:
+                raise DataError(
+                    f"The run to rerank has document {document_id!r} for topic {topic!r}, and the index does not. "
+                    "Build the index from the collection that the run was made on."
+                )
+            documents.append(document)
+        scores = np.asarray(index.rerank(topics[topic], documents, **options), np.float32)
+        order = np.argsort(-scores, kind="stable")
+        yield topic, [ids[place] for place in order], scores[order]
