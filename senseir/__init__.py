@@ -1,1 +1,30 @@
 """A search engine that learns the senses of words from your own documents."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from senseir.errors import DamagedIndexError, DataError, SenseirError, StorageError, UsageError
+
+if TYPE_CHECKING:
+    from senseir.index import Index
+    from senseir.senses.settings import PRESETS, SenseSettings
+
+__all__ = [
+    "PRESETS",
+    "DamagedIndexError",
+    "DataError",
+    "Index",
+    "SenseSettings",
+    "SenseirError",
+    "StorageError",
+    "UsageError",
+]
+
+# Imported on first use, so that `senseir --help` loads neither numpy nor numba.
+_MODULES = {"Index": "index", "PRESETS": "senses.settings", "SenseSettings": "senses.settings"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'senseir' has no attribute {name!r}")
+    return getattr(import_module(f"senseir.{_MODULES[name]}"), name)

@@ -25,9 +25,11 @@ kernel = _compiler()
 vector_kernel = _compiler(fastmath={"reassoc", "contract", "nsz"})
 """A kernel whose floating-point sums may be reordered, so that dot products use SIMD."""
 
+leaf_kernel = _compiler(_nrt=False)
+"""A kernel that allocates nothing, and so needs no atomic reference counting of its arrays."""
+
 inner_kernel = _compiler(_nrt=False, forceinline=True)
-"""A step of a hot loop that allocates nothing. It is inlined, without the atomic reference counting that
-otherwise costs more than the step."""
+"""A step of a hot loop, inlined. Counting references would otherwise cost more than the step."""
 
 
 def on_first_compilation(callback: Callable[[], None]) -> None:

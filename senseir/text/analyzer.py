@@ -1,7 +1,7 @@
 """From text to terms."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from senseir.text import languages
 from senseir.text.characters import character_roles
 from senseir.text.folding import fold, spelling
 from senseir.text.scanner import scan
-from senseir.text.strings import as_array, pack_spans, unpack
+from senseir.text.strings import as_array, number_spans, pack_spans, unpack
 
 STOP = "_"
 """Starts the term of a stop word, which keeps "will" apart from the stem of "willing"."""
@@ -37,6 +37,13 @@ def scan_texts(texts: Sequence[bytes]) -> tuple[bytes, UInts, Longs]:
     data = b"".join(texts).lower()
     bounds = np.array([0, *accumulate(map(len, texts))])
     return data, *scan(as_array(data), bounds, character_roles(data.isascii()))
+
+
+def _in_characters(data: bytes, byte_spans: UInts) -> UInts:
+    if data.isascii():
+        return byte_spans
+    continuations = np.flatnonzero(as_array(data) & 0xC0 == 0x80)
+    return byte_spans - np.searchsorted(continuations, byte_spans).astype(np.uint32)
 
 
 def encode(text: str) -> bytes:
@@ -63,7 +70,7 @@ class Analyzer:
 
     def normalise(self, tokens: list[str]) -> tuple[list[str], list[str]]:
         """Return the spelling and the term of each token that scan_texts found."""
-        words = [token if token.isascii() else spelling(token) for token in tokens]
+        words = [token if token.isascii() and "." not in token else spelling(token) for token in tokens]
         # Accents go before stemming, so that a word typed without them always finds itself.
         stems = self._stems([word if word.isascii() else fold(word) for word in words])
         stop_words = self.stop_words
@@ -98,11 +105,15 @@ class Analyzer:
     def spans(self, text: str) -> tuple[list[str], UInts]:
         """Return every token's term, and its (start, end) in the string."""
         data, spans, _ = scan_texts([encode(text)])
-        terms = self._terms_of(unpack(pack_spans(as_array(data), spans)))
-        if len(data) != len(text):
-            continuations = np.flatnonzero(as_array(data) & 0xC0 == 0x80)
-            spans = spans - np.searchsorted(continuations, spans).astype(np.uint32)
-        return terms, spans
+        return self._terms_of(unpack(pack_spans(as_array(data), spans))), _in_characters(data, spans)
+
+    def find(self, text: str, terms: Container[str]) -> tuple[list[str], UInts]:
+        """Return what spans() does, for these terms only."""
+        data, spans, _ = scan_texts([encode(text)])
+        numbers, distinct = number_spans(as_array(data), spans)
+        distinct_terms = self._terms_of(unpack(pack_spans(as_array(data), distinct)))
+        found = np.array([term in terms for term in distinct_terms], np.bool_)[numbers]
+        return [distinct_terms[n] for n in numbers[found].tolist()], _in_characters(data, spans[found])
 
     def tokens(self, text: str) -> list[Token]:
         terms, spans = self.spans(text)

@@ -5,11 +5,13 @@ import unicodedata
 
 from senseir.text.characters import INVISIBLE
 
-_PLAIN_FORMS = str.maketrans({"’": "'", "\u0640": None} | dict.fromkeys(INVISIBLE))
+_PLAIN_FORMS = str.maketrans({"’": "'", ".": None, "\u0640": None} | dict.fromkeys(INVISIBLE))
 
 # Marks that writers leave out: Latin, Greek and Cyrillic accents (but й is a letter of its own), Hebrew
 # points, Arabic vowels and variation selectors. Indic vowel signs and kana voicing marks stay.
-_OPTIONAL_MARKS = re.compile("(?<!и)\u0306|[\u0300-\u0305\u0307-\u036f\u0591-\u05c7\u064b-\u0652\u0670\ufe00-\ufe0f]")
+_OPTIONAL_MARKS = re.compile(
+    "(?<!и)\u0306|[\u0300-\u0305\u0307-\u036f\u0591-\u05c7\u064b-\u0652\u0670\ufe00-\ufe0f]"
+)
 _UNDECOMPOSED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
 
 

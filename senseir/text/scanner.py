@@ -1,4 +1,4 @@
-"""Finding the tokens in UTF-8 text. Documents and queries both pass through here."""
+"""Finding the tokens in UTF-8 text whose ASCII is in lower case. Documents and queries both pass through here."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ MAX_TOKEN_BYTES = 256
 """A longer run of letters becomes several tokens."""
 
 _APOSTROPHE, _CURLY_APOSTROPHE = 0x27, 0x2019
-_S, _T, _D, _M = b"stdm"
+_S, _T, _D, _M, _A, _Z, _DOT = b"stdmaz."
 _LL, _VE, _RE = (int.from_bytes(ending) for ending in (b"ll", b"ve", b"re"))
 
 
@@ -54,8 +54,18 @@ def _clitic_end(data: Bytes, at: int, limit: int, roles: Bytes) -> int:
     end = _extend(data, start, min(limit, start + 3), roles, True)
     ending = 0
     for place in range(start, end):
-        ending = (ending << 8) | data[place] | 0x20
+        ending = (ending << 8) | data[place]
     return end if ending in (_S, _T, _D, _M, _LL, _VE, _RE) else at
+
+
+@inner_kernel
+def _initials_end(data: Bytes, at: int, limit: int, roles: Bytes) -> int:
+    """Return the end of the dots and single letters that follow a single letter, as in "e.g." and "U.S.A."."""
+    while at + 1 < limit and data[at] == _DOT and _A <= data[at + 1] <= _Z:
+        if _extend(data, at + 1, min(limit, at + 3), roles, True) != at + 2:
+            break
+        at += 2
+    return at
 
 
 @kernel
@@ -85,8 +95,10 @@ def scan(data: Bytes, bounds: Longs, roles: Bytes) -> tuple[UInts, Longs]:
                 unspaced_end = end
             elif at < limit and (data[at] == _APOSTROPHE or data[at] == 0xE2):
                 at = _clitic_end(data, at, limit, roles)
-                if data[at - 1] | 0x20 == _T:
+                if data[at - 1] == _T:
                     end = at  # "don't" is not "don"
+            elif at == start + 1 and point >= _A:
+                end = at = _initials_end(data, at, min(limit, start + MAX_TOKEN_BYTES), roles)
             spans[count, 0], spans[count, 1] = start, end
             count += 1
         firsts[text + 1] = count

@@ -118,6 +118,10 @@ def spans_of(offsets: UInts) -> UInts:
     return np.stack([offsets[:-1], offsets[1:] - 1], axis=1)
 
 
+def strings_at(packed: Bytes, offsets: UInts, numbers: Longs | Ints) -> list[str]:
+    return unpack(pack_spans(packed, np.stack([offsets[numbers], offsets[numbers + 1] - 1], axis=1)))
+
+
 @kernel
 def hash_strings(packed: Bytes, offsets: UInts) -> Hashes:
     hashes = np.empty(len(offsets) - 1, np.uint64)
@@ -133,7 +137,9 @@ def find_string(packed: Bytes, offsets: UInts, slots: UInts, data: Bytes, start:
     while slots[slot]:
         number = np.int64(slots[slot]) - 1
         seen = np.int64(offsets[number])
-        if offsets[number + 1] - 1 - seen == end - start and _same(packed, int(seen), data, start, end - start):
+        if offsets[number + 1] - 1 - seen == end - start and _same(
+            packed, int(seen), data, start, end - start
+        ):
             return int(number)
         slot = (slot + 1) & (len(slots) - 1)
     return -1
@@ -192,8 +198,7 @@ class StringTable(NamedTuple):
         return str(self.packed[self.offsets[number] : self.offsets[number + 1] - 1].data, "utf-8", "replace")
 
     def strings(self, numbers: Longs | Ints) -> list[str]:
-        spans = np.stack([self.offsets[numbers], self.offsets[numbers + 1] - 1], axis=1)
-        return unpack(pack_spans(self.packed, spans))
+        return strings_at(self.packed, self.offsets, numbers)
 
     def find(self, wanted: Bytes) -> Ints:
         """Return the number of each packed string, or -1."""

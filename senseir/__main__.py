@@ -1,0 +1,3 @@
+from senseir.cli import main
+
+main()

@@ -1,0 +1,59 @@
+"""The `senseir` command. Each subcommand is a module, which imports the engine only when it runs."""
+
+import os
+import sys
+from pkgutil import resolve_name
+
+import click
+
+from senseir.cli.terminal import warn
+from senseir.errors import SenseirError, UsageError
+
+_COMMANDS = {
+    "demo": "demo:demo",
+    "build-index": "build_index:build_index",
+    "search": "search:search",
+    "senses": "senses:senses",
+    "serve": "serve:serve",
+    "run": "run:run",
+    "evaluate": "evaluate:evaluate",
+    "add": "updates:add",
+    "delete": "updates:delete",
+    "retrain": "updates:retrain",
+    "info": "info:info",
+    "check": "check:check",
+    "export": "export:export",
+    "mcp": "mcp:mcp",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return resolve_name(f"senseir.cli.{_COMMANDS[cmd_name]}") if cmd_name in _COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader has gone
+        except (SenseirError, OSError) as error:
+            warn(f"Error: {error}")
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(package_name="senseir", prog_name="senseir")
+def command() -> None:
+    """Search by words and by their senses, learned from your own documents."""
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we run our own threads, and idle ones slow the start
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    command(prog_name="senseir")

@@ -1,0 +1,60 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from senseir.cli.terminal import announce_compilation
+from senseir.search.options import FUSIONS, MODES, SIMILARITIES, SearchOptions
+
+if TYPE_CHECKING:
+    from senseir.index import Index
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_DEFAULT = SearchOptions()
+
+
+def option_group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _ranking_option(name: str, kind: Any, help: str) -> Callable[[Any], Any]:
+    kind = click.Choice(kind, case_sensitive=False) if isinstance(kind, tuple) else kind
+    default = getattr(_DEFAULT, name.replace("-", "_"))
+    return click.option(f"--{name}", type=kind, default=default, show_default=True, help=help)
+
+
+index_option = click.option(
+    "--index", "index_path", type=click.Path(path_type=Path), default="indexes/default", show_default=True,
+    metavar="DIR", help="The index's folder.",
+)  # fmt: skip
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+# These pass the fields of SearchOptions, for **options.
+scoring_options = option_group(
+    _ranking_option("similarity", SIMILARITIES, "BM25, or the papers' tf-idf cosine."),
+    _ranking_option("fusion", FUSIONS, "How combined mode joins words and senses."),
+    _ranking_option("k1", float, "BM25's saturation."),
+    _ranking_option("b", float, "BM25's length normalisation."),
+    _ranking_option("sense-weight", float, "How much senses count; 0 switches them off."),
+    _ranking_option("title-weight", float, "How many times a word in the title counts."),
+    click.option(
+        "--diversify", is_flag=True, help="Make the first results cover an ambiguous word's senses."
+    ),
+)
+ranking_options = option_group(_ranking_option("mode", MODES, "What to rank by."), scoring_options)
+
+
+def open_index(path: Path) -> "Index":
+    announce_compilation()
+    from senseir.index import Index
+
+    return Index.open(path)

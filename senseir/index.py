@@ -1,0 +1,245 @@
+"""The public face of an index."""
+
+import os
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from numbers import Integral
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from senseir.errors import UsageError
+from senseir.formats.document import Document
+from senseir.search.conditions import Filter
+from senseir.search.options import search_options
+from senseir.search.results import Results
+from senseir.search.searcher import Request, Searcher
+from senseir.senses.settings import PRESETS, SenseSettings
+from senseir.storage.snapshot import Snapshot
+from senseir.storage.summary import summarise
+from senseir.text.analyzer import Analyzer
+
+if TYPE_CHECKING:
+    from senseir.indexing.revision import Revision
+
+FilePath = str | os.PathLike[str]
+Documents = Iterable[Mapping[str, Any] | Document]
+
+
+class Index:
+    """One commit of an index, which threads may share. Its own changes, and refresh(), move it to the latest."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.searcher = Searcher(snapshot)
+        self.notes: list[str] = []  # from the last build or change
+        self._changing = threading.RLock()
+
+    @classmethod
+    def open(cls, path: FilePath) -> "Index":
+        return cls(Snapshot.open(Path(path).absolute()))
+
+    @classmethod
+    def build(
+        cls,
+        documents: Documents,
+        path: FilePath,
+        *,
+        senses: SenseSettings | str | bool | None = True,
+        language: str = "en",
+        stem: bool = True,
+        stop_words: Iterable[str] | None = None,
+        labelled: FilePath | None = None,
+        thesaurus: FilePath | None = None,
+        seed: int = 0,
+        overwrite: bool = False,
+        **resources: Any,
+    ) -> "Index":
+        """Index {"id", "text", "title"?, other fields} records, read once, under one atomic commit.
+
+        `senses` is settings, a preset's name, or False for words only. The resources are `threads`,
+        `memory` (bytes) and `progress`.
+        """
+        from senseir.indexing.build import Recipe, build
+        from senseir.indexing.resources import Resources
+        from senseir.indexing.supervision import read_supervision
+
+        analyzer = Analyzer(language, stem, stop_words)
+        if (labelled or thesaurus) and not senses:
+            raise UsageError("Labels and a thesaurus name senses, so they cannot be used with senses off.")
+        recipe = Recipe(
+            analyzer=analyzer,
+            senses=_sense_settings(senses),
+            seed=_whole("seed", seed, highest=2**32 - 1),
+            supervision=read_supervision(labelled, thesaurus, analyzer),
+        )
+        notes = build(Path(path), _as_documents(documents), recipe, Resources(**resources), overwrite)
+        index = cls.open(path)
+        index.notes = notes
+        return index
+
+    def __repr__(self) -> str:
+        return f"Index({str(self.path)!r}, documents={len(self)})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Index.open, (self.path,)
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.searcher.snapshot
+
+    @property
+    def path(self) -> Path:
+        return self.snapshot.folder
+
+    def refresh(self) -> bool:
+        """Move to the latest commit, and say whether there was a newer one. Earlier results stay valid."""
+        known = self.snapshot
+        latest = Snapshot.open(known.folder, known)
+        if latest is not known:
+            self.searcher = Searcher(latest)
+        return latest is not known
+
+    def info(self) -> dict[str, Any]:
+        return summarise(self.snapshot)
+
+    # Documents
+
+    def __len__(self) -> int:
+        return self.snapshot.document_count
+
+    def __contains__(self, document_id: object) -> bool:
+        return self.snapshot.address_of(str(document_id)) is not None
+
+    def get(self, document_id: str | int) -> dict[str, Any] | None:
+        """Return the stored document, or None if there is none with this id."""
+        snapshot = self.snapshot
+        address = snapshot.address_of(str(document_id))
+        return None if address is None else _as_record(snapshot.document(address))
+
+    def documents(self) -> Iterator[dict[str, Any]]:
+        return map(_as_record, self.snapshot.documents())
+
+    # Searching
+
+    def search(
+        self,
+        query: str,
+        k: int = 10,
+        *,
+        offset: int = 0,
+        filter: Filter | None = None,
+        plain: bool = False,
+        relevant: Iterable[str] = (),
+        **options: Any,
+    ) -> Results:
+        """Return the best k hits after the first `offset`. `plain` turns the query syntax off.
+
+        `relevant` names documents to find more of, in expanded mode. The options are those of SearchOptions.
+        """
+        searcher = self.searcher
+        marked = _addresses(searcher.snapshot, relevant) if relevant else ()
+        if marked and options.setdefault("mode", "expanded") != "expanded":
+            raise UsageError("Documents marked as relevant need the mode 'expanded'.")
+        depth = _whole("k", k) + _whole("offset", offset)
+        [results] = searcher.search([query], Request(depth, search_options(**options), plain, filter, marked))
+        if offset:
+            return replace(
+                results, addresses=results.addresses[offset:], score_array=results.score_array[offset:]
+            )
+        return results
+
+    def search_many(
+        self,
+        queries: Iterable[str],
+        k: int = 1000,
+        *,
+        threads: int = 1,
+        filter: Filter | None = None,
+        plain: bool = False,
+        **options: Any,
+    ) -> list[Results]:
+        """Return what search() would for each query, in order, and faster."""
+        if isinstance(queries, str):
+            raise UsageError("search_many takes a list of queries. For one, call search.")
+        request = Request(_whole("k", k), search_options(**options), plain, filter)
+        return self.searcher.search_many(list(queries), request, _whole("threads", threads, lowest=1))
+
+    def complete(self, prefix: str, k: int = 10) -> list[str]:
+        """Return the collection's commonest words that start like this."""
+        return [word for word, _ in self.searcher.lexicon.starting_with(prefix, _whole("k", k))]
+
+    # Changing. Each call is one commit.
+
+    @contextmanager
+    def revision(self, **resources: Any) -> Iterator["Revision"]:
+        """Make several changes under one commit."""
+        from senseir.indexing.resources import Resources
+        from senseir.indexing.revision import revise
+
+        with self._changing:
+            with revise(self.snapshot, Resources(**resources)) as revision:
+                yield revision
+            self.notes = revision.notes
+            self.refresh()
+
+    def add(self, documents: Documents, **resources: Any) -> int:
+        """Add documents, replacing any with the same id, and return how many were given."""
+        records = _as_documents(documents)
+        with self.revision(**resources) as revision:
+            return revision.add(records)[0]
+
+    def delete(self, ids: Iterable[str | int] | str) -> int:
+        """Return how many of these documents were there."""
+        with self.revision() as revision:
+            return revision.delete(_as_ids(ids))
+
+    def retrain(self, **resources: Any) -> None:
+        """Learn the senses again from the stored text. A sense's number never passes to another meaning."""
+        with self.revision(**resources) as revision:
+            revision.retrain()
+
+
+def _whole(name: str, value: int, lowest: int = 0, highest: int = 2**40) -> int:
+    if not (type(value) is int or isinstance(value, Integral)) or not lowest <= value <= highest:
+        raise UsageError(f"{name} must be a whole number from {lowest} to {highest:,}, not {value!r}.")
+    return int(value)
+
+
+def _sense_settings(senses: SenseSettings | str | bool | None) -> SenseSettings | None:
+    if isinstance(senses, str):
+        if senses not in PRESETS:
+            raise UsageError(f"Unknown preset {senses!r}. Choose from: {', '.join(PRESETS)}.")
+        return PRESETS[senses]
+    return SenseSettings() if senses is True else senses or None
+
+
+def _as_documents(records: Documents) -> Iterator[Document]:
+    from senseir.formats.records import as_document
+
+    if isinstance(records, str | Mapping | os.PathLike):
+        raise UsageError(
+            "Give an iterable of documents, such as a list of dicts. To read files, pass "
+            "senseir.formats.sources.read_documents(path)."
+        )
+    return (
+        record if type(record) is Document and record.source else as_document(record, f"document {number}", 0)
+        for number, record in enumerate(records, start=1)
+    )
+
+
+def _as_record(document: Document) -> dict[str, Any]:
+    return {"id": document.id, "title": document.title, "text": document.text, **(document.fields or {})}
+
+
+def _as_ids(ids: Iterable[str | int] | str) -> list[str]:
+    return [ids] if isinstance(ids, str) else [str(document_id) for document_id in ids]
+
+
+def _addresses(snapshot: Snapshot, ids: Iterable[str]) -> list[int]:
+    addresses = []
+    for document_id in dict.fromkeys(_as_ids(ids)):
+        if (address := snapshot.address_of(document_id)) is None:
+            raise UsageError(f"The index has no document with the id {document_id!r}.")
+        addresses.append(address)
+    return addresses

@@ -1,0 +1,109 @@
+"""Building a whole index: stage the documents, learn their senses, write the segments."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from senseir.errors import StorageError
+from senseir.formats.document import Document
+from senseir.indexing.resources import Resources
+from senseir.indexing.segments import StagedBatches, stage, write_segments
+from senseir.indexing.staging import Staged
+from senseir.indexing.supervision import Supervision, extend_vocabulary, supervise
+from senseir.indexing.vocabulary import collect_vocabulary
+from senseir.senses.model import SenseModel
+from senseir.senses.settings import SenseSettings
+from senseir.senses.training import train
+from senseir.storage.array_file import ArrayFile, json_arrays
+from senseir.storage.manifest import MANIFEST, Manifest
+from senseir.storage.snapshot import Snapshot
+from senseir.storage.stored_model import StoredModel, model_arrays
+from senseir.storage.transaction import Transaction, transaction
+from senseir.text.analyzer import Analyzer
+from senseir.text.strings import StringTable, pack
+
+_SUPERVISION = "supervision"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """What decides an index's rankings, besides its documents."""
+
+    analyzer: Analyzer
+    senses: SenseSettings | None
+    seed: int
+    supervision: Supervision | None = None
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "Recipe":
+        manifest, supervision = snapshot.manifest, snapshot.note(_SUPERVISION)
+        return cls(
+            analyzer=snapshot.analyzer,
+            senses=None if manifest.senses is None else SenseSettings(**manifest.senses),
+            seed=manifest.seed,
+            supervision=supervision and Supervision.from_json(supervision),
+        )
+
+
+def _learn(
+    staged: list[Staged], recipe: Recipe, resources: Resources, earlier: Snapshot | None, notes: list[str]
+) -> SenseModel | None:
+    if recipe.senses is None or not staged:
+        return None
+    vocabulary = collect_vocabulary(
+        lambda: (ArrayFile(batch.path) for batch in staged), recipe.senses.vocabulary_size
+    )
+    if recipe.supervision:
+        vocabulary = extend_vocabulary(vocabulary, recipe.supervision, recipe.analyzer)
+    batches = StagedBatches(staged, StringTable.of(pack(vocabulary.terms)), resources)
+    model = train(vocabulary, batches, recipe.senses, recipe.seed, resources.workers)
+    if recipe.supervision:
+        model, remarks = supervise(
+            model, vocabulary, batches, recipe.analyzer, recipe.supervision, recipe.senses, recipe.seed,
+            retraining=earlier is not None,
+        )  # fmt: skip
+        notes += remarks
+    return model
+
+
+def index_all(
+    change: Transaction, manifest: Manifest, documents: Iterable[Document], recipe: Recipe, resources: Resources,
+    earlier: Snapshot | None, notes: list[str],
+) -> Manifest:  # fmt: skip
+    """Return the manifest with new senses and new segments. `earlier` is the index that is being retrained."""
+    staged = stage(change, recipe.analyzer, documents, resources)
+    model = _learn(staged, recipe, resources, earlier, notes)
+    name = change.write("model", model_arrays(model, recipe.analyzer)) if model else None
+    del model
+    stored = StoredModel(ArrayFile(change.folder / name)) if name else None
+    manifest = replace(manifest, segments=write_segments(change, stored, staged, resources), model=name)
+    words = Snapshot(change.folder, manifest).word_count
+    return replace(manifest, trained_words=words, added_words=0, provisional=name is None)
+
+
+def _refuse_to_replace(folder: Path) -> None:
+    if (folder / MANIFEST).exists():
+        raise StorageError(
+            f"There is already an index in {folder}. To replace it, pass --overwrite (in Python, "
+            "overwrite=True); to extend it, use add."
+        )
+
+
+def build(
+    folder: Path, documents: Iterable[Document], recipe: Recipe, resources: Resources, overwrite: bool
+) -> list[str]:
+    """Commit a new index, and return notes for the user."""
+    notes: list[str] = []
+    with transaction(folder) as change:
+        if not overwrite:
+            _refuse_to_replace(folder)
+        kept = {_SUPERVISION: recipe.supervision.to_json()} if recipe.supervision else {}
+        manifest = Manifest(
+            generation=change.generation,
+            seed=recipe.seed,
+            analyzer=recipe.analyzer.settings(),
+            senses=recipe.senses and asdict(recipe.senses),
+            notes={purpose: change.write("notes", json_arrays(value)) for purpose, value in kept.items()},
+        )
+        change.commit(index_all(change, manifest, documents, recipe, resources, None, notes))
+    return notes

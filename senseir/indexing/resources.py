@@ -1,0 +1,72 @@
+"""What a build may use, and how its steps are spread over that."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from tqdm import tqdm
+
+from senseir.errors import UsageError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+DEFAULT_MEMORY = 2 << 30
+
+_LEAST_MEMORY = 512 << 20
+_RESERVED_MEMORY = 300 << 20  # the interpreter, the compiler and the model
+_LARGEST_BATCH = 48 << 20
+_MEMORY_PER_BATCH_BYTE = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resources:
+    """None of these changes a ranking, and the number of threads changes no byte of the index."""
+
+    threads: int | None = None  # all cores
+    memory: int = DEFAULT_MEMORY
+    progress: bool = False
+    executor: Executor | None = None  # other machines, in place of threads
+
+    def __post_init__(self) -> None:
+        if self.threads is not None and self.threads < 1:
+            raise UsageError(f"threads must be 1 or more, not {self.threads}.")
+        if self.memory < _LEAST_MEMORY:
+            raise UsageError(f"A build needs at least {_LEAST_MEMORY >> 20} MB of memory.")
+
+    @property
+    def batch_bytes(self) -> int:
+        """The text that goes into one segment. Three batches fit in memory: two at work, one being read."""
+        return min(_LARGEST_BATCH, (self.memory - _RESERVED_MEMORY) // (3 * _MEMORY_PER_BATCH_BYTE))
+
+    @property
+    def workers(self) -> int:
+        fitting = (self.memory - _RESERVED_MEMORY) // (self.batch_bytes * _MEMORY_PER_BATCH_BYTE) - 1
+        return min(self.threads or os.cpu_count() or 1, fitting)
+
+    def bar(self, activity: str, unit: str, total: int | None = None) -> "tqdm[Any]":
+        return tqdm(
+            desc=activity, unit=f" {unit}", total=total, disable=not self.progress, delay=1, mininterval=0.5
+        )
+
+    def map(self, step: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        """Yield step(item) in order, taking an item only when a worker will soon be free for it."""
+        with ExitStack() as stack:
+            executor = self.executor or stack.enter_context(ThreadPoolExecutor(self.workers))
+            ahead = 1_024 if self.executor else self.workers
+            pending: deque[Future[R]] = deque()
+            try:
+                for item in items:
+                    pending.append(executor.submit(step, item))
+                    del item
+                    if len(pending) > ahead:
+                        yield pending.popleft().result()
+                while pending:
+                    yield pending.popleft().result()
+            finally:
+                for future in pending:
+                    future.cancel()

@@ -1,0 +1,115 @@
+"""Filtering and counting by stored field."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property, lru_cache
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from senseir.arrays import Bools
+from senseir.errors import DataError, UsageError
+from senseir.formats.columns import fold_name
+from senseir.formats.values import AmbiguousValueError, Comparable, Spelling, comparable, spelling_of
+from senseir.search.conditions import Filter, equality_test, range_test
+from senseir.storage.columns import Column, Value
+from senseir.storage.snapshot import Snapshot
+from senseir.text.strings import pack
+
+_SEVERAL = (list, tuple, set, frozenset, range, np.ndarray)
+
+
+class Fields:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._spelling = cache(self._find_spelling)
+        self._comparables = cache(self._read_comparables)
+        self._passing = lru_cache(maxsize=32)(self._find_passing)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return sorted({name for live in self._snapshot.segments for name in live.segment.field_names})
+
+    def resolve(self, name: str) -> str | None:
+        """Return the stored name: the same, or else the only one that differs in case or in its nesting."""
+        if name in self.names or name in ("id", "title"):
+            return name
+        close = [n for n in self.names if fold_name(name) in (fold_name(n), fold_name(n.rpartition(".")[2]))]
+        return close[0] if len(close) == 1 else None
+
+    def _unknown(self, name: str) -> str:
+        return f"No document has the field {name!r}. The fields are: {', '.join(['id', *self.names][:30])}."
+
+    def columns(self, name: str) -> list[Column]:
+        """Return the field's column in each segment."""
+        if (stored := self.resolve(name)) is None:
+            raise UsageError(self._unknown(name))
+        return [live.segment.column(stored) for live in self._snapshot.segments]
+
+    def _find_spelling(self, name: str) -> Spelling:
+        return spelling_of(chain.from_iterable(column.values for column in self.columns(name)))
+
+    def _read_comparables(self, name: str) -> list[list[Comparable]]:
+        spelling = self._spelling(name)
+        return [
+            [comparable(v, spelling, codes=False) for v in column.values] for column in self.columns(name)
+        ]
+
+    def _find_passing(self, name: str, is_range: bool, wanted: tuple[Any, ...], _types: str) -> list[Bools]:
+        segments = self._snapshot.segments
+        marks = [np.zeros(len(live.live), np.bool_) for live in segments]
+        if name == "id":
+            if is_range:
+                raise UsageError("A filter on id takes values, not a range.")
+            packed = pack(str(value) for value in wanted if "\0" not in str(value))
+            for live, marked in zip(segments, marks, strict=True):
+                numbers = live.find(packed)
+                marked[numbers[numbers >= 0]] = True
+            return marks
+        columns = self.columns(name)
+        test = (
+            range_test(name, dict(wanted))
+            if is_range
+            else equality_test(wanted, lambda: self._spelling(name))
+        )
+        try:
+            values: Sequence[Sequence[Any]] = (
+                self._comparables(name) if is_range else [c.values for c in columns]
+            )
+            for column, distinct, marked in zip(columns, values, marks, strict=True):
+                passes = np.fromiter(map(test, distinct), np.bool_, len(distinct))
+                marked[column.documents[passes[column.codes]]] = True
+        except AmbiguousValueError as error:
+            raise DataError(f"Cannot filter by {name}: in the stored documents, {error}") from error
+        return marks
+
+    def allowed(self, conditions: Filter, notes: list[str]) -> list[Bools]:
+        """Mark each segment's live documents that meet all conditions."""
+        if not isinstance(conditions, Mapping):
+            raise UsageError(f'A filter is a mapping such as {{"year": 1998}}, not {conditions!r}.')
+        marks = [live.live for live in self._snapshot.segments]
+        for name, wanted in conditions.items():
+            if (stored := self.resolve(name)) is None:
+                notes.append(self._unknown(name))
+                return [np.zeros_like(marked) for marked in marks]
+            is_range = isinstance(wanted, Mapping)
+            items = tuple(
+                wanted.items() if is_range else wanted if isinstance(wanted, _SEVERAL) else [wanted]
+            )
+            passing = self._passing(stored, is_range, items, repr(items))  # the repr tells True from 1
+            marks = [marked & passed for marked, passed in zip(marks, passing, strict=True)]
+        if not any(marked.any() for marked in marks):
+            notes.append("No document passes the filter.")
+        return marks
+
+    def counts(self, name: str, marks: list[Bools]) -> dict[Value, int]:
+        """Count the marked documents by value, commonest first."""
+        total: Counter[Value] = Counter()
+        for column, marked in zip(self.columns(name), marks, strict=True):
+            kept = marked[column.documents]
+            pairs = np.unique(column.codes[kept] << 16 | column.documents[kept])  # a list may repeat a value
+            codes, counts = np.unique(pairs >> 16, return_counts=True)
+            for code, count in zip(codes.tolist(), counts.tolist(), strict=True):
+                total[column.values[code]] += count
+        return dict(sorted(total.items(), key=lambda item: (-item[1], str(item[0]))))

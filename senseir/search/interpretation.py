@@ -1,0 +1,154 @@
+"""From a query with syntax to weighted terms, and the documents that its constraints allow."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from senseir.arrays import Bools
+from senseir.errors import UsageError
+from senseir.limits import MAX_PREFIX_TERMS, MAX_QUERY_CONSTRAINTS
+from senseir.search.inventory import Inventory
+from senseir.search.lexicon import Lexicon
+from senseir.search.matching import holding_any, holding_phrase
+from senseir.search.options import SearchOptions
+from senseir.search.syntax import Clause, parse
+from senseir.search.terms import WeightedTerms
+from senseir.search.weighting import restrict_to_titles, weigh_terms
+from senseir.storage.snapshot import Snapshot
+from senseir.text.analyzer import STOP
+from senseir.text.strings import pack
+
+
+class _Row(NamedTuple):
+    term: str
+    in_title: bool
+    pin: str | None = None
+    prefix: str | None = None  # that stands for this term, among others
+
+
+class _Part(NamedTuple):
+    """A clause as rows: words at their offsets, or else a prefix's alternatives."""
+
+    clause: Clause
+    rows: list[_Row]
+    offsets: list[int] | None
+
+
+class Interpretation:
+    def __init__(
+        self, snapshot: Snapshot, inventory: Inventory, lexicon: Lexicon, query: str, options: SearchOptions
+    ) -> None:
+        self._snapshot, self._inventory, self._lexicon = snapshot, inventory, lexicon
+        self.notes: list[str] = []
+        clauses = parse(query)
+        if len({c for c in clauses if c.required or c.excluded or c.is_prefix}) > MAX_QUERY_CONSTRAINTS:
+            raise UsageError(
+                f"The query has more than {MAX_QUERY_CONSTRAINTS} phrases, prefixes, required or excluded "
+                "words. Use fewer, or search for it as plain words."
+            )
+        parts_of = {clause: self._parts(clause) for clause in dict.fromkeys(clauses)}
+        parts = [part for clause in clauses for part in parts_of[clause] if part.rows]
+        self._constraints = [
+            part for parts in parts_of.values() for part in parts
+            if part.rows and (part.clause.required or part.clause.excluded)
+        ]  # fmt: skip
+        self.terms = self._weigh(
+            [row for part in parts if not part.clause.excluded for row in part.rows], options
+        )
+        if parts and not self.terms.terms:
+            self.notes.append("The query only excludes. Add a word to search for.")
+
+    def _word_id(self, term: str) -> int:
+        model = self._snapshot.model
+        return int(model.lookup.find(pack([term]))[0]) if model else -1
+
+    def _parts(self, clause: Clause) -> list[_Part]:
+        sequence, spans = self._snapshot.analyzer.spans(clause.text)
+        offsets = [offset for offset, term in enumerate(sequence) if term[0] != STOP]
+        rows = [_Row(sequence[offset], clause.in_title) for offset in offsets]
+        if clause.is_prefix and len(spans):
+            start, end = spans[-1].tolist()
+            if start == 0 or spans[-2, 1] < start:  # in unspaced scripts any start of a word is found anyway
+                before = self._parts(replace(clause, text=clause.text[:start], is_prefix=False))
+                return [*([] if clause.excluded else before), self._prefix(clause, clause.text[start:end])]
+        if clause.pin is not None:
+            # The last token is the word; in unspaced scripts, the last pair of characters.
+            place = -2 if len(rows) > 2 and spans[-2, 1] == spans[-1, 1] else -1
+            if not rows or not self._is_pin(clause, self._word_id(rows[place].term)):
+                return self._parts(replace(clause, text=f"{clause.text} {clause.pin}", pin=None))
+            rows[place] = rows[place]._replace(pin=clause.pin)
+            if place == -2:
+                del rows[-1], rows[-2], offsets[-1], offsets[-2]
+        if not rows and sequence and (clause.required or clause.excluded):
+            self.notes.append(
+                f"{clause.text!r} has only stop words, which are not indexed, so it was left out."
+            )
+        return [_Part(clause, rows, offsets)]
+
+    def _prefix(self, clause: Clause, prefix: str) -> _Part:
+        words = self._lexicon.starting_with(prefix, MAX_PREFIX_TERMS + 1)
+        if len(words) > MAX_PREFIX_TERMS:
+            self.notes.append(f"{prefix}* stands for only the {MAX_PREFIX_TERMS:,} commonest of its words.")
+        terms = dict.fromkeys(term for _, term in words[:MAX_PREFIX_TERMS]) or {f"{prefix}*": None}
+        return _Part(clause, [_Row(term, clause.in_title, prefix=prefix) for term in terms], None)
+
+    def _is_pin(self, clause: Clause, word: int) -> bool:
+        """A number that the word's senses lack matches nothing, so that an old pin never finds another sense."""
+        assert clause.pin is not None
+        if self._inventory.pinned_clusters(word, clause.pin).any():
+            return True
+        numbers = sorted(set(self._inventory.sense_numbers(word).tolist()))
+        is_pin = bool(numbers) and clause.pin.isdecimal() and len(clause.pin) < 4
+        outcome = "matches nothing" if is_pin else "was searched as plain words"
+        known = f"its senses are {', '.join(map(str, numbers))}" if numbers else "it has no senses here"
+        self.notes.append(
+            f"{clause.text}#{clause.pin} {outcome}: {clause.text!r} has no such sense; {known}."
+        )
+        return is_pin
+
+    def _weigh(self, rows: list[_Row], options: SearchOptions) -> WeightedTerms:
+        """The written words are each other's context. A prefix's words are left out of it, and undisambiguated."""
+        written = Counter(row.term for row in rows if not row.prefix)
+        alternatives = list(dict.fromkeys(row.term for row in rows if row.prefix))
+        starts = np.array([0, *range(len(written), len(written) + len(alternatives) + 1)])
+        repeats = [*written.values(), *[1] * len(alternatives)]
+        words = weigh_terms(self._snapshot, [*written, *alternatives], repeats, starts, options)
+        places = {(term, place >= len(written)): place for place, term in enumerate(words.terms)}
+        counts = Counter(rows)
+        weighted = words.select(np.array([places[row.term, bool(row.prefix)] for row in counts], np.int64))
+        by_prefix: dict[str, list[int]] = {}
+        for place, (row, count) in enumerate(counts.items()):
+            if row.prefix:
+                by_prefix.setdefault(row.prefix, []).append(place)
+            else:
+                weighted.weights[place] *= count / written[row.term]
+            if row.pin is not None:
+                self._pin(weighted, place, row.pin)
+        for group in by_prefix.values():  # or the rarest misspelling would rank first
+            weighted.weights[group] = weighted.weights[group].min()
+        restrict_to_titles(self._snapshot, weighted, np.flatnonzero([row.in_title for row in counts]))
+        return weighted
+
+    def _pin(self, weighted: WeightedTerms, row: int, pin: str) -> None:
+        pinned = np.flatnonzero(self._inventory.pinned_clusters(int(weighted.word_ids[row]), pin))
+        weighted.tables[row] = weighted.beliefs[row] = 0
+        weighted.tables[row, pinned] = 1
+        weighted.beliefs[row, pinned] = 1 / max(len(pinned), 1)
+
+    def constrain(self, allowed: list[Bools] | None) -> list[Bools] | None:
+        """Narrow each segment's allowed documents, where None is all the live ones."""
+        snapshot = self._snapshot
+        for clause, rows, offsets in self._constraints:
+            distinct = {row: place for place, row in enumerate(dict.fromkeys(rows))}
+            weighted = self._weigh(list(distinct), SearchOptions(mode="word"))
+            weighted = weighted.select(np.array([distinct[row] for row in rows]))
+            allowed = list(allowed or [live.live for live in snapshot.segments])
+            for segment, marks in enumerate(allowed):
+                if offsets and len(offsets) > 1:
+                    holding = holding_phrase(snapshot, segment, weighted, offsets, marks)
+                else:
+                    holding = holding_any(snapshot, segment, weighted.spans, weighted.tables)
+                allowed[segment] = marks & (~holding if clause.excluded else holding)
+        return allowed

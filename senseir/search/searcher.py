@@ -1,0 +1,157 @@
+"""Answering queries from one snapshot."""
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
+
+from senseir.arrays import Bools, Floats, Longs
+from senseir.errors import UsageError
+from senseir.limits import MAX_QUERY_CHARACTERS
+from senseir.search.conditions import Filter
+from senseir.search.fields import Fields
+from senseir.search.fusion import RANK_SUM_DEPTH, fuse_by_rank
+from senseir.search.interpretation import Interpretation
+from senseir.search.inventory import Inventory
+from senseir.search.lexicon import Lexicon
+from senseir.search.max_score import scratch_space, top_k
+from senseir.search.options import SearchOptions
+from senseir.search.results import Results
+from senseir.search.similarity import similarity_numbers
+from senseir.search.syntax import MAY_HAVE_SYNTAX
+from senseir.search.terms import WeightedTerms
+from senseir.search.weighting import weigh_texts, with_title_weight
+from senseir.storage.snapshot import Masks, Snapshot
+
+_QUERIES_PER_BATCH = 100
+_HITS_PER_BATCH = 1_000_000
+
+_thread = threading.local()
+
+
+class Request(NamedTuple):
+    """All of a search but its words."""
+
+    k: int
+    options: SearchOptions
+    plain: bool = False  # no query syntax
+    filter: Filter | None = None
+    relevant: Sequence[int] = ()  # addresses of documents that the user marked
+
+
+class Searcher:
+    """Threads may share one."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.fields = Fields(snapshot)
+        self.inventory = Inventory(snapshot)
+        self.lexicon = Lexicon(snapshot)
+        self._last_similarity: tuple[SearchOptions | None, Floats] = (
+            None,
+            similarity_numbers(SearchOptions(), 1),
+        )
+
+    def similarity(self, options: SearchOptions) -> Floats:
+        known, numbers = self._last_similarity
+        if known is not options:
+            numbers = similarity_numbers(
+                options, self.snapshot.word_count / max(self.snapshot.document_count, 1)
+            )
+            self._last_similarity = (options, numbers)
+        return numbers
+
+    def top_k(
+        self, terms: WeightedTerms, k: int, options: SearchOptions, masks: Masks
+    ) -> tuple[Longs, Floats, Longs]:
+        """Return the addresses and scores of each query's best documents, and where each query's start."""
+        if not hasattr(_thread, "scratch"):
+            _thread.scratch = scratch_space()
+        return top_k(
+            self.snapshot.table, masks.table, terms.starts, terms.spans, terms.weights, terms.tables,
+            self.similarity(options), min(k, self.snapshot.document_count), *_thread.scratch,
+        )  # fmt: skip
+
+    def search_many(self, queries: Sequence[str], request: Request, threads: int) -> list[Results]:
+        size = max(
+            min(_QUERIES_PER_BATCH, _HITS_PER_BATCH // (request.k + 1), -(-len(queries) // threads)), 1
+        )
+        batches = [queries[first : first + size] for first in range(0, len(queries), size)]
+        search = partial(self.search, request=request)
+        if threads == 1:
+            return list(chain.from_iterable(map(search, batches)))
+        with ThreadPoolExecutor(threads) as pool:
+            return list(chain.from_iterable(pool.map(search, batches)))
+
+    def search(self, queries: Sequence[str], request: Request) -> list[Results]:
+        """Answer one batch. Plain queries share each call of a kernel."""
+        for query in queries:
+            if not isinstance(query, str):
+                raise UsageError(f"A query is a string, not {type(query).__name__}.")
+            if len(query) > MAX_QUERY_CHARACTERS:
+                raise UsageError(f"The query is longer than {MAX_QUERY_CHARACTERS:,} characters. Shorten it.")
+        options = request.options
+        if options.diversify:
+            from senseir.search.diversity import diversify
+
+            return diversify(self, queries, request)
+        if options.fusion == "rank-sum" and options.mode == "combined":
+            return self._search_by_rank_sum(queries, request)
+
+        notes: list[str] = []
+        allowed = self.fields.allowed(request.filter, notes) if request.filter else None
+        has_syntax = [not request.plain and bool(MAY_HAVE_SYNTAX.search(query)) for query in queries]
+        if not any(has_syntax):
+            return self._rank(queries, weigh_texts(self.snapshot, queries, options), allowed, notes, request)
+        plain = [query for query, special in zip(queries, has_syntax, strict=True) if not special]
+        answers = iter(self.search(plain, request) if plain else ())
+        return [
+            self._search_with_syntax(query, allowed, notes, request) if special else next(answers)
+            for query, special in zip(queries, has_syntax, strict=True)
+        ]
+
+    def _search_with_syntax(
+        self, query: str, allowed: list[Bools] | None, notes: list[str], request: Request
+    ) -> Results:
+        read = Interpretation(self.snapshot, self.inventory, self.lexicon, query, request.options)
+        return self._rank([query], read.terms, read.constrain(allowed), notes + read.notes, request)[0]
+
+    def _search_by_rank_sum(self, queries: Sequence[str], request: Request) -> list[Results]:
+        depth = max(request.k, RANK_SUM_DEPTH)
+        by_word, by_sense = (
+            self.search(queries, request._replace(k=depth, options=replace(request.options, mode=mode)))
+            for mode in ("word", "sense")
+        )
+        return [fuse_by_rank(*pair, depth, request.k) for pair in zip(by_word, by_sense, strict=True)]
+
+    def _rank(
+        self, queries: Sequence[str], terms: WeightedTerms, allowed: list[Bools] | None, notes: list[str],
+        request: Request,
+    ) -> list[Results]:  # fmt: skip
+        options = request.options
+        masks = self.snapshot.live if allowed is None else Masks([*allowed])
+        if options.title_weight != 1:
+            terms = with_title_weight(self.snapshot, terms, options.title_weight)
+        if options.mode == "expanded":
+            from senseir.search.expansion import expand
+
+            return expand(self, queries, terms, masks, notes, request)
+        addresses, scores, firsts = self.top_k(terms, request.k, options, masks)
+        ends = firsts.tolist()
+        return [
+            Results(
+                self,
+                query,
+                options,
+                terms,
+                n,
+                masks,
+                addresses[ends[n] : ends[n + 1]],
+                scores[ends[n] : ends[n + 1]],
+                notes,
+            )
+            for n, query in enumerate(queries)
+        ]

@@ -1,0 +1,101 @@
+"""What a posting is worth: the document's side of the score."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from senseir.arrays import Floats, Longs, UInts
+from senseir.compiled import inner_kernel, kernel
+from senseir.search.options import SearchOptions
+from senseir.search.terms import SPAN_END, SPAN_START
+from senseir.storage.postings import SPLIT, UNBOUNDED, Postings, postings_of, seek, split_parts
+
+_ONE = np.float32(1)
+
+
+class Similarity(NamedTuple):
+    """BM25 is peak * count / (count + base + slope * length); cosine is (1 + log count) * norm."""
+
+    cosine: bool
+    peak: np.float32
+    base: np.float32
+    slope: np.float32
+
+
+def similarity_numbers(options: SearchOptions, mean_length: float) -> Floats:
+    """Return a Similarity as an array, which passes into a kernel far faster than a named tuple."""
+    k1, b = options.k1, options.b
+    numbers = [options.similarity == "cosine", k1 + 1, k1 * (1 - b), k1 * b / (mean_length or 1)]
+    return np.array(numbers, np.float32)
+
+
+@inner_kernel
+def as_similarity(numbers: Floats) -> Similarity:
+    return Similarity(numbers[0] > 0, numbers[1], numbers[2], numbers[3])
+
+
+@inner_kernel
+def document_weight(
+    similarity: Similarity, count: np.float32, length: np.float32, norm: np.float32
+) -> np.float32:
+    if similarity.cosine:
+        return np.float32((_ONE + np.log(count)) * norm)
+    return similarity.peak * count / (count + similarity.base + similarity.slope * length)
+
+
+@inner_kernel
+def largest_weight(similarity: Similarity, bound: int) -> np.float32:
+    """Return a limit on document_weight over the postings of a term with this stored bound."""
+    if similarity.cosine:
+        return _ONE
+    count, ratio = np.float32(bound >> 16), np.float32(bound & 0xFFFF)
+    base_per_count = np.float32(0) if count == UNBOUNDED else similarity.base / count
+    return similarity.peak / (_ONE + base_per_count + similarity.slope * ratio)
+
+
+@inner_kernel
+def count_and_sense_weight(postings: Postings, posting: int, table: Floats) -> tuple[np.float32, np.float32]:
+    """Return a posting's count, and the table's mean over its occurrences."""
+    count = postings.counts[np.uint64(posting)]
+    if count != SPLIT:
+        return np.float32(count), table[postings.clusters[np.uint64(posting)]]
+    total = weighted = np.float32(0)
+    first, last = split_parts(postings.split_postings, posting)
+    for part in range(first, last):
+        total += np.float32(postings.split_counts[part])
+        weighted += np.float32(postings.split_counts[part]) * table[postings.split_clusters[part]]
+    return max(total, _ONE), weighted / max(total, _ONE)
+
+
+@inner_kernel
+def posting_score(
+    postings: Postings, posting: int, similarity: Similarity, weight: np.float32, table: Floats
+) -> np.float32:
+    count, sense_weight = count_and_sense_weight(postings, posting, table)
+    document = postings.documents[np.uint64(posting)]
+    length, norm = postings.lengths[document], postings.norms[document]
+    return weight * sense_weight * document_weight(similarity, count, length, norm)
+
+
+@kernel
+def score_parts(
+    table: Longs, spans: UInts, weights: Floats, tables: Floats, numbers: Floats, address: int
+) -> Floats:
+    """Return (score, count, sense weight, commonest cluster) for each row in one document; zeros if absent."""
+    parts = np.zeros((len(weights), 4), np.float32)
+    segment, document = address >> 16, address & 0xFFFF
+    postings = postings_of(table, segment)
+    for row in range(len(weights)):
+        end = np.int64(spans[row, segment, SPAN_END])
+        posting = seek(postings.documents, np.int64(spans[row, segment, SPAN_START]), end, document)
+        if posting < end and postings.documents[posting] == document:
+            parts[row, 0] = posting_score(
+                postings, posting, as_similarity(numbers), weights[row], tables[row]
+            )
+            parts[row, 1], parts[row, 2] = count_and_sense_weight(postings, posting, tables[row])
+            parts[row, 3], most = postings.clusters[posting], 0
+            first, last = split_parts(postings.split_postings, posting)
+            for part in range(first, last):
+                if postings.split_counts[part] > most:
+                    parts[row, 3], most = postings.split_clusters[part], postings.split_counts[part]
+    return parts

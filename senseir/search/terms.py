@@ -1,0 +1,88 @@
+"""Queries as the kernels see them: rows of terms, each with a weight and a table of weights by cluster."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from senseir.arrays import Bytes, Doubles, Floats, Ints, Longs, UInts
+from senseir.compiled import kernel
+from senseir.storage.postings import BOUND, ENTRY_SIZE, FIRST_POSITION, FIRST_POSTING, postings_of, view
+from senseir.text.strings import find_string
+
+TABLE_SIZE = 256
+SPAN_START, SPAN_END, SPAN_BOUND, SPAN_POSITIONS = range(4)
+
+
+@dataclass(slots=True)
+class WeightedTerms:
+    """A batch of queries; query q is rows starts[q]:starts[q + 1].
+
+    A posting scores weights[row] * tables[row, its cluster] * the document's weight for the term.
+    """
+
+    terms: list[str]
+    starts: Longs
+    spans: UInts  # (row, segment, 4): where the postings are
+    frequencies: Longs  # the documents that hold each term
+    word_ids: Ints  # in the sense model, or UNKNOWN
+    weights: Floats
+    tables: Floats  # (row, TABLE_SIZE), never negative
+    beliefs: Floats  # like tables: the probability that the query means each cluster; zeros without a clue
+
+    def select(self, rows: Longs) -> "WeightedTerms":
+        """Return a copy of these rows as one query."""
+        return WeightedTerms(
+            [self.terms[row] for row in rows.tolist()],
+            np.array([0, len(rows)]),
+            *(getattr(self, name)[rows] for name in self.__slots__[2:]),  # type: ignore[attr-defined]
+        )
+
+    def query(self, number: int) -> "WeightedTerms":
+        return self.select(np.arange(self.starts[number], self.starts[number + 1]))
+
+
+@kernel
+def locate(table: Longs, live_table: Longs, terms: Bytes, term_count: int) -> tuple[UInts, Longs]:
+    """Return the span of each packed term in each segment, and the live documents that hold it."""
+    spans = np.zeros((term_count, len(table), 4), np.uint32)
+    frequencies = np.zeros(term_count, np.int64)
+    for segment in range(len(table)):
+        postings, live = postings_of(table, segment), view(live_table, segment, 0, np.uint8)
+        end = -1
+        for row in range(term_count):
+            start = end = end + 1
+            while terms[end]:
+                end += 1
+            term = find_string(postings.terms, postings.term_offsets, postings.term_slots, terms, start, end)
+            if term < 0:
+                continue
+            entry = ENTRY_SIZE * term
+            first = np.int64(postings.entries[entry + FIRST_POSTING])
+            last = np.int64(postings.entries[entry + ENTRY_SIZE + FIRST_POSTING])
+            spans[row, segment, SPAN_START], spans[row, segment, SPAN_END] = first, last
+            spans[row, segment, SPAN_BOUND] = postings.entries[entry + BOUND]
+            spans[row, segment, SPAN_POSITIONS] = postings.entries[entry + FIRST_POSITION]
+            count = last - first
+            for posting in range(first, last if len(live) else first):
+                count -= live[postings.documents[np.uint64(posting)]] == 0
+            frequencies[row] += count
+    return spans, frequencies
+
+
+@kernel
+def term_weights(frequencies: Longs, repeats: Doubles, starts: Longs, documents: int, cosine: bool) -> Floats:
+    """Return BM25's idf (Lucene's form, which is never negative), or the query's unit "ltc" vector."""
+    weights = np.zeros(len(frequencies), np.float32)
+    for query in range(len(starts) - 1):
+        squares = 0.0
+        for row in range(starts[query], starts[query + 1]):
+            frequency = frequencies[row]
+            if not cosine:
+                weights[row] = repeats[row] * np.log(1 + (documents - frequency + 0.5) / (frequency + 0.5))
+            elif frequency:
+                # One more document than there are, so that a word which is in all of them still matches.
+                weights[row] = (1 + np.log(repeats[row])) * np.log((documents + 1) / frequency)
+                squares += weights[row] ** 2
+        for row in range(starts[query], starts[query + 1] if squares else 0):
+            weights[row] /= np.sqrt(squares)
+    return weights

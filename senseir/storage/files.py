@@ -1,0 +1,38 @@
+"""Every change that senseir makes to a disk. Tests put faults in here."""
+
+import os
+import secrets
+from collections.abc import Iterable
+from pathlib import Path
+
+SCRATCH_PATTERN = r"senseir-[0-9a-f]{16}\.tmp"
+
+
+def scratch_path(folder: Path) -> Path:
+    """Return a new name for a file that the next clean-up removes."""
+    return folder / f"senseir-{secrets.token_hex(8)}.tmp"
+
+
+def write(path: Path, chunks: Iterable[bytes | memoryview]) -> None:
+    with path.open("xb") as file:
+        file.writelines(chunks)
+
+
+def sync(path: Path) -> None:
+    """Make a file's bytes, or a folder's names, survive a power loss."""
+    is_folder = path.is_dir()
+    if is_folder and os.name == "nt":
+        return  # Windows cannot open a folder, and journals its names
+    descriptor = os.open(path, os.O_RDONLY if is_folder else os.O_RDWR)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def rename(source: Path, target: Path) -> None:
+    source.replace(target)
+
+
+def remove(path: Path) -> None:
+    path.unlink(missing_ok=True)

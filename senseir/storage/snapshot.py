@@ -1,0 +1,118 @@
+"""An index as one commit left it. Later commits, in any process, do not change it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from senseir.arrays import Bools, Longs
+from senseir.errors import StorageError
+from senseir.formats.document import Document
+from senseir.storage.array_file import ArrayFile, damaged
+from senseir.storage.manifest import MANIFEST, Manifest, SegmentEntry, read_manifest
+from senseir.storage.postings import addresses
+from senseir.storage.segment import LiveSegment, Segment, reading
+from senseir.storage.stored_model import StoredModel
+from senseir.text.analyzer import Analyzer
+from senseir.text.strings import pack
+
+
+class Masks:
+    """Which documents of each segment may match, as a table for kernels. None allows all."""
+
+    def __init__(self, masks: list[Bools | None]) -> None:
+        self.masks = masks
+        rows = [[0, 0] if mask is None else addresses((mask,)) for mask in masks]
+        self.table = np.array(rows, np.int64).reshape(len(masks), 2)
+
+
+class Snapshot:
+    """A document's address is its segment's place times 65,536, plus its number in that segment."""
+
+    def __init__(self, folder: Path, manifest: Manifest, earlier: "Snapshot | None" = None) -> None:
+        self.folder, self.manifest = folder, manifest
+        # A name vouches for a file's bytes, so what an earlier snapshot has mapped and checked can stay.
+        mapped = earlier.files if earlier else {}
+        self.files: dict[str, ArrayFile] = {
+            name: mapped.get(name) or ArrayFile(folder / name) for name in sorted(manifest.files())
+        }
+        known = {old.entry.file: old.segment for old in earlier.segments} if earlier else {}
+        self.segments: list[LiveSegment] = [
+            self._with_deletions(entry, known.get(entry.file) or Segment(self.files[entry.file]))
+            for entry in manifest.segments
+        ]
+        self.model: StoredModel | None = None
+        if earlier and earlier.manifest.model == manifest.model:
+            self.model = earlier.model
+        elif manifest.model:
+            self.model = StoredModel(self.files[manifest.model])
+
+    @classmethod
+    def open(cls, folder: Path, earlier: "Snapshot | None" = None) -> "Snapshot":
+        """Return the latest commit, which may be `earlier` itself."""
+        manifest = read_manifest(folder)
+        while not earlier or manifest != earlier.manifest:
+            try:
+                return cls(folder, manifest, earlier)
+            except FileNotFoundError as error:
+                tried, manifest = manifest, read_manifest(folder)  # a writer may have just replaced it
+                if manifest == tried:
+                    raise damaged(Path(error.filename), "it is missing") from None
+            except OSError as error:
+                raise StorageError(f"Cannot open the index in {folder}: {error}.") from error
+        return earlier
+
+    def _with_deletions(self, entry: SegmentEntry, segment: Segment) -> LiveSegment:
+        live = np.ones(segment.ids.size, np.bool_)
+        if entry.deleted:
+            with reading(self.files[entry.deleted]):
+                live[self.files[entry.deleted]["documents"]] = False
+        return LiveSegment(entry, segment, live)
+
+    @cached_property
+    def analyzer(self) -> Analyzer:
+        try:
+            return Analyzer(**self.manifest.analyzer)
+        except (TypeError, ValueError, AttributeError) as error:
+            raise damaged(self.folder / MANIFEST, f"its analyzer is unknown ({error})") from error
+
+    @cached_property
+    def document_count(self) -> int:
+        return sum(segment.document_count for segment in self.segments)
+
+    @cached_property
+    def word_count(self) -> int:
+        return sum(segment.word_count for segment in self.segments)
+
+    @cached_property
+    def table(self) -> Longs:
+        """All segments' postings, for postings_of()."""
+        return np.array([live.segment.addresses for live in self.segments], np.int64, ndmin=2)[
+            : len(self.segments)
+        ]
+
+    @cached_property
+    def live(self) -> Masks:
+        return Masks([segment.live if segment.entry.deleted else None for segment in self.segments])
+
+    def note(self, purpose: str, default: Any = None) -> Any:
+        name = self.manifest.notes.get(purpose)
+        return self.files[name].json() if name else default
+
+    def address_of(self, document_id: str) -> int | None:
+        if "\0" not in document_id:
+            packed = pack([document_id])
+            for place, segment in enumerate(self.segments):
+                if (number := int(segment.find(packed)[0])) >= 0:
+                    return place << 16 | number
+        return None
+
+    def document(self, address: int) -> Document:
+        [document] = self.segments[address >> 16].segment.read([address & 0xFFFF])
+        return document
+
+    def documents(self) -> Iterator[Document]:
+        for segment in self.segments:
+            yield from segment.documents()

@@ -1,0 +1,35 @@
+"""An index in figures."""
+
+from typing import Any
+
+import numpy as np
+
+from senseir.storage.manifest import FORMAT
+from senseir.storage.snapshot import Snapshot
+
+_STALE_SHARE = 0.5  # of the words that the senses were learned from
+
+
+def summarise(snapshot: Snapshot) -> dict[str, Any]:
+    manifest, model = snapshot.manifest, snapshot.model
+    clusters = np.diff(model.senses.cluster_starts) if model else np.zeros(0, np.int64)
+    return {
+        "path": str(snapshot.folder),
+        "format": FORMAT,
+        "generation": manifest.generation,
+        "documents": snapshot.document_count,
+        "empty_documents": sum(int((s.live & (s.segment.lengths == 0)).sum()) for s in snapshot.segments),
+        "deleted_documents": sum(len(s.live) for s in snapshot.segments) - snapshot.document_count,
+        "words": snapshot.word_count,
+        "segments": len(snapshot.segments),
+        "bytes": sum(file.size for file in snapshot.files.values()),
+        "fields": sorted({name for s in snapshot.segments for name in s.segment.field_names} - {"title"}),
+        "language": snapshot.analyzer.language,
+        "stemming": snapshot.analyzer.stem,
+        "seed": manifest.seed,
+        "words_with_senses": int((clusters > 0).sum()),
+        "clusters": int(clusters.sum()),
+        "words_added_since_training": manifest.added_words,
+        "retrain_due": bool(model) and manifest.added_words > _STALE_SHARE * manifest.trained_words,
+        "sense_settings": manifest.senses,
+    }
