@@ -11,11 +11,15 @@ from typing import TYPE_CHECKING, Any
 
 from senseir.errors import UsageError
 from senseir.formats.document import Document
+from senseir.search.annotation import Tag, TaggedDocuments
 from senseir.search.conditions import Filter
 from senseir.search.options import search_options
 from senseir.search.results import Results
 from senseir.search.searcher import Request, Searcher
+from senseir.search.sense_editor import SenseEditor
+from senseir.search.word_senses import WordSenses
 from senseir.senses.settings import PRESETS, SenseSettings
+from senseir.storage.sense_edits import EDITS, edits_json
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.summary import summarise
 from senseir.text.analyzer import Analyzer
@@ -169,6 +173,23 @@ class Index:
         """Return the collection's commonest words that start like this."""
         return [word for word, _ in self.searcher.lexicon.starting_with(prefix, _whole("k", k))]
 
+    # Senses
+
+    def senses(self, word: str) -> WordSenses:
+        """Return the senses of a word in any inflection or case. The list is empty if it has none."""
+        return WordSenses(self.searcher, word)
+
+    def tag(self, text: str, title: str = "") -> list[Tag]:
+        """Return each word with the sense that indexing would give it. A title's words come first."""
+        searcher = self.searcher
+        return TaggedDocuments.unstored(searcher.snapshot, text, title).tags(searcher.inventory)
+
+    def tag_document(self, document_id: str | int) -> list[Tag]:
+        """Return each word of a stored document's title and text, with the sense under which it is indexed."""
+        searcher = self.searcher
+        addresses = _addresses(searcher.snapshot, [str(document_id)])
+        return TaggedDocuments.stored(searcher.snapshot, addresses).tags(searcher.inventory)
+
     # Changing. Each call is one commit.
 
     @contextmanager
@@ -193,6 +214,24 @@ class Index:
         """Return how many of these documents were there."""
         with self.revision() as revision:
             return revision.delete(_as_ids(ids))
+
+    @contextmanager
+    def editing_senses(self, word: str) -> Iterator[SenseEditor]:
+        """Rename and merge a word's senses under one commit."""
+        with self.revision() as revision:
+            editor = SenseEditor(revision.snapshot, word)
+            yield editor
+            revision.set_note(EDITS, edits_json(editor.edits))
+
+    def rename_sense(self, word: str, sense: int | str, name: str) -> None:
+        """Name a sense, so that word#name pins it. An empty name takes the name away."""
+        with self.editing_senses(word) as editor:
+            editor.rename(sense, name)
+
+    def merge_senses(self, word: str, kept: int | str, absorbed: int | str) -> None:
+        """Make one sense of two. Both numbers then pin it."""
+        with self.editing_senses(word) as editor:
+            editor.merge(kept, absorbed)
 
     def retrain(self, **resources: Any) -> None:
         """Learn the senses again from the stored text. A sense's number never passes to another meaning."""

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ from senseir.search.similarity import similarity_numbers
 from senseir.search.syntax import MAY_HAVE_SYNTAX
 from senseir.search.terms import WeightedTerms
 from senseir.search.weighting import weigh_texts, with_title_weight
+from senseir.search.word_senses import Profile
 from senseir.storage.snapshot import Masks, Snapshot
 
 _QUERIES_PER_BATCH = 100
@@ -50,6 +51,7 @@ class Searcher:
         self.fields = Fields(snapshot)
         self.inventory = Inventory(snapshot)
         self.lexicon = Lexicon(snapshot)
+        self.profile = lru_cache(maxsize=128)(partial(Profile, self))
         self._last_similarity: tuple[SearchOptions | None, Floats] = (
             None,
             similarity_numbers(SearchOptions(), 1),

@@ -32,14 +32,19 @@ def agreement(discourses: Longs, senses: Longs) -> Agreement:
     return Agreement(_pairs_within(discourses, senses), _pairs_within(discourses))
 
 
-def discourse_agreement(model: SenseModel, batch: TokenBatch, word: int) -> Agreement:
+def discourse_agreement(
+    model: SenseModel, batch: TokenBatch, word: int, numbers: Longs | None = None
+) -> Agreement:
     """Tag each use of a word by its own context, without the constraint, and count the pairs that agree.
 
     Uses that stand close together share context, which raises the figure above that of human judgments.
+    `numbers` gives the sense of each of the word's clusters, where that is not the model's.
     """
     free = replace(model, settings=replace(model.settings, one_sense_per_discourse=False))
     # With other keys, no document is known as one that the user labelled as a whole.
     clusters = free.tag(replace(batch, keys=np.zeros_like(batch.keys)))
     positions = np.flatnonzero((batch.words == word) & (clusters != NO_CLUSTER))
-    senses = model.cluster_senses[model.clusters_of(word)][clusters[positions]]
+    senses = (model.cluster_senses[model.clusters_of(word)] if numbers is None else numbers)[
+        clusters[positions]
+    ]
     return agreement(documents_at(batch, positions), senses.astype(np.int64))

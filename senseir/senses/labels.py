@@ -22,3 +22,10 @@ def label_sense(model: "SenseModel", word: int, sense: int, size: int = 3) -> st
     scores *= model.vocabulary.document_frequencies[: len(scores)] >= _FEWEST_DOCUMENTS
     best = [other for other in np.argsort(-scores, kind="stable")[: size + 1] if other != word]
     return ", ".join(model.vocabulary.words[other] for other in best[:size] if scores[other] > 0)
+
+
+def label_groups(model: "SenseModel", word: int, groups: "np.ndarray") -> dict[int, str]:
+    return {
+        g: model.label(word, int(model.cluster_senses[model.clusters_of(word)][groups == g][0]))
+        for g in set(groups.tolist())
+    }

@@ -1,0 +1,254 @@
+"""One word's senses in this collection, for people to read."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from senseir.arrays import Bools
+from senseir.errors import UsageError
+from senseir.search.annotation import TaggedDocuments
+from senseir.search.concordance import Concordance, Line
+from senseir.search.occurrences import find_occurrences
+from senseir.search.terms import locate
+from senseir.senses.discourse import Agreement, discourse_agreement
+from senseir.senses.layout import lay_out
+from senseir.storage.columns import Value
+from senseir.text.analyzer import STOP
+from senseir.text.strings import pack
+
+if TYPE_CHECKING:
+    from senseir.search.results import Results
+    from senseir.search.searcher import Searcher
+
+_EXAMPLES = 3
+_MOST_POINTS = 1_000
+_DISCOURSES, _DISCOURSE_WORDS = 200, 100_000
+
+
+class Sense:
+    """A group of a word's clusters, or one cluster. Text is read only when examples are asked for."""
+
+    def __init__(self, profile: "Profile", number: int, cluster: int | None = None) -> None:
+        self._profile, self.number, self.cluster = profile, number, cluster
+        self._clusters = (
+            profile.numbers == number if cluster is None else np.arange(len(profile.numbers)) == cluster
+        )
+        documents = profile.concordance.within(self._clusters).by_document()
+        self.count, self.uses = len(documents.counts), int(documents.counts.sum())  # documents; occurrences
+        self.share = self.uses / max(profile.uses, 1)
+        self.name = profile.inventory.name(profile.word, number)
+
+    def __repr__(self) -> str:
+        return f"Sense(number={self.number}, label={self.label!r}, share={self.share:.2f})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sense) and self.to_json(0) == other.to_json(0)
+
+    def __hash__(self) -> int:
+        return hash((self.number, self.cluster, self.uses))
+
+    @property
+    def label(self) -> str:
+        inventory, word = self._profile.inventory, self._profile.word
+        return (
+            inventory.label(word, self.number)
+            if self.cluster is None
+            else inventory.cluster_label(word, self.cluster)
+        )
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """Typical and varied uses, the best first."""
+        return self._profile.concordance.examples(self._clusters, _EXAMPLES)
+
+    @property
+    def examples(self) -> list[str]:
+        return list(map(str, self.lines))
+
+    @cached_property
+    def clusters(self) -> list["Sense"]:
+        """The fine clusters beneath, which ranking uses. Each has this sense's number and its own `cluster`."""
+        beneath = (Sense(self._profile, self.number, c) for c in np.flatnonzero(self._clusters).tolist())
+        return sorted((cluster for cluster in beneath if cluster.count), key=lambda cluster: -cluster.uses)
+
+    def typical(self, count: int) -> list[Line]:
+        return (
+            self.lines
+            if count == _EXAMPLES
+            else self._profile.concordance.examples(self._clusters, count)
+            if count
+            else []
+        )
+
+    def to_json(self, examples: int = _EXAMPLES, clusters: bool = False) -> dict[str, Any]:
+        names = ("number", "name") if self.cluster is None else ("cluster",)
+        lines = self.typical(examples)
+        return {
+            **{name: getattr(self, name) for name in (*names, "label", "share", "count", "uses")},
+            "examples": list(map(str, lines)),
+            "lines": list(map(asdict, lines)),
+            **(
+                {"clusters": [cluster.to_json(min(examples, 1)) for cluster in self.clusters]}
+                if clusters
+                else {}
+            ),
+        }
+
+
+class Profile:
+    """What is known about one word with senses. A searcher keeps the latest few."""
+
+    def __init__(self, searcher: "Searcher", word: int) -> None:
+        snapshot = searcher.snapshot
+        assert snapshot.model is not None
+        self.inventory, self.word, self.model = searcher.inventory, word, snapshot.model.senses
+        self.numbers = self.inventory.sense_numbers(word)
+        self.occurrences = find_occurrences(snapshot, snapshot.model.lookup.string(word), len(self.numbers))
+        self.uses = int(self.occurrences.counts.sum())
+        self.concordance = Concordance(snapshot, word, self.numbers, self.occurrences)
+        senses = (Sense(self, number) for number in sorted(set(self.numbers.tolist())))
+        self.senses = [sense for sense in senses if sense.count or sense.name]
+
+
+@dataclass(frozen=True)
+class Point:
+    x: float  # both from 0 to 1
+    y: float
+    line: Line
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """The documents with one value of a field, by sense number."""
+
+    value: Value
+    counts: dict[int, int]
+    shares: dict[int, float]
+
+
+class WordSenses(list[Sense]):
+    """A word's senses by number. It is empty for a word without senses, and `note` then says why."""
+
+    def __init__(self, searcher: "Searcher", word: str) -> None:
+        self._searcher, self.word = searcher, word
+        self._id = searcher.inventory.word_id(word)
+        self._profile = (
+            searcher.profile(self._id) if len(searcher.inventory.sense_numbers(self._id)) else None
+        )
+        super().__init__(self._profile.senses if self._profile else ())
+
+    @property
+    def note(self) -> str | None:
+        snapshot, word = self._searcher.snapshot, self.word
+        if self:
+            return None
+        if (term := self._searcher.inventory.term(word)) is None:
+            return f"Only a single word has senses, and {word!r} is not one."
+        if term.startswith(STOP):
+            return f"{word!r} is a stop word, which is not indexed."
+        if snapshot.manifest.senses is None:
+            return "The index was built without senses."
+        documents = int(locate(snapshot.table, snapshot.live.table, pack([term]), 1)[1][0])
+        if not documents:
+            better = self._searcher.lexicon.suggestion(word.strip().lower())
+            return f"No document has {word!r}." + (f" Did you mean {better!r}?" if better else "")
+        if snapshot.model is None:
+            return "The collection is too small for senses."
+        remedy = " If it has become commoner, run: senseir retrain" if snapshot.manifest.added_words else ""
+        return (
+            f"{word!r} is in {documents:,} document{'s' * (documents > 1)}, and was too rare for senses "
+            f"when they were learned.{remedy}"
+        )
+
+    @property
+    def field_names(self) -> list[str]:
+        """The fields that `by` can count by."""
+        return [name for name in self._searcher.fields.names if name != "title"]
+
+    def _clusters(self, sense: int | str | None) -> Bools:
+        inventory = self._searcher.inventory
+        if sense is None:
+            return np.ones(len(inventory.sense_numbers(self._id)), np.bool_)
+        if not (clusters := inventory.pinned_clusters(self._id, str(sense))).any():
+            known = self.note or f"Its senses are {', '.join(str(sense.number) for sense in self)}."
+            raise UsageError(f"{self.word!r} has no sense {sense!r}. {known}")
+        return clusters
+
+    def lines(
+        self, sense: int | str | None = None, offset: int = 0, limit: int | None = None
+    ) -> Iterator[Line]:
+        """Yield every use, or those of the sense with this number or name, in a fixed but mixed order."""
+        if offset < 0 or (limit or 0) < 0:
+            raise UsageError("A concordance's offset and limit cannot be negative.")
+        clusters = self._clusters(sense)
+        return self._profile.concordance.lines(clusters, offset, limit) if self._profile else iter(())
+
+    def concordance(self, sense: int | str | None = None, offset: int = 0, limit: int = 20) -> list[Line]:
+        """Return a page of `lines`. A sense has `uses` of them in all."""
+        return list(self.lines(sense, offset, limit))
+
+    def _marks(self) -> dict[int, list[Bools]]:
+        if (profile := self._profile) is None:
+            return {}
+        within, snapshot = profile.concordance.within, self._searcher.snapshot
+        return {sense.number: within(profile.numbers == sense.number).marks(snapshot) for sense in self}
+
+    def counts(self, results: "Results") -> dict[int, int]:
+        """Count the documents of each sense among all of a query's matches."""
+        if results.searcher is not self._searcher:  # the index has moved to another commit between the calls
+            return WordSenses(results.searcher, self.word).counts(results)
+        return {
+            number: sum(int(np.count_nonzero(a & b)) for a, b in zip(marks, results.matches, strict=True))
+            for number, marks in self._marks().items()
+        }
+
+    def by(self, field: str) -> list[Breakdown]:
+        """Return each sense's documents and share for each value of a field, in the values' order."""
+        fields = self._searcher.fields
+        counted = {number: fields.counts(field, marks) for number, marks in self._marks().items()}
+        rows = []
+        for value in _in_order({value for counts in counted.values() for value in counts}):
+            counts = {number: by_value.get(value, 0) for number, by_value in counted.items()}
+            rows.append(Breakdown(value, counts, {n: c / sum(counts.values()) for n, c in counts.items()}))
+        return rows
+
+    def map(self, size: int = 300) -> list[Point]:
+        """Return a sample of the word's uses, placed so that similar contexts lie close together."""
+        if not 0 <= size <= _MOST_POINTS:
+            raise UsageError(f"A map has 0 to {_MOST_POINTS:,} points, not {size}.")
+        if not (self._profile and self._profile.uses and size):
+            return []
+        lines, contexts = self._profile.concordance.sample(self._clusters(None), size)
+        return [Point(x, y, line) for (x, y), line in zip(lay_out(contexts).tolist(), lines, strict=True)]
+
+    def discourse(self) -> Agreement:
+        """Count how often two uses in one document share a sense when each is tagged by itself."""
+        if (profile := self._profile) is None:
+            return Agreement(0, 0)
+        documents = profile.occurrences.by_document()
+        addresses = documents.where(documents.counts > 1).sample(_DISCOURSES, _DISCOURSE_WORDS)
+        if not addresses:
+            return Agreement(0, 0)
+        batch = TaggedDocuments.stored(self._searcher.snapshot, addresses).batch
+        return discourse_agreement(profile.model, batch, self._id, profile.numbers)
+
+    def to_json(self, examples: int = _EXAMPLES, clusters: bool = False) -> dict[str, Any]:
+        senses = [sense.to_json(examples, clusters) for sense in self]
+        return {"word": self.word, "senses": senses, "note": self.note}
+
+
+def _in_order(values: set[Value]) -> list[Value]:
+    """Sort numbers and dates as such, however they are written."""
+    from senseir.formats.values import AmbiguousValueError, comparable, spelling_of
+
+    ordered = sorted(values, key=str)
+    try:
+        spelling = spelling_of(ordered)
+        keys = {value: comparable(value, spelling, codes=False) for value in ordered}
+    except AmbiguousValueError:
+        return ordered
+    kinds = {value: "" if isinstance(key, int | float) else type(key).__name__ for value, key in keys.items()}
+    return sorted(ordered, key=lambda value: (kinds[value], keys[value]))
