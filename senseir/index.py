@@ -26,6 +26,7 @@ from senseir.text.analyzer import Analyzer
 
 if TYPE_CHECKING:
     from senseir.indexing.revision import Revision
+    from senseir.search.encoding import Encoder, Text
 
 FilePath = str | os.PathLike[str]
 Documents = Iterable[Mapping[str, Any] | Document]
@@ -189,6 +190,27 @@ class Index:
         searcher = self.searcher
         addresses = _addresses(searcher.snapshot, [str(document_id)])
         return TaggedDocuments.stored(searcher.snapshot, addresses).tags(searcher.inventory)
+
+    # For other engines. The options are those of SearchOptions.
+
+    def encoder(self, **options: Any) -> "Encoder":
+        """Return this commit's senses and statistics, which encode in batches and save without the postings."""
+        from senseir.search.encoding import Encoder
+
+        return Encoder(self.searcher, **options)
+
+    def rerank(
+        self, query: str, documents: Iterable["Text"], *, plain: bool = False, **options: Any
+    ) -> list[float]:
+        """Return the score of each document or plain text, in the order given. They need not be in the index."""
+        return self.encoder(**options).rerank(query, documents, plain=plain)
+
+    def encode_query(self, text: str, *, plain: bool = False, **options: Any) -> dict[str, float]:
+        return self.encoder(**options).encode_query(text, plain=plain)
+
+    def encode_document(self, text: str, title: str = "", **options: Any) -> dict[str, float]:
+        """Return {feature: weight}. Its dot product with encode_query() is the score that search() gives."""
+        return self.encoder(**options).encode_document(text, title)
 
     # Changing. Each call is one commit.
 

@@ -1,0 +1,93 @@
+"""An index without its postings: the sense model and the collection's statistics, which is all that scoring needs.
+
+On disk it is an index with no segments and one more file, so it is committed and checked like any other.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from senseir.arrays import Arrays, Bytes, Longs
+from senseir.errors import StorageError
+from senseir.search.terms import locate
+from senseir.storage.array_file import json_arrays
+from senseir.storage.manifest import MANIFEST, Manifest, read_manifest
+from senseir.storage.segment import reading
+from senseir.storage.snapshot import Snapshot
+from senseir.storage.transaction import transaction
+from senseir.text.analyzer import TITLE
+from senseir.text.strings import StringTable, frozen, number_spans, offsets_of, pack, pack_spans, spans_of
+
+_STATISTICS = "statistics"
+
+Tally = tuple[Bytes, Longs]  # packed terms, and the documents that hold each
+
+
+def _is_detached(manifest: Manifest) -> bool:
+    return _STATISTICS in manifest.notes and not manifest.segments
+
+
+class Detached(Snapshot):
+    """Weighs a query as the index that it was saved from did."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__(snapshot.folder, snapshot.manifest, snapshot)
+        self.statistics = self.files[self.manifest.notes[_STATISTICS]]
+        with reading(self.statistics):
+            self._terms = StringTable.from_arrays(self.statistics, "terms")
+            self._frequencies = self.statistics["frequencies"].reshape(self._terms.size)
+            totals = self.statistics.json()
+            self.document_count, self.word_count = int(totals["documents"]), int(totals["words"])
+
+    def frequencies(self, terms: Bytes) -> Longs:
+        numbers = self._terms.find(terms)
+        frequencies = np.zeros(len(numbers), np.int64)
+        frequencies[numbers >= 0] = self._frequencies[numbers[numbers >= 0]]
+        return frequencies
+
+
+def open_with_or_without_postings(folder: Path) -> Snapshot:
+    snapshot = Snapshot.open(folder)
+    return Detached(snapshot) if _is_detached(snapshot.manifest) else snapshot
+
+
+def _total(tallies: list[Tally]) -> Tally:
+    packed = frozen(np.concatenate([terms for terms, _ in tallies]))
+    numbers, distinct = number_spans(packed, spans_of(offsets_of(packed)))
+    sums = np.bincount(numbers, np.concatenate([counts for _, counts in tallies]), len(distinct))
+    return pack_spans(packed, distinct), sums.astype(np.int64)
+
+
+def _statistics(snapshot: Snapshot) -> Arrays:
+    tallies: list[Tally] = [(pack([]), np.zeros(0, np.int64))]
+    for place, live in enumerate(snapshot.segments):
+        terms, row = live.segment.terms, slice(place, place + 1)
+        _, counts = locate(snapshot.table[row], snapshot.live.table[row], terms.packed, terms.size)
+        kept = (counts > 0) & (terms.packed[terms.offsets[:-1]] != ord(TITLE))
+        tallies.append((pack_spans(terms.packed, spans_of(terms.offsets)[kept]), counts[kept]))
+        if sum(len(counts) for _, counts in tallies) > 2 * len(tallies[0][1]):
+            tallies = [_total(tallies)]  # only on doubling, so that the time stays linear
+    packed, frequencies = _total(tallies)
+    return {
+        **json_arrays({"documents": snapshot.document_count, "words": snapshot.word_count}),
+        **StringTable.of(packed).to_arrays("terms"),
+        "frequencies": frequencies,
+    }
+
+
+def save_detached(snapshot: Snapshot, folder: Path) -> None:
+    """Replace what an earlier call saved there, but never an index."""
+    with transaction(folder) as change:
+        if (folder / MANIFEST).exists() and not _is_detached(read_manifest(folder)):
+            raise StorageError(f"There is an index in {folder}. Save the encoder in a folder of its own.")
+        statistics = snapshot.statistics if isinstance(snapshot, Detached) else _statistics(snapshot)
+        change.commit(
+            replace(
+                snapshot.manifest,
+                segments=(),
+                model=change.write("model", snapshot.model.file) if snapshot.model else None,
+                notes={_STATISTICS: change.write("notes", statistics)},
+                provisional=False,
+            )
+        )

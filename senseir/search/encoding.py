@@ -1,0 +1,164 @@
+"""Scoring text that is not in the index, and handing the score to other engines as sparse vectors."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from senseir.errors import DataError, UsageError
+from senseir.formats.document import Document
+from senseir.formats.records import as_document
+from senseir.indexing.inversion import invert
+from senseir.indexing.staging import batches_of
+from senseir.indexing.tokens import token_batch, tokenize_batch
+from senseir.limits import MAX_QUERY_CHARACTERS
+from senseir.search import features
+from senseir.search.detached import Detached, open_with_or_without_postings, save_detached
+from senseir.search.features import Vector
+from senseir.search.interpretation import Interpretation
+from senseir.search.max_score import scratch_space, top_k
+from senseir.search.options import search_options
+from senseir.search.searcher import Searcher
+from senseir.search.syntax import MAY_HAVE_SYNTAX, parse
+from senseir.search.terms import WeightedTerms, locate
+from senseir.search.weighting import weigh_texts, with_title_weight
+from senseir.senses.corpus import NO_CLUSTER
+from senseir.storage.postings import Postings, addresses, read_postings
+from senseir.storage.snapshot import Masks, Snapshot
+from senseir.text.strings import StringTable, frozen, pack
+
+Text = str | Mapping[str, Any] | Document
+
+_BATCH_BYTES = 8 << 20
+
+
+def _as_documents(texts: Iterable[Text]) -> Iterator[Document]:
+    if isinstance(texts, str | Mapping):
+        raise UsageError("Give a list of texts or documents, even if there is only one.")
+    for number, text in enumerate(texts, start=1):
+        record = {"id": "?", "text": text} if isinstance(text, str) else text
+        try:
+            yield as_document(record, f"document {number}", 0)
+        except DataError:
+            if not isinstance(record, Mapping):
+                raise
+            yield as_document({**record, "id": "?"}, f"document {number}", 0)  # a candidate needs no id
+
+
+class Encoder:
+    """An index's senses and statistics, with ranking options. Threads may share one."""
+
+    def __init__(self, searcher: Searcher, **options: Any) -> None:
+        self._searcher, self.options = searcher, search_options(**options)
+        by_rank = self.options.fusion == "rank-sum" and self.options.mode == "combined"
+        if self.options.mode == "expanded" or self.options.diversify or by_rank:
+            raise UsageError(
+                "Expanded mode, rank-sum fusion and diversifying look at a whole ranking, so they cannot score "
+                "a document alone. Use the mode 'combined', 'sense' or 'word'."
+            )
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], **options: Any) -> "Encoder":
+        """Open what save() wrote, or an index."""
+        return cls(Searcher(open_with_or_without_postings(Path(path).absolute())), **options)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model and the statistics, with no postings or documents, to a folder."""
+        save_detached(self.snapshot, Path(path))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _load, (self.snapshot.folder, asdict(self.options))
+
+    def __deepcopy__(self, memo: object) -> "Encoder":
+        return self  # it never changes
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self._searcher.snapshot
+
+    def with_options(self, **options: Any) -> "Encoder":
+        return Encoder(self._searcher, **asdict(self.options) | options)
+
+    def encode_query(self, text: str, *, plain: bool = False) -> Vector:
+        """Pins and title: count as in a search. Quotes, + and - change no score, and a vector filters nothing."""
+        return features.query_vector(self.snapshot.model, self._weigh(text, plain))
+
+    def encode_document(self, text: str, title: str = "") -> Vector:
+        [vector] = self.encode_documents([{"id": "?", "title": title, "text": text}])
+        return vector
+
+    def encode_documents(self, documents: Iterable[Text]) -> Iterator[Vector]:
+        """Far faster than one at a time."""
+        for postings in self._invert(documents):
+            yield from self._vectors(postings)
+
+    def indexed_vectors(self) -> Iterator[tuple[Document, Vector]]:
+        """Yield each document of the index with its vector, which is read from the postings."""
+        if isinstance(self.snapshot, Detached):
+            raise UsageError("A saved encoder holds no documents. Open the index that it was saved from.")
+        for live in self.snapshot.segments:
+            vectors = zip(self._vectors(live.segment.postings), live.live.tolist(), strict=True)
+            yield from zip(live.documents(), (vector for vector, kept in vectors if kept), strict=True)
+
+    def numbered(self, vector: Vector) -> dict[int, float]:
+        """Return the vector with 32-bit numbers for features, in rising order."""
+        return features.numbered(self.snapshot.model, vector)
+
+    def rerank(self, query: str, documents: Iterable[Text], *, plain: bool = False) -> list[float]:
+        """Return the score that a search would give each document, in the order given."""
+        terms, scores = self._weigh(query, plain), []
+        everything, scratch = Masks([None]).table, scratch_space()
+        for postings in self._invert(documents):
+            table = np.array([addresses(postings)], np.int64)
+            spans, _ = locate(table, everything, pack(terms.terms), len(terms.terms))
+            found, best, firsts = top_k(
+                table, everything, terms.starts, spans, terms.weights, terms.tables,
+                self._searcher.similarity(self.options), len(postings.lengths), *scratch,
+            )  # fmt: skip
+            batch = np.zeros(len(postings.lengths), np.float32)
+            batch[found[: firsts[1]]] = best[: firsts[1]]
+            scores += batch.tolist()
+        return scores
+
+    def _weigh(self, query: str, plain: bool) -> WeightedTerms:
+        if not isinstance(query, str) or len(query) > MAX_QUERY_CHARACTERS:
+            raise UsageError(f"A query is a string of at most {MAX_QUERY_CHARACTERS:,} characters.")
+        searcher, snapshot, options = self._searcher, self.snapshot, self.options
+        if plain or not MAY_HAVE_SYNTAX.search(query):
+            terms = weigh_texts(snapshot, [query], options)
+        elif isinstance(snapshot, Detached) and any(clause.is_prefix for clause in parse(query)):
+            raise UsageError("A saved encoder cannot complete a prefix*. Spell the word, or pass plain=True.")
+        else:
+            terms = Interpretation(snapshot, searcher.inventory, searcher.lexicon, query, options).terms
+        return (
+            terms if options.title_weight == 1 else with_title_weight(snapshot, terms, options.title_weight)
+        )
+
+    def _vectors(self, postings: Postings) -> Iterator[Vector]:
+        options = self.options
+        return features.document_vectors(
+            self.snapshot.model, postings, self._searcher.similarity(options),
+            senses=options.mode != "word", titles=options.title_weight != 1,
+        )  # fmt: skip
+
+    def _invert(self, documents: Iterable[Text]) -> Iterator[Postings]:
+        """Index each batch in memory, as a build would on disk."""
+        model = self.snapshot.model
+        for batch in batches_of(_as_documents(documents), _BATCH_BYTES):
+            del batch.parts[2::3]
+            tokenized = tokenize_batch(self.snapshot.analyzer, batch.ids, batch.parts)
+            arrays = {name: frozen(np.ascontiguousarray(array)) for name, array in tokenized.items()}
+            tokens = arrays["tokens"]
+            if model:
+                clusters = model.senses.tag(token_batch(arrays, model.lookup))
+            else:
+                clusters = np.full(len(tokens), NO_CLUSTER, np.uint8)
+            arrays |= invert(StringTable.from_arrays(arrays, "terms"), tokens, arrays["starts"], clusters)
+            yield read_postings(arrays, len(arrays["positions"]))
+
+
+def _load(folder: Path, options: dict[str, Any]) -> Encoder:
+    return Encoder.load(folder, **options)
