@@ -53,10 +53,8 @@ def run(
         count = write_run(output, rerank(index, topics, candidates, k, **options), name)
         queries = {topic: Query(query) for topic, query in topics.items()}
         empty = {topic: "It is not in the run to rerank." for topic in topics if topic not in shared}
-        if len(candidates) > len(shared):
-            warn(
-                f"Topics of {rerank_path} that have no query, and were left out: {len(candidates) - len(shared):,}."
-            )
+        if unknown := len(candidates) - len(shared):
+            warn(f"Topics of {rerank_path} that have no query, and were left out: {unknown:,}.")
     else:
         found = Retrieved(index, topics, k, threads=threads, **options)
         count = write_run(output, found.rankings(), name)

@@ -9,14 +9,19 @@ from senseir.cli.options import option_group
 from senseir.cli.terminal import one_line, warn
 
 topic_options = option_group(
-    click.option("--fields", multiple=True, metavar="NAMES", help="The topic fields to search, as in title,desc."),
     click.option(
-        "--topic-ids", type=click.Choice(["given", "position"], case_sensitive=False),
-        help="Keep the file's ids, or number the topics from 1.  [default: given, but position for Cranfield]",
+        "--fields", multiple=True, metavar="NAMES", help="The topic fields to search, as in title,desc."
     ),
-    click.option("--ignore-identical-ids", is_flag=True, help="Drop a hit whose id is its topic's, as BEIR does."),
+    click.option(
+        "--topic-ids",
+        type=click.Choice(["given", "position"], case_sensitive=False),
+        help="Keep the file's ids, or number the topics from 1.  [default: given, except for Cranfield]",
+    ),
+    click.option(
+        "--ignore-identical-ids", is_flag=True, help="Drop a hit whose id is its topic's, as BEIR does."
+    ),
     click.option("--threads", type=click.IntRange(min=1), default=1, show_default=True),
-)  # fmt: skip
+)
 
 
 def load_topics(path: str, fields: tuple[str, ...], topic_ids: str | None) -> dict[str, str]:

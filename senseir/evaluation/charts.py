@@ -13,8 +13,13 @@ def recall_precision(curves: Mapping[str, Sequence[float]]) -> str:
     """Draw each run's precision at the eleven recall levels, with a legend."""
     width, height = 520, 260
     top = _round_up(max(max(curve) for curve in curves.values()))
+    lines = round(top / 10 ** math.floor(math.log10(top) + 1e-9))
+    lines = lines if lines > 2 else 10  # so that the ticks are round numbers
     parts = _axis(
-        width, height, [(top * step / 5, 1 - step / 5) for step in range(6)], "Interpolated precision"
+        width,
+        height,
+        [(top * step / lines, 1 - step / lines) for step in range(lines + 1)],
+        "Interpolated precision",
     )
     parts += [_text(width * step / 5, height + 18, f"{step / 5:g}") for step in range(6)]
     parts.append(_text(width / 2, height + 38, "Recall"))
@@ -34,7 +39,7 @@ def recall_precision(curves: Mapping[str, Sequence[float]]) -> str:
 
 
 def gains_and_losses(changes: Mapping[str, float], measure: str, anchors: Mapping[str, str]) -> str:
-    """Draw a bar for each topic, from the largest gain to the largest loss. A bar links to its topic's row."""
+    """Draw a bar for each topic, from the largest gain to the largest loss. Each links to its topic's row."""
     width, height = 880, 180
     reach = _round_up(max(map(abs, changes.values())))
     parts = _axis(
@@ -58,7 +63,7 @@ def _round_up(value: float) -> float:
     """Return the end of an axis that holds this value."""
     power = 10.0 ** math.floor(math.log10(value)) if value > 0 else 1.0
     return next(
-        power * factor for factor in (1, 2, 3, 4, 5, 6, 8, 10) if power * factor >= value * (1 - 1e-9)
+        power * factor for factor in (1, 2, 3, 4, 5, 6, 7, 8, 10) if power * factor >= value * (1 - 1e-9)
     )
 
 

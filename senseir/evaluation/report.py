@@ -13,6 +13,7 @@ from senseir.evaluation.text_tables import explanation, shown_gain, shown_p, sho
 from senseir.formats.files import FilePath
 from senseir.formats.runs_output import open_output
 
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _SENSES_SHOWN = 4  # for a topic; the rest are a click away
 
 
@@ -29,7 +30,7 @@ def _page(comparison: Comparison) -> Iterator[str]:
     main = [name for name in measures if name not in levels] or levels
     yield '<!doctype html><html lang="en"><head><meta charset="utf-8">'
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
-    yield "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">"
+    yield f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
     yield f"<title>Evaluation of {escape(', '.join(run.name for run in runs))}</title>"
     yield f"<style>{files(__package__).joinpath('report.css').read_text(encoding='utf-8')}</style>"
     yield "</head><body><h1>Evaluation</h1>"

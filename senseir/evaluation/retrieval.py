@@ -75,7 +75,7 @@ def rerank(
         for document_id in ids:
             if (document := index.get(document_id)) is None:
                 raise DataError(
-                    f"The run to rerank has document {document_id!r} for topic {topic!r}, and the index does not. "
+                    f"The index has no document {document_id!r}, which the run has for topic {topic!r}. "
                     "Build the index from the collection that the run was made on."
                 )
             documents.append(document)

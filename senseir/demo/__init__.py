@@ -1,0 +1,1 @@
+"""A real collection that needs no download: the docstrings of numpy, scipy and scikit-learn."""
