@@ -1,19 +1,24 @@
 """Whether a table's column holds numbers, dates or text."""
 
 import re
-from contextlib import suppress
 from datetime import datetime
-from functools import lru_cache
 
 from senseir.errors import DataError, place
 from senseir.formats.reading import Reading
-from senseir.formats.values import AmbiguousValueError, Comparable, Spelling, SpellingEvidence, comparable
+from senseir.formats.values import Comparable, Spelling, SpellingEvidence, comparable, readings
 
-_MISSING = frozenset(("", "-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "none", "\\n"))
+_MISSING = frozenset(
+    (
+        *("", "-", "–", "—", "?", "n/a", "na", "nan", "null", "none", "\\n"),
+        *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"),  # a spreadsheet's failed formulas
+    )
+)
 # As numbers, these would lose something: a leading zero or plus, a unit, or digits past a float's 15.
-_NOT_PLAIN = re.compile(r"^\+|^-?0\d|[^-+−\d.,'’\seE]|\d{16}(?<![.,]\d{16})(?<![.,]\d{17})$|^\d+[eE]\d+$")
-_READINGS = (Spelling(False, False), Spelling(True, True))
+_NOT_PLAIN = re.compile(r"^\+|^-?0\d|[^-+−\d.,．，'’\seE]|^-?\d{16}|^\d+[eE]\d+$")
 _REMEMBERED = 4096
+_DATE_NAME = re.compile(r"(?<![a-z])date|date$|published|created|modified", re.IGNORECASE)
+_DAY_COUNT = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")  # days since 1900: the years 1954 to 2091
+_PROSE_WORDS = 30
 
 
 class ColumnType:
@@ -29,19 +34,21 @@ class ColumnType:
         self._ambiguous: dict[bool, tuple[str, int]] = {}  # the first such cell, by whether it has a comma
         self._seen: set[str] = set()
         self._spelling = Spelling()
+        self._has_prose = False
 
     def observe(self, cell: str, line: int) -> None:
+        self._has_prose = self._has_prose or cell.count(" ") >= _PROSE_WORDS
         if self._kind == "text" or cell in self._seen or cell.lower() in _MISSING:
             return
         if len(self._seen) < _REMEMBERED:
             self._seen.add(cell)
-        first, second = (_value(cell, spelling) for spelling in _READINGS)
-        kind = "date" if isinstance(first, datetime) else "number"
-        if isinstance(first, str) or (kind == "number" and _NOT_PLAIN.search(cell)):
+        values = {*readings(cell)} - {None}
+        kind = "date" if any(isinstance(value, datetime) for value in values) else "number"
+        if not values or (kind == "number" and _NOT_PLAIN.search(cell)):
             kind = "text"
         self._kind = kind if self._kind in (None, kind) else "text"
         self._evidence.add(cell)
-        if first != second:
+        if len(values) > 1:
             self._ambiguous.setdefault("," in cell, (cell, line))
 
     def settle(self) -> None:
@@ -62,14 +69,27 @@ class ColumnType:
                 self._keep_as_typed("--decimal-point or --decimal-comma")
         if self._kind == "number" and self._has_versions():
             self._kind = "text"
+        if (
+            self._kind == "number"
+            and _DATE_NAME.search(self._name)
+            and all(map(_DAY_COUNT.fullmatch, self._seen))
+        ):
+            self._note(
+                "seems to hold a spreadsheet's day counts, and is stored as numbers. Format it as dates."
+            )
+        if self._has_prose and not options.text_columns:
+            self._note("holds long text that is stored but not searched. Choose columns with --text-column.")
 
     def convert(self, cell: str) -> Comparable | None:
         if self._kind in ("text", None):
             return cell or None
         if cell.lower() in _MISSING:
             return None
-        value = _value(cell, self._spelling)
+        value = comparable(cell, self._spelling)
         return value.isoformat().removesuffix("T00:00:00") if isinstance(value, datetime) else value
+
+    def _note(self, remark: str) -> None:
+        self._reading.report.notes.append(f"{self._source}: column {self._name!r} {remark}")
 
     def _has_versions(self) -> bool:
         """Tell whether cells such as 1.1 and 1.10 would become the same number."""
@@ -82,14 +102,3 @@ class ColumnType:
             f"{place(self._source, line)}: {cell!r} is ambiguous, and column {self._name!r} does not show "
             f"how to read it, so the column is stored as text. To filter it by range, use {flags}."
         )
-
-
-@lru_cache(maxsize=_REMEMBERED)
-def _cached_value(cell: str, spelling: Spelling) -> Comparable:
-    with suppress(AmbiguousValueError):
-        return comparable(cell, spelling)
-    return cell
-
-
-def _value(cell: str, spelling: Spelling) -> Comparable:
-    return _cached_value(cell, spelling) if len(cell) < 100 else cell

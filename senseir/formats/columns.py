@@ -10,7 +10,8 @@ from senseir.formats.reading import ReadOptions
 
 # As `fold_name` leaves them, best first.
 ID_NAMES = ("id", "docid", "docno", "documentid", "pid", "passageid", "identifier", "uid", "uuid")
-TITLE_NAMES = ("title", "headline", "subject")
+TITLE_NAMES = ("title", "headline")
+LABEL_NAMES = ("subject", "name")  # a title for a record that has no "text"; still stored as a field
 TEXT_NAMES = ("text", "contents")
 # Without a column of TEXT_NAMES, all of these are searched.
 PROSE_NAMES = (
@@ -73,6 +74,8 @@ def layout_of(names: tuple[str, ...], options: ReadOptions) -> Layout:
         found = [main] if (main := find(*TEXT_NAMES)) else filter(None, map(find, PROSE_NAMES))
         texts = [name for name in found if name != title]
     others = [name for name in names if name not in (id_name, title, *texts)]
+    if title is None and not find(*TEXT_NAMES) and (label := find(*LABEL_NAMES)) in others:
+        title = label
     if not texts and (others or title is None):
         remedy = 'Add a "text", or name its column with --text-column.'
         raise RecordError(f"there is no text among {_listed(names)}", remedy)

@@ -52,7 +52,7 @@ def detect_format(file: InputFile, suffix: str, reading: Reading) -> str | None:
     if _SMART.match(start.replace("\r", "\n")):
         return "smart"
     has_no_suffix = not suffix[1:] or suffix[1:].isdigit()
-    if reading.in_folder and (named or not has_no_suffix):
+    if reading.in_folder and (named or not has_no_suffix or not start):
         return named
     if re.match(r'(?:\[\s*)?\{\s*"', start):
         return _json_kind(start, reading.options)

@@ -4,7 +4,7 @@ import codecs
 
 # What Windows, Excel and Notepad write. Rarer code pages would only add wrong answers for short files.
 _CANDIDATES = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman", "koi8-r"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "koi8-r"),
     *(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949)),
     *("gb18030", "big5hkscs", "euc_jis_2004"),
 )

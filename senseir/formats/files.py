@@ -57,7 +57,7 @@ class InputFile:
     name: str
     head: bytes  # the first chunk, undecoded
     rest: IO[bytes]
-    encoding: str | None = None  # None: whatever the bytes show
+    encoding: str | None = None  # None until the bytes show it
 
     def preview(self) -> str:
         """Return the start of the text, for telling formats apart."""
@@ -79,7 +79,7 @@ class InputFile:
         Undecodable bytes pass through, so that a reader can blame the record that holds them.
         """
         after_return = False
-        for index, chunk in enumerate(self._recoded_chunks()):
+        for index, chunk in enumerate(filter(None, self._recoded_chunks())):
             if index == 0:
                 chunk = chunk.removeprefix(codecs.BOM_UTF8)
             if after_return:
@@ -146,7 +146,7 @@ class InputFile:
                     yield chunk
                     continue
                 chunk += next(chunks, b"")
-                encoding = encoding_of(chunk)
+                encoding = self.encoding = encoding_of(chunk)
             if encoding == "utf-8":
                 yield chunk
                 continue

@@ -23,7 +23,7 @@ _LONGEST_LITERAL = 12  # an error this near the end of the buffer may be a cut t
 def read_json(file: InputFile, reading: Reading) -> Iterator[Document]:
     """Read records as they come, so that an array may be larger than memory."""
     count = previous_line = 0
-    for line, value in _Scanner(file).values():
+    for line, value in json_values(file):
         for record in _unwrapped(value, reading):
             count += 1
             # Where records share a line, the line's number would not find them.
@@ -37,6 +37,11 @@ def read_json(file: InputFile, reading: Reading) -> Iterator[Document]:
                 if count == 1 and reading.in_folder:
                     raise NotDocumentsError(str(error)) from None
                 reading.reject(error)
+
+
+def json_values(file: InputFile) -> Iterator[tuple[int, Any]]:
+    """Yield each record with its line; one that cannot be parsed comes as its DataError."""
+    return _Scanner(file).values()
 
 
 def _unwrapped(value: Any, reading: Reading) -> list[Any]:
@@ -63,7 +68,6 @@ class _Scanner:
         self._text, self._position, self._line = "", 0, 1
 
     def values(self) -> Iterator[tuple[int, Any]]:
-        """Yield each value with its line; a value that cannot be parsed comes as its DataError."""
         in_array = False
         while self._advance_to(_CONTENT):
             if self._text[self._position] == ("]" if in_array else "["):

@@ -6,7 +6,7 @@ from typing import Any
 from senseir.errors import DataError
 from senseir.formats.columns import fold_name
 from senseir.formats.files import InputFile
-from senseir.formats.json_values import _Scanner
+from senseir.formats.json_values import json_values
 from senseir.formats.records import well_formed
 from senseir.formats.tables import Table
 from senseir.limits import MAX_LABEL_ROWS
@@ -20,7 +20,7 @@ def holds_json(file: InputFile) -> bool:
 
 
 def json_objects(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
-    for line, value in _Scanner(file).values():
+    for line, value in json_values(file):
         if isinstance(value, DataError):
             raise DataError(str(value).replace(", or leave bad records out with --skip-bad", ""))
         if not isinstance(value, dict):

@@ -31,12 +31,12 @@ def read_ir_dataset(source: str, reading: Reading) -> Iterator[Document]:
     dataset = load_ir_dataset(source)
     if not dataset.has_docs():
         raise DataError.at(source, None, "this dataset has no documents", "Name one of its subsets.")
-    records = (_ir_record(item, reading) for item in _lazily(dataset.docs_iter))
-    yield from _documents(records, source, reading)
+    yield from _documents(_ir_records(dataset, reading), source, reading)
 
 
-def _lazily(make: Any) -> Iterator[Any]:
-    yield from make()
+def _ir_records(dataset: Any, reading: Reading) -> Iterator[dict[str, Any]]:
+    for item in dataset.docs_iter():
+        yield _ir_record(item, reading)
 
 
 def _ir_record(item: Any, reading: Reading) -> dict[str, Any]:

@@ -6,22 +6,28 @@ from typing import Any
 
 from lxml import etree
 
+from senseir.errors import DataError
 from senseir.formats.document import Document
 from senseir.formats.files import InputFile
 from senseir.formats.reading import Reading
 from senseir.formats.records import checked
+from senseir.limits import MAX_HTML_NESTING
 
 _HIDDEN = frozenset(("script", "style", "template", "iframe", "noembed", "noframes"))
 _INLINE = frozenset(
-    "a abbr b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q ruby s samp small span "  # noqa: SIM905
-    "strike strong sub sup time tt u var wbr".split()
+    (
+        *("a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font", "i"),
+        *("ins", "kbd", "mark", "nobr", "q", "ruby", "s", "samp", "small", "span", "strike", "strong"),
+        *("sub", "time", "tt", "u", "var", "wbr"),
+    )
 )
+_FEED_BYTES = 2**15
 _BREAK = "\0"  # the parser lets no NUL through
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.{0,16384}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 
 
 def read_html(file: InputFile, reading: Reading) -> Iterator[Document]:
-    yield checked(Document(reading.file_id, *html_text(file.text()), None, file.name))
+    yield checked(Document(reading.file_id, *html_text(file.text(), file.name), None, file.name))
 
 
 def read_markdown(file: InputFile, reading: Reading) -> Iterator[Document]:
@@ -32,21 +38,26 @@ def read_markdown(file: InputFile, reading: Reading) -> Iterator[Document]:
     page = cmarkgfm.markdown_to_html_with_extensions(
         body, cmarkgfm.Options.CMARK_OPT_UNSAFE, ["table", "strikethrough", "tagfilter"]
     )
-    title, text = html_text(page)
+    title, text = html_text(page, file.name)
     if isinstance(fields.get("title"), str):
         title = fields.pop("title")
     stored = {f"source_{name}" if name in ("id", "title", "text") else name: v for name, v in fields.items()}
     yield checked(Document(reading.file_id, title, text, stored, file.name))
 
 
-def html_text(page: str) -> tuple[str, str]:
+def html_text(page: str, source: str, line: int | None = None) -> tuple[str, str]:
     """Return a page's title (or else its first <h1>) and its text, with a line for each block."""
     collector = _TextCollector()
-    # With a target, the parser builds no tree, so neither size nor depth costs more than the text.
+    # With a target, the parser builds no tree.
     parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
-    parser.feed(page.replace(_BREAK, " ").encode() or b" ")
+    content = page.replace(_BREAK, " ").encode() or b" "
+    for start in range(0, len(content), _FEED_BYTES):
+        parser.feed(content[start : start + _FEED_BYTES])
+        if collector.depth > MAX_HTML_NESTING:  # each stray end tag costs a search of the open elements
+            fault = f"elements are nested deeper than the limit of {MAX_HTML_NESTING:,}"
+            raise DataError.at(source, line, fault, "Close them, or convert the page to text.")
     parser.close()
-    title = " ".join("".join(collector.title or collector.heading).replace(_BREAK, " ").split())
+    title = " ".join("".join(collector.title or collector.heading).split())
     lines = (" ".join(block.split()) for block in "".join(collector.text).split(_BREAK))
     return title, "\n".join(filter(None, lines))
 
@@ -56,24 +67,24 @@ class _TextCollector:
         self.title: list[str] = []
         self.heading: list[str] = []
         self.text: list[str] = []
-        self._hidden = 0
+        self.depth = self._hidden = self._pictures = 0
         self._in_title = self._in_heading = False
 
     def start(self, tag: str, attributes: object) -> None:
+        self.depth += 1
         self._hidden += tag in _HIDDEN
-        self._in_title = tag == "title" and not self.title and not "".join(self.text[-20:]).strip("\0 \n\t")
+        self._pictures += tag == "svg"  # a picture's <title> is not the page's
+        self._in_title = tag == "title" and not self.title and not self._pictures
         self._in_heading |= tag == "h1" and not self.heading
-        if tag not in _INLINE:
-            self.text.append(_BREAK)
-            if self._in_heading and self.heading:
-                self.heading.append(_BREAK)
+        self._separate(tag)
 
     def end(self, tag: str) -> None:
+        self.depth -= 1
         self._hidden -= tag in _HIDDEN
+        self._pictures -= tag == "svg"
         self._in_title = False
         self._in_heading &= tag != "h1"
-        if tag not in _INLINE:
-            self.text.append(_BREAK)
+        self._separate(tag)
 
     def data(self, text: str) -> None:
         if not self._hidden:
@@ -83,6 +94,12 @@ class _TextCollector:
 
     def close(self) -> None:
         """The parser calls this last."""
+
+    def _separate(self, tag: str) -> None:
+        if tag not in _INLINE:
+            self.text.append(" " if tag == "sup" else _BREAK)  # a footnote's number is no part of its word
+            if self._in_heading and self.heading:
+                self.heading.append(" ")
 
 
 def _front_matter(text: str) -> tuple[dict[str, Any], str]:

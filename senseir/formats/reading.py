@@ -2,6 +2,7 @@
 
 import codecs
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from senseir.errors import DataError, UsageError
@@ -45,25 +46,34 @@ class ReadOptions:
 
 @dataclass
 class ReadReport:
-    """What was read but did not become a document."""
+    """What did not become a document, and what had to be assumed."""
 
     skipped: list[str] = field(default_factory=list)  # each bad record's place and fault
     not_indexed: list[tuple[str, str]] = field(default_factory=list)  # path in a folder, and the reason
+    guessed_encodings: list[tuple[str, str]] = field(default_factory=list)  # path and code page
     notes: list[str] = field(default_factory=list)
 
     def extend(self, other: "ReadReport") -> None:
         self.skipped += other.skipped
         self.not_indexed += other.not_indexed
+        self.guessed_encodings += other.guessed_encodings
         self.notes += other.notes
 
     def messages(self) -> list[str]:
         """Return lines for the user: every skipped record, and the files left out, counted by reason."""
         lines = [f"Skipped {fault}" for fault in self.skipped]
-        examples = {reason: path for path, reason in reversed(self.not_indexed)}
-        for reason, count in Counter(reason for _, reason in self.not_indexed).most_common():
-            others = f" and {count - 1:,} more" if count > 1 else ""
-            lines.append(f"Not indexed ({count:,}), {reason}: {examples[reason]}{others}")
+        for reason, count, paths in _grouped(self.not_indexed):
+            lines.append(f"Not indexed ({count:,}), {reason}: {paths}")
+        for encoding, _, paths in _grouped(self.guessed_encodings):
+            lines.append(f"Not UTF-8, and read as {encoding} (if that is wrong, use --encoding): {paths}")
         return lines + self.notes
+
+
+def _grouped(files: list[tuple[str, str]]) -> Iterator[tuple[str, int, str]]:
+    """Yield each remark with its count and its first path."""
+    examples = {remark: path for path, remark in reversed(files)}
+    for remark, count in Counter(remark for _, remark in files).most_common():
+        yield remark, count, examples[remark] + (f" and {count - 1:,} more" if count > 1 else "")
 
 
 @dataclass(frozen=True)

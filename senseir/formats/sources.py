@@ -76,6 +76,8 @@ def read_file(
             if opened.head or file.path != STANDARD_INPUT:
                 kind = reading.options.format or _format_of(opened, reading)
                 yield from _reader(kind)(opened, reading)
+            if opened.encoding != reading.options.encoding and not str(opened.encoding).startswith("utf"):
+                reading.report.guessed_encodings.append((file.name, str(opened.encoding)))
     except (DataError, MissingExtraError) as error:
         # A folder holds all sorts. Only a fault among a collection's records stops the build.
         is_among_records = kind in RECORD_FORMATS or format_suffix(file.name) in (".jsonl", ".trec")

@@ -1,37 +1,46 @@
 """Documents from CSV and TSV files, one in each row."""
 
 import marshal
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice, takewhile
 
-from senseir.errors import DataError
+from senseir.errors import DataError, place
 from senseir.formats.cell_types import ColumnType
 from senseir.formats.columns import Layout, RecordError, fold_name, known_names, layout_of
 from senseir.formats.document import Document
 from senseir.formats.files import InputFile
-from senseir.formats.reading import NotDocumentsError, Reading, ReadOptions
+from senseir.formats.reading import NotDocumentsError, Reading
 from senseir.formats.records import laid_out
 from senseir.formats.tables import Row, Table, read_table
+from senseir.formats.values import readings
 
 _PASSAGES = ["id", "text"]  # the two headerless forms of MS MARCO
 _WEB_PAGES = ["id", "url", "title", "text"]
+_MOST_TITLES = 5
+_TOTAL = re.compile(r"(?:grand |sub)?(?:total|sum)s?:?", re.IGNORECASE)
 
 
 def read_spreadsheet(file: InputFile, reading: Reading) -> Iterator[Document]:
     table = read_table(file, known_names(reading.options), reading.reject, trim=False)
-    first = next(table.rows, None)
-    if first is None:
+    start = list(islice(table.rows, _MOST_TITLES + 1))
+    if not start:
         return
+    titles = [] if table.header else list(takewhile(_is_title, start[:-1]))
+    del start[: len(titles)]
     try:
-        names = column_names(table, first[1], reading.options)
-        layout = _layout(names, reading.options)
+        names = _column_names(table, start[0][1], reading)
+        layout = _layout(names, reading)
     except RecordError as error:
-        raise NotDocumentsError.at(file.name, table.header_line or first[0], *error.args) from None
+        raise NotDocumentsError.at(file.name, table.header_line or start[0][0], *error.args) from None
+    reading.report.notes.extend(
+        f"{place(file.name, line)}: taken for a title, and not indexed." for line, _ in titles
+    )
 
-    rows = _fitted(chain([first], table.rows), table, names, layout, file.name, reading)
+    rows = _fitted(chain(start, table.rows), table, names, layout, file.name, reading)
     types = {name: ColumnType(name, file.name, reading, table.separator) for name, _ in layout.fields}
     for line, cells in _after_survey(rows, names, types) if types else rows:
         record: dict[str, object] = dict(zip(names, cells, strict=True))
@@ -42,23 +51,25 @@ def read_spreadsheet(file: InputFile, reading: Reading) -> Iterator[Document]:
         except DataError as error:
             reading.reject(error)
             continue
+        if not (document.text or document.title) and _TOTAL.fullmatch(document.id):
+            reading.report.notes.append(f"{place(file.name, line)}: taken for a sum, and not indexed.")
+            continue
         filled = {name: value for name, value in (document.fields or {}).items() if value is not None}
         document.fields = filled or None
         yield document
 
 
-def column_names(table: Table, first_row: list[str], options: ReadOptions) -> list[str]:
+def _column_names(table: Table, first_row: list[str], reading: Reading) -> list[str]:
     """Return a different name for each column, or raise RecordError."""
     if table.header is None:
-        if len(first_row) == len(_WEB_PAGES) and first_row[1].startswith("http"):
-            return _WEB_PAGES
-        if len(first_row) == len(_PASSAGES) and not (first_row[0].isalpha() and first_row[1].isidentifier()):
-            return _PASSAGES
+        # Without a header there is little to go by, so in a folder only MS MARCO's own form counts.
+        if (names := _usual_names(first_row)) and (table.separator == "\t" or not reading.in_folder):
+            return names
         remedy = 'Add a header with "id" and "text", or name the columns with --id-column and --text-column.'
         raise RecordError("no row names an id or a text column", remedy)
     seen: Counter[str] = Counter()
     names = []
-    roles = set(map(fold_name, known_names(options)))
+    roles = set(map(fold_name, known_names(reading.options)))
     for position, cell in enumerate(table.header, 1):
         name = " ".join(cell.split()) or f"column {position}"
         if seen[name] and fold_name(name) in roles:
@@ -70,11 +81,29 @@ def column_names(table: Table, first_row: list[str], options: ReadOptions) -> li
     return names
 
 
-def _layout(names: list[str], options: ReadOptions) -> Layout:
+def _usual_names(cells: list[str]) -> list[str] | None:
+    """Return the columns of a headerless row that holds a passage or a web page."""
+    width = max(len(_PASSAGES), *(position for position, cell in enumerate(cells, 1) if cell))
+    if width > len(cells):
+        return None
+    if width == len(_WEB_PAGES) and cells[1].startswith("http"):
+        return _WEB_PAGES
+    is_header = cells[0].isalpha() and cells[1].isidentifier()
+    is_number = readings(cells[1]) != (None, None)
+    return _PASSAGES if width == len(_PASSAGES) and not (is_header or is_number) else None
+
+
+def _is_title(row: Row) -> bool:
+    _, cells = row
+    return " " in cells[0] and not any(cells[1:])
+
+
+def _layout(names: list[str], reading: Reading) -> Layout:
+    options = reading.options
     guesses = [options]
     if not options.id_column and not options.number_records and names[0] == "column 1":
         guesses.append(replace(options, id_column=names[0]))  # pandas and R leave the row labels unnamed
-    if not options.text_columns and len(names) == 2:
+    if not options.text_columns and len(names) == 2 and not reading.in_folder:
         guesses.append(replace(options, text_columns=(names[1],)))
     errors = []
     for guess in guesses:

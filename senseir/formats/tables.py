@@ -98,17 +98,23 @@ class _Lines:
         self._lines, self._source = iter(lines), source
         self._returned: list[str] = []
         self._size = 0
+        self._failed_at = 0
 
     def __iter__(self) -> "_Lines":
         return self
 
     def __next__(self) -> str:
+        if self.taken and self.number + len(self.taken) <= self._failed_at:
+            raise csv.Error  # an open quote has been followed from here before, and did not close
         line = self._returned.pop() if self._returned else next(self._lines)
         self._size += len(line)
         if self._size > MAX_RECORD_BYTES:
             raise too_large(self._source, self.number, "the row (is a quote left open?)")
         self.taken.append(line)
         return line
+
+    def note_failure(self) -> None:
+        self._failed_at = max(self._failed_at, self.number + len(self.taken) - 1)
 
     def keep_first(self) -> None:
         self._returned += reversed(self.taken[1:])
@@ -132,6 +138,7 @@ def _rows(
             return
         except csv.Error:
             cells = None
+            lines.note_failure()
         if separator == "\t" and (cells is None or _are_whole_rows(lines.taken, len(cells))):
             lines.keep_first()  # many tab-separated files, MS MARCO among them, have no quoting at all
             cells = lines.taken[0].split("\t")

@@ -85,7 +85,7 @@ def _document(opening: str, body: str, source: str, line: int) -> Document:
     if header:
         from senseir.formats.markup import html_text
 
-        title, text = html_text(body)
+        title, text = html_text(body, source, line)
         fields = {"url": next((word for word in header.split()[:1] if "://" in word), "")}
     else:
         title, body = _cut(_TITLE, body)

@@ -5,15 +5,18 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from functools import lru_cache
 
 from senseir.errors import DataError
 
-Comparable = int | float | datetime | str
+Value = int | float | datetime
+Comparable = Value | str
 
 _LONGEST = 64  # characters; longer text is no number or date
 _UNIT = r"[$€£¥₹%]|USD|EUR|GBP|CHF"
 _AMOUNT = re.compile(rf"([-+]?)(?:(?:{_UNIT}) ?)?(-?)([\d.,' ]*\d)([eE][-+]?\d{{1,3}})?(?: ?(?:{_UNIT}))?")
-_SAME_MARKS = str.maketrans("\u2212\u2019\xa0\u202f\u2009", "-'   ")
+_SAME_MARKS = str.maketrans("\u2212\u2019\xa0\u202f\u2009．，－／：", "-'   .,-/:")
+_NO_MARKS = str.maketrans("", "", ".,' ")
 _WITH_POINT = re.compile(r"(\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d+))?")
 _WITH_COMMA = re.compile(r"(\d+|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,(\d+))?")
 _CODE = re.compile(r"0\d+")
@@ -60,21 +63,20 @@ def comparable(value: object, spelling: Spelling = _UNKNOWN, *, codes: bool = Tr
     text = value.isoformat() if isinstance(value, date) else str(value).strip()
     if len(text) > _LONGEST or (codes and _CODE.fullmatch(text)):
         return text
-    point, comma = _numbers(text)
-    if point is not None and comma is not None and point != comma:
-        if spelling.decimal_comma is None and "," in text:
-            raise AmbiguousValueError(f"{text!r} could be {point} or {comma}. Write it as one of those.")
-        return comma if spelling.decimal_comma else point
-    if (number := comma if point is None else point) is not None:
-        return number
-    month_first, day_first = _dates(text)
-    if month_first and day_first and month_first != day_first:
-        if spelling.day_first is None:
-            raise AmbiguousValueError(
-                f"{text!r} could be {month_first:%Y-%m-%d} or {day_first:%Y-%m-%d}. Write it as one of those."
-            )
-        return day_first if spelling.day_first else month_first
-    return month_first or day_first or text
+    first, second = readings(text)
+    if first is None or second is None or first == second:
+        return next(value for value in (first, second, text) if value is not None)
+    is_date = isinstance(first, datetime)
+    choice = spelling.day_first if is_date else spelling.decimal_comma
+    if choice is None and (is_date or "," in text):  # a lone 1.234 means what it does in JSON
+        one, other = (str(value).removesuffix(" 00:00:00") for value in (first, second))
+        raise AmbiguousValueError(f"{text!r} could be {one} or {other}. Write it as one of those.")
+    return second if choice else first
+
+
+def readings(text: str) -> tuple[Value | None, Value | None]:
+    """Return the text's value with a decimal point or the month first, and with a comma or the day first."""
+    return _readings(text) if len(text) <= _LONGEST else (None, None)
 
 
 class SpellingEvidence:
@@ -85,15 +87,11 @@ class SpellingEvidence:
         self._decimal_comma: set[bool] = set()
 
     def add(self, value: object) -> None:
-        if not isinstance(value, str) or len(value) > _LONGEST or value.isdigit():
-            return
-        text = value.strip()
-        readings: tuple[object, object] = _numbers(text)
-        shown = self._decimal_comma
-        if readings == (None, None):
-            readings, shown = _dates(text), self._day_first
-        if (readings[0] is None) != (readings[1] is None):
-            shown.add(readings[0] is None)
+        if isinstance(value, str) and not value.isdigit():
+            first, second = readings(value.strip())
+            if (first is None) != (second is None):
+                is_date = isinstance(first or second, datetime)
+                (self._day_first if is_date else self._decimal_comma).add(first is None)
 
     def spelling(self) -> Spelling:
         """Return the conventions that some value shows and none contradicts."""
@@ -108,9 +106,18 @@ def spelling_of(column: Iterable[object]) -> Spelling:
     return evidence.spelling()
 
 
+@lru_cache(maxsize=2**14)
+def _readings(text: str) -> tuple[Value | None, Value | None]:
+    if text.isdecimal():
+        return int(text), int(text)
+    if not text.isascii():
+        text = text.translate(_SAME_MARKS)
+    numbers = _numbers(text)
+    return _dates(text) if numbers == (None, None) else numbers
+
+
 def _numbers(text: str) -> tuple[int | float | None, int | float | None]:
     """Return the text's value with a decimal point, and with a decimal comma."""
-    text = text.translate(_SAME_MARKS)
     if text.startswith("(") and text.endswith(")"):  # an accountant's negative
         text = f"-{text[1:-1]}"
     if not (amount := _AMOUNT.fullmatch(text)):
@@ -120,7 +127,7 @@ def _numbers(text: str) -> tuple[int | float | None, int | float | None]:
     def read(pattern: re.Pattern[str]) -> int | float | None:
         if not (parts := pattern.fullmatch(amount[3])):
             return None
-        whole = sign + (re.sub(r"\D", "", parts[1]) or "0")
+        whole = sign + (parts[1].translate(_NO_MARKS) or "0")
         if parts[2] is None and not exponent:
             return int(whole)
         number = float(f"{whole}.{parts[2] or 0}{exponent}")
