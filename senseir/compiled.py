@@ -4,17 +4,23 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+# Casts for use inside kernels, where every integer is a machine word. An unsigned index needs no check for
+# counting from the end, which keeps hot loops short. Never mix the two in arithmetic: the result is a float.
+signed = cast(Callable[[Any], int], np.int64)
+unsigned = cast(Callable[[Any], int], np.uint64)
+
+_COMMON: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
 def _compiler(**options: Any) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
-        compile_lazily = numba.njit(
-            cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
-        )
-        return cast(Function, compile_lazily(function))
+        return cast(Function, numba.njit(**_COMMON, **options)(function))
 
     return decorate
 
@@ -31,6 +37,9 @@ leaf_kernel = _compiler(_nrt=False)
 inner_kernel = _compiler(_nrt=False, forceinline=True)
 """A step of a hot loop, inlined. Counting references would otherwise cost more than the step."""
 
+view_kernel = _compiler(_nrt=True, forceinline=True)
+"""An inlined step that returns an array, which numba allows only with reference counting."""
+
 
 def on_first_compilation(callback: Callable[[], None]) -> None:
     """Call back once, when a kernel that is not in the cache starts to compile."""
@@ -44,4 +53,4 @@ def on_first_compilation(callback: Callable[[], None]) -> None:
         def on_end(self, event: object) -> None:
             pass
 
-    event.register("numba:compile", Listener())
+    event.register("numba:compile", Listener())  # type: ignore[no-untyped-call]

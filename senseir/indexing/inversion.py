@@ -3,7 +3,7 @@
 import numpy as np
 
 from senseir.arrays import Arrays, Bytes, Floats, Ints, Longs, UInt16s, UInts
-from senseir.compiled import inner_kernel, kernel
+from senseir.compiled import inner_kernel, kernel, signed, unsigned
 from senseir.storage.postings import BOUND, ENTRY_SIZE, FIRST_POSITION, FIRST_POSTING, SPLIT, UNBOUNDED
 from senseir.text.analyzer import TITLE
 from senseir.text.batch import stop_terms
@@ -18,7 +18,7 @@ def _write_gap(positions: Bytes, at: int, gap: int) -> int:
     """Write seven bits a byte, low ones first, if there is room at all. Return the next free place."""
     while True:
         if len(positions):
-            positions[np.uint64(at)] = (gap & 0x7F) | (0x80 if gap > 0x7F else 0)
+            positions[unsigned(at)] = (gap & 0x7F) | (0x80 if gap > 0x7F else 0)
         at += 1
         gap >>= 7
         if not gap:
@@ -49,15 +49,15 @@ def _distribute(
         for part in range(2):
             end = starts[2 * document + 2 - part]
             any_split = False
-            for at in range(np.uint64(start), np.uint64(end)):
+            for at in range(unsigned(start), unsigned(end)):
                 signed_term = indexed_as[part, np.uint32(tokens[at])]
                 if signed_term < 0:
                     continue
                 term = np.uint32(signed_term)
-                position = np.int64(at) - start + (np.int64(at) >= text_start)
+                position = signed(at) - start + (signed(at) >= text_start)
                 is_new = states[term, _DOCUMENT] != document
                 gap = position - (0 if is_new else states[term, _POSITION])
-                states[term, _BYTE] = _write_gap(positions, np.int64(states[term, _BYTE]), gap)
+                states[term, _BYTE] = _write_gap(positions, signed(states[term, _BYTE]), gap)
                 states[term, _POSTING] += is_new
                 states[term, _DOCUMENT], states[term, _POSITION] = document, position
                 if len(documents):
@@ -87,7 +87,7 @@ def _measure_documents(documents: UInt16s, counts: UInts, document_count: int) -
         lengths[documents[posting]] += counts[posting]
         # Whole numbers add up the same in any order, and the order of terms depends on the batch.
         square = 1.0 if counts[posting] == 1 else (1 + np.log(counts[posting])) ** 2
-        squares[documents[posting]] += np.int64(square * 2.0**24)
+        squares[documents[posting]] += signed(square * 2.0**24)
     float_lengths, norms = np.empty(document_count, np.float32), np.empty(document_count, np.float32)
     for document in range(document_count):
         float_lengths[document] = lengths[document]
@@ -102,7 +102,7 @@ def _set_bounds(entries: UInts, documents: UInt16s, counts: UInts, lengths: Floa
         for posting in range(entries[term, FIRST_POSTING], entries[term + 1, FIRST_POSTING]):
             largest_count = max(largest_count, counts[posting])
             smallest_ratio = min(smallest_ratio, lengths[documents[posting]] / np.float32(counts[posting]))
-        entries[term, BOUND] = min(largest_count, UNBOUNDED) << 16 | np.int64(smallest_ratio)
+        entries[term, BOUND] = min(largest_count, UNBOUNDED) << 16 | signed(smallest_ratio)
 
 
 def _add_title_terms(terms: StringTable, tokens: Ints, starts: Longs) -> tuple[StringTable, Ints]:

@@ -32,6 +32,12 @@ class Resources:
     progress: bool = False
     executor: Executor | None = None  # other machines, in place of threads
 
+    @classmethod
+    def of(cls, options: dict[str, Any]) -> "Resources":
+        if unknown := sorted(options.keys() - cls.__dataclass_fields__.keys()):
+            raise UsageError(f"Unknown option {unknown[0]!r}. Did you mean threads, memory or progress?")
+        return cls(**options)
+
     def __post_init__(self) -> None:
         if self.threads is not None and self.threads < 1:
             raise UsageError(f"threads must be 1 or more, not {self.threads}.")

@@ -1,4 +1,4 @@
-"""The first pass: each batch of documents is read once, tokenised, compressed and spooled to a scratch file."""
+"""The first pass: each batch of documents is read once, tokenised, compressed and spooled to disk."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field

@@ -38,7 +38,7 @@ def _sum(tallies: list[Tally]) -> Tally:
 
 
 def _commonest(tally: Tally, size: int) -> list[tuple[int, str, int]]:
-    """Return (-frequency, term, document frequency) for the `size` commonest, and those that tie with them."""
+    """Return (-frequency, term, document frequency) for the `size` commonest, and any that tie."""
     frequencies = tally[1][:, 0]
     lowest = np.partition(frequencies, -size)[-size] if len(frequencies) > size else 0
     packed, rows = _select(*tally, frequencies >= lowest)

@@ -17,7 +17,7 @@ def fuse_by_rank(by_word: Results, by_sense: Results, depth: int, k: int) -> Res
     points = np.concatenate([depth - np.arange(len(by_word)), depth - np.arange(len(by_sense))])
     addresses, first_listed, places = np.unique(listed, return_index=True, return_inverse=True)
     scores = np.bincount(places, points, len(addresses)).astype(np.float32)
-    best = np.lexsort([first_listed, -scores])[:k]
+    best = np.lexsort((first_listed, -scores))[:k]
 
     def explain(address: int) -> list[Part]:
         return [

@@ -95,7 +95,7 @@ class Interpretation:
         return _Part(clause, [_Row(term, clause.in_title, prefix=prefix) for term in terms], None)
 
     def _is_pin(self, clause: Clause, word: int) -> bool:
-        """A number that the word's senses lack matches nothing, so that an old pin never finds another sense."""
+        """A number that the word lacks matches nothing, so that an old pin never finds another sense."""
         assert clause.pin is not None
         if self._inventory.pinned_clusters(word, clause.pin).any():
             return True
@@ -109,7 +109,7 @@ class Interpretation:
         return is_pin
 
     def _weigh(self, rows: list[_Row], options: SearchOptions) -> WeightedTerms:
-        """The written words are each other's context. A prefix's words are left out of it, and undisambiguated."""
+        """The written words are each other's context. A prefix's words neither give nor get any."""
         written = Counter(row.term for row in rows if not row.prefix)
         alternatives = list(dict.fromkeys(row.term for row in rows if row.prefix))
         starts = np.array([0, *range(len(written), len(written) + len(alternatives) + 1)])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from senseir.arrays import Bools, Bytes, Floats, Longs, UInts
-from senseir.compiled import kernel, leaf_kernel
+from senseir.compiled import kernel, leaf_kernel, signed
 from senseir.search.similarity import count_and_sense_weight
 from senseir.search.terms import SPAN_END, SPAN_POSITIONS, SPAN_START, WeightedTerms
 from senseir.storage.postings import postings_of
@@ -14,9 +14,7 @@ from senseir.storage.snapshot import Snapshot
 def _mark(table: Longs, segment: int, spans: UInts, tables: Floats, marks: Bools) -> None:
     postings = postings_of(table, segment)
     for row in range(len(spans)):
-        for posting in range(
-            np.int64(spans[row, segment, SPAN_START]), np.int64(spans[row, segment, SPAN_END])
-        ):
+        for posting in range(signed(spans[row, segment, SPAN_START]), signed(spans[row, segment, SPAN_END])):
             marks[postings.documents[posting]] |= (
                 count_and_sense_weight(postings, posting, tables[row])[1] > 0
             )
@@ -35,19 +33,19 @@ def _occurrences(
 ) -> Longs:
     """Return document * 2**32 + position for each of a term's occurrences in the wanted documents, rising."""
     postings = postings_of(table, segment)
-    at = np.int64(span[SPAN_POSITIONS])
+    at = signed(span[SPAN_POSITIONS])
     size = 1
-    for posting in range(np.int64(span[SPAN_START]), np.int64(span[SPAN_END])):
+    for posting in range(signed(span[SPAN_START]), signed(span[SPAN_END])):
         if wanted[postings.documents[posting]]:
-            size += np.int64(count_and_sense_weight(postings, posting, weights)[0])
+            size += signed(count_and_sense_weight(postings, posting, weights)[0])
     found = np.empty(min(size, len(positions) + 1), np.int64)
     count = 0
-    for posting in range(np.int64(span[SPAN_START]), np.int64(span[SPAN_END])):
+    for posting in range(signed(span[SPAN_START]), signed(span[SPAN_END])):
         document = postings.documents[posting]
-        left = np.int64(count_and_sense_weight(postings, posting, weights)[0])
-        position, shift = np.int64(document) << 32, 0
+        left = signed(count_and_sense_weight(postings, posting, weights)[0])
+        position, shift = signed(document) << 32, 0
         while left and at < len(positions):
-            byte = np.int64(positions[at])
+            byte = signed(positions[at])
             at += 1
             position += (byte & 0x7F) << shift
             shift = (shift + 7) & 31 if byte & 0x80 else 0

@@ -9,7 +9,7 @@ scoring bit for bit, however the documents fall into segments.
 import numpy as np
 
 from senseir.arrays import Bytes, Floats, Longs, UInt16s, UInts
-from senseir.compiled import inner_kernel, kernel
+from senseir.compiled import inner_kernel, kernel, signed, unsigned
 from senseir.search.selection import select_best, sort_best
 from senseir.search.similarity import Similarity, as_similarity, largest_weight, posting_score
 from senseir.search.terms import SPAN_BOUND, SPAN_END, SPAN_START, TABLE_SIZE
@@ -21,7 +21,7 @@ _ZERO = np.float32(0)
 
 
 def scratch_space() -> tuple[Floats, UInt16s]:
-    """Return the sums and candidates that top_k needs. It leaves the sums at zero, ready for the next call."""
+    """Return the sums and candidates that top_k needs. It leaves the sums at zero for the next call."""
     return np.zeros(MAX_DOCUMENTS, np.float32), np.zeros(MAX_DOCUMENTS + 1, np.uint16)
 
 
@@ -31,11 +31,11 @@ def _score_all(
     sums: Floats, candidates: UInt16s, count: int,
 ) -> int:  # fmt: skip
     for posting in range(start, end):
-        document = postings.documents[np.uint64(posting)]
+        document = postings.documents[unsigned(posting)]
         before = sums[document]
         after = before + posting_score(postings, posting, similarity, weight, table)
         sums[document] = after
-        candidates[np.uint64(min(count, MAX_DOCUMENTS))] = document
+        candidates[unsigned(min(count, MAX_DOCUMENTS))] = document
         count += (before == 0) & (after > 0)
     return min(count, MAX_DOCUMENTS)
 
@@ -48,12 +48,12 @@ def _score_candidates(
     if count * _POSTINGS_PER_SEEK < end - start:
         for candidate in range(count):
             document = candidates[candidate]
-            posting = seek(postings.documents, start, end, np.int64(document))
+            posting = seek(postings.documents, start, end, signed(document))
             if posting < end and postings.documents[posting] == document:
                 sums[document] += posting_score(postings, posting, similarity, weight, table)
     else:
         for posting in range(start, end):
-            document = postings.documents[np.uint64(posting)]
+            document = postings.documents[unsigned(posting)]
             if sums[document] > 0:
                 sums[document] += posting_score(postings, posting, similarity, weight, table)
 
@@ -62,10 +62,10 @@ def _score_candidates(
 def _drop_below(least: np.float32, sums: Floats, candidates: UInt16s, count: int) -> int:
     kept = 0
     for candidate in range(count):
-        document = candidates[np.uint64(candidate)]
+        document = candidates[unsigned(candidate)]
         stays = sums[document] >= least
         sums[document] *= np.float32(stays)
-        candidates[np.uint64(kept)] = document
+        candidates[unsigned(kept)] = document
         kept += stays
     return kept
 
@@ -76,9 +76,9 @@ def _score_of(key: int) -> np.float32:
 
 
 @inner_kernel
-def _key(score: np.float32, id_hash: np.uint64) -> np.int64:
+def _key(score: np.float32, id_hash: np.uint64) -> int:
     """Order by score, whose bits rise as it does, and then by id."""
-    return np.int64(np.float32(score).view(np.int32)) << 32 | np.int64(id_hash >> np.uint64(32))
+    return signed(np.float32(score).view(np.int32)) << 32 | signed(id_hash >> unsigned(32))
 
 
 @inner_kernel
@@ -113,14 +113,14 @@ def top_k(
         size = starts[query + 1] - starts[query]
         _order_rows(starts[query], starts[query + 1], weights, tables, rows, peaks)
         slack = np.float32(1 - 2e-7 * (size + 16))  # more than all rounding errors together
-        held, threshold, window = np.int64(0), _ZERO, _FIRST_WINDOW
+        held, threshold, window = signed(0), _ZERO, _FIRST_WINDOW
         for segment in range(len(table)):
             postings, mask = postings_of(table, segment), view(mask_table, segment, 0, np.uint8)
             rest[size] = 0
             for place in range(size - 1, -1, -1):
                 rest[place] = rest[place + 1]
                 if spans[rows[place], segment, SPAN_END] > spans[rows[place], segment, SPAN_START]:
-                    bound = np.int64(spans[rows[place], segment, SPAN_BOUND])
+                    bound = signed(spans[rows[place], segment, SPAN_BOUND])
                     rest[place] += peaks[place] * largest_weight(similarity, bound)
             low = 0
             while low < len(postings.lengths):
@@ -135,7 +135,7 @@ def top_k(
                 low, window = high, min(4 * window, MAX_DOCUMENTS)
         if held > k:
             select_best(keys, addresses, held, k)
-            held = np.int64(k)
+            held = signed(k)
         sort_best(keys, addresses, held, stack)
         for place in range(held):
             found[firsts[query] + place] = addresses[place]
@@ -150,10 +150,10 @@ def _score_window(
     similarity: Similarity, rest: Floats, threshold: np.float32, sums: Floats, candidates: UInt16s,
 ) -> int:  # fmt: skip
     """Score the documents in [low, high) that may reach the threshold, and return how many there are."""
-    count = np.int64(0)
+    count = signed(0)
     for place in range(len(rows)):
         row = rows[place]
-        start, end = np.int64(spans[row, SPAN_START]), np.int64(spans[row, SPAN_END])
+        start, end = signed(spans[row, SPAN_START]), signed(spans[row, SPAN_END])
         if start == end:
             continue
         essential = rest[place] >= threshold
@@ -162,9 +162,9 @@ def _score_window(
             if not count:
                 break
         if low:
-            start = seek(postings.documents, start, end, np.int64(low))
+            start = seek(postings.documents, start, end, signed(low))
         if high < len(postings.lengths):
-            end = seek(postings.documents, start, end, np.int64(high))
+            end = seek(postings.documents, start, end, signed(high))
         if essential:
             count = _score_all(
                 postings, start, end, similarity, weights[row], tables[row], sums, candidates, count
@@ -173,7 +173,7 @@ def _score_window(
             _score_candidates(
                 postings, start, end, similarity, weights[row], tables[row], sums, candidates, count
             )
-    return int(count)
+    return count
 
 
 @inner_kernel
@@ -181,13 +181,13 @@ def _collect(
     postings: Postings, segment: int, mask: Bytes, sums: Floats, candidates: UInt16s, count: int,
     keys: Longs, addresses: Longs, held: int, k: int, threshold: np.float32,
 ) -> tuple[int, np.float32]:  # fmt: skip
-    """Move a window's good candidates to the hits that are held. Return their number and the new threshold."""
+    """Move a window's good candidates to the held hits. Return their number and the new threshold."""
     count = _drop_below(threshold, sums, candidates, count)
     for candidate in range(count):
-        document = candidates[np.uint64(candidate)]
+        document = candidates[unsigned(candidate)]
         score, sums[document] = sums[document], 0
-        keys[np.uint64(held)] = _key(score, postings.keys[document])
-        addresses[np.uint64(held)] = segment << 16 | document
+        keys[unsigned(held)] = _key(score, postings.keys[document])
+        addresses[unsigned(held)] = segment << 16 | document
         held += (score >= threshold) & (len(mask) == 0 or mask[document] != 0)
         if held == len(keys) or (candidate == count - 1 and held > k + k // 2):
             select_best(keys, addresses, held, k)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from senseir.arrays import Bools, Bytes, Floats, Longs
-from senseir.compiled import kernel
+from senseir.compiled import kernel, unsigned
 from senseir.formats.document import Document
 from senseir.search import snippets
 from senseir.search.explanation import Part, QuerySense, Reading
@@ -33,13 +33,13 @@ def _pack_ids(table: Longs, addresses: Longs) -> Bytes:
         spans[hit, 0], spans[hit, 1] = offsets[address & 0xFFFF], offsets[(address & 0xFFFF) + 1] - 1
         size += spans[hit, 1] - spans[hit, 0] + 1
     packed = np.zeros(size, np.uint8)
-    end = np.uint64(0)
+    end = unsigned(0)
     for hit, address in enumerate(addresses):
         ids = postings_of(table, address >> 16).ids
-        for at in range(np.uint64(spans[hit, 0]), np.uint64(spans[hit, 1])):
+        for at in range(unsigned(spans[hit, 0]), unsigned(spans[hit, 1])):
             packed[end] = ids[at]
-            end += np.uint64(1)
-        end += np.uint64(1)
+            end += unsigned(1)
+        end += unsigned(1)
     return packed
 
 
@@ -151,7 +151,7 @@ class Results(Sequence[Hit]):
 
     @property
     def senses(self) -> list[QuerySense]:
-        """The sense that was pinned or inferred, for each ambiguous word about which the query gives a clue."""
+        """The sense that was pinned or inferred, for each ambiguous word that the query gives a clue to."""
         return self.reading.senses()
 
     @property

@@ -1,9 +1,7 @@
 """Keeping the best k of many hits, without the unpredictable branches of a heap."""
 
-import numpy as np
-
 from senseir.arrays import Longs
-from senseir.compiled import inner_kernel, leaf_kernel
+from senseir.compiled import inner_kernel, leaf_kernel, signed, unsigned
 
 
 @inner_kernel
@@ -12,15 +10,15 @@ def _partition(keys: Longs, addresses: Longs, start: int, end: int) -> int:
     middle, last = (start + end) >> 1, end - 1
     pivot, pivot_address = keys[middle], addresses[middle]
     keys[middle], addresses[middle] = keys[last], addresses[last]
-    split = np.uint64(start)
-    for at in range(np.uint64(start), np.uint64(last)):
+    split = unsigned(start)
+    for at in range(unsigned(start), unsigned(last)):
         key, address = keys[at], addresses[at]
         keys[at], addresses[at] = keys[split], addresses[split]
         keys[split], addresses[split] = key, address
-        split += np.uint64(key > pivot)
+        split += unsigned(key > pivot)
     keys[last], addresses[last] = keys[split], addresses[split]
     keys[split], addresses[split] = pivot, pivot_address
-    return int(np.int64(split))
+    return signed(split)
 
 
 @leaf_kernel

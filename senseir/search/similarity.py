@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Floats, Longs, UInts
-from senseir.compiled import inner_kernel, kernel
+from senseir.compiled import inner_kernel, kernel, signed, unsigned
 from senseir.search.options import SearchOptions
 from senseir.search.terms import SPAN_END, SPAN_START
 from senseir.storage.postings import SPLIT, UNBOUNDED, Postings, postings_of, seek, split_parts
@@ -56,9 +56,9 @@ def largest_weight(similarity: Similarity, bound: int) -> np.float32:
 @inner_kernel
 def count_and_sense_weight(postings: Postings, posting: int, table: Floats) -> tuple[np.float32, np.float32]:
     """Return a posting's count, and the table's mean over its occurrences."""
-    count = postings.counts[np.uint64(posting)]
+    count = postings.counts[unsigned(posting)]
     if count != SPLIT:
-        return np.float32(count), table[postings.clusters[np.uint64(posting)]]
+        return np.float32(count), table[postings.clusters[unsigned(posting)]]
     total = weighted = np.float32(0)
     first, last = split_parts(postings.split_postings, posting)
     for part in range(first, last):
@@ -72,7 +72,7 @@ def posting_score(
     postings: Postings, posting: int, similarity: Similarity, weight: np.float32, table: Floats
 ) -> np.float32:
     count, sense_weight = count_and_sense_weight(postings, posting, table)
-    document = postings.documents[np.uint64(posting)]
+    document = postings.documents[unsigned(posting)]
     length, norm = postings.lengths[document], postings.norms[document]
     return weight * sense_weight * document_weight(similarity, count, length, norm)
 
@@ -81,13 +81,13 @@ def posting_score(
 def score_parts(
     table: Longs, spans: UInts, weights: Floats, tables: Floats, numbers: Floats, address: int
 ) -> Floats:
-    """Return (score, count, sense weight, commonest cluster) for each row in one document; zeros if absent."""
+    """Return (score, count, sense weight, commonest cluster) for each row in a document; zeros if absent."""
     parts = np.zeros((len(weights), 4), np.float32)
     segment, document = address >> 16, address & 0xFFFF
     postings = postings_of(table, segment)
     for row in range(len(weights)):
-        end = np.int64(spans[row, segment, SPAN_END])
-        posting = seek(postings.documents, np.int64(spans[row, segment, SPAN_START]), end, document)
+        end = signed(spans[row, segment, SPAN_END])
+        posting = seek(postings.documents, signed(spans[row, segment, SPAN_START]), end, document)
         if posting < end and postings.documents[posting] == document:
             parts[row, 0] = posting_score(
                 postings, posting, as_similarity(numbers), weights[row], tables[row]

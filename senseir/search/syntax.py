@@ -29,7 +29,7 @@ class Clause:
 
 
 def parse(query: str) -> list[Clause]:
-    """A quoted phrase is required, as on the web. So that `-e-mail` works, a signed clause is a phrase too."""
+    """A quoted phrase is required, as on the web. A signed clause, such as `-e-mail`, is a phrase too."""
     clauses = []
     for match in _CLAUSE.finditer(query):
         is_phrase = match["phrase"] is not None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from senseir.arrays import Bytes, Doubles, Floats, Ints, Longs, UInts
-from senseir.compiled import kernel
+from senseir.compiled import kernel, signed, unsigned
 from senseir.storage.postings import BOUND, ENTRY_SIZE, FIRST_POSITION, FIRST_POSTING, postings_of, view
 from senseir.text.strings import find_string
 
@@ -34,7 +34,7 @@ class WeightedTerms:
         return WeightedTerms(
             [self.terms[row] for row in rows.tolist()],
             np.array([0, len(rows)]),
-            *(getattr(self, name)[rows] for name in self.__slots__[2:]),  # type: ignore[attr-defined]
+            *(getattr(self, name)[rows] for name in self.__slots__[2:]),
         )
 
     def query(self, number: int) -> "WeightedTerms":
@@ -57,14 +57,14 @@ def locate(table: Longs, live_table: Longs, terms: Bytes, term_count: int) -> tu
             if term < 0:
                 continue
             entry = ENTRY_SIZE * term
-            first = np.int64(postings.entries[entry + FIRST_POSTING])
-            last = np.int64(postings.entries[entry + ENTRY_SIZE + FIRST_POSTING])
+            first = signed(postings.entries[entry + FIRST_POSTING])
+            last = signed(postings.entries[entry + ENTRY_SIZE + FIRST_POSTING])
             spans[row, segment, SPAN_START], spans[row, segment, SPAN_END] = first, last
             spans[row, segment, SPAN_BOUND] = postings.entries[entry + BOUND]
             spans[row, segment, SPAN_POSITIONS] = postings.entries[entry + FIRST_POSITION]
             count = last - first
             for posting in range(first, last if len(live) else first):
-                count -= live[postings.documents[np.uint64(posting)]] == 0
+                count -= live[postings.documents[unsigned(posting)]] == 0
             frequencies[row] += count
     return spans, frequencies
 

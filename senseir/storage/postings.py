@@ -18,7 +18,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from senseir.arrays import Bytes, Floats, Hashes, Longs, UInt16s, UInts
-from senseir.compiled import inner_kernel
+from senseir.compiled import inner_kernel, signed, unsigned, view_kernel
 
 MAX_DOCUMENTS = 65_536
 SPLIT = 0
@@ -60,10 +60,11 @@ def _rises_to(offsets: UInts, end: int) -> bool:
 
 def read_postings(arrays: Mapping[str, NDArray[Any]], position_bytes: int) -> Postings:
     """Raise ValueError unless kernels can follow every offset, whoever wrote the file."""
-    postings = Postings(*(arrays[_STORED_AS.get(name, name)] for name in Postings._fields))
+    stored = [arrays[_STORED_AS.get(name, name)] for name in Postings._fields]
+    postings = Postings(*stored)
     size = len(postings.id_offsets) - 1
     if not (
-        all(array.dtype == dtype and array.ndim == 1 for array, dtype in zip(postings, _DTYPES, strict=True))
+        [(array.dtype.str[1:], array.ndim) for array in stored] == [(dtype, 1) for dtype in _DTYPES]
         and len(postings.entries) == ENTRY_SIZE * len(postings.term_offsets)
         and _rises_to(postings.entries[FIRST_POSTING::ENTRY_SIZE], len(postings.documents))
         and _rises_to(postings.entries[FIRST_POSITION::ENTRY_SIZE], position_bytes)
@@ -94,10 +95,11 @@ def _pointer(context: Any, address: Any) -> Any:
     return numba.types.voidptr(address), generate
 
 
-@numba.njit(_nrt=True, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+@view_kernel
 def view(table: Longs, segment: int, place: int, dtype: Any) -> Any:
     """Return array number `place` of a row that addresses() made."""
-    return numba.carray(_pointer(table[segment, 2 * place]), table[segment, 2 * place + 1], dtype)
+    pointer = _pointer(table[segment, 2 * place])  # type: ignore[call-arg]
+    return numba.carray(pointer, table[segment, 2 * place + 1], dtype)  # type: ignore[attr-defined]
 
 
 @inner_kernel
@@ -127,7 +129,7 @@ def seek(rising: UInt16s | UInts, start: int, end: int, target: int) -> int:
     size = end - start
     while size > 1:
         half = size >> 1
-        start += half * (rising[np.uint64(start + half - 1)] < target)
+        start += half * (rising[unsigned(start + half - 1)] < target)
         size -= half
     return start + int(size == 1 and rising[start] < target)
 
@@ -135,7 +137,7 @@ def seek(rising: UInt16s | UInts, start: int, end: int, target: int) -> int:
 @inner_kernel
 def split_parts(split_postings: UInts, posting: int) -> tuple[int, int]:
     """Return the range of the split table that describes a posting."""
-    first = last = seek(split_postings, np.int64(0), len(split_postings), np.int64(posting))
+    first = last = seek(split_postings, signed(0), len(split_postings), signed(posting))
     while last < len(split_postings) and split_postings[last] == posting:
         last += 1
     return first, last

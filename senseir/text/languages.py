@@ -20,8 +20,8 @@ _OWN_STOP_WORDS = {
         a about above across after afterwards again against all almost along already also although always am
         among amongst an and another any anybody anyone anything anywhere are aren't around as at be became
         because become becomes been before behind being below beside besides between beyond both but by can
-        can't cannot could couldn't did didn't do does doesn't doing don't done down during each eg either else
-        elsewhere enough etc even ever every everybody everyone everything everywhere except few for from
+        can't cannot could couldn't did didn't do does doesn't doing don't done down during each eg either
+        else elsewhere enough etc even ever every everybody everyone everything everywhere except few for from
         further had hadn't has hasn't have haven't having he hence her here hereby herein hers herself him
         himself his how however i ie if in indeed into is isn't it its itself just many may me meanwhile might
         more moreover most mostly much must my myself namely neither never nevertheless no nobody none nor

@@ -1,9 +1,9 @@
-"""Finding the tokens in UTF-8 text whose ASCII is in lower case. Documents and queries both pass through here."""
+"""Finding the tokens in UTF-8 text whose ASCII is in lower case."""
 
 import numpy as np
 
 from senseir.arrays import Bytes, Longs, UInts
-from senseir.compiled import inner_kernel, kernel
+from senseir.compiled import inner_kernel, kernel, signed, unsigned
 from senseir.text.characters import LETTER, MARK, SEPARATOR, UNSPACED
 
 MAX_TOKEN_BYTES = 256
@@ -17,21 +17,21 @@ _LL, _VE, _RE = (int.from_bytes(ending) for ending in (b"ll", b"ve", b"re"))
 @inner_kernel
 def _decode(data: Bytes, at: int) -> tuple[int, int]:
     """Return the code point that starts here, and where the next one does. The text is valid UTF-8."""
-    lead = np.int64(data[at])
+    lead = signed(data[at])
     if lead < 0x80:
-        return int(lead), at + 1
+        return lead, at + 1
     size = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
     point = lead & (0xFF >> (size + 1))
     for following in range(at + 1, at + size):
         point = (point << 6) | (data[following] & 0x3F)
-    return int(point), at + size
+    return point, at + size
 
 
 @inner_kernel
 def _extend(data: Bytes, at: int, limit: int, roles: Bytes, letters: bool) -> int:
     """Return the end of the marks, and on request the letters, that start here."""
     while at < limit:
-        byte = data[np.uint64(at)]
+        byte = data[unsigned(at)]
         if byte < 0x80:
             if not letters or roles[byte] != LETTER:
                 break
@@ -60,7 +60,7 @@ def _clitic_end(data: Bytes, at: int, limit: int, roles: Bytes) -> int:
 
 @inner_kernel
 def _initials_end(data: Bytes, at: int, limit: int, roles: Bytes) -> int:
-    """Return the end of the dots and single letters that follow a single letter, as in "e.g." and "U.S.A."."""
+    """Return the end of the dots and single letters after a single letter, as in "e.g." and "U.S.A."."""
     while at + 1 < limit and data[at] == _DOT and _A <= data[at + 1] <= _Z:
         if _extend(data, at + 1, min(limit, at + 3), roles, True) != at + 2:
             break
@@ -70,7 +70,7 @@ def _initials_end(data: Bytes, at: int, limit: int, roles: Bytes) -> int:
 
 @kernel
 def scan(data: Bytes, bounds: Longs, roles: Bytes) -> tuple[UInts, Longs]:
-    """Return each token's (start, end) in bytes, and the first token of each text data[bounds[i]:bounds[i+1]].
+    """Return each token's (start, end) in bytes, and the first token of each text between two bounds.
 
     A token is a run of letters, digits and marks. In scripts without spaces each character is a token, and
     so is each pair of neighbours. Clitics are passed over, so that "it's" has no "s" but "protein S" does.

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from senseir.arrays import Bytes, Hashes, Ints, Longs, UInts
-from senseir.compiled import inner_kernel, kernel
+from senseir.compiled import inner_kernel, kernel, signed, unsigned
 
 
 def as_array(data: bytes) -> Bytes:
@@ -42,8 +42,8 @@ def hash_bytes(data: Bytes, start: int, end: int) -> np.uint64:
 @inner_kernel
 def _same(left: Bytes, left_start: int, right: Bytes, right_start: int, size: int) -> bool:
     differences = 0
-    for step in range(np.uint64(size)):
-        differences |= left[np.uint64(left_start) + step] ^ right[np.uint64(right_start) + step]
+    for step in range(unsigned(size)):
+        differences |= left[unsigned(left_start) + step] ^ right[unsigned(right_start) + step]
     return differences == 0
 
 
@@ -55,7 +55,7 @@ def _slots_for(hashes: Hashes, room: int) -> UInts:
         size *= 2
     slots = np.zeros(size, np.uint32)
     for number in range(len(hashes)):
-        slot = np.int64(hashes[number] >> np.uint64(1)) & (size - 1)
+        slot = signed(hashes[number] >> unsigned(1)) & (size - 1)
         while slots[slot]:
             slot = (slot + 1) & (size - 1)
         slots[slot] = number + 1
@@ -64,30 +64,28 @@ def _slots_for(hashes: Hashes, room: int) -> UInts:
 
 @kernel
 def number_spans(data: Bytes, spans: UInts) -> tuple[Ints, UInts]:
-    """Number the distinct strings in order of first sight. Return each span's number, and one span a number."""
+    """Number the distinct strings in order of first sight. Return each span's number, and a span of each."""
     numbers = np.empty(len(spans), np.int32)
     distinct = np.empty((len(spans), 2), np.uint32)
     hashes = np.empty(len(spans), np.uint64)
     slots = np.zeros(64, np.uint32)
     count = 0
     for item in range(len(spans)):
-        start, end = np.int64(spans[item, 0]), np.int64(spans[item, 1])
-        value = hash_bytes(data, int(start), int(end))
-        slot = np.int64(value >> np.uint64(1)) & (len(slots) - 1)
+        start, end = signed(spans[item, 0]), signed(spans[item, 1])
+        value = hash_bytes(data, start, end)
+        slot = signed(value >> unsigned(1)) & (len(slots) - 1)
         while True:
-            number = np.int64(slots[slot]) - 1
+            number = signed(slots[slot]) - 1
             if number < 0:
-                number = np.int64(count)
+                number = signed(count)
                 distinct[count, 0], distinct[count, 1], hashes[count] = start, end, value
                 count += 1
                 slots[slot] = count
                 if 3 * count > len(slots):
                     slots = _slots_for(hashes[:count], 4 * len(slots))
                 break
-            seen = np.int64(distinct[number, 0])
-            if distinct[number, 1] - seen == end - start and _same(
-                data, int(start), data, int(seen), int(end - start)
-            ):
+            seen = signed(distinct[number, 0])
+            if distinct[number, 1] - seen == end - start and _same(data, start, data, seen, end - start):
                 break
             slot = (slot + 1) & (len(slots) - 1)
         numbers[item] = number
@@ -98,7 +96,7 @@ def number_spans(data: Bytes, spans: UInts) -> tuple[Ints, UInts]:
 def pack_spans(data: Bytes, spans: UInts) -> Bytes:
     size = len(spans)
     for item in range(len(spans)):
-        size += np.int64(spans[item, 1]) - np.int64(spans[item, 0])
+        size += signed(spans[item, 1]) - signed(spans[item, 0])
     packed = np.zeros(size, np.uint8)
     end = 0
     for item in range(len(spans)):
@@ -126,21 +124,19 @@ def strings_at(packed: Bytes, offsets: UInts, numbers: Longs | Ints) -> list[str
 def hash_strings(packed: Bytes, offsets: UInts) -> Hashes:
     hashes = np.empty(len(offsets) - 1, np.uint64)
     for number in range(len(hashes)):
-        hashes[number] = hash_bytes(packed, np.int64(offsets[number]), np.int64(offsets[number + 1]) - 1)
+        hashes[number] = hash_bytes(packed, signed(offsets[number]), signed(offsets[number + 1]) - 1)
     return hashes
 
 
 @inner_kernel
 def find_string(packed: Bytes, offsets: UInts, slots: UInts, data: Bytes, start: int, end: int) -> int:
     """Return the number of the string data[start:end] in a table, or -1."""
-    slot = np.int64(hash_bytes(data, start, end) >> np.uint64(1)) & (len(slots) - 1)
+    slot = signed(hash_bytes(data, start, end) >> unsigned(1)) & (len(slots) - 1)
     while slots[slot]:
-        number = np.int64(slots[slot]) - 1
-        seen = np.int64(offsets[number])
-        if offsets[number + 1] - 1 - seen == end - start and _same(
-            packed, int(seen), data, start, end - start
-        ):
-            return int(number)
+        number = signed(slots[slot]) - 1
+        seen = signed(offsets[number])
+        if offsets[number + 1] - 1 - seen == end - start and _same(packed, seen, data, start, end - start):
+            return number
         slot = (slot + 1) & (len(slots) - 1)
     return -1
 
@@ -151,7 +147,7 @@ def find_strings(packed: Bytes, offsets: UInts, slots: UInts, wanted: Bytes) -> 
     count = start = 0
     for at in range(len(wanted)):
         if wanted[at] == 0:
-            numbers[count] = find_string(packed, offsets, slots, wanted, np.int64(start), np.int64(at))
+            numbers[count] = find_string(packed, offsets, slots, wanted, signed(start), signed(at))
             count += 1
             start = at + 1
     return numbers[:count]
@@ -188,7 +184,7 @@ class StringTable(NamedTuple):
         return table
 
     def to_arrays(self, name: str) -> dict[str, NDArray[Any]]:
-        return {f"{name}.{part}": array for part, array in zip(self._fields, self, strict=True)}
+        return {f"{name}.{part}": getattr(self, part) for part in self._fields}
 
     @property
     def size(self) -> int:

@@ -1,0 +1,74 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from senseir.cli import command
+
+
+def search(index, *arguments, **options):
+    return CliRunner().invoke(command, ["search", "--index", str(index.path), *arguments], **options)
+
+
+def modules_loaded_by(*arguments):
+    program = "import sys, atexit; atexit.register(lambda: print(*sys.modules)); import senseir.__main__"
+    done = subprocess.run(
+        [sys.executable, "-c", program, *arguments], capture_output=True, text=True, check=True
+    )
+    return set(done.stdout.splitlines()[-1].split())
+
+
+def test_json_is_one_object_with_query_senses_and_hits(crane_index):
+    answer = json.loads(search(crane_index, "crane bird", "--json", "-k", "3", "--count-by", "topic").stdout)
+    assert answer["query"] == "crane bird" and answer["senses"][0].keys() == {
+        "word",
+        "sense",
+        "label",
+        "weight",
+    }
+    assert [hit["id"] for hit in answer["hits"]] == crane_index.search("crane bird", 3).ids
+    assert answer["hits"][0].keys() >= {"id", "score", "title", "snippet"}
+    assert sum(answer["counts"]["topic"].values()) == answer["total"]
+
+
+def test_options_reach_the_ranking(crane_index):
+    result = search(
+        crane_index, "crane", "bird", "--mode=word", "--b=0", "--filter=year=1991", "--offset=2", "--explain"
+    )
+    expected = crane_index.search("crane bird", mode="word", b=0, filter={"year": 1991}, offset=2)[0]
+    assert (
+        result.stdout.startswith(f"  3. {expected.id}  {expected.score:.4f}")
+        and "x sense 1.000" in result.stdout
+    )
+
+
+def test_no_hits_is_success_with_the_reason_on_standard_error(crane_index):
+    result = search(crane_index, "crnae")
+    assert (result.exit_code, result.stdout) == (0, "") and "Did you mean 'crane'?" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [([], 2), (["x", "--b", "7"], 2), (["x", "--filter", "year"], 2), (["x", "--index", "nowhere"], 1)],
+)
+def test_faults_have_a_status_and_no_traceback(crane_index, arguments, status):
+    result = search(crane_index, *arguments)
+    assert (
+        result.exit_code == status and isinstance(result.exception, SystemExit) and "Error" in result.stderr
+    )
+
+
+def test_documents_cannot_control_the_terminal(build):
+    index = build([{"id": "a\x1b[2J\nb", "title": "\x1b]0;x\x07", "text": "bank \x9b31m \u202e"}])
+    output = search(index, "bank", color=True).stdout
+    assert (
+        "a\\x1b[2J b" in output and not set(output) & {"\x07", "\x9b", "\u202e"} and "\x1b[2J" not in output
+    )
+
+
+def test_help_loads_no_numpy_and_search_no_scikit_learn(crane_index):
+    assert not modules_loaded_by("--help") & {"numpy", "numba"}
+    loaded = modules_loaded_by("search", "crane bird", "--index", str(crane_index.path))
+    assert "numba" in loaded and not loaded & {"sklearn", "scipy.sparse", "pandas", "tqdm"}

@@ -1,0 +1,33 @@
+import pytest
+
+
+def marked(hit):
+    return [hit.snippet[start:end] for start, end in hit.highlights]
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "expected"),
+    [
+        ("ééé İ 😀 bank", "bank", ["bank"]),
+        ("café, cafe\u0301 and CAFE", "cafe", ["café", "cafe\u0301", "CAFE"]),
+        ("東京の銀行です", "銀行", ["銀行"]),
+        ("the banks\n\n of the river", "the bank -mud", ["banks"]),
+        ("a universe of bankers", "bank*", ["bankers"]),
+    ],
+)
+def test_highlights_slice_the_python_string(build, text, query, expected):
+    assert marked(build({"d": text}).search(query)[0]) == expected
+
+
+@pytest.mark.parametrize("padding", [100, 40_000])
+def test_the_snippet_is_the_stretch_with_most_of_the_query(build, padding):
+    filler = "lorem ipsum "
+    text = f"{filler * padding} river {filler * 50} the river bank {filler * 50} bank"
+    hit = build({"d": text}, senses=False).search("river bank")[0]
+    assert marked(hit) == ["river", "bank"] and len(hit.snippet) < 280
+    assert set(hit.snippet.split()) == {"…", "lorem", "ipsum", "the", "river", "bank"}
+
+
+def test_a_match_in_the_title_shows_the_start_of_the_text(build):
+    hit = build([{"id": "d", "title": "Grey heron", "text": "First " + "word " * 99}]).search("heron")[0]
+    assert hit.title_highlights == [(5, 10)] and hit.snippet.startswith("First")

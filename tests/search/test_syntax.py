@@ -1,0 +1,122 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from senseir import Index
+from senseir.search.syntax import Clause, parse
+from tests.corpora import TINY
+from tests.oracles import document_terms
+
+DOCUMENTS = [
+    {"id": "order", "title": "Notes", "text": "the river bank was steep"},
+    {"id": "reversed", "title": "Bank", "text": "river cruises and e-mail"},
+    {"id": "gap", "title": "", "text": "bank of the river; mail e"},
+    {"id": "far", "title": "", "text": "river " * 300 + "bank"},
+    {"id": "uni", "title": "Élèves", "text": "universal universities 東京の銀行"},
+    {"id": "kyoto", "title": "", "text": "京都 東"},
+]
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    return Index.build(DOCUMENTS, tmp_path_factory.mktemp("syntax"), senses=False)
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ('"river bank"', "order far"),
+        ("“rivers banks” cruise", "order far"),
+        ('"bank river"', ""),  # a phrase does not run from the title into the text
+        ('"bank of the river"', "gap"),
+        ('"river river river"', "far"),
+        ('river -"river bank"', "reversed gap"),
+        ("+steep river", "order"),
+        ("river -steep -cruise", "gap far"),
+        ("+e-mail", "reversed"),
+        ("+the steep", "order"),
+        ("+absent river", ""),
+        ("title:bank", "reversed"),
+        ("river -Title:bank", "order gap far"),
+        ("cruis*", "reversed"),
+        ("universit*", "uni"),
+        ("ELEV*", "uni"),
+        ("title:no*", "order"),
+        ("river -ste*", "reversed gap far"),
+        ("+zzz* river", ""),
+        ("銀行", "uni"),
+        ('"東京"', "uni"),
+        ("-river", ""),
+    ],
+)
+def test_syntax_selects_these_documents(index, query, expected):
+    assert sorted(index.search(query).ids) == sorted(expected.split())
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["note: what's a bank (river?", "C# vs F# bank", "issue #2 bank", '"bank', "bank - river", "-5 bank",
+     "* bank", "--bank", "title: bank", '12" bank, 7" river',
+     "https://bank.example/river#mud", "bank#2", "+ bank"],
+)  # fmt: skip
+def test_what_is_not_syntax_is_plain_words(build, query):
+    tiny = build(TINY)
+    results, plain = tiny.search(query), tiny.search(query, plain=True)
+    assert len(results) == 2 and results.ids == plain.ids and results.scores == pytest.approx(plain.scores)
+
+
+def test_a_clause_may_combine_marks():
+    assert parse("+title:crane#wading-bird") == [
+        Clause("crane", required=True, in_title=True, pin="wading-bird")
+    ]
+
+
+def test_a_pin_matches_only_its_sense(crane_index):
+    for mode in ("word", "combined"):
+        by_sense = [crane_index.search(f"crane#{n}", 400, mode=mode).counts("topic") for n in (1, 2)]
+        assert sorted(list(counts) for counts in by_sense) == [["bird"], ["machine"]]
+    assert crane_index.search("crane -crane#1", 400).ids == crane_index.search("crane#2", 400).ids
+
+
+def test_a_pin_to_a_missing_sense_matches_nothing_and_says_so(crane_index):
+    results = crane_index.search("crane#9")
+    assert results == [] and "its senses are 1, 2" in results.notes[0]
+
+
+pieces = st.sampled_from(
+    [*'"+-*#: “”\0', "title:", "crane", "ban", "the", "1", "東京", "\ud800", "²", " ", " "]
+)
+
+
+@given(
+    st.lists(pieces | st.text(max_size=2), max_size=12).map("".join),
+    st.sampled_from(["combined", "expanded"]),
+)
+def test_no_query_raises(crane_index, query, mode):
+    assert crane_index.search(query, mode=mode).to_json(explain=True)["query"] == query
+
+
+@given(st.lists(st.sampled_from(["crane", "bird", "nest", "wing", "egg"]), min_size=2, max_size=3))
+def test_a_phrase_finds_what_a_scan_of_the_text_finds(crane_index, words):
+    analyzer = crane_index.snapshot.analyzer
+    wanted = " ".join(words)
+    expected = {
+        d["id"]
+        for d in crane_index.documents()
+        if f" {wanted} " in f" {' '.join(document_terms(analyzer, {'text': d['text']}))} "
+    }
+    assert set(crane_index.search(f'"{wanted}"', 400).ids) == expected
+
+
+def test_an_unknown_word_gets_a_suggestion(crane_index):
+    results = crane_index.search("+Crnae wetlnad bird")
+    assert results.suggestion == "+crane wetland bird" and "Did you mean 'crane'?" in results.notes[0]
+    assert crane_index.search("crane").suggestion is None
+
+
+def test_completion_offers_no_stop_words_and_nothing_deleted(build):
+    index = build(
+        {"a": "the theory theory thesis", "b": "theft", **{str(n): "other words here" for n in range(9)}}
+    )
+    index.delete(["b"])
+    assert index.complete("Th") == ["theory", "thesis"] and index.search("thefts").suggestion != "theft"
