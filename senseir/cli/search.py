@@ -23,7 +23,7 @@ def _describe(part: "Part") -> str:
             f" = query {part.query_weight:.3f} x document {part.document_weight:.3f} (count {part.count})"
             f" x sense {part.sense_weight:.3f}"
         )
-    return line + (f" (#{part.sense}: {part.label})" if part.sense else "")
+    return line + (f" (#{part.sense}: {part.name or part.label})" if part.sense else "")
 
 
 def _print_hit(rank: int, hit: "Hit", explain: bool) -> None:
@@ -77,7 +77,7 @@ def search(
         say_json(results.to_json(explain) | ({"counts": counts} if counts else {}))
         return
     for sense in results.senses:
-        say(one_line(f"{sense.word}#{sense.sense} ({sense.weight:.0%}): {sense.label}"))
+        say(one_line(f"{sense.word}#{sense.sense} ({sense.weight:.0%}): {sense.name or sense.label}"))
     for rank, hit in enumerate(results, start=options["offset"] + 1):
         _print_hit(rank, hit, explain)
     if not results:

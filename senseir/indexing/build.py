@@ -6,6 +6,7 @@ from pathlib import Path
 
 from senseir.errors import StorageError
 from senseir.formats.document import Document
+from senseir.indexing.renumbering import renumber
 from senseir.indexing.resources import Resources
 from senseir.indexing.segments import StagedBatches, stage, write_segments
 from senseir.indexing.staging import Staged
@@ -67,12 +68,16 @@ def _learn(
 
 
 def index_all(
-    change: Transaction, manifest: Manifest, documents: Iterable[Document], recipe: Recipe, resources: Resources,
-    earlier: Snapshot | None, notes: list[str],
+    change: Transaction, manifest: Manifest, documents: Iterable[Document], recipe: Recipe,
+    resources: Resources, earlier: Snapshot | None, notes: list[str],
 ) -> Manifest:  # fmt: skip
-    """Return the manifest with new senses and new segments. `earlier` is the index that is being retrained."""
+    """Return the manifest with new senses and segments. `earlier` is the index that is being retrained."""
     staged = stage(change, recipe.analyzer, documents, resources)
     model = _learn(staged, recipe, resources, earlier, notes)
+    if earlier:
+        model, kept = renumber(model, earlier, staged, resources, notes)
+        written = {purpose: change.write("notes", json_arrays(value)) for purpose, value in kept.items()}
+        manifest = replace(manifest, notes=manifest.notes | written)
     name = change.write("model", model_arrays(model, recipe.analyzer)) if model else None
     del model
     stored = StoredModel(ArrayFile(change.folder / name)) if name else None
@@ -102,7 +107,7 @@ def build(
             generation=change.generation,
             seed=recipe.seed,
             analyzer=recipe.analyzer.settings(),
-            senses=recipe.senses and asdict(recipe.senses),
+            senses=asdict(recipe.senses) if recipe.senses else None,
             notes={purpose: change.write("notes", json_arrays(value)) for purpose, value in kept.items()},
         )
         change.commit(index_all(change, manifest, documents, recipe, resources, None, notes))

@@ -24,6 +24,7 @@ class QuerySense:
     sense: int
     label: str
     weight: float  # the probability that the query means it
+    name: str | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Part:
     sense_weight: float | None = None
     sense: int | None = None  # in which the document mostly uses the word
     label: str | None = None
+    name: str | None = None
 
 
 @dataclass(eq=False)
@@ -80,7 +82,9 @@ class Reading:
                 weights = np.bincount(numbers, self.terms.beliefs[row, : len(numbers)])
                 best = int(weights.argmax())
                 label, weight = inventory.label(word_id, best), round(float(weights[best]), 4)
-                found[word_id, best] = QuerySense(self.words[row], best, label, weight)
+                found[word_id, best] = QuerySense(
+                    self.words[row], best, label, weight, inventory.name(word_id, best)
+                )
         return list(found.values())
 
     def parts(self, address: int) -> list[Part]:
@@ -106,6 +110,7 @@ class Reading:
                     sense_weight=sense_weight,
                     sense=sense,
                     label=inventory.label(word_id, sense) if sense else None,
+                    name=inventory.name(word_id, sense) if sense else None,
                 )
             )
         return parts

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from senseir.arrays import Arrays, Bytes, Floats, Int8s, Longs
+from senseir.arrays import Arrays, Bytes, Floats, Int8s, Longs, UInt16s
 from senseir.senses.contexts import context_vectors, contexts_at, unit_rows
 from senseir.senses.corpus import NO_CLUSTER, TokenBatch, Vocabulary
 from senseir.senses.labelled import LabelledWords
@@ -28,7 +28,7 @@ _LEARNED = {
     "centroids": ("int8", 2),
     "centroid_scales": ("float32", 1),
     "cluster_sizes": ("float32", 1),
-    "cluster_senses": ("uint8", 1),
+    "cluster_senses": ("uint16", 1),
 }
 _VOCABULARY = {
     "terms": ("uint8", 1),
@@ -86,12 +86,12 @@ class SenseModel:
     centroids: Int8s
     centroid_scales: Floats  # a centroid times its scale is a unit sense vector
     cluster_sizes: Floats  # estimated occurrences in the training text
-    cluster_senses: Bytes  # from 1 within each word
+    cluster_senses: UInt16s  # from 1 within each word; retraining leaves gaps
     tables: Arrays  # the vocabulary, and whatever else is stored with the model
 
     def __post_init__(self) -> None:
-        for name in _LEARNED:  # as mapped arrays are, so that kernels compile once
-            object.__setattr__(self, name, frozen(np.ascontiguousarray(getattr(self, name)).view()))
+        for name, (dtype, _) in _LEARNED.items():  # as mapped arrays are, so that kernels compile once
+            object.__setattr__(self, name, frozen(np.ascontiguousarray(getattr(self, name), dtype).view()))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SenseModel.from_arrays, (self.settings, self.to_arrays())
