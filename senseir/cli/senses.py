@@ -25,7 +25,7 @@ def _print_line(line: "Line", indent: int) -> None:
     click.echo(f"{' ' * indent}{highlighted(text, [(side, side + len(line.word))])}  {one_line(line.id)}")
 
 
-def _print_sense(heading: str, sense: "Sense", examples: int, indent: int) -> None:
+def print_sense(heading: str, sense: "Sense", examples: int, indent: int) -> None:
     size = f"{sense.share:.0%}, {sense.count:,} document{'s' * (sense.count != 1)}"
     click.echo(f"{' ' * indent}{click.style(one_line(f'{heading}  {sense.label}'), bold=True)}  ({size})")
     for line in sense.typical(examples):
@@ -34,11 +34,11 @@ def _print_sense(heading: str, sense: "Sense", examples: int, indent: int) -> No
 
 def _print_senses(found: "WordSenses", examples: int, clusters: bool) -> None:
     for sense in found:
-        _print_sense(
+        print_sense(
             f"{found.word}#{sense.number}" + (f" [{sense.name}]" if sense.name else ""), sense, examples, 0
         )
         for cluster in sense.clusters if clusters else ():
-            _print_sense(f"cluster {cluster.cluster}", cluster, min(examples, 1), 4)
+            print_sense(f"cluster {cluster.cluster}", cluster, min(examples, 1), 4)
         say()
     if len(found) > 1 and (agreement := found.discourse()).pairs:
         say(
