@@ -7,12 +7,14 @@ from senseir.errors import DamagedIndexError, DataError, SenseirError, StorageEr
 
 if TYPE_CHECKING:
     from senseir.index import Index
+    from senseir.indexing.refresh import Files
     from senseir.senses.settings import PRESETS, SenseSettings
 
 __all__ = [
     "PRESETS",
     "DamagedIndexError",
     "DataError",
+    "Files",
     "Index",
     "SenseSettings",
     "SenseirError",
@@ -21,7 +23,7 @@ __all__ = [
 ]
 
 # Imported on first use, so that `senseir --help` loads neither numpy nor numba.
-_MODULES = {"Index": "index", "PRESETS": "senses.settings", "SenseSettings": "senses.settings"}
+_MODULES = {"Files": "indexing.refresh", "Index": "index", "PRESETS": "senses.settings", "SenseSettings": "senses.settings"}
 
 
 def __getattr__(name: str) -> Any:

@@ -25,6 +25,7 @@ from senseir.storage.summary import summarise
 from senseir.text.analyzer import Analyzer
 
 if TYPE_CHECKING:
+    from senseir.indexing.refresh import Files
     from senseir.indexing.revision import Revision
     from senseir.search.encoding import Encoder, Text
 
@@ -33,7 +34,7 @@ Documents = Iterable[Mapping[str, Any] | Document]
 
 
 class Index:
-    """One commit of an index, which threads may share. Its own changes, and refresh(), move it to the latest."""
+    """One commit of an index; threads may share it. Its own changes and refresh() move it to the latest."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.searcher = Searcher(snapshot)
@@ -47,7 +48,7 @@ class Index:
     @classmethod
     def build(
         cls,
-        documents: Documents,
+        documents: "Documents | Files",
         path: FilePath,
         *,
         senses: SenseSettings | str | bool | None = True,
@@ -58,14 +59,16 @@ class Index:
         thesaurus: FilePath | None = None,
         seed: int = 0,
         overwrite: bool = False,
+        provisional: bool = False,
         **resources: Any,
     ) -> "Index":
         """Index {"id", "text", "title"?, other fields} records, read once, under one atomic commit.
 
         `senses` is settings, a preset's name, or False for words only. The resources are `threads`,
-        `memory` (bytes) and `progress`.
+        `memory` (bytes) and `progress`. `provisional` senses are learned again whenever the index doubles.
         """
         from senseir.indexing.build import Recipe, build
+        from senseir.indexing.refresh import Files
         from senseir.indexing.resources import Resources
         from senseir.indexing.supervision import read_supervision
 
@@ -77,8 +80,10 @@ class Index:
             senses=_sense_settings(senses),
             seed=_whole("seed", seed, highest=2**32 - 1),
             supervision=read_supervision(labelled, thesaurus, analyzer),
+            provisional=bool(provisional),
         )
-        notes = build(Path(path), _as_documents(documents), recipe, Resources(**resources), overwrite)
+        records = documents if isinstance(documents, Files) else _as_documents(documents)
+        notes = build(Path(path), records, recipe, Resources.of(resources), overwrite)
         index = cls.open(path)
         index.notes = notes
         return index
@@ -107,6 +112,13 @@ class Index:
 
     def info(self) -> dict[str, Any]:
         return summarise(self.snapshot)
+
+    def check(self, **resources: Any) -> None:
+        """Verify the latest commit as it is on disk now. Raise DamagedIndexError, naming the file, at a fault."""
+        from senseir.indexing.resources import Resources
+        from senseir.indexing.verification import check
+
+        check(Snapshot.open(self.path), Resources(**resources))
 
     # Documents
 
@@ -221,21 +233,28 @@ class Index:
         from senseir.indexing.revision import revise
 
         with self._changing:
-            with revise(self.snapshot, Resources(**resources)) as revision:
+            with revise(self.snapshot, Resources.of(resources)) as revision:
                 yield revision
             self.notes = revision.notes
             self.refresh()
 
-    def add(self, documents: Documents, **resources: Any) -> int:
-        """Add documents, replacing any with the same id, and return how many were given."""
-        records = _as_documents(documents)
-        with self.revision(**resources) as revision:
-            return revision.add(records)[0]
+    def add(self, documents: "Documents | Files", **resources: Any) -> int:
+        """Add documents, replacing any with the same id, and return how many were indexed.
 
-    def delete(self, ids: Iterable[str | int] | str) -> int:
-        """Return how many of these documents were there."""
+        Files(folder) picks up the files that are new, edited or removed since the index last read it.
+        """
+        with self.revision(**resources) as revision:
+            if isinstance(documents, Iterable) or not hasattr(documents, "add_to"):
+                return revision.add(_as_documents(documents))[0]
+            return documents.add_to(revision)
+
+    def delete(self, ids: Iterable[str | int] | str, *, purge: bool = False) -> int:
+        """Return how many of these documents were there. `purge` also retrains, to clear them from the files."""
         with self.revision() as revision:
-            return revision.delete(_as_ids(ids))
+            count = revision.delete(_as_ids(ids))
+            if purge:
+                revision.retrain()
+        return count
 
     @contextmanager
     def editing_senses(self, word: str) -> Iterator[SenseEditor]:
@@ -281,7 +300,7 @@ def _as_documents(records: Documents) -> Iterator[Document]:
     if isinstance(records, str | Mapping | os.PathLike):
         raise UsageError(
             "Give an iterable of documents, such as a list of dicts. To read files, pass "
-            "senseir.formats.sources.read_documents(path)."
+            "senseir.Files(path)."
         )
     return (
         record if type(record) is Document and record.source else as_document(record, f"document {number}", 0)

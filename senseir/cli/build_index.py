@@ -1,6 +1,7 @@
 """senseir build-index"""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,20 +10,33 @@ import click
 from senseir.cli.options import index_option
 from senseir.cli.source_options import reading_options, resource_options, take_read_options
 from senseir.cli.terminal import announce_compilation, one_line, say, warn
-from senseir.errors import DataError
 from senseir.formats.reading import ReadReport
 from senseir.senses.settings import PRESETS
 
 if TYPE_CHECKING:
-    from senseir.formats.document import Document
+    from senseir.index import Index
 
 
-def _at_least_one(documents: Iterator["Document"], sources: tuple[str, ...]) -> Iterator["Document"]:
-    first = next(documents, None)
-    if first is None:
-        raise DataError(f"Found no documents in {', '.join(sources)}. Name files or folders that hold some.")
-    yield first
-    yield from documents
+@contextmanager
+def reporting(report: ReadReport) -> Iterator[None]:
+    """Say what was left out, also before an error, which it may explain."""
+    try:
+        yield
+    finally:
+        for message in report.messages():
+            warn(one_line(message))
+
+
+def describe_new_index(index: "Index", shown_path: Path) -> None:
+    facts = index.info()
+    for note in index.notes:
+        warn(one_line(note))
+    if empty := facts["empty_documents"]:
+        warn(f"{empty:,} empty documents: they are stored, but have no word to find them by.")
+    if facts["sense_settings"] and not facts["clusters"]:
+        warn("The collection is too small for senses, so searches will rank by words.")
+    documents, words = facts["documents"], facts["words_with_senses"]
+    say(one_line(f"Indexed {documents:,} documents in {shown_path}; {words:,} words have senses."))
 
 
 @click.command("build-index")
@@ -47,33 +61,10 @@ def build_index(
     if no_senses and preset:
         raise click.UsageError("--preset chooses how senses are learned, so it cannot go with --no-senses.")
     announce_compilation()
-    from senseir.formats.sources import read_documents
     from senseir.index import Index
+    from senseir.indexing.refresh import Files
 
-    report = ReadReport()
-    try:
-        documents = read_documents(sources, take_read_options(options, exclude=(str(index_path),)), report)
-        index = Index.build(
-            _at_least_one(documents, sources),
-            index_path,
-            senses=preset or not no_senses,
-            progress=True,
-            **options,
-        )
-    finally:
-        for message in report.messages():
-            warn(one_line(message))
-    facts = index.info()
-    for note in index.notes:
-        warn(one_line(note))
-    if facts["empty_documents"]:
-        warn(
-            f"{facts['empty_documents']:,} empty documents: they are stored, but have no word to find them by."
-        )
-    if not no_senses and not facts["clusters"]:
-        warn("The collection is too small for senses, so searches will rank by words.")
-    say(
-        one_line(
-            f"Indexed {facts['documents']:,} documents in {index_path}; {facts['words_with_senses']:,} words have senses."
-        )
-    )
+    files = Files(sources, take_read_options(options), required=True)
+    with reporting(files.report):
+        index = Index.build(files, index_path, senses=preset or not no_senses, progress=True, **options)
+    describe_new_index(index, index_path)

@@ -6,6 +6,7 @@ import click
 
 from senseir.cli.options import index_option, json_option, open_index
 from senseir.cli.terminal import one_line, say, say_json
+from senseir.cli.updates import RETRAIN_DUE
 
 
 @click.command()
@@ -26,4 +27,4 @@ def info(index_path: Path, as_json: bool) -> None:
     elif not facts["clusters"]:
         say("The collection is too small for senses. They will be learned as documents are added.")
     elif is_due:
-        say("Retraining is due: much has been added since the senses were learned. Run: senseir retrain")
+        say(RETRAIN_DUE)

@@ -61,7 +61,7 @@ def source_files(sources: Sequence[str], reading: Reading) -> Iterator[SourceFil
             yield from _walk(path, source, _relative(path, base), reading)
         else:
             stamp = (status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
-            yield SourceFile(path if stamp else source, source, _portable(_relative(path, base)), stamp)
+            yield SourceFile(path if stamp else source, source, portable(_relative(path, base)), stamp)
 
 
 def _is_path(source: str) -> bool:
@@ -79,7 +79,7 @@ def _relative(path: str, base: str | None) -> str:
     return Path(os.path.relpath(path, base) if same_drive else path).as_posix()
 
 
-def _portable(path: str) -> str:
+def portable(path: str) -> str:
     """Spell a path the same in every locale, with escapes for bytes that are not UTF-8."""
     return path if path.isascii() else os.fsencode(path).decode("utf-8", "backslashreplace")
 
@@ -113,7 +113,7 @@ def _walk(root: str, root_name: str, root_id: str, reading: Reading) -> Iterator
                 else:
                     status = entry.stat()
                     stamp = (status.st_size, status.st_mtime_ns)
-                    yield SourceFile(entry.path, shown + name, _portable(prefix + name), stamp, root)
+                    yield SourceFile(entry.path, shown + name, portable(prefix + name), stamp, root)
             except OSError as error:
                 left_out.append((shown + name, f"cannot be read ({error.strerror})"))
         pending += reversed(subfolders)

@@ -7,6 +7,7 @@ from pathlib import Path
 from senseir.errors import StorageError
 from senseir.formats.document import Document
 from senseir.indexing.renumbering import renumber
+from senseir.indexing.refresh import Files
 from senseir.indexing.resources import Resources
 from senseir.indexing.segments import StagedBatches, stage, write_segments
 from senseir.indexing.staging import Staged
@@ -15,7 +16,8 @@ from senseir.indexing.vocabulary import collect_vocabulary
 from senseir.senses.model import SenseModel
 from senseir.senses.settings import SenseSettings
 from senseir.senses.training import train
-from senseir.storage.array_file import ArrayFile, json_arrays
+from senseir.storage.array_file import ArrayFile, damaged, json_arrays
+from senseir.storage.drift import stemmer_fingerprint
 from senseir.storage.manifest import MANIFEST, Manifest
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.stored_model import StoredModel, model_arrays
@@ -24,6 +26,7 @@ from senseir.text.analyzer import Analyzer
 from senseir.text.strings import StringTable, pack
 
 _SUPERVISION = "supervision"
+_SETTLED_WORDS = 5_000_000  # senses learned from this much text are no longer provisional
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,16 +37,21 @@ class Recipe:
     senses: SenseSettings | None
     seed: int
     supervision: Supervision | None = None
+    provisional: bool = False
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Recipe":
         manifest, supervision = snapshot.manifest, snapshot.note(_SUPERVISION)
-        return cls(
-            analyzer=snapshot.analyzer,
-            senses=None if manifest.senses is None else SenseSettings(**manifest.senses),
-            seed=manifest.seed,
-            supervision=supervision and Supervision.from_json(supervision),
-        )
+        try:
+            return cls(
+                analyzer=snapshot.analyzer_for_reindexing,
+                senses=None if manifest.senses is None else SenseSettings(**manifest.senses),
+                seed=manifest.seed,
+                supervision=supervision and Supervision.from_json(supervision),
+                provisional=manifest.provisional,
+            )
+        except (ValueError, TypeError, LookupError) as error:
+            raise damaged(snapshot.folder / MANIFEST, f"its settings are unknown ({error})") from error
 
 
 def _learn(
@@ -83,7 +91,9 @@ def index_all(
     stored = StoredModel(ArrayFile(change.folder / name)) if name else None
     manifest = replace(manifest, segments=write_segments(change, stored, staged, resources), model=name)
     words = Snapshot(change.folder, manifest).word_count
-    return replace(manifest, trained_words=words, added_words=0, provisional=name is None)
+    provisional = name is None or (recipe.provisional and words < _SETTLED_WORDS)
+    stemmer = stemmer_fingerprint(recipe.analyzer)
+    return replace(manifest, trained_words=words, added_words=0, provisional=provisional, stemmer=stemmer)
 
 
 def _refuse_to_replace(folder: Path) -> None:
@@ -95,10 +105,14 @@ def _refuse_to_replace(folder: Path) -> None:
 
 
 def build(
-    folder: Path, documents: Iterable[Document], recipe: Recipe, resources: Resources, overwrite: bool
+    folder: Path, documents: Iterable[Document] | Files, recipe: Recipe, resources: Resources, overwrite: bool
 ) -> list[str]:
     """Commit a new index, and return notes for the user."""
     notes: list[str] = []
+    scan = None
+    if isinstance(documents, Files):
+        scan = documents.start(folder)  # lists the sources, so that a wrong path fails before any writing
+        documents = scan.documents()
     with transaction(folder) as change:
         if not overwrite:
             _refuse_to_replace(folder)
@@ -110,5 +124,8 @@ def build(
             senses=asdict(recipe.senses) if recipe.senses else None,
             notes={purpose: change.write("notes", json_arrays(value)) for purpose, value in kept.items()},
         )
-        change.commit(index_all(change, manifest, documents, recipe, resources, None, notes))
+        manifest = index_all(change, manifest, documents, recipe, resources, None, notes)
+        for purpose, value in (scan.notes() if scan else {}).items():
+            manifest.notes[purpose] = change.write("notes", json_arrays(value))
+        change.commit(manifest)
     return notes

@@ -36,7 +36,7 @@ def refuse_duplicate_ids(staged: Sequence[Staged]) -> None:
                 here = place(file.json()[source], line)
                 if document_id in places:
                     raise DataError(
-                        f"{here}: the id {document_id!r} was already used at {places[document_id]}. Give each "
-                        "document its own id; to replace a document, add it afterwards."
+                        f"{here}: the id {document_id!r} was already used at {places[document_id]}. "
+                        "Give each document its own id; to replace a document, add it afterwards."
                     )
                 places[document_id] = here

@@ -1,36 +1,47 @@
 """Which segments to rewrite, so that there are few of them and little in them is dead."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from senseir.storage.postings import MAX_DOCUMENTS
 from senseir.storage.segment import LiveSegment
 
 MERGE_FACTOR = 6
 
-_SMALLEST_TIER = 2_000  # words
-_FULL_WORDS = 1_500_000
+_SMALLEST_TIER = 4_096  # bytes
+_FULL_SHARE = 1 / 4  # of a batch, so that a merge always leaves fewer segments
 _MOST_DEAD = 1 / 3
 
 
-def _size(segment: LiveSegment) -> int:
-    return segment.word_count + segment.document_count
+def _live_share(segment: LiveSegment) -> float:
+    lengths = segment.segment.lengths
+    return (segment.word_count + segment.document_count) / (int(lengths.sum()) + len(lengths))
 
 
-def _is_worn(segment: LiveSegment) -> bool:
-    return _size(segment) < (1 - _MOST_DEAD) * (segment.segment.lengths.sum() + len(segment.live))
+def _size(segment: LiveSegment) -> float:
+    return segment.segment.stored_bytes * (_live_share(segment) if segment.entry.deleted else 1)
 
 
-def segments_to_merge(segments: Sequence[LiveSegment]) -> list[LiveSegment]:
-    """Return segments to rewrite together, or none.
+def _tier(segment: LiveSegment) -> int:
+    return int(math.log(max(_size(segment) / _SMALLEST_TIER, 1), MERGE_FACTOR))
 
-    Only segments of about one size merge, so a document is rewritten once per tier on its way up, and the
-    cost of a change stays in proportion to it over time. Full segments are left alone.
+
+def segments_to_merge(
+    segments: Sequence[LiveSegment], earlier: Container[str], batch_bytes: int
+) -> list[LiveSegment]:
+    """Return segments to rewrite together, or none. `earlier` names the files from before this change.
+
+    A new segment merges only with others of about its size, so a document is rewritten once per tier on its
+    way up, and the cost of a change stays in proportion to it over time. Full segments are left alone.
     """
-    tiers = defaultdict(list)
-    for segment in segments:
-        if segment.document_count < MAX_DOCUMENTS // 2 and segment.word_count < _FULL_WORDS:
-            tiers[int(math.log(max(_size(segment) / _SMALLEST_TIER, 1), MERGE_FACTOR))].append(segment)
-    crowded = [tier for _, tier in sorted(tiers.items()) if len(tier) >= MERGE_FACTOR]
-    return crowded[0] if crowded else [segment for segment in segments if _is_worn(segment)]
+    if worn := [s for s in segments if s.entry.deleted and _live_share(s) < 1 - _MOST_DEAD]:
+        return worn
+    small = [
+        segment
+        for segment in sorted(segments, key=_size)
+        if segment.document_count < _FULL_SHARE * MAX_DOCUMENTS and _size(segment) < _FULL_SHARE * batch_bytes
+    ]
+    for tier in sorted({_tier(segment) for segment in small if segment.entry.file not in earlier}):
+        if len(peers := [segment for segment in small if _tier(segment) == tier]) >= MERGE_FACTOR:
+            return peers[:MERGE_FACTOR]
+    return []

@@ -29,6 +29,7 @@ class DocumentBatch:
     fields: dict[int, dict[str, Any]] = field(default_factory=dict)
     sources: list[str] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
+    origins: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ def batches_of(documents: Iterable[Document], batch_bytes: int) -> Iterator[Docu
         batch.parts += (title, text, fields)
         batch.sources.append(document.source)
         batch.lines.append(document.line)
+        batch.origins.append(document.origin)
         size += len(document.id) + len(title) + len(text) + 4 * len(fields)  # fields stay as objects too
         if size >= batch_bytes or len(batch.ids) == MAX_DOCUMENTS:
             yield batch
@@ -69,6 +71,7 @@ def _stage(analyzer: Analyzer, batch: DocumentBatch) -> Arrays:
         **store_spellings(tokenized["words"], tokenized["word_counts"]),
         **json_arrays([source.encode(errors="replace").decode() for source in sources]),
         "places": np.array([list(map(sources.get, batch.sources)), batch.lines], np.int64).T,
+        "ids.origins": np.array(batch.origins if any(batch.origins) else [], np.uint64),
         "sorted_keys": np.sort(tokenized["keys"]),
     }
 

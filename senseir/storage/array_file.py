@@ -5,14 +5,15 @@
     header    JSON {name: [dtype, shape, checksum]}, padded with spaces
     arrays    in the header's order, each padded with zeros to a multiple of 64 bytes
 
-A file's name holds the checksum of all that precedes the arrays, so the name in a manifest vouches for every byte.
+A file's name holds the checksum of all that precedes the arrays, so a manifest vouches for every byte.
 """
 
 import math
 import mmap
+import stat
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import orjson
@@ -36,6 +37,12 @@ def damaged(path: Path, fault: str) -> DamagedIndexError:
     )
 
 
+def open_regular(path: Path) -> BinaryIO:
+    if not stat.S_ISREG(path.stat().st_mode):  # opening a pipe would wait for ever
+        raise damaged(path, "it is not a regular file")
+    return path.open("rb")
+
+
 def _encode(arrays: Mapping[str, NDArray[Any]]) -> tuple[str, list[bytes | memoryview]]:
     entries = {}
     chunks: list[bytes | memoryview] = []
@@ -54,7 +61,8 @@ def _encode(arrays: Mapping[str, NDArray[Any]]) -> tuple[str, list[bytes | memor
 
 def write_scratch(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> Path:
     path = files.scratch_path(folder)
-    files.write(path, _encode(arrays)[1])
+    with files.writing(folder):
+        files.write(path, _encode(arrays)[1])
     return path
 
 
@@ -62,9 +70,10 @@ def write_stored(folder: Path, generation: int, kind: str, arrays: Mapping[str, 
     """Write a file for a commit, and return its name. Writing the same arrays twice is harmless."""
     checksum, chunks = _encode(arrays)
     scratch, name = files.scratch_path(folder), f"{generation}-{checksum}.{kind}"
-    files.write(scratch, chunks)
-    files.sync(scratch)
-    files.rename(scratch, folder / name)
+    with files.writing(folder):
+        files.write(scratch, chunks)
+        files.sync(scratch)
+        files.rename(scratch, folder / name)
     return name
 
 
@@ -78,11 +87,11 @@ class ArrayFile(Mapping[str, NDArray[Any]]):
     def __init__(self, path: Path) -> None:
         self.path = path
         self._checked: Arrays = {}
-        with path.open("rb") as file:
+        with open_regular(path) as file:
             try:
                 self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
                 self._entries = self._read_header()
-            except (ValueError, TypeError, AttributeError) as error:
+            except (ValueError, TypeError, AttributeError, OverflowError) as error:
                 raise damaged(path, str(error)) from error
 
     def _read_header(self) -> dict[str, tuple[NDArray[Any], memoryview, str]]:
@@ -140,6 +149,6 @@ class ArrayFile(Mapping[str, NDArray[Any]]):
 
     def json(self) -> Any:
         try:
-            return orjson.loads(self["json"].data)
+            return orjson.loads(self["json"].tobytes())
         except (KeyError, ValueError) as error:
             raise damaged(self.path, "it holds no JSON") from error

@@ -18,7 +18,7 @@ def _dictionary(shared: bytes) -> zstandard.ZstdCompressionDict | None:
 
 
 def compress_blocks(name: str, blocks: Sequence[bytes], shared: bytes = b"") -> Arrays:
-    """No block may be empty. `shared` is typical content, which lets small blocks compress like large ones."""
+    """No block may be empty. `shared` is typical content: it lets small blocks compress like large ones."""
     compressor = zstandard.ZstdCompressor(_LEVEL, _dictionary(shared), write_checksum=True)
     # One call for all blocks: taking the GIL back after each would stall behind the other threads.
     collection = compressor.multi_compress_to_buffer(list(blocks))

@@ -55,14 +55,22 @@ def store_columns(titles: Sequence[str], fields: Mapping[int, dict[str, Any]]) -
 
 
 class Columns:
-    def __init__(self, file: ArrayFile) -> None:
-        self._blocks = Blocks(file, "columns")
-        self.names = {name: place for place, name in enumerate(orjson.loads(self._blocks[0]), start=1)}
+    def __init__(self, file: ArrayFile, document_count: int) -> None:
+        self._blocks, self._document_count = Blocks(file, "columns"), document_count
+        self.names = {str(name): place for place, name in enumerate(orjson.loads(self._blocks[0]), start=1)}
         self._read: dict[str, Column] = {}
 
     def __getitem__(self, name: str) -> Column:
         if name not in self._read:
             known = name in self.names
             values, *steps = orjson.loads(self._blocks[self.names[name]]) if known else ([], [], [])
-            self._read[name] = Column(values, *np.array(steps, np.int64).cumsum(axis=1))
+            documents, codes = np.array(steps, np.int64).reshape(2, -1).cumsum(axis=1)
+            if not (
+                type(values) is list
+                and set(map(type, values)) <= {str, int, float, bool}
+                and ((documents >= 0) & (documents < self._document_count)).all()
+                and ((codes >= 0) & (codes < len(values))).all()
+            ):
+                raise ValueError(f"the column {name!r} is inconsistent")
+            self._read[name] = Column(values, documents, codes)
         return self._read[name]

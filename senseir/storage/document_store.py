@@ -39,7 +39,8 @@ def store_documents(parts: Sequence[bytes]) -> Arrays:
     if len(blocks) >= _SHARED_BYTES // _SAMPLED_BYTES:
         step = len(blocks) * _SAMPLED_BYTES // _SHARED_BYTES
         shared = b"".join(block[-_SAMPLED_BYTES:] for block in blocks[::step])
-    return {**compress_blocks("text", blocks, shared), "text.firsts": firsts}
+    stored = sizes.reshape(-1, 3).sum(axis=0, dtype=np.int64)
+    return {**compress_blocks("text", blocks, shared), "text.firsts": firsts, "text.bytes": stored}
 
 
 class DocumentStore:
@@ -58,8 +59,7 @@ class DocumentStore:
                 count = 3 * (last - first)
                 offsets = list(accumulate(struct.unpack_from(f"<{count}I", block), initial=4 * count))
             title, text, fields, end = offsets[3 * (number - first) : 3 * (number - first) + 4]
-            yield (
-                block[title:text].decode(),
-                block[text:fields].decode(),
-                orjson.loads(block[fields:end]) if end > fields else {},
-            )
+            values = orjson.loads(block[fields:end]) if end > fields else {}
+            if offsets[-1] != len(block) or type(values) is not dict:
+                raise ValueError("a block of documents is inconsistent")
+            yield block[title:text].decode(), block[text:fields].decode(), values

@@ -2,15 +2,33 @@
 
 import os
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from senseir.errors import StorageError
+
 SCRATCH_PATTERN = r"senseir-[0-9a-f]{16}\.tmp"
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(
+            f"Cannot write the index in {folder}: {error.strerror or error}. Free some space, or choose a "
+            "folder that you can write to. An index that was there is whole."
+        ) from error
 
 
 def scratch_path(folder: Path) -> Path:
     """Return a new name for a file that the next clean-up removes."""
     return folder / f"senseir-{secrets.token_hex(8)}.tmp"
+
+
+def make_folder(path: Path) -> None:
+    path.mkdir(exist_ok=True)
 
 
 def write(path: Path, chunks: Iterable[bytes | memoryview]) -> None:

@@ -1,5 +1,7 @@
 """The one small file that says what an index is. Replacing it is the commit."""
 
+import json
+import os
 import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -9,10 +11,12 @@ import orjson
 from xxhash import xxh3_64_hexdigest
 
 from senseir.errors import StorageError
-from senseir.storage.array_file import STORED_PATTERN, damaged
+from senseir.storage.array_file import STORED_PATTERN, damaged, open_regular
 
 MANIFEST = "senseir.json"
 FORMAT = 1
+
+_LARGEST = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class Manifest:
     seed: int
     analyzer: dict[str, Any]
     senses: dict[str, Any] | None  # the settings; None for an index of words only
+    stemmer: str = ""  # the fingerprint of a stemmer that gives the stored terms
     segments: tuple[SegmentEntry, ...] = ()
     model: str | None = None
     trained_words: int = 0  # the collection's size when senses were last looked for
@@ -39,36 +44,70 @@ class Manifest:
         return {name for name in (*segment_files, self.model, *self.notes.values()) if name is not None}
 
     def encode(self) -> bytes:
-        content = {"format": FORMAT, **asdict(self)}
-        return orjson.dumps({**content, "checksum": _checksum(content)}, option=orjson.OPT_INDENT_2)
+        return signed({"format": FORMAT, **asdict(self)})
 
 
 def _checksum(content: dict[str, Any]) -> str:
-    return xxh3_64_hexdigest(orjson.dumps(content))
+    # Not orjson, whose spelling of floats has changed between releases.
+    return xxh3_64_hexdigest(json.dumps(content, ensure_ascii=False, separators=(",", ":")).encode())
+
+
+def signed(content: dict[str, Any]) -> bytes:
+    return orjson.dumps({**content, "checksum": _checksum(content)}, option=orjson.OPT_INDENT_2)
+
+
+def _is_well_formed(manifest: Manifest) -> bool:
+    numbers = (manifest.generation, manifest.seed, manifest.trained_words, manifest.added_words)
+    segments = [entry.file for entry in manifest.segments]
+    names = {
+        "segment": segments,
+        "deleted": [entry.deleted for entry in manifest.segments if entry.deleted is not None],
+        "model": [] if manifest.model is None else [manifest.model],
+        "notes": list(manifest.notes.values()),
+    }
+    return (
+        all(type(number) is int and 0 <= number < 2**62 for number in numbers)
+        and manifest.seed < 2**32
+        and {name: type(value) for name, value in manifest.analyzer.items()}
+        == {"language": str, "stem": bool, "stop_words": list}
+        and type(manifest.senses) in (dict, type(None))
+        and (type(manifest.stemmer), type(manifest.provisional)) == (str, bool)
+        and len(set(segments)) == len(segments)
+        and all(re.fullmatch(STORED_PATTERN, n) and n.endswith(kind) for kind in names for n in names[kind])
+    )
+
+
+def has_index(folder: Path) -> bool:
+    return (folder / MANIFEST).exists()
+
+
+def _decode(data: bytes, path: Path) -> Manifest:
+    content = orjson.loads(data)
+    if content["format"] > FORMAT:  # before the checksum, which a later format may compute otherwise
+        raise StorageError(
+            f"The index in {path.parent} has format {content['format']}, which is newer than this senseir "
+            f"reads ({FORMAT}). Upgrade senseir."
+        )
+    if content.pop("checksum") != _checksum(content):
+        raise damaged(path, "it does not match its checksum")
+    version, segments = content.pop("format"), content.pop("segments")
+    manifest = Manifest(segments=tuple(SegmentEntry(**entry) for entry in segments), **content)
+    if version != FORMAT or type(segments) is not list or not _is_well_formed(manifest):
+        raise ValueError
+    return manifest
 
 
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     try:
-        content = orjson.loads(path.read_bytes())
-        if content["format"] > FORMAT:
-            raise StorageError(
-                f"The index in {folder} has format {content['format']}, which is newer than this senseir "
-                f"reads ({FORMAT}). Upgrade senseir."
-            )
-        if content.pop("checksum") != _checksum(content):
-            raise damaged(path, "it does not match its checksum")
-        del content["format"]
-        segments = tuple(SegmentEntry(**entry) for entry in content.pop("segments"))
-        manifest = Manifest(segments=segments, **content)
-        if not all(re.fullmatch(STORED_PATTERN, name) for name in manifest.files()):
-            raise damaged(path, "it names a file that is no part of an index")
+        with open_regular(path) as file:
+            return _decode(file.read(min(os.fstat(file.fileno()).st_size, _LARGEST)), path)
     except (FileNotFoundError, NotADirectoryError):
         raise StorageError(
-            f"There is no index in {folder}. Name another folder, or build one: senseir build-index SOURCE"
+            f"There is no index in {folder}: it has no {MANIFEST}. Name another folder, or build one: "
+            "senseir build-index SOURCE"
         ) from None
     except OSError as error:
         raise StorageError(f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise damaged(path, "it is not a manifest") from error
-    return manifest

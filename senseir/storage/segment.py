@@ -1,20 +1,22 @@
 """One immutable file of documents, and which of them have been deleted since."""
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from senseir.arrays import Arrays, Bools, Bytes, Longs
+from senseir.arrays import Arrays, Bools, Bytes, Hashes, Longs
 from senseir.formats.document import Document
 from senseir.storage.array_file import ArrayFile, damaged
 from senseir.storage.columns import Column, Columns
 from senseir.storage.document_store import DocumentStore
 from senseir.storage.manifest import SegmentEntry
-from senseir.storage.postings import Postings, addresses, read_postings
+from senseir.storage.postings import MAX_DOCUMENTS, SPLIT, Postings, addresses, read_postings
 from senseir.storage.spellings import Spellings
 from senseir.text.strings import StringTable
 
@@ -26,8 +28,15 @@ def reading(file: ArrayFile) -> Iterator[None]:
     """Report contents that match their checksums but make no sense."""
     try:
         yield
-    except (ValueError, TypeError, LookupError, struct.error) as error:
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, struct.error) as error:
         raise damaged(file.path, f"it is not laid out as senseir writes it ({error})") from error
+
+
+def posting_counts(arrays: Mapping[str, NDArray[Any]]) -> Longs:
+    """Return each posting's count, also where the split table holds it."""
+    counts = arrays["counts"].astype(np.int64)
+    split = np.bincount(arrays["split_postings"].clip(max=len(counts)), arrays["split_counts"], len(counts))
+    return np.where(counts == SPLIT, split[: len(counts)].astype(np.int64), counts)
 
 
 class Segment:
@@ -39,7 +48,26 @@ class Segment:
     @cached_property
     def ids(self) -> StringTable:
         with reading(self.file):
-            return StringTable.from_arrays(self.file, "ids")
+            ids = StringTable.from_arrays(self.file, "ids")
+            if not 0 < ids.size <= MAX_DOCUMENTS:
+                raise ValueError("it has too few or too many documents")
+            return ids
+
+    @cached_property
+    def origins(self) -> Hashes:
+        """By document, what stands for the file that owns it. Empty if no file owns any."""
+        with reading(self.file):
+            origins = self.file.get("ids.origins", np.zeros(0, np.uint64))
+            if origins.dtype != np.uint64 or origins.shape not in ((0,), (self.ids.size,)):
+                raise ValueError("its origins are inconsistent")
+            return origins
+
+    @cached_property
+    def stored_bytes(self) -> int:
+        """The size of the batch that it was made from, as staging counts it."""
+        with reading(self.file):
+            titles, texts, fields = map(int, self.file.get("text.bytes", (0, self.file.size, 0)))
+            return len(self.ids.packed) + titles + texts + 4 * fields
 
     @cached_property
     def terms(self) -> StringTable:
@@ -49,7 +77,10 @@ class Segment:
     @cached_property
     def lengths(self) -> Longs:
         with reading(self.file):
-            return self.file["lengths"].reshape(self.ids.size).astype(np.int64)
+            lengths = self.file["lengths"]
+            if lengths.shape != (self.ids.size,) or not 0 <= lengths.min() <= float(lengths.max()) < 2**32:
+                raise ValueError("its lengths are inconsistent")
+            return lengths.astype(np.int64)
 
     @cached_property
     def postings(self) -> Postings:
@@ -70,6 +101,8 @@ class Segment:
     def descriptions(self) -> Arrays:
         """What the sense model made of each document, a row each. Empty without a model."""
         names = [name for name in self.file if name.startswith(DESCRIPTION)]
+        if any(self.file[name].shape[:1] != (self.ids.size,) for name in names):
+            raise damaged(self.file.path, "its descriptions are not one for each document")
         return {name.removeprefix(DESCRIPTION): self.file[name] for name in names}
 
     @cached_property
@@ -84,7 +117,7 @@ class Segment:
     @cached_property
     def _columns(self) -> Columns:
         with reading(self.file):
-            return Columns(self.file)
+            return Columns(self.file, self.ids.size)
 
     @property
     def field_names(self) -> list[str]:
@@ -97,7 +130,8 @@ class Segment:
     def read(self, numbers: Sequence[int]) -> Iterator[Document]:
         with reading(self.file):
             for number, (title, text, fields) in zip(numbers, self._store.read(numbers), strict=True):
-                yield Document(self.ids.string(number), title, text, fields)
+                origin = int(self.origins[number]) if len(self.origins) else 0
+                yield Document(self.ids.string(number), title, text, fields, origin=origin)
 
 
 @dataclass(frozen=True)

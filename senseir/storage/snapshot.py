@@ -11,6 +11,7 @@ from senseir.arrays import Bools, Longs
 from senseir.errors import StorageError
 from senseir.formats.document import Document
 from senseir.storage.array_file import ArrayFile, damaged
+from senseir.storage.drift import refuse_drift, stemmer_fingerprint
 from senseir.storage.manifest import MANIFEST, Manifest, SegmentEntry, read_manifest
 from senseir.storage.postings import addresses
 from senseir.storage.segment import LiveSegment, Segment, reading
@@ -39,8 +40,10 @@ class Snapshot:
             name: mapped.get(name) or ArrayFile(folder / name) for name in sorted(manifest.files())
         }
         known = {old.entry.file: old.segment for old in earlier.segments} if earlier else {}
+        same = {old.entry: old for old in earlier.segments} if earlier else {}
         self.segments: list[LiveSegment] = [
-            self._with_deletions(entry, known.get(entry.file) or Segment(self.files[entry.file]))
+            same.get(entry)
+            or self._with_deletions(entry, known.get(entry.file) or Segment(self.files[entry.file]))
             for entry in manifest.segments
         ]
         self.model: StoredModel | None = None
@@ -68,11 +71,22 @@ class Snapshot:
         live = np.ones(segment.ids.size, np.bool_)
         if entry.deleted:
             with reading(self.files[entry.deleted]):
-                live[self.files[entry.deleted]["documents"]] = False
+                deleted = self.files[entry.deleted]["documents"]
+                if deleted.dtype != np.uint16:
+                    raise ValueError("its documents are of the wrong type")
+                live[deleted] = False
         return LiveSegment(entry, segment, live)
 
     @cached_property
     def analyzer(self) -> Analyzer:
+        """Gives the terms that the segments hold, or raises."""
+        analyzer = self.analyzer_for_reindexing
+        if self.manifest.stemmer not in ("", stemmer_fingerprint(analyzer)):
+            refuse_drift(self.folder, (live.segment for live in self.segments), analyzer)
+        return analyzer
+
+    @cached_property
+    def analyzer_for_reindexing(self) -> Analyzer:
         try:
             return Analyzer(**self.manifest.analyzer)
         except (TypeError, ValueError, AttributeError) as error:
@@ -108,6 +122,11 @@ class Snapshot:
                 if (number := int(segment.find(packed)[0])) >= 0:
                     return place << 16 | number
         return None
+
+    def count_by_origin(self) -> dict[int, int]:
+        owned = [live.segment.origins[live.live] for live in self.segments if len(live.segment.origins)]
+        origins, counts = np.unique(np.concatenate([np.zeros(0, np.uint64), *owned]), return_counts=True)
+        return dict(zip(origins.tolist(), counts.tolist(), strict=True))
 
     def document(self, address: int) -> Document:
         [document] = self.segments[address >> 16].segment.read([address & 0xFFFF])

@@ -10,6 +10,12 @@ from senseir.storage.snapshot import Snapshot
 _STALE_SHARE = 0.5  # of the words that the senses were learned from
 
 
+def is_retraining_due(snapshot: Snapshot) -> bool:
+    """Provisional senses are learned again without being asked."""
+    manifest = snapshot.manifest
+    return not manifest.provisional and manifest.added_words > _STALE_SHARE * manifest.trained_words
+
+
 def summarise(snapshot: Snapshot) -> dict[str, Any]:
     manifest, model = snapshot.manifest, snapshot.model
     clusters = np.diff(model.senses.cluster_starts) if model else np.zeros(0, np.int64)
@@ -24,12 +30,12 @@ def summarise(snapshot: Snapshot) -> dict[str, Any]:
         "segments": len(snapshot.segments),
         "bytes": sum(file.size for file in snapshot.files.values()),
         "fields": sorted({name for s in snapshot.segments for name in s.segment.field_names} - {"title"}),
-        "language": snapshot.analyzer.language,
-        "stemming": snapshot.analyzer.stem,
+        "language": snapshot.analyzer_for_reindexing.language,
+        "stemming": snapshot.analyzer_for_reindexing.stem,
         "seed": manifest.seed,
         "words_with_senses": int((clusters > 0).sum()),
         "clusters": int(clusters.sum()),
         "words_added_since_training": manifest.added_words,
-        "retrain_due": bool(model) and manifest.added_words > _STALE_SHARE * manifest.trained_words,
+        "retrain_due": is_retraining_due(snapshot),
         "sense_settings": manifest.senses,
     }

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from senseir.errors import StorageError
 from senseir.storage import files
 from senseir.storage.array_file import STORED_PATTERN, write_stored
-from senseir.storage.manifest import MANIFEST, Manifest, read_manifest
+from senseir.storage.manifest import MANIFEST, Manifest, has_index, read_manifest
 
 LOCK = "senseir.lock"
 
@@ -32,17 +32,18 @@ class Transaction:
 
     def commit(self, manifest: Manifest) -> None:
         scratch = files.scratch_path(self.folder)
-        files.write(scratch, [replace(manifest, generation=self.generation).encode()])
-        files.sync(scratch)
-        files.sync(self.folder)  # the new files' names, before anything points to them
-        files.rename(scratch, self.folder / MANIFEST)
-        files.sync(self.folder)
+        with files.writing(self.folder):
+            files.write(scratch, [replace(manifest, generation=self.generation).encode()])
+            files.sync(scratch)
+            files.sync(self.folder)  # the new files' names, before anything points to them
+            files.rename(scratch, self.folder / MANIFEST)
+            files.sync(self.folder)
 
 
 def _remove_unused(folder: Path) -> None:
     """Remove our own files that the manifest does not name. Open readers keep theirs mapped."""
     with suppress(StorageError, OSError):  # with no readable manifest, nothing is known to be unused
-        used = read_manifest(folder).files() if (folder / MANIFEST).exists() else set()
+        used = read_manifest(folder).files() if has_index(folder) else set()
         ours = {path.name for path in folder.iterdir() if _OUR_FILES.fullmatch(path.name)}
         if unused := sorted(ours - used):
             files.sync(folder)  # or a power loss could bring back the manifest that names them
@@ -52,35 +53,32 @@ def _remove_unused(folder: Path) -> None:
 
 
 def _make_folder(folder: Path) -> None:
-    missing = [path for path in (folder, *folder.parents) if not path.exists()]
-    folder.mkdir(parents=True, exist_ok=True)
-    for path in missing:
-        files.sync(path.parent)
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        files.make_folder(folder)
+        files.sync(folder.parent)
+
+
+def _lock(folder: Path, stack: ExitStack) -> None:
+    with files.writing(folder):
+        _make_folder(folder)
+        try:
+            stack.enter_context(FileLock(folder / LOCK, timeout=1))
+        except Timeout:
+            raise StorageError(
+                f"Another writer is changing the index in {folder}. Try again when it ends."
+            ) from None
 
 
 @contextmanager
 def transaction(folder: Path) -> Iterator[Transaction]:
     """Hold the writer's lock, which the operating system frees if the process dies."""
     folder = folder.absolute()
-    try:
-        _make_folder(folder)
-        with FileLock(folder / LOCK, timeout=1):
-            generation = 1
-            with suppress(StorageError):
-                generation += read_manifest(folder).generation
-            _remove_unused(folder)
-            try:
-                yield Transaction(folder, generation)
-            finally:
-                _remove_unused(folder)
-    except Timeout:
-        raise StorageError(
-            f"Another writer is changing the index in {folder}. Try again when it ends."
-        ) from None
-    except OSError as error:
-        if error.filename and not Path(error.filename).is_relative_to(folder) and folder.is_dir():
-            raise  # from the caller's own documents
-        raise StorageError(
-            f"Cannot write the index in {folder}: {error.strerror or error}. Free some space, or choose a "
-            "folder that you can write to. An index that was there is whole."
-        ) from error
+    with ExitStack() as stack:
+        _lock(folder, stack)
+        generation = 1
+        with suppress(StorageError):
+            generation += read_manifest(folder).generation
+        _remove_unused(folder)
+        stack.callback(_remove_unused, folder)
+        yield Transaction(folder, generation)

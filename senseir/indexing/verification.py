@@ -1,0 +1,105 @@
+"""Is an index sound? Checksums find damage; indexing the stored text again finds everything else."""
+
+from functools import partial
+
+import numpy as np
+
+from senseir.arrays import Arrays
+from senseir.indexing.build import Recipe
+from senseir.indexing.inversion import invert
+from senseir.indexing.ledger import Ledger
+from senseir.indexing.resources import Resources
+from senseir.indexing.tokens import tokenize_batch
+from senseir.senses.corpus import NO_CLUSTER
+from senseir.storage.array_file import damaged
+from senseir.storage.manifest import MANIFEST
+from senseir.storage.segment import LiveSegment, Segment, posting_counts, reading
+from senseir.storage.sense_edits import read_edits
+from senseir.storage.snapshot import Snapshot
+from senseir.storage.stored_model import StoredModel
+from senseir.text.analyzer import Analyzer
+from senseir.text.strings import StringTable, frozen, unpack
+
+_EXACT = (
+    "ids.offsets",
+    "keys",
+    "terms.packed",
+    "terms.offsets",
+    "entries",
+    "documents",
+    "positions",
+    "lengths",
+)
+
+
+def _is_findable(table: StringTable) -> bool:
+    return np.array_equal(table.find(table.packed), np.arange(table.size))
+
+
+def _indexed_again(analyzer: Analyzer, segment: Segment) -> Arrays:
+    ids = unpack(segment.ids.packed)
+    documents = segment.read(range(segment.ids.size))
+    texts = [part.encode() for document in documents for part in (document.title, document.text)]
+    arrays = {name: frozen(array) for name, array in tokenize_batch(analyzer, ids, texts).items()}
+    del texts
+    untagged = np.full(len(arrays["tokens"]), NO_CLUSTER, np.uint8)
+    return arrays | invert(
+        StringTable.from_arrays(arrays, "terms"), arrays["tokens"], arrays["starts"], untagged
+    )
+
+
+def _check_segment(analyzer: Analyzer, live: LiveSegment) -> int:
+    segment = Segment(live.segment.file)  # a copy, so that its caches go when we are done
+    file = segment.file
+    _ = segment.postings, segment.spellings, segment.descriptions, segment.origins, segment.stored_bytes
+    for name in segment.field_names:
+        segment.column(name)
+    with reading(file):
+        expected = _indexed_again(analyzer, segment)
+        if not (
+            all(np.array_equal(file[name], expected[name]) for name in _EXACT)
+            and np.array_equal(posting_counts(file), posting_counts(expected))
+            and np.allclose(file["norms"], expected["norms"])
+            and (file["split_postings"][1:] >= file["split_postings"][:-1]).all()
+            and _is_findable(segment.ids)
+            and _is_findable(segment.terms)
+        ):
+            raise damaged(file.path, "its postings are not those of its stored text")
+    return len(live.live)
+
+
+def _check_model(model: StoredModel) -> None:
+    with reading(model.file):
+        senses = model.senses
+        _ = model.analyzer, senses.labelled, senses.names.all(), senses.vocabulary
+        if not np.array_equal(model.lookup.packed, senses.tables["terms"]) or not _is_findable(model.lookup):
+            raise ValueError("two vocabularies disagree")
+
+
+def _check_ids_are_distinct(snapshot: Snapshot) -> None:
+    keys = np.sort(np.concatenate([live.segment.postings.keys[live.live] for live in snapshot.segments]))
+    repeated = keys[1:][keys[1:] == keys[:-1]]
+    ids = [
+        live.segment.ids.string(number)
+        for live in snapshot.segments
+        for number in np.flatnonzero(live.live & np.isin(live.segment.postings.keys, repeated)).tolist()
+    ]
+    if len(set(ids)) < len(ids):
+        raise damaged(snapshot.folder / MANIFEST, "two of its segments hold the same id")
+
+
+def check(snapshot: Snapshot, resources: Resources) -> None:
+    """Raise DamagedIndexError at the first fault."""
+    for file in snapshot.files.values():
+        file.check()
+    for purpose in snapshot.manifest.notes:
+        snapshot.note(purpose)
+    _ = Recipe.of(snapshot), Ledger.of(snapshot), read_edits(snapshot)
+    if snapshot.model:
+        _check_model(snapshot.model)
+    step = partial(_check_segment, snapshot.analyzer)
+    with resources.bar("Checking", "documents", sum(len(live.live) for live in snapshot.segments)) as bar:
+        for count in resources.map(step, snapshot.segments):
+            bar.update(count)
+    if snapshot.segments:
+        _check_ids_are_distinct(snapshot)
