@@ -1,6 +1,7 @@
 """senseir senses"""
 
 import shutil
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from senseir.cli.terminal import highlighted, one_line, say, say_json, warn
 
 if TYPE_CHECKING:
     from senseir.search.concordance import Line
-    from senseir.search.word_senses import Sense, WordSenses
+    from senseir.search.word_senses import Breakdown, Sense, WordSenses
 
 _LONGEST_ID = 20
 
@@ -47,8 +48,7 @@ def _print_senses(found: "WordSenses", examples: int, clusters: bool) -> None:
         )
 
 
-def _print_breakdown(found: "WordSenses", field: str) -> None:
-    rows = found.by(field)
+def _print_breakdown(found: "WordSenses", field: str, rows: "list[Breakdown]") -> None:
     if not rows:
         warn(one_line(f"No document with {found.word!r} has a value for {field!r}."))
         return
@@ -63,7 +63,7 @@ def _write_csv(found: "WordSenses", sense: str | None, field: str | None) -> Non
     from senseir.search.sense_tables import breakdown_csv, concordance_csv
 
     rows = breakdown_csv(found, field) if field else concordance_csv(found, sense)
-    click.get_binary_stream("stdout").writelines(rows)
+    sys.stdout.buffer.writelines(rows)
 
 
 @click.command()
@@ -99,15 +99,16 @@ def senses(
     found = index.senses(word)
     if found.note:
         warn(one_line(found.note))
+    rows = found.by(field) if field and not as_csv else []
     if as_csv:
         _write_csv(found, pin or None, field)
     elif as_json:
         agreement = found.discourse()
         extra: dict[str, Any] = {"discourse": agreement._asdict() | {"share": agreement.share}}
         if field:
-            extra["by"] = {"field": field, "values": list(map(asdict, found.by(field)))}
+            extra["by"] = {"field": field, "values": list(map(asdict, rows))}
         say_json(found.to_json(examples, clusters) | extra)
     elif found:
         _print_senses(found, examples, clusters)
         if field:
-            _print_breakdown(found, field)
+            _print_breakdown(found, field, rows)

@@ -60,7 +60,9 @@ def test_a_new_meaning_gets_a_fresh_number_although_the_old_model_gave_it_an_old
 
 
 def test_a_lone_sense_does_not_hand_its_number_to_the_meaning_that_replaced_it(build):
-    others = [d | {"text": d["text"].replace("crane", "jib"), "title": ""} for d in documents("machine", seed=2)]
+    others = [
+        d | {"text": d["text"].replace("crane", "jib"), "title": ""} for d in documents("machine", seed=2)
+    ]
     index = build(documents("bird", "river", "money") + others)
     assert meanings(index) == {1: {"bird"}}
     delete_topic(index, "bird")
@@ -89,7 +91,9 @@ def test_numbers_are_not_used_again_after_the_index_has_been_empty(index):
 
 def test_an_index_that_grows_by_add_never_moves_a_number(build):
     index, seen = build([]), {}
-    for seed, topics in enumerate([("bird", "river"), ("bird", "money"), ("machine",), ("machine",), ("machine",)]):
+    for seed, topics in enumerate(
+        [("bird", "river"), ("bird", "money"), ("machine",), ("machine",), ("machine",)]
+    ):
         trained = index.snapshot.manifest.model
         index.add(documents(*topics, per_topic=80 * 2**seed, seed=seed))
         if index.snapshot.manifest.model != trained:
@@ -119,7 +123,9 @@ def test_a_name_goes_with_its_meaning_and_the_user_is_told(index):
 
 def test_labelled_senses_keep_the_numbers_of_their_file(build, tmp_path):
     labels = tmp_path / "labels.csv"
-    labels.write_text("word,sense,text\ncrane,lifter,crane steel hoist cable\ncrane,wader,crane nest egg wing\n")
+    labels.write_text(
+        "word,sense,text\ncrane,lifter,crane steel hoist cable\ncrane,wader,crane nest egg wing\n"
+    )
     index = build(ambiguous_documents(), labelled=labels)
     index.add(documents("bird", per_topic=300, seed=1))
     index.retrain()
@@ -128,7 +134,9 @@ def test_labelled_senses_keep_the_numbers_of_their_file(build, tmp_path):
 
 def test_thesaurus_names_follow_their_senses(build, tmp_path):
     thesaurus = tmp_path / "thesaurus.tsv"
-    thesaurus.write_text("animals\tcrane, heron, bird, wing, beak\nengines\tcrane, winch, hoist, machine, boom\n")
+    thesaurus.write_text(
+        "animals\tcrane, heron, bird, wing, beak\nengines\tcrane, winch, hoist, machine, boom\n"
+    )
     index = build(ambiguous_documents(), thesaurus=thesaurus)
     index.add(documents(*meanings(index)[2], per_topic=400, seed=1))
     index.retrain()
