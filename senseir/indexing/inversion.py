@@ -118,6 +118,28 @@ def _add_title_terms(terms: StringTable, tokens: Ints, starts: Longs) -> tuple[S
     return StringTable.of(np.concatenate([terms.packed, title_terms])), indexed_as
 
 
+def _encode(counts: UInts, clusters: UInt16s, split_tokens: Longs) -> Arrays:
+    pairs = counts.astype(np.uint16) << 8 | clusters
+    pairs[clusters == _MIXED] = 0
+    frequencies = np.bincount(pairs, minlength=1 << 16)[256:]  # counts start at 1
+    coded = np.append(256, 256 + np.argsort(-frequencies, kind="stable")[:255])
+    code_of_pair = np.full(1 << 16, SPLIT, np.uint8)
+    code_of_pair[coded[1:]] = np.arange(1, 256)
+    codes = code_of_pair[pairs]
+    rare = np.flatnonzero((codes == SPLIT) & (clusters != _MIXED))
+    mixed_parts, mixed_counts = np.unique(split_tokens, return_counts=True)
+    parts = np.append(mixed_parts, rare << 8 | clusters[rare])
+    order = parts.argsort(kind="stable")
+    return {
+        "codes": codes,
+        "code_counts": (coded >> 8).astype(np.uint8),
+        "code_clusters": coded.astype(np.uint8),
+        "split_postings": (parts[order] >> 8).astype(np.uint32),
+        "split_clusters": parts[order].astype(np.uint8),
+        "split_counts": np.append(mixed_counts, counts[rare])[order].astype(np.uint32),
+    }
+
+
 def invert(terms: StringTable, tokens: Ints, starts: Longs, token_clusters: Bytes) -> Arrays:
     all_terms, indexed_as = _add_title_terms(terms, tokens, starts)
     entries = np.zeros((all_terms.size + 1, ENTRY_SIZE), np.uint32)
@@ -146,17 +168,11 @@ def invert(terms: StringTable, tokens: Ints, starts: Longs, token_clusters: Byte
     titles_start = entries[terms.size, FIRST_POSTING]
     lengths, norms = _measure_documents(documents[:titles_start], counts[:titles_start], len(starts) // 2)
     _set_bounds(entries, documents, counts, lengths)
-    parts, part_counts = np.unique(split_tokens[:split_count], return_counts=True)
-    counts[parts >> 8] = SPLIT
     return {
         **all_terms.to_arrays("terms"),
         "entries": entries.reshape(-1),
         "documents": documents,
-        "counts": counts.astype(np.uint8),
-        "clusters": clusters.astype(np.uint8),
-        "split_postings": (parts >> 8).astype(np.uint32),
-        "split_clusters": parts.astype(np.uint8),
-        "split_counts": part_counts.astype(np.uint32),
+        **_encode(counts, clusters, split_tokens[:split_count]),
         "lengths": lengths,
         "norms": norms,
         "positions": positions,

@@ -6,7 +6,7 @@ import numpy as np
 
 from senseir.arrays import Bools, Bytes, Hashes, Longs
 from senseir.search.terms import SPAN_END, SPAN_START, locate
-from senseir.storage.postings import SPLIT
+from senseir.storage.postings import parts_of
 from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import pack
 
@@ -50,11 +50,8 @@ def find_occurrences(snapshot: Snapshot, term: str, cluster_count: int) -> Occur
     for place, (start, end) in enumerate(spans[:, [SPAN_START, SPAN_END]].tolist()):
         live = snapshot.segments[place]
         postings = live.segment.postings
-        whole = start + np.flatnonzero(postings.counts[start:end] != SPLIT)
-        split = slice(*postings.split_postings.searchsorted(np.array([start, end], np.uint32)))
-        documents = postings.documents.take(np.append(whole, postings.split_postings[split]), mode="clip")
-        clusters = np.append(postings.clusters[whole], postings.split_clusters[split])
-        counts = np.append(postings.counts[whole], postings.split_counts[split]).astype(np.int64)
+        places, clusters, counts = parts_of(postings, np.arange(start, end))
+        documents = postings.documents[start + places]
         found = Occurrences(
             postings.keys[documents], documents.astype(np.int64) + (place << 16), clusters, counts,
             live.segment.lengths[documents],

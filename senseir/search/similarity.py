@@ -56,9 +56,9 @@ def largest_weight(similarity: Similarity, bound: int) -> np.float32:
 @inner_kernel
 def count_and_sense_weight(postings: Postings, posting: int, table: Floats) -> tuple[np.float32, np.float32]:
     """Return a posting's count, and the table's mean over its occurrences."""
-    count = postings.counts[unsigned(posting)]
-    if count != SPLIT:
-        return np.float32(count), table[postings.clusters[unsigned(posting)]]
+    code = postings.codes[unsigned(posting)]
+    if code != SPLIT:
+        return np.float32(postings.code_counts[code]), table[postings.code_clusters[code]]
     total = weighted = np.float32(0)
     first, last = split_parts(postings.split_postings, posting)
     for part in range(first, last):
@@ -93,7 +93,7 @@ def score_parts(
                 postings, posting, as_similarity(numbers), weights[row], tables[row]
             )
             parts[row, 1], parts[row, 2] = count_and_sense_weight(postings, posting, tables[row])
-            parts[row, 3], most = postings.clusters[posting], 0
+            parts[row, 3], most = postings.code_clusters[postings.codes[posting]], 0
             first, last = split_parts(postings.split_postings, posting)
             for part in range(first, last):
                 if postings.split_counts[part] > most:

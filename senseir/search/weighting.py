@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from senseir.arrays import Longs
+from senseir.search.detached import Detached
 from senseir.search.disambiguation import disambiguate
 from senseir.search.options import SearchOptions
 from senseir.search.terms import TABLE_SIZE, WeightedTerms, locate, term_weights
@@ -21,6 +22,8 @@ def weigh_terms(
     """Weigh a batch of queries whose terms are distinct, and disambiguate each word from the others."""
     packed, model = pack(terms), snapshot.model
     spans, frequencies = locate(snapshot.table, snapshot.live.table, packed, len(terms))
+    if isinstance(snapshot, Detached):
+        frequencies = snapshot.frequencies(packed)
     weights = term_weights(
         frequencies,
         np.array(repeats, np.float64),

@@ -1,8 +1,8 @@
 """A segment's postings, and how compiled code reaches them.
 
-A segment holds at most 65,536 documents, so a posting is four plain bytes and needs no decoding: a uint16
-document, a count and a cluster. A count of SPLIT sends the reader to the split table, which lists the posting
-as (cluster, count) parts: it has several clusters, or a count above 255.
+A segment holds at most 65,536 documents, so a posting is three plain bytes and needs no decoding: a uint16
+document, and a code for one of the segment's 255 commonest (count, cluster) pairs. The code SPLIT sends the
+reader to the split table, which lists the posting as parts: it has several clusters, or a rare pair.
 
 A term's entry is (first posting, first byte of positions, bound). The bound packs the largest count (high 16
 bits) and the smallest length / count (low 16), which limit its BM25 score for any k1, b and mean length.
@@ -32,8 +32,9 @@ class Postings(NamedTuple):
     term_slots: UInts
     entries: UInts  # ENTRY_SIZE numbers a term, and one more entry that marks the ends
     documents: UInt16s
-    counts: Bytes
-    clusters: Bytes
+    codes: Bytes
+    code_counts: Bytes
+    code_clusters: Bytes
     split_postings: UInts
     split_clusters: Bytes
     split_counts: UInts
@@ -44,7 +45,7 @@ class Postings(NamedTuple):
     id_offsets: UInts
 
 
-_DTYPES = ["u1", "u4", "u4", "u4", "u2", "u1", "u1", "u4", "u1", "u4", "f4", "f4", "u8", "u1", "u4"]
+_DTYPES = ("u1", "u4", "u4", "u4", "u2", "u1", "u1", "u1", "u4", "u1", "u4", "f4", "f4", "u8", "u1", "u4")
 _STORED_AS = {
     "terms": "terms.packed",
     "term_offsets": "terms.offsets",
@@ -68,7 +69,10 @@ def read_postings(arrays: Mapping[str, NDArray[Any]], position_bytes: int) -> Po
         and len(postings.entries) == ENTRY_SIZE * len(postings.term_offsets)
         and _rises_to(postings.entries[FIRST_POSTING::ENTRY_SIZE], len(postings.documents))
         and _rises_to(postings.entries[FIRST_POSITION::ENTRY_SIZE], position_bytes)
-        and len(postings.documents) == len(postings.counts) == len(postings.clusters)
+        and len(postings.documents) == len(postings.codes)
+        and len(postings.code_counts) == len(postings.code_clusters) == 256
+        and postings.code_counts.all()
+        and (postings.split_postings[1:] >= postings.split_postings[:-1]).all()
         and len(postings.split_postings) == len(postings.split_clusters) == len(postings.split_counts)
         and len(postings.lengths) == len(postings.norms) == len(postings.keys) == size
         and postings.documents.max(initial=0) < size <= MAX_DOCUMENTS
@@ -77,6 +81,21 @@ def read_postings(arrays: Mapping[str, NDArray[Any]], position_bytes: int) -> Po
     ):
         raise ValueError("its postings are inconsistent")
     return postings
+
+
+def parts_of(postings: Postings, chosen: Longs) -> tuple[Longs, Bytes, Longs]:
+    """Return the chosen postings as parts: each part's place among the chosen, its cluster and its count."""
+    codes = postings.codes[chosen]
+    whole, split = np.flatnonzero(codes != SPLIT), np.flatnonzero(codes == SPLIT)
+    wanted = chosen[split].astype(np.uint32)
+    firsts = postings.split_postings.searchsorted(wanted)
+    sizes = postings.split_postings.searchsorted(wanted, "right") - firsts
+    rows = np.repeat(firsts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
+    return (
+        np.concatenate([whole, np.repeat(split, sizes)]),
+        np.concatenate([postings.code_clusters[codes[whole]], postings.split_clusters[rows]]),
+        np.concatenate([postings.code_counts[codes[whole]], postings.split_counts[rows]], dtype=np.int64),
+    )
 
 
 def addresses(arrays: tuple[NDArray[Any], ...]) -> list[int]:
@@ -112,14 +131,15 @@ def postings_of(table: Longs, segment: int) -> Postings:
         view(table, segment, 4, np.uint16),
         view(table, segment, 5, np.uint8),
         view(table, segment, 6, np.uint8),
-        view(table, segment, 7, np.uint32),
-        view(table, segment, 8, np.uint8),
-        view(table, segment, 9, np.uint32),
-        view(table, segment, 10, np.float32),
+        view(table, segment, 7, np.uint8),
+        view(table, segment, 8, np.uint32),
+        view(table, segment, 9, np.uint8),
+        view(table, segment, 10, np.uint32),
         view(table, segment, 11, np.float32),
-        view(table, segment, 12, np.uint64),
-        view(table, segment, 13, np.uint8),
-        view(table, segment, 14, np.uint32),
+        view(table, segment, 12, np.float32),
+        view(table, segment, 13, np.uint64),
+        view(table, segment, 14, np.uint8),
+        view(table, segment, 15, np.uint32),
     )
 
 

@@ -19,8 +19,9 @@ def read_back(arrays):
         unpack(arrays["terms.packed"]), entries[:-1, 0], entries[1:, 0], strict=True
     ):
         for posting in range(first, last):
-            parts = {arrays["clusters"][posting]: arrays["counts"][posting]}
-            if arrays["counts"][posting] == SPLIT:
+            code = arrays["codes"][posting]
+            parts = {arrays["code_clusters"][code]: arrays["code_counts"][code]}
+            if code == SPLIT:
                 mine = arrays["split_postings"] == posting
                 parts = dict(zip(arrays["split_clusters"][mine], arrays["split_counts"][mine], strict=True))
             occurrences = [cluster for cluster, count in parts.items() for _ in range(count)]
@@ -35,6 +36,7 @@ def read_back(arrays):
 
 @given(st.lists(st.tuples(tokens, tokens), min_size=1, max_size=5))
 @example([([(0, 1)], [(2, 0)] * 300 + [(0, 1)])])
+@example([([], [(0, cluster)] + [(2, cluster)] * 2) for cluster in range(200)])  # more pairs than codes
 def test_postings_hold_every_position_and_cluster(documents):
     expected = defaultdict(dict)
     for number, (title, text) in enumerate(documents):
