@@ -23,7 +23,12 @@ __all__ = [
 ]
 
 # Imported on first use, so that `senseir --help` loads neither numpy nor numba.
-_MODULES = {"Files": "indexing.refresh", "Index": "index", "PRESETS": "senses.settings", "SenseSettings": "senses.settings"}
+_MODULES = {
+    "Files": "indexing.refresh",
+    "Index": "index",
+    "PRESETS": "senses.settings",
+    "SenseSettings": "senses.settings",
+}
 
 
 def __getattr__(name: str) -> Any:

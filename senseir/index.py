@@ -114,7 +114,7 @@ class Index:
         return summarise(self.snapshot)
 
     def check(self, **resources: Any) -> None:
-        """Verify the latest commit as it is on disk now. Raise DamagedIndexError, naming the file, at a fault."""
+        """Verify the latest commit as it is on disk now. A DamagedIndexError names the faulty file."""
         from senseir.indexing.resources import Resources
         from senseir.indexing.verification import check
 
@@ -249,7 +249,7 @@ class Index:
             return documents.add_to(revision)
 
     def delete(self, ids: Iterable[str | int] | str, *, purge: bool = False) -> int:
-        """Return how many of these documents were there. `purge` also retrains, to clear them from the files."""
+        """Return how many were there. `purge` also retrains, which clears them from the index's files."""
         with self.revision() as revision:
             count = revision.delete(_as_ids(ids))
             if purge:
@@ -299,8 +299,7 @@ def _as_documents(records: Documents) -> Iterator[Document]:
 
     if isinstance(records, str | Mapping | os.PathLike):
         raise UsageError(
-            "Give an iterable of documents, such as a list of dicts. To read files, pass "
-            "senseir.Files(path)."
+            "Give an iterable of documents, such as a list of dicts. To read files, pass senseir.Files(path)."
         )
     return (
         record if type(record) is Document and record.source else as_document(record, f"document {number}", 0)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from senseir.errors import StorageError
 from senseir.formats.document import Document
-from senseir.indexing.renumbering import renumber
 from senseir.indexing.refresh import Files
+from senseir.indexing.renumbering import renumber
 from senseir.indexing.resources import Resources
 from senseir.indexing.segments import StagedBatches, stage, write_segments
 from senseir.indexing.staging import Staged

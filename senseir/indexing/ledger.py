@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_intdigest, xxh3_128
 
+from senseir.formats.reading import ReadOptions
 from senseir.storage.segment import reading
 from senseir.storage.snapshot import Snapshot
 
@@ -34,7 +35,7 @@ def stamp_of(status: os.stat_result) -> list[int] | None:
 def digest_of(path: str | Path) -> str | None:
     try:
         with Path(path).open("rb") as file:
-            return hashlib.file_digest(file, xxh3_128).hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(file, xxh3_128).hexdigest()
     except OSError:
         return None
 
@@ -65,14 +66,14 @@ class Ledger:
             entries = {name: Entry(*row) for name, row in dict(stored["files"]).items()}
             if not all(type(entry.documents) is int for entry in entries.values()):
                 raise ValueError("a count is no number")
-            return cls(
-                *(
-                    str(stored[name]).encode().decode("unicode_escape")
-                    for name in ("base", "base_from_index")
-                ),
-                entries,
-                {name: dict(options) for name, options in dict(stored["folders"]).items()},
+            base, from_index = (
+                stored[name].encode().decode("unicode_escape") for name in ("base", "base_from_index")
             )
+            if "\0" in base + from_index + "".join(entries):
+                raise ValueError("a path holds a NUL")
+            for options in stored["folders"].values():
+                ReadOptions(**options)
+            return cls(base, from_index, entries, stored["folders"])
 
     def to_json(self) -> dict[str, Any]:
         return {

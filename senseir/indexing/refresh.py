@@ -109,8 +109,7 @@ class Scan:
         elif root is not None:
             around = [prefix for prefix in folders if _is_under(self._prefix(root), prefix)]
             chosen = folders[max(around, key=len)] if around else {}
-        known = {name: value for name, value in chosen.items() if name in asdict(self.options)}
-        return replace(self.options, **known), xxh3_64_hexdigest(orjson.dumps(chosen))
+        return replace(self.options, **chosen), xxh3_64_hexdigest(orjson.dumps(chosen))
 
     def _is_unchanged(self, file: SourceFile) -> bool:
         entry = self._ledger.files.get(file.id)
