@@ -1,5 +1,6 @@
 """What the files of labels and of thesaurus categories share: small records, as a table or as JSON."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -11,12 +12,14 @@ from senseir.formats.records import well_formed
 from senseir.formats.tables import Table
 from senseir.limits import MAX_LABEL_ROWS
 
+_JSON_START = re.compile(r'\s*(?:[#/`].*\s*)?(?:\[\s*)?\{\s*"')  # the parser blames a stray first line
+
 Roles = Mapping[str, Sequence[str]]
 """For each role, the column names that may hold it, best first and as `fold_name` leaves them."""
 
 
 def holds_json(file: InputFile) -> bool:
-    return "".join(file.preview().split())[:2] in ('{"', "[{", "{}", "[]")
+    return _JSON_START.match(file.preview()) is not None
 
 
 def json_objects(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -42,8 +45,10 @@ def by_role(record: Mapping[str, Any], roles: Roles) -> dict[str, Any]:
 
 
 def as_text(value: object, role: str, source: str, line: int) -> str:
+    if type(value) is float and value.is_integer():  # pandas makes floats of a column with a gap
+        value = int(value)
     if type(value) not in (str, int):
-        raise DataError.at(source, line, f"the {role} is not a text", "Put it in quotes.")
+        raise DataError.at(source, line, f"the {role} is neither a text nor a whole number", "Correct it.")
     return well_formed(str(value))
 
 
@@ -51,7 +56,7 @@ def data_rows(table: Table) -> Iterator[tuple[int, list[str]]]:
     """Yield the rows without comments, and without the title of a table that has no header."""
     started = table.header is not None
     for line, cells in table.rows:
-        if cells[0].startswith("#") or (len(cells) == 1 and not started):
+        if cells[0].startswith("# ") or (len(cells) == 1 and (cells[0].startswith("#") or not started)):
             continue
         started = True
         yield line, cells

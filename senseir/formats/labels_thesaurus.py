@@ -24,7 +24,7 @@ _ROLES = {
 }
 _HEADER_NAMES = ("category", "categoryname", "class", "word", "words", "term", "terms", "member", "members")
 _LAYOUT = 'Give each row a "category" and one or more "words", under that header.'
-_NUMBER = re.compile(r"\d+(?:[a-z]|[.,]\d+)?", re.IGNORECASE)  # Roget has a 16a
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[a-z]|e\+\d+)?", re.IGNORECASE)  # Roget has a 16a
 
 Entry = tuple[int, str, list[str]]  # a line, a category and cells of words
 
@@ -68,10 +68,12 @@ def _table_entries(file: InputFile) -> Iterator[Entry]:
     table = read_table(file, _HEADER_NAMES)
     if table.header is None:
         rows = []
-        for row in data_rows(replace(table, rows=map(_split_at_colon, table.rows))):
+        for row in table.rows:
             rows.append(row)
             check_count(len(rows), file.name, row[0])
-        yield from _headerless_entries(rows, file.name)
+        if 2 * sum(":" in cells[0] for _, cells in rows) >= len(rows):  # "Birds: heron, stork", as typed
+            rows = [(line, [*cells[0].split(":", 1), *cells[1:]]) for line, cells in rows]
+        yield from _headerless_entries(list(data_rows(replace(table, rows=iter(rows)))), file.name)
         return
     columns = find_columns(table.header, _ROLES)
     if len(columns) < len(_ROLES):
@@ -80,13 +82,6 @@ def _table_entries(file: InputFile) -> Iterator[Entry]:
     end = None if word == len(table.header) - 1 else word + 1  # a last column may run on
     for line, cells in data_rows(table):
         yield line, "".join(cells[category : category + 1]), cells[word:end]
-
-
-def _split_at_colon(row: Row) -> Row:
-    """Read "Birds: heron, stork" as people type it."""
-    line, cells = row
-    name, _, word = cells[0].partition(": ")
-    return (line, [name, word, *cells[1:]]) if word and (len(cells) > 1 or "," in word) else row
 
 
 def _headerless_entries(rows: list[Row], source: str) -> Iterator[Entry]:

@@ -180,6 +180,5 @@ def training_examples(
             result.notes.append(
                 f"{unused:,} documents labelled for {word.spelling!r} are gone or lack the word."
             )
-        senses = np.repeat([sense for sense, _ in parts], [len(windows) for _, windows in parts])
-        result.examples[word_id] = Examples(np.concatenate([windows for _, windows in parts]), senses)
+        result.examples[word_id] = Examples.in_groups(parts)
     return result

@@ -1,5 +1,6 @@
 """Estimating a Bayesian discriminator from windows whose senses are known."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,13 @@ class Examples(NamedTuple):
     windows: Ints
     senses: Longs  # from 0
     weights: Doubles | None = None
+
+    @classmethod
+    def in_groups(cls, groups: Sequence[tuple[int, Ints]]) -> "Examples":
+        """Join (sense, windows) groups, such as the uses in one text. A group's k windows weigh 1/k."""
+        sizes = np.array([len(windows) for _, windows in groups])
+        senses = np.repeat([sense for sense, _ in groups], sizes)
+        return cls(np.concatenate([windows for _, windows in groups]), senses, 1 / np.repeat(sizes, sizes))
 
 
 def corpus_rates(vocabulary: Vocabulary) -> Doubles:
@@ -77,7 +85,7 @@ def train_discriminator(
     evidence = Evidence(settings or BayesSettings(), vocabulary.is_stop, vectors)
     rates, sizes = corpus_rates(vocabulary), np.bincount(senses, weights).astype(np.float64)
     first = _estimate(evidence, rates, sizes, windows, senses, weights)
-    if unlabelled is None or len(senses) >= _ENOUGH_EXAMPLES * len(sizes) or len(sizes) < 2:
+    if unlabelled is None or weights.sum() >= _ENOUGH_EXAMPLES * len(sizes) or len(sizes) < 2:
         return first
     chosen, guesses = _clearer_half(first, unlabelled)
     return _estimate(

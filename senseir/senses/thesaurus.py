@@ -37,12 +37,7 @@ def category_examples(
     parts = [(sense, sample[word]) for sense, members in enumerate(categories) for word in sorted(members)]
     if unseen := set(range(len(categories))) - {sense for sense, windows in parts if len(windows)}:
         raise UsageError(f"No word of category {min(unseen)} occurs in the text. Leave that category out.")
-    sizes = np.array([len(windows) for _, windows in parts])
-    return Examples(
-        np.concatenate([windows for _, windows in parts]),
-        np.repeat([sense for sense, _ in parts], sizes),
-        1 / np.repeat(sizes, sizes),
-    )
+    return Examples.in_groups(parts)
 
 
 def train_from_categories(
