@@ -98,6 +98,11 @@ def parts_of(postings: Postings, chosen: Longs) -> tuple[Longs, Bytes, Longs]:
     )
 
 
+def posting_counts(postings: Postings) -> Longs:
+    places, _, counts = parts_of(postings, np.arange(len(postings.codes)))
+    return np.bincount(places, counts, len(postings.codes)).astype(np.int64)
+
+
 def addresses(arrays: tuple[NDArray[Any], ...]) -> list[int]:
     """Return each array's address and size: a row of the table through which a kernel sees all segments.
 
