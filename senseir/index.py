@@ -60,12 +60,14 @@ class Index:
         seed: int = 0,
         overwrite: bool = False,
         provisional: bool = False,
+        cluster: Any = None,
         **resources: Any,
     ) -> "Index":
         """Index {"id", "text", "title"?, other fields} records, read once, under one atomic commit.
 
         `senses` is settings, a preset's name, or False for words only. The resources are `threads`,
         `memory` (bytes) and `progress`. `provisional` senses are learned again whenever the index doubles.
+        `cluster` is a Dask scheduler's address or a distributed.Client; its workers read Files themselves.
         """
         from senseir.indexing.build import Recipe, build
         from senseir.indexing.refresh import Files
@@ -83,7 +85,7 @@ class Index:
             provisional=bool(provisional),
         )
         records = documents if isinstance(documents, Files) else _as_documents(documents)
-        notes = build(Path(path), records, recipe, Resources.of(resources), overwrite)
+        notes = build(Path(path), records, recipe, Resources.of(resources), overwrite, cluster)
         index = cls.open(path)
         index.notes = notes
         return index

@@ -52,6 +52,7 @@ def describe_new_index(index: "Index", shown_path: Path) -> None:
 @click.option("--labelled", metavar="FILE", help="Examples of senses that you name.")
 @click.option("--thesaurus", metavar="FILE", help="Categories that name the learned senses.")
 @click.option("--seed", type=int, default=0, show_default=True)
+@click.option("--cluster", metavar="ADDRESS", help="Build on the workers of this Dask scheduler.")
 @resource_options
 @reading_options
 def build_index(

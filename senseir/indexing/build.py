@@ -6,7 +6,8 @@ from pathlib import Path
 
 from senseir.errors import StorageError
 from senseir.formats.document import Document
-from senseir.indexing.refresh import Files
+from senseir.indexing.cluster import on_cluster, stage_shards
+from senseir.indexing.refresh import Files, Scan
 from senseir.indexing.renumbering import renumber
 from senseir.indexing.resources import Resources
 from senseir.indexing.segments import StagedBatches, stage, write_segments
@@ -76,11 +77,14 @@ def _learn(
 
 
 def index_all(
-    change: Transaction, manifest: Manifest, documents: Iterable[Document], recipe: Recipe,
+    change: Transaction, manifest: Manifest, documents: Iterable[Document] | Scan, recipe: Recipe,
     resources: Resources, earlier: Snapshot | None, notes: list[str],
 ) -> Manifest:  # fmt: skip
     """Return the manifest with new senses and segments. `earlier` is the index that is being retrained."""
-    staged = stage(change, recipe.analyzer, documents, resources)
+    if isinstance(documents, Scan):
+        staged = stage_shards(change.folder, recipe.analyzer, documents, resources)
+    else:
+        staged = stage(change, recipe.analyzer, documents, resources)
     model = _learn(staged, recipe, resources, earlier, notes)
     if earlier:
         model, kept = renumber(model, earlier, staged, resources, notes)
@@ -105,15 +109,16 @@ def _refuse_to_replace(folder: Path) -> None:
 
 
 def build(
-    folder: Path, documents: Iterable[Document] | Files, recipe: Recipe, resources: Resources, overwrite: bool
-) -> list[str]:
+    folder: Path, documents: Iterable[Document] | Files, recipe: Recipe, resources: Resources,
+    overwrite: bool, cluster: object = None,
+) -> list[str]:  # fmt: skip
     """Commit a new index, and return notes for the user."""
     notes: list[str] = []
     scan = None
     if isinstance(documents, Files):
         scan = documents.start(folder)  # lists the sources, so that a wrong path fails before any writing
         documents = scan.documents()
-    with transaction(folder) as change:
+    with transaction(folder) as change, on_cluster(cluster, resources, change.folder) as resources:
         if not overwrite:
             _refuse_to_replace(folder)
         kept = {_SUPERVISION: recipe.supervision.to_json()} if recipe.supervision else {}
@@ -124,7 +129,8 @@ def build(
             senses=asdict(recipe.senses) if recipe.senses else None,
             notes={purpose: change.write("notes", json_arrays(value)) for purpose, value in kept.items()},
         )
-        manifest = index_all(change, manifest, documents, recipe, resources, None, notes)
+        source = scan if scan and cluster else documents
+        manifest = index_all(change, manifest, source, recipe, resources, None, notes)
         for purpose, value in (scan.notes() if scan else {}).items():
             manifest.notes[purpose] = change.write("notes", json_arrays(value))
         change.commit(manifest)

@@ -1,7 +1,7 @@
 """Keeping an index in step with folders: read what is new or edited, and delete what is gone."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -86,6 +86,7 @@ class Scan:
 
     def __init__(self, files: Files, index_folder: Path, ledger: Ledger) -> None:
         self._files, self._report, self._ledger = files, files.report, ledger
+        self.sources = files.sources
         ledger.locate(index_folder, base_folder(files.sources, files.options))
         exclude = (*files.options.exclude, str(index_folder))
         self.options = replace(files.options, base_folder=ledger.base, exclude=exclude)
@@ -149,13 +150,22 @@ class Scan:
         self._ledger.files[file.id] = entry
 
     def documents(self, files: Iterable[SourceFile] | None = None) -> Iterator[Document]:
-        is_empty = True
         for file in self.listed if files is None else files:
             for document in self._read(file):
-                is_empty = False
                 self._files.changes.added += 1
                 yield document
-        if is_empty and self._files.required:
+        self._require_documents()
+
+    def record_all(self, owned: Mapping[str, int], reports: Mapping[str, ReadReport], documents: int) -> None:
+        """Take in, by file id, what other processes found in the listed files."""
+        for file in self.listed:
+            self._report.extend(reports[file.id])
+            self.record(file, owned[file.id] if file.stamp else 0, reports[file.id])
+        self._files.changes.added += documents
+        self._require_documents()
+
+    def _require_documents(self) -> None:
+        if not self._files.changes.added and self._files.required:
             sources = ", ".join(self._files.sources)
             raise DataError(f"Found no documents in {sources}. Name files or folders that hold some.")
 

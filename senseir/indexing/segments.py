@@ -1,7 +1,7 @@
 """Turning documents into segment files. Every step is a pure function of one batch."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
@@ -34,6 +34,7 @@ def stage(
     """The first pass. The documents are read once, and may not repeat an id."""
     staged = []
     step = partial(stage_batch, transaction.folder, analyzer)
+    resources = replace(resources, executor=None)  # sending text to a cluster costs more than tokenising it
     with resources.bar("Reading", "documents") as bar:
         for batch in resources.map(step, batches_of(documents, resources.batch_bytes)):
             staged.append(batch)
