@@ -1,11 +1,16 @@
 """The decorators that every compiled loop uses."""
 
 from collections.abc import Callable
+from functools import cache
+from hashlib import sha256
+from numbers import Number
+from types import CodeType
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -15,12 +20,35 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 signed = cast(Callable[[Any], int], np.int64)
 unsigned = cast(Callable[[Any], int], np.uint64)
 
-_COMMON: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_COMMON: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+@cache
+def _ingredients(function: Callable[..., Any]) -> str:
+    """Digest a kernel with the kernels, constants and named tuples that are compiled into it."""
+    code = function.__code__
+    constants = [value for value in code.co_consts if not isinstance(value, CodeType | frozenset)]
+    parts: list[object] = [code.co_code, code.co_names, constants]
+    for value in map(function.__globals__.get, code.co_names):
+        if (callee := getattr(value, "py_func", function)) is not function:
+            parts.append(_ingredients(callee))
+        else:
+            parts.append(value if isinstance(value, Number | tuple) else getattr(value, "_fields", None))
+    return sha256(repr(parts).encode()).hexdigest()
+
+
+class _Cache(FunctionCache):
+    """numba looks only at a kernel's own file, and after an upgrade would run stale code from the others."""
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        return super()._index_key(sig, codegen), _ingredients(self._py_func)  # type: ignore[no-untyped-call]
 
 
 def _compiler(**options: Any) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
-        return cast(Function, numba.njit(**_COMMON, **options)(function))
+        compiled: Any = numba.njit(**_COMMON, **options)(function)
+        compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
+        return cast(Function, compiled)
 
     return decorate
 
