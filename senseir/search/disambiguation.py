@@ -1,49 +1,166 @@
-"""From a query's words to a weight for each of their clusters."""
+"""From a query's words to a weight for each of them, and for each of their clusters.
+
+A word's context is the sum of the other query words' vectors. docs/ranking.md gives the formulas.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from senseir.arrays import Floats, Int8s, Ints, Longs
-from senseir.compiled import vector_kernel
+from senseir.compiled import inner_kernel, vector_kernel
 from senseir.search.options import SearchOptions
-from senseir.search.terms import WeightedTerms
+from senseir.search.terms import TABLE_SIZE, WeightedTerms
 from senseir.senses.contexts import query_context
 from senseir.senses.model import SenseModel
 
-_WORD_SHARE = 0.4
-_SHARPNESS = 10.0
+_BELIEF_SHARPNESS = np.float32(3)
+_LABELLED_AGREEMENT = 2.0  # between a named sense that is certain and one that is ruled out
+_LARGEST_EXPONENT = np.float32(15)  # whatever the sense weight, scores stay finite and above zero
+_TINY = np.float32(1e-12)
+
+
+class Weighting(NamedTuple):
+    """Coefficients in the logarithm of a weight. The first two weigh clusters, the others the whole word."""
+
+    closeness: float = 2.2  # of a cluster to the context, beyond the word's average
+    contrast: float = 1.4  # of a cluster with the clusters that the context speaks against
+    fit: float = 1.0  # of the word's average use with the context
+    focus: float = 1.4  # how alike the word's uses are
+
+
+DEFAULTS = Weighting()
+
+
+@inner_kernel
+def _dot(rows: Int8s, row: int, vector: Floats) -> np.float32:
+    product = np.float32(0)
+    for axis in range(np.uint64(len(vector))):
+        product += np.float32(rows[np.uint64(row), axis]) * vector[axis]
+    return product
+
+
+@inner_kernel
+def _length(vector: Floats) -> np.float32:
+    squares = _TINY
+    for axis in range(np.uint64(len(vector))):
+        squares += vector[axis] * vector[axis]
+    return np.float32(np.sqrt(squares))
+
+
+@inner_kernel
+def _factor(exponent: float) -> np.float32:
+    return np.float32(np.exp(min(max(np.float32(exponent), -_LARGEST_EXPONENT), _LARGEST_EXPONENT)))
+
+
+@inner_kernel
+def _compare(
+    centroids: Int8s, scales: Floats, sizes: Floats, first: int, count: int, context: Floats, work: Floats,
+    closeness: Floats, contrast: Floats,
+) -> tuple[np.float32, np.float32]:  # fmt: skip
+    """Fill in each cluster's closeness and contrast, which average zero. Return the word's fit and focus."""
+    mean, leaning = work[0], work[1]
+    total, fit = _TINY, np.float32(0)
+    for cluster in range(count):
+        closeness[cluster] = _dot(centroids, first + cluster, context) * scales[first + cluster]
+        total += sizes[first + cluster]
+        fit += sizes[first + cluster] * closeness[cluster]
+    fit /= total
+    for axis in range(np.uint64(len(context))):
+        mean[axis] = leaning[axis] = 0
+    for cluster in range(count):
+        closeness[cluster] -= fit
+        share = sizes[first + cluster] / total * scales[first + cluster]
+        pull = share * closeness[cluster]
+        for axis in range(np.uint64(len(context))):
+            value = np.float32(centroids[np.uint64(first + cluster), axis])
+            mean[axis] += share * value
+            leaning[axis] += pull * value
+    # One cue word is a noisy context. The leaning keeps only what of it tells this word's uses apart.
+    middle, length = np.float32(0), _length(leaning)
+    for axis in range(np.uint64(len(context))):
+        middle += mean[axis] * leaning[axis]
+    for cluster in range(count):
+        contrast[cluster] = (
+            _dot(centroids, first + cluster, leaning) * scales[first + cluster] - middle
+        ) / length
+    return fit, _length(mean)
 
 
 @vector_kernel
 def _weigh(
     word_vectors: Int8s, cluster_starts: Longs, centroids: Int8s, scales: Floats, sizes: Floats,
-    word_ids: Ints, starts: Longs, word_share: float, sense_weight: float, tables: Floats, beliefs: Floats,
+    word_ids: Ints, starts: Longs, coefficients: tuple[float, float, float, float], strength: float,
+    weights: Floats, tables: Floats, beliefs: Floats,
 ) -> None:  # fmt: skip
-    context = np.empty(word_vectors.shape[1], np.float32)
+    work, clusters = np.empty((3, word_vectors.shape[1]), np.float32), np.empty((2, TABLE_SIZE), np.float32)
+    context, closeness, contrast = work[2], clusters[0], clusters[1]
     for query in range(len(starts) - 1):
         words = word_ids[starts[query] : starts[query + 1]]
         for row in range(starts[query], starts[query + 1]):
-            word = word_ids[row]
-            if word < 0 or cluster_starts[word + 1] - cluster_starts[word] < 2:
+            word = np.int64(word_ids[row])
+            if word < 0 or not query_context(word_vectors, words, word, context):
                 continue
-            if not query_context(word_vectors, words, word, context):
-                continue
-            first, total = cluster_starts[word], 0.0
-            for cluster in range(cluster_starts[word + 1] - first):
-                cosine = np.float32(0)
-                for dimension in range(len(context)):
-                    cosine += context[dimension] * np.float32(centroids[first + cluster, dimension])
-                cosine *= scales[first + cluster]
-                tables[row, cluster] = word_share + sense_weight * max(cosine, 0)
-                beliefs[row, cluster] = sizes[first + cluster] * np.exp(_SHARPNESS * cosine)
+            first, count = cluster_starts[word], cluster_starts[word + 1] - cluster_starts[word]
+            if count:
+                fit, focus = _compare(
+                    centroids, scales, sizes, first, count, context, work, closeness, contrast
+                )
+            else:  # too rare for clusters, so its own vector stands for its uses
+                own = min(word, len(word_vectors) - 1)
+                for axis in range(len(context)):
+                    work[0, axis] = word_vectors[own, axis]
+                fit, focus = _dot(word_vectors, own, context) / _length(work[0]), np.float32(1)
+            weights[row] *= _factor(strength * (coefficients[2] * fit + coefficients[3] * (focus - 1)))
+            total = _TINY
+            for cluster in range(count if count > 1 else 0):
+                agreement = coefficients[0] * closeness[cluster]
+                agreement += coefficients[1] * contrast[cluster] / (len(words) - 1)
+                tables[row, cluster] = _factor(strength * agreement)
+                beliefs[row, cluster] = sizes[first + cluster] * _factor(_BELIEF_SHARPNESS * agreement)
                 total += beliefs[row, cluster]
-            for cluster in range(cluster_starts[word + 1] - first):
+            for cluster in range(count):
                 beliefs[row, cluster] /= total
 
 
-def disambiguate(model: SenseModel, terms: WeightedTerms, options: SearchOptions) -> None:
-    """Fill in the tables, which start as ones, and the beliefs, which start as zeros."""
+def _weigh_labelled(model: SenseModel, terms: WeightedTerms, weights: Floats, strength: float) -> None:
+    """A word with named senses follows its Bayesian discriminator, and keeps its weight as a word."""
+    for first, last in pairwise(terms.starts.tolist()):
+        for row in range(first, last):
+            if int(terms.word_ids[row]) in model.labelled:
+                terms.weights[row], terms.tables[row], terms.beliefs[row] = weights[row], 1, 0
+                if (beliefs := model.labelled.posterior(terms.word_ids[first:last], row - first)) is not None:
+                    exponents = strength * _LABELLED_AGREEMENT * (beliefs - beliefs.mean())
+                    terms.tables[row, : len(beliefs)] = np.exp(
+                        exponents.clip(-_LARGEST_EXPONENT, _LARGEST_EXPONENT)
+                    )
+                    terms.beliefs[row, : len(beliefs)] = beliefs
+
+
+def _keep_best_cluster(terms: WeightedTerms, options: SearchOptions) -> None:
+    """Schütze's retrieval: a query word has one sense, and a match of that sense counts as one more word."""
+    rows = np.flatnonzero(terms.beliefs.any(axis=1))
+    best = np.where(terms.beliefs[rows] > 0, terms.tables[rows], 0).argmax(axis=1)
+    terms.tables[rows], terms.beliefs[rows] = options.mode != "sense", 0
+    terms.tables[rows, best] += options.sense_weight
+    terms.beliefs[rows, best] = 1
+
+
+def disambiguate(
+    model: SenseModel, terms: WeightedTerms, options: SearchOptions, weighting: Weighting = DEFAULTS
+) -> None:
+    """Scale the weights, and fill in the tables, which start as ones, and the beliefs, which start as zeros."""
+    is_soft = getattr(model.settings, "soft_queries", True)
+    strength, word_weights = float(options.sense_weight), terms.weights.copy()
     _weigh(
         model.word_vectors, model.cluster_starts, model.centroids, model.centroid_scales, model.cluster_sizes,
-        terms.word_ids, terms.starts, 0.0 if options.mode == "sense" else _WORD_SHARE,
-        float(options.sense_weight), terms.tables, terms.beliefs,
+        terms.word_ids, terms.starts, tuple(weighting) if is_soft else (1.0, 0.0, 0.0, 0.0),
+        strength if is_soft else 1.0, terms.weights, terms.tables, terms.beliefs,
     )  # fmt: skip
+    if model.labelled.discriminators:
+        _weigh_labelled(model, terms, word_weights, strength)
+    if not is_soft:
+        _keep_best_cluster(terms, options)
+    elif options.mode == "sense":  # a use that the context speaks against is no match
+        terms.tables[terms.tables < 1] = 0

@@ -1,0 +1,98 @@
+"""A collection's real index, scored fast enough to try many settings."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+import senseir
+from eval.cache import cache_path, completing
+from eval.datasets import AMBIGUOUS, THE_SEVEN, Collection
+from senseir import Index
+from senseir.arrays import Doubles, Longs
+from senseir.search import disambiguation
+from senseir.search.expansion import expand
+from senseir.search.expansion.settings import Expansion
+from senseir.search.options import SearchOptions
+from senseir.search.searcher import Request
+from senseir.search.weighting import weigh_texts
+
+COLLECTIONS = (*THE_SEVEN, *AMBIGUOUS, "xquad-en")
+MEASURES = ("AP", "nDCG@10")
+DEPTH = 1000
+
+Ranking = list[Longs]  # each topic's addresses, best first
+
+
+@dataclass(frozen=True)
+class System:
+    """A mode with its constants."""
+
+    options: SearchOptions
+    weighting: disambiguation.Weighting = disambiguation.DEFAULTS
+    expansion: Expansion = Expansion()  # noqa: RUF009
+
+
+def _code_version() -> str:
+    """A hash of the code that decides what an index holds, so that a cached one is never stale."""
+    layers = ("text", "senses", "storage", "indexing")
+    files = sorted(path for layer in layers for path in Path(senseir.__file__).parent.glob(f"{layer}/*.py"))
+    return xxhash.xxh3_64_hexdigest(b"".join(path.read_bytes() for path in files))
+
+
+def measure(ranking: Longs, grades: dict[int, int]) -> tuple[float, float]:
+    """Return AP and nDCG@10 as trec_eval defines them. Published figures come from ir_measures."""
+    ranks = np.flatnonzero(np.isin(ranking, list(grades))) + 1
+    discounts = 1 / np.log2(np.arange(2, 12))
+    found, ideal = [grades.get(hit, 0) for hit in ranking[:10].tolist()], sorted(grades.values())[::-1][:10]
+    return (
+        float((np.arange(1, len(ranks) + 1) / ranks).sum() / len(grades)),
+        float(discounts[: len(found)] @ found / (discounts[: len(ideal)] @ ideal)),
+    )
+
+
+class Bench:
+    def __init__(self, collection: Collection, seed: int = 0, version: str | None = None) -> None:
+        self.collection = collection
+        path = cache_path("indexes", version or _code_version(), f"{collection.name}-{seed}")
+        if not path.exists():
+            with completing(path) as partial:
+                Index.build(collection.documents, partial, seed=seed, threads=1)
+        self.index = Index.open(path)
+        self.queries = list(collection.topics.values())
+
+    @cached_property
+    def ids(self) -> dict[int, str]:
+        """By address."""
+        address_of = self.index.snapshot.address_of
+        return {address: name for name in self.collection.ids if (address := address_of(name)) is not None}
+
+    @cached_property
+    def grades(self) -> list[dict[int, int]]:
+        """Each topic's relevant documents, by address."""
+        addresses = {name: address for address, name in self.ids.items()}
+        judged = (self.collection.qrels[topic] for topic in self.collection.topics)
+        return [{addresses[name]: grade for name, grade in row.items() if grade > 0} for row in judged]
+
+    def rank(self, system: System) -> Ranking:
+        """With the default constants, this is what Index.search_many returns."""
+        searcher, snapshot, options = self.index.searcher, self.index.snapshot, system.options
+        terms = weigh_texts(snapshot, self.queries, SearchOptions(mode="word", similarity=options.similarity))
+        if snapshot.model and options.mode != "word" and options.sense_weight:
+            disambiguation.disambiguate(snapshot.model.senses, terms, options, system.weighting)
+        if options.mode == "expanded":
+            request = Request(DEPTH, options, plain=True)
+            answers = expand(searcher, self.queries, terms, snapshot.live, [], request, system.expansion)
+            return [results.addresses for results in answers]
+        addresses, _, ends = searcher.top_k(terms, DEPTH, options, snapshot.live)
+        return np.split(addresses, ends[1:])[:-1]
+
+    def score(self, ranking: Ranking) -> Doubles:
+        """Return (topic, measure)."""
+        return np.array([measure(*pair) for pair in zip(ranking, self.grades, strict=True)])
+
+    def run(self, ranking: Ranking) -> dict[str, list[str]]:
+        named = ([self.ids[address] for address in hits.tolist()] for hits in ranking)
+        return dict(zip(self.collection.topics, named, strict=True))
