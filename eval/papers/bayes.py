@@ -71,7 +71,7 @@ def far_words(distance: int) -> Tagger:
 
     def tag(trial: Trial) -> Longs:
         band: Ints = trial.test.windows(reach)[:, columns]
-        return trial.train(GALE_1992).log_likelihoods(band).argmax(axis=1).astype(np.int64)
+        return np.asarray(trial.train(GALE_1992).log_likelihoods(band).argmax(axis=1), np.int64)
 
     return tag
 

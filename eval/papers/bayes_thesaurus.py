@@ -91,7 +91,8 @@ class ThesaurusTrials:
                 )
             else:  # a sampled context stands for its share of the member's occurrences
                 examples = category_examples(categories, self.vocabulary, self.batches)
-                weights = examples.weights * self.vocabulary.frequencies[examples.windows[:, RADIUS]]
+                frequencies = self.vocabulary.frequencies[examples.windows[:, RADIUS]]
+                weights = np.asarray(examples.weights) * frequencies
                 found = train_discriminator(
                     examples._replace(weights=weights), self.vocabulary, self.word_vectors, settings
                 )

@@ -12,7 +12,7 @@ from senseir.formats.records import well_formed
 from senseir.formats.tables import Table
 from senseir.limits import MAX_LABEL_ROWS
 
-_JSON_START = re.compile(r'\s*(?:[#/`].*\s*)?(?:\[\s*)?\{\s*"')  # the parser blames a stray first line
+_JSON_START = re.compile(r'\s*(?:[#/`].*\n\s*)?(?:\[\s*)?\{\s*"')  # the parser blames a stray first line
 
 Roles = Mapping[str, Sequence[str]]
 """For each role, the column names that may hold it, best first and as `fold_name` leaves them."""

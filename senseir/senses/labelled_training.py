@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from senseir.arrays import Floats, Ints
 from senseir.senses.bayes import Discriminator
@@ -25,7 +27,7 @@ def model_without_senses(vocabulary: Vocabulary, settings: SenseSettings) -> Sen
         centroids=np.zeros((0, settings.dimensions), np.int8),
         centroid_scales=np.zeros(0, np.float32),
         cluster_sizes=np.zeros(0, np.float32),
-        cluster_senses=np.zeros(0, np.uint8),
+        cluster_senses=np.zeros(0, np.uint16),
         tables=vocabulary_arrays(vocabulary),
     )
 
@@ -45,10 +47,10 @@ def with_labelled_words(
     owners = np.repeat(np.arange(len(vocabulary.terms)), np.diff(model.cluster_starts))
     kept = ~np.isin(owners, list(examples))
     columns = (owners, model.centroids, model.centroid_scales, model.cluster_sizes, model.cluster_senses)
-    parts = [tuple(column[kept] for column in columns)]
+    parts: list[tuple[NDArray[Any], ...]] = [tuple(column[kept] for column in columns)]
     for word, discriminator in discriminators.items():
         vectors, shares = _describe_senses(discriminator, uses[word])
-        numbers = np.arange(1, len(shares) + 1, dtype=np.uint8)
+        numbers = np.arange(1, len(shares) + 1, dtype=np.uint16)
         sizes = shares * np.float32(vocabulary.frequencies[word])
         parts.append((np.full(len(shares), word), *quantise(vectors), sizes, numbers))
     owners, centroids, scales, sizes, numbers = map(np.concatenate, zip(*parts, strict=True))
