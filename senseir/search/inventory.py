@@ -6,13 +6,16 @@ import numpy as np
 
 from senseir.arrays import Bools, Longs
 from senseir.formats.columns import fold_name
+from senseir.search.occurrences import described, find_occurrences
 from senseir.senses.corpus import UNKNOWN
-from senseir.senses.labels import label_groups
+from senseir.senses.documents import NO_WORD
+from senseir.senses.labels import Mentions, label_groups
 from senseir.storage.sense_edits import WordEdits, read_edits
 from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import pack
 
 _REMEMBERED_WORDS = 20_000
+_LABELLING_DOCUMENTS = 100
 
 
 class Inventory:
@@ -61,10 +64,27 @@ class Inventory:
         parts = [sense, *(number for number in merged if merged[number] == sense)]
         return next((names[number] for number in parts if names.get(number)), None)
 
+    def _mentions(self, word: int, groups: Longs) -> Mentions:
+        """Return the key words of about _LABELLING_DOCUMENTS documents of each group."""
+        assert self._model is not None
+        model, snapshot = self._model.senses, self._snapshot
+        sizes = np.bincount(groups, model.cluster_sizes[model.clusters_of(word)])[groups]
+        uses_per_document = model.tables["frequencies"][word] / max(
+            model.tables["document_frequencies"][word], 1
+        )
+        rates = _LABELLING_DOCUMENTS * uses_per_document / np.maximum(sizes, 1e-3)
+        found = find_occurrences(snapshot, self._model.lookup.string(word), rates)
+        words = described(snapshot, "key_words", found.addresses).astype(np.int64)
+        known = words < min(NO_WORD, len(model.cluster_starts) - 1)
+        return Mentions(words[known], np.repeat(found.clusters, known.sum(axis=1)))
+
     def _find_labels(self, word: int, of_clusters: bool) -> dict[int, str]:
         assert self._model is not None
-        numbers = self.sense_numbers(word)
-        return label_groups(self._model.senses, word, np.arange(len(numbers)) if of_clusters else numbers)
+        model, numbers = self._model.senses, self.sense_numbers(word)
+        groups = np.arange(len(numbers)) if of_clusters else numbers
+        labels = label_groups(model, word, groups, self._mentions(word, groups))
+        own = model.cluster_senses[model.clusters_of(word)]
+        return {g: label or model.label(word, int(own[groups == g][0])) for g, label in labels.items()}
 
     def label(self, word: int, sense: int) -> str:
         return self._labels(word, False)[sense]

@@ -1,12 +1,16 @@
 """Where a word is used, and in which cluster, read from its postings alone."""
 
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from senseir.arrays import Bools, Bytes, Hashes, Longs
-from senseir.search.terms import SPAN_END, SPAN_START, locate
-from senseir.storage.postings import parts_of
+from senseir.arrays import Bools, Doubles, Hashes, Longs, UInts
+from senseir.compiled import kernel, signed, unsigned
+from senseir.search.terms import SPAN_END, SPAN_START, TABLE_SIZE, locate
+from senseir.storage.postings import SPLIT, postings_of, seek, split_parts, view
+from senseir.storage.segment import reading
 from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import pack
 
@@ -16,12 +20,16 @@ class Occurrences(NamedTuple):
 
     keys: Hashes
     addresses: Longs
-    clusters: Bytes
+    clusters: Longs
     counts: Longs
     lengths: Longs  # of the document
 
     def where(self, rows: Bools | Longs | slice) -> "Occurrences":
         return Occurrences(*(column[rows] for column in self))  # type: ignore[arg-type]
+
+    def shuffled(self) -> "Occurrences":
+        """Order the documents by a hash of their ids, so that the first few are a fair, repeatable sample."""
+        return self.where(self.keys.argsort(kind="stable"))
 
     def by_document(self) -> "Occurrences":
         """Join each document's rows into its first."""
@@ -43,19 +51,56 @@ class Occurrences(NamedTuple):
         return marks
 
 
-def find_occurrences(snapshot: Snapshot, term: str, cluster_count: int) -> Occurrences:
-    """The rows are in the order of a hash of the ids, so the first few are a fair and repeatable sample."""
+@kernel
+def _scan(table: Longs, live_table: Longs, spans: UInts, limits: Hashes) -> Longs:
+    """Return (key, address, cluster, count, length) for each part of a posting whose key is under its limit."""
+    room = 0
+    for segment in range(len(table)):
+        postings = postings_of(table, segment)
+        start, end = signed(spans[segment, SPAN_START]), signed(spans[segment, SPAN_END])
+        splits = len(postings.split_postings)
+        room += end - start + seek(postings.split_postings, signed(0), splits, end)
+        room -= seek(postings.split_postings, signed(0), splits, start)
+    rows = np.empty((room, 5), np.int64)
+    size = 0
+    for segment in range(len(table)):
+        postings, live = postings_of(table, segment), view(live_table, segment, 0, np.uint8)
+        for posting in range(signed(spans[segment, SPAN_START]), signed(spans[segment, SPAN_END])):
+            document, code = postings.documents[unsigned(posting)], postings.codes[unsigned(posting)]
+            first, last = split_parts(postings.split_postings, posting) if code == SPLIT else (0, 1)
+            for part in range(first, last):
+                cluster = postings.split_clusters[part] if code == SPLIT else postings.code_clusters[code]
+                if (
+                    postings.keys[document] < limits[cluster]
+                    and size < room
+                    and (not len(live) or live[document])
+                ):
+                    rows[size, 0], rows[size, 1] = postings.keys[document], segment << 16 | signed(document)
+                    rows[size, 2], rows[size, 4] = cluster, postings.lengths[document]
+                    rows[size, 3] = (
+                        postings.split_counts[part] if code == SPLIT else postings.code_counts[code]
+                    )
+                    size += 1
+    return rows[:size]
+
+
+def find_occurrences(snapshot: Snapshot, term: str, rates: Doubles) -> Occurrences:
+    """Return about this share of each cluster's documents, chosen by a hash of their ids, by address."""
+    limits = np.zeros(TABLE_SIZE, np.uint64)
+    limits[: len(rates)] = (rates.clip(0, 1) * (2**32 - 1)).astype(np.uint64) << np.uint64(32) | np.uint64(
+        2**32 - 1
+    )
     spans = locate(snapshot.table, snapshot.live.table, pack([term]), 1)[0][0]
-    parts = [Occurrences(*(np.zeros(0, dtype) for dtype in ("u8", "i8", "u1", "i8", "i8")))]  # type: ignore[arg-type]
-    for place, (start, end) in enumerate(spans[:, [SPAN_START, SPAN_END]].tolist()):
-        live = snapshot.segments[place]
-        postings = live.segment.postings
-        places, clusters, counts = parts_of(postings, np.arange(start, end))
-        documents = postings.documents[start + places]
-        found = Occurrences(
-            postings.keys[documents], documents.astype(np.int64) + (place << 16), clusters, counts,
-            live.segment.lengths[documents],
-        )  # fmt: skip
-        parts.append(found.where(live.live[documents] & (clusters < cluster_count)))
-    found = Occurrences(*map(np.concatenate, zip(*parts, strict=True)))
-    return found.where(found.keys.argsort(kind="stable"))
+    keys, *columns = _scan(snapshot.table, snapshot.live.table, spans, limits).T
+    return Occurrences(keys.view(np.uint64), *columns)
+
+
+def described(snapshot: Snapshot, name: str, addresses: Longs) -> NDArray[Any]:
+    """Return the rows of one of describe_documents' arrays, for rising addresses."""
+    cuts = addresses.searchsorted(np.arange(len(snapshot.segments) + 1) << 16).tolist()
+    rows = []
+    for live, (first, last) in zip(snapshot.segments, pairwise(cuts), strict=True):
+        if first < last:
+            with reading(live.segment.file):
+                rows.append(live.segment.descriptions[name][addresses[first:last] & 0xFFFF, :])
+    return np.concatenate(rows) if rows else np.zeros((0, 0), np.uint8)

@@ -106,7 +106,8 @@ class Profile:
         assert snapshot.model is not None
         self.inventory, self.word, self.model = searcher.inventory, word, snapshot.model.senses
         self.numbers = self.inventory.sense_numbers(word)
-        self.occurrences = find_occurrences(snapshot, snapshot.model.lookup.string(word), len(self.numbers))
+        term = snapshot.model.lookup.string(word)
+        self.occurrences = find_occurrences(snapshot, term, np.ones(len(self.numbers))).shuffled()
         self.uses = int(self.occurrences.counts.sum())
         self.concordance = Concordance(snapshot, word, self.numbers, self.occurrences)
         senses = (Sense(self, number) for number in sorted(set(self.numbers.tolist())))

@@ -1,31 +1,94 @@
-"""A few whole words that say what a sense is about."""
+"""A few whole words that say what a sense is about, and that its siblings are not about."""
 
-from typing import TYPE_CHECKING
+from os.path import commonprefix
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from senseir.arrays import Doubles, Longs
 from senseir.senses.contexts import unit_rows
 
 if TYPE_CHECKING:
     from senseir.senses.model import SenseModel
 
-_CANDIDATES = 10_000
-_FEWEST_DOCUMENTS = 3
+_LABEL_WORDS = 4
+_COMMON_WORDS = 10_000  # the candidates, where no documents are at hand
+_SHORTLIST = 24
+_SAME_ROOT = 5  # letters
+_LEAST_COSINE = 0.02  # labelled senses in a tiny collection have no vectors
 
 
-def label_sense(model: "SenseModel", word: int, sense: int, size: int = 3) -> str:
-    """Name the common words whose vectors lie closest to the sense's."""
-    rows = model.clusters_of(word)
-    weights = (model.cluster_senses[rows] == sense) * model.cluster_sizes[rows]
-    candidates = unit_rows(model.word_vectors[:-1][:_CANDIDATES])
-    scores = candidates @ (weights @ model.sense_vectors(word))
-    scores *= model.vocabulary.document_frequencies[: len(scores)] >= _FEWEST_DOCUMENTS
-    best = [other for other in np.argsort(-scores, kind="stable")[: size + 1] if other != word]
-    return ", ".join(model.vocabulary.words[other] for other in best[:size] if scores[other] > 0)
+class Mentions(NamedTuple):
+    """Key words of a sample of the documents that use a word, each with the cluster of that use."""
+
+    words: Longs
+    clusters: Longs
 
 
-def label_groups(model: "SenseModel", word: int, groups: "np.ndarray") -> dict[int, str]:
-    return {
-        g: model.label(word, int(model.cluster_senses[model.clusters_of(word)][groups == g][0]))
-        for g in set(groups.tolist())
-    }
+def _is_readable(spelling: str) -> bool:
+    letters = sum(not (character.isdigit() or character in "._") for character in spelling)
+    return letters >= (3 if spelling.isascii() else 2)
+
+
+def _repeats(spelling: str, other: str) -> bool:
+    """Stemmers leave "indonesia" and "indonesian" apart; in unspaced scripts, tokens overlap."""
+    return spelling in other or other in spelling or len(commonprefix([spelling, other])) >= _SAME_ROOT
+
+
+def _rates(mentions: Mentions, groups: Longs, count: int) -> tuple[Longs, Doubles]:
+    """Return the distinct words, and their share of each group's mentions."""
+    words, places = np.unique(mentions.words, return_inverse=True)
+    tally = np.bincount(groups[mentions.clusters] * len(words) + places, minlength=count * len(words))
+    tally = tally.reshape(count, len(words))
+    return words, (tally - 0.9).clip(0) / np.maximum(
+        tally.sum(axis=1, keepdims=True), 1
+    )  # once may be chance
+
+
+def label_groups(
+    model: "SenseModel", word: int, groups: Longs, mentions: Mentions | None = None
+) -> dict[int, str]:
+    """Return a label for each number in `groups`, which has one for each of the word's clusters.
+
+    A label's words are often key words of the group's documents, seldom of its siblings', and lie close to
+    its sense vector. Without mentions, only the vectors count.
+    """
+    numbers, groups = np.unique(groups, return_inverse=True)
+    members = (groups == np.arange(len(numbers))[:, None]) * model.cluster_sizes[model.clusters_of(word)]
+    if mentions is None:
+        candidates, rates = np.arange(min(len(model.word_vectors) - 1, _COMMON_WORDS)), np.ones((1, 1))
+    else:
+        candidates, rates = _rates(mentions, groups, len(numbers))
+    vectors = unit_rows(model.word_vectors.take(candidates, axis=0, mode="clip"))
+    cosines = unit_rows(members @ model.sense_vectors(word)) @ vectors.T
+    scores = rates * np.maximum(cosines, 0 if mentions is None else _LEAST_COSINE)
+    scores *= scores / np.maximum(scores.sum(axis=0), 1e-30)
+    scores *= np.log1p(model.tables["document_frequencies"][candidates])  # more people know a commoner word
+    if len(numbers) <= _SHORTLIST // 3:  # among many fine clusters, some must share their words
+        scores *= scores == scores.max(axis=0)
+    spellings, labels = model.vocabulary.words, {}
+    for number, row in zip(numbers.tolist(), scores, strict=True):
+        best = np.flatnonzero(row)
+        shortlist = [
+            spellings[other]
+            for other in candidates[best[(-row[best]).argsort(kind="stable")[:_SHORTLIST]]].tolist()
+        ]
+        chosen = [spellings[word]]
+        for spelling in shortlist:
+            if (
+                len(chosen) <= _LABEL_WORDS
+                and _is_readable(spelling)
+                and not any(_repeats(spelling, c) for c in chosen)
+            ):
+                chosen.append(spelling)
+        labels[number] = ", ".join(
+            chosen[1:] or [other for other in shortlist if other != chosen[0]][:_LABEL_WORDS]
+        )
+    return labels
+
+
+def label_sense(model: "SenseModel", word: int, sense: int) -> str:
+    """Label a sense from the model alone."""
+    return label_groups(model, word, model.cluster_senses[model.clusters_of(word)].astype(np.int64)).get(
+        sense, ""
+    )
