@@ -1,6 +1,7 @@
 """The collections of data_manifests/: found in SENSEIR_DATA, or else downloaded and converted."""
 
 import os
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from typing import Any
 import orjson
 
 from eval.cache import cache_path, completing
+from eval.manifests import changed_files, download, manifest_names, miscounts, read_manifest
 from senseir.formats.files import read_lines
 from senseir.formats.qrels import Qrels, read_qrels
 from senseir.formats.topics import Topics, read_topics
@@ -72,11 +74,14 @@ def load(name: str, split: str = "test") -> Collection:
 
 
 def folder(name: str) -> Path:
-    """Return the folder of any collection that has a manifest."""
-    root = Path(os.environ["SENSEIR_DATA"])
-    return next(
-        path for path in (root / "retrieval" / name, root / "senses" / name, root / name) if path.is_dir()
-    )
+    """Return the folder of any collection that has a manifest, downloading it if need be."""
+    manifest = read_manifest(name)
+    if (root := os.environ.get("SENSEIR_DATA")) and Path(root, manifest.place).is_dir():
+        return Path(root, manifest.place)
+    downloaded = cache_path("data", manifest.place)
+    if not downloaded.is_dir():
+        download(manifest, downloaded)
+    return downloaded
 
 
 def read_records(path: Path) -> Iterator[dict[str, Any]]:
@@ -118,3 +123,18 @@ def cut_into_passages(article: str) -> list[str]:
 def timing_queries() -> list[str]:
     """Return the queries that go with the Wikipedia passages. They have no judgments."""
     return list(read_topics(folder("wikipedia") / "timing-queries.tsv").values())
+
+
+def main(names: list[str]) -> None:
+    """Find or fetch collections, and say whether each is the copy that the published figures come from."""
+    for name in names or manifest_names():
+        manifest, found = read_manifest(name), folder(name)
+        if changed_files(manifest, found):
+            verdict = "; ".join(miscounts(manifest, found)) or "the same counts, in other bytes"
+        else:
+            verdict = "the measured copy"
+        print(f"{name}: {verdict} ({found})")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -18,7 +18,7 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]], digi
 
 def percent(change: float) -> str:
     """Return "+5.7%" for 0.057."""
-    return f"{change:+.1%}"
+    return f"{change:+z.1%}"
 
 
 def publish(page: str | Path, name: str, table: str) -> None:

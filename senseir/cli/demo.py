@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from senseir.cli.senses import _print_sense
+from senseir.cli.senses import print_sense
 from senseir.cli.terminal import announce_compilation, one_line, say, warn
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def _show_senses(index: "Index") -> None:
         if number:
             say()
         for sense in senses[:_SENSES]:
-            _print_sense(f"{word}#{sense.number}", sense, examples=2, indent=0)
+            print_sense(f"{word}#{sense.number}", sense, examples=2, indent=0)
         if rarer := senses[_SENSES:]:
             say(f"and {len(rarer)} more ({sum(sense.share for sense in rarer):.0%})")
 

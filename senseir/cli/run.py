@@ -65,7 +65,7 @@ def run(
     for topic in list(empty)[:_EMPTY_TOPICS_SHOWN]:
         warn(one_line(f"Topic {topic} has no hits. {empty[topic]}".rstrip()))
     if not is_stream(output):
-        settings = {
+        settings: dict[str, Any] = {
             "name": name,
             "topics": topics_path,
             "fields": ",".join(fields) or None,

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from importlib import import_module
 from typing import Any
 
 import ir_measures
@@ -10,6 +11,7 @@ import numpy as np
 
 from senseir.errors import MissingExtraError, UsageError
 from senseir.extras import requires_extra
+from senseir.formats.qrels import MAX_GRADE
 
 Measure = Any  # ir_measures.Measure
 
@@ -23,11 +25,11 @@ _MAX_DIVERSITY_CUTOFF = 20  # ndeval's own limit
 _EXAMPLES = "Write measures as ir_measures or trec_eval does: AP, nDCG@10, RR(rel=2)@10, ndcg_cut.5,10."
 
 
-class _ElevenPoint(ir_measures.Measure):  # type: ignore[misc]
+class _ElevenPoint(ir_measures.Measure):
     """The mean of the interpolated precisions at recall 0, 0.1, ... 1."""
 
     __name__ = NAME = ELEVEN_POINT
-    SUPPORTED_PARAMS = {"rel": ir_measures.ParamInfo(dtype=int, default=1)}  # noqa: RUF012
+    SUPPORTED_PARAMS = {"rel": ir_measures.AP.SUPPORTED_PARAMS["rel"]}  # noqa: RUF012
 
 
 def parse_measures(names: str | Iterable[str]) -> dict[str, Measure]:
@@ -98,7 +100,7 @@ def _parse(name: str) -> list[Measure]:
                 f"The measure {name!r} has a wrong or missing parameter{cutoff}. {_EXAMPLES}"
             ) from None
         close = difflib.get_close_matches(base.lower(), known, n=1)
-        hint = f"Did you mean {known[close[0]]}?" if close else _EXAMPLES
+        hint = f"Did you mean {ir_measures.measures.registry[known[close[0]]].NAME}?" if close else _EXAMPLES
         raise UsageError(f"There is no measure {name!r}. {hint}") from None
     for measure in measures:
         _require_computable(measure)
@@ -107,7 +109,7 @@ def _parse(name: str) -> list[Measure]:
 
 def _spelled(name: str) -> list[Measure]:
     if eleven := re.fullmatch(r"(?i)11-?(?:pt|point)(?:_avg)?(?:\(rel=([0-9]+)\))?", name):
-        return [_ElevenPoint(rel=int(eleven[1] or 1))]
+        return [_ElevenPoint(rel=int(eleven[1] or 1))]  # type: ignore[no-untyped-call]
     base, rest = re.findall(r"(?s)^([^(@]*)(.*)", name)[0]
     if base.lower() == "iprec" and not rest:
         base = "iprec_at_recall"
@@ -135,15 +137,18 @@ def _require_computable(measure: Measure) -> None:
         value = measure.params.get(name, low)
         if isinstance(value, bool) or not low <= value <= high:
             raise UsageError(f"In the measure {measure}, {name} must be from {low} to {high:,}.")
+    if not all(
+        type(gain) is int and 0 <= gain <= MAX_GRADE for gain in measure.params.get("gains", {}).values()
+    ):
+        raise UsageError(
+            f"In the measure {measure.NAME}, gains must be whole numbers from 0 to {MAX_GRADE:,}."
+        )
     if needs_subtopics(measure):
         with requires_extra("diversity"):
-            import pyndeval  # noqa: F401
-    elif not (
-        is_interpolated(measure) or is_count(measure.NAME) or ir_measures.DefaultPipeline.supports(measure)
-    ):
+            import_module("pyndeval")
+    elif not (is_interpolated(measure) or is_count(measure.NAME)):
         providers = [one for one in ir_measures.DefaultPipeline.providers if one.supports(measure)]
         if not providers:
             raise UsageError(f"ir_measures cannot compute {measure}. Leave out some of its parameters.")
-        raise MissingExtraError(
-            f"The measure {measure} needs more software: {providers[0].install_instructions()}"
-        )
+        if not any(provider.is_available() for provider in providers):
+            raise MissingExtraError(f"{measure} needs more software: {providers[0].install_instructions()}")

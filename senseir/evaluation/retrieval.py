@@ -79,6 +79,6 @@ def rerank(
                     "Build the index from the collection that the run was made on."
                 )
             documents.append(document)
-        scores = np.asarray(index.rerank(topics[topic], documents, **options), np.float32)
+        scores = np.asarray(index.rerank(topics[topic], documents, plain=True, **options), np.float32)
         order = np.argsort(-scores, kind="stable")
         yield topic, [ids[place] for place in order], scores[order]

@@ -2,6 +2,7 @@
 
 import math
 import os
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -137,7 +138,7 @@ def match_topics(
 
 
 def _loosely(topic: str) -> str:
-    return plain_number(unescape_id(topic)).casefold()
+    return plain_number(unicodedata.normalize("NFKC", unescape_id(topic))).casefold()
 
 
 def _some(topics: Sequence[str], noun: str) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,7 +22,6 @@ MAX_GRADE = 1000  # trec_eval allocates a counter for every grade up to the high
 _GRADE_NAMES = ("relevance", "rel", "grade", "label", "judgment", "judgement", "score", "relevant")
 _SUBTOPIC_NAMES = ("subtopicid", "subtopic", "iteration", "iter", "q0")
 _NAMES = (*TOPIC_NAMES, *DOCUMENT_NAMES, *_GRADE_NAMES, *_SUBTOPIC_NAMES)
-_GRADE = re.compile(r"L?([+-]?[0-9]{1,9})(?:[.,]0*)?")  # NTCIR writes L2
 _CRANFIELD_GRADES = {1: 4, 2: 3, 3: 2, 4: 1, 5: 0, -1: 0}
 _REMEDY = "Write each judgment as: TOPIC 0 DOCUMENT GRADE."
 
@@ -135,8 +135,10 @@ def _by_header(header: list[str], rows: Iterable[Row], source: str) -> Iterator[
 
 
 def _grade(cell: str, source: str, line: int) -> int:
-    if (number := _GRADE.fullmatch(cell)) and abs(int(number[1])) <= MAX_GRADE:
-        return int(number[1])
+    with suppress(ValueError):
+        grade = float(re.sub(r"^L|,0{1,2}$", "", cell))  # NTCIR writes L2, and spreadsheets 1,0
+        if grade.is_integer() and abs(grade) <= MAX_GRADE:
+            return int(grade)
     if cell.lower() in ("true", "false", "yes", "no"):
         return int(cell.lower() in ("true", "yes"))
     fault = f"the grade {cell[:40]!r} is not a whole number from -{MAX_GRADE} to {MAX_GRADE}"

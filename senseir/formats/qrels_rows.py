@@ -12,6 +12,8 @@ from senseir.formats.tables import Row, read_table
 TOPIC_NAMES = ("queryid", "qid", "topicid", "topic", "topicnumber", "querynumber", "query")
 DOCUMENT_NAMES = ("corpusid", "docid", "docno", "documentid", "pid", "passageid", "document", "doc")
 
+COMMENT = ("#", "```")  # the fence comes with text that was copied from a chat or a README
+
 _DELIMITED = re.compile(r'"|[^\s,;|]+ ?[,;|]|.*[,;|] ?"?-?[0-9.]+"?[,;|\s]*$')
 _EMPTY = BLANKS + ',;|"'
 _ITERATION_FIRST = re.compile(r"[Qq]?0 ")
@@ -20,12 +22,13 @@ _ITERATION_FIRST = re.compile(r"[Qq]?0 ")
 def read_rows(file: InputFile, names: Collection[str]) -> tuple[list[str] | None, Iterator[Row]]:
     """Return the folded header, if there is one, and the rows below it, without comments."""
     sample = sample_lines(file)
-    if is_delimited(sample):
-        table = read_table(file, names if any(_is_header(line, names) for line in sample) else ())
-        rows = (row for row in table.rows if not row[1][0].startswith("#"))
-        return table.header and [*map(fold_name, table.header)], rows
+    header_line = next((line for line in sample if _is_header(line, names)), "")
+    if is_delimited(sample) or ("\t" in header_line and all("\t" in line for line in sample[-2:])):
+        table = read_table(file, names if header_line else ())
+        uncommented = (row for row in table.rows if not row[1][0].startswith(COMMENT))
+        return table.header and [*map(fold_name, table.header)], uncommented
     rows = _spaced_rows(file)
-    if not any(_is_header(line, names) for line in sample):
+    if not header_line:
         return None, rows
     header = next((cells for _, cells in rows if _is_header("\t".join(cells), names)), [])
     return [*map(fold_name, header)], (row for row in rows if row[1] != header)
@@ -34,7 +37,7 @@ def read_rows(file: InputFile, names: Collection[str]) -> tuple[list[str] | None
 def sample_lines(file: InputFile) -> list[str]:
     """Return the first lines that are neither empty nor comments."""
     lines = (line.strip(BLANKS)[:1000] for line in file.preview().splitlines())
-    return [line for line in lines if line.strip(_EMPTY) and not line.startswith("#")][:30]
+    return [line for line in lines if line.strip(_EMPTY) and not line.startswith(COMMENT)][:30]
 
 
 def is_delimited(sample: list[str]) -> bool:
@@ -54,7 +57,7 @@ def _is_header(line: str, names: Collection[str]) -> bool:
 def _spaced_rows(file: InputFile) -> Iterator[Row]:
     for number, line in enumerate(file.lines(), 1):
         line = require_decoded(line, file.name, number).strip(BLANKS)
-        if line and not line.startswith("#"):
+        if line and not line.startswith(COMMENT):
             yield number, _cells(line)
 
 

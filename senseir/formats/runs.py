@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from senseir.errors import DataError
 from senseir.formats.files import FilePath, InputFile, open_file, require_decoded
-from senseir.formats.qrels_rows import DOCUMENT_NAMES, TOPIC_NAMES, column, read_rows, sample_lines
+from senseir.formats.qrels_rows import COMMENT, DOCUMENT_NAMES, TOPIC_NAMES, column, read_rows, sample_lines
 from senseir.formats.runs_ids import escape_id, unescape_id
 from senseir.formats.runs_output import open_output
 from senseir.formats.tables import Row
 from senseir.formats.topics_records import is_json, json_records
+from senseir.formats.values import AmbiguousValueError, comparable
 
 Ranking = tuple[str, Sequence[str], ArrayLike]  # a topic, its documents from best to worst, and their scores
 
@@ -142,7 +143,7 @@ def _read_trec(file: InputFile, hits: defaultdict[bytes, _Hits]) -> None:
 
 def _add_unusual(line: str, number: int, source: str, hits: defaultdict[bytes, _Hits]) -> None:
     line = line.strip().strip("\ufeff\x1a\0")
-    if line and not line.startswith("#"):
+    if line and not line.startswith(COMMENT):
         cells = line.split("\t") if line.count("\t") == 5 else line.split()
         _add_rows([(number, [*map(str.strip, cells)])], (0, 2, 4, 3), source, hits)
 
@@ -206,12 +207,18 @@ def _packed(identifier: str) -> bytes:
 
 
 def _number(cell: str, what: str, source: str, line: int) -> float:
-    if re.fullmatch(r"-?[1-9][0-9]{0,2},[0-9]{3}", cell) and what == "rank":
-        cell = cell.replace(",", "")
     try:
-        return float(cell.replace(",", "."))  # a spreadsheet's decimal comma
+        return float(cell)
     except ValueError:
-        raise DataError.at(source, line, f"the {what} {cell[:40]!r} is not a number", _REMEDY) from None
+        fault, remedy = f"the {what} {cell[:40]!r} is not a number", _REMEDY
+    try:
+        if isinstance(value := comparable(cell, codes=False), int | float):  # as a spreadsheet spells it
+            return float(value)
+    except AmbiguousValueError:
+        fault, remedy = f"the {what} {cell[:40]!r} can be read in two ways", "Write it with a decimal point."
+    except OverflowError:
+        pass
+    raise DataError.at(source, line, fault, remedy)
 
 
 def _check(topic: str, hits: _Hits, source: str) -> None:

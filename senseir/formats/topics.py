@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from senseir.errors import DataError, UsageError
+from senseir.errors import DataError, UsageError, place
 from senseir.formats.columns import fold_name
 from senseir.formats.files import FilePath, InputFile, display_name, open_file, require_decoded
 from senseir.formats.jsonl import BLANKS
-from senseir.formats.qrels_rows import sample_lines
+from senseir.formats.qrels_rows import COMMENT, sample_lines
 from senseir.formats.runs_ids import plain_number
 from senseir.formats.tables import read_table
 from senseir.formats.topics_markup import Fields, is_smart, record_tag, smart_topics, tagged_topics
@@ -90,7 +90,7 @@ def _wanted(fields: str | Sequence[str] | None, present: set[str], source: str) 
 
 
 def _from_file(file: InputFile, by_position: bool | None, notes: list[str]) -> Iterable[Placed]:
-    preview = file.preview()
+    preview = file.preview().replace("\r", "\n")
     if is_json(file):
         return _from_records(json_records(file))
     if tag := record_tag(preview):
@@ -105,7 +105,7 @@ def _from_file(file: InputFile, by_position: bool | None, notes: list[str]) -> I
             for position, (_, topic) in enumerate(placed, 1):
                 topic["id"] = str(position)
     else:
-        return _from_lines(file, bool(by_position))
+        return _from_lines(file, bool(by_position), notes)
     # NIST's judgments call topic 051 "51", and trec_eval compares the two as text.
     return (
         (line, {fold_name(name): text for name, text in topic.items()} | {"id": plain_number(topic["id"])})
@@ -140,12 +140,12 @@ def _texts(record: dict[str, Any]) -> Fields:
     for name, value in record.items():
         if isinstance(value, float) and value.is_integer():
             value = int(value)
-        if isinstance(value, str | int | float):
-            texts[fold_name(name)] = str(value)
+        if isinstance(value, str | int | float | None):
+            texts[fold_name(name)] = "" if value is None else str(value)
     return texts
 
 
-def _from_lines(file: InputFile, by_position: bool) -> Iterator[Placed]:
+def _from_lines(file: InputFile, by_position: bool, notes: list[str]) -> Iterator[Placed]:
     sample = sample_lines(file)
     names = (*_ID_NAMES, *_QUERY_NAMES)
     has_header = any(_is_header(line, names, first=line == sample[0]) for line in sample[:10])
@@ -153,20 +153,40 @@ def _from_lines(file: InputFile, by_position: bool) -> Iterator[Placed]:
     if has_header or (tabs < len(sample) / 2 < sum(bool(_DELIMITED.match(line)) for line in sample)):
         yield from _from_table(file, names if has_header else ())
         return
-    for number, line in enumerate(file.lines(), 1):
-        line = line.lstrip(" ").rstrip(BLANKS)
-        if not line.strip(BLANKS) or line.startswith("#"):
-            continue
-        if "\t" in line:
+    started = False
+    for number, line in _whole_lines(file, notes):
+        if "\t" in line.rstrip() or re.fullmatch(r"\S+\t\s*", line):
             identifier, _, text = line.partition("\t")
             yield number, {"id": identifier.strip('" '), "text": _unquoted(text.strip())}
         elif by_position and not tabs:
             yield number, {"text": line}
         elif typed := _TYPED.fullmatch(line[:100]):
             yield number, {"id": typed[1], "text": line[typed.start(2) :]}
+        elif tabs and not started:
+            notes.append(f"{place(file.name, number)} was read as a title, not a topic.")
+            continue
         else:
             remedy = f"{_REMEDY} For a plain list of queries, use --topic-ids position."
             raise DataError.at(file.name, number, "the line does not start with a topic id", remedy)
+        started = True
+
+
+def _whole_lines(file: InputFile, notes: list[str]) -> Iterator[tuple[int, str]]:
+    """Yield the lines that are not empty or comments. A quoted query may go on over several."""
+    start, parts, is_open = 0, [], False
+    for number, line in enumerate(file.lines(), 1):
+        line = line.lstrip(" ").rstrip("\n\x1a\0")
+        if is_open and "\t" not in line:
+            parts.append(line)
+            is_open = line.count('"') % 2 == 0
+        elif re.match(r"#[^\s#]+\t", line):
+            notes.append(f"{place(file.name, number)} starts with #, so it was read as a comment.")
+        elif line.strip(BLANKS) and not line.startswith(COMMENT):
+            if parts:
+                yield start, " ".join(parts)
+            start, parts, is_open = number, [line], '\t"' in line and line.count('"') % 2 == 1
+    if parts:
+        yield start, " ".join(parts)
 
 
 def _is_header(line: str, names: Sequence[str], first: bool) -> bool:
@@ -179,7 +199,7 @@ def _from_table(file: InputFile, names: Sequence[str]) -> Iterator[Placed]:
     table = read_table(file, names)
     header = [*map(fold_name, table.header or ("id", "text"))]
     for line, cells in table.rows:
-        if cells[0].startswith("#"):
+        if cells[0].startswith(COMMENT):
             continue
         last = len(header) - 1
         if len(cells) > len(header):  # a query that was typed with commas and no quotes

@@ -112,7 +112,7 @@ def _fields(pieces: dict[str, list[str]]) -> Fields:
     for name, label in _LABELS.items():
         if name in fields:
             fields[name] = re.sub(rf"(?i)^(?:{label})[ \t]*:", "", fields[name]).strip()
-    fields["id"] = fields.pop("attribute", None) or fields.get("id", "")
+    fields["id"] = fields.pop("attribute", "") or fields.get("id", "")
     loose = fields.pop("", "")
     if loose and not fields.keys() & {"title", "query", "text", "desc", "description"}:
         fields["text"] = loose

@@ -10,8 +10,9 @@ from senseir.formats.files import FilePath, InputFile
 from senseir.formats.jsonl import BLANKS
 from senseir.formats.libraries import IR_DATASETS, load_ir_dataset
 
-_BETWEEN_RECORDS = re.compile(f"[{BLANKS},\\[\\]]*")
-_STARTS_AS_JSON = re.compile(f'[{BLANKS}]*(\\[\\s*)?\\{{\\s*["}}]')
+_COMMENT = r"(?:#|//|```)[^\r\n]*+"
+_BETWEEN_RECORDS = re.compile(rf"(?:[{BLANKS},\[\]]++|{_COMMENT})*+")
+_STARTS_AS_JSON = re.compile(rf'(?:[{BLANKS}\[]++|{_COMMENT})*+\{{\s*["}}]')
 
 
 def is_json(file: InputFile) -> bool:

@@ -1,0 +1,148 @@
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from senseir.cli import command
+from senseir.formats.runs import read_run
+from tests.corpora import TINY
+
+TOPICS = """<top><num> Number: 001 <title> crane wetland <desc> Description: heron nest </top>
+<top><num> Number: 002 <title> bank -loan <desc> teller </top>
+<top><num> Number: 003 <title> the of <desc> zzz </top>"""
+
+
+@pytest.fixture
+def senseir(crane_index, tmp_path, monkeypatch):
+    """Run a command in a folder with `topics` and `qrels`. INDEX stands for the shared index's option."""
+    monkeypatch.chdir(tmp_path)
+    Path("topics").write_text(TOPICS)
+    kinds = {1: "bird", 2: "money", 3: "river"}
+    Path("qrels").write_text(
+        "".join(f"{topic} 0 {kinds[topic]}-{n} 1\n" for topic in kinds for n in range(100))
+    )
+
+    def senseir(line, status=0):
+        words = [
+            part
+            for word in line.split()
+            for part in (("--index", str(crane_index.path)) if word == "INDEX" else [word])
+        ]
+        done = CliRunner().invoke(command, words, catch_exceptions=False)
+        assert done.exit_code == status, done.output
+        return done
+
+    return senseir
+
+
+def test_a_run_has_the_order_of_search_with_topics_as_plain_words(senseir, crane_index):
+    done = senseir("run INDEX --topics topics --output run -k 50")
+    expected = {"1": "crane wetland", "2": "bank loan"}
+    assert dict(read_run("run")) == {
+        topic: crane_index.search(query, 50).ids for topic, query in expected.items()
+    }
+    assert "Topic 3 has no hits" in done.stderr and "stop words" in done.stderr and not done.stdout
+
+
+def test_the_settings_and_the_chosen_fields_are_recorded_beside_the_run(senseir):
+    senseir("run INDEX --topics topics --output out/run --fields title,desc --mode word --k1 0.9")
+    settings = json.loads(Path("out/run.settings.json").read_text())
+    assert (settings["mode"], settings["k1"], settings["k"], settings["index"]["documents"]) == (
+        "word",
+        0.9,
+        1000,
+        400,
+    )
+    assert settings["queries"]["1"]["text"] == "crane wetland heron nest"
+
+
+def test_a_run_on_standard_output_leaves_no_file(senseir):
+    assert (
+        senseir("run INDEX --topics topics --output - -k 1 --name mine").stdout.split()[5::6] == ["mine"] * 2
+    )
+    assert sorted(path.name for path in Path().iterdir()) == ["qrels", "topics"]
+
+
+def test_evaluating_an_index_equals_evaluating_its_three_runs(senseir):
+    for mode in ("word", "sense", "combined"):
+        senseir(f"run INDEX --topics topics --output {mode} --mode {mode}")
+    direct = json.loads(senseir("evaluate INDEX --qrels qrels --topics topics --json").stdout)
+    assert direct == json.loads(
+        senseir("evaluate --qrels qrels word word.settings.json sense combined --json").stdout
+    )
+    word, _, combined = direct["runs"]
+    assert combined["measures"]["AP"] > word["measures"]["AP"] and combined["empty_topics"] == ["3"]
+    assert {"AP", "nDCG@10", "P@10", "R@1000", "IPrec@0.0", "IPrec@1.0"} <= word["measures"].keys()
+
+
+def test_the_table_gives_gain_p_depth_and_each_topic_on_request(senseir):
+    lines = senseir(
+        "evaluate INDEX --qrels qrels --topics topics -m map -k 200 -q --mode word --mode combined"
+    ).stdout.splitlines()
+    assert lines[3].split() == ["3", "AP", "0.0000", "0.0000"]
+    assert lines[5].split() == ["measure", "word", "combined", "gain", "p"] and "%" in lines[6]
+    assert "Judged topics: 3. Most hits for one topic:" in lines[8] and "1 judged topic (3)" in lines[-1]
+
+
+def test_a_report_of_runs_shows_the_senses_that_were_recorded_unless_the_run_has_changed(senseir):
+    senseir("run INDEX --topics topics --output run")
+    assert "IPrec" not in senseir("evaluate --qrels qrels run run -m AP --report report.html").stdout
+    assert "crane#" in Path("report.html").read_text() and "<polyline" in Path("report.html").read_text()
+    Path("run").write_text("1 Q0 bird-1 1 1 other\n")
+    senseir("evaluate --qrels qrels run --report report.html")
+    assert "crane" not in Path("report.html").read_text()
+
+
+def test_a_hit_with_its_topics_id_can_be_dropped_and_the_evaluation_says_so(senseir, build):
+    index = f"--index {build(TINY).path}"
+    Path("topics").write_text("d1\triver bank\n")
+    Path("qrels").write_text("d1 0 d2 1\n")
+    assert (
+        "dropped: 1"
+        in senseir(f"run {index} --topics topics --output run -k 1 --ignore-identical-ids").stderr
+    )
+    assert dict(read_run("run")) == {"d1": ["d2"]}
+    assert "without hits whose id" in senseir("evaluate --qrels qrels run").stdout
+    shown = senseir(f"evaluate {index} --qrels qrels --topics topics -m AP --ignore-identical-ids").stdout
+    assert "1.0000" in shown and "dropped: 1" in shown and "no senses" in shown
+
+
+def test_reranking_orders_another_runs_first_hits_as_search_would(senseir, crane_index):
+    senseir("run INDEX --topics topics --output first --mode word")
+    senseir("run INDEX --topics topics --output second --rerank first -k 120")
+    candidates, score = (
+        read_run("first")["2"][:120],
+        {hit.id: hit.score for hit in crane_index.search("bank loan", 400)},
+    )
+    assert read_run("second")["2"] == sorted(candidates, key=lambda document: -score[document]) != candidates
+
+
+def test_a_diversified_run_covers_both_senses_of_a_bare_word(senseir):
+    Path("topics").write_text("1\tcrane\n")
+    senseir("run INDEX --topics topics --output run -k 4 --diversify")
+    assert {document.split("-")[0] for document in read_run("run")["1"]} == {"bird", "machine"}
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("evaluate --qrels qrels", 2, "Give one or more RUN files"),
+        ("evaluate --qrels qrels other --k1 2", 2, "--k1 is for searching an index"),
+        ("evaluate --qrels qrels other -m ndgc", 2, "Did you mean nDCG?"),
+        ("evaluate --qrels qrels other --report qrels", 2, "one of the input files"),
+        ("evaluate --qrels missing other", 1, "no such file"),
+        ("evaluate --qrels other qrels", 1, "line 1: the line has 6 columns, as a run has"),
+        ("evaluate --qrels qrels other", 1, "none of its 1 topic (9)"),
+        ("run INDEX --topics topics --output topics", 2, "one of the input files"),
+        ("run INDEX --topics topics --output run --fields narr", 2, "no field 'narr'"),
+        ("run INDEX --topics topics --output topics/run", 1, "cannot be written"),
+        ("run INDEX --topics topics --output run --rerank foreign", 1, "no document 'x'"),
+    ],
+)
+def test_a_fault_gets_its_status_and_a_message_and_writes_nothing(senseir, line, status, message):
+    Path("other").write_text("9 Q0 bird-1 1 1 other\n")
+    Path("foreign").write_text("1 Q0 x 1 1 other\n")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert message in senseir(line, status).stderr
+    assert before == {path: path.read_bytes() for path in Path().iterdir()}
