@@ -31,7 +31,7 @@ class System:
     """A mode with its constants."""
 
     options: SearchOptions
-    weighting: disambiguation.Weighting = disambiguation.DEFAULTS
+    weighting: disambiguation.Weighting | None = None
     expansion: Expansion = Expansion()  # noqa: RUF009
 
 

@@ -16,6 +16,8 @@ from senseir.senses.contexts import query_context
 from senseir.senses.model import SenseModel
 
 _BELIEF_SHARPNESS = np.float32(3)
+_HALF_TRUSTED = 20  # documents: clusters that were learned from this many count half
+_OCCURRENCES_PER_DOCUMENT = 8  # at most, so that a few long documents count as many short ones
 _LABELLED_AGREEMENT = 2.0  # between a named sense that is certain and one that is ruled out
 _LARGEST_EXPONENT = np.float32(15)  # whatever the sense weight, scores stay finite and above zero
 _TINY = np.float32(1e-12)
@@ -24,13 +26,15 @@ _TINY = np.float32(1e-12)
 class Weighting(NamedTuple):
     """Coefficients in the logarithm of a weight. The first two weigh clusters, the others the whole word."""
 
-    closeness: float = 2.2  # of a cluster to the context, beyond the word's average
-    contrast: float = 1.4  # of a cluster with the clusters that the context speaks against
-    fit: float = 1.0  # of the word's average use with the context
-    focus: float = 1.4  # how alike the word's uses are
+    closeness: float = 2.3  # of a cluster to the context, beyond the word's average
+    contrast: float = 1.6  # of a cluster with the clusters that the context speaks against
+    fit: float = 1.1  # of the word's average use with the context
+    focus: float = 1.3  # how alike the word's uses are
 
 
-DEFAULTS = Weighting()
+COMBINED = Weighting()
+EXPANDED = Weighting(1.15, 1.6, 0.55, 0.65)  # its topic vector does half of the same work
+_NEAREST = Weighting(1.0, 0.0, 0.0, 0.0)
 
 
 @inner_kernel
@@ -91,33 +95,31 @@ def _compare(
 @vector_kernel
 def _weigh(
     word_vectors: Int8s, cluster_starts: Longs, centroids: Int8s, scales: Floats, sizes: Floats,
-    word_ids: Ints, starts: Longs, coefficients: tuple[float, float, float, float], strength: float,
-    weights: Floats, tables: Floats, beliefs: Floats,
+    occurrences: Longs, holders: Longs, word_ids: Ints, starts: Longs,
+    coefficients: tuple[float, float, float, float], strength: float, weights: Floats, tables: Floats, beliefs: Floats,
 ) -> None:  # fmt: skip
     work, clusters = np.empty((3, word_vectors.shape[1]), np.float32), np.empty((2, TABLE_SIZE), np.float32)
     context, closeness, contrast = work[2], clusters[0], clusters[1]
+    by_closeness, by_contrast, by_fit, by_focus = coefficients
     for query in range(len(starts) - 1):
-        words = word_ids[starts[query] : starts[query + 1]]
+        words, others = word_ids[starts[query] : starts[query + 1]], -1
+        for other in words:
+            others += other >= 0
         for row in range(starts[query], starts[query + 1]):
             word = np.int64(word_ids[row])
-            if word < 0 or not query_context(word_vectors, words, word, context):
+            if word < 0 or cluster_starts[word] == cluster_starts[word + 1]:
+                continue
+            if not query_context(word_vectors, words, word, context):
                 continue
             first, count = cluster_starts[word], cluster_starts[word + 1] - cluster_starts[word]
-            if count:
-                fit, focus = _compare(
-                    centroids, scales, sizes, first, count, context, work, closeness, contrast
-                )
-            else:  # too rare for clusters, so its own vector stands for its uses
-                own = min(word, len(word_vectors) - 1)
-                for axis in range(len(context)):
-                    work[0, axis] = word_vectors[own, axis]
-                fit, focus = _dot(word_vectors, own, context) / _length(work[0]), np.float32(1)
-            weights[row] *= _factor(strength * (coefficients[2] * fit + coefficients[3] * (focus - 1)))
+            fit, focus = _compare(centroids, scales, sizes, first, count, context, work, closeness, contrast)
+            seen = max(holders[word], occurrences[word] // _OCCURRENCES_PER_DOCUMENT)
+            trust = seen / (seen + _HALF_TRUSTED)
+            weights[row] *= _factor(strength * (trust * by_fit * fit + by_focus * (focus - 1)))
             total = _TINY
             for cluster in range(count if count > 1 else 0):
-                agreement = coefficients[0] * closeness[cluster]
-                agreement += coefficients[1] * contrast[cluster] / (len(words) - 1)
-                tables[row, cluster] = _factor(strength * agreement)
+                agreement = by_closeness * closeness[cluster] + by_contrast * contrast[cluster] / others
+                tables[row, cluster] = _factor(strength * trust * agreement)
                 beliefs[row, cluster] = sizes[first + cluster] * _factor(_BELIEF_SHARPNESS * agreement)
                 total += beliefs[row, cluster]
             for cluster in range(count):
@@ -148,15 +150,18 @@ def _keep_best_cluster(terms: WeightedTerms, options: SearchOptions) -> None:
 
 
 def disambiguate(
-    model: SenseModel, terms: WeightedTerms, options: SearchOptions, weighting: Weighting = DEFAULTS
+    model: SenseModel, terms: WeightedTerms, options: SearchOptions, weighting: Weighting | None = None
 ) -> None:
     """Scale the weights, and fill in the tables, which start as ones, and the beliefs, which start as zeros."""
     is_soft = getattr(model.settings, "soft_queries", True)
+    weighting = weighting or (
+        _NEAREST if not is_soft else EXPANDED if options.mode == "expanded" else COMBINED
+    )
     strength, word_weights = float(options.sense_weight), terms.weights.copy()
     _weigh(
         model.word_vectors, model.cluster_starts, model.centroids, model.centroid_scales, model.cluster_sizes,
-        terms.word_ids, terms.starts, tuple(weighting) if is_soft else (1.0, 0.0, 0.0, 0.0),
-        strength if is_soft else 1.0, terms.weights, terms.tables, terms.beliefs,
+        model.tables["frequencies"], model.tables["document_frequencies"], terms.word_ids, terms.starts,
+        weighting[:], strength if is_soft else 1.0, terms.weights, terms.tables, terms.beliefs,
     )  # fmt: skip
     if model.labelled.discriminators:
         _weigh_labelled(model, terms, word_weights, strength)

@@ -11,8 +11,8 @@ class Expansion(NamedTuple):
     temperature: float = 0.2  # a document that trails the best by this much has 1 / e of its say
     query_weight: float = 0.5  # of closeness to the query's own vector, in choosing feedback documents
 
-    added_words: int = 20
-    added_share: float = 0.2  # the added words' total weight, as a share of the query's own
+    added_words: int = 30
+    added_share: float = 0.15  # the added words' total weight, as a share of the query's own
     marked_share: float = 1.0  # the same, when the user has marked documents
     most_holders: int = 20_000  # a word in more documents costs too much time to add
 
