@@ -1,0 +1,76 @@
+import pytest
+
+from senseir import Index
+from senseir.search.options import MODES
+from tests.corpora import TINY, ambiguous_documents
+
+
+@pytest.fixture(scope="module")
+def lopsided(tmp_path_factory):
+    """The machines say "crane" so often that they fill the first hundred places."""
+    documents = [
+        d | {"text": d["text"] + " crane" * 4} if d["topic"] == "machine" else d
+        for d in ambiguous_documents(150)
+    ]
+    return Index.build(documents, tmp_path_factory.mktemp("lopsided"))
+
+
+def topics(ids):
+    return {name.partition("-")[0] for name in ids}
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_the_first_results_of_a_bare_word_cover_its_senses(lopsided, mode):
+    assert topics(lopsided.search("crane", k=100, mode=mode).ids) == {"machine"}
+    assert topics(lopsided.search("crane", k=2, mode=mode, diversify=True).ids) == {"bird", "machine"}
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_short_list_is_the_start_of_a_longer_one_with_the_same_documents(lopsided, mode):
+    longest = lopsided.search("crane", k=2000, mode=mode, diversify=True)
+    assert sorted(longest.ids) == sorted(lopsided.search("crane", k=2000, mode=mode).ids)
+    assert longest.scores == sorted(longest.scores, reverse=True)
+    for k, offset in [(0, 0), (1, 0), (10, 0), (10, 15), (100, 0)]:
+        page = lopsided.search("crane", k=k, offset=offset, mode=mode, diversify=True)
+        assert (page.ids, page.scores) == (
+            longest.ids[offset : offset + k],
+            longest.scores[offset : offset + k],
+        )
+
+
+@pytest.mark.parametrize("options", [{}, {"mode": "expanded"}, {"fusion": "rank-sum"}])
+def test_explanations_still_add_up(lopsided, options):
+    results = lopsided.search("crane", k=40, diversify=True, **options)
+    assert any(part.kind == "diversity" for hit in results for part in hit.explanation)
+    for hit in results:
+        assert sum(part.score for part in hit.explanation) == pytest.approx(hit.score, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    "query", ["crane#1", "crane#2 bank", "crane nest", "crane steel cable", "heron", "zzz", ""]
+)
+def test_a_query_whose_sense_is_clear_or_pinned_is_left_alone(lopsided, query):
+    assert lopsided.search(query, k=50, diversify=True) == lopsided.search(query, k=50)
+
+
+def test_a_word_that_goes_with_every_sense_is_no_clue(build):
+    index = build([d | {"text": d["text"].replace("crane", "grey crane")} for d in ambiguous_documents()])
+    results = index.search("grey crane", k=2, diversify=True)
+    assert topics(results.ids) == {"bird", "machine"}
+    assert any("cover" in note for note in results.notes)
+
+
+def test_filters_still_hold(lopsided):
+    results = lopsided.search("crane", k=10, diversify=True, filter={"year": 1993})
+    assert {hit.fields["year"] for hit in results} == {1993}
+    assert topics(results.ids[:2]) == {"bird", "machine"}
+
+
+def test_the_order_of_the_documents_does_not_matter(crane_index, build):
+    reversed_index = build(ambiguous_documents()[::-1])
+    assert reversed_index.search("bank", 30, diversify=True) == crane_index.search("bank", 30, diversify=True)
+
+
+def test_an_index_without_senses_ranks_as_usual(build):
+    index = build(TINY)
+    assert index.search("bank", diversify=True) == index.search("bank")
