@@ -1,0 +1,30 @@
+"""senseir serve"""
+
+from pathlib import Path
+
+import click
+
+from senseir.cli.options import index_option, open_index
+from senseir.cli.terminal import one_line, warn
+from senseir.extras import requires_extra
+
+
+@click.command()
+@index_option
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 picks a free one."
+)
+@click.option(
+    "--host", default="127.0.0.1", show_default=True, metavar="ADDRESS",
+    help="The address to listen on. There is no login: whoever can reach it can read every document.",
+)  # fmt: skip
+@click.option(
+    "--allow-host", "names", multiple=True, metavar="NAME",
+    help="Also answer requests for this host name, such as a reverse proxy's.",
+)  # fmt: skip
+def serve(index_path: Path, port: int, host: str, names: tuple[str, ...]) -> None:
+    """Serve the search page and the JSON API, read-only."""
+    with requires_extra("web"):
+        from senseir.web.server import run
+
+    run(open_index(index_path), host, port, names, announce=lambda line: warn(one_line(line)))
