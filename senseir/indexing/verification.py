@@ -13,7 +13,8 @@ from senseir.indexing.tokens import tokenize_batch
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.storage.array_file import damaged
 from senseir.storage.manifest import MANIFEST
-from senseir.storage.segment import LiveSegment, Segment, posting_counts, reading
+from senseir.storage.postings import posting_counts, read_postings
+from senseir.storage.segment import LiveSegment, Segment, reading
 from senseir.storage.sense_edits import read_edits
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.stored_model import StoredModel
@@ -56,11 +57,11 @@ def _check_segment(analyzer: Analyzer, live: LiveSegment) -> int:
         segment.column(name)
     with reading(file):
         expected = _indexed_again(analyzer, segment)
+        postings = read_postings(expected, len(expected["positions"]))
         if not (
             all(np.array_equal(file[name], expected[name]) for name in _EXACT)
-            and np.array_equal(posting_counts(file), posting_counts(expected))
+            and np.array_equal(posting_counts(segment.postings), posting_counts(postings))
             and np.allclose(file["norms"], expected["norms"])
-            and (file["split_postings"][1:] >= file["split_postings"][:-1]).all()
             and _is_findable(segment.ids)
             and _is_findable(segment.terms)
         ):

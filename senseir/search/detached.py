@@ -1,4 +1,4 @@
-"""An index without its postings: the sense model and the collection's statistics, which is all that scoring needs.
+"""An index without its postings: the sense model and the collection's statistics, which scoring needs.
 
 On disk it is an index with no segments and one more file, so it is committed and checked like any other.
 """
@@ -14,6 +14,7 @@ from senseir.search.terms import locate
 from senseir.storage.array_file import json_arrays
 from senseir.storage.manifest import MANIFEST, Manifest, read_manifest
 from senseir.storage.segment import reading
+from senseir.storage.sense_edits import EDITS
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.transaction import transaction
 from senseir.text.analyzer import TITLE
@@ -82,12 +83,15 @@ def save_detached(snapshot: Snapshot, folder: Path) -> None:
         if (folder / MANIFEST).exists() and not _is_detached(read_manifest(folder)):
             raise StorageError(f"There is an index in {folder}. Save the encoder in a folder of its own.")
         statistics = snapshot.statistics if isinstance(snapshot, Detached) else _statistics(snapshot)
+        notes = {_STATISTICS: change.write("notes", statistics)}
+        if edits := snapshot.manifest.notes.get(EDITS):  # the other notes hold users' texts and paths
+            notes[EDITS] = change.write("notes", snapshot.files[edits])
         change.commit(
             replace(
                 snapshot.manifest,
                 segments=(),
                 model=change.write("model", snapshot.model.file) if snapshot.model else None,
-                notes={_STATISTICS: change.write("notes", statistics)},
+                notes=notes,
                 provisional=False,
             )
         )

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
+from xxhash import xxh3_64_hexdigest
 
 from senseir.errors import DataError, UsageError
 from senseir.formats.document import Document
@@ -56,8 +58,8 @@ class Encoder:
         by_rank = self.options.fusion == "rank-sum" and self.options.mode == "combined"
         if self.options.mode == "expanded" or self.options.diversify or by_rank:
             raise UsageError(
-                "Expanded mode, rank-sum fusion and diversifying look at a whole ranking, so they cannot score "
-                "a document alone. Use the mode 'combined', 'sense' or 'word'."
+                "Expanded mode, rank-sum fusion and diversifying look at a whole ranking, so they cannot "
+                "score a document alone. Use the mode 'combined', 'sense' or 'word'."
             )
 
     @classmethod
@@ -79,11 +81,18 @@ class Encoder:
     def snapshot(self) -> Snapshot:
         return self._searcher.snapshot
 
+    @property
+    def fingerprint(self) -> str:
+        """Equal for encoders whose queries fit each other's documents: an addition keeps it, retraining does not."""
+        manifest, options = self.snapshot.manifest, self.options
+        checksum = (manifest.model or "").partition("-")[2]
+        return xxh3_64_hexdigest(orjson.dumps([checksum, manifest.analyzer, options.similarity]))
+
     def with_options(self, **options: Any) -> "Encoder":
         return Encoder(self._searcher, **asdict(self.options) | options)
 
     def encode_query(self, text: str, *, plain: bool = False) -> Vector:
-        """Pins and title: count as in a search. Quotes, + and - change no score, and a vector filters nothing."""
+        """Pins and title: count as in a search. A vector cannot require or exclude a word or a phrase."""
         return features.query_vector(self.snapshot.model, self._weigh(text, plain))
 
     def encode_document(self, text: str, title: str = "") -> Vector:
@@ -138,11 +147,8 @@ class Encoder:
         )
 
     def _vectors(self, postings: Postings) -> Iterator[Vector]:
-        options = self.options
-        return features.document_vectors(
-            self.snapshot.model, postings, self._searcher.similarity(options),
-            senses=options.mode != "word", titles=options.title_weight != 1,
-        )  # fmt: skip
+        similarity = self._searcher.similarity(self.options)
+        return features.document_vectors(self.snapshot.model, postings, similarity)
 
     def _invert(self, documents: Iterable[Text]) -> Iterator[Postings]:
         """Index each batch in memory, as a build would on disk."""

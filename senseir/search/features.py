@@ -4,7 +4,7 @@
     crane@3    the part of its uses that fell in cluster 3; 255 is for uses with no context
     :crane     the word in the title, which may have a cluster too
 
-A query's table of weights by cluster becomes its minimum on the word, and the rest on the clusters above that.
+A query's table by cluster becomes its minimum on the word, and the rest on the clusters above that.
 """
 
 from collections.abc import Iterator
@@ -13,13 +13,13 @@ from itertools import pairwise
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from senseir.arrays import Bools, Bytes, Floats, Longs, UInt16s, UInts
+from senseir.arrays import Floats, Longs, UInt16s, UInts
 from senseir.compiled import kernel
 from senseir.search.similarity import as_similarity, document_weight
 from senseir.search.terms import TABLE_SIZE, WeightedTerms
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.senses.settings import MOST_CLUSTERS
-from senseir.storage.postings import ENTRY_SIZE, FIRST_POSTING, SPLIT, Postings
+from senseir.storage.postings import ENTRY_SIZE, FIRST_POSTING, Postings, parts_of
 from senseir.storage.stored_model import StoredModel
 from senseir.text.analyzer import TITLE
 from senseir.text.strings import pack, unpack
@@ -31,6 +31,10 @@ CLUSTER = "@"
 _WORD = MOST_CLUSTERS  # the one byte that no cluster has
 _SUFFIXES = ["" if slot == _WORD else f"{CLUSTER}{slot}" for slot in range(TABLE_SIZE)]
 _POSTINGS_AT_ONCE = 100_000
+
+
+def feature_name(term: str, cluster: int) -> str:
+    return term + _SUFFIXES[cluster]
 
 
 def cluster_counts(model: StoredModel | None, terms: list[str]) -> Longs:
@@ -50,7 +54,7 @@ def query_vector(model: StoredModel | None, terms: WeightedTerms) -> Vector:
         weights = (weight * np.append(floor, table[clusters] - floor)).tolist()
         for slot, value in zip([_WORD, *clusters], weights, strict=True):
             if value > 0:
-                feature = term + _SUFFIXES[slot]
+                feature = feature_name(term, slot)
                 vector[feature] = vector.get(feature, 0.0) + value
     return vector
 
@@ -63,20 +67,6 @@ def _document_weights(numbers: Floats, counts: Floats, lengths: Floats, norms: F
     return weights
 
 
-def _parts(postings: Postings, chosen: Longs) -> tuple[Longs, Bytes, Floats]:
-    """Return the chosen postings' (cluster, count) parts, each with its place among the chosen."""
-    is_split = postings.counts[chosen] == SPLIT
-    firsts = np.searchsorted(postings.split_postings, chosen[is_split].astype(np.uint32))
-    sizes = np.searchsorted(postings.split_postings, chosen[is_split].astype(np.uint32), "right") - firsts
-    rows = np.repeat(firsts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
-    whole = chosen[~is_split]
-    return (
-        np.concatenate([np.flatnonzero(~is_split), np.repeat(np.flatnonzero(is_split), sizes)]),
-        np.concatenate([postings.clusters[whole], postings.split_clusters[rows]]),
-        np.concatenate([postings.counts[whole], postings.split_counts[rows]]).astype(np.float32),
-    )
-
-
 def _runs(documents: UInt16s, count: int) -> Iterator[tuple[int, int, Longs]]:
     """Yield runs of documents with their postings, which bounds the Python objects alive at once."""
     order = np.argsort(documents, kind="stable")
@@ -86,24 +76,20 @@ def _runs(documents: UInt16s, count: int) -> Iterator[tuple[int, int, Longs]]:
         yield first, last, order[starts[first] : starts[last]]
 
 
-def document_vectors(
-    model: StoredModel | None, postings: Postings, similarity: Floats, senses: bool, titles: bool
-) -> Iterator[Vector]:
+def document_vectors(model: StoredModel | None, postings: Postings, similarity: Floats) -> Iterator[Vector]:
     """Yield each document's vector, in order."""
     terms = unpack(postings.terms)
     term_starts: UInts = postings.entries[FIRST_POSTING::ENTRY_SIZE].copy()
-    has_clusters = cluster_counts(model if senses else None, terms) > 0
-    wanted: Bools = np.array([titles or term[0] != TITLE for term in terms], np.bool_)
+    has_clusters = cluster_counts(model, terms) > 0
     for first, last, chosen in _runs(postings.documents, len(postings.lengths)):
         of_term = np.searchsorted(term_starts, chosen.astype(np.uint32), "right") - 1
-        chosen, of_term = chosen[wanted[of_term]], of_term[wanted[of_term]]
         documents = postings.documents[chosen]
-        places, clusters, part_counts = _parts(postings, chosen)
+        places, clusters, part_counts = parts_of(postings, chosen)
         counts = np.bincount(places, part_counts, len(chosen)).clip(1).astype(np.float32)
         weights = _document_weights(
             similarity, counts, postings.lengths[documents], postings.norms[documents]
         )
-        shares = weights[places] * (part_counts / counts[places])
+        shares = weights[places] * (part_counts.astype(np.float32) / counts[places])
         tagged = has_clusters[of_term[places]]
         vectors: list[Vector] = [{} for _ in range(first, last)]
         for rows, slots, values in (

@@ -9,8 +9,8 @@ import Stemmer
 from xxhash import xxh3_64_hexdigest
 
 from senseir.errors import StorageError
-from senseir.storage.postings import ENTRY_SIZE, FIRST_POSTING
-from senseir.storage.segment import Segment, posting_counts
+from senseir.storage.postings import ENTRY_SIZE, FIRST_POSTING, posting_counts
+from senseir.storage.segment import Segment
 from senseir.text.analyzer import STOP, Analyzer
 from senseir.text.strings import pack
 
@@ -38,7 +38,7 @@ def _agrees(segment: Segment, analyzer: Analyzer) -> bool:
         return False
     counts = [0 if term[0] == STOP else count for term, (_, count) in zip(terms, counted, strict=True)]
     firsts = segment.postings.entries[FIRST_POSTING::ENTRY_SIZE]
-    stored = np.diff(np.append(0, posting_counts(segment.file).cumsum())[firsts])
+    stored = np.diff(np.append(0, posting_counts(segment.postings).cumsum())[firsts])
     return np.array_equal(np.bincount(numbers, counts, len(stored))[numbers], stored[numbers])
 
 

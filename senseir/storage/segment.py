@@ -1,14 +1,12 @@
 """One immutable file of documents, and which of them have been deleted since."""
 
 import struct
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from senseir.arrays import Arrays, Bools, Bytes, Hashes, Longs
 from senseir.formats.document import Document
@@ -16,7 +14,7 @@ from senseir.storage.array_file import ArrayFile, damaged
 from senseir.storage.columns import Column, Columns
 from senseir.storage.document_store import DocumentStore
 from senseir.storage.manifest import SegmentEntry
-from senseir.storage.postings import MAX_DOCUMENTS, SPLIT, Postings, addresses, read_postings
+from senseir.storage.postings import MAX_DOCUMENTS, Postings, addresses, read_postings
 from senseir.storage.spellings import Spellings
 from senseir.text.strings import StringTable
 
@@ -30,13 +28,6 @@ def reading(file: ArrayFile) -> Iterator[None]:
         yield
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError, struct.error) as error:
         raise damaged(file.path, f"it is not laid out as senseir writes it ({error})") from error
-
-
-def posting_counts(arrays: Mapping[str, NDArray[Any]]) -> Longs:
-    """Return each posting's count, also where the split table holds it."""
-    counts = arrays["counts"].astype(np.int64)
-    split = np.bincount(arrays["split_postings"].clip(max=len(counts)), arrays["split_counts"], len(counts))
-    return np.where(counts == SPLIT, split[: len(counts)].astype(np.int64), counts)
 
 
 class Segment:

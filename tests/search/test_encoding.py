@@ -93,7 +93,7 @@ def test_rerank_gives_exactly_the_scores_of_a_search(index, documents, query, op
 def test_query_syntax_scores_as_in_a_search(index, query):
     expected = searched(index, query)
     found = [index.get(document_id) for document_id in expected]
-    encoder = index.encoder(title_weight=1.0001)  # so that documents carry their titles' features
+    encoder = index.encoder()
     scores = [dot(index.encode_query(query), vector) for vector in encoder.encode_documents(found)]
     assert expected and scores == pytest.approx(list(expected.values()), rel=1e-5)
     assert index.rerank(query, found) == list(expected.values())
@@ -159,7 +159,7 @@ def test_an_index_without_senses_encodes_words(build, tmp_path, documents):
 
 
 def test_numbering_features_keeps_them_apart(index):
-    encoder = index.encoder(title_weight=2)
+    encoder = index.encoder()
     every = {name: 1.0 for _, vector in encoder.indexed_vectors() for name in vector}
     numbers = encoder.numbered(every)
     assert len(numbers) == len(every) and max(numbers) < 2**32
