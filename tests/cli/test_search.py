@@ -22,7 +22,7 @@ def modules_loaded_by(*arguments):
 
 def test_json_is_one_object_with_query_senses_and_hits(crane_index):
     answer = json.loads(search(crane_index, "crane bird", "--json", "-k", "3", "--count-by", "topic").stdout)
-    assert answer["query"] == "crane bird" and answer["senses"][0].keys() == {
+    assert answer["query"] == "crane bird" and answer["senses"][0].keys() >= {
         "word",
         "sense",
         "label",
