@@ -33,7 +33,8 @@ class Changes:
     unchanged_files: int = 0
 
     def __str__(self) -> str:
-        unchanged = f"; {self.unchanged_files:,} files unchanged" if self.unchanged_files else ""
+        count = self.unchanged_files
+        unchanged = f"; {count:,} file{'s' * (count != 1)} unchanged" if count else ""
         return f"Added {self.added:,}, replaced {self.replaced:,}, deleted {self.deleted:,}{unchanged}."
 
 
