@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Protocol, TypeVar
+
+import numpy as np
 
 from senseir.arrays import Bools, Hashes, Ints, Longs
 
@@ -38,6 +41,21 @@ class TokenBatch:
     words: Ints  # UNKNOWN outside the vocabulary
     starts: Longs  # document d is words[starts[d]:starts[d + 1]]
     keys: Hashes  # a hash of each document's id; with the seed, the only source of chance
+
+    def split(self, tokens: int) -> "list[TokenBatch]":
+        """Cut between documents into batches of about this many tokens."""
+        cuts = np.searchsorted(self.starts, np.arange(tokens, len(self.words), tokens)).tolist()
+        bounds = pairwise(sorted({0, *cuts, len(self.keys)}))
+        starts = self.starts
+        return [
+            TokenBatch(self.words[starts[a] : starts[b]], starts[a : b + 1] - starts[a], self.keys[a:b])
+            for a, b in bounds
+        ]
+
+    def select(self, documents: Bools) -> "TokenBatch":
+        lengths = np.diff(self.starts)
+        starts = np.concatenate([[0], lengths[documents].cumsum()])
+        return TokenBatch(self.words[np.repeat(documents, lengths)], starts, self.keys[documents])
 
 
 class Batches(Protocol):
