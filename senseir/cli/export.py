@@ -6,9 +6,12 @@ from typing import Any
 
 import click
 
-from senseir.cli.options import index_option, open_index, scoring_options
+from senseir.cli.options import index_option, open_index
 from senseir.cli.terminal import one_line, warn
 from senseir.cli.topic_options import refuse_to_overwrite
+from senseir.search.options import SIMILARITIES, SearchOptions
+
+_DEFAULT = SearchOptions()
 
 
 @click.command()
@@ -16,7 +19,7 @@ from senseir.cli.topic_options import refuse_to_overwrite
 @click.option("--output", metavar="FILE", help="JSON Lines to write.  [default: standard output]")
 @click.option(
     "--opensearch", metavar="URL",
-    help="Load into this index, such as https://host:9200/news. Reads OPENSEARCH_USER and OPENSEARCH_PASSWORD.",
+    help="Load into this index, such as https://host:9200/news, as OPENSEARCH_USER with OPENSEARCH_PASSWORD.",
 )  # fmt: skip
 @click.option(
     "--shards", type=click.IntRange(min=1), help="Of the OpenSearch index.  [default: the server's]"
@@ -30,7 +33,11 @@ from senseir.cli.topic_options import refuse_to_overwrite
 @click.option(
     "--encoder", "encoder_path", metavar="DIR", help="Save what encodes queries, without the postings."
 )
-@scoring_options
+@click.option(
+    "--similarity", type=click.Choice(SIMILARITIES, case_sensitive=False), default=_DEFAULT.similarity
+)
+@click.option("--k1", default=_DEFAULT.k1, show_default=True, help="BM25's saturation.")
+@click.option("--b", default=_DEFAULT.b, show_default=True, help="BM25's length normalisation.")
 def export(
     index_path: Path, output: str | None, opensearch: str | None, shards: int | None, ca_certs: str | None,
     overwrite: bool, encoder_path: str | None, **options: Any,
@@ -42,6 +49,11 @@ def export(
         output = "-"
     if output:
         refuse_to_overwrite("--output", output, (), index_path)
+    if opensearch:
+        from senseir.integrations.opensearch import connect, load
+
+        user, password = os.environ.get("OPENSEARCH_USER"), os.environ.get("OPENSEARCH_PASSWORD")
+        client, name = connect(opensearch, user=user, password=password, ca_certs=ca_certs)
     encoder = open_index(index_path).encoder(**options)
     if encoder_path:
         encoder.save(encoder_path)
@@ -52,9 +64,5 @@ def export(
         count = write_jsonl(encoder, output, progress=True)
         warn(one_line(f"Wrote {count:,} documents to {'standard output' if output == '-' else output}."))
     if opensearch:
-        from senseir.integrations.opensearch import connect, load
-
-        user, password = os.environ.get("OPENSEARCH_USER"), os.environ.get("OPENSEARCH_PASSWORD")
-        client, name = connect(opensearch, user=user, password=password, ca_certs=ca_certs)
         count = load(encoder, client, name, shards=shards, overwrite=overwrite, progress=True)
         warn(one_line(f"Loaded {count:,} documents into the OpenSearch index {name}."))

@@ -1,0 +1,39 @@
+"""A LangChain retriever."""
+
+import asyncio
+from typing import Any
+
+from senseir.extras import requires_extra
+from senseir.index import Index
+from senseir.integrations import opened
+
+with requires_extra("langchain"):
+    from langchain_core.documents import Document
+    from langchain_core.retrievers import BaseRetriever
+    from pydantic import Field, field_validator
+
+
+class SenseirRetriever(BaseRetriever):
+    """`index` is an Index or its folder. The rest goes to Index.search, and invoke() may override it."""
+
+    index: Index
+    k: int = 4
+    search_kwargs: dict[str, Any] = Field(default_factory=dict)
+
+    _open = field_validator("index", mode="before")(opened)
+
+    def _get_relevant_documents(self, query: str, *, run_manager: Any, **options: Any) -> list[Document]:
+        options.pop("verbose", None)  # LangChain's own
+        # In a question, quotes and dashes are punctuation.
+        hits = self.index.search(query, **{"k": self.k, "plain": True} | self.search_kwargs | options)
+        return [
+            Document(hit.text, id=hit.id, metadata={"score": hit.score, **hit.fields, "title": hit.title})
+            for hit in hits
+        ]
+
+    async def _aget_relevant_documents(
+        self, query: str, *, run_manager: Any, **options: Any
+    ) -> list[Document]:
+        return await asyncio.to_thread(
+            self._get_relevant_documents, query, run_manager=run_manager, **options
+        )

@@ -1,0 +1,144 @@
+"""PyTerrier's indexer, retriever, reranker and text loader. None of them needs Java."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from senseir.errors import DataError, UsageError
+from senseir.extras import requires_extra
+from senseir.formats.reading import ReadOptions
+from senseir.formats.records import as_document
+from senseir.index import Index
+from senseir.integrations import IndexLike, opened
+from senseir.search.encoding import Encoder
+from senseir.search.options import search_options
+
+with requires_extra("pyterrier"):
+    import pandas as pd
+    import pyterrier as pt
+
+_BY_DOCNO = ReadOptions(id_column="docno")
+
+
+def _stored(index: Index, docnos: Iterable[str]) -> list[dict[str, Any]]:
+    documents = []
+    for docno in docnos:
+        if (document := index.get(docno)) is None:
+            raise DataError(
+                f"The index in {index.path} has no document {docno!r}. Index the same collection."
+            )
+        documents.append(document)
+    return documents
+
+
+def _rescored(frame: pd.DataFrame, encoder: Encoder, documents: Sequence[Any]) -> pd.DataFrame:
+    scores = np.zeros(len(frame))
+    for query, rows in frame.groupby("query", sort=False).indices.items():
+        scores[rows] = encoder.rerank(str(query), [documents[row] for row in rows], plain=True)
+    ranked = pt.model.add_ranks(frame.reset_index(drop=True).assign(score=scores))
+    order = np.lexsort([ranked["rank"], pd.factorize(ranked["qid"])[0]])
+    result: pd.DataFrame = ranked.iloc[order].reset_index(drop=True)
+    return result
+
+
+class Indexer(pt.Indexer):  # type: ignore[misc]
+    """Takes {"docno", "text", "title"?, other fields}. The options are those of Index.build."""
+
+    def __init__(self, path: str | os.PathLike[str], **options: Any) -> None:
+        self.path, self.options = path, options
+
+    def index_inputs(self) -> list[list[str]]:
+        return [["docno", "text"]]
+
+    def index(self, iter: Iterable[Mapping[str, Any]], **options: Any) -> Index:
+        records = (as_document(one, f"document {n}", 0, _BY_DOCNO) for n, one in enumerate(iter, start=1))
+        return Index.build(records, self.path, **self.options | options)
+
+
+class _Ranker(pt.Transformer):  # type: ignore[misc]
+    """Offers the ranking options to pt.GridSearch. Topics are read as plain words."""
+
+    options: dict[str, Any]
+
+    def get_parameter(self, name: str) -> Any:
+        known = asdict(search_options(**self.options))
+        return known[name] if name in known else super().get_parameter(name)
+
+    def set_parameter(self, name: str, value: Any) -> None:
+        if name in asdict(search_options()):
+            self.options = self.options | {name: value}
+        else:
+            super().set_parameter(name, value)
+
+    def __repr__(self) -> str:
+        options = ", ".join(f"{name}={value!r}" for name, value in self.options.items())
+        return f"senseir.{type(self).__name__}({options})"
+
+
+class Retriever(_Ranker):
+    """Retrieves for queries or, given rows with a docno, reranks them from their stored text."""
+
+    def __init__(self, index: IndexLike, num_results: int = 1000, threads: int = 1, **options: Any) -> None:
+        search_options(**options)
+        self._index, self.num_results, self.threads = opened(index), num_results, threads  # .index is a verb
+        self.options = options
+
+    def transform(self, inp: pd.DataFrame) -> pd.DataFrame:
+        with pt.validate.any(inp, context=self) as valid:
+            valid.query_frame(extra_columns=["query"], mode="retrieve")
+            valid.result_frame(extra_columns=["query"], mode="rerank")
+        if valid.mode == "rerank":
+            return _rescored(inp, self._index.encoder(**self.options), _stored(self._index, inp["docno"]))
+        found = self._index.search_many(
+            inp["query"], self.num_results, threads=self.threads, plain=True, **self.options
+        )
+        rows = inp.iloc[np.repeat(np.arange(len(inp)), np.array([len(hits) for hits in found], np.int64))]
+        return rows.reset_index(drop=True).assign(
+            docno=pd.Series([docno for hits in found for docno in hits.ids], dtype=str),
+            score=np.array([score for hits in found for score in hits.scores], np.float64),
+            rank=np.array([rank for hits in found for rank in range(len(hits))], np.int64),
+        )
+
+    def fuse_rank_cutoff(self, k: int) -> "Retriever":
+        return Retriever(self._index, min(k, self.num_results), self.threads, **self.options)
+
+    def text_loader(self, fields: Sequence[str] | str = "*", *, verbose: bool = False) -> "TextLoader":
+        """For pt.text.get_text."""
+        return TextLoader(self._index, fields)
+
+
+class Reranker(_Ranker):
+    """Scores the column "text", with "title" if there is one. `index` may be a saved encoder's folder."""
+
+    def __init__(self, index: IndexLike, text_column: str = "text", **options: Any) -> None:
+        self._index, self.text_column, self.options = index, text_column, options
+        self._encoder = (
+            index.encoder(**options) if isinstance(index, Index) else Encoder.load(index, **options)
+        )
+
+    def transform(self, inp: pd.DataFrame) -> pd.DataFrame:
+        pt.validate.result_frame(inp, extra_columns=["query", self.text_column], context=self)
+        columns = zip(inp["docno"], inp.get("title", [""] * len(inp)), inp[self.text_column], strict=True)
+        documents = [{"id": docno, "title": title, "text": text} for docno, title, text in columns]
+        return _rescored(inp, self._encoder.with_options(**self.options), documents)
+
+
+class TextLoader(pt.Transformer):  # type: ignore[misc]
+    """Adds stored columns: "title", "text", any field, or "*" for all."""
+
+    def __init__(self, index: IndexLike, fields: Sequence[str] | str = "*") -> None:
+        self._index = opened(index)
+        segments = self._index.snapshot.segments
+        stored = {name.partition(".")[0] for live in segments for name in live.segment.field_names}
+        everything = ["title", "text", *sorted(stored - {"title", "docno", "qid", "query", "score", "rank"})]
+        self.fields = everything if fields == "*" else [fields] if isinstance(fields, str) else list(fields)
+        if unknown := [name for name in self.fields if name not in {"text", "title", *stored}]:
+            raise UsageError(f"The index stores no field {unknown[0]!r}. It has: {', '.join(everything)}.")
+
+    def transform(self, inp: pd.DataFrame) -> pd.DataFrame:
+        pt.validate.columns(inp, includes=["docno"], context=self)
+        documents = _stored(self._index, inp["docno"])
+        return inp.assign(**{name: [document.get(name) for document in documents] for name in self.fields})

@@ -1,0 +1,40 @@
+import gzip
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from senseir.cli import command
+from senseir.search.encoding import Encoder
+
+
+def export(index, *arguments):
+    return CliRunner().invoke(command, ["export", "--index", str(index.path), *map(str, arguments)])
+
+
+def test_the_exported_vectors_and_the_saved_encoder_give_the_scores_of_a_search(crane_index, tmp_path):
+    result = export(crane_index, "--output", tmp_path / "out.jsonl.gz", "--encoder", tmp_path / "encoder")
+    assert (result.exit_code, result.stdout) == (0, "")
+    query = Encoder.load(tmp_path / "encoder").encode_query("crane nest")
+    with gzip.open(tmp_path / "out.jsonl.gz") as lines:
+        vectors = {record["id"]: record["vector"] for record in map(json.loads, lines)}
+    scores = {name: sum(w * vector.get(f, 0) for f, w in query.items()) for name, vector in vectors.items()}
+    expected = {hit.id: hit.score for hit in crane_index.search("crane nest", 400)}
+    assert len(scores) == 400
+    assert {name: score for name, score in scores.items() if score} == pytest.approx(expected, rel=1e-5)
+
+
+def test_standard_output_holds_the_live_documents_and_nothing_else(build):
+    index = build([{"id": "a", "title": "Łódź", "text": "bank", "year": 1998}, {"id": "b", "text": "gone"}])
+    index.delete("b")
+    [record] = map(json.loads, export(index).stdout.splitlines())
+    assert record.pop("vector") == index.encode_document("bank", "Łódź")
+    assert record == {"id": "a", "title": "Łódź", "text": "bank", "fields": {"year": 1998}}
+
+
+def test_bad_usage_is_refused_before_anything_is_written(crane_index, tmp_path):
+    pytest.importorskip("opensearchpy")
+    for arguments in (["--shards", 2], ["--opensearch", "news"], ["--k1", -1]):
+        assert export(crane_index, "--output", tmp_path / "out", *arguments).exit_code == 2
+    assert export(crane_index, "--output", crane_index.path / "senseir.json").exit_code == 2
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,47 @@
+import asyncio
+
+import pytest
+
+from senseir import StorageError
+
+standard = pytest.importorskip("langchain_tests.integration_tests.retrievers")
+
+from senseir.integrations.langchain import SenseirRetriever  # noqa: E402
+
+
+class TestLangChainsStandardSuite(standard.RetrieversIntegrationTests):
+    retriever_constructor = SenseirRetriever
+    retriever_query_example = "crane nest"
+    pytestmark = pytest.mark.usefixtures("with_index")
+
+    @pytest.fixture
+    def with_index(self, crane_index):
+        self.path = crane_index.path
+
+    @property
+    def retriever_constructor_params(self):
+        return {"index": self.path}
+
+    # The suite expects pytest-asyncio's auto mode.
+    pytest.mark.asyncio(standard.RetrieversIntegrationTests.test_ainvoke_returns_documents)
+
+
+def test_documents_are_the_hits_with_their_fields(crane_index):
+    retriever = SenseirRetriever(index=crane_index, search_kwargs={"filter": {"year": 1995}})
+    hits = crane_index.search("crane nest", 4, filter={"year": 1995})
+    assert [(d.id, d.page_content, d.metadata) for d in retriever.invoke("crane nest")] == [
+        (hit.id, hit.text, {"score": hit.score, "title": hit.title, **hit.fields}) for hit in hits
+    ]
+    found = asyncio.run(retriever.ainvoke("crane nest", k=7, mode="word", filter=None))
+    assert [document.id for document in found] == crane_index.search("crane nest", 7, mode="word").ids
+
+
+def test_a_question_is_plain_words_unless_asked_otherwise(crane_index):
+    retriever = SenseirRetriever(index=crane_index)
+    assert retriever.invoke("crane -nest") == retriever.invoke("crane nest")
+    assert retriever.invoke("crane -nest", plain=False) != retriever.invoke("crane nest")
+
+
+def test_a_missing_index_is_reported_at_once(tmp_path):
+    with pytest.raises(StorageError, match="index"):
+        SenseirRetriever(index=tmp_path)

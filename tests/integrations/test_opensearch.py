@@ -1,0 +1,207 @@
+import json
+import socket
+
+import pytest
+from click.testing import CliRunner
+
+from senseir import StorageError, UsageError
+from senseir.cli import command
+from senseir.search.encoding import Encoder
+from tests.corpora import TINY, ambiguous_documents
+
+opensearchpy = pytest.importorskip("opensearchpy")
+
+from senseir.integrations import opensearch  # noqa: E402
+from senseir.integrations.opensearch import OpenSearchSearcher, connect, load  # noqa: E402
+
+server = pytest.mark.server
+
+PRECISION = 2**-8  # a rank feature keeps nine significant bits
+
+
+@pytest.fixture
+def place(opensearch_url, monkeypatch):
+    """A client and an unused name."""
+    monkeypatch.setattr(opensearch, "_PAUSES", (0, 0, 0))
+    return connect(opensearch_url)
+
+
+def scores(hits):
+    return {hit.id: hit.score for hit in hits}
+
+
+def assert_scores_alike(searcher, index, query, k=1000):
+    expected = scores(index.search(query, k, similarity=searcher.encoder.options.similarity))
+    assert expected and scores(searcher.search(query, k)) == pytest.approx(expected, rel=PRECISION)
+
+
+def indexes_behind(client, name):
+    return set(client.indices.get(index=f"{name}*"))
+
+
+def refuse_some(monkeypatch, client, status, refused):
+    """Keep the actions for which refused(round, id) holds from the server. Return the ids of each round."""
+    bulk, rounds = client.bulk, []
+
+    def flaky(body):
+        lines = body.splitlines()
+        pairs = {json.loads(head)["index"]["_id"]: f"{head}\n{source}\n" for head, source in batched(lines)}
+        rounds.append(list(pairs))
+        taken = {name: pair for name, pair in pairs.items() if not refused(len(rounds), name)}
+        answers = dict(zip(taken, bulk(body="".join(taken.values()))["items"] if taken else [], strict=True))
+        refusal = {"index": {"status": status, "error": {"reason": "not now"}}}
+        return {"items": [answers.get(name) or dict(refusal) for name in pairs]}
+
+    def batched(lines):
+        return zip(lines[::2], lines[1::2], strict=True)
+
+    monkeypatch.setattr(client, "bulk", flaky)
+    return rounds
+
+
+@server
+@pytest.mark.parametrize("similarity", ["bm25", "cosine"])
+def test_two_shards_score_as_the_index_does(crane_index, opensearch_url, place, tmp_path, similarity):
+    arguments = ["--opensearch", opensearch_url, "--shards", "2", "--similarity", similarity]
+    arguments += ["--index", str(crane_index.path), "--encoder", str(tmp_path)]
+    result = CliRunner().invoke(command, ["export", *arguments])
+    assert result.exit_code == 0 and "Loaded 400 documents" in result.stderr, result.output
+    client, name = place
+    shards = client.cat.shards(index=name, format="json")
+    assert [int(shard["docs"]) > 100 for shard in shards if shard["prirep"] == "p"] == [True, True]
+    searcher = OpenSearchSearcher(Encoder.load(tmp_path, similarity=similarity), client, name)
+    for query in ("crane", "crane nest", "bank loan steel", "crane#1", "title:crane wing"):
+        assert_scores_alike(searcher, crane_index, query)
+    assert searcher.search("the of") == []
+
+
+@server
+def test_hits_have_their_documents_and_can_be_filtered(crane_index, place):
+    load(crane_index.encoder(), *place)
+    searcher = OpenSearchSearcher(crane_index.encoder(), *place)
+    wanted = [{"term": {"keywords.topic": "machine"}}, {"range": {"numbers.year": {"gte": 1999}}}]
+    hits = searcher.search("crane", 100, filter={"bool": {"filter": wanted}})
+    expected = crane_index.search("crane", 100, filter={"topic": "machine", "year": 1999})
+    assert hits and {(h.id, h.title, h.text, *h.fields.items()) for h in hits} == {
+        (h.id, h.title, h.text, *h.fields.items()) for h in expected
+    }
+
+
+@server
+def test_a_query_past_the_limit_on_clauses_keeps_its_scores(build, place):
+    words = [f"word{number}" for number in range(1_500)]
+    documents = ambiguous_documents(50)
+    for number, document in enumerate(documents):
+        document["text"] += " " + " ".join(words[number::200])
+    index, query = build(documents), " ".join([*words, "crane nest"])
+    load(index.encoder(), *place, shards=2)
+    assert_scores_alike(OpenSearchSearcher(index.encoder(), *place), index, query)
+    assert_scores_alike(OpenSearchSearcher(index.encoder(), *place, max_clauses=3), index, "crane bank nest")
+    with pytest.raises(StorageError, match=r"(?i)clause"):
+        OpenSearchSearcher(index.encoder(), *place, max_clauses=2_000).search(query)
+
+
+@server
+def test_awkward_ids_terms_and_fields_arrive_whole(build, place):
+    documents = [
+        {"id": "x" * 600 + "1", "text": "release 3.5 東京", "size": 3, "a.b": "dotted", "_id2": True},
+        {"id": "x" * 600 + "2", "text": "release 3_5 3,5", "size": "large", "a": {"b": [1, None]}},
+        {"id": "a/b #1", "text": "release " + "long" * 10_000, "size": {"cm": 2.5}, "note": "é" * 20_000},
+        {"id": "empty", "text": ""},
+    ]
+    index = build(documents)
+    assert load(index.encoder(), *place) == 4
+    searcher = OpenSearchSearcher(index.encoder(), *place)
+    for query in ("3.5", "3_5", "東京", "release"):
+        assert_scores_alike(searcher, index, query)
+    assert {h.id: h.fields for h in searcher.search("release")} == {
+        h.id: h.fields for h in index.search("release")
+    }
+
+
+@server
+def test_only_what_a_busy_server_refused_is_sent_again(crane_index, place, monkeypatch):
+    rounds = refuse_some(monkeypatch, place[0], 429, lambda turn, name: turn < 3 and name.startswith("bird"))
+    assert load(crane_index.encoder(), *place) == 400
+    assert list(map(len, rounds)) == [400, 100, 100]
+
+
+@server
+def test_a_lost_answer_makes_no_duplicates(crane_index, place, monkeypatch):
+    bulk, calls = place[0].bulk, []
+
+    def lose_the_first_answer(body):
+        calls.append(bulk(body=body))
+        if len(calls) == 1:
+            raise opensearchpy.ConnectionTimeout("TIMEOUT", "no answer", TimeoutError())
+        return calls[-1]
+
+    monkeypatch.setattr(place[0], "bulk", lose_the_first_answer)
+    assert (load(crane_index.encoder(), *place), len(calls)) == (400, 2)
+
+
+@server
+@pytest.mark.parametrize(("status", "tries"), [(400, 1), (429, 4)])
+def test_a_failed_export_leaves_the_earlier_one(crane_index, build, place, monkeypatch, status, tries):
+    earlier = build(TINY)
+    load(earlier.encoder(), *place)
+    before = indexes_behind(*place)
+    rounds = refuse_some(monkeypatch, place[0], status, lambda _, name: name == "river-7")
+    with pytest.raises(StorageError, match="'river-7': not now"):
+        load(crane_index.encoder(), *place, overwrite=True)
+    assert len(rounds) == tries and indexes_behind(*place) == before
+    assert_scores_alike(OpenSearchSearcher(earlier.encoder(), *place), earlier, "bank")
+
+
+@server
+def test_an_export_is_replaced_only_on_request_and_then_refuses_the_old_encoder(crane_index, build, place):
+    old = build(TINY).encoder()
+    with pytest.raises(StorageError, match="does not exist"):
+        OpenSearchSearcher(old, *place)
+    load(old, *place)
+    with pytest.raises(StorageError, match="--overwrite"):
+        load(crane_index.encoder(), *place)
+    load(crane_index.encoder(), *place, overwrite=True)
+    assert len(indexes_behind(*place)) == 1
+    with pytest.raises(StorageError, match="other senses"):
+        OpenSearchSearcher(old, *place)
+
+
+@server
+def test_an_index_that_is_no_export_is_never_replaced(crane_index, place):
+    client, name = place
+    client.indices.create(index=name)
+    with pytest.raises(StorageError, match="not an export"):
+        load(crane_index.encoder(), client, name, overwrite=True)
+    assert indexes_behind(client, name) == {name}
+
+
+@pytest.mark.parametrize("name", ["news*", "a,b", "_all", ""])
+def test_a_name_that_could_mean_several_indexes_is_refused(crane_index, name):
+    with pytest.raises(UsageError, match="wildcards"):
+        load(crane_index.encoder(), None, name, overwrite=True)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "search.invalid:9200/news",
+        "https://me:secret@search.invalid:9200",
+        "https://me:secret/1@search.invalid/news",
+        "http://me:secret@search.invalid/news",
+    ],
+)
+def test_a_wrong_or_unsafe_address_is_refused_without_showing_the_password(url):
+    with pytest.raises(UsageError, match="https://") as raised:
+        connect(url)
+    assert "secret" not in str(raised.value)
+
+
+def test_a_server_that_is_down_is_a_plain_error(crane_index):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"http://me:secret@127.0.0.1:{closed.getsockname()[1]}/news"
+        result = CliRunner().invoke(
+            command, ["export", "--index", str(crane_index.path), "--opensearch", url]
+        )
+    assert result.exit_code == 1 and "Check the address" in result.stderr and "secret" not in result.output

@@ -1,0 +1,86 @@
+import pickle
+
+import pytest
+
+from senseir import DataError, UsageError
+from senseir.evaluation import Retrieved, evaluate
+from tests.corpora import ambiguous_documents
+
+pt = pytest.importorskip("pyterrier")
+
+import pandas as pd  # noqa: E402
+
+from senseir.integrations.pyterrier import Indexer, Reranker, Retriever, TextLoader  # noqa: E402
+
+TOPICS = {"bird": "crane -nest", "money": "bank: loan?", "river": "the of"}
+QRELS = {topic: {f"{topic}-{number}": 1 for number in range(100)} for topic in TOPICS}
+topics = pd.DataFrame(TOPICS.items(), columns=["qid", "query"])
+qrels = pd.DataFrame([(t, d, 1) for t in QRELS for d in QRELS[t]], columns=["qid", "docno", "label"])
+
+
+def scores(frame):
+    return {(row.qid, row.docno): row.score for row in frame.itertuples()}
+
+
+def test_the_indexer_reads_a_one_shot_iterator_at_the_end_of_a_pipeline(crane_index, tmp_path):
+    records = ({"docno": record.pop("id"), **record} for record in ambiguous_documents())
+    index = (pt.apply.text(lambda row: row["text"]) >> Indexer(tmp_path)).index(records)
+    assert list(index.documents()) == list(crane_index.documents())
+    assert index.search("crane nest") == crane_index.search("crane nest")
+
+
+def test_the_retriever_gives_the_hits_of_a_search_with_ranks_from_zero(crane_index):
+    frame = Retriever(crane_index.path, 20)(topics.assign(extra="kept"))
+    assert list(frame[["qid", "docno", "score", "rank", "extra"]].itertuples(index=False, name=None)) == [
+        (topic, hit.id, hit.score, rank, "kept")
+        for topic, query in TOPICS.items()
+        for rank, hit in enumerate(crane_index.search(query, 20, plain=True))
+    ]
+
+
+def test_each_way_to_rerank_gives_the_scores_of_retrieval(crane_index, tmp_path):
+    crane_index.encoder().save(tmp_path)
+    words, expected = Retriever(crane_index, mode="word"), scores(Retriever(crane_index)(topics))
+    for pipeline in (
+        words >> Retriever(crane_index),
+        words >> TextLoader(crane_index) >> Reranker(crane_index),
+        words >> pt.text.get_text(words, ["title", "text"]) >> Reranker(tmp_path),
+    ):
+        frame = pickle.loads(pickle.dumps(pipeline))(topics)
+        assert scores(frame) == expected != scores(words(topics))
+        for _, rows in frame.groupby("qid"):
+            assert list(rows["rank"]) == list(range(len(rows))) and rows["score"].is_monotonic_decreasing
+
+
+def test_an_experiment_validates_the_pipelines_and_measures_what_senseir_does(crane_index):
+    words = Retriever(crane_index, mode="word")
+    systems = [words, Retriever(crane_index), words >> TextLoader(crane_index) >> Reranker(crane_index)]
+    table = pt.Experiment(systems, topics, qrels, ["map"], validate="error")
+    modes = ("word", "combined", "combined")
+    own = [evaluate(Retrieved(crane_index, TOPICS, mode=mode), QRELS, "AP").measures["AP"] for mode in modes]
+    assert list(table["map"]) == pytest.approx(own, rel=0.01)  # trec_eval breaks ties its own way
+    assert own[0] < 0.95 * own[1]
+
+
+def test_pipelines_can_be_inspected_and_compiled(crane_index):
+    pipeline = Retriever(crane_index) % 3 >> TextLoader(crane_index)
+    columns = pt.inspect.transformer_outputs(pipeline, ["qid", "query"])
+    assert set(columns) == {"qid", "query", "docno", "score", "rank", "title", "text", "topic", "year"}
+    assert (Retriever(crane_index) % 3).compile().num_results == 3
+    with pytest.raises(pt.validate.InputValidationError):
+        Reranker(crane_index)(Retriever(crane_index)(topics))
+
+
+def test_a_grid_search_tunes_the_ranking_options(crane_index):
+    retriever = Retriever(crane_index, sense_weight=0.0)
+    pt.GridSearch(retriever, {retriever: {"sense_weight": [0.0, 1.0]}}, topics, qrels, "map")
+    assert retriever.get_parameter("sense_weight") == 1
+
+
+def test_unknown_options_fields_and_documents_are_errors(crane_index):
+    with pytest.raises(UsageError, match="wmodel"):
+        Retriever(crane_index, wmodel="BM25")
+    with pytest.raises(UsageError, match=r"'body'.*title, text, topic, year"):
+        TextLoader(crane_index, "body")
+    with pytest.raises(DataError, match="no document 'elsewhere'"):
+        Retriever(crane_index)(topics.assign(docno="elsewhere"))
