@@ -1,0 +1,74 @@
+"""The application: the API, the page's files, and errors as JSON."""
+
+import logging
+import mimetypes
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from starlette.responses import FileResponse
+from starlette.staticfiles import StaticFiles
+
+from senseir.errors import DataError, StorageError, UsageError
+from senseir.index import Index
+from senseir.web import api
+from senseir.web.answers import Json, refusal
+from senseir.web.guards import guards
+from senseir.web.latest import LatestCommit
+
+LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
+
+_STATIC = Path(__file__).with_name("static")
+_PAGES = ("/", "/word", "/document", "/compare", "/docs")  # all at one level, so that links can be relative
+
+
+async def _page(request: Request) -> FileResponse:
+    return FileResponse(_STATIC / "index.html")
+
+
+async def _invalid(request: Request, error: RequestValidationError) -> Json:
+    faults = (
+        f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: "
+        + ("There is no such parameter" if fault["type"] == "extra_forbidden" else fault["msg"])
+        for fault in error.errors()[:5]
+    )
+    return refusal(422, f"{'. '.join(faults)}.")
+
+
+async def _refused(request: Request, error: Exception) -> Json:
+    return refusal(400, str(error))
+
+
+async def _unreadable(request: Request, error: Exception) -> Json:
+    logging.getLogger("uvicorn.error").error("%s", error)  # it names paths, which visitors need not see
+    return refusal(503, "The index cannot be read. The server's log says why.")
+
+
+def create_app(index: Index, hosts: Sequence[str] = LOOPBACK_NAMES) -> FastAPI:
+    """Return an ASGI application that follows the index's commits, and answers requests for these hosts."""
+    app = FastAPI(
+        title="senseir",
+        version=version("senseir"),
+        description="Search, senses, tagging and documents. Read-only. Offsets count Unicode code points.",
+        docs_url=None,  # FastAPI's own pages load their scripts from another site
+        redoc_url=None,
+        middleware=guards(hosts),
+        exception_handlers={
+            RequestValidationError: _invalid,
+            UsageError: _refused,
+            DataError: _refused,
+            StorageError: _unreadable,
+        },
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.latest = LatestCommit(index)
+    app.include_router(api.router)
+    for path in _PAGES:
+        app.add_route(path, _page, include_in_schema=False)
+    mimetypes.add_type(
+        "text/javascript", ".js"
+    )  # Windows' registry may say text/plain, which browsers refuse
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    return app

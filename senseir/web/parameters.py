@@ -1,0 +1,123 @@
+"""What requests may ask for, and the limits on it."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from senseir.index import Index
+from senseir.search.conditions import Filter, parse_filters
+from senseir.search.options import SearchOptions
+from senseir.search.results import Results
+
+MAX_ADDRESS_BYTES = 32_768
+MAX_BODY_BYTES = 2**20
+MAX_TEXT = 100_000  # characters tagged, or read from a document, at once
+MAX_ROWS = 1_000  # hits, lines, points or values in one answer
+MAX_OFFSET = 10_000
+
+_DEFAULT = SearchOptions()
+
+QueryText = Annotated[str, Field(max_length=2_000)]
+Word = Annotated[str, Field(max_length=200)]
+Rows = Annotated[int, Field(ge=0, le=MAX_ROWS)]
+
+
+class _Parameters(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # a misspelt filter must not widen a search unnoticed
+
+
+class Matching(_Parameters):
+    q: QueryText = Field(
+        "", description='Words, "phrases", +required, -excluded, title:word, prefix*, crane#2'
+    )
+    filter: list[QueryText] = Field(
+        [], max_length=50, description="FIELD=VALUE, FIELD>=VALUE or FIELD=LOW..HIGH; may be repeated"
+    )
+
+    def conditions(self) -> Filter:
+        return parse_filters(self.filter)
+
+
+class Ranking(Matching):
+    k: Rows = Field(10, description="The number of hits")
+    offset: int = Field(0, ge=0, le=MAX_OFFSET, description="Skip this many hits")
+    mode: Literal["word", "sense", "combined", "expanded"] | None = Field(
+        None, description="combined, unless `like` is given"
+    )
+    like: list[str] = Field([], max_length=20, description="Find more like this document; may be repeated")
+    diversify: bool = Field(False, description="Make the first hits cover an ambiguous word's senses")
+    plain: bool = Field(False, description="Read the query as plain words, with no syntax")
+    similarity: Literal["bm25", "cosine"] | None = None
+    fusion: Literal["score", "rank-sum"] | None = None
+    k1: float = _DEFAULT.k1
+    b: float = _DEFAULT.b
+    sense_weight: float = _DEFAULT.sense_weight
+    title_weight: float = _DEFAULT.title_weight
+
+    def results(self, index: Index) -> Results:
+        options: dict[str, Any] = self.model_dump(include=set(vars(_DEFAULT)), exclude_none=True)
+        return index.search(
+            self.q, self.k, offset=self.offset, filter=self.conditions(), plain=self.plain,
+            relevant=self.like, **options,
+        )  # fmt: skip
+
+
+class Search(Ranking):
+    explain: bool = Field(False, description="Give the parts that add up to each score")
+
+
+class Choices(Matching):
+    word: Word | None = Field(None, description="Which of the query's ambiguous words to offer senses for")
+
+
+class Facets(Matching):
+    field: list[Word] = Field(min_length=1, max_length=10, description="May be repeated")
+    k: Rows = Field(10, description="The number of values for each field")
+
+
+class Completion(_Parameters):
+    prefix: Word
+    k: Rows = 8
+
+
+class OneWord(_Parameters):
+    word: Word = Field(description="In any inflection or case")
+
+
+class Senses(OneWord):
+    examples: int = Field(3, ge=0, le=20, description="For each sense")
+    clusters: bool = Field(False, description="Also list the fine clusters beneath each sense")
+
+
+class Uses(OneWord):
+    sense: Word | None = Field(None, description="A sense's number or name; all senses without it")
+
+
+class Concordance(Uses):
+    k: Rows = Field(20, description="The number of lines")
+    offset: int = Field(0, ge=0, le=2**40)
+
+
+class Map(OneWord):
+    k: Rows = Field(300, description="The number of points")
+
+
+class ByField(OneWord):
+    field: Word
+
+
+class Shares(ByField):
+    k: Rows = Field(100, description="Keep the values with the most documents")
+
+
+class Reading(_Parameters):
+    id: str
+    offset: int = Field(0, ge=0, description="The first character of the text to return")
+    length: int = Field(MAX_TEXT, ge=1, le=MAX_TEXT, description="The most characters to return")
+    tags: bool = Field(False, description="Give the sense of each ambiguous word")
+    q: QueryText = Field("", description="Say where this query's words are")
+
+
+class Text(_Parameters):
+    text: str = Field(max_length=MAX_TEXT)
+    title: QueryText = ""

@@ -1,0 +1,43 @@
+// The row of senses above the results.
+
+import { changed } from "./addresses.js";
+import { h, number, percent, tabs } from "./dom.js";
+import { badge, coloured, named, quoted, wordPage } from "./senses.js";
+
+const LEAD = 34; // characters before the word, so that it shows in a narrow card
+
+function card(sense, choices, inferred, largest) {
+  const { word, unpinned } = choices;
+  const isLikely = inferred?.sense === sense.number && !choices.senses.some(({ pinned }) => pinned);
+  return h("li", {}, h(`a.choice${isLikely ? ".likely" : ""}${sense.count ? "" : ".empty"}`, {
+    href: changed({ q: sense.pinned ? unpinned : sense.query, word, page: null }),
+    title: sense.pinned ? "Show all senses again" : "Keep only this sense",
+    "aria-current": sense.pinned && "true",
+    "data-key": `sense-${sense.number}`,
+    ...coloured(sense.number),
+  },
+  h("span.choice-head", {}, badge(sense.number),
+    sense.pinned && h("span.flag", {}, "only this"),
+    isLikely && h("span.flag", {}, `${percent(inferred.weight)} likely`),
+    h("span.count", {}, number(sense.count), h("span.unseen", {}, " documents"))),
+  h("strong", { dir: "auto" }, named(sense)),
+  sense.example && h("span.example", { dir: "auto" }, quoted(sense.example, LEAD)),
+  h("span.meter", { "--share": sense.count / largest })));
+}
+
+export function senseRow(choices, results) {
+  const { word, words, senses, unpinned } = choices;
+  if (!senses.length) return null;
+  const inferred = results.senses.find((sense) => sense.word === word);
+  const largest = Math.max(1, ...senses.map(({ count }) => count));
+  const isPinned = senses.some(({ pinned }) => pinned);
+  return h(`section.choices${isPinned ? ".pinned" : ""}`, { "aria-label": `Senses of ${word}` },
+    h("header.bar", {},
+      h("h2", {}, "Which ", h("em", {}, word), "?"),
+      words.length > 1 && tabs("Ambiguous words", words.map((text) =>
+        ({ text, href: changed({ word: text }), current: text === word }))),
+      h("span.links", {},
+        isPinned && h("a", { href: changed({ q: unpinned, page: null }) }, "All senses"),
+        h("a", { href: wordPage(word) }, "Explore this word"))),
+    h("ul", {}, senses.map((sense) => card(sense, choices, inferred, largest))));
+}

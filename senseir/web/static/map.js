@@ -1,0 +1,64 @@
+// A word's contexts as points. Pointing at one, or reaching it with the arrow keys, shows its sentence.
+
+import { go } from "./addresses.js";
+import { fill, h, svg } from "./dom.js";
+import { badge, coloured, named, placeOf, quoted } from "./senses.js";
+
+const [WIDTH, HEIGHT, MARGIN] = [480, 400, 16];
+const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+function stretched(values, size) {
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  return values.map((value) => MARGIN + (size - 2 * MARGIN) * (high > low ? (value - low) / (high - low) : 0.5));
+}
+
+const least = (items, cost) => items.reduce((best, item) => (cost(item) < cost(best) ? item : best));
+
+/** Only the uses of the `chosen` sense can be picked, if there is one. */
+export function contextMap(points, senses, chosen) {
+  if (!points.length) return null;
+  const [xs, ys] = [stretched(points.map(({ x }) => x), WIDTH), stretched(points.map(({ y }) => y), HEIGHT)];
+  const dots = points.map(({ line }, place) => ({ line, x: xs[place], y: ys[place], isLit: !chosen || line.sense === chosen }));
+  const lit = dots.some(({ isLit }) => isLit) ? dots.filter(({ isLit }) => isLit) : dots;
+  const ring = svg("circle", { class: "ring", r: 9 });
+  const caption = h("figcaption", { "aria-live": "polite" });
+  let picked;
+
+  function pick(dot) {
+    if (dot === picked) return;
+    const { line } = (picked = dot);
+    ring.setAttribute("transform", `translate(${dot.x} ${dot.y})`);
+    fill(caption, h("p.example", { dir: "auto" }, quoted(line)),
+      h("p.facts", {}, h("span.sense", {}, badge(line.sense), named(senses.find(({ number }) => number === line.sense) ?? {})),
+        h("a", { href: placeOf(line) }, line.title || line.id)));
+  }
+
+  function point(event) {
+    const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(plane.getScreenCTM().inverse());
+    const distance = ({ x, y }) => Math.hypot(x - at.x, y - at.y);
+    const nearest = least(lit, distance);
+    const isNear = distance(nearest) < MARGIN;
+    if (isNear) pick(nearest);
+    return isNear;
+  }
+
+  function step(event) {
+    if (event.key === "Enter") return go(placeOf(picked.line));
+    if (!DIRECTIONS[event.key]) return;
+    event.preventDefault();
+    const [right, down] = DIRECTIONS[event.key];
+    const ahead = ({ x, y }) => (x - picked.x) * right + (y - picked.y) * down;
+    const aside = ({ x, y }) => Math.abs((x - picked.x) * down - (y - picked.y) * right);
+    const candidates = lit.filter((dot) => ahead(dot) > 0);
+    if (candidates.length) pick(least(candidates, (dot) => ahead(dot) + 2 * aside(dot)));
+  }
+
+  const plane = svg("svg", {
+    viewBox: `0 0 ${WIDTH} ${HEIGHT}`, tabindex: 0, role: "application",
+    "aria-label": "Map of contexts. The arrow keys move between uses, and Enter opens the document.",
+    onpointermove: point, onclick: point, onkeydown: step,
+  }, dots.map(({ x, y, line, isLit }) =>
+    svg("circle", { class: isLit ? "dot" : "dot dim", cx: x, cy: y, r: 4.5, ...coloured(line.sense) })), ring);
+  pick(lit[0]);
+  return h("figure.map", {}, plane, caption);
+}
