@@ -2,8 +2,9 @@
 
 import os
 import secrets
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from senseir.errors import StorageError
@@ -20,6 +21,18 @@ def writing(folder: Path) -> Iterator[None]:
             f"Cannot write the index in {folder}: {error.strerror or error}. Free some space, or choose a "
             "folder that you can write to. An index that was there is whole."
         ) from error
+
+
+def allow_open(count: int) -> None:
+    """A mapped file holds a descriptor, and a large index has more files than a shell's usual limit."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 3 * count + 128  # retraining maps the old segments, the staged ones and the new
+        if 0 <= soft < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard >= 0 else wanted, hard))
 
 
 def scratch_path(folder: Path) -> Path:

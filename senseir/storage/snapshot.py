@@ -12,6 +12,7 @@ from senseir.errors import StorageError
 from senseir.formats.document import Document
 from senseir.storage.array_file import ArrayFile, damaged
 from senseir.storage.drift import refuse_drift, stemmer_fingerprint
+from senseir.storage.files import allow_open
 from senseir.storage.manifest import MANIFEST, Manifest, SegmentEntry, read_manifest
 from senseir.storage.postings import addresses
 from senseir.storage.segment import LiveSegment, Segment, reading
@@ -34,6 +35,7 @@ class Snapshot:
 
     def __init__(self, folder: Path, manifest: Manifest, earlier: "Snapshot | None" = None) -> None:
         self.folder, self.manifest = folder, manifest
+        allow_open(len(manifest.files()))
         # A name vouches for a file's bytes, so what an earlier snapshot has mapped and checked can stay.
         mapped = earlier.files if earlier else {}
         self.files: dict[str, ArrayFile] = {
