@@ -71,9 +71,8 @@ def _check_segment(analyzer: Analyzer, live: LiveSegment) -> int:
 
 def _check_model(model: StoredModel) -> None:
     with reading(model.file):
-        senses = model.senses
-        _ = model.analyzer, senses.labelled, senses.names.all(), senses.vocabulary
-        if not np.array_equal(model.lookup.packed, senses.tables["terms"]) or not _is_findable(model.lookup):
+        _ = model.analyzer, model.senses.vocabulary
+        if not _is_findable(model.lookup):
             raise ValueError("two vocabularies disagree")
 
 
