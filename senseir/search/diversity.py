@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from senseir.arrays import Floats, Longs
 from senseir.search.explanation import Part
-from senseir.search.occurrences import Occurrences, described, find_occurrences
+from senseir.search.occurrences import ABSENT, described, find_occurrences, main_clusters
 from senseir.search.results import Results
 from senseir.search.syntax import parse
 from senseir.search.terms import TABLE_SIZE
@@ -23,7 +22,8 @@ _DEPTH = 1_000  # fixed, so that a short list is the start of a longer one
 _CANDIDATES, _CANDIDATES_PER_SENSE = 100, 10
 _CHOSEN = 20
 _LONGEST_QUERY = 4  # words; a longer one says what it means
-_CLEAR = 0.8
+_CLEAR = 0.8  # a sense with this share of the belief, or of the results, is the query's
+_NAME_SAMPLE = 200  # documents
 
 
 class Evidence(NamedTuple):
@@ -31,7 +31,10 @@ class Evidence(NamedTuple):
 
     senses: float = 0.3  # the cosine of their clusters of the word; above 0, each sense also gets a turn
     topics: float = 1.0  # the cosine of their document vectors
-    key_words: float = 1.0
+    words: float = 1.0  # the cosine of their key words and opening words
+
+
+_ALL_EVIDENCE = Evidence()
 
 
 class _Ambiguity(NamedTuple):
@@ -43,43 +46,55 @@ class _Ambiguity(NamedTuple):
     senses: Longs
 
 
-def _uses(results: Results, word: int, found: Occurrences, holders: Longs) -> _Ambiguity:
-    numbers = results.searcher.inventory.sense_numbers(word)
-    found = found.where(found.clusters < len(numbers))
-    found = found.where(np.lexsort([-found.counts, found.addresses]))  # a document's main cluster first
-    pool = results.addresses[:_DEPTH]
-    places = np.flatnonzero(np.isin(pool, np.intersect1d(holders, found.addresses)))
-    clusters = found.clusters[found.addresses.searchsorted(pool[places])]
-    return _Ambiguity(word, places, clusters, numbers[clusters])
-
-
-def _top_share(ambiguity: _Ambiguity) -> float:
-    return float(np.bincount(ambiguity.senses).max() / len(ambiguity.senses)) if len(ambiguity.senses) else 1
+def _is_name(results: Results, rows: list[int]) -> bool:
+    """Say whether the query's words mostly come together, as in "Monte Carlo". The commonest is the last."""
+    terms, snapshot = results.reading.terms, results.searcher.snapshot
+    if terms.frequencies[rows[0]] <= terms.frequencies[rows[-1]] / 2:
+        return False
+    rates = np.full(TABLE_SIZE, _NAME_SAMPLE / terms.frequencies[rows[-1]])
+    sample = find_occurrences(snapshot, terms.terms[rows[-1]], rates).addresses
+    held = [main_clusters(snapshot, terms.terms[row], sample) != ABSENT for row in rows[:-1]]
+    return bool(np.all(held, axis=0).sum() > len(sample) / 2)
 
 
 def _open_ambiguity(results: Results) -> _Ambiguity | None:
     """Return the rarest word that the query leaves open, if there is one."""
-    terms, inventory = results.reading.terms, results.searcher.inventory
+    terms, searcher = results.reading.terms, results.searcher
     own = np.flatnonzero(terms.frequencies[: getattr(results, "own_rows", None)])
     rows = own[terms.frequencies[own].argsort(kind="stable")].tolist()
-    words = terms.word_ids.tolist()
-    ambiguous = [row for row in rows if len(set(inventory.sense_numbers(words[row]).tolist())) > 1]
-    if not ambiguous or len(rows) > _LONGEST_QUERY:
+    if not 0 < len(rows) <= _LONGEST_QUERY:
         return None
-    found = {
-        row: find_occurrences(results.searcher.snapshot, terms.terms[row], np.ones(TABLE_SIZE))
-        for row in rows
-    }
-    holders = reduce(np.intersect1d, (uses.addresses for uses in found.values()))
-    row = ambiguous[0]
-    ambiguity = _uses(results, words[row], found[row], holders)
-    if len(rows) == 1:
-        return ambiguity if _top_share(ambiguity) < 1 else None
-    # Words that mostly come together, as in "Monte Carlo", are a name, and no clue to each other.
-    is_name = len(holders) > terms.frequencies[row] / 2
-    numbers = inventory.sense_numbers(words[row])
-    belief = 0 if is_name else np.bincount(numbers, terms.beliefs[row, : len(numbers)]).max()
-    return ambiguity if max(belief, _top_share(ambiguity)) < _CLEAR else None
+    # A name's words always have each other for neighbours, so its meanings are not told apart as senses.
+    is_name = len(rows) > 1 and _is_name(results, rows)
+    numbers = {row: searcher.inventory.sense_numbers(int(terms.word_ids[row])) for row in rows}
+    row = next((row for row in rows if len(set(numbers[row].tolist())) > (0 if is_name else 1)), None)
+    if row is None:
+        return None
+    belief = np.bincount(numbers[row], terms.beliefs[row, : len(numbers[row])]).max()
+    if len(rows) > 1 and not is_name and belief >= _CLEAR:
+        return None
+    clusters = {r: main_clusters(searcher.snapshot, terms.terms[r], results.addresses[:_DEPTH]) for r in rows}
+    holds_all = np.all([found != ABSENT for found in clusters.values()], axis=0)
+    places = np.flatnonzero(holds_all & (clusters[row] < len(numbers[row])))
+    senses = numbers[row][clusters[row][places]]
+    if not len(places):
+        return None
+    is_open = is_name or np.bincount(senses).max() / len(senses) < (_CLEAR if len(rows) > 1 else 1)
+    return _Ambiguity(int(terms.word_ids[row]), places, clusters[row][places], senses) if is_open else None
+
+
+def _telling_words(results: Results, addresses: Longs) -> Floats:
+    """Return a column for each key or opening word, weighted by how peculiar it is to these documents."""
+    snapshot = results.searcher.snapshot
+    assert snapshot.model is not None
+    listed = np.hstack([described(snapshot, name, addresses) for name in ("key_words", "opening_words")])
+    words, columns = np.unique(listed, return_inverse=True)
+    marks = np.zeros((len(addresses), len(words)), np.float32)
+    np.put_along_axis(marks, columns.reshape(listed.shape), 1, axis=1)
+    everywhere = snapshot.model.senses.tables["document_frequencies"].take(words, mode="clip").clip(1)
+    marks *= np.sqrt(marks.sum(axis=0) / everywhere, dtype=np.float32)
+    marks *= ~np.isin(words, [NO_WORD, *results.reading.terms.word_ids.tolist()])
+    return marks
 
 
 def _likeness(results: Results, ambiguity: _Ambiguity, evidence: Evidence) -> Floats:
@@ -87,16 +102,14 @@ def _likeness(results: Results, ambiguity: _Ambiguity, evidence: Evidence) -> Fl
     assert snapshot.model is not None
     addresses, order = np.unique(results.addresses[ambiguity.places], return_inverse=True)
     packed = described(snapshot, "vectors", addresses)[order]
-    topics = np.hstack([packed & 15, packed >> 4]).astype(np.float32) - ZERO_LEVEL
-    words, columns = np.unique(described(snapshot, "key_words", addresses)[order], return_inverse=True)
-    key_words = np.zeros((len(order), len(words)), np.float32)
-    np.put_along_axis(key_words, columns.reshape(len(order), -1), 1, axis=1)
-    key_words *= ~np.isin(words, [NO_WORD, *results.reading.terms.word_ids.tolist()])
-    parts = (snapshot.model.senses.sense_vectors(ambiguity.word)[ambiguity.clusters], topics, key_words)
-    joined = np.hstack(
-        [unit_rows(part) * np.float32(weight**0.5) for part, weight in zip(parts, evidence, strict=True)]
+    parts = (
+        snapshot.model.senses.sense_vectors(ambiguity.word)[ambiguity.clusters],
+        np.hstack([packed & 15, packed >> 4]).astype(np.float32) - ZERO_LEVEL,
+        _telling_words(results, addresses)[order],
     )
-    likeness: Floats = joined @ joined.T
+    likeness = np.zeros((len(order), len(order)), np.float32)
+    for vectors, weight in zip(map(unit_rows, parts), evidence, strict=True):
+        likeness += weight * (vectors @ vectors.T).clip(0)
     return likeness
 
 
@@ -118,7 +131,7 @@ def _cover(likeness: Floats, worth: Floats, senses: Longs) -> list[int]:
     return chosen
 
 
-def diversified(results: Results, evidence: Evidence = Evidence()) -> Results:
+def diversified(results: Results, evidence: Evidence = _ALL_EVIDENCE) -> Results:
     """Reorder a deep ranking. Each rank keeps its score, and the explanation shows the difference."""
     if (ambiguity := _open_ambiguity(results)) is None:
         return results

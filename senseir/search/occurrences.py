@@ -14,6 +14,8 @@ from senseir.storage.segment import reading
 from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import pack
 
+ABSENT = -1
+
 
 class Occurrences(NamedTuple):
     """A row for each live document and each cluster in which it uses the word."""
@@ -53,7 +55,7 @@ class Occurrences(NamedTuple):
 
 @kernel
 def _scan(table: Longs, live_table: Longs, spans: UInts, limits: Hashes) -> Longs:
-    """Return (key, address, cluster, count, length) for each part of a posting whose key is under its limit."""
+    """Return key, address, cluster, count and length of each posting's parts whose key is under the limit."""
     room = 0
     for segment in range(len(table)):
         postings = postings_of(table, segment)
@@ -84,15 +86,43 @@ def _scan(table: Longs, live_table: Longs, spans: UInts, limits: Hashes) -> Long
     return rows[:size]
 
 
+def _spans(snapshot: Snapshot, term: str) -> UInts:
+    spans: UInts = locate(snapshot.table, snapshot.live.table, pack([term]), 1)[0][0]
+    return spans
+
+
 def find_occurrences(snapshot: Snapshot, term: str, rates: Doubles) -> Occurrences:
     """Return about this share of each cluster's documents, chosen by a hash of their ids, by address."""
     limits = np.zeros(TABLE_SIZE, np.uint64)
     limits[: len(rates)] = (rates.clip(0, 1) * (2**32 - 1)).astype(np.uint64) << np.uint64(32) | np.uint64(
         2**32 - 1
     )
-    spans = locate(snapshot.table, snapshot.live.table, pack([term]), 1)[0][0]
-    keys, *columns = _scan(snapshot.table, snapshot.live.table, spans, limits).T
+    keys, *columns = _scan(snapshot.table, snapshot.live.table, _spans(snapshot, term), limits).T
     return Occurrences(keys.view(np.uint64), *columns)
+
+
+@kernel
+def _look_up(table: Longs, spans: UInts, addresses: Longs) -> Longs:
+    clusters = np.full(len(addresses), ABSENT, np.int64)
+    for row, address in enumerate(addresses):
+        segment, document = address >> 16, address & 0xFFFF
+        postings, end = postings_of(table, segment), signed(spans[segment, SPAN_END])
+        posting = seek(postings.documents, signed(spans[segment, SPAN_START]), end, document)
+        if posting == end or postings.documents[posting] != document:
+            continue
+        if postings.codes[posting] != SPLIT:
+            clusters[row] = postings.code_clusters[postings.codes[posting]]
+            continue
+        main, last = split_parts(postings.split_postings, posting)
+        for part in range(main, last):
+            main = part if postings.split_counts[part] > postings.split_counts[main] else main
+        clusters[row] = postings.split_clusters[main]
+    return clusters
+
+
+def main_clusters(snapshot: Snapshot, term: str, addresses: Longs) -> Longs:
+    """Return the cluster in which each of these documents uses the word most, or ABSENT."""
+    return _look_up(snapshot.table, _spans(snapshot, term), np.array(addresses, np.int64))
 
 
 def described(snapshot: Snapshot, name: str, addresses: Longs) -> NDArray[Any]:

@@ -13,6 +13,15 @@ def _flat(value: Any) -> Any:
     return orjson.dumps(value).decode() if isinstance(value, list | dict) else value
 
 
+def field_header(header: list[str], names: list[str]) -> list[str]:
+    """Add a column for each field, under a name that no other column has."""
+    return header + [f"document {name}" if name in header else name for name in names]
+
+
+def field_cells(fields: dict[str, Any], names: list[str]) -> list[Any]:
+    return [_flat(_value(fields, name)) for name in names]
+
+
 def concordance_csv(
     senses: WordSenses, sense: int | str | None = None, limit: int | None = None
 ) -> Iterator[bytes]:
@@ -21,11 +30,19 @@ def concordance_csv(
     header = ["left", "word", "right", "sense", "name", "label", "cluster", "id", "title"]
     fields = senses.field_names
     rows = (
-        [line.left, line.word, line.right, *known[line.sense], line.cluster, line.id, line.title]
-        + [_flat(_value(line.fields, name)) for name in fields]
+        [
+            line.left,
+            line.word,
+            line.right,
+            *known[line.sense],
+            line.cluster,
+            line.id,
+            line.title,
+            *field_cells(line.fields, fields),
+        ]
         for line in senses.lines(sense, limit=limit)
     )
-    return csv_lines(header + [f"document {name}" if name in header else name for name in fields], rows)
+    return csv_lines(field_header(header, fields), rows)
 
 
 def _value(fields: Any, name: str) -> Any:

@@ -60,6 +60,17 @@ def test_a_word_that_goes_with_every_sense_is_no_clue(build):
     assert any("cover" in note for note in results.notes)
 
 
+def test_a_name_is_diversified_although_its_words_show_one_sense(build):
+    name = "great grey Iwo Jima stands tall"
+    index = build([d | {"text": d["text"].replace("crane", name)} for d in ambiguous_documents()])
+    for word in ("iwo", "jima"):
+        for sense in index.senses(word)[1:]:
+            with index.editing_senses(word) as editor:
+                editor.merge("1", str(sense.number))
+    assert not index.search("iwo", diversify=True).notes
+    assert any("cover" in note for note in index.search("iwo jima", diversify=True).notes)
+
+
 def test_filters_still_hold(lopsided):
     results = lopsided.search("crane", k=10, diversify=True, filter={"year": 1993})
     assert {hit.fields["year"] for hit in results} == {1993}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from senseir import Index, SenseSettings, UsageError
+from senseir.search.occurrences import ABSENT, find_occurrences, main_clusters
 from tests.corpora import TINY, ambiguous_documents
 
 
@@ -170,3 +171,18 @@ def test_an_index_without_senses_tags_nothing(build):
         ("river", None),
         ("bank", None),
     ]
+
+
+def test_a_documents_main_cluster_is_the_one_with_most_of_its_uses(changed_index):
+    snapshot = changed_index.search("crane").searcher.snapshot
+    found = find_occurrences(snapshot, "crane", np.ones(256))
+    counts = {}
+    for address, cluster, count in zip(found.addresses, found.clusters, found.counts, strict=True):
+        counts.setdefault(address, {})[cluster] = count
+    addresses = changed_index.search("crane bank", k=1000).addresses
+    assert set(addresses) > set(counts) and max(map(len, counts.values())) > 1
+    for address, cluster in zip(addresses, main_clusters(snapshot, "crane", addresses), strict=True):
+        if address in counts:
+            assert counts[address][cluster] == max(counts[address].values())
+        else:
+            assert cluster == ABSENT
