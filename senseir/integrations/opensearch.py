@@ -17,7 +17,7 @@ from senseir.extras import requires_extra
 from senseir.integrations.export import records
 from senseir.search.encoding import Encoder
 from senseir.search.features import CLUSTER
-from senseir.storage.columns import _leaves
+from senseir.storage.columns import leaves
 
 with requires_extra("opensearch"):
     from opensearchpy import OpenSearch, OpenSearchException, TransportError
@@ -101,7 +101,7 @@ def _action(target: str, record: dict[str, Any]) -> dict[str, Any]:
     """Values are indexed apart by kind, so that a field of mixed types can never reject a document."""
     source = record | {"keywords": {}, "numbers": {}}
     source["vector"] = {_field_name(feature): weight for feature, weight in record["vector"].items()}
-    for name, value in _leaves("", record["fields"]):
+    for name, value in leaves("", record["fields"]):
         source["keywords"].setdefault(_field_name(name), []).append(value)
         if type(value) in (int, float):
             source["numbers"].setdefault(_field_name(name), []).append(value)
