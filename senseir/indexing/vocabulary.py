@@ -24,11 +24,11 @@ _TERMS_PER_PASS = 2_000_000
 Tally = tuple[Bytes, Longs]  # packed strings, and a row of numbers for each
 
 
-def _select(packed: Bytes, rows: Longs, chosen: Bools) -> Tally:
+def select_tallied(packed: Bytes, rows: Longs, chosen: Bools) -> Tally:
     return pack_spans(packed, spans_of(offsets_of(packed))[chosen]), rows[chosen]
 
 
-def _sum(tallies: list[Tally]) -> Tally:
+def sum_tallies(tallies: list[Tally]) -> Tally:
     """Add up the rows of equal strings."""
     packed = frozen(np.concatenate([packed for packed, _ in tallies]))
     rows = np.concatenate([rows for _, rows in tallies])
@@ -41,17 +41,41 @@ def _commonest(tally: Tally, size: int) -> list[tuple[int, str, int]]:
     """Return (-frequency, term, document frequency) for the `size` commonest, and any that tie."""
     frequencies = tally[1][:, 0]
     lowest = np.partition(frequencies, -size)[-size] if len(frequencies) > size else 0
-    packed, rows = _select(*tally, frequencies >= lowest)
+    packed, rows = select_tallied(*tally, frequencies >= lowest)
     return list(zip((-rows[:, 0]).tolist(), unpack(packed), rows[:, 1].tolist(), strict=True))
+
+
+def _running_sum(tallies: Iterable[Tally], most_strings: float = np.inf) -> Tally | None:
+    """Add up tallies in linear time, holding few at once. Give up if there are too many distinct strings."""
+    held: list[Tally] = []
+    for tally in tallies:
+        held.append(tally)
+        if sum(len(rows) for _, rows in held) > max(2 * len(held[0][1]), _TERMS_PER_PASS):
+            held = [sum_tallies(held)]
+            if len(held[0][1]) > most_strings:
+                return None
+    return sum_tallies(held)
+
+
+def _count_share(batches: Iterable[Tokenized], share: int, shares: int) -> Tally | None:
+    def tally(batch: Tokenized) -> Tally:
+        table = StringTable.from_arrays(batch, "terms")
+        mine = (table.hashes() >> np.uint64(32)) % shares == share
+        return select_tallied(table.packed, batch["term_counts"], mine)
+
+    return _running_sum(map(tally, batches), _TERMS_PER_PASS)
 
 
 def _spellings(batches: Iterable[Tokenized], terms: list[str]) -> list[str]:
     table = StringTable.of(pack(terms))
-    tally: Tally = (pack([]), np.zeros((0, 3), np.int64))
-    for batch in batches:
+
+    def spelled(batch: Tokenized) -> Tally:
         word_ids = table.find(batch["terms.packed"])[batch["word_terms"]]
         rows = np.stack([batch["word_counts"], word_ids, np.ones_like(word_ids)], axis=1).astype(np.int64)
-        tally = _sum([tally, _select(batch["words"], rows, word_ids >= 0)])
+        return select_tallied(batch["words"], rows, word_ids >= 0)
+
+    tally = _running_sum(map(spelled, batches))
+    assert tally is not None
     counts, id_sums, sightings = tally[1].T
     best = [(0, "")] * len(terms)
     for count, word, word_id in zip(
@@ -62,18 +86,17 @@ def _spellings(batches: Iterable[Tokenized], terms: list[str]) -> list[str]:
 
 
 def collect_vocabulary(batches: Callable[[], Iterable[Tokenized]], size: int) -> Vocabulary:
-    """Read the batches' term counts a few times; each pass counts the terms of one share of the hashes."""
-    sizes = [(len(batch["keys"]), int(batch["starts"][-1]), len(batch["term_counts"])) for batch in batches()]
-    documents, tokens, listed_terms = (sum(size[column] for size in sizes) for column in range(3))
-    passes = -(-listed_terms // _TERMS_PER_PASS)
+    """Count the terms in one pass, or where they are too many, in a pass for each share of their hashes."""
+    sizes = [(len(batch["keys"]), int(batch["starts"][-1])) for batch in batches()]
+    documents, tokens = (sum(size[column] for size in sizes) for column in range(2))
     commonest: list[tuple[int, str, int]] = []
-    for share in range(passes):
-        tallies = []
-        for batch in batches():
-            table = StringTable.from_arrays(batch, "terms")
-            mine = (table.hashes() >> np.uint64(40)) % passes == share
-            tallies.append(_select(table.packed, batch["term_counts"], mine))
-        commonest = sorted(commonest + _commonest(_sum(tallies), size))[:size]
+    pending = [(0, 1)]
+    while pending:
+        share, shares = pending.pop()
+        if tally := _count_share(batches(), share, shares):
+            commonest = sorted(commonest + _commonest(tally, size))[:size]
+        else:
+            pending += [(share + part * shares, 4 * shares) for part in range(4)]
     terms = [term for _, term, _ in commonest]
     return Vocabulary(
         terms=terms,

@@ -21,13 +21,13 @@ class Column(NamedTuple):
     codes: Longs
 
 
-def _leaves(name: str, value: Any) -> Iterator[tuple[str, Value]]:
+def leaves(name: str, value: Any) -> Iterator[tuple[str, Value]]:
     if isinstance(value, dict):
         for key, inner in value.items():
-            yield from _leaves(f"{name}.{key}" if name else key, inner)
+            yield from leaves(f"{name}.{key}" if name else key, inner)
     elif isinstance(value, list):
         for inner in value:
-            yield from _leaves(name, inner)
+            yield from leaves(name, inner)
     elif value is not None:
         yield name, value
 
@@ -46,7 +46,7 @@ def store_columns(titles: Sequence[str], fields: Mapping[int, dict[str, Any]]) -
     titled = [number for number, title in enumerate(titles) if title]
     columns: dict[str, tuple[list[int], list[Value]]] = {"title": (titled, list(filter(None, titles)))}
     for number, document_fields in fields.items():
-        for name, value in _leaves("", document_fields):
+        for name, value in leaves("", document_fields):
             numbers, values = columns.setdefault(name, ([], []))
             numbers.append(number)
             values.append(value)
