@@ -1,6 +1,7 @@
 """What a build may use, and how its steps are spread over that."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -21,6 +22,14 @@ _LEAST_MEMORY = 512 << 20
 _RESERVED_MEMORY = 300 << 20  # the interpreter, the compiler and the model
 _LARGEST_BATCH = 48 << 20
 _MEMORY_PER_BATCH_BYTE = 10
+
+
+class _Bar(tqdm):  # type: ignore[type-arg]
+    monitor_interval = 0  # no background thread
+
+
+# tqdm's own lock is shared with forked processes, and one that is killed would hold it for ever.
+_Bar.set_lock(threading.RLock())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,8 +63,8 @@ class Resources:
         fitting = (self.memory - _RESERVED_MEMORY) // (self.batch_bytes * _MEMORY_PER_BATCH_BYTE) - 1
         return min(self.threads or os.cpu_count() or 1, fitting)
 
-    def bar(self, activity: str, unit: str, total: int | None = None) -> "tqdm[Any]":
-        return tqdm(
+    def bar(self, activity: str, unit: str, total: int | None = None) -> _Bar:
+        return _Bar(
             desc=activity, unit=f" {unit}", total=total, disable=not self.progress, delay=1, mininterval=0.5
         )
 

@@ -42,6 +42,11 @@ class Segment:
             ids = StringTable.from_arrays(self.file, "ids")
             if not 0 < ids.size <= MAX_DOCUMENTS:
                 raise ValueError("it has too few or too many documents")
+            if (
+                len(ids.packed) - np.count_nonzero(ids.packed) != ids.size
+                or ids.packed[ids.offsets[1:] - 1].any()
+            ):
+                raise ValueError("its ids are inconsistent")
             return ids
 
     @cached_property
@@ -92,9 +97,10 @@ class Segment:
     def descriptions(self) -> Arrays:
         """What the sense model made of each document, a row each. Empty without a model."""
         names = [name for name in self.file if name.startswith(DESCRIPTION)]
-        if any(self.file[name].shape[:1] != (self.ids.size,) for name in names):
-            raise damaged(self.file.path, "its descriptions are not one for each document")
-        return {name.removeprefix(DESCRIPTION): self.file[name] for name in names}
+        rows = {name.removeprefix(DESCRIPTION): self.file[name] for name in names}
+        if any((array.dtype.kind, array.shape[:-1]) != ("u", (self.ids.size,)) for array in rows.values()):
+            raise damaged(self.file.path, "its descriptions are not one row for each document")
+        return rows
 
     @cached_property
     def spellings(self) -> Spellings:
