@@ -21,14 +21,16 @@ _LONGEST_ID = 20
 def _print_line(line: "Line", indent: int) -> None:
     """Set the word in one column, as concordances do."""
     side = max((shutil.get_terminal_size((120, 24)).columns - _LONGEST_ID - indent - 14) // 2, 20)
-    left = line.left[-side:].rjust(side)
-    text = (left + line.word + line.right)[: 2 * side + max(len(line.word), 10)].ljust(2 * side + 10)
+    short = line.shortened(side, side + 10 - len(line.word))
+    text = (short.left.rjust(side) + short.word + short.right).ljust(2 * side + 10)
     click.echo(f"{' ' * indent}{highlighted(text, [(side, side + len(line.word))])}  {one_line(line.id)}")
 
 
 def print_sense(heading: str, sense: "Sense", examples: int, indent: int) -> None:
     size = f"{sense.share:.0%}, {sense.count:,} document{'s' * (sense.count != 1)}"
     click.echo(f"{' ' * indent}{click.style(one_line(f'{heading}  {sense.label}'), bold=True)}  ({size})")
+    if examples and sense.phrases:
+        say(one_line(f"{' ' * indent}  as in: {', '.join(sense.phrases)}"))
     for line in sense.typical(examples):
         _print_line(line, indent + 2)
 

@@ -59,6 +59,10 @@ class TaggedDocuments:
         """Return each token's place in `texts`: twice its document's, plus one outside the title."""
         return self._firsts.searchsorted(positions, "right") - 1
 
+    def tokens_of(self, place: int) -> range:
+        """Return the positions of the tokens of one of `texts`."""
+        return range(self._firsts[place], self._firsts[place + 1])
+
     def tags(self, inventory: Inventory) -> list[Tag]:
         """Return every token, stop words included."""
         words = self.batch.words.tolist()

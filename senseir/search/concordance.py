@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from senseir.arrays import Bools, Floats, Longs
 from senseir.search.annotation import TaggedDocuments
 from senseir.search.occurrences import Occurrences
+from senseir.search.phrases import set_phrases
 from senseir.senses.contexts import unit_rows
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.storage.snapshot import Snapshot
@@ -17,7 +18,8 @@ from senseir.storage.snapshot import Snapshot
 _WIDTH = 80  # characters either side
 _DOCUMENTS_AT_ONCE = 200
 _WORDS_AT_ONCE = 100_000
-_CANDIDATES_PER_EXAMPLE = 8
+_FEWEST_CANDIDATES, _CANDIDATES_PER_EXAMPLE = 48, 8
+_NEW_PHRASE = 0.2  # the gain from showing a set phrase that no earlier example has
 _REPETITION = 0.5  # the cost of resembling an earlier example, against the gain from being typical
 _CUT_WORD_AT_START, _CUT_WORD_AT_END = re.compile(r"^\S{0,20}\s+(?=\S)"), re.compile(r"(?<=\S)\s+\S{0,20}$")
 
@@ -40,13 +42,27 @@ class Line:
     def __str__(self) -> str:
         return self.left + self.word + self.right
 
+    def shortened(self, before: int, after: int) -> "Line":
+        """Keep at most so many characters either side of the word."""
+        return replace(self, left=_end_of(self.left, before), right=_start_of(self.right, after))
+
+
+class Portrait(NamedTuple):
+    examples: list[Line]
+    phrases: list[str]
+
+
+def _end_of(text: str, width: int) -> str:
+    return text if len(text) <= width else "… " + _CUT_WORD_AT_START.sub("", text[len(text) - width + 2 :])
+
+
+def _start_of(text: str, width: int) -> str:
+    return text if len(text) <= width else _CUT_WORD_AT_END.sub("", text[: max(width - 2, 0)]) + " …"
+
 
 def _sides(text: str, start: int, end: int) -> tuple[str, str]:
-    left, right = text[max(start - _WIDTH, 0) : start], text[end : end + _WIDTH]
-    if start > _WIDTH:
-        left = "… " + _CUT_WORD_AT_START.sub("", left)
-    if end + _WIDTH < len(text):
-        right = _CUT_WORD_AT_END.sub("", right) + " …"
+    left = _end_of(text[max(start - _WIDTH - 1, 0) : start], _WIDTH)
+    right = _start_of(text[end : end + _WIDTH + 1], _WIDTH)
     return re.sub(r"\s+", " ", left).lstrip(), re.sub(r"\s+", " ", right).rstrip()
 
 
@@ -90,21 +106,33 @@ class Concordance:
             yield from self._lines(tagged, positions[offset - before : stop - before])
             offset = int(ends[first + len(addresses) - 1])
 
-    def sample(self, clusters: Bools, size: int) -> tuple[list[Line], Floats]:
-        """Return about `size` uses, with their context vectors. Long documents may each give several."""
+    def _sampled_uses(self, clusters: Bools, size: int) -> tuple[TaggedDocuments, Longs]:
+        """Return the uses in at most `size` documents: one of each, then a second of each, and so on."""
         tagged, positions = self._uses(self.within(clusters).sample(size, _WORDS_AT_ONCE // 2), clusters)
         places = tagged.texts_at(positions)
         order = np.lexsort([positions * 2654435761 % 2**32, -(places % 2), places // 2])  # titles last
         owners = places[order] // 2
         turns = np.arange(len(order)) - owners.searchsorted(owners)
-        positions = positions[order[turns.argsort(kind="stable")[:size]]]
-        return list(self._lines(tagged, positions)), self._model.contexts(tagged.batch, positions)
+        return tagged, positions[order[turns.argsort(kind="stable")]]
 
-    def examples(self, clusters: Bools, count: int) -> list[Line]:
-        """Return uses that are close to these clusters, far from the word's others, and unlike each other."""
-        lines, contexts = self.sample(clusters, _CANDIDATES_PER_EXAMPLE * max(count, 3))
-        if not lines:
-            return []
+    def sample(self, clusters: Bools, size: int) -> tuple[list[Line], Floats]:
+        """Return about `size` uses, with their context vectors. Long documents may each give several."""
+        tagged, positions = self._sampled_uses(clusters, size)
+        return list(self._lines(tagged, positions[:size])), self._model.contexts(
+            tagged.batch, positions[:size]
+        )
+
+    def portrait(self, clusters: Bools, count: int) -> Portrait:
+        """The examples are close to these clusters, far from the word's others, and unlike each other."""
+        size = max(_CANDIDATES_PER_EXAMPLE * count, _FEWEST_CANDIDATES)
+        tagged, positions = self._sampled_uses(clusters, size)
+        if not len(positions := positions[: 2 * size]):
+            return Portrait([], [])
+        lines, contexts = list(self._lines(tagged, positions)), self._model.contexts(tagged.batch, positions)
+        phrases = set_phrases(tagged, positions, self._model.tables["is_stop"])
+        in_phrase = np.zeros((len(phrases), len(lines)), np.bool_)
+        for marks, phrase in zip(in_phrase, phrases, strict=True):
+            marks[:] = np.isin(positions, phrase.positions)
         vectors = self._model.sense_vectors(self._word)
         centre = unit_rows(
             self._model.cluster_sizes[self._model.clusters_of(self._word)] * clusters @ vectors
@@ -114,9 +142,10 @@ class Concordance:
         resemblance = np.zeros(len(lines))
         chosen: list[Line] = []
         while len(chosen) < count and np.isfinite(merit).any():
-            best = int((merit - _REPETITION * resemblance).argmax())
+            best = int((merit - _REPETITION * resemblance + _NEW_PHRASE * in_phrase.any(axis=0)).argmax())
+            in_phrase = in_phrase[~in_phrase[:, best]]
             chosen.append(lines[best])
             resemblance = np.maximum(resemblance, contexts @ contexts[best])
             merit -= [line.id == lines[best].id for line in lines]
             merit[[str(line) == str(lines[best]) for line in lines]] = -np.inf
-        return chosen
+        return Portrait(chosen, [phrase.text for phrase in phrases])

@@ -10,7 +10,7 @@ import numpy as np
 from senseir.arrays import Bools
 from senseir.errors import UsageError
 from senseir.search.annotation import TaggedDocuments
-from senseir.search.concordance import Concordance, Line
+from senseir.search.concordance import Concordance, Line, Portrait
 from senseir.search.occurrences import find_occurrences
 from senseir.search.terms import locate
 from senseir.senses.discourse import Agreement, discourse_agreement
@@ -60,9 +60,18 @@ class Sense:
         )
 
     @cached_property
+    def _portrait(self) -> Portrait:
+        return self._profile.concordance.portrait(self._clusters, _EXAMPLES)
+
+    @property
     def lines(self) -> list[Line]:
         """Typical and varied uses, the best first."""
-        return self._profile.concordance.examples(self._clusters, _EXAMPLES)
+        return self._portrait.examples
+
+    @property
+    def phrases(self) -> list[str]:
+        """Up to three set phrases, such as "central bank", as the documents write them."""
+        return self._portrait.phrases
 
     @property
     def examples(self) -> list[str]:
@@ -70,24 +79,21 @@ class Sense:
 
     @cached_property
     def clusters(self) -> list["Sense"]:
-        """The fine clusters beneath, which ranking uses. Each has this sense's number and its own `cluster`."""
+        """The fine clusters beneath, which ranking uses. Each has its own `cluster`, and this `number`."""
         beneath = (Sense(self._profile, self.number, c) for c in np.flatnonzero(self._clusters).tolist())
         return sorted((cluster for cluster in beneath if cluster.count), key=lambda cluster: -cluster.uses)
 
     def typical(self, count: int) -> list[Line]:
-        return (
-            self.lines
-            if count == _EXAMPLES
-            else self._profile.concordance.examples(self._clusters, count)
-            if count
-            else []
-        )
+        if count > _EXAMPLES:
+            return self._profile.concordance.portrait(self._clusters, count).examples
+        return self.lines[:count] if count else []
 
     def to_json(self, examples: int = _EXAMPLES, clusters: bool = False) -> dict[str, Any]:
         names = ("number", "name") if self.cluster is None else ("cluster",)
         lines = self.typical(examples)
         return {
             **{name: getattr(self, name) for name in (*names, "label", "share", "count", "uses")},
+            "phrases": self.phrases if examples else [],
             "examples": list(map(str, lines)),
             "lines": list(map(asdict, lines)),
             **(
