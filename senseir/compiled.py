@@ -9,8 +9,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
+from llvmlite import ir
+from numba.core import cgutils, event
 from numba.core.caching import FunctionCache
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -67,6 +69,24 @@ inner_kernel = _compiler(_nrt=False, forceinline=True)
 
 view_kernel = _compiler(_nrt=True, forceinline=True)
 """An inlined step that returns an array, which numba allows only with reference counting."""
+
+
+@intrinsic
+def _prefetch(context: Any, array: Any, place: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        first = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(first, [arguments[1]]), cgutils.voidptr_t)
+        flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # to read, into every cache, as data
+        shape = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
+        builder.call(
+            builder.module.declare_intrinsic("llvm.prefetch", [address.type], shape), [address, *flags]
+        )
+
+    return numba.types.void(array, numba.types.int64), generate
+
+
+prefetch = cast(Callable[[Any, int], None], _prefetch)
+"""Inside a kernel, start to load array[place] without waiting for it. The place may lie outside the array."""
 
 
 def on_first_compilation(callback: Callable[[], None]) -> None:

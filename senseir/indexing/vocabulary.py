@@ -45,7 +45,7 @@ def _commonest(tally: Tally, size: int) -> list[tuple[int, str, int]]:
     return list(zip((-rows[:, 0]).tolist(), unpack(packed), rows[:, 1].tolist(), strict=True))
 
 
-def _running_sum(tallies: Iterable[Tally], most_strings: float = np.inf) -> Tally | None:
+def running_sum(tallies: Iterable[Tally], most_strings: float = np.inf) -> Tally | None:
     """Add up tallies in linear time, holding few at once. Give up if there are too many distinct strings."""
     held: list[Tally] = []
     for tally in tallies:
@@ -63,7 +63,7 @@ def _count_share(batches: Iterable[Tokenized], share: int, shares: int) -> Tally
         mine = (table.hashes() >> np.uint64(32)) % shares == share
         return select_tallied(table.packed, batch["term_counts"], mine)
 
-    return _running_sum(map(tally, batches), _TERMS_PER_PASS)
+    return running_sum(map(tally, batches), _TERMS_PER_PASS)
 
 
 def _spellings(batches: Iterable[Tokenized], terms: list[str]) -> list[str]:
@@ -74,7 +74,7 @@ def _spellings(batches: Iterable[Tokenized], terms: list[str]) -> list[str]:
         rows = np.stack([batch["word_counts"], word_ids, np.ones_like(word_ids)], axis=1).astype(np.int64)
         return select_tallied(batch["words"], rows, word_ids >= 0)
 
-    tally = _running_sum(map(spelled, batches))
+    tally = running_sum(map(spelled, batches))
     assert tally is not None
     counts, id_sums, sightings = tally[1].T
     best = [(0, "")] * len(terms)

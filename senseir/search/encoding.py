@@ -21,7 +21,7 @@ from senseir.search import features
 from senseir.search.detached import Detached, open_with_or_without_postings, save_detached
 from senseir.search.features import Vector
 from senseir.search.interpretation import Interpretation
-from senseir.search.max_score import scratch_space, top_k
+from senseir.search.max_score import top_k
 from senseir.search.options import search_options
 from senseir.search.searcher import Searcher
 from senseir.search.syntax import MAY_HAVE_SYNTAX, parse
@@ -83,7 +83,7 @@ class Encoder:
 
     @property
     def fingerprint(self) -> str:
-        """Equal for encoders whose queries fit each other's documents: an addition keeps it, retraining does not."""
+        """Equal where queries fit the other's documents. An addition keeps it, and retraining does not."""
         manifest, options = self.snapshot.manifest, self.options
         checksum = (manifest.model or "").partition("-")[2]
         return xxh3_64_hexdigest(orjson.dumps([checksum, manifest.analyzer, options.similarity]))
@@ -119,14 +119,11 @@ class Encoder:
     def rerank(self, query: str, documents: Iterable[Text], *, plain: bool = False) -> list[float]:
         """Return the score that a search would give each document, in the order given."""
         terms, scores = self._weigh(query, plain), []
-        everything, scratch = Masks([None]).table, scratch_space()
+        everything, similarity = Masks([None]).table, self._searcher.similarity(self.options)
         for postings in self._invert(documents):
             table = np.array([addresses(postings)], np.int64)
-            spans, _ = locate(table, everything, pack(terms.terms), len(terms.terms))
-            found, best, firsts = top_k(
-                table, everything, terms.starts, spans, terms.weights, terms.tables,
-                self._searcher.similarity(self.options), len(postings.lengths), *scratch,
-            )  # fmt: skip
+            terms.spans, _ = locate(table, everything, pack(terms.terms), len(terms.terms))
+            found, best, firsts = top_k(table, everything, terms, similarity, len(postings.lengths))
             batch = np.zeros(len(postings.lengths), np.float32)
             batch[found[: firsts[1]]] = best[: firsts[1]]
             scores += batch.tolist()

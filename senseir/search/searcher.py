@@ -1,6 +1,6 @@
 """Answering queries from one snapshot."""
 
-import threading
+import weakref
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -17,7 +17,7 @@ from senseir.search.fusion import RANK_SUM_DEPTH, fuse_by_rank
 from senseir.search.interpretation import Interpretation
 from senseir.search.inventory import Inventory
 from senseir.search.lexicon import Lexicon
-from senseir.search.max_score import scratch_space, top_k
+from senseir.search.max_score import top_k
 from senseir.search.options import SearchOptions
 from senseir.search.results import Results
 from senseir.search.similarity import similarity_numbers
@@ -29,8 +29,6 @@ from senseir.storage.snapshot import Masks, Snapshot
 
 _QUERIES_PER_BATCH = 100
 _HITS_PER_BATCH = 1_000_000
-
-_thread = threading.local()
 
 
 class Request(NamedTuple):
@@ -51,7 +49,9 @@ class Searcher:
         self.fields = Fields(snapshot)
         self.inventory = Inventory(snapshot)
         self.lexicon = Lexicon(snapshot)
-        self.profile = lru_cache(maxsize=128)(partial(Profile, self))
+        self.profile = lru_cache(maxsize=128)(
+            partial(Profile, weakref.proxy(self))
+        )  # a cycle would keep old files mapped
         self._last_similarity: tuple[SearchOptions | None, Floats] = (
             None,
             similarity_numbers(SearchOptions(), 1),
@@ -70,12 +70,10 @@ class Searcher:
         self, terms: WeightedTerms, k: int, options: SearchOptions, masks: Masks
     ) -> tuple[Longs, Floats, Longs]:
         """Return the addresses and scores of each query's best documents, and where each query's start."""
-        if not hasattr(_thread, "scratch"):
-            _thread.scratch = scratch_space()
+        snapshot = self.snapshot
         return top_k(
-            self.snapshot.table, masks.table, terms.starts, terms.spans, terms.weights, terms.tables,
-            self.similarity(options), min(k, self.snapshot.document_count), *_thread.scratch,
-        )  # fmt: skip
+            snapshot.table, masks.table, terms, self.similarity(options), min(k, snapshot.document_count)
+        )
 
     def search_many(self, queries: Sequence[str], request: Request, threads: int) -> list[Results]:
         size = max(

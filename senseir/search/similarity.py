@@ -10,7 +10,7 @@ from senseir.search.options import SearchOptions
 from senseir.search.terms import SPAN_END, SPAN_START
 from senseir.storage.postings import SPLIT, UNBOUNDED, Postings, postings_of, seek, split_parts
 
-_ONE = np.float32(1)
+_ZERO, _ONE = np.float32(0), np.float32(1)
 
 
 class Similarity(NamedTuple):
@@ -54,17 +54,43 @@ def largest_weight(similarity: Similarity, bound: int) -> np.float32:
 
 
 @inner_kernel
-def count_and_sense_weight(postings: Postings, posting: int, table: Floats) -> tuple[np.float32, np.float32]:
-    """Return a posting's count, and the table's mean over its occurrences."""
-    code = postings.codes[unsigned(posting)]
-    if code != SPLIT:
-        return np.float32(postings.code_counts[code]), table[postings.code_clusters[code]]
-    total = weighted = np.float32(0)
-    first, last = split_parts(postings.split_postings, posting)
-    for part in range(first, last):
+def _sum_parts(postings: Postings, part: int, table: Floats) -> tuple[np.float32, np.float32, int]:
+    """Return the count and mean sense weight of the split posting that starts here, and the next part."""
+    posting, total, weighted = postings.split_postings[part], _ZERO, _ZERO
+    while part < len(postings.split_postings) and postings.split_postings[part] == posting:
         total += np.float32(postings.split_counts[part])
         weighted += np.float32(postings.split_counts[part]) * table[postings.split_clusters[part]]
-    return max(total, _ONE), weighted / max(total, _ONE)
+        part += 1
+    return max(total, _ONE), weighted / max(total, _ONE), part
+
+
+@inner_kernel
+def _first_part(postings: Postings, posting: int) -> int:
+    return seek(postings.split_postings, signed(0), len(postings.split_postings), signed(posting))
+
+
+@inner_kernel
+def _decode(postings: Postings, posting: int, table: Floats) -> tuple[np.float32, np.float32]:
+    code = postings.codes[posting]
+    return np.float32(postings.code_counts[code]), table[postings.code_clusters[code]]
+
+
+@inner_kernel
+def count_and_sense_weight(postings: Postings, posting: int, table: Floats) -> tuple[np.float32, np.float32]:
+    """Return a posting's count, and the table's mean over its occurrences."""
+    if postings.codes[unsigned(posting)] == SPLIT:
+        part = _first_part(postings, posting)
+        if part < len(postings.split_postings):
+            return _sum_parts(postings, part, table)[:2]
+    return _decode(postings, unsigned(posting), table)
+
+
+@inner_kernel
+def _score(
+    postings: Postings, posting: int, similarity: Similarity, weight: np.float32, count: np.float32
+) -> np.float32:
+    document = postings.documents[posting]
+    return weight * document_weight(similarity, count, postings.lengths[document], postings.norms[document])
 
 
 @inner_kernel
@@ -72,9 +98,35 @@ def posting_score(
     postings: Postings, posting: int, similarity: Similarity, weight: np.float32, table: Floats
 ) -> np.float32:
     count, sense_weight = count_and_sense_weight(postings, posting, table)
-    document = postings.documents[unsigned(posting)]
-    length, norm = postings.lengths[document], postings.norms[document]
-    return weight * sense_weight * document_weight(similarity, count, length, norm)
+    return _score(postings, unsigned(posting), similarity, weight * sense_weight, count)
+
+
+@inner_kernel
+def _score_codes(
+    postings: Postings, start: int, size: int, similarity: Similarity, weight: np.float32, table: Floats,
+    scores: Floats,
+) -> None:  # fmt: skip
+    for step in range(size):
+        count, sense_weight = _decode(postings, start + step, table)
+        scores[step] = _score(postings, start + step, similarity, weight * sense_weight, count)
+
+
+@inner_kernel
+def score_postings(
+    postings: Postings, start: int, size: int, similarity: Similarity, weight: np.float32, table: Floats,
+    scores: Floats,
+) -> None:  # fmt: skip
+    """Write posting_score() of a run of postings. The start and size are unsigned."""
+    # With a constant for `cosine`, BM25 gets a loop of its own that calls no logarithm.
+    if similarity.cosine:
+        _score_codes(postings, start, size, similarity, weight, table, scores)
+    else:
+        _score_codes(postings, start, size, Similarity(False, *similarity[1:]), weight, table, scores)
+    part = _first_part(postings, start) if size else len(postings.split_postings)
+    while part < len(postings.split_postings) and postings.split_postings[part] < start + size:
+        posting = unsigned(postings.split_postings[part])
+        count, sense_weight, part = _sum_parts(postings, part, table)
+        scores[posting - start] = _score(postings, posting, similarity, weight * sense_weight, count)
 
 
 @kernel

@@ -68,6 +68,7 @@ def read_postings(arrays: Mapping[str, NDArray[Any]], position_bytes: int) -> Po
         [(array.dtype.str[1:], array.ndim) for array in stored] == [(dtype, 1) for dtype in _DTYPES]
         and len(postings.entries) == ENTRY_SIZE * len(postings.term_offsets)
         and _rises_to(postings.entries[FIRST_POSTING::ENTRY_SIZE], len(postings.documents))
+        and np.diff(postings.entries[FIRST_POSTING::ENTRY_SIZE]).max(initial=0) <= size
         and _rises_to(postings.entries[FIRST_POSITION::ENTRY_SIZE], position_bytes)
         and len(postings.documents) == len(postings.codes)
         and len(postings.code_counts) == len(postings.code_clusters) == 256
