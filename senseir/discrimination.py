@@ -46,7 +46,9 @@ class Discrimination:
 
     def contexts(self, texts: Iterable[str]) -> Floats:
         """Return each text's unit context vector, or zeros."""
-        _, batch = tokenize(_listed("texts", texts), analyzer=self.analyzer, vocabulary=self.space.vocabulary)
+        _, batch = tokenize(
+            listed_texts("texts", texts), analyzer=self.analyzer, vocabulary=self.space.vocabulary
+        )
         return _first_contexts(self.space, batch, self.word_id, len(batch.keys))
 
     def cosines(self, texts: Iterable[str]) -> Floats:
@@ -84,8 +86,8 @@ def discriminate(
         raise UsageError(f"Unknown features {features!r}. Choose from: {', '.join(FEATURES)}.")
     if len(terms := analyzer.terms(word)) != 1:
         raise UsageError(f"{word!r} must be one word, and not a stop word.")
-    texts = _listed("texts", texts)
-    everything = texts + _listed("background", background)
+    texts = listed_texts("texts", texts)
+    everything = texts + listed_texts("background", background)
     vocabulary, batch = tokenize(everything, analyzer=analyzer, vocabulary_size=settings.vocabulary_size)
     word_id = vocabulary.terms.index(terms[0]) if terms[0] in vocabulary.terms else len(vocabulary.terms)
     positions = np.flatnonzero(batch.words[: batch.starts[len(texts)]] == word_id)
@@ -116,7 +118,7 @@ def _first_contexts(space: WordSpace, batch: TokenBatch, word: int, count: int) 
     return contexts
 
 
-def _listed(name: str, texts: Iterable[str]) -> list[str]:
+def listed_texts(name: str, texts: Iterable[str]) -> list[str]:
     listed = list(texts)
     if isinstance(texts, str) or not all(isinstance(text, str) for text in listed):
         raise UsageError(f"{name} must be a list of strings.")
