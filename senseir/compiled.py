@@ -12,6 +12,7 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, event
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -40,9 +41,14 @@ def _ingredients(function: Callable[..., Any]) -> str:
 
 
 class _Cache(FunctionCache):
-    """numba looks only at a kernel's own file, and after an upgrade would run stale code from the others."""
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """numba would first import its whole compiler. Cached code needs only the runtime."""
+        rtsys.initialize(target_context)  # type: ignore[no-untyped-call]
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
+        """numba looks only at a kernel's own file, and would run stale code from the others."""
         return super()._index_key(sig, codegen), _ingredients(self._py_func)  # type: ignore[no-untyped-call]
 
 
