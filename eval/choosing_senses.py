@@ -2,7 +2,7 @@
 
 import argparse
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from statistics import mean
 
 from eval.datasets import Collection, load
@@ -23,6 +23,10 @@ def _indexes(collection: Collection) -> Iterator[Index]:
     for seed in SEEDS:
         with tempfile.TemporaryDirectory() as folder:
             yield Index.build(collection.documents, folder, seed=seed)
+
+
+def _range(scores: Sequence[float]) -> str:
+    return f"{min(scores):.3f} to {max(scores):.3f}"
 
 
 def _f1(found: set[str], relevant: set[str]) -> float:
@@ -54,9 +58,7 @@ def choosing_table() -> str:
     rows = []
     for name in trials[0]:
         scores, choices, most = zip(*(trial[name] for trial in trials), strict=True)
-        rows.append(
-            [name, mean(scores), f"{min(scores):.3f} to {max(scores):.3f}", f"{mean(choices):.1f}", max(most)]
-        )
+        rows.append([name, mean(scores), _range(scores), f"{mean(choices):.1f}", max(most)])
     return markdown_table(["homonyms", "Mean F1", "Over seeds", "Choices a word", "At most"], rows)
 
 
@@ -87,10 +89,17 @@ def diversity_table() -> str:
     rows = []
     for name, trials in scores.items():
         recalls, gains = zip(*trials, strict=True)
-        rows.append([
-            name, mean(recalls), percent(mean(recalls) / base_recall - 1), f"{min(recalls):.3f} to {max(recalls):.3f}",
-            mean(gains), percent(mean(gains) / base_gain - 1),
-        ])  # fmt: skip
+        recall, gain = mean(recalls), mean(gains)
+        rows.append(
+            [
+                name,
+                recall,
+                percent(recall / base_recall - 1),
+                _range(recalls),
+                gain,
+                percent(gain / base_gain - 1),
+            ]
+        )
     return markdown_table(
         ["ambient", "Subtopic recall@10", "Gain", "Over seeds", "alpha-nDCG@10", "Gain"], rows
     )

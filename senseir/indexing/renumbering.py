@@ -26,7 +26,7 @@ _HIGHEST = 2**_BITS - 1
 def _senses_by_cluster(model: SenseModel) -> Longs:
     """Return word id * 2**16 + sense number for each cluster."""
     counts = np.diff(model.cluster_starts)
-    return np.repeat(np.arange(len(counts)) << _BITS, counts) | model.cluster_senses
+    return np.repeat(np.arange(len(counts)) << _BITS, counts) | model.cluster_senses.astype(np.int64)
 
 
 def _highest_numbers(model: SenseModel | None) -> dict[str, int]:
@@ -105,7 +105,7 @@ def _surviving(
         names = {number: name for number, name in own.names.items() if number in alive or number in merged}
         spelling = model.vocabulary.words[words[term]] if model and term in words else term
         notes += [
-            f"The sense {spelling}#{number}, named {name!r}, is not among the new senses, so its name is gone."
+            f"The sense {spelling}#{number}, named {name!r}, is not among the new senses; its name is gone."
             for number, name in own.names.items()
             if name and number not in names
         ]

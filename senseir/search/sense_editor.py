@@ -39,7 +39,7 @@ class SenseEditor:
         pinned = self._inventory.pinned_senses(self._id, name) if name else []
         if others := {self._own.merged.get(other, other) for other in pinned} - {number}:
             raise UsageError(
-                f"{self._word}#{min(others)} is already named {name!r}. Merge the two, or choose another name."
+                f"{self._word}#{min(others)} is already named {name!r}. Merge the two, or use another name."
             )
         self._own.names[number] = name
         if not name:

@@ -1,6 +1,5 @@
 """A few whole words that say what a sense is about, and that its siblings are not about."""
 
-from os.path import commonprefix
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -32,7 +31,7 @@ def _is_readable(spelling: str) -> bool:
 
 def _repeats(spelling: str, other: str) -> bool:
     """Stemmers leave "indonesia" and "indonesian" apart; in unspaced scripts, tokens overlap."""
-    return spelling in other or other in spelling or len(commonprefix([spelling, other])) >= _SAME_ROOT
+    return spelling in other or other in spelling or spelling[:_SAME_ROOT] == other[:_SAME_ROOT]
 
 
 def _rates(mentions: Mentions, groups: Longs, count: int) -> tuple[Longs, Doubles]:
@@ -40,9 +39,8 @@ def _rates(mentions: Mentions, groups: Longs, count: int) -> tuple[Longs, Double
     words, places = np.unique(mentions.words, return_inverse=True)
     tally = np.bincount(groups[mentions.clusters] * len(words) + places, minlength=count * len(words))
     tally = tally.reshape(count, len(words))
-    return words, (tally - 0.9).clip(0) / np.maximum(
-        tally.sum(axis=1, keepdims=True), 1
-    )  # once may be chance
+    repeats = (tally - 0.9).clip(0)  # once may be chance
+    return words, repeats / np.maximum(tally.sum(axis=1, keepdims=True), 1)
 
 
 def label_groups(
