@@ -32,8 +32,14 @@ def _ranking_option(name: str, kind: Any, help: str) -> Callable[[Any], Any]:
     return click.option(f"--{name}", type=kind, default=default, show_default=True, help=help)
 
 
+def _folder(name: str) -> Path:
+    if not name:  # as an unset shell variable leaves; Path would read it as the current folder
+        raise ValueError("the name is empty")
+    return Path(name)
+
+
 index_option = click.option(
-    "--index", "index_path", type=click.Path(path_type=Path), default="indexes/default", show_default=True,
+    "--index", "index_path", type=_folder, default="indexes/default", show_default=True,
     metavar="DIR", help="The index's folder.",
 )  # fmt: skip
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import click
@@ -40,6 +41,7 @@ def say_json(value: Any) -> None:
     click.echo(json.dumps(value))  # ASCII only, so it is the same in every locale
 
 
+@cache
 def announce_compilation() -> None:
     from senseir.compiled import on_first_compilation
 

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 from senseir.formats.reading import ReadOptions
 
@@ -43,6 +45,29 @@ def known_names(options: ReadOptions) -> list[str]:
     """Return the names that mark a row as the header."""
     chosen = (options.id_column, options.title_column, *options.text_columns)
     return [*ID_NAMES, *TITLE_NAMES, *TEXT_NAMES, *PROSE_NAMES, *filter(None, chosen)]
+
+
+def lift_nested(record: Mapping[str, Any], options: ReadOptions) -> Mapping[str, Any]:
+    """Return the record with each chosen column that lies in an object, such as "doc.body", at the top."""
+    for name in (options.id_column, options.title_column, *options.text_columns):
+        if name and "." in name and name not in record:
+            with suppress(KeyError):
+                value, rest = _taken_out(record, name)
+                record = {**rest, name: value}
+    return record
+
+
+def _taken_out(record: object, path: str) -> tuple[Any, dict[str, Any]]:
+    if not isinstance(record, Mapping):
+        raise KeyError(path)
+    rest = dict(record)
+    if path in rest:
+        return rest.pop(path), rest
+    outer, _, inner = path.partition(".")
+    value, rest[outer] = _taken_out(rest[outer], inner)
+    if not rest[outer]:
+        del rest[outer]
+    return value, rest
 
 
 @lru_cache(maxsize=256)

@@ -5,7 +5,7 @@ import re
 
 import orjson
 
-from senseir.formats.columns import RecordError, known_names, layout_of
+from senseir.formats.columns import RecordError, known_names, layout_of, lift_nested
 from senseir.formats.files import InputFile
 from senseir.formats.jsonl import BLANKS
 from senseir.formats.reading import Reading, ReadOptions
@@ -67,7 +67,7 @@ def _json_kind(start: str, options: ReadOptions) -> str:
     """Choose the faster line reader where the first line is a whole record."""
     try:
         record = orjson.loads(re.split(r"[\r\n]", start, maxsplit=1)[0])
-        layout_of(tuple(record) if isinstance(record, dict) else (), options)
+        layout_of(tuple(lift_nested(record, options)) if isinstance(record, dict) else (), options)
     except (orjson.JSONDecodeError, RecordError):
         return "json"
     return "jsonl"

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from senseir.errors import UsageError
 from senseir.formats.detection import FORMAT_OF_SUFFIX, RECORD_FORMATS
 from senseir.formats.files import STANDARD_INPUT, display_name, format_suffix, unreadable
 from senseir.formats.libraries import IR_DATASETS, WHOOSH
@@ -49,11 +50,13 @@ def base_folder(sources: Sequence[str], options: ReadOptions) -> str | None:
 def source_files(sources: Sequence[str], reading: Reading) -> Iterator[SourceFile]:
     base = base_folder(sources, reading.options)
     for source in sources:
+        if not source:  # as an unset shell variable leaves
+            raise UsageError("A source's name is empty. For the current folder, write a dot.")
         if not _is_path(source):
             yield SourceFile(source, display_name(source), display_name(source))
             continue
         try:
-            status = os.stat(source)  # noqa: PTH116 (Path would read "" as ".")
+            status = Path(source).stat()
         except (OSError, ValueError) as error:
             raise unreadable(source, error) from error
         path = _absolute(source)

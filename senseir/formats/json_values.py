@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from senseir.errors import DataError
-from senseir.formats.columns import RecordError, layout_of
+from senseir.formats.columns import RecordError, layout_of, lift_nested
 from senseir.formats.document import Document
 from senseir.formats.files import InputFile, require_decoded, too_large
 from senseir.formats.jsonl import BLANKS, invalid_json
@@ -49,7 +49,7 @@ def _unwrapped(value: Any, reading: Reading) -> list[Any]:
     if not isinstance(value, dict) or not value:
         return [value]
     try:
-        layout_of(tuple(value), reading.options)
+        layout_of(tuple(lift_nested(value, reading.options)), reading.options)
     except RecordError:
         lists = [item for item in value.values() if isinstance(item, list) and item and type(item[0]) is dict]
         if len(lists) == 1:

@@ -34,6 +34,8 @@ class ReadOptions:
         columns = (self.text_columns,) if isinstance(self.text_columns, str) else tuple(self.text_columns)
         object.__setattr__(self, "text_columns", columns)
         object.__setattr__(self, "exclude", tuple(map(str, self.exclude)))
+        if self.id_column and self.number_records:
+            raise UsageError("Ids come from --id-column or from --number-records. Give only one of them.")
         if self.format is not None and self.format not in FORMATS:
             raise UsageError(f"There is no format {self.format!r}. Choose from {', '.join(FORMATS)}.")
         if self.encoding is not None:

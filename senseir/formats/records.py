@@ -10,7 +10,7 @@ from typing import Any
 from uuid import UUID
 
 from senseir.errors import DataError
-from senseir.formats.columns import Layout, RecordError, layout_of
+from senseir.formats.columns import Layout, RecordError, layout_of, lift_nested
 from senseir.formats.document import Document
 from senseir.formats.reading import Reading, ReadOptions
 from senseir.limits import MAX_DOCUMENT_CHARACTERS, MAX_NESTING
@@ -33,6 +33,7 @@ def as_document(
         raise DataError.at(source, line, fault, 'Write it as {"id": ..., "text": ...}.')
     if not all(type(name) is str for name in record):
         record = {str(name): value for name, value in record.items()}
+    record = lift_nested(record, options)
     try:
         layout = layout_of(tuple(record), options)
     except RecordError as error:

@@ -183,7 +183,8 @@ def _add_rows(
     width = 1 + max(topic, document, score or 0, rank or 0)
     for line, cells in rows:
         if len(cells) < width or not cells[topic] or not cells[document]:
-            fault = f"the line has {sum(map(bool, cells))} columns"
+            count = sum(map(bool, cells))
+            fault = f"the line has {count} column{'s' * (count != 1)}"
             raise DataError.at(source, line, fault + (", as judgments have" * (len(cells) == 4)), _REMEDY)
         order = 0.0 if rank is None else _number(cells[rank], "rank", source, line)
         value = -order if score is None else _number(cells[score], "score", source, line)

@@ -26,6 +26,8 @@ __all__ = [
 Sources = FilePath | Iterable[FilePath]
 Reader = Callable[[InputFile, Reading], Iterator[Document]]
 
+_ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar")
+
 # Imported when first needed: most builds read one format.
 _READERS = {
     "jsonl": "jsonl:read_jsonl",
@@ -96,6 +98,8 @@ def _format_of(file: InputFile, reading: Reading) -> str:
     if kind is None or (reading.file_id == "standard input" and kind not in RECORD_FORMATS):
         what = f"this {suffix} file" if suffix else "this"
         remedy = f"Convert it (a spreadsheet to CSV), or choose with --format: {', '.join(FORMATS)}."
+        if suffix in _ARCHIVES:
+            remedy = "Unpack it, and name the folder."
         raise NotDocumentsError.at(file.name, None, f"{what} is in no format that senseir knows", remedy)
     return kind
 

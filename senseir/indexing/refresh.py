@@ -11,6 +11,7 @@ from xxhash import xxh3_64_hexdigest
 
 from senseir.errors import DataError
 from senseir.formats.document import Document
+from senseir.formats.files import display_name
 from senseir.formats.folders import SourceFile, base_folder, portable
 from senseir.formats.reading import ReadOptions, ReadReport
 from senseir.formats.sources import Sources, list_files, read_file
@@ -167,8 +168,10 @@ class Scan:
 
     def _require_documents(self) -> None:
         if not self._files.changes.added and self._files.required:
-            sources = ", ".join(self._files.sources)
-            raise DataError(f"Found no documents in {sources}. Name files or folders that hold some.")
+            raise DataError(f"{self._nothing_found()} Name files or folders that hold some.")
+
+    def _nothing_found(self) -> str:
+        return f"Found no documents in {', '.join(map(display_name, self.sources))}."
 
     def notes(self) -> dict[str, Any]:
         """Return what the index must keep, by purpose."""
@@ -216,6 +219,8 @@ class Scan:
         if unchanged:
             given += revision.add(self._restore(revision, unchanged))[0]
         changes.added, changes.unchanged_files = given - changes.replaced, len(unchanged)
+        if changes == Changes():
+            self._report.notes.append(self._nothing_found())
         for purpose, note in self.notes().items():
             revision.set_note(purpose, note)
 

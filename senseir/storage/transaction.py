@@ -53,6 +53,8 @@ def _remove_unused(folder: Path) -> None:
 
 
 def _make_folder(folder: Path) -> None:
+    if folder.is_file():
+        raise StorageError(f"Cannot write the index in {folder}: that is a file. Name a folder.")
     if not folder.is_dir():
         _make_folder(folder.parent)
         files.make_folder(folder)

@@ -136,3 +136,24 @@ def test_a_repeated_id_names_both_files_and_lines():
     Path("more.csv").write_text("id,text\nd7,plum\nd2,pear\n")
     error = senseir("build-index", "tiny.jsonl", "more.csv", status=1).stderr
     assert "more.csv, line 3" in error and "tiny.jsonl, line 2" in error
+
+
+def test_adding_nothing_to_an_index_says_where_it_looked():
+    senseir("add", "tiny.jsonl")
+    assert "no documents in standard input" in senseir("add", "-").stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        ([""], 2, "name is empty"),
+        (["tiny.jsonl", "--index", ""], 2, "name is empty"),
+        (["tiny.jsonl", "--id-column", "id", "--number-records"], 2, "only one"),
+        (["tiny.jsonl", "--index", "tiny.jsonl"], 1, "that is a file"),
+        (["notes.zip"], 1, "Unpack it"),
+    ],
+)
+def test_a_slip_on_the_command_line_is_explained_and_builds_nothing(arguments, status, message):
+    Path("notes.zip").write_bytes(b"PK\5\6" + bytes(18))
+    assert message in senseir("add", *arguments, status=status).stderr
+    assert not list(Path().rglob("senseir.json"))

@@ -86,3 +86,14 @@ def test_an_array_that_is_cut_short_is_an_error(read):
 def test_records_without_ids_can_be_numbered(read):
     found = read("a.jsonl", '{"text": "a"}\n{"text": "b"}', number_records=True)
     assert [identifier for identifier, *_ in found] == ["a.jsonl:1", "a.jsonl:2"]
+
+
+@pytest.mark.parametrize(("name", "layout"), [("a.jsonl", "{}"), ("a.json", "{}"), ("a.json", "[{}]")])
+def test_dots_in_a_columns_name_lead_into_objects(read, name, layout):
+    record = '{"meta": {"key": 7}, "_source": {"page": {"body": "mud"}, "a.b": "River", "year": 1998}}'
+    columns = {"id_column": "meta.key", "title_column": "_source.a.b", "text_columns": "_source.page.body"}
+    assert read(name, layout.format(record), **columns) == [
+        ("7", "River", "mud", {"_source": {"year": 1998}})
+    ]
+    with pytest.raises(DataError, match=r"no column 'meta\.key\.x'"):
+        read("b.jsonl", record, id_column="meta.key.x")

@@ -1,5 +1,6 @@
 import gzip
 import io
+import random
 import zipfile
 from datetime import date
 
@@ -108,3 +109,32 @@ def test_a_damaged_file_is_named(read, name, library):
     pytest.importorskip(library)
     with pytest.raises(DataError, match=f"{name}: this is not a readable"):
         read(name, "nonsense")
+
+
+def sound_file(name):
+    if name == "a.pdf":
+        pytest.importorskip("pypdfium2")
+        return pdf_of(["river bank"], ["loan"])
+    saved = io.BytesIO()
+    if name == "a.docx":
+        pytest.importorskip("docx").Document().save(saved)
+    else:
+        table = pytest.importorskip("pyarrow").table(
+            {"id": [1, 2], "text": ["mud", "pie"], "tags": [["a"], []]}
+        )
+        pytest.importorskip("pyarrow.parquet").write_table(table, saved)
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.docx", "a.parquet"])
+def test_random_damage_gives_documents_or_a_data_error(read, name):
+    content, chance, refused = sound_file(name), random.Random(0), 0
+    for _ in range(40):
+        damaged = bytearray(content)
+        for _ in range(chance.choice([1, 5])):
+            damaged[chance.randrange(len(damaged))] = chance.randrange(256)
+        try:
+            read(name, bytes(damaged))
+        except DataError as error:
+            refused += name in str(error)
+    assert refused
