@@ -4,6 +4,7 @@ import numpy as np
 
 from senseir.arrays import Floats, Int8s, Longs
 from senseir.compiled import inner_kernel, vector_kernel
+from senseir.senses.collocations import NEIGHBOUR_BYTES
 from senseir.senses.sampling import Sample
 from senseir.senses.settings import SenseSettings
 from senseir.senses.stretches import fraction, scramble
@@ -136,11 +137,11 @@ def refine(contexts: Floats, centroids: Floats, rounds: int) -> tuple[Floats, Lo
 @vector_kernel
 def _unit_contexts(rows: Int8s, order: Longs) -> Floats:
     """Return the rows in this order with unit length, without those that are zero."""
-    contexts = np.empty((len(order), rows.shape[1]), np.float32)
+    contexts = np.empty((len(order), rows.shape[1] - NEIGHBOUR_BYTES), np.float32)
     count = 0
     for row in order:
         any_bits = np.int8(0)
-        for axis in range(np.uint64(rows.shape[1])):
+        for axis in range(np.uint64(contexts.shape[1])):
             contexts[np.uint64(count), axis] = rows[np.uint64(row), axis]
             any_bits |= rows[np.uint64(row), axis]
         count += any_bits != 0

@@ -94,7 +94,9 @@ class Cooccurrences:
     ) -> "Cooccurrences":
         frequencies = vocabulary.frequencies
         quotas = np.zeros(len(frequencies), np.int64)
-        quotas[words] = share_out(frequencies[words], settings.space_sample, _QUOTA_GROWTH)
+        quotas[words] = share_out(
+            frequencies[words], settings.space_sample, frequencies[words] ** _QUOTA_GROWTH
+        )
         columns = np.full(len(frequencies) + 1, len(features), np.uint16)
         columns[features] = np.arange(len(features))
         draw = partial(

@@ -25,11 +25,10 @@ class Sample(NamedTuple):
     counts: Longs
 
 
-def share_out(wanted: Longs, budget: int, growth: float = 0.0) -> Longs:
-    """Cut the largest wishes until all fit the budget. The cut-off grows as the wish to the power `growth`."""
+def share_out(wanted: Longs, budget: int, shape: Doubles | float = 1.0) -> Longs:
+    """Cut the largest wishes until all fit the budget. Each one's cut-off is in proportion to its shape."""
     if wanted.sum() <= budget:
         return wanted
-    shape = wanted.astype(np.float64) ** growth
     fits, too_much = 0.0, float(wanted.max())
     for _ in range(32):
         middle = (fits + too_much) / 2

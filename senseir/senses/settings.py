@@ -16,10 +16,14 @@ _RANGES = {
     "space_sample": (1, 2**31),
     "basis_words": (1, 10_000_000),
     "dimensions": (1, 1_024),
+    "singular_value_power": (0, 1),
+    "refinements": (0, 100),
+    "refinement_sample": (1, 2**30),
     "discourse_length": (1, 10_000),
     "min_frequency": (1, 2**62),
     "occurrences_per_cluster": (1, 2**62),
     "max_clusters": (1, MOST_CLUSTERS),
+    "cluster_budget": (1, 2**31),
     "contexts_per_word": (1, 1_000_000),
     "context_sample": (1, 2**31),
     "rounds": (1, 1_000),
@@ -29,6 +33,9 @@ _CHOICES = {
     "association": ("ppmi", "count"),
     "seeding": ("spread", "buckshot"),
     "svd": (True, False),
+    "weighting": ("topical", "idf"),
+    "whiten": (True, False),
+    "soft_queries": (True, False),
     "centre": (True, False),
     "windows_count_stop_words": (True, False),
     "one_sense_per_discourse": (True, False),
@@ -41,7 +48,7 @@ def _is_whole(value: Any, lowest: int, highest: int) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class SenseSettings:
-    """Every choice in context-group discrimination (Schütze 1998). docs/schutze.md explains each."""
+    """Every choice in context-group discrimination (Schütze 1998). docs/sense-model.md explains each."""
 
     vocabulary_size: int = 100_000  # the commonest terms, stop words included; others are never seen
 
@@ -54,23 +61,32 @@ class SenseSettings:
     svd: bool = True
     basis_words: int = 5_000  # the SVD is of the commonest words' rows; the others are folded in
     dimensions: int = 64
+    singular_value_power: int = 1  # 0 gives each axis the same weight
     centre: bool = True
+    whiten: bool = True  # this and refinement need the SVD
+    refinements: int = 3  # rounds in which a word moves to the stretches that hold it
+    refinement_sample: int = 6_000_000  # content words in those stretches
+    weighting: str = "topical"
 
     # Context vectors
-    context_windows: tuple[tuple[int, int], ...] = ((13, 1),)  # (words either side, weight), added up
+    context_windows: tuple[tuple[int, int], ...] = ((5, 1), (25, 1))  # (words either side, weight), added up
     windows_count_stop_words: bool = False
     one_sense_per_discourse: bool = True
     discourse_length: int = 256  # a longer document is cut into equal stretches
 
     # Clusters
-    min_frequency: int = 40
-    occurrences_per_cluster: int = 20
-    max_clusters: int = 16
+    min_frequency: int = 10
+    occurrences_per_cluster: int = 3
+    max_clusters: int = 64
+    cluster_budget: int = 360_000  # clusters in all; on a large collection, rarer words get fewer
     contexts_per_word: int = 2_000
     context_sample: int = 4_000_000  # contexts in all
     seeding: str = "spread"
     rounds: int = 5
     restarts: int = 1
+
+    # Queries
+    soft_queries: bool = True  # a weight for each of a query word's clusters, not only the nearest one
 
     def __post_init__(self) -> None:
         for name, (lowest, highest) in _RANGES.items():
@@ -99,15 +115,21 @@ PRESETS = {
         association="count",
         basis_words=20_000,
         dimensions=100,
+        singular_value_power=0,
         centre=False,
+        whiten=False,
+        refinements=0,
+        weighting="idf",
         context_windows=((25, 1),),
         windows_count_stop_words=True,
         one_sense_per_discourse=False,
         min_frequency=100,
         occurrences_per_cluster=50,
         max_clusters=20,
+        cluster_budget=2_000_000,
         seeding="buckshot",
         rounds=5,
         restarts=1,
+        soft_queries=False,
     )
 }

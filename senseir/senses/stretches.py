@@ -1,6 +1,6 @@
 """Documents as runs of the words that count, and the occurrences in them that share one sense."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -39,6 +39,9 @@ def scramble(value: np.uint64) -> np.uint64:
     value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return value ^ (value >> np.uint64(31))
+
+
+_scramble_all = cast(Any, scramble).py_func  # the same steps work on a whole array
 
 
 @inner_kernel
@@ -83,6 +86,16 @@ def cut_into_stretches(batch: TokenBatch, is_stop: Bools, settings: SenseSetting
     skipped = np.append(is_stop, True)
     cut = _cut(tokens, starts, skipped, settings.windows_count_stop_words, settings.discourse_length)
     return Stretches(*cut, np.array(batch.keys, np.uint64))
+
+
+def stretch_draws(stretches: Stretches, seed: int) -> Hashes:
+    """Return a random number for each stretch, from the seed, its document's id and its place there."""
+    bounds = stretches.bounds
+    offsets = (bounds[:, BEGIN] - bounds[:, DOCUMENT_BEGIN]).astype(np.uint64)
+    draws: Hashes = _scramble_all(
+        _scramble_all(stretches.keys[bounds[:, DOCUMENT]] ^ np.uint64(seed % 2**64)) + offsets
+    )
+    return draws
 
 
 @kernel

@@ -4,11 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from senseir.arrays import Bools, Doubles, Floats, Int8s, Longs
+from senseir.arrays import Bools, Bytes, Doubles, Floats, Int8s, Longs
 from senseir.senses.clustering import cluster_contexts, sampled_contexts
+from senseir.senses.collocations import NEIGHBOUR_BYTES, neighbour_weights, with_neighbours
 from senseir.senses.contexts import context_vectors
 from senseir.senses.corpus import Batches, TokenBatch, Vocabulary
-from senseir.senses.grouping import group_clusters
+from senseir.senses.grouping import group_into_senses
 from senseir.senses.model import SenseModel, vocabulary_arrays
 from senseir.senses.sampling import Drawn, Sample, in_parallel, keep_lowest_draws, rates_for, share_out
 from senseir.senses.settings import SenseSettings
@@ -17,7 +18,19 @@ from senseir.senses.word_space import learn_word_space
 from senseir.text.strings import frozen
 
 _FEWEST_WORDS = 4
+_CLUSTER_GROWTH = 0.4  # under a tight budget, a word's clusters grow as its frequency to this power
 _MOST_OCCURRENCES_PER_USE = 8  # on average; it bounds what a few very long documents offer to the sample
+
+
+def count_clusters(vocabulary: Vocabulary, settings: SenseSettings) -> Longs:
+    """Return how many clusters each word may have. One that the budget would leave a single one has none."""
+    frequencies = vocabulary.frequencies
+    words = np.flatnonzero(~vocabulary.is_stop & (frequencies >= settings.min_frequency))
+    wanted = np.clip(frequencies[words] // settings.occurrences_per_cluster, 1, settings.max_clusters)
+    granted = share_out(wanted, settings.cluster_budget, frequencies[words] ** _CLUSTER_GROWTH)
+    counts = np.zeros(len(frequencies), np.int64)
+    counts[words] = granted * (granted >= np.minimum(wanted, 2))
+    return counts
 
 
 def _draw_contexts(
@@ -28,7 +41,9 @@ def _draw_contexts(
     return (
         uses.words.copy(),
         uses.draws.copy(),
-        context_vectors(frozen(word_vectors), stretches, uses, settings),
+        with_neighbours(
+            context_vectors(frozen(word_vectors), stretches, uses, settings), batch, stretches, uses
+        ),
     )
 
 
@@ -36,20 +51,21 @@ def sample_contexts(
     vocabulary: Vocabulary,
     batches: Batches,
     word_vectors: Int8s,
-    words: Longs,
+    clusters: Longs,
     settings: SenseSettings,
     seed: int,
 ) -> Sample:
-    """Draw context vectors of these words from the whole collection, as many for a rare word as fit."""
-    uses = vocabulary.frequencies
+    """Draw context vectors from the whole collection, for each word in proportion to its clusters."""
+    uses, words = vocabulary.frequencies, np.flatnonzero(clusters)
     quotas = np.zeros(len(uses), np.int64)
-    quotas[words] = share_out(np.minimum(uses[words], settings.contexts_per_word), settings.context_sample)
+    wanted = np.minimum(uses[words], settings.contexts_per_word)
+    quotas[words] = share_out(wanted, settings.context_sample, clusters[words].astype(np.float64))
     if settings.one_sense_per_discourse:
         uses = np.maximum(vocabulary.document_frequencies, uses // _MOST_OCCURRENCES_PER_USE)
     draw = partial(
         _draw_contexts, word_vectors, vocabulary.is_stop, rates_for(quotas, uses), settings, seed + 1
     )
-    return keep_lowest_draws(batches.map(draw), quotas, word_vectors.shape[1], np.int8)
+    return keep_lowest_draws(batches.map(draw), quotas, word_vectors.shape[1] + NEIGHBOUR_BYTES, np.int8)
 
 
 def quantise(sense_vectors: Floats) -> tuple[Int8s, Floats]:
@@ -60,17 +76,24 @@ def quantise(sense_vectors: Floats) -> tuple[Int8s, Floats]:
 
 
 def _cluster_words(
-    sample: Sample, frequencies: Longs, settings: SenseSettings, seed: int, words: Longs
-) -> tuple[Int8s, Floats, Floats, Longs]:
+    sample: Sample,
+    frequencies: Longs,
+    weights: Doubles,
+    clusters: Longs,
+    settings: SenseSettings,
+    seed: int,
+    words: Longs,
+) -> tuple[Int8s, Floats, Floats, Longs, Bytes]:
     centroids, sizes = [], []
     for word, frequency in zip(words.tolist(), frequencies[words].tolist(), strict=True):
-        count = min(max(frequency // settings.occurrences_per_cluster, 1), settings.max_clusters)
         contexts = sampled_contexts(sample, word)
-        vectors, members = cluster_contexts(contexts, count, settings, seed * 2**24 + word)
+        vectors, members = cluster_contexts(contexts, int(clusters[word]), settings, seed * 2**24 + word)
         centroids.append(vectors)
         sizes.append(members * (frequency / max(len(contexts), 1)))
     counts = np.array([len(part) for part in sizes])
-    return *quantise(np.concatenate(centroids)), np.concatenate(sizes, dtype=np.float32), counts
+    rounded, scales = quantise(np.concatenate(centroids))
+    senses = group_into_senses(sample, words, rounded, scales, counts, weights)
+    return rounded, scales, np.concatenate(sizes, dtype=np.float32), counts, senses
 
 
 def train(
@@ -81,20 +104,24 @@ def train(
     The result does not depend on the threads, or on the order and batching of the documents.
     """
     frequencies, is_content = vocabulary.frequencies, ~vocabulary.is_stop
-    words = np.flatnonzero(is_content & (frequencies >= settings.min_frequency))
+    clusters = count_clusters(vocabulary, settings)
+    words = np.flatnonzero(clusters)
     if not len(words) or is_content.sum() < _FEWEST_WORDS:
         return None
     word_vectors = learn_word_space(vocabulary, batches, settings, seed, threads)
-    sample = sample_contexts(vocabulary, batches, word_vectors, words, settings, seed)
-    parts = in_parallel(partial(_cluster_words, sample, frequencies, settings, seed), words, threads)
+    sample = sample_contexts(vocabulary, batches, word_vectors, clusters, settings, seed)
+    parts = in_parallel(
+        partial(_cluster_words, sample, frequencies, neighbour_weights(vocabulary), clusters, settings, seed),
+        words,
+        threads,
+    )
     del sample
-    centroids, scales, sizes, counts = map(np.concatenate, zip(*parts, strict=True))
+    centroids, scales, sizes, counts, senses = map(np.concatenate, zip(*parts, strict=True))
     if counts.max() < min(2, settings.max_clusters):
         return None
     starts = np.zeros(len(frequencies) + 1, np.int64)
     starts[words + 1] = counts
     starts = starts.cumsum()
-    senses = group_clusters(centroids, scales, sizes, starts)
     return SenseModel(
         settings, word_vectors, starts, centroids, scales, sizes, senses, vocabulary_arrays(vocabulary)
     )
