@@ -34,6 +34,16 @@ def _repeats(spelling: str, other: str) -> bool:
     return spelling in other or other in spelling or spelling[:_SAME_ROOT] == other[:_SAME_ROOT]
 
 
+def _spell(word: str, shortlist: list[str]) -> str:
+    chosen = [word]
+    for spelling in shortlist:
+        if _is_readable(spelling) and not any(_repeats(spelling, other) for other in chosen):
+            chosen.append(spelling)
+            if len(chosen) > _LABEL_WORDS:
+                break
+    return ", ".join(chosen[1:] or [other for other in shortlist if other != word][:_LABEL_WORDS])
+
+
 def _rates(mentions: Mentions, groups: Longs, count: int) -> tuple[Longs, Doubles]:
     """Return the distinct words, and their share of each group's mentions."""
     words, places = np.unique(mentions.words, return_inverse=True)
@@ -71,17 +81,7 @@ def label_groups(
             spellings[other]
             for other in candidates[best[(-row[best]).argsort(kind="stable")[:_SHORTLIST]]].tolist()
         ]
-        chosen = [spellings[word]]
-        for spelling in shortlist:
-            if (
-                len(chosen) <= _LABEL_WORDS
-                and _is_readable(spelling)
-                and not any(_repeats(spelling, c) for c in chosen)
-            ):
-                chosen.append(spelling)
-        labels[number] = ", ".join(
-            chosen[1:] or [other for other in shortlist if other != chosen[0]][:_LABEL_WORDS]
-        )
+        labels[number] = _spell(spellings[word], shortlist)
     return labels
 
 
