@@ -1,0 +1,256 @@
+"""Each engine at its best settings, behind one small interface. All rank by BM25 with k1 1.2 and b 0.75."""
+
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+from senseir.text.languages import stop_words
+
+THREADS = os.cpu_count() or 1
+WHOOSH_SAMPLE = 10_000
+
+_STOP_WORDS = stop_words("en")
+_WORD = re.compile(r"\w+")
+
+
+class Search(NamedTuple):
+    """One way to search at one depth. Both calls go from raw text to ranked results, and count the hits."""
+
+    one: Callable[[str], int]
+    many: Callable[[list[str]], int] | None = None  # where the engine has a batch call
+
+
+class Engine(NamedTuple):
+    package: str
+    build: Callable[[Path, Path], None]
+    searches: Callable[[Path, int], dict[str, Search]]  # the fastest of them is reported
+
+
+def _passages(corpus: Path) -> Iterator[tuple[str, str]]:
+    with corpus.open("rb") as lines:
+        for record in map(orjson.loads, lines):
+            yield record["_id"], f"{record['title']} {record['text']}"
+
+
+def _senseir(mode: str, *flags: str, threads: int = 1) -> Engine:
+    def build(corpus: Path, folder: Path) -> None:
+        command = [
+            sys.executable,
+            "-m",
+            "senseir",
+            "build-index",
+            str(corpus),
+            "--index",
+            str(folder),
+            *flags,
+        ]
+        os.execv(sys.executable, command)  # the command itself is the process that is measured
+
+    def searches(folder: Path, k: int) -> dict[str, Search]:
+        from senseir import Index
+
+        index = Index.open(folder)
+
+        def many(queries: list[str]) -> int:
+            answers = index.search_many(queries, k, mode=mode, threads=threads)
+            return sum(len(results.ids) for results in answers)
+
+        return {mode: Search(lambda query: len(index.search(query, k, mode=mode).ids), many)}
+
+    return Engine("senseir", build, searches)
+
+
+def _tantivy_index(folder: Path) -> Any:
+    from tantivy import Filter, Index, SchemaBuilder, TextAnalyzerBuilder, Tokenizer
+
+    schema = SchemaBuilder()
+    schema.add_text_field("id", stored=True, tokenizer_name="raw")
+    schema.add_text_field("text", stored=True, tokenizer_name="english")
+    index = Index(schema.build(), path=str(folder))
+    analyzer = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.lowercase())
+    analyzer = analyzer.filter(Filter.custom_stopword(_STOP_WORDS)).filter(Filter.stemmer("english"))
+    index.register_tokenizer("english", analyzer.build())
+    return index
+
+
+def _build_tantivy(corpus: Path, folder: Path) -> None:
+    from tantivy import Document
+
+    writer = _tantivy_index(folder).writer(heap_size=1_000_000_000, num_threads=THREADS)
+    for name, text in _passages(corpus):
+        writer.add_document(Document(id=name, text=text))
+    writer.commit()
+    writer.wait_merging_threads()
+
+
+def _search_tantivy(folder: Path, k: int) -> dict[str, Search]:
+    index = _tantivy_index(folder)
+    searcher = index.searcher()
+
+    def one(query: str) -> int:
+        parsed, _ = index.parse_query_lenient(" ".join(_WORD.findall(query.lower())), ["text"])
+        return len(searcher.search(parsed, k, count=False).hits)  # without a count it can prune
+
+    return {"block-max WAND": Search(one)}
+
+
+def _bm25s_tokens(texts: list[str], stemmer: Any, as_ids: bool) -> Any:
+    import bm25s
+
+    return bm25s.tokenize(
+        texts, stopwords=_STOP_WORDS, stemmer=stemmer, return_ids=as_ids, show_progress=False
+    )
+
+
+def _build_bm25s(corpus: Path, folder: Path) -> None:
+    import bm25s
+    from Stemmer import Stemmer
+
+    model = bm25s.BM25(k1=1.2, b=0.75, backend="numba")
+    model.index(
+        _bm25s_tokens([text for _, text in _passages(corpus)], Stemmer("english"), True), show_progress=False
+    )
+    model.save(str(folder))
+
+
+def _search_bm25s(folder: Path, k: int) -> dict[str, Search]:
+    import bm25s
+    from Stemmer import Stemmer
+
+    model, stemmer = bm25s.BM25.load(str(folder)), Stemmer("english")
+
+    def many(queries: list[str]) -> int:
+        tokens = [terms or [""] for terms in _bm25s_tokens(queries, stemmer, False)]
+        return int((model.retrieve(tokens, k=k, n_threads=1, show_progress=False).scores > 0).sum())
+
+    return {"numba": Search(lambda query: many([query]), many)}
+
+
+def _build_pisa(corpus: Path, folder: Path) -> None:
+    from pyterrier_pisa import PisaIndex
+
+    # Its retriever takes no stop list of ours, so it has Terrier's, which is longer.
+    index = PisaIndex(str(folder), text_field="text", threads=THREADS)
+    index.index({"docno": name, "text": text} for name, text in _passages(corpus))
+    index.bm25(k1=1.2, b=0.75)  # compresses the postings and finds their bounds
+
+
+def _search_pisa(folder: Path, k: int) -> dict[str, Search]:
+    from pandas import DataFrame
+    from pyterrier_pisa import PisaIndex
+
+    def search(algorithm: str, quantised: bool) -> Search:
+        retriever = PisaIndex(str(folder)).bm25(
+            k1=1.2, b=0.75, num_results=k, threads=1, query_algorithm=algorithm, precompute_impact=quantised
+        )
+
+        def many(queries: list[str]) -> int:
+            return len(
+                retriever.transform(DataFrame({"qid": map(str, range(len(queries))), "query": queries}))
+            )
+
+        return Search(lambda query: many([query]), many)
+
+    return {
+        f"{algorithm}{', quantised' * quantised}": search(algorithm, quantised)
+        for algorithm in ("maxscore", "block_max_maxscore", "block_max_wand")
+        for quantised in (False, True)
+    }
+
+
+def _build_lucene(corpus: Path, folder: Path) -> None:
+    """Anserini reads its own layout, a file per thread, so the build includes writing that."""
+    inputs = folder / "input"
+    inputs.mkdir()
+    shards = [(inputs / f"{number}.jsonl").open("wb") for number in range(THREADS)]
+    for number, (name, text) in enumerate(_passages(corpus)):
+        shards[number % THREADS].write(orjson.dumps({"id": name, "contents": text}) + b"\n")
+    for shard in shards:
+        shard.close()
+    (folder / "stop-words").write_text("\n".join(_STOP_WORDS))
+    options = (
+        f"-collection JsonCollection -threads {THREADS} -storePositions -storeContents -memoryBuffer 1000"
+    )
+    java = [f"{os.environ['JAVA_HOME']}/bin/java", "-Xmx2g", "-cp", os.environ["ANSERINI_JAR"]]
+    places = ["-input", inputs, "-index", folder / "index", "-stopwords", folder / "stop-words"]
+    subprocess.run(
+        [*java, "io.anserini.index.IndexCollection", *options.split(), *map(str, places)], check=True
+    )
+    for shard in shards:
+        Path(shard.name).unlink()
+
+
+def _search_lucene(folder: Path, k: int) -> dict[str, Search]:
+    os.environ["CLASSPATH"] = os.environ["ANSERINI_JAR"]
+    from jnius import autoclass
+
+    analyzer = autoclass("io.anserini.analysis.DefaultEnglishAnalyzer").fromArguments(
+        "porter", False, str(folder / "stop-words")
+    )
+    directory = autoclass("org.apache.lucene.store.FSDirectory").open(
+        autoclass("java.io.File")(str(folder / "index")).toPath()
+    )
+    searcher = autoclass("org.apache.lucene.search.IndexSearcher")(
+        autoclass("org.apache.lucene.index.DirectoryReader").open(directory)
+    )
+    searcher.setQueryCache(None)
+    generator = autoclass("io.anserini.search.query.BagOfWordsQueryGenerator")()
+
+    def one(query: str) -> int:
+        # Straight to Lucene: Anserini's own searcher reads each hit's stored text.
+        return min(
+            k, int(searcher.search(generator.buildQuery("contents", analyzer, query), k).totalHits.value)
+        )
+
+    return {"IndexSearcher": Search(one)}
+
+
+def _build_whoosh(corpus: Path, folder: Path) -> None:
+    from whoosh import analysis, fields, index
+
+    text = fields.TEXT(analyzer=analysis.StemmingAnalyzer(stoplist=_STOP_WORDS), stored=True)
+    with index.create_in(str(folder), fields.Schema(id=fields.ID(stored=True), text=text)).writer(
+        limitmb=1000
+    ) as writer:
+        for name, passage in islice(_passages(corpus), WHOOSH_SAMPLE):
+            writer.add_document(id=name, text=passage)
+
+
+def _search_whoosh(folder: Path, k: int) -> dict[str, Search]:
+    from whoosh import index, query
+
+    searcher = index.open_dir(str(folder)).searcher()
+
+    def one(text: str) -> int:
+        terms = [query.Term("text", token.text) for token in searcher.schema["text"].analyzer(text)]
+        return int(searcher.search(query.Or(terms), limit=k).scored_length())
+
+    return {"BM25F": Search(one)}
+
+
+OURS = "senseir combined"
+WORDS_ONLY = "senseir --no-senses"
+EXPANDED = "senseir expanded"
+TWO_THREADS = "senseir combined, two threads"
+SAMPLED = f"Whoosh, first {WHOOSH_SAMPLE:,} passages"
+PEERS = ("PISA", "tantivy", "bm25s", "Lucene")
+
+ENGINES = {
+    OURS: _senseir("combined"),
+    TWO_THREADS: _senseir("combined", threads=2),
+    EXPANDED: _senseir("expanded"),
+    WORDS_ONLY: _senseir("word", "--no-senses"),
+    "PISA": Engine("pyterrier-pisa", _build_pisa, _search_pisa),
+    "tantivy": Engine("tantivy", _build_tantivy, _search_tantivy),
+    "bm25s": Engine("bm25s", _build_bm25s, _search_bm25s),
+    "Lucene": Engine("pyjnius", _build_lucene, _search_lucene),
+    SAMPLED: Engine("Whoosh", _build_whoosh, _search_whoosh),
+}
+SHARES_AN_INDEX = {TWO_THREADS: OURS, EXPANDED: OURS}
