@@ -3,6 +3,7 @@
 On disk it is an index with no segments and one more file, so it is committed and checked like any other.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from senseir.arrays import Arrays, Bytes, Longs
 from senseir.errors import StorageError
+from senseir.indexing.vocabulary import Tally, running_sum, select_tallied
 from senseir.search.terms import locate
 from senseir.storage.array_file import json_arrays
 from senseir.storage.manifest import MANIFEST, Manifest, read_manifest
@@ -18,11 +20,9 @@ from senseir.storage.sense_edits import EDITS
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.transaction import transaction
 from senseir.text.analyzer import TITLE
-from senseir.text.strings import StringTable, frozen, number_spans, offsets_of, pack, pack_spans, spans_of
+from senseir.text.strings import StringTable, pack
 
 _STATISTICS = "statistics"
-
-Tally = tuple[Bytes, Longs]  # packed terms, and the documents that hold each
 
 
 def _is_detached(manifest: Manifest) -> bool:
@@ -53,27 +53,22 @@ def open_with_or_without_postings(folder: Path) -> Snapshot:
     return Detached(snapshot) if _is_detached(snapshot.manifest) else snapshot
 
 
-def _total(tallies: list[Tally]) -> Tally:
-    packed = frozen(np.concatenate([terms for terms, _ in tallies]))
-    numbers, distinct = number_spans(packed, spans_of(offsets_of(packed)))
-    sums = np.bincount(numbers, np.concatenate([counts for _, counts in tallies]), len(distinct))
-    return pack_spans(packed, distinct), sums.astype(np.int64)
-
-
-def _statistics(snapshot: Snapshot) -> Arrays:
-    tallies: list[Tally] = [(pack([]), np.zeros(0, np.int64))]
+def _document_frequencies(snapshot: Snapshot) -> Iterator[Tally]:
+    yield pack([]), np.zeros((0, 1), np.int64)  # there may be no segment
     for place, live in enumerate(snapshot.segments):
         terms, row = live.segment.terms, slice(place, place + 1)
         _, counts = locate(snapshot.table[row], snapshot.live.table[row], terms.packed, terms.size)
         kept = (counts > 0) & (terms.packed[terms.offsets[:-1]] != ord(TITLE))
-        tallies.append((pack_spans(terms.packed, spans_of(terms.offsets)[kept]), counts[kept]))
-        if sum(len(counts) for _, counts in tallies) > 2 * len(tallies[0][1]):
-            tallies = [_total(tallies)]  # only on doubling, so that the time stays linear
-    packed, frequencies = _total(tallies)
+        yield select_tallied(terms.packed, counts[:, None], kept)
+
+
+def _statistics(snapshot: Snapshot) -> Arrays:
+    tally = running_sum(_document_frequencies(snapshot))
+    assert tally is not None  # it gives up only when told a bound
     return {
         **json_arrays({"documents": snapshot.document_count, "words": snapshot.word_count}),
-        **StringTable.of(packed).to_arrays("terms"),
-        "frequencies": frequencies,
+        **StringTable.of(tally[0]).to_arrays("terms"),
+        "frequencies": tally[1][:, 0],
     }
 
 
