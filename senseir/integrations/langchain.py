@@ -25,7 +25,8 @@ class SenseirRetriever(BaseRetriever):
     def _get_relevant_documents(self, query: str, *, run_manager: Any, **options: Any) -> list[Document]:
         options.pop("verbose", None)  # LangChain's own
         # In a question, quotes and dashes are punctuation.
-        hits = self.index.search(query, **{"k": self.k, "plain": True} | self.search_kwargs | options)
+        options = {"k": self.k, "plain": True, **self.search_kwargs, **options}
+        hits = self.index.search(query, **options)
         return [
             Document(hit.text, id=hit.id, metadata={"score": hit.score, **hit.fields, "title": hit.title})
             for hit in hits

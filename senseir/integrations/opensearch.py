@@ -99,7 +99,7 @@ def _field_name(name: str) -> str:
 
 def _action(target: str, record: dict[str, Any]) -> dict[str, Any]:
     """Values are indexed apart by kind, so that a field of mixed types can never reject a document."""
-    source = record | {"keywords": {}, "numbers": {}}
+    source: dict[str, Any] = record | {"keywords": {}, "numbers": {}}
     source["vector"] = {_field_name(feature): weight for feature, weight in record["vector"].items()}
     for name, value in leaves("", record["fields"]):
         source["keywords"].setdefault(_field_name(name), []).append(value)

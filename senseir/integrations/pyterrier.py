@@ -44,7 +44,7 @@ def _rescored(frame: pd.DataFrame, encoder: Encoder, documents: Sequence[Any]) -
     return result
 
 
-class Indexer(pt.Indexer):  # type: ignore[misc]
+class Indexer(pt.Indexer):
     """Takes {"docno", "text", "title"?, other fields}. The options are those of Index.build."""
 
     def __init__(self, path: str | os.PathLike[str], **options: Any) -> None:
@@ -58,7 +58,7 @@ class Indexer(pt.Indexer):  # type: ignore[misc]
         return Index.build(records, self.path, **self.options | options)
 
 
-class _Ranker(pt.Transformer):  # type: ignore[misc]
+class _Ranker(pt.Transformer):
     """Offers the ranking options to pt.GridSearch. Topics are read as plain words."""
 
     options: dict[str, Any]
@@ -126,7 +126,7 @@ class Reranker(_Ranker):
         return _rescored(inp, self._encoder.with_options(**self.options), documents)
 
 
-class TextLoader(pt.Transformer):  # type: ignore[misc]
+class TextLoader(pt.Transformer):
     """Adds stored columns: "title", "text", any field, or "*" for all."""
 
     def __init__(self, index: IndexLike, fields: Sequence[str] | str = "*") -> None:
