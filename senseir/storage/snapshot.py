@@ -1,9 +1,11 @@
 """An index as one commit left it. Later commits, in any process, do not change it."""
 
-from collections.abc import Iterator
+import gc
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -19,6 +21,20 @@ from senseir.storage.segment import LiveSegment, Segment, reading
 from senseir.storage.stored_model import StoredModel
 from senseir.text.analyzer import Analyzer
 from senseir.text.strings import pack
+
+_MOST_RETIRED_FILES = 48
+_MOST_RETIRED_BYTES = 256 << 20
+
+_retired: WeakValueDictionary[Path, ArrayFile] = WeakValueDictionary()
+
+
+def _retire(files: Iterable[ArrayFile]) -> None:
+    """Bound what dead snapshots keep mapped. Their caches form cycles, which Python may leave for hours."""
+    sizes = [file.size for reference in _retired.valuerefs() if (file := reference()) is not None]
+    if len(sizes) > _MOST_RETIRED_FILES or sum(sizes) > _MOST_RETIRED_BYTES:
+        _retired.clear()  # whatever outlives this collection is in use
+        gc.collect()
+    _retired.update({file.path: file for file in files})
 
 
 class Masks:
@@ -60,7 +76,13 @@ class Snapshot:
         manifest = read_manifest(folder)
         while not earlier or manifest != earlier.manifest:
             try:
-                return cls(folder, manifest, earlier)
+                latest = cls(folder, manifest, earlier)
+                _retire(
+                    file
+                    for name, file in (earlier.files if earlier else {}).items()
+                    if name not in latest.files
+                )
+                return latest
             except FileNotFoundError as error:
                 tried, manifest = manifest, read_manifest(folder)  # a writer may have just replaced it
                 if manifest == tried:
