@@ -1,6 +1,6 @@
 """Running a build's steps on Dask workers that share a file system with this process.
 
-Dask runs a lost step again. That is safe: a step only adds files, and the commit removes those it does not name.
+Dask may run a step twice. That is safe: a step only adds files, and the commit removes all it does not name.
 """
 
 import pickle
@@ -107,7 +107,7 @@ def on_cluster(cluster: Any, resources: Resources, folder: Path) -> Iterator[Res
                 raise ValueError("it is empty")  # or Dask would start a cluster of its own
             client = cluster
             if not isinstance(cluster, Client):
-                client = stack.enter_context(Client(cluster, set_as_default=False))
+                client = stack.enter_context(Client(cluster, set_as_default=False))  # type: ignore[no-untyped-call]
         except (ValueError, TypeError) as error:
             raise UsageError(
                 f"{cluster!r} is no scheduler's address ({error}). Try tcp://HOST:8786."
