@@ -31,7 +31,7 @@ class System:
     """A mode with its constants."""
 
     options: SearchOptions
-    weighting: disambiguation.Weighting | None = None
+    weighting: disambiguation.Weighting = disambiguation.DEFAULTS
     expansion: Expansion = Expansion()  # noqa: RUF009
 
 

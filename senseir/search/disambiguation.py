@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Floats, Int8s, Ints, Longs
-from senseir.compiled import inner_kernel, vector_kernel
+from senseir.compiled import inner_kernel, leaf_kernel, vector_kernel
 from senseir.search.options import SearchOptions
 from senseir.search.terms import TABLE_SIZE, WeightedTerms
 from senseir.senses.contexts import query_context
@@ -26,15 +26,13 @@ _TINY = np.float32(1e-12)
 class Weighting(NamedTuple):
     """Coefficients in the logarithm of a weight. The first two weigh clusters, the others the whole word."""
 
-    closeness: float = 2.3  # of a cluster to the context, beyond the word's average
-    contrast: float = 1.6  # of a cluster with the clusters that the context speaks against
-    fit: float = 1.1  # of the word's average use with the context
-    focus: float = 1.3  # how alike the word's uses are
+    closeness: float = 2.4  # of a cluster to the context, beyond the word's average
+    contrast: float = 2.4  # of a cluster with the clusters that the context speaks against
+    burstiness: float = 1.5  # a word that is repeated where it occurs tends to be the subject
+    rarity: float = 1.0  # idf once more, since a long query has many words that are only its wording
 
 
-COMBINED = Weighting()
-EXPANDED = Weighting(1.15, 1.6, 0.55, 0.65)  # its topic vector does half of the same work
-_NEAREST = Weighting(1.0, 0.0, 0.0, 0.0)
+DEFAULTS = Weighting()
 
 
 @inner_kernel
@@ -62,8 +60,8 @@ def _factor(exponent: float) -> np.float32:
 def _compare(
     centroids: Int8s, scales: Floats, sizes: Floats, first: int, count: int, context: Floats, work: Floats,
     closeness: Floats, contrast: Floats,
-) -> tuple[np.float32, np.float32]:  # fmt: skip
-    """Fill in each cluster's closeness and contrast, which average zero. Return the word's fit and focus."""
+) -> None:  # fmt: skip
+    """Fill in each cluster's closeness and contrast. Both average zero over the word's uses."""
     mean, leaning = work[0], work[1]
     total, fit = _TINY, np.float32(0)
     for cluster in range(count):
@@ -89,36 +87,36 @@ def _compare(
         contrast[cluster] = (
             _dot(centroids, first + cluster, leaning) * scales[first + cluster] - middle
         ) / length
-    return fit, _length(mean)
 
 
 @vector_kernel
-def _weigh(
+def _weigh_clusters(
     word_vectors: Int8s, cluster_starts: Longs, centroids: Int8s, scales: Floats, sizes: Floats,
     occurrences: Longs, holders: Longs, word_ids: Ints, starts: Longs,
-    coefficients: tuple[float, float, float, float], strength: float, weights: Floats, tables: Floats, beliefs: Floats,
+    by_closeness: float, by_contrast: float, strength: float, is_soft: bool, tables: Floats, beliefs: Floats,
 ) -> None:  # fmt: skip
     work, clusters = np.empty((3, word_vectors.shape[1]), np.float32), np.empty((2, TABLE_SIZE), np.float32)
     context, closeness, contrast = work[2], clusters[0], clusters[1]
-    by_closeness, by_contrast, by_fit, by_focus = coefficients
     for query in range(len(starts) - 1):
         words, others = word_ids[starts[query] : starts[query + 1]], -1
         for other in words:
             others += other >= 0
         for row in range(starts[query], starts[query + 1]):
             word = np.int64(word_ids[row])
-            if word < 0 or cluster_starts[word] == cluster_starts[word + 1]:
+            if word < 0 or cluster_starts[word + 1] - cluster_starts[word] < 2:
                 continue
             if not query_context(word_vectors, words, word, context):
                 continue
             first, count = cluster_starts[word], cluster_starts[word + 1] - cluster_starts[word]
-            fit, focus = _compare(centroids, scales, sizes, first, count, context, work, closeness, contrast)
+            _compare(centroids, scales, sizes, first, count, context, work, closeness, contrast)
             seen = max(holders[word], occurrences[word] // _OCCURRENCES_PER_DOCUMENT)
-            trust = seen / (seen + _HALF_TRUSTED)
-            weights[row] *= _factor(strength * (trust * by_fit * fit + by_focus * (focus - 1)))
-            total = _TINY
-            for cluster in range(count if count > 1 else 0):
-                agreement = by_closeness * closeness[cluster] + by_contrast * contrast[cluster] / others
+            trust, total = seen / (seen + _HALF_TRUSTED), _TINY
+            # One other word is there to choose a sense. Many describe a topic.
+            as_topic, as_cue = by_closeness * (1 - 1 / others), by_contrast / others**2
+            if not is_soft:  # only the order of the clusters counts, and it is that of the cosine
+                as_topic, as_cue, strength = 1.0, 0.0, 1.0
+            for cluster in range(count):
+                agreement = as_topic * closeness[cluster] + as_cue * contrast[cluster]
                 tables[row, cluster] = _factor(strength * trust * agreement)
                 beliefs[row, cluster] = sizes[first + cluster] * _factor(_BELIEF_SHARPNESS * agreement)
                 total += beliefs[row, cluster]
@@ -126,12 +124,40 @@ def _weigh(
                 beliefs[row, cluster] /= total
 
 
-def _weigh_labelled(model: SenseModel, terms: WeightedTerms, weights: Floats, strength: float) -> None:
-    """A word with named senses follows its Bayesian discriminator, and keeps its weight as a word."""
+@leaf_kernel
+def _weigh_words(
+    occurrences: Longs, holders: Longs, totals: Longs, word_ids: Ints, frequencies: Longs, starts: Longs,
+    by_burstiness: float, by_rarity: float, weights: Floats,
+) -> None:  # fmt: skip
+    """Move weight to the words that name a query's subject; the more words, the more. The sum is kept."""
+    for query in range(len(starts) - 1):
+        first, last, count = starts[query], starts[query + 1], 0
+        for row in range(first, last):
+            count += frequencies[row] > 0
+        if count < 3:
+            continue
+        before, after, share = 0.0, 0.0, 1 - 1 / np.sqrt(count - 1)
+        for row in range(first, last):
+            if frequencies[row]:
+                word = word_ids[row]
+                held = min(holders[word] if word >= 0 else frequencies[row], totals[0])
+                burstiness = ((occurrences[word] if word >= 0 else held) + 3) / (held + 2)
+                idf = np.log(1 + (totals[0] - held + 0.5) / (held + 0.5))
+                before += weights[row]
+                weights[row] *= _factor(
+                    share * (by_burstiness * np.log(burstiness) + by_rarity * np.log(idf))
+                )
+                after += weights[row]
+        for row in range(first, last):
+            weights[row] *= before / after if frequencies[row] else 1
+
+
+def _weigh_labelled(model: SenseModel, terms: WeightedTerms, strength: float) -> None:
+    """A word with named senses follows its Bayesian discriminator."""
     for first, last in pairwise(terms.starts.tolist()):
         for row in range(first, last):
             if int(terms.word_ids[row]) in model.labelled:
-                terms.weights[row], terms.tables[row], terms.beliefs[row] = weights[row], 1, 0
+                terms.tables[row], terms.beliefs[row] = 1, 0
                 if (beliefs := model.labelled.posterior(terms.word_ids[first:last], row - first)) is not None:
                     exponents = strength * _LABELLED_AGREEMENT * (beliefs - beliefs.mean())
                     terms.tables[row, : len(beliefs)] = np.exp(
@@ -150,22 +176,25 @@ def _keep_best_cluster(terms: WeightedTerms, options: SearchOptions) -> None:
 
 
 def disambiguate(
-    model: SenseModel, terms: WeightedTerms, options: SearchOptions, weighting: Weighting | None = None
+    model: SenseModel, terms: WeightedTerms, options: SearchOptions, weighting: Weighting = DEFAULTS
 ) -> None:
-    """Scale the weights, and fill in the tables, which start as ones, and the beliefs, which start as zeros."""
-    is_soft = getattr(model.settings, "soft_queries", True)
-    weighting = weighting or (
-        _NEAREST if not is_soft else EXPANDED if options.mode == "expanded" else COMBINED
-    )
-    strength, word_weights = float(options.sense_weight), terms.weights.copy()
-    _weigh(
+    """Scale the weights, and fill in the tables (which start as ones) and the beliefs (zeros)."""
+    is_soft, strength = model.settings.soft_queries, float(options.sense_weight)
+    counts = model.tables["frequencies"], model.tables["document_frequencies"]
+    _weigh_clusters(
         model.word_vectors, model.cluster_starts, model.centroids, model.centroid_scales, model.cluster_sizes,
-        model.tables["frequencies"], model.tables["document_frequencies"], terms.word_ids, terms.starts,
-        weighting[:], strength if is_soft else 1.0, terms.weights, terms.tables, terms.beliefs,
+        *counts, terms.word_ids, terms.starts, weighting.closeness, weighting.contrast, strength, is_soft,
+        terms.tables, terms.beliefs,
     )  # fmt: skip
     if model.labelled.discriminators:
-        _weigh_labelled(model, terms, word_weights, strength)
+        _weigh_labelled(model, terms, strength)
     if not is_soft:
         _keep_best_cluster(terms, options)
     elif options.mode == "sense":  # a use that the context speaks against is no match
         terms.tables[terms.tables < 1] = 0
+    else:
+        share = min(strength, 1.0)
+        _weigh_words(
+            *counts, model.tables["totals"], terms.word_ids, terms.frequencies, terms.starts,
+            share * weighting.burstiness, share * weighting.rarity, terms.weights,
+        )  # fmt: skip

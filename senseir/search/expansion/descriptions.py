@@ -1,22 +1,32 @@
 """Reading the documents' stored vectors and words (senses/documents.py) in compiled code."""
 
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from senseir.arrays import Bytes, Doubles, Floats, Ints, Longs
-from senseir.compiled import inner_kernel, vector_kernel
+from senseir.arrays import Floats, Longs, UInt16s
+from senseir.compiled import prefetch, vector_kernel
 from senseir.senses.documents import KEY_WORDS, NO_WORD, OPENING_WORDS, ZERO_LEVEL, vector_bytes
 from senseir.senses.model import SenseModel
 from senseir.storage.postings import addresses, postings_of, view
 from senseir.storage.segment import Segment, reading
 from senseir.storage.snapshot import Snapshot
 
-_VECTORS, _KEY_WORDS, _OPENING_WORDS = range(3)
-TOPIC, OPENING, LENGTH = range(3)
-"""The columns of evidence_about()."""
+LISTED_WORDS = KEY_WORDS + OPENING_WORDS
 
-_tables: WeakKeyDictionary[Snapshot, Longs] = WeakKeyDictionary()
+_VECTORS, _KEY_WORDS, _OPENING_WORDS = range(3)
+_OPENING_STRENGTH = 0.5  # of the rarest opening word; the first key word has 0.58
+
+
+class Described(NamedTuple):
+    """A row for each document."""
+
+    addresses: Longs
+    vectors: Floats  # of unit length, or zeros
+    words: UInt16s  # its key words and then its opening words, or NO_WORD
+    strengths: Floats  # how much each of those says about it
+    lengths: Floats
 
 
 def _addresses(segment: Segment, model: SenseModel) -> list[int]:
@@ -33,75 +43,62 @@ def _addresses(segment: Segment, model: SenseModel) -> list[int]:
     return addresses(tuple(rows[name] for name in kinds))
 
 
-def description_table(snapshot: Snapshot, model: SenseModel) -> Longs:
-    """Return the table through which these kernels see every segment's descriptions."""
-    if snapshot not in _tables:
+@vector_kernel
+def _gather(
+    found: Longs, table: Longs, postings_table: Longs, half: int, opening_strengths: Floats
+) -> tuple[Floats, UInt16s, Floats, Floats]:
+    vectors, lengths = np.empty((len(found), 2 * half), np.float32), np.empty(len(found), np.float32)
+    words = np.full((len(found), LISTED_WORDS), NO_WORD, np.uint16)
+    strengths = np.zeros((len(found), LISTED_WORDS), np.float32)
+    for address in found:
+        for array, width in enumerate((half, 2 * KEY_WORDS, 2 * OPENING_WORDS)):
+            prefetch(view(table, address >> 16, array, np.uint8), (address & 0xFFFF) * width)
+    for hit, address in enumerate(found):
+        segment, document = address >> 16, address & 0xFFFF
+        packed, squares = view(table, segment, _VECTORS, np.uint8), np.float32(1e-20)
+        for axis in range(np.uint64(half)):
+            byte = np.int32(packed[np.uint64(document * half) + axis])
+            low, high = np.float32((byte & 15) - ZERO_LEVEL), np.float32((byte >> 4) - ZERO_LEVEL)
+            vectors[hit, axis], vectors[hit, np.uint64(half) + axis] = low, high
+            squares += low * low + high * high
+        scale = np.float32(1 / np.sqrt(squares))
+        for axis in range(np.uint64(2 * half)):
+            vectors[hit, axis] *= scale
+        key_words = view(table, segment, _KEY_WORDS, np.uint16)
+        for place in range(KEY_WORDS):
+            word = key_words[document * KEY_WORDS + place]
+            if word < len(opening_strengths):
+                words[hit, place], strengths[hit, place] = word, 1 / np.sqrt(np.float32(place + 3))
+        opening_words = view(table, segment, _OPENING_WORDS, np.uint16)
+        for place in range(OPENING_WORDS):
+            word = opening_words[document * OPENING_WORDS + place]
+            if word < len(opening_strengths):
+                words[hit, KEY_WORDS + place], strengths[hit, KEY_WORDS + place] = (
+                    word,
+                    opening_strengths[word],
+                )
+        lengths[hit] = postings_of(postings_table, segment).lengths[document]
+    return vectors, words, strengths, lengths
+
+
+class Descriptions:
+    """Of one snapshot, which the caller keeps alive."""
+
+    def __init__(self, snapshot: Snapshot, model: SenseModel) -> None:
         rows = [_addresses(live.segment, model) for live in snapshot.segments]
-        _tables[snapshot] = np.array(rows, np.int64).reshape(-1, 6)
-    return _tables[snapshot]
+        holders = model.tables["document_frequencies"][:NO_WORD].clip(1)
+        rarity = 1 - np.log(holders) / np.log(max(model.tables["totals"][0], 1) + 1)
+        strengths = (_OPENING_STRENGTH * rarity.clip(0) * (holders > 1)).astype(np.float32)
+        self._fixed = np.array(rows, np.int64).reshape(-1, 6), snapshot.table, vector_bytes(model), strengths
+
+    def read(self, found: Longs) -> Described:
+        return Described(found, *_gather(found, *self._fixed))
 
 
-@inner_kernel
-def _unpack(packed: Bytes, document: int, vector: Floats) -> np.float32:
-    """Fill in a document's vector, and return the scale that gives it unit length."""
-    half, squares = np.uint64(len(vector) // 2), np.float32(1e-20)
-    first = np.uint64(document) * half
-    for axis in range(half):
-        byte = np.int32(packed[first + axis])
-        low, high = np.float32((byte & 15) - ZERO_LEVEL), np.float32((byte >> 4) - ZERO_LEVEL)
-        vector[axis], vector[half + axis] = low, high
-        squares += low * low + high * high
-    return np.float32(1 / np.sqrt(squares))
+_known: WeakKeyDictionary[Snapshot, Descriptions] = WeakKeyDictionary()
 
 
-@vector_kernel
-def evidence_about(
-    found: Longs, table: Longs, postings_table: Longs, topic: Floats, words: Ints, shares: Floats,
-    mean_length: float,
-) -> Floats:  # fmt: skip
-    """Return three numbers from 0 to 1 for each document.
-
-    They are its closeness to the topic, the summed shares of the query's words that are among its opening
-    words, and its length as a share of that plus the mean.
-    """
-    evidence, vector = np.zeros((len(found), 3), np.float32), np.empty(len(topic), np.float32)
-    for hit, address in enumerate(found):
-        segment, document = address >> 16, address & 0xFFFF
-        scale, product = _unpack(view(table, segment, _VECTORS, np.uint8), document, vector), np.float32(0)
-        for axis in range(np.uint64(len(topic))):
-            product += topic[axis] * vector[axis]
-        evidence[hit, TOPIC] = max(product * scale, 0)
-        opening = view(table, segment, _OPENING_WORDS, np.uint16)
-        for place in range(document * OPENING_WORDS, (document + 1) * OPENING_WORDS):
-            for row in range(len(words) if opening[place] != NO_WORD else 0):
-                evidence[hit, OPENING] += shares[row] * (words[row] == opening[place])
-        length = postings_of(postings_table, segment).lengths[document]
-        evidence[hit, LENGTH] = length / (length + mean_length)
-    return evidence
-
-
-@vector_kernel
-def summarise(
-    found: Longs, says: Doubles, table: Longs, axes: int, vocabulary_size: int
-) -> tuple[Floats, Longs, Doubles]:
-    """Return the documents' weighted mean unit vector, and their key words, each with its weighted votes.
-
-    The mean is shorter the more the documents disagree, so a scattered first page carries little weight.
-    """
-    topic, vector = np.zeros(axes, np.float32), np.empty(axes, np.float32)
-    words, votes = np.empty(len(found) * KEY_WORDS, np.int64), np.zeros(len(found) * KEY_WORDS, np.float64)
-    size = 0
-    for hit, address in enumerate(found):
-        segment, document = address >> 16, address & 0xFFFF
-        scale = _unpack(view(table, segment, _VECTORS, np.uint8), document, vector) * np.float32(says[hit])
-        for axis in range(axes):
-            topic[axis] += scale * vector[axis]
-        for rank in range(KEY_WORDS):
-            word = view(table, segment, _KEY_WORDS, np.uint16)[document * KEY_WORDS + rank]
-            if word < min(NO_WORD, vocabulary_size):
-                words[size], place = word, 0
-                while words[place] != word:
-                    place += 1
-                votes[place] += says[hit] / np.sqrt(rank + 3)
-                size += place == size
-    return topic, words[:size], votes[:size]
+def descriptions_of(snapshot: Snapshot, model: SenseModel) -> Descriptions:
+    if snapshot not in _known:
+        _known[snapshot] = Descriptions(snapshot, model)
+    return _known[snapshot]

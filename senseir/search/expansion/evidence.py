@@ -1,52 +1,135 @@
-"""What counts for a document besides its words."""
+"""Everything that counts for a document in expanded mode, as parts that add up to its score."""
 
-from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from senseir.arrays import Doubles, Floats, Longs
-from senseir.search.expansion.descriptions import description_table, evidence_about, summarise
+from senseir.arrays import Bools, Floats, Longs
+from senseir.search.expansion.coverage import cover, meanings, nearness, score_words
+from senseir.search.expansion.descriptions import Described, descriptions_of
+from senseir.search.expansion.feedback import agreement, says_of, votes_from_lists
+from senseir.search.expansion.neighbours import support
 from senseir.search.expansion.settings import Expansion
+from senseir.search.explanation import Part
+from senseir.search.options import SearchOptions
 from senseir.search.terms import WeightedTerms
-from senseir.senses.contexts import unit_rows
-from senseir.senses.corpus import NO_CLUSTER
-from senseir.senses.documents import vector_bytes
-from senseir.storage.snapshot import Snapshot
-from senseir.storage.stored_model import StoredModel
+from senseir.senses.model import SenseModel
 
-NAMES = {"topic": "close to the topic", "opening": "query words near the start", "length": "length"}
-"""By kind, in the order of the columns."""
+if TYPE_CHECKING:
+    from senseir.search.searcher import Searcher
+
+# The columns. The first five compare a document with the query, and the others with the first results.
+_WORDS, _RELATED, _COVERAGE, _OPENING, _LENGTH, _TOPIC, _LEAD, _ADDED, _NEIGHBOURS = range(9)
+_NAMES = {
+    _COVERAGE: ("coverage", "covers the query"),
+    _OPENING: ("opening", "query words near the start"),
+    _LENGTH: ("length", "length"),
+    _TOPIC: ("topic", "close to the topic"),
+    _LEAD: ("lead", "among the first results"),
+    _NEIGHBOURS: ("neighbours", "like other good results"),
+}
+_MAIN_WORDS = 32  # of a longer query, only the heaviest words count toward its coverage
 
 
-@dataclass
 class Evidence:
-    """One query's view of the documents' descriptions."""
+    """For one query. `first` are its best documents by words, and `unit` is the best score among them."""
 
-    snapshot: Snapshot
-    model: StoredModel
-    terms: WeightedTerms
-    settings: Expansion
+    def __init__(
+        self, searcher: "Searcher", model: SenseModel, terms: WeightedTerms, options: SearchOptions,
+        settings: Expansion, first: Longs, unit: float, marked: Longs,
+    ) -> None:  # fmt: skip
+        snapshot = searcher.snapshot
+        self._snapshot, self._model, self._terms, self._settings = snapshot, model, terms, settings
+        self._similarity, self._unit = searcher.similarity(options), unit
+        self._descriptions = descriptions_of(snapshot, model)
 
-    def __post_init__(self) -> None:
-        self._table = description_table(self.snapshot, self.model.senses)
-        self._axes = 2 * vector_bytes(self.model.senses)
-        self._shares = self.terms.weights / np.float32(self.terms.weights.sum() or 1)
+        weights = terms.weights * (terms.frequencies > 0)
+        self._main = main = (-weights).argsort(kind="stable")[:_MAIN_WORDS]
+        self._word_ids, self._shares = terms.word_ids[main], weights[main] / weights[main].sum()
+        self._meanings = meanings(
+            model.word_vectors, model.cluster_starts, model.centroids, model.centroid_scales, self._word_ids,
+            terms.beliefs[main], settings.sense_share,
+        )  # fmt: skip
+        self._weights = np.array(
+            [1 / unit, settings.related, settings.coverage, settings.opening, settings.length, settings.topic,
+             settings.lead, settings.added, settings.neighbours],
+            np.float32,
+        )  # fmt: skip
 
-    def query_vector(self) -> Floats:
-        """A pinned word is left out, since its vector mixes all its senses."""
-        vectors, words = self.model.senses.word_vectors, self.terms.word_ids
-        words = words[(words >= 0) & (words < len(vectors)) & (self.terms.tables[:, NO_CLUSTER] > 0)]
-        return unit_rows(vectors[words, : self._axes].sum(axis=0))
-
-    def summary(self, documents: Longs, says: Doubles) -> tuple[Floats, Longs, Doubles]:
-        return summarise(documents, says, self._table, self._axes, self.model.lookup.size)
-
-    def parts(self, documents: Longs, topic: Floats, topic_weight: float) -> Floats:
-        """Return a row for each document, in units of the query's best score for words."""
-        snapshot, settings = self.snapshot, self.settings
-        mean_length = max(snapshot.word_count / snapshot.document_count, 1.0)
-        parts = evidence_about(
-            documents, self._table, snapshot.table, topic, self.terms.word_ids, self._shares, mean_length
+        self._first = teachers = self._descriptions.read(first)
+        columns = self._against_query(self._first)
+        scores = columns @ self._weights
+        columns[:, _LEAD] = says = says_of(scores, settings)
+        if len(marked):
+            teachers, says = (
+                self._descriptions.read(marked),
+                np.full(len(marked), 1 / len(marked), np.float32),
+            )
+        # The topic is shorter the more the documents disagree, so a scattered first page counts for little.
+        self._topic = says @ teachers.vectors
+        self.voted, self.votes = votes_from_lists(
+            teachers.words, teachers.strengths, says, terms.word_ids, settings.added_words
         )
-        parts *= np.array([topic_weight, settings.opening_weight, settings.length_weight], np.float32)
-        return parts
+        scores += settings.topic * (self._first.vectors @ self._topic).clip(0)
+        self._merits = scores - scores.min()
+        self._against_results(self._first, columns)
+        self._first_columns = columns
+
+    def first_scores(self) -> Floats:
+        return self._first_columns @ self._weights * self._unit
+
+    def scores(self, others: Longs) -> Floats:
+        """Score documents that are not among the first."""
+        return self._columns(self._descriptions.read(others)) @ self._weights * self._unit
+
+    def parts(self, address: int, words: list[str]) -> list[Part]:
+        """Return all of a document's score but that for the query's rows, which `words` spells."""
+        document = self._descriptions.read(np.array([address]))
+        among_first = self._first_columns[self._first.addresses == address]
+        weights = self._weights * self._unit
+        scores = ((among_first if len(among_first) else self._columns(document))[0] * weights).tolist()
+        spell, listed = self._model.vocabulary.words, document.words.reshape(-1, 1)
+
+        parts = []
+        near = nearness(listed, self._model.word_vectors, self._word_ids, self._meanings)
+        for column in np.flatnonzero(~self._score_words(document)[1][0] & near.any(axis=0)).tolist():
+            score = float(weights[_RELATED] * self._shares[column] * near[:, column].max() ** 2)
+            name = f"{spell[listed[near[:, column].argmax(), 0]]}, for {words[self._main[column]]}"
+            parts.append(Part(name, score, kind="related"))
+        for word, vote in zip(self.voted.tolist(), self.votes.tolist(), strict=True):
+            score = float(weights[_ADDED] * vote * document.strengths[document.words == word].sum())
+            parts.append(Part(spell[word], score, kind="added"))
+        parts += [Part(name, scores[column], kind=kind) for column, (kind, name) in _NAMES.items()]
+        return [part for part in parts if part.score]
+
+    def _score_words(self, documents: Described) -> tuple[Floats, Bools]:
+        terms = self._terms
+        return score_words(
+            self._snapshot.table, terms.spans, terms.weights, terms.tables, self._similarity,
+            documents.addresses, self._main,
+        )  # fmt: skip
+
+    def _columns(self, documents: Described) -> Floats:
+        columns = self._against_query(documents)
+        self._against_results(documents, columns)
+        return columns
+
+    def _against_query(self, documents: Described) -> Floats:
+        snapshot, columns = (
+            self._snapshot,
+            np.zeros((len(documents.addresses), len(self._weights)), np.float32),
+        )
+        columns[:, _WORDS], held = self._score_words(documents)
+        near = nearness(documents.words, self._model.word_vectors, self._word_ids, self._meanings)
+        columns[:, _RELATED:_LENGTH] = cover(held, near, documents.words, self._word_ids, self._shares)
+        mean_length = max(snapshot.word_count / snapshot.document_count, 1.0)
+        columns[:, _LENGTH] = documents.lengths / (documents.lengths + mean_length)
+        return columns
+
+    def _against_results(self, documents: Described, columns: Floats) -> None:
+        settings = self._settings
+        columns[:, _TOPIC] = np.maximum(documents.vectors @ self._topic, 0)
+        columns[:, _ADDED] = agreement(documents.words, documents.strengths, self.voted, self.votes)
+        columns[:, _NEIGHBOURS] = support(
+            *documents[:4], *self._first[:4], self._merits, settings.shared_words, settings.loneliness
+        )

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from math import log
 
 import numpy as np
 
-from senseir.arrays import Doubles, Floats, Longs
+from senseir.arrays import Floats, Ints, Longs, UInt16s
+from senseir.compiled import kernel
 from senseir.search.expansion.settings import Expansion
 from senseir.search.options import SearchOptions
 from senseir.search.terms import WeightedTerms, locate
@@ -18,18 +20,61 @@ from senseir.text.strings import pack
 _CHARACTERS_READ = 20_000  # of each feedback document
 
 
-def choose_documents(found: Longs, scores: Floats, settings: Expansion) -> tuple[Longs, Doubles]:
-    """Return the best documents and their says, which add up to one.
+def says_of(scores: Floats, settings: Expansion) -> Floats:
+    """Return each first result's say. They add up to one, and all but the best few are zero.
 
     A clear winner gets nearly all the say, so a query with one right answer does not drift away from it.
     """
-    best = np.argsort(-scores, kind="stable")[: settings.feedback_documents]
-    says = np.exp((scores[best] - scores[best[0]]) / settings.temperature, dtype=np.float64)
-    return found[best], says / says.sum()
+    order = (-scores).argsort(kind="stable")
+    says: Floats = np.exp((scores - scores[order[0]]) / np.float32(settings.temperature))
+    says[order[settings.feedback_documents :]] = 0
+    says /= says.sum()
+    return says
 
 
-def votes_from_text(snapshot: Snapshot, documents: Longs, says: Doubles) -> dict[str, float]:
-    """Sum the documents' unit tf-idf vectors. This is slower than their key words, and needs no model."""
+@kernel
+def votes_from_lists(
+    words: UInt16s, strengths: Floats, says: Floats, written: Ints, count: int
+) -> tuple[Longs, Floats]:
+    """Return the listed words with the most votes, strongest first, without those of the query."""
+    voted, votes, size = np.empty(words.size + 1, np.int64), np.zeros(words.size + 1, np.float32), 0
+    for hit, say in enumerate(says):
+        for place in range(words.shape[1] if say else 0):
+            voted[size], at = words[hit, place], 0
+            while voted[at] != words[hit, place]:
+                at += 1
+            votes[at] += say * strengths[hit, place]
+            size += at == size
+    for word in written:
+        for at in range(size):
+            votes[at] *= voted[at] != word
+    chosen, chosen_votes = np.empty(count, np.int64), np.empty(count, np.float32)
+    for rank in range(count):
+        best = 0
+        for at in range(size):
+            best = at if votes[at] > votes[best] else best
+        if votes[best] <= 0:
+            return chosen[:rank], chosen_votes[:rank]
+        chosen[rank], chosen_votes[rank], votes[best] = voted[best], votes[best], 0
+    return chosen, chosen_votes
+
+
+@kernel
+def agreement(words: UInt16s, strengths: Floats, voted: Longs, votes: Floats) -> Floats:
+    """Return for each document the votes for its listed words, each times its strength there."""
+    by_word, sums = np.zeros(1 << 16, np.uint8), np.zeros(len(words), np.float32)
+    for rank, word in enumerate(voted):
+        by_word[word] = rank + 1
+    for hit in range(len(words)):
+        for place in range(words.shape[1]):
+            found = by_word[words[hit, place]]
+            if found:
+                sums[hit] += strengths[hit, place] * votes[found - 1]
+    return sums
+
+
+def votes_from_text(snapshot: Snapshot, documents: Longs, says: Floats) -> dict[str, float]:
+    """Sum the documents' unit tf-idf vectors. This is slower than their listed words, and needs no model."""
     counts = [
         Counter(snapshot.analyzer.terms(f"{document.title}\n{document.text[:_CHARACTERS_READ]}"))
         for document in map(snapshot.document, documents.tolist())
@@ -48,18 +93,22 @@ def votes_from_text(snapshot: Snapshot, documents: Longs, says: Doubles) -> dict
     return votes
 
 
-def added_terms(
+def with_added_terms(
     snapshot: Snapshot, own: WeightedTerms, votes: Mapping[str, float], share: float, options: SearchOptions,
     settings: Expansion,
 ) -> WeightedTerms:  # fmt: skip
-    """Weigh the most voted terms that the query lacks. They disambiguate each other, as a query's words do."""
+    """Follow a query's rows with the most voted terms that it lacks. They disambiguate each other."""
     written = {term.removeprefix(TITLE) for term in own.terms}
     ranked = sorted((-vote, term) for term, vote in votes.items() if term not in written)
     terms = [term for _, term in ranked[: settings.added_words]]
     added = weigh_terms(snapshot, terms, [1] * len(terms), np.array([0, len(terms)]), options)
     weights = np.array([votes[term] for term in terms])
-    added.weights[:] = weights * (share * (own.weights.sum() or len(terms)) / (weights.sum() or 1))
+    total = own.weights[own.frequencies > 0].sum() or len(terms)
+    added.weights[:] = weights * (share * total / (weights.sum() or 1))
     added.beliefs.fill(0)  # the senses shown are those of the user's own words
-    return added.select(
+    added = added.select(
         np.flatnonzero((added.frequencies > 0) & (added.frequencies <= settings.most_holders))
     )
+    names = ("spans", "frequencies", "word_ids", "weights", "tables", "beliefs")
+    arrays = {name: np.concatenate([getattr(own, name), getattr(added, name)]) for name in names}
+    return replace(own, terms=own.terms + added.terms, starts=own.starts + added.starts, **arrays)

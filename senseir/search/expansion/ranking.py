@@ -1,14 +1,16 @@
-"""Two passes over the postings, with feedback between them, and a rescoring of the second's best."""
+"""Which documents expanded mode scores, and in what order it lists them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import count
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from senseir.arrays import Floats, Longs
-from senseir.search.expansion.evidence import NAMES, Evidence
-from senseir.search.expansion.feedback import added_terms, choose_documents, votes_from_text
+from senseir.search.expansion.evidence import Evidence
+from senseir.search.expansion.feedback import says_of, votes_from_text, with_added_terms
 from senseir.search.expansion.results import ExpandedResults
 from senseir.search.expansion.settings import Expansion
 from senseir.search.explanation import Part, Reading
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from senseir.search.searcher import Request, Searcher
 
 DEFAULTS = Expansion()
+_NONE = np.zeros(0, np.int64)
 
 
 def expand(
@@ -37,11 +40,10 @@ def expand(
 
 
 def _narrowed(snapshot: Snapshot, masks: Masks, own: WeightedTerms, marked: Sequence[int]) -> Masks:
-    """Leave out marked documents, and those whose only link to the query is a pinned word in another sense."""
-    pinned = np.flatnonzero(own.tables[:, NO_CLUSTER] == 0)
-    if not len(pinned) and not marked:
+    """Leave out marked documents, and those linked to the query only by a pinned word in another sense."""
+    if own.tables[:, NO_CLUSTER].all() and not marked:
         return masks
-    allowed = []
+    pinned, allowed = np.flatnonzero(own.tables[:, NO_CLUSTER] == 0), []
     for place, (mask, segment) in enumerate(zip(masks.masks, snapshot.segments, strict=True)):
         marks = (segment.live if mask is None else mask).copy()
         if len(pinned):
@@ -53,101 +55,97 @@ def _narrowed(snapshot: Snapshot, masks: Masks, own: WeightedTerms, marked: Sequ
     return Masks([*allowed])
 
 
-def _joined(own: WeightedTerms, added: WeightedTerms) -> WeightedTerms:
-    names = ("spans", "frequencies", "word_ids", "weights", "tables", "beliefs")
-    arrays = {name: np.concatenate([getattr(own, name), getattr(added, name)]) for name in names}
-    return replace(own, terms=own.terms + added.terms, starts=own.starts + added.starts, **arrays)
+def _tiers(settings: Expansion) -> Iterator[tuple[int, int]]:
+    """Yield the hits that are listed by the end of each tier, and the candidates among which it chooses."""
+    yield settings.first_hits, settings.first_candidates
+    for power in count():
+        hits = settings.later_hits * 10**power
+        yield hits, int(hits * settings.candidates_per_later_hit)
 
 
 class _Expander:
-    """One query. Without a sense model there are no descriptions, and only words are added."""
+    """One query. Without a sense model there are no descriptions of documents, and only words are added."""
 
     def __init__(
         self, searcher: "Searcher", query: str, own: WeightedTerms, masks: Masks, request: "Request",
         settings: Expansion,
     ) -> None:  # fmt: skip
-        snapshot = searcher.snapshot
-        self._searcher, self._query, self._own, self._request = searcher, query, own, request
-        self._settings = settings
-        self._masks = _narrowed(snapshot, masks, own, request.relevant)
-        self._evidence = Evidence(snapshot, snapshot.model, own, settings) if snapshot.model else None
-        self._topic = np.zeros(0, np.float32)
-        share = settings.marked_share if request.relevant else settings.added_share
-        self._added = added_terms(snapshot, own, self._take_feedback(), share, request.options, settings)
-        self._terms = _joined(own, self._added)
-        self._unit = np.float32(0)
-        self._rescored = np.zeros(0, np.int64)
+        snapshot, marked = searcher.snapshot, np.unique(request.relevant) if request.relevant else _NONE
+        self._searcher, self._query, self._request, self._settings = searcher, query, request, settings
+        self._masks, self._own_rows = _narrowed(snapshot, masks, own, request.relevant), len(own.terms)
+        self._terms = own  # the rows that score
+        if len(marked):
+            self._add_words_of(
+                marked, np.full(len(marked), 1 / len(marked), np.float32), settings.marked_share
+            )
+        self._first, scores = self._search(self._terms, settings.first_candidates)
+        self._evidence = None
+        if len(scores) and snapshot.model:
+            self._evidence = Evidence(
+                searcher, snapshot.model.senses, self._terms, request.options, settings, self._first,
+                float(scores[0]), marked,
+            )  # fmt: skip
+        elif len(scores) and not len(marked):
+            says = says_of(scores / scores[0], settings)
+            self._add_words_of(self._first[says > 0], says[says > 0], settings.added_share)
+
+    def _add_words_of(self, documents: Longs, says: Floats, share: float) -> None:
+        snapshot = self._searcher.snapshot
+        votes = votes_from_text(snapshot, documents, says)
+        self._terms = with_added_terms(
+            snapshot, self._terms, votes, share, self._request.options, self._settings
+        )
 
     def _search(self, terms: WeightedTerms, depth: int) -> tuple[Longs, Floats]:
         found, scores, ends = self._searcher.top_k(terms, depth, self._request.options, self._masks)
         return found[: ends[1]], scores[: ends[1]]
 
-    def _take_feedback(self) -> dict[str, float]:
-        """Set the topic, and return the votes for terms to add."""
+    @cached_property
+    def _all_terms(self) -> WeightedTerms:
+        """The rows that find candidates beyond the first. Most searches for one page never need them."""
         snapshot, evidence, settings = self._searcher.snapshot, self._evidence, self._settings
-        if marked := self._request.relevant:
-            documents, says = np.array(marked, np.int64), np.full(len(marked), 1 / len(marked))
-        else:
-            found, scores = self._search(self._own, settings.first_depth)
-            if not len(found):
-                return {}
-            scores = scores / scores[0]
-            if evidence:
-                scores += evidence.parts(found, evidence.query_vector(), settings.query_weight).sum(axis=1)
-            documents, says = choose_documents(found, scores, settings)
-        if evidence:
-            self._topic, words, votes = evidence.summary(documents, says)
-            if not marked:
-                best = np.argsort(-votes, kind="stable")[: settings.added_words + len(self._own.terms)]
-                return dict(
-                    zip(evidence.model.lookup.strings(words[best]), votes[best].tolist(), strict=True)
-                )
-        return votes_from_text(snapshot, documents, says)
+        if not evidence or not snapshot.model:
+            return self._terms
+        votes = dict(zip(snapshot.model.lookup.strings(evidence.voted), evidence.votes.tolist(), strict=True))
+        options = replace(self._request.options, mode="word")
+        return with_added_terms(snapshot, self._terms, votes, settings.added_share, options, settings)
 
-    def _other_parts(self, documents: Longs) -> Floats:
-        if not self._evidence:
-            return np.zeros((len(documents), len(NAMES)), np.float32)
-        return self._evidence.parts(documents, self._topic, self._settings.topic_weight) * self._unit
-
-    def _rank(self, k: int) -> tuple[Longs, Floats]:
-        """Fill each tier from its own fixed number of candidates. After the last, words alone decide."""
-        tiers = self._settings.tiers
-        found, by_words = self._search(self._terms, next((depth for end, depth in tiers if k <= end), k))
-        if not len(found):
-            return found, by_words
-        self._unit, self._rescored = by_words[0], found[: tiers[-1][1]]
-        scores = by_words.copy()
-        scores[: len(self._rescored)] += self._other_parts(self._rescored).sum(axis=1)
-        order, listed = np.arange(len(found)), 0
-        for end, depth in tiers:
+    def _rank(self, evidence: Evidence, k: int) -> tuple[Longs, Floats]:
+        found, scores, listed = self._first, evidence.first_scores(), 0
+        for hits, candidates in _tiers(self._settings):
+            if len(found) < candidates:
+                more = self._search(self._all_terms, candidates)[0]
+                more = more[~np.isin(more, found)]
+                found, scores = np.append(found, more), np.append(scores, evidence.scores(more))
+            order = np.arange(len(found))
+            order[listed:] = listed + (-scores[listed:]).argsort(kind="stable")
+            found, scores = found[order], scores[order]
+            if 0 < listed < len(found) and (ceiling := scores[listed - 1]) < scores[listed]:
+                # A late candidate may outscore the tier above, whose order is already settled.
+                scores[listed:hits] = np.minimum(scores[listed:hits] * (ceiling / scores[listed]), ceiling)
+            listed = hits
             if listed >= min(k, len(found)):
                 break
-            order[listed:depth] = order[listed:depth][np.argsort(-scores[order[listed:depth]], kind="stable")]
-            if listed and (ceiling := scores[order[listed - 1]]) < scores[order[listed]]:
-                # A late candidate may outscore the tier above, whose order is already settled.
-                rest = order[listed:]
-                scale = ceiling / scores[rest[0]]
-                scores[rest] = np.minimum(scores[rest] * scale, ceiling)
-            listed = end
-        return found[order[:k]], scores[order[:k]]
+        return found[:k], scores[:k]
+
+    def _explain(self, address: int, score: float) -> list[Part]:
+        searcher, terms, options = self._searcher, self._terms, self._request.options
+        own, added = (
+            Reading(searcher, self._query, terms.select(rows), options)
+            for rows in np.split(np.arange(len(terms.terms)), [self._own_rows])
+        )
+        parts = own.parts(address) + [replace(part, kind="added") for part in added.parts(address)]
+        if self._evidence:
+            parts += self._evidence.parts(address, own.words + added.words)
+        if (held_back := score - sum(part.score for part in parts)) < -1e-5 * score:
+            parts.append(Part("kept below the first hits", held_back, kind="tier"))
+        return parts
 
     def results(self, notes: list[str]) -> Results:
-        searcher, options = self._searcher, self._request.options
-        found, scores = self._rank(self._request.k)
-
-        def explain(address: int) -> list[Part]:
-            parts = Reading(searcher, self._query, self._own, options).parts(address)
-            added = Reading(searcher, self._query, self._added, options).parts(address)
-            parts += [replace(part, kind="added") for part in added]
-            if address in self._rescored:
-                others = zip(NAMES.items(), self._other_parts(np.array([address]))[0].tolist(), strict=True)
-                parts += [Part(name, score, kind=kind) for (kind, name), score in others if score]
-            total = sum(part.score for part in parts)
-            if (held_back := float(scores[found == address][0]) - total) < -1e-5 * total:
-                parts.append(Part("kept below the first hits", held_back, kind="tier"))
-            return parts
-
+        k, evidence = self._request.k, self._evidence
+        found, scores = self._rank(evidence, k) if evidence else self._search(self._terms, k)
         return ExpandedResults(
-            searcher, self._query, options, self._terms, 0, self._masks, found, scores, notes, explain,
-            own_rows=len(self._own.terms),
+            self._searcher, self._query, self._request.options, self._terms, 0, self._masks, found, scores,
+            notes, lambda address: self._explain(address, float(scores[found == address][0])),
+            own_rows=self._own_rows, all_terms=lambda: self._all_terms,
         )  # fmt: skip
