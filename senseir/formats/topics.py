@@ -31,6 +31,7 @@ _SYNONYMS = (
 )
 _DELIMITED = re.compile(r'"?[^\s,;|]*[0-9][^\s,;|]*+ ?[,;|]|"[^"]*"[,;|\t]')
 _TYPED = re.compile(r"([^\s:]*?[0-9][^\s:]*?)(?:[.)]?\s+|\s*:\s*|$)(.*)")  # "7 text", "7. text", "7:text"
+_READ_AS_COMMENT = "{} starts with #, so it was read as a comment."
 _REMEDY = "Write each topic as an id, a tab and the query."
 
 
@@ -151,7 +152,7 @@ def _from_lines(file: InputFile, by_position: bool, notes: list[str]) -> Iterato
     has_header = any(_is_header(line, names, first=line == sample[0]) for line in sample[:10])
     tabs = sum("\t" in line for line in sample)
     if has_header or (tabs < len(sample) / 2 < sum(bool(_DELIMITED.match(line)) for line in sample)):
-        yield from _from_table(file, names if has_header else ())
+        yield from _from_table(file, names if has_header else (), notes)
         return
     started = False
     for number, line in _whole_lines(file, notes):
@@ -180,7 +181,7 @@ def _whole_lines(file: InputFile, notes: list[str]) -> Iterator[tuple[int, str]]
             parts.append(line)
             is_open = line.count('"') % 2 == 0
         elif re.match(r"#[^\s#]+\t", line):
-            notes.append(f"{place(file.name, number)} starts with #, so it was read as a comment.")
+            notes.append(_READ_AS_COMMENT.format(place(file.name, number)))
         elif line.strip(BLANKS) and not line.startswith(COMMENT):
             if parts:
                 yield start, " ".join(parts)
@@ -195,11 +196,13 @@ def _is_header(line: str, names: Sequence[str], first: bool) -> bool:
     return not re.search("[0-9]", cells[0]) and (known > 1 or (first and cells[0] in names))
 
 
-def _from_table(file: InputFile, names: Sequence[str]) -> Iterator[Placed]:
+def _from_table(file: InputFile, names: Sequence[str], notes: list[str]) -> Iterator[Placed]:
     table = read_table(file, names)
     header = [*map(fold_name, table.header or ("id", "text"))]
     for line, cells in table.rows:
         if cells[0].startswith(COMMENT):
+            if re.fullmatch(r"#[^\s#]+", cells[0]) and len(cells) > 1:
+                notes.append(_READ_AS_COMMENT.format(place(file.name, line)))
             continue
         last = len(header) - 1
         if len(cells) > len(header):  # a query that was typed with commas and no quotes

@@ -100,6 +100,12 @@ def test_a_plain_list_is_numbered_only_on_request(save):
     assert read_topics(path, by_position=True) == {"1": "river bank", "2": "1984 novel"}
 
 
+def test_a_row_whose_id_starts_like_a_comment_is_noted(save):
+    notes = []
+    assert read_topics(save("a.csv", "qid,query\n#REF!,river\n2,loan\n"), notes=notes) == {"2": "loan"}
+    assert "line 2 starts with #" in notes[0]
+
+
 def test_lines_that_were_passed_over_are_noted(save):
     notes = []
     assert read_topics(save("topics", "Topics\n1\tbank\n#2\tloan\n"), notes=notes) == {"1": "bank"}
