@@ -15,7 +15,7 @@ _WORDS_CONSIDERED = 100
 
 
 def _written(clauses: Iterable[Clause]) -> str:
-    """Return a query that parses to these clauses."""
+    """Return a query that means what these clauses do."""
     pieces = []
     for clause in clauses:
         marks = "*" * clause.is_prefix + (f"#{clause.pin}" if clause.pin else "")
@@ -24,6 +24,8 @@ def _written(clauses: Iterable[Clause]) -> str:
         )
         sign = "-" if clause.excluded else "+" if clause.required and not is_phrase else ""
         text = f'"{clause.text}"' if is_phrase else clause.text + marks
+        if not (sign or is_phrase or clause.in_title) and parse(text) != [clause]:
+            text = re.sub("[+:-]", "/", clause.text) + marks  # set apart, the end of "x"-ray would exclude
         pieces.append(sign + "title:" * clause.in_title + text)
     return " ".join(pieces)
 
@@ -86,6 +88,7 @@ def sense_choices(index: Index, query: str, word: str | None, conditions: Filter
                 "number": sense.number,
                 "name": sense.name,
                 "label": sense.label,
+                "phrases": sense.phrases,
                 "count": counts[sense.number],
                 "example": next(map(asdict, sense.lines), None),
                 "query": read.pinned(word, sense.number),

@@ -47,12 +47,16 @@ class Ranking(Matching):
     like: list[str] = Field([], max_length=20, description="Find more like this document; may be repeated")
     diversify: bool = Field(False, description="Make the first hits cover an ambiguous word's senses")
     plain: bool = Field(False, description="Read the query as plain words, with no syntax")
-    similarity: Literal["bm25", "cosine"] | None = None
-    fusion: Literal["score", "rank-sum"] | None = None
-    k1: float = _DEFAULT.k1
-    b: float = _DEFAULT.b
-    sense_weight: float = _DEFAULT.sense_weight
-    title_weight: float = _DEFAULT.title_weight
+    similarity: Literal["bm25", "cosine"] | None = Field(None, description="bm25 unless given")
+    fusion: Literal["score", "rank-sum"] | None = Field(
+        None, description="How combined mode joins words and senses"
+    )
+    k1: float = Field(_DEFAULT.k1, description="BM25's saturation")
+    b: float = Field(_DEFAULT.b, description="BM25's length normalisation")
+    sense_weight: float = Field(_DEFAULT.sense_weight, description="0 switches senses off")
+    title_weight: float = Field(
+        _DEFAULT.title_weight, description="How many times a word in the title counts"
+    )
 
     def results(self, index: Index) -> Results:
         options: dict[str, Any] = self.model_dump(include=set(vars(_DEFAULT)), exclude_none=True)

@@ -40,6 +40,7 @@ class Results(BaseModel):
 
 class _Group(BaseModel):
     label: str
+    phrases: list[str] = Field([], description="Set phrases in which the word has this sense")
     count: int = Field(description="Documents")
 
 

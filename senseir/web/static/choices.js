@@ -2,7 +2,7 @@
 
 import { changed } from "./addresses.js";
 import { h, number, percent, tabs } from "./dom.js";
-import { badge, coloured, named, quoted, wordPage } from "./senses.js";
+import { badge, coloured, named, phrasesOf, quoted, wordPage } from "./senses.js";
 
 const LEAD = 34; // characters before the word, so that it shows in a narrow card
 
@@ -21,8 +21,15 @@ function card(sense, choices, inferred, largest) {
     isLikely && h("span.flag", {}, `${percent(inferred.weight)} likely`),
     h("span.count", {}, number(sense.count), h("span.unseen", {}, " documents"))),
   h("strong", { dir: "auto" }, named(sense)),
+  phrasesOf(sense, 2),
   sense.example && h("span.example", { dir: "auto" }, quoted(sense.example, LEAD)),
   h("span.meter", { "--share": sense.count / largest })));
+}
+
+/** On a phone the row scrolls sideways. */
+export function revealChoice() {
+  const card = document.querySelector(".choice[aria-current], .choice.likely");
+  card?.closest("ul").scrollBy(card.getBoundingClientRect().left - (innerWidth - card.offsetWidth) / 2, 0);
 }
 
 export function senseRow(choices, results) {
@@ -38,6 +45,6 @@ export function senseRow(choices, results) {
         ({ text, href: changed({ word: text }), current: text === word }))),
       h("span.links", {},
         isPinned && h("a", { href: changed({ q: unpinned, page: null }) }, "All senses"),
-        h("a", { href: wordPage(word) }, "Explore this word"))),
+        h("a", { href: wordPage(word) }, "Explore", h("span.wide", {}, " this word")))),
     h("ul", {}, senses.map((sense) => card(sense, choices, inferred, largest))));
 }

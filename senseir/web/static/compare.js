@@ -1,7 +1,7 @@
 // The word ranking beside the combined one.
 
 import { changed, current, get } from "./addresses.js";
-import { senseRow } from "./choices.js";
+import { revealChoice, senseRow } from "./choices.js";
 import { h } from "./dom.js";
 import { activeFilters } from "./filters.js";
 import { hitItem } from "./hits.js";
@@ -31,6 +31,7 @@ export async function compareView({ signal }) {
   const isSame = words.hits.slice(0, SHOWN).every(({ id }, place) => id === combined.hits[place]?.id);
   return {
     title: `${search.q} compared`,
+    shown: revealChoice,
     content: [
       senseRow(choices, combined),
       h("header.bar.tools", {}, h("h1.total", {}, "What senses change"), activeFilters(),

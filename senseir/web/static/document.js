@@ -10,9 +10,9 @@ const LEAD = 1000; // shown before a word that lies deep in a long text
 async function describe({ word, sense: used }, signal) {
   const { senses } = await get("api/senses", { word, examples: 0 }, signal);
   return [
-    h("header.bar", {}, h("h2", { dir: "auto" }, word), h("span.links", {}, h("a", { href: wordPage(word.toLowerCase()) }, "Explore this word"))),
+    h("header.bar", {}, h("h2", { dir: "auto" }, word), h("span.links", {}, h("a", { href: wordPage(word) }, "Explore this word"))),
     h("ul", {}, senses.map((sense) => h("li", {},
-      h("a", { href: senseSearch(word.toLowerCase(), sense.number), "aria-current": sense.number === used && "true", title: "Search this sense", ...coloured(sense.number) },
+      h("a", { href: senseSearch(word, sense.number), "aria-current": sense.number === used && "true", title: "Search this sense", ...coloured(sense.number) },
         badge(sense.number), h("span", {}, named(sense), sense.number === used && h("span.flag", {}, "here")), h("span.count", {}, percent(sense.share)))))),
   ];
 }
@@ -48,7 +48,7 @@ function markedUp(text, tags, highlights, button) {
   const spans = [...tags.map((tag) => [tag.start, tag.end, tag]), ...highlights].sort((a, b) => a[0] - b[0]);
   return marked(text, spans, (piece, [start, , tag]) => {
     const shown = tag ? button(piece, tag) : piece;
-    return matches.has(start) ? h("mark", {}, shown) : shown;
+    return matches.has(start) ? h(tag ? "mark.use" : "mark", tag && coloured(tag.sense), shown) : shown;
   });
 }
 

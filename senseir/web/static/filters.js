@@ -20,6 +20,7 @@ function facet({ field, values, total }) {
   const isActive = (value) => current().getAll("filter").includes(`${field}=${value}`);
   const sortsNothing = values.every(([value, count]) => count === 1 && !isActive(value));
   if (!values.length || (sortsNothing && (field === "title" || total > VALUES))) return null;
+  if (values.every(([value]) => typeof value === "number")) values.sort(([a], [b]) => a - b);
   return h("section.facet", {}, h("h3", {}, field),
     h("ul", {}, values.filter(([value]) => value !== "").map(([value, count]) =>
       h("li", {}, h("a", { href: toggled(`${field}=${value}`), "aria-current": isActive(value) && "true" },

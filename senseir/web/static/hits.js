@@ -6,7 +6,7 @@ import { badge, coloured, named } from "./senses.js";
 
 const SHOWN_FIELDS = 3;
 const LONGEST_VALUE = 40;
-const KINDS = { title: "in the title", added: "related word" };
+const KINDS = { title: "in the title", added: "added word", related: "related word" };
 
 function partRow(part, largest) {
   const details = [
@@ -32,8 +32,8 @@ function explanation({ explanation: parts, score }) {
 export function hitItem(hit, { q, word, aside }) {
   const use = hit.explanation.find((part) => part.word === word && part.sense);
   const isOnlyWord = use && hit.explanation.every((part) => !part.count || part.word === word);
-  const mark = (piece) =>
-    use && (isOnlyWord || piece.toLowerCase() === word) ? h("mark.use", coloured(use.sense), piece) : h("mark", {}, piece);
+  const isForm = (piece) => isOnlyWord || piece.startsWith(word) || word.startsWith(piece); // only a colour depends on it
+  const mark = (piece) => (use && isForm(piece.toLowerCase()) ? h("mark.use", coloured(use.sense), piece) : h("mark", {}, piece));
   const facts = Object.values(hit.fields).filter((value) => value !== null).map(asText)
     .filter((text) => text && text.length <= LONGEST_VALUE).slice(0, SHOWN_FIELDS);
   const why = explanation(hit);

@@ -1,7 +1,7 @@
 // The results of a query.
 
 import { address, changed, current, get, go, wholeNumber } from "./addresses.js";
-import { senseRow } from "./choices.js";
+import { revealChoice, senseRow } from "./choices.js";
 import { counted, h, number, pager, tabs } from "./dom.js";
 import { activeFilters, filterPanel } from "./filters.js";
 import { hitItem } from "./hits.js";
@@ -62,12 +62,12 @@ export async function searchView({ signal, info }) {
   return {
     title: q || "More like this",
     status: counted(results.total, "result"),
-    shown: () => document.querySelector(".choice[aria-current], .choice.likely")?.scrollIntoView({ block: "nearest", inline: "center" }),
+    shown: revealChoice,
     content: [
       like.length
         ? h("h1", {}, "More like ", models.map(({ id, title }, place) => [place > 0 && ", ", h("a", { href: address("document", { id }) }, title || id)]))
         : h("h1.unseen", {}, `Results for ${q}`),
-      page === 1 || choices.senses.some(({ pinned }) => pinned) ? senseRow(choices, results) : null,
+      senseRow(choices, results),
       toolbar(search, results, choices),
       h("div.results", {},
         filterPanel(like.length ? { filter } : search, fields, signal),

@@ -8,6 +8,7 @@ const COLOURS = 10;
 export const coloured = (sense) => ({ "--sense": `var(--sense-${((sense - 1) % COLOURS) + 1})` });
 export const badge = (sense) => h("span.badge", coloured(sense), sense);
 export const named = ({ name, label }) => name || label || "unlabelled";
+export const phrasesOf = ({ phrases }, most) => phrases.length > 0 && h("span.phrases", { dir: "auto" }, phrases.slice(0, most).join(" · "));
 export const wordPage = (word, sense) => address("word", { word, sense });
 export const senseSearch = (word, sense) => address("./", { q: `${word}#${sense}` });
 

@@ -3,28 +3,34 @@
 import { address, changed, current, get, wholeNumber } from "./addresses.js";
 import { counted, h, later, pager, percent, tabs } from "./dom.js";
 import { contextMap } from "./map.js";
-import { badge, coloured, named, placeOf, quoted, senseSearch } from "./senses.js";
+import { badge, coloured, named, phrasesOf, placeOf, quoted, senseSearch } from "./senses.js";
 import { shareChart } from "./shares.js";
 
+const EXAMPLES = 2;
 const LINES = 20;
 const BARS = 40;
 const MOST_FIELDS = 8;
 
 const example = (line) => h("li.example", { dir: "auto" }, h("a", { href: placeOf(line) }, quoted(line, 60)));
 
-function entry(word, sense) {
-  const clusters = h("ul.clusters", { hidden: "" }, sense.clusters.map((cluster) =>
-    h("li", {}, h("b", {}, cluster.label), h("span.quiet", {}, ` ${counted(cluster.count, "document")}`),
-      h("ul", {}, cluster.lines.map(example)))));
-  const toggle = ({ currentTarget }) => currentTarget.setAttribute("aria-expanded", !clusters.toggleAttribute("hidden"));
+const cluster = ({ label, count, lines }) =>
+  h("li", {}, h("b", {}, label), h("span.quiet", {}, ` ${counted(count, "document")}`), h("ul", {}, lines.map(example)));
+
+/** `withClusters` gives the senses again, with their clusters, which are many and seldom wanted. */
+function entry(word, sense, withClusters) {
+  const clusters = h("ul.clusters", { hidden: "" });
+  function toggle({ currentTarget }) {
+    currentTarget.setAttribute("aria-expanded", !clusters.toggleAttribute("hidden"));
+    later(clusters, withClusters().then(({ senses }) => senses.find(({ number }) => number === sense.number)?.clusters.map(cluster)));
+  }
   return h("li.entry", coloured(sense.number),
     h("h2", {}, badge(sense.number), h("bdi", {}, named(sense)), h("span.count", {}, percent(sense.share))),
     sense.name && h("p.quiet", {}, sense.label),
-    h("ul", {}, sense.lines.map(example)),
+    phrasesOf(sense),
+    h("ul", {}, sense.lines.slice(0, EXAMPLES).map(example)),
     h("p.facts", {}, h("span.links", {},
       h("a", { href: senseSearch(word, sense.number) }, `Search its ${counted(sense.count, "document")}`),
-      sense.clusters.length > 1 &&
-        h("button", { type: "button", "aria-expanded": "false", onclick: toggle }, counted(sense.clusters.length, "fine cluster")))),
+      h("button", { type: "button", "aria-expanded": "false", onclick: toggle }, "Fine clusters"))),
     clusters);
 }
 
@@ -59,22 +65,24 @@ export async function wordView({ signal, info }) {
   const chosen = wholeNumber("sense", 0) || null;
   const page = wholeNumber("page", 1);
   const [{ senses, note }, { lines }, { fields }] = await Promise.all([
-    get("api/senses", { word, examples: 2, clusters: true }, signal),
+    get("api/senses", { word }, signal),
     get("api/concordance", { word, sense: chosen, k: LINES, offset: (page - 1) * LINES }, signal),
     info,
   ]);
   const uses = senses.reduce((sum, sense) => sum + sense.uses, 0);
   const heading = h("header.bar.headword", {}, h("h1", { dir: "auto" }, word),
     senses.length > 0 && h("span.quiet", {}, `${counted(senses.length, "sense")} · ${counted(uses, "use")}`),
-    h("span.links", {}, h("a", { href: address("./", { q: word }) }, "Search for this word")));
+    h("span.links", {}, h("a", { href: address("./", { q: word }) }, "Search", h("span.wide", {}, " for this word"))));
   if (!senses.length) return { title: word, content: [heading, h("p.note", {}, note)] };
+  let clustered;
+  const withClusters = () => (clustered ??= get("api/senses", { word, clusters: true }, signal));
   return {
     title: word,
     content: [
       heading,
       h("div.stack", { "aria-hidden": "true" }, senses.map((sense) => h("span", { ...coloured(sense.number), "--share": sense.share }))),
       h("div.dictionary", {},
-        h("ol", {}, senses.map((sense) => entry(word, sense))),
+        h("ol", {}, senses.map((sense) => entry(word, sense, withClusters))),
         h("section.atlas", {}, h("h2", {}, "Map of contexts"), h("p.quiet", {}, "Each point is one use. Similar contexts lie close together."),
           later(h("div"), get("api/map", { word }, signal).then(({ points }) => contextMap(points, senses, chosen))))),
       sharesSection(word, senses, fields, signal),

@@ -1,0 +1,148 @@
+import csv
+import io
+import json
+from collections import Counter
+from dataclasses import asdict
+
+import pytest
+from click.testing import CliRunner
+
+from senseir.cli import command
+from senseir.web import api, excerpts
+from tests.corpora import TINY, ambiguous_documents
+
+CALLS = {
+    "/api/search": {"q": "crane wetland", "explain": True, "mode": "expanded"},
+    "/api/choices": {"q": "crane"},
+    "/api/facets": {"q": "crane", "field": "year"},
+    "/api/complete": {"prefix": "cr"},
+    "/api/senses": {"word": "crane", "clusters": True},
+    "/api/concordance": {"word": "crane"},
+    "/api/map": {"word": "crane", "k": 20},
+    "/api/shares": {"word": "crane", "field": "year"},
+    "/api/document": {"id": "bird-1", "tags": True, "q": "crane"},
+    "/api/ambiguous": {},
+    "/api/info": {},
+}
+
+
+def rows_of(response):
+    assert response.headers["content-type"] == "text/csv; charset=utf-8"
+    return list(csv.DictReader(io.StringIO(response.content.decode("utf-8-sig"))))
+
+
+@pytest.mark.parametrize(
+    ("parameters", "arguments"),
+    [
+        ({"q": "crane wetland"}, ["crane wetland"]),
+        ({"q": "crane#2", "k": 3, "offset": 2}, ["crane#2", "-k", "3", "--offset", "2"]),
+        ({"q": "crane", "diversify": True, "explain": True}, ["crane", "--diversify", "--explain"]),
+        ({"q": "bank mud", "mode": "word", "b": 0.2}, ["bank mud", "--mode", "word", "--b", "0.2"]),
+        ({"q": "bank", "filter": "year>=1998"}, ["bank", "--filter", "year>=1998"]),
+        ({"like": "bird-1"}, ["--like", "bird-1"]),
+        ({"q": "wetlnd"}, ["wetlnd"]),
+        ({"q": ""}, [""]),
+    ],
+)
+def test_search_returns_what_the_command_prints(ask, crane_index, parameters, arguments):
+    printed = CliRunner().invoke(command, ["search", *arguments, "--index", str(crane_index.path), "--json"])
+    assert ask("search", **parameters) == json.loads(printed.stdout)
+
+
+@pytest.mark.parametrize("route", [r for r in api.router.routes if r.response_model], ids=lambda r: r.path)
+def test_answers_have_exactly_the_shapes_that_openapi_describes(client, route):
+    if route.path == "/api/tag":
+        response = client.post(route.path, json={"text": "The crane nests."})
+    else:
+        response = client.get(route.path, params=CALLS[route.path])
+    parsed = route.response_model.model_validate_json(response.content)
+    assert parsed.model_dump(mode="json", exclude_unset=True) == response.json()
+    assert route.path in client.get("/openapi.json").json()["paths"]
+
+
+def test_senses_are_those_of_the_python_api(ask, crane_index):
+    assert ask("senses", word="Cranes") == json.loads(json.dumps(crane_index.senses("Cranes").to_json()))
+    assert ask("senses", word="zzz")["note"] == "No document has 'zzz'."
+
+
+def test_tagging_is_that_of_the_python_api(client, crane_index):
+    text = "😀 The crane lifted a steel girder."
+    tags = client.post("/api/tag", json={"text": text}).json()["tags"]
+    assert tags == list(map(asdict, crane_index.tag(text)))
+    assert [text[tag["start"] : tag["end"]] for tag in tags if tag["word"] == "crane" and tag["sense"]] == [
+        "crane"
+    ]
+
+
+def test_a_facet_is_narrowed_by_every_filter_but_its_own(ask):
+    matches = [d for d in ambiguous_documents() if "crane" in f"{d['title']} {d['text']}".lower()]
+    topics, years = ask("facets", q="crane", field=["topic", "year"], filter="topic=bird")["facets"]
+    assert dict(topics["values"]) == Counter(d["topic"] for d in matches)
+    assert dict(years["values"]) == Counter(d["year"] for d in matches if d["topic"] == "bird")
+
+
+def test_shares_keep_the_largest_values_in_their_order(ask):
+    sizes = {
+        r["value"]: sum(r["counts"].values()) for r in ask("shares", word="crane", field="year")["values"]
+    }
+    cut = ask("shares", word="crane", field="year", k=3)
+    kept = [row["value"] for row in cut["values"]]
+    assert (cut["total"], kept) == (10, sorted(kept))
+    assert sorted(sizes[year] for year in kept) == sorted(sizes.values())[-3:]
+
+
+def test_the_words_to_try_start_with_the_homonyms(ask):
+    assert set(ask("ambiguous")["words"][:2]) == {"bank", "crane"}
+
+
+@pytest.mark.parametrize("name", ["a/b", "..", "my notes.txt", "doc#3?x=%20&y", "東京"])
+def test_any_id_can_be_fetched(build, client_of, name):
+    client = client_of(build([{"id": name, "text": "river", "year": 1998}]))
+    found = client.get("/api/document", params={"id": name}).json()
+    assert (found["id"], found["text"], found["fields"]) == (name, "river", {"year": 1998})
+
+
+@pytest.mark.parametrize("tagged_whole", [10**6, 0])
+def test_a_long_text_comes_in_parts_that_lose_nothing(ask, crane_index, monkeypatch, tagged_whole):
+    monkeypatch.setattr(excerpts, "_TAGGED_WHOLE", tagged_whole)
+    document = max(crane_index.documents(), key=lambda document: document["text"].count("crane"))
+    text, tagged, highlighted, offset = "", [], [], 0
+    while offset is not None:
+        part = ask("document", id=document["id"], offset=offset, length=25, tags=True, q="cranes")
+        tagged += [part["text"][tag["start"] : tag["end"]] for tag in part["tags"] if not tag["in_title"]]
+        highlighted += [part["text"][start:end] for start, end in part["highlights"]]
+        text, offset = text + part["text"], part["next_offset"]
+    assert text == document["text"]
+    assert [word for word in tagged if word == "crane"] == highlighted == ["crane", "crane"]
+
+
+def test_exported_results_hold_no_formula(build, client_of):
+    index = build([{"id": "=1+1", "title": "@SUM(A1)", "text": "-2 bank", "score": "+cmd", "year": 1998}])
+    response = client_of(index).get("/api/search.csv", params={"q": 'bank\r\n"é'})
+    [row] = rows_of(response)
+    assert float(row.pop("score")) > 0
+    assert row == {
+        "rank": "1", "id": "'=1+1", "title": "'@SUM(A1)", "snippet": "'-2 bank", "document score": "'+cmd",
+        "year": "1998",
+    }  # fmt: skip
+    assert response.headers["content-disposition"] == "attachment; filename*=UTF-8''bank---%C3%A9.csv"
+
+
+def test_exports_hold_every_use_and_every_value(client, crane_index):
+    senses = crane_index.senses("crane")
+    uses = rows_of(client.get("/api/concordance.csv", params={"word": "crane"}))
+    assert Counter(int(row["sense"]) for row in uses) == {sense.number: sense.uses for sense in senses}
+    assert len(rows_of(client.get("/api/shares.csv?word=crane&field=year"))) == 10 * len(senses)
+
+
+@pytest.mark.parametrize("documents", [{}, TINY], ids=["empty", "too small for senses"])
+def test_an_index_without_senses_answers_all_that_the_page_asks(build, client_of, documents):
+    client = client_of(build(documents))
+    assert len(client.get("/api/search?q=bank&diversify=1&explain=1").json()["hits"]) == (
+        2 if documents else 0
+    )
+    assert client.get("/api/choices?q=bank").json()["senses"] == []
+    assert client.get("/api/ambiguous").json() == {"words": []}
+    assert client.get("/api/map?word=bank").json() == {"points": []}
+    assert client.get("/api/concordance?word=bank").json() == {"lines": []}
+    assert client.get("/api/facets?q=bank&field=title").status_code == 200

@@ -1,0 +1,65 @@
+import gc
+import socket
+import weakref
+
+from click.testing import CliRunner
+
+from eval.speed.serving import crowd, serving
+from senseir.cli import command
+from tests.corpora import TINY
+
+
+def test_each_request_sees_the_latest_commit(build, client_of):
+    index = build(TINY)
+    client = client_of(index)
+
+    def found():
+        return {hit["id"] for hit in client.get("/api/search?q=bank").json()["hits"]}
+
+    assert found() == {"d1", "d2"}
+    index.add([{"id": "d4", "text": "blood bank"}])
+    index.delete("d1")
+    assert found() == {"d2", "d4"}
+    type(index).build([{"id": "new", "text": "bank"}], index.path, overwrite=True)
+    assert found() == {"new"}
+
+
+def test_a_replaced_commit_is_let_go(build, client_of):
+    index = build(TINY)
+    client, first = client_of(index), weakref.ref(index.snapshot)
+    client.get("/api/search?q=bank")
+    index.delete("d1")
+    client.get("/api/search?q=bank")
+    gc.collect()
+    assert first() is None
+
+
+def test_an_unreadable_index_is_reported_without_its_path_until_it_is_back(build, client_of, caplog):
+    index = build(TINY)
+    client, away = client_of(index), index.path.with_name("away")
+    assert str(index.path) not in client.get("/api/info").text
+    index.path.rename(away)
+    response = client.get("/api/search?q=bank")
+    assert response.status_code == 503
+    assert str(index.path) not in response.text
+    assert str(index.path) in caplog.text
+    away.rename(index.path)
+    assert client.get("/api/search?q=bank").status_code == 200
+
+
+def test_a_port_in_use_is_a_plain_error(crane_index):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        result = CliRunner().invoke(command, ["serve", "--index", str(crane_index.path), "--port", port])
+    assert result.exit_code == 1
+    assert f"Cannot listen on 127.0.0.1, port {port}" in result.stderr
+    assert "Choose another --port" in result.stderr
+
+
+def test_the_command_serves_many_clients_while_another_process_adds(build):
+    index = build(TINY)
+    with serving(index.path) as address:
+        trial, added = crowd(address, index.path, ["bank", "river mud", "aple"], seconds=0)
+    assert address.startswith("http://127.0.0.1:")
+    assert (trial.errors, added) == ([], 3)
+    assert trial.seconds
