@@ -36,7 +36,9 @@ def describe_new_index(index: "Index", shown_path: Path) -> None:
     if facts["sense_settings"] and not facts["clusters"]:
         warn("The collection is too small for senses, so searches will rank by words.")
     documents, words = facts["documents"], facts["words_with_senses"]
-    say(one_line(f"Indexed {documents:,} documents in {shown_path}; {words:,} words have senses."))
+    indexed = f"{documents:,} document{'s' * (documents != 1)}"
+    ambiguous = "1 word has" if words == 1 else f"{words:,} words have"
+    say(one_line(f"Indexed {indexed} in {shown_path}; {ambiguous} senses."))
 
 
 @click.command("build-index")

@@ -9,7 +9,7 @@ import zstandard
 from senseir.arrays import Arrays
 from senseir.storage.array_file import ArrayFile, damaged
 
-_LEVEL = 3
+_LEVEL = 1  # on Wikipedia, 4% larger than level 3 and 40% faster
 _LARGEST_BLOCK = 1 << 31
 
 

@@ -7,7 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from senseir.arrays import Bytes, Hashes, Ints, Longs, UInts
-from senseir.compiled import inner_kernel, kernel, signed, unsigned
+from senseir.compiled import inner_kernel, kernel, leaf_kernel, signed, unsigned
+
+_FIRST_SLOTS = 1 << 18
+_LOW_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 
 
 def as_array(data: bytes) -> Bytes:
@@ -62,33 +65,82 @@ def _slots_for(hashes: Hashes, room: int) -> UInts:
     return slots
 
 
-@kernel
-def number_spans(data: Bytes, spans: UInts) -> tuple[Ints, UInts]:
-    """Number the distinct strings in order of first sight. Return each span's number, and a span of each."""
-    numbers = np.empty(len(spans), np.int32)
-    distinct = np.empty((len(spans), 2), np.uint32)
-    hashes = np.empty(len(spans), np.uint64)
-    slots = np.zeros(64, np.uint32)
-    count = 0
-    for item in range(len(spans)):
-        start, end = signed(spans[item, 0]), signed(spans[item, 1])
-        value = hash_bytes(data, start, end)
+@inner_kernel
+def eight_bytes(data: Bytes, at: int) -> np.uint64:
+    """Return data[at : at + 8] as a little-endian number. The compiler makes this one load."""
+    value = np.uint64(0)
+    for step in range(8):
+        value |= np.uint64(data[unsigned(at + step)]) << np.uint64(8 * step)
+    return value
+
+
+@inner_kernel
+def _chunk(data: Bytes, at: int, end: int) -> np.uint64:
+    """Return the first eight bytes of data[at:end], padded with zeros."""
+    size = min(max(end - at, 0), 8)
+    if at + 8 <= len(data):
+        return eight_bytes(data, at) & _LOW_BYTES[size]
+    value = np.uint64(0)
+    for step in range(size):
+        value |= np.uint64(data[at + step]) << np.uint64(8 * step)
+    return value
+
+
+@inner_kernel
+def _mix(value: np.uint64, chunk: np.uint64) -> np.uint64:
+    value = (value ^ chunk) * np.uint64(0x9E3779B97F4A7C15)
+    return value ^ (value >> np.uint64(32))
+
+
+@leaf_kernel
+def _number_while_there_is_room(
+    data: Bytes, spans: UInts, item: int, count: int, slots: UInts, keys: Hashes, hashes: Hashes,
+    distinct: UInts, numbers: Ints,
+) -> tuple[int, int]:  # fmt: skip
+    """Return the next item, and the count of distinct strings.
+
+    Nearly every word fits in its key of two chunks, and is compared without a loop or a look at the text.
+    """
+    while item < len(spans) and 3 * count < len(slots):
+        start, end = signed(spans[unsigned(item), 0]), signed(spans[unsigned(item), 1])
+        first, second = _chunk(data, start, end), _chunk(data, start + 8, end)
+        value = _mix(_mix(np.uint64(0), first), second)
+        for at in range(start + 16, end, 8):
+            value = _mix(value, _chunk(data, at, end))
         slot = signed(value >> unsigned(1)) & (len(slots) - 1)
-        while True:
-            number = signed(slots[slot]) - 1
-            if number < 0:
-                number = signed(count)
-                distinct[count, 0], distinct[count, 1], hashes[count] = start, end, value
-                count += 1
-                slots[slot] = count
-                if 3 * count > len(slots):
-                    slots = _slots_for(hashes[:count], 4 * len(slots))
-                break
-            seen = signed(distinct[number, 0])
-            if distinct[number, 1] - seen == end - start and _same(data, start, data, seen, end - start):
-                break
+        while slots[unsigned(slot)]:
+            number = unsigned(slots[unsigned(slot)] - 1)
+            if (keys[number, 0] == first) & (keys[number, 1] == second):
+                if end - start < 16:
+                    break
+                seen = signed(distinct[number, 0])
+                if distinct[number, 1] - seen == end - start and _same(data, start, data, seen, end - start):
+                    break
             slot = (slot + 1) & (len(slots) - 1)
-        numbers[item] = number
+        if not slots[unsigned(slot)]:
+            distinct[count, 0], distinct[count, 1] = start, end
+            keys[count, 0], keys[count, 1], hashes[count] = first, second, value
+            count += 1
+            slots[slot] = count
+        numbers[unsigned(item)] = slots[unsigned(slot)] - 1
+        item += 1
+    return item, count
+
+
+def number_spans(data: Bytes, spans: UInts) -> tuple[Ints, UInts]:
+    """Number distinct strings, which hold no NUL, in order of first sight.
+
+    Return each span's number, and a span of each.
+    """
+    size = len(spans)
+    keys, hashes = np.empty((size, 2), np.uint64), np.empty(size, np.uint64)
+    distinct, numbers = np.empty((size, 2), np.uint32), np.empty(size, np.int32)
+    item = count = 0
+    while item < size:
+        slots = _slots_for(hashes[:count], max(8 * count, min(3 * size, _FIRST_SLOTS)))
+        item, count = _number_while_there_is_room(
+            data, spans, item, count, slots, keys, hashes, distinct, numbers
+        )
     return numbers, distinct[:count]
 
 

@@ -87,7 +87,9 @@ def test_a_copy_analyses_as_the_original():
     assert copy.terms("das Haus Häuser") == ["das", "hauser"]
 
 
-@given(st.text(st.sampled_from("abZé9 ,-_\n—Ж")))
+@given(
+    st.lists(st.sampled_from([*"azZé09 ,-_\n—Ж/:`{", "abcdefg"])).map("".join).filter(lambda t: len(t) < 128)
+)
 def test_tokens_are_the_runs_of_letters_and_digits(text):
     assert [token[:2] for token in ENGLISH.tokens(text)] == [m.span() for m in re.finditer(r"[^\W_]+", text)]
 

@@ -14,10 +14,18 @@ def test_a_table_finds_what_a_dict_does(stored, wanted):
     assert StringTable.of(pack(numbers)).find(pack(wanted)).tolist() == [numbers.get(s, -1) for s in wanted]
 
 
-@given(strings)
+@given(
+    strings
+    | st.lists(st.builds(lambda size, end: "a" * size + end, st.integers(0, 26), st.sampled_from("abé")))
+)
 def test_strings_are_numbered_in_order_of_first_sight(items):
     packed, distinct = pack(items), list(dict.fromkeys(items))
     assert number_spans(packed, spans_of(offsets_of(packed)))[0].tolist() == list(map(distinct.index, items))
+
+
+def test_numbers_hold_while_the_table_grows():
+    packed = pack(f"{number % 150_000:020}" for number in range(300_000))
+    assert number_spans(packed, spans_of(offsets_of(packed)))[0].tolist() == 2 * list(range(150_000))
 
 
 @pytest.mark.parametrize(
