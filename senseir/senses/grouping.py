@@ -19,14 +19,14 @@ MOST_SENSES = 6
 _LEAST_SHARE = 0.035
 _FEWEST_USES = 3
 
-_TOPIC_WEIGHT = 0.7  # of the cosine, against 1 for the overlap of neighbours
-_USUAL_OVERLAP, _USUAL_OVERLAP_WEIGHT = 0.3, 0.35  # assumed where few neighbours recur
+_USUAL_OVERLAP, _USUAL_OVERLAP_WEIGHT = 0.3, 0.37  # assumed where few neighbours recur
 _DOUBT = 0.5  # over the root of the smaller group's uses: a new sense needs evidence
-_SAME_SENSE = 0.7
+_SAME_SENSE = 0.73
 
 
 @inner_kernel
 def _likeness(topics: Doubles, shared: Doubles, uses: Doubles, one: int, other: int) -> float:
+    """The cosine of two groups' topics, plus that of their neighbours, plus the benefit of the doubt."""
     cosine = topics[one, other] / np.sqrt(topics[one, one] * topics[other, other] + 1e-12)
     pairs = uses[one] * uses[other]
     inner_pairs = pairs * (uses[one] - 1) * (uses[other] - 1)
@@ -34,7 +34,7 @@ def _likeness(topics: Doubles, shared: Doubles, uses: Doubles, one: int, other: 
     within = np.sqrt(shared[one, one] * shared[other, other] / max(inner_pairs, 1.0))
     prior = _USUAL_OVERLAP_WEIGHT / np.sqrt(pairs)
     overlap = (across + prior * _USUAL_OVERLAP) / (max(within, across) + prior)
-    return float(_TOPIC_WEIGHT * cosine + overlap + _DOUBT / np.sqrt(min(uses[one], uses[other])))
+    return float(cosine + overlap + _DOUBT / np.sqrt(min(uses[one], uses[other])))
 
 
 @inner_kernel
