@@ -11,7 +11,7 @@ import threading
 import numpy as np
 
 from senseir.arrays import Bytes, Floats, Longs, UInt16s, UInts
-from senseir.compiled import inner_kernel, kernel, prefetch, signed, unsigned
+from senseir.compiled import inner_kernel, kernel, leaf_kernel, prefetch, signed, unsigned
 from senseir.search.selection import select_best, sort_best
 from senseir.search.similarity import Similarity, as_similarity, largest_weight
 from senseir.search.terms import SPAN_BOUND, SPAN_END, SPAN_START, TABLE_SIZE, WeightedTerms
@@ -87,20 +87,43 @@ def _prefetch_postings(postings: Postings, spans: UInts, lists: Longs) -> None:
 
 
 @inner_kernel
+def _keep_exactly(table: Longs, keys: Longs, addresses: Longs, held: int, k: int) -> int:
+    """Keep the best k hits. Ties go by a hash of the id, which is far away in memory and so is read last."""
+    for place in range(held):
+        id_hash = postings_of(table, addresses[place] >> 16).keys[addresses[place] & 0xFFFF]
+        keys[place] = _key(_score_of(keys[place]), signed(id_hash >> unsigned(32)))
+    if held > k:
+        select_best(keys, addresses, held, k)
+    return min(held, k)
+
+
+@leaf_kernel
+def _thin_out(table: Longs, keys: Longs, addresses: Longs, held: int, k: int) -> tuple[int, np.float32]:
+    """Keep the best k hits and a few that tie with the last. Return their number and that score."""
+    select_best(keys, addresses, held, k)
+    threshold, kept = _score_of(keys[k - 1]), k
+    for place in range(k, held):
+        keys[kept], addresses[kept] = keys[place], addresses[place]
+        kept += _score_of(keys[place]) == threshold
+    return _keep_exactly(table, keys, addresses, kept, k) if kept > k + k // 2 + 8 else kept, threshold
+
+
+@inner_kernel
 def _collect(
-    postings: Postings, segment: int, mask: Bytes, scratch: Scratch, count: int,
+    table: Longs, segment: int, mask: Bytes, scratch: Scratch, count: int,
     keys: Longs, addresses: Longs, held: int, k: int, threshold: np.float32,
 ) -> tuple[int, np.float32]:  # fmt: skip
     """Move a window's good candidates to the held hits. Return their number and the new threshold."""
     for place in range(count):
         document = scratch.candidates[unsigned(place)]
         score, scratch.sums[document] = scratch.sums[document], 0
-        keys[unsigned(held)] = _key(score, signed(postings.keys[document] >> unsigned(32)))
+        keys[unsigned(held)] = _key(
+            score, (segment & 0xFFFF) << 16 | document
+        )  # equal keys are slow to select
         addresses[unsigned(held)] = segment << 16 | document
         held += (score >= threshold) & (len(mask) == 0 or mask[document] != 0)
-        if held == len(keys) or (place == count - 1 and held > k + k // 2):
-            select_best(keys, addresses, held, k)
-            held, threshold = k, _score_of(keys[k - 1])
+        if held == len(keys) or (place == count - 1 and held > k + k // 4):
+            held, threshold = _thin_out(table, keys, addresses, held, k)
     return held, threshold
 
 
@@ -140,11 +163,9 @@ def _top_k(
                 least = threshold * slack
                 count = score_window(postings, lists, rest, weights, tables, similarity, least, scratch)
                 held, threshold = _collect(
-                    postings, segment, mask, scratch, count, keys, addresses, held, k, threshold
+                    table, segment, mask, scratch, count, keys, addresses, held, k, threshold
                 )
-        if held > k:
-            select_best(keys, addresses, held, k)
-            held = signed(k)
+        held = _keep_exactly(table, keys, addresses, held, k)
         sort_best(keys, addresses, held, stack)
         for place in range(held):
             found[firsts[query] + place] = addresses[place]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from senseir.arrays import Bools, Bytes, Floats, Longs
-from senseir.compiled import kernel, unsigned
+from senseir.compiled import kernel, prefetch, unsigned
 from senseir.formats.document import Document
 from senseir.search import snippets
 from senseir.search.explanation import Part, QuerySense, Reading
@@ -28,9 +28,12 @@ if TYPE_CHECKING:
 def _pack_ids(table: Longs, addresses: Longs) -> Bytes:
     spans = np.empty((len(addresses), 2), np.int64)
     size = 0
+    for address in addresses:
+        prefetch(postings_of(table, address >> 16).id_offsets, address & 0xFFFF)
     for hit, address in enumerate(addresses):
         offsets = postings_of(table, address >> 16).id_offsets
         spans[hit, 0], spans[hit, 1] = offsets[address & 0xFFFF], offsets[(address & 0xFFFF) + 1] - 1
+        prefetch(postings_of(table, address >> 16).ids, spans[hit, 0])
         size += spans[hit, 1] - spans[hit, 0] + 1
     packed = np.zeros(size, np.uint8)
     end = unsigned(0)

@@ -10,7 +10,7 @@ from senseir.search.options import SearchOptions
 from senseir.search.terms import SPAN_END, SPAN_START
 from senseir.storage.postings import SPLIT, UNBOUNDED, Postings, postings_of, seek, split_parts
 
-_ZERO, _ONE = np.float32(0), np.float32(1)
+_ONE = np.float32(1)
 
 
 class Similarity(NamedTuple):
@@ -56,12 +56,13 @@ def largest_weight(similarity: Similarity, bound: int) -> np.float32:
 @inner_kernel
 def _sum_parts(postings: Postings, part: int, table: Floats) -> tuple[np.float32, np.float32, int]:
     """Return the count and mean sense weight of the split posting that starts here, and the next part."""
-    posting, total, weighted = postings.split_postings[part], _ZERO, _ZERO
+    # In doubles, the mean of one part is its weight exactly, as if the segment had a code for it.
+    posting, total, weighted = postings.split_postings[part], 0.0, 0.0
     while part < len(postings.split_postings) and postings.split_postings[part] == posting:
-        total += np.float32(postings.split_counts[part])
-        weighted += np.float32(postings.split_counts[part]) * table[postings.split_clusters[part]]
+        total += float(postings.split_counts[part])
+        weighted += float(postings.split_counts[part]) * table[postings.split_clusters[part]]
         part += 1
-    return max(total, _ONE), weighted / max(total, _ONE), part
+    return np.float32(max(total, 1.0)), np.float32(weighted / max(total, 1.0)), part
 
 
 @inner_kernel

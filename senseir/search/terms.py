@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from senseir.arrays import Bytes, Doubles, Floats, Ints, Longs, UInts
-from senseir.compiled import kernel, signed, unsigned
+from senseir.compiled import inner_kernel, kernel, prefetch, signed, unsigned
 from senseir.storage.postings import BOUND, ENTRY_SIZE, FIRST_POSITION, FIRST_POSTING, postings_of, view
-from senseir.text.strings import find_string
+from senseir.text.strings import find_string, first_slot, hash_bytes
 
 TABLE_SIZE = 256
 SPAN_START, SPAN_END, SPAN_BOUND, SPAN_POSITIONS = range(4)
@@ -41,19 +41,42 @@ class WeightedTerms:
         return self.select(np.arange(self.starts[number], self.starts[number + 1]))
 
 
+@inner_kernel
+def _prefetch_term(table: Longs, hashed: np.uint64) -> None:
+    """A look-up waits for memory three times in a row. This waits for all segments at once."""
+    for depth in range(3):
+        for segment in range(len(table)):
+            postings = postings_of(table, segment)
+            slot = first_slot(postings.term_slots, hashed)
+            if depth == 0:
+                prefetch(postings.term_slots, slot)
+                continue
+            for probe in (slot, (slot + 1) & (len(postings.term_slots) - 1)):
+                term = max(signed(postings.term_slots[probe]) - 1, 0)
+                if depth == 1:
+                    prefetch(postings.term_offsets, term)
+                    prefetch(postings.entries, ENTRY_SIZE * term + ENTRY_SIZE)
+                else:
+                    prefetch(postings.terms, signed(postings.term_offsets[term]))
+
+
 @kernel
 def locate(table: Longs, live_table: Longs, terms: Bytes, term_count: int) -> tuple[UInts, Longs]:
     """Return the span of each packed term in each segment, and the live documents that hold it."""
     spans = np.zeros((term_count, len(table), 4), np.uint32)
     frequencies = np.zeros(term_count, np.int64)
-    for segment in range(len(table)):
-        postings, live = postings_of(table, segment), view(live_table, segment, 0, np.uint8)
-        end = -1
-        for row in range(term_count):
-            start = end = end + 1
-            while terms[end]:
-                end += 1
-            term = find_string(postings.terms, postings.term_offsets, postings.term_slots, terms, start, end)
+    end = -1
+    for row in range(term_count):
+        start = end = end + 1
+        while terms[end]:
+            end += 1
+        hashed = hash_bytes(terms, start, end)
+        _prefetch_term(table, hashed)
+        for segment in range(len(table)):
+            postings, live = postings_of(table, segment), view(live_table, segment, 0, np.uint8)
+            term = find_string(
+                postings.terms, postings.term_offsets, postings.term_slots, terms, start, end, hashed
+            )
             if term < 0:
                 continue
             entry = ENTRY_SIZE * term

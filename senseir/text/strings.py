@@ -58,7 +58,7 @@ def _slots_for(hashes: Hashes, room: int) -> UInts:
         size *= 2
     slots = np.zeros(size, np.uint32)
     for number in range(len(hashes)):
-        slot = signed(hashes[number] >> unsigned(1)) & (size - 1)
+        slot = first_slot(slots, hashes[number])
         while slots[slot]:
             slot = (slot + 1) & (size - 1)
         slots[slot] = number + 1
@@ -107,7 +107,7 @@ def _number_while_there_is_room(
         value = _mix(_mix(np.uint64(0), first), second)
         for at in range(start + 16, end, 8):
             value = _mix(value, _chunk(data, at, end))
-        slot = signed(value >> unsigned(1)) & (len(slots) - 1)
+        slot = first_slot(slots, value)
         while slots[unsigned(slot)]:
             number = unsigned(slots[unsigned(slot)] - 1)
             if (keys[number, 0] == first) & (keys[number, 1] == second):
@@ -181,9 +181,16 @@ def hash_strings(packed: Bytes, offsets: UInts) -> Hashes:
 
 
 @inner_kernel
-def find_string(packed: Bytes, offsets: UInts, slots: UInts, data: Bytes, start: int, end: int) -> int:
-    """Return the number of the string data[start:end] in a table, or -1."""
-    slot = signed(hash_bytes(data, start, end) >> unsigned(1)) & (len(slots) - 1)
+def first_slot(slots: UInts, hashed: np.uint64) -> int:
+    return signed(hashed >> unsigned(1)) & (len(slots) - 1)
+
+
+@inner_kernel
+def find_string(
+    packed: Bytes, offsets: UInts, slots: UInts, data: Bytes, start: int, end: int, hashed: np.uint64
+) -> int:
+    """Return the number of the string data[start:end] in a table, or -1. `hashed` is its hash_bytes()."""
+    slot = first_slot(slots, hashed)
     while slots[slot]:
         number = signed(slots[slot]) - 1
         seen = signed(offsets[number])
@@ -199,7 +206,8 @@ def find_strings(packed: Bytes, offsets: UInts, slots: UInts, wanted: Bytes) -> 
     count = start = 0
     for at in range(len(wanted)):
         if wanted[at] == 0:
-            numbers[count] = find_string(packed, offsets, slots, wanted, signed(start), signed(at))
+            hashed = hash_bytes(wanted, signed(start), signed(at))
+            numbers[count] = find_string(packed, offsets, slots, wanted, signed(start), signed(at), hashed)
             count += 1
             start = at + 1
     return numbers[:count]

@@ -73,6 +73,22 @@ def test_pruning_gives_the_top_of_the_exhaustive_ranking(index, query, options, 
     )
 
 
+@pytest.fixture(scope="module")
+def layouts(tmp_path_factory):
+    """The same documents in one segment and in many, which give codes to different (count, cluster) pairs."""
+    documents = zipf_documents(3_000)
+    whole = Index.build(documents, tmp_path_factory.mktemp("whole"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(staging, "MAX_DOCUMENTS", 400)
+        return whole, Index.build(documents, tmp_path_factory.mktemp("cut"))
+
+
+@given(queries, st.sampled_from([5, 3_000]))
+def test_segments_change_no_bit_of_a_score(layouts, query, k):
+    whole, cut = layouts
+    assert whole.search(query, k) == cut.search(query, k)
+
+
 def test_a_posting_weighs_the_mean_of_its_occurrences_clusters(index):
     snapshot, options = index.snapshot, SearchOptions()
     postings, terms = snapshot.segments[0].segment.postings, weigh_texts(snapshot, ["w1"], options)
