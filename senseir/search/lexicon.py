@@ -1,9 +1,12 @@
 """Whole words of the collection: for prefixes, completion and "did you mean"."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+import numpy as np
+
+from senseir.arrays import Hashes
 from senseir.limits import MAX_PREFIX_TERMS
 from senseir.search.terms import locate
 from senseir.storage.snapshot import Snapshot
@@ -19,6 +22,13 @@ def _summed(counts: Iterable[list[tuple[str, int]]]) -> Counter[str]:
         for word, count in segment_counts:
             total[word] = total.get(word, 0) + count
     return total
+
+
+def _letter_sets(words: list[str]) -> Hashes:
+    """Return a bit for each letter of each word, all of one length. Letters may share a bit."""
+    codes = np.array(words).view(np.uint32).reshape(len(words), -1)
+    sets: Hashes = np.bitwise_or.reduce(np.uint64(1) << codes % 64, axis=1)
+    return sets
 
 
 class Lexicon:
@@ -44,7 +54,7 @@ class Lexicon:
         return self._searchable(sorted(counts, key=lambda word: (-counts[word], word))[:wanted])[:limit]
 
     @cached_property
-    def _common_words(self) -> tuple[Counter[str], dict[int, list[str]]]:
+    def _common_words(self) -> tuple[Counter[str], dict[int, tuple[list[str], Hashes]]]:
         segments = self._snapshot.segments
         share = _SUGGESTED_WORDS / max(sum(len(live.live) for live in segments), 1)
         counts = _summed(
@@ -53,7 +63,15 @@ class Lexicon:
         by_length = defaultdict(list)
         for word in counts:
             by_length[len(word)].append(word)
-        return counts, dict(by_length)
+        return counts, {length: (words, _letter_sets(words)) for length, words in by_length.items()}
+
+    def _within_reach(self, word: str, edits: int) -> Iterator[str]:
+        """An edit adds at most one letter and takes at most one away, which rules out nearly every word."""
+        [own], by_length = _letter_sets([word]), self._common_words[1]
+        for length in by_length.keys() & range(len(word) - edits, len(word) + edits + 1):
+            words, sets = by_length[length]
+            is_near = (np.bitwise_count(sets & ~own) <= edits) & (np.bitwise_count(own & ~sets) <= edits)
+            yield from map(words.__getitem__, np.flatnonzero(is_near).tolist())
 
     def suggestion(self, word: str) -> str | None:
         """Return the commonest of the nearest words, within one edit (two from six letters on)."""
@@ -62,13 +80,16 @@ class Lexicon:
 
         if len(word) < 3 or word.isdigit():
             return None
-        counts, by_length = self._common_words
+        counts = self._common_words[0]
         edits = 1 if len(word) < 6 else 2
         near = sorted(
             (distance, -counts[candidate], candidate)
-            for length in range(len(word) - edits, len(word) + edits + 1)
             for candidate, distance, _ in process.extract(
-                word, by_length.get(length, []), scorer=OSA.distance, score_cutoff=edits, limit=None
+                word,
+                list(self._within_reach(word, edits)),
+                scorer=OSA.distance,
+                score_cutoff=edits,
+                limit=None,
             )
         )
         found = self._searchable([candidate for _, _, candidate in near[:50]])
