@@ -38,7 +38,6 @@ class Sense:
         )
         documents = profile.concordance.within(self._clusters).by_document()
         self.count, self.uses = len(documents.counts), int(documents.counts.sum())  # documents; occurrences
-        self.share = self.uses / max(profile.uses, 1)
         self.name = profile.inventory.name(profile.word, number)
 
     def __repr__(self) -> str:
@@ -49,6 +48,11 @@ class Sense:
 
     def __hash__(self) -> int:
         return hash((self.number, self.cluster, self.uses))
+
+    @property
+    def share(self) -> float:
+        """Of the word's documents. One that has two senses counts for each."""
+        return self.count / max(sum(sense.count for sense in self._profile.senses), 1)
 
     @property
     def label(self) -> str:
