@@ -29,8 +29,8 @@ _NAME_SAMPLE = 200  # documents
 class Evidence(NamedTuple):
     """What makes two results alike."""
 
-    senses: float = 0.3  # the cosine of their clusters of the word; above 0, each sense also gets a turn
-    topics: float = 1.0  # the cosine of their document vectors
+    senses: float = 0.5  # the cosine of their clusters of the word; above 0, each sense also gets a turn
+    topics: float = 0.3  # the cosine of their document vectors
     words: float = 1.0  # the cosine of their key words and opening words
 
 
