@@ -10,6 +10,7 @@ import xxhash
 import senseir
 from eval.cache import cache_path, completing
 from eval.datasets import AMBIGUOUS, THE_SEVEN, Collection
+from eval.ranking.guards import DOCSTRINGS, GUARDS
 from senseir import Index
 from senseir.arrays import Doubles, Longs
 from senseir.search import disambiguation
@@ -19,7 +20,7 @@ from senseir.search.options import SearchOptions
 from senseir.search.searcher import Request
 from senseir.search.weighting import weigh_texts
 
-COLLECTIONS = (*THE_SEVEN, *AMBIGUOUS, "xquad-en")
+COLLECTIONS = (*THE_SEVEN, *AMBIGUOUS, "xquad-en", *GUARDS)
 MEASURES = ("AP", "nDCG@10")
 DEPTH = 1000
 
@@ -54,14 +55,18 @@ def measure(ranking: Longs, grades: dict[int, int]) -> tuple[float, float]:
 
 
 class Bench:
-    def __init__(self, collection: Collection, seed: int = 0, version: str | None = None) -> None:
+    def __init__(
+        self, collection: Collection, seed: int = 0, version: str | None = None, every: int = 1
+    ) -> None:
+        """`version` names the cached index in place of the code's hash. `every` thins the topics."""
         self.collection = collection
         path = cache_path("indexes", version or _code_version(), f"{collection.name}-{seed}")
         if not path.exists():
             with completing(path) as partial:
                 Index.build(collection.documents, partial, seed=seed, threads=1)
         self.index = Index.open(path)
-        self.queries = list(collection.topics.values())
+        self.topics = list(collection.topics)[::every]
+        self.queries = [collection.topics[topic] for topic in self.topics]
 
     @cached_property
     def ids(self) -> dict[int, str]:
@@ -73,21 +78,26 @@ class Bench:
     def grades(self) -> list[dict[int, int]]:
         """Each topic's relevant documents, by address."""
         addresses = {name: address for address, name in self.ids.items()}
-        judged = (self.collection.qrels[topic] for topic in self.collection.topics)
+        judged = (self.collection.qrels[topic] for topic in self.topics)
         return [{addresses[name]: grade for name, grade in row.items() if grade > 0} for row in judged]
 
-    def rank(self, system: System) -> Ranking:
+    def rank(self, system: System, depth: int = DEPTH) -> Ranking:
         """With the default constants, this is what Index.search_many returns."""
         searcher, snapshot, options = self.index.searcher, self.index.snapshot, system.options
         terms = weigh_texts(snapshot, self.queries, SearchOptions(mode="word", similarity=options.similarity))
         if snapshot.model and options.mode != "word" and options.sense_weight:
             disambiguation.disambiguate(snapshot.model.senses, terms, options, system.weighting)
         if options.mode == "expanded":
-            request = Request(DEPTH, options, plain=True)
+            request = Request(depth, options, plain=True)
             answers = expand(searcher, self.queries, terms, snapshot.live, [], request, system.expansion)
-            return [results.addresses for results in answers]
-        addresses, _, ends = searcher.top_k(terms, DEPTH, options, snapshot.live)
-        return np.split(addresses, ends[1:])[:-1]
+            ranking = [results.addresses for results in answers]
+        else:
+            addresses, _, ends = searcher.top_k(terms, depth, options, snapshot.live)
+            ranking = np.split(addresses, ends[1:])[:-1]
+        if self.collection.name == DOCSTRINGS:  # a topic is the start of a document, which is no answer to it
+            own = map(snapshot.address_of, self.topics)
+            return [hits[hits != address] for hits, address in zip(ranking, own, strict=True)]
+        return ranking
 
     def score(self, ranking: Ranking) -> Doubles:
         """Return (topic, measure)."""
@@ -95,4 +105,4 @@ class Bench:
 
     def run(self, ranking: Ranking) -> dict[str, list[str]]:
         named = ([self.ids[address] for address in hits.tolist()] for hits in ranking)
-        return dict(zip(self.collection.topics, named, strict=True))
+        return dict(zip(self.topics, named, strict=True))

@@ -24,12 +24,14 @@ _TINY = np.float32(1e-12)
 
 
 class Weighting(NamedTuple):
-    """Coefficients in the logarithm of a weight. The first two weigh clusters, the others the whole word."""
+    """Coefficients in the logarithm of a weight. The first three weigh clusters, the others words."""
 
-    closeness: float = 2.4  # of a cluster to the context, beyond the word's average
-    contrast: float = 2.4  # of a cluster with the clusters that the context speaks against
-    burstiness: float = 1.5  # a word that is repeated where it occurs tends to be the subject
-    rarity: float = 1.0  # idf once more, since a long query has many words that are only its wording
+    closeness: float = 1.9  # of a cluster to the context
+    contrast: float = 2.2  # of a cluster with the clusters that the context speaks against
+    blandness: float = 0.9  # a cluster in the middle of a word's uses is close to many contexts
+    focus: float = 1.3  # how alike the word's uses are
+    burstiness: float = 1.1  # a word that is repeated where it occurs tends to be the subject
+    rarity: float = 0.85  # idf once more, since a long query has many words that are only its wording
 
 
 DEFAULTS = Weighting()
@@ -57,46 +59,49 @@ def _factor(exponent: float) -> np.float32:
 
 
 @inner_kernel
-def _compare(
-    centroids: Int8s, scales: Floats, sizes: Floats, first: int, count: int, context: Floats, work: Floats,
-    closeness: Floats, contrast: Floats,
-) -> None:  # fmt: skip
-    """Fill in each cluster's closeness and contrast. Both average zero over the word's uses."""
-    mean, leaning = work[0], work[1]
-    total, fit = _TINY, np.float32(0)
+def _centred_products(
+    centroids: Int8s, scales: Floats, sizes: Floats, first: int, count: int, vector: Floats, products: Floats
+) -> None:
+    """Fill in each cluster's product with a vector, less the mean of that over the word's uses."""
+    total, mean = _TINY, np.float32(0)
     for cluster in range(count):
-        closeness[cluster] = _dot(centroids, first + cluster, context) * scales[first + cluster]
+        products[cluster] = _dot(centroids, first + cluster, vector) * scales[first + cluster]
         total += sizes[first + cluster]
-        fit += sizes[first + cluster] * closeness[cluster]
-    fit /= total
-    for axis in range(np.uint64(len(context))):
+        mean += sizes[first + cluster] * products[cluster]
+    for cluster in range(count):
+        products[cluster] -= mean / total
+
+
+@inner_kernel
+def _mean_and_leaning(
+    centroids: Int8s, scales: Floats, sizes: Floats, first: int, count: int, closeness: Floats, mean: Floats,
+    leaning: Floats,
+) -> None:  # fmt: skip
+    """One cue word is a noisy context. The leaning keeps only what of it tells this word's uses apart."""
+    total = _TINY
+    for cluster in range(count):
+        total += sizes[first + cluster]
+    for axis in range(np.uint64(len(mean))):
         mean[axis] = leaning[axis] = 0
     for cluster in range(count):
-        closeness[cluster] -= fit
         share = sizes[first + cluster] / total * scales[first + cluster]
         pull = share * closeness[cluster]
-        for axis in range(np.uint64(len(context))):
+        for axis in range(np.uint64(len(mean))):
             value = np.float32(centroids[np.uint64(first + cluster), axis])
             mean[axis] += share * value
             leaning[axis] += pull * value
-    # One cue word is a noisy context. The leaning keeps only what of it tells this word's uses apart.
-    middle, length = np.float32(0), _length(leaning)
-    for axis in range(np.uint64(len(context))):
-        middle += mean[axis] * leaning[axis]
-    for cluster in range(count):
-        contrast[cluster] = (
-            _dot(centroids, first + cluster, leaning) * scales[first + cluster] - middle
-        ) / length
 
 
 @vector_kernel
 def _weigh_clusters(
     word_vectors: Int8s, cluster_starts: Longs, centroids: Int8s, scales: Floats, sizes: Floats,
     occurrences: Longs, holders: Longs, word_ids: Ints, starts: Longs,
-    by_closeness: float, by_contrast: float, strength: float, is_soft: bool, tables: Floats, beliefs: Floats,
+    coefficients: tuple[float, float, float, float], strength: float, is_soft: bool,
+    weights: Floats, tables: Floats, beliefs: Floats,
 ) -> None:  # fmt: skip
     work, clusters = np.empty((3, word_vectors.shape[1]), np.float32), np.empty((2, TABLE_SIZE), np.float32)
-    context, closeness, contrast = work[2], clusters[0], clusters[1]
+    context, mean, leaning, closeness, rest = work[0], work[1], work[2], clusters[0], clusters[1]
+    by_closeness, by_contrast, by_blandness, by_focus = coefficients
     for query in range(len(starts) - 1):
         words, others = word_ids[starts[query] : starts[query + 1]], -1
         for other in words:
@@ -108,15 +113,21 @@ def _weigh_clusters(
             if not query_context(word_vectors, words, word, context):
                 continue
             first, count = cluster_starts[word], cluster_starts[word + 1] - cluster_starts[word]
-            _compare(centroids, scales, sizes, first, count, context, work, closeness, contrast)
+            _centred_products(centroids, scales, sizes, first, count, context, closeness)
+            if not is_soft:  # only the nearest cluster is wanted
+                beliefs[row, closeness[:count].argmax()] = 1
+                continue
+            _mean_and_leaning(centroids, scales, sizes, first, count, closeness, mean, leaning)
+            weights[row] *= _factor(strength * by_focus * (_length(mean) - 1) / others)
+            # One other word is there to choose a sense. Many describe a topic.
+            as_cue, as_topic = by_contrast / others**2 / _length(leaning), by_closeness * (1 - 1 / others)
+            for axis in range(np.uint64(len(leaning))):
+                leaning[axis] = np.float32(as_cue) * leaning[axis] - np.float32(by_blandness) * mean[axis]
+            _centred_products(centroids, scales, sizes, first, count, leaning, rest)
             seen = max(holders[word], occurrences[word] // _OCCURRENCES_PER_DOCUMENT)
             trust, total = seen / (seen + _HALF_TRUSTED), _TINY
-            # One other word is there to choose a sense. Many describe a topic.
-            as_topic, as_cue = by_closeness * (1 - 1 / others), by_contrast / others**2
-            if not is_soft:  # only the order of the clusters counts, and it is that of the cosine
-                as_topic, as_cue, strength = 1.0, 0.0, 1.0
             for cluster in range(count):
-                agreement = as_topic * closeness[cluster] + as_cue * contrast[cluster]
+                agreement = as_topic * closeness[cluster] + rest[cluster]
                 tables[row, cluster] = _factor(strength * trust * agreement)
                 beliefs[row, cluster] = sizes[first + cluster] * _factor(_BELIEF_SHARPNESS * agreement)
                 total += beliefs[row, cluster]
@@ -169,7 +180,7 @@ def _weigh_labelled(model: SenseModel, terms: WeightedTerms, strength: float) ->
 def _keep_best_cluster(terms: WeightedTerms, options: SearchOptions) -> None:
     """Schütze's retrieval: a query word has one sense, and a match of that sense counts as one more word."""
     rows = np.flatnonzero(terms.beliefs.any(axis=1))
-    best = np.where(terms.beliefs[rows] > 0, terms.tables[rows], 0).argmax(axis=1)
+    best = terms.beliefs[rows].argmax(axis=1)
     terms.tables[rows], terms.beliefs[rows] = options.mode != "sense", 0
     terms.tables[rows, best] += options.sense_weight
     terms.beliefs[rows, best] = 1
@@ -183,8 +194,8 @@ def disambiguate(
     counts = model.tables["frequencies"], model.tables["document_frequencies"]
     _weigh_clusters(
         model.word_vectors, model.cluster_starts, model.centroids, model.centroid_scales, model.cluster_sizes,
-        *counts, terms.word_ids, terms.starts, weighting.closeness, weighting.contrast, strength, is_soft,
-        terms.tables, terms.beliefs,
+        *counts, terms.word_ids, terms.starts, weighting[:4], strength, is_soft,
+        terms.weights, terms.tables, terms.beliefs,
     )  # fmt: skip
     if model.labelled.discriminators:
         _weigh_labelled(model, terms, strength)
