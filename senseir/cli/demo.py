@@ -1,5 +1,6 @@
 """senseir demo"""
 
+import shlex
 import tempfile
 from itertools import zip_longest
 from pathlib import Path
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from senseir.index import Index
 
 WORDS = ("tree", "rank")
-QUERY = "rank test"
+QUERY, QUERY_WORD = "rank of a matrix", "rank"
 MEASURES = ("AP", "nDCG@10", "P@10", "R@100")
 _HITS, _DEPTH, _SENSES = 8, 100, 4
 
@@ -42,8 +43,9 @@ def demo(index_path: Path | None, overwrite: bool) -> None:
         _show_evaluation(index, collection)
     _heading("Next")
     if index_path:
-        say(one_line(f'senseir search "kernel image" --index {index_path}'))
-        say(one_line(f"senseir senses kernel --index {index_path}"))
+        folder = shlex.quote(str(index_path))
+        say(one_line(f'senseir search "root finding" --explain --index {folder}'))
+        say(one_line(f"senseir senses root --index {folder}"))
     else:
         say(
             "senseir demo --index indexes/demo    keeps this index, for `senseir search` and `senseir senses`"
@@ -71,10 +73,20 @@ def _show_rankings(index: "Index") -> None:
     _heading(f'2. The query "{QUERY}", without and with senses')
     without, combined = (index.search(QUERY, _HITS, mode=mode) for mode in ("word", "combined"))
     for sense in combined.senses:
-        say(one_line(f"Read as {sense.word}#{sense.sense} ({sense.weight:.0%}): {sense.label}"))
-    width = max(map(len, ["word mode", *without.ids])) + 3
+        if sense.word == QUERY_WORD:
+            say(
+                one_line(
+                    f"The other words point to {sense.word}#{sense.sense} ({sense.weight:.0%}): {sense.label}"
+                )
+            )
+    say(f'Beside each hit is its sense of "{QUERY_WORD}". This query was picked to show the effect.')
+    used: dict[str, str] = {}
+    for line in index.senses(QUERY_WORD).lines():
+        used.setdefault(line.id, f"#{line.sense}")
+    columns = [[f"{used.get(name, ''):3}{name}" for name in results.ids] for results in (without, combined)]
+    width = max(map(len, ["word mode", *columns[0]])) + 3
     say(f"\n    {'word mode':{width}}combined mode")
-    for rank, (left, right) in enumerate(zip_longest(without.ids, combined.ids, fillvalue=""), 1):
+    for rank, (left, right) in enumerate(zip_longest(*columns, fillvalue=""), 1):
         say(f"{rank:2}. {left:{width}}{right}")
 
 
@@ -83,7 +95,8 @@ def _show_evaluation(index: "Index", collection: "DocstringCollection") -> None:
 
     _heading("3. The three modes, judged by the docstrings' own See Also lists")
     say("A query is a docstring's first sentence, and the docstrings that it refers to are relevant.")
-    say("The See Also lists are not indexed, and a docstring is no hit for its own query.\n")
+    say("The See Also lists are not indexed, and a docstring is no hit for its own query.")
+    say("Whole sentences leave little ambiguity, so expect less from senses here than on short queries.\n")
     comparison = compare_modes(
         index, collection.topics, collection.qrels, MEASURES, k=_DEPTH, ignore_identical_ids=True
     )
