@@ -116,7 +116,7 @@ def _look_up(table: Longs, spans: UInts, addresses: Longs) -> Longs:
         main, last = split_parts(postings.split_postings, posting)
         for part in range(main, last):
             main = part if postings.split_counts[part] > postings.split_counts[main] else main
-        clusters[row] = postings.split_clusters[main]
+        clusters[row] = signed(postings.split_clusters[main]) if main < last else ABSENT
     return clusters
 
 
