@@ -67,7 +67,7 @@ class Trial:
         return self._milliseconds(partial(self._index.delete, next(self._old)["id"]))
 
     def measure(self) -> dict[str, object]:
-        steps = {
+        steps: dict[str, Callable[[], float]] = {
             "Search, top 10 (ms)": self._search,
             "Add 100 passages (ms)": partial(self.add, 100),
             "Add one (ms)": partial(self.add, 1),
