@@ -28,6 +28,7 @@ _INNER = (
 _FEWEST_WORDS = 10
 _HEADING = re.compile(r"(?m)^[ \t]*([A-Z][A-Za-z ]+?):?[ \t]*\n[ \t]*[-=]{3,}[ \t]*$")
 _CODE = re.compile(r"(?m)^[ \t]*>>>.*(?:\n[ \t]*\S.*)*")
+_SET = re.compile(r"(?<=\{)'\w+'(?:, '\w+')+(?=\})")  # some are printed in another order by each process
 _ROLE = re.compile(r":[a-z:]+:(?=`)")
 
 
@@ -71,6 +72,7 @@ def split_see_also(docstring: str) -> tuple[str, list[str]]:
         elif heading != "References":
             kept.append(body)
     prose = _CODE.sub("", "\n\n".join(kept)).replace("`", "")
+    prose = _SET.sub(lambda found: ", ".join(sorted(found[0].split(", "))), prose)
     return re.sub(r"\n\s*\n", "\n\n", prose).strip(), [name for name in names if name]
 
 

@@ -55,6 +55,10 @@ def test_see_also_lists_become_judgments_and_are_not_indexed(tmp_path, monkeypat
     assert texts["orchard.grow"].endswith("water and light.\n\nThat is all.")
 
 
+def test_the_text_does_not_depend_on_the_order_in_which_a_set_was_printed():
+    assert docstrings.split_see_also("Use {'b', 'a'}.") == docstrings.split_see_also("Use {'a', 'b'}.")
+
+
 @pytest.fixture(scope="module")
 def shown(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
