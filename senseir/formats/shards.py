@@ -4,8 +4,7 @@ import io
 import os
 import shutil
 import sys
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -14,7 +13,7 @@ from senseir.errors import DataError, UsageError
 from senseir.formats.detection import detect_format
 from senseir.formats.document import Document
 from senseir.formats.encodings import encoding_of
-from senseir.formats.files import CHUNK_BYTES, STANDARD_INPUT, FilePath, InputFile, format_suffix, unreadable
+from senseir.formats.files import CHUNK_BYTES, STANDARD_INPUT, InputFile, format_suffix, unreadable
 from senseir.formats.jsonl import read_json_lines
 from senseir.formats.libraries import IR_DATASETS, WHOOSH
 from senseir.formats.reading import Reading, ReadOptions, ReadReport
@@ -39,11 +38,11 @@ def plan_shards(
     target_bytes: int = 64 * 2**20,
     report: ReadReport | None = None,
     *,
-    spool: FilePath | None = None,
+    spool: Callable[[], Path] | None = None,
 ) -> list[Shard]:
     """Return shards that, read in order, give exactly the documents of `read_documents`.
 
-    Standard input and pipes are first copied into `spool`, a folder that every reader can reach.
+    Standard input and pipes are first copied to a new path from `spool`, which every reader can reach.
     """
     options = options or ReadOptions()
     shards: list[Shard] = []
@@ -113,15 +112,15 @@ def _cuts(file: SourceFile, options: ReadOptions, target_bytes: int) -> list[tup
     return cuts if cuts[-1][0] == offset else [*cuts, (offset, line)]
 
 
-def _spooled(file: SourceFile, spool: FilePath | None) -> SourceFile:
+def _spooled(file: SourceFile, spool: Callable[[], Path] | None) -> SourceFile:
     if spool is None:
         raise UsageError(f"{file.name} can be read by one process only. Save it to a file first.")
-    with tempfile.NamedTemporaryFile(dir=spool, prefix="input-", delete=False) as copy:
+    path = spool().resolve()
+    with path.open("xb") as copy:
         if file.path == STANDARD_INPUT:
             shutil.copyfileobj(sys.stdin.buffer, copy)
         else:
             with Path(file.path).open("rb") as pipe:
                 shutil.copyfileobj(pipe, copy)
-    path = Path(copy.name).resolve()
     status = path.stat()
     return replace(file, path=str(path), stamp=(status.st_size, status.st_mtime_ns))

@@ -12,7 +12,6 @@ from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 from uuid import uuid4
 
@@ -162,7 +161,8 @@ def stage_shards(folder: Path, analyzer: Analyzer, scan: Scan, resources: Resour
     owned: Counter[str] = Counter()
     reports: defaultdict[str, ReadReport] = defaultdict(ReadReport)
     step = partial(_stage_shard, folder, analyzer, resources.batch_bytes)
-    with TemporaryDirectory(dir=folder) as spool, resources.bar("Reading", "documents") as bar:
+    spool = partial(files.scratch_path, folder)
+    with resources.bar("Reading", "documents") as bar:
         shards = plan_shards(scan.sources, scan.options, resources.batch_bytes, spool=spool)
         for read in resources.map(step, _each_file_once(shards)):
             staged += read.staged

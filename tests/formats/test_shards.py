@@ -48,6 +48,6 @@ def test_standard_input_is_spooled_for_other_processes(monkeypatch, tmp_path):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("\n".join(LINES).encode())))
     with pytest.raises(UsageError):
         plan_shards("-")
-    shards = plan_shards("-", target_bytes=500, spool=tmp_path)
+    shards = plan_shards("-", target_bytes=500, spool=lambda: tmp_path / "copy")
     places = [(document.source, document.line) for shard in shards for document in read_shard(shard)]
     assert places == [("standard input", line) for line in range(1, 201)]

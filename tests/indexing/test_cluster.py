@@ -3,6 +3,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -88,6 +89,20 @@ def test_records_from_python_can_be_built_on_a_cluster(client, tmp_path, crane_i
 def test_standard_input_is_shared_out(client, source, tmp_path, crane_index, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(source.read_bytes())))
     assert_ranks_alike(Index.build(Files("-"), tmp_path / "index", cluster=client), crane_index)
+
+
+def test_the_next_build_clears_what_a_dead_client_left(client, source, tmp_path, monkeypatch):
+    def die_here(_):
+        shutil.copytree(tmp_path / "index", tmp_path / "left")
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(source.read_bytes())))
+    monkeypatch.setattr(cluster_module, "refuse_duplicate_ids", die_here)
+    with pytest.raises(KeyboardInterrupt):
+        Index.build(Files("-"), tmp_path / "index", cluster=client)
+    left = set((tmp_path / "left").iterdir())
+    Index.build(DOCUMENTS[:1], tmp_path / "left")
+    assert len(left) > 4 and [path.name for path in left if path.exists()] == ["senseir.lock"]
 
 
 def test_a_folder_built_on_a_cluster_is_reported_and_can_be_refreshed(client, tmp_path):
