@@ -59,7 +59,7 @@ def mcp_server(index: Index) -> MCPServer:
         """List the senses that one word has in this collection, with numbers, labels, shares and examples."""
         with latest_commit():
             answer = index.senses(word).to_json()
-        shown = ("number", "name", "label", "share", "examples")
+        shown = ("number", "name", "label", "phrases", "share", "examples")
         return answer | {"senses": [{name: sense[name] for name in shown} for sense in answer["senses"]]}
 
     @tool
