@@ -11,6 +11,7 @@ from senseir.senses.stretches import fraction, scramble
 
 BUCKSHOT_SAMPLE = 50
 _FEWEST_CONTEXTS_PER_CLUSTER = 2
+_CONTEXTS_PER_RESTART = 15  # per cluster: seeds matter only where clusters are few and large
 
 
 @vector_kernel
@@ -157,9 +158,10 @@ def cluster_contexts(
     if not len(contexts):
         return contexts, np.zeros(0, np.int64)
     seeds = buckshot_seeds if settings.seeding == "buckshot" else spread_seeds
+    restarts = min(max(len(contexts) // (count * _CONTEXTS_PER_RESTART), 1), settings.restarts)
     attempts = (
         refine(contexts, seeds(contexts, count, np.uint64((seed + attempt * 2**40) % 2**64)), settings.rounds)
-        for attempt in range(settings.restarts)
+        for attempt in range(restarts)
     )
     centroids, sizes, _ = max(attempts, key=lambda attempt: attempt[2])
     order = (-sizes).argsort(kind="stable")[: np.count_nonzero(sizes)]

@@ -19,6 +19,7 @@ _RANGES = {
     "singular_value_power": (0, 1),
     "refinements": (0, 100),
     "refinement_sample": (1, 2**30),
+    "function_word_percent": (0, 1_000),
     "discourse_length": (1, 10_000),
     "min_frequency": (1, 2**62),
     "occurrences_per_cluster": (1, 2**62),
@@ -55,7 +56,7 @@ class SenseSettings:
     # The word space
     space_words: int = 100_000  # the commonest content words get a vector
     features: int = 10_000  # the commonest content words are counted as neighbours
-    space_window: int = 13  # words either side
+    space_window: int = 6  # words either side
     space_sample: int = 4_000_000  # windows in all
     association: str = "ppmi"
     svd: bool = True
@@ -69,7 +70,8 @@ class SenseSettings:
     weighting: str = "topical"
 
     # Context vectors
-    context_windows: tuple[tuple[int, int], ...] = ((5, 1), (25, 1))  # (words either side, weight), added up
+    context_windows: tuple[tuple[int, int], ...] = ((3, 3), (25, 1))  # (words either side, weight), added up
+    function_word_percent: int = 35  # a stop word right beside the word, against all of the windows
     windows_count_stop_words: bool = False
     one_sense_per_discourse: bool = True
     discourse_length: int = 256  # a longer document is cut into equal stretches
@@ -82,8 +84,8 @@ class SenseSettings:
     contexts_per_word: int = 2_000
     context_sample: int = 4_000_000  # contexts in all
     seeding: str = "spread"
-    rounds: int = 5
-    restarts: int = 1
+    rounds: int = 8
+    restarts: int = 10  # at most
 
     # Queries
     soft_queries: bool = True  # a weight for each of a query word's clusters, not only the nearest one
@@ -121,6 +123,7 @@ PRESETS = {
         refinements=0,
         weighting="idf",
         context_windows=((25, 1),),
+        function_word_percent=0,
         windows_count_stop_words=True,
         one_sense_per_discourse=False,
         min_frequency=100,

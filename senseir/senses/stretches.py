@@ -4,8 +4,8 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from senseir.arrays import Bools, Doubles, Hashes, Ints, Longs
-from senseir.compiled import inner_kernel, kernel
+from senseir.arrays import Bools, Bytes, Doubles, Hashes, Ints, Longs
+from senseir.compiled import inner_kernel, kernel, unsigned
 from senseir.senses.corpus import TokenBatch
 from senseir.senses.settings import SenseSettings
 from senseir.text.strings import frozen
@@ -13,12 +13,16 @@ from senseir.text.strings import frozen
 BEGIN, END, DOCUMENT_BEGIN, DOCUMENT_END, DOCUMENT = range(5)
 """The columns of Stretches.bounds."""
 
+MARKS = 256
+"""Stop words are told apart by a byte, their mark. Other words have the mark 0."""
+
 
 class Stretches(NamedTuple):
     """A batch without the tokens that windows skip. A *place* is an index into `words`."""
 
     words: Ints
     positions: Longs  # each place's index in the batch
+    beside: Bytes  # for each place, the marks of the tokens to its left and right
     bounds: Longs  # a row for each stretch, which is a short document or an equal part of a long one
     keys: Hashes
 
@@ -29,6 +33,7 @@ class Uses(NamedTuple):
     of_place: Ints  # -1 where the place belongs to no chosen use
     words: Ints
     draws: Hashes  # a random number that depends on the seed, the document's id and the place in it
+    counts: Ints  # of occurrences
     firsts: Longs  # stretch s has the uses firsts[s]:firsts[s + 1]
 
 
@@ -41,7 +46,7 @@ def scramble(value: np.uint64) -> np.uint64:
     return value ^ (value >> np.uint64(31))
 
 
-_scramble_all = cast(Any, scramble).py_func  # the same steps work on a whole array
+scramble_all = cast(Any, scramble).py_func  # the same steps work on a whole array
 
 
 @inner_kernel
@@ -52,20 +57,22 @@ def fraction(draw: np.uint64) -> float:
 
 @kernel
 def _cut(
-    tokens: Ints, starts: Longs, is_stop: Bools, keep_all: bool, length: int
-) -> tuple[Ints, Longs, Longs]:
-    words = np.empty(len(tokens), np.int32)
-    positions = np.empty(len(tokens), np.int64)
+    tokens: Ints, starts: Longs, marks: Bytes, keep_all: bool, length: int
+) -> tuple[Ints, Longs, Bytes, Longs]:
+    words, positions = np.empty(len(tokens), np.int32), np.empty(len(tokens), np.int64)
+    beside = np.empty((len(tokens) + 1, 2), np.uint8)
     bounds = np.empty((len(starts) + len(tokens) // length, 5), np.int64)
-    places = stretches = 0
+    unknown, places, stretches = np.uint32(len(marks) - 1), 0, 0
     for document in range(len(starts) - 1):
-        first = places
-        for position in range(np.uint64(starts[document]), np.uint64(starts[document + 1])):
-            word = tokens[position]
-            # An unknown word stands one past the vocabulary, so that it needs no branch.
-            word = min(np.uint32(word), np.uint32(len(is_stop) - 1))
-            words[np.uint64(places)], positions[np.uint64(places)] = word, position
-            places += keep_all | (not is_stop[word])
+        first, previous, previous_row = places, np.uint8(0), len(tokens)
+        for position in range(unsigned(starts[document]), unsigned(starts[document + 1])):
+            # Every token is written, and one that is skipped is overwritten: that needs no branch.
+            word = min(np.uint32(tokens[position]), unknown)
+            words[unsigned(places)], positions[unsigned(places)] = word, position
+            beside[unsigned(previous_row), 1] = marks[word]
+            beside[unsigned(places), 0], beside[unsigned(places), 1] = previous, 0
+            previous, previous_row = marks[word], places
+            places += keep_all | ((marks[word] == 0) & (word != unknown))
         size = places - first
         parts = (size + length - 1) // length
         for part in range(parts):
@@ -74,7 +81,7 @@ def _cut(
             bounds[stretches, DOCUMENT_BEGIN], bounds[stretches, DOCUMENT_END] = first, places
             bounds[stretches, DOCUMENT] = document
             stretches += 1
-    return words[:places], positions[:places], bounds[:stretches]
+    return words[:places], positions[:places], beside[:places], bounds[:stretches]
 
 
 def cut_into_stretches(batch: TokenBatch, is_stop: Bools, settings: SenseSettings) -> Stretches:
@@ -83,8 +90,9 @@ def cut_into_stretches(batch: TokenBatch, is_stop: Bools, settings: SenseSetting
     starts = np.array(batch.starts, np.int64)
     if len(starts) != len(batch.keys) + 1 or (np.diff(starts, prepend=0, append=len(tokens)) < 0).any():
         raise ValueError("a batch's starts must rise within its words, and be one more than its keys")
-    skipped = np.append(is_stop, True)
-    cut = _cut(tokens, starts, skipped, settings.windows_count_stop_words, settings.discourse_length)
+    marks = np.zeros(len(is_stop) + 1, np.uint8)
+    marks[:-1][is_stop] = 1 + np.arange(np.count_nonzero(is_stop)) % (MARKS - 1)
+    cut = _cut(tokens, starts, marks, settings.windows_count_stop_words, settings.discourse_length)
     return Stretches(*cut, np.array(batch.keys, np.uint64))
 
 
@@ -92,8 +100,8 @@ def stretch_draws(stretches: Stretches, seed: int) -> Hashes:
     """Return a random number for each stretch, from the seed, its document's id and its place there."""
     bounds = stretches.bounds
     offsets = (bounds[:, BEGIN] - bounds[:, DOCUMENT_BEGIN]).astype(np.uint64)
-    draws: Hashes = _scramble_all(
-        _scramble_all(stretches.keys[bounds[:, DOCUMENT]] ^ np.uint64(seed % 2**64)) + offsets
+    draws: Hashes = scramble_all(
+        scramble_all(stretches.keys[bounds[:, DOCUMENT]] ^ np.uint64(seed % 2**64)) + offsets
     )
     return draws
 
@@ -101,10 +109,11 @@ def stretch_draws(stretches: Stretches, seed: int) -> Hashes:
 @kernel
 def _choose(
     words: Ints, bounds: Longs, keys: Hashes, rates: Doubles, pooled: bool, seed: np.uint64
-) -> tuple[Ints, Ints, Hashes, Longs]:
+) -> tuple[Ints, Ints, Hashes, Ints, Longs]:
     of_place = np.empty(len(words), np.int32)
     use_words = np.empty(len(words), np.int32)
     draws = np.empty(len(words), np.uint64)
+    counts = np.empty(len(words) + 1, np.int32)  # the last is that of no use
     firsts = np.zeros(len(bounds) + 1, np.int64)
     last_place = np.full(len(rates), -1, np.int32)
     count = 0
@@ -116,18 +125,19 @@ def _choose(
             word = np.uint32(words[place])
             if pooled and last_place[word] >= begin:
                 of_place[place] = of_place[np.uint32(last_place[word])]
+                counts[of_place[place]] += 1
                 continue
             last_place[word] = place
             draw = scramble(salt + np.uint64(place))
             chosen = fraction(draw) < rates[word]
             of_place[place] = count if chosen else -1
-            use_words[np.uint64(count)], draws[np.uint64(count)] = word, draw
+            use_words[unsigned(count)], draws[unsigned(count)], counts[unsigned(count)] = word, draw, 1
             count += chosen
         firsts[stretch + 1] = count
-    return of_place, use_words[:count], draws[:count], firsts
+    return of_place, use_words[:count], draws[:count], counts[:count], firsts
 
 
 def choose_uses(stretches: Stretches, rates: Doubles, pooled: bool, seed: int = 0) -> Uses:
     """Choose each use with the probability that `rates` gives its word."""
-    words, _, bounds, keys = stretches
+    words, _, _, bounds, keys = stretches
     return Uses(*_choose(words, bounds, keys, np.append(rates, 0.0), pooled, np.uint64(seed % 2**64)))

@@ -3,8 +3,23 @@
 import numpy as np
 
 from senseir.arrays import Bytes, Floats, Int8s, Ints, Longs
-from senseir.compiled import kernel, vector_kernel
+from senseir.compiled import inner_kernel, kernel, prefetch, unsigned, vector_kernel
 from senseir.senses.corpus import NO_CLUSTER
+
+_BLOCK = 64  # a loop of constant length compiles to a few vector instructions
+_AHEAD = 8  # uses between asking for a context and needing it
+
+
+@inner_kernel
+def _product(left: Int8s, row: int, right: Int8s, other: int) -> np.int32:
+    total, size = np.int32(0), left.shape[1]
+    for block in range(size // _BLOCK):
+        for axis in range(_BLOCK):
+            at = unsigned(block * _BLOCK + axis)
+            total = np.int32(total + np.int32(left[unsigned(row), at]) * np.int32(right[unsigned(other), at]))
+    for at in range(unsigned(size - size % _BLOCK), unsigned(size)):
+        total = np.int32(total + np.int32(left[unsigned(row), at]) * np.int32(right[unsigned(other), at]))
+    return total
 
 
 @vector_kernel
@@ -21,17 +36,17 @@ def nearest_clusters(contexts: Int8s, words: Ints, starts: Longs, centroids: Int
         order[slots[word]] = use
         slots[word] += 1
     nearest = np.empty(len(words), np.uint8)
-    for use in order:
+    for turn, use in enumerate(order):
+        coming = order[min(turn + _AHEAD, len(order) - 1)]
+        prefetch(contexts, coming * contexts.shape[1])
+        prefetch(contexts, (coming + 1) * contexts.shape[1] - 1)
+        prefetch(words, coming)
         first, best, highest, any_product = starts[words[use]], NO_CLUSTER, np.float32(-1e30), np.int32(0)
-        for cluster in range(np.uint64(first), np.uint64(starts[words[use] + 1])):
-            product = np.int32(0)
-            for axis in range(np.uint64(contexts.shape[1])):
-                product = np.int32(
-                    product + np.int32(contexts[use, axis]) * np.int32(centroids[cluster, axis])
-                )
+        for cluster in range(first, starts[words[use] + 1]):
+            product = _product(contexts, use, centroids, cluster)
             any_product |= product
-            cosine = np.float32(product) * scales[cluster]
-            best, highest = (np.int64(cluster) - first, cosine) if cosine > highest else (best, highest)
+            cosine = np.float32(product) * scales[unsigned(cluster)]
+            best, highest = (cluster - first, cosine) if cosine > highest else (best, highest)
         nearest[use] = best if any_product else NO_CLUSTER
     return nearest
 

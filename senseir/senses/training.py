@@ -15,7 +15,6 @@ from senseir.senses.sampling import Drawn, Sample, in_parallel, keep_lowest_draw
 from senseir.senses.settings import SenseSettings
 from senseir.senses.stretches import choose_uses, cut_into_stretches
 from senseir.senses.word_space import learn_word_space
-from senseir.text.strings import frozen
 
 _FEWEST_WORDS = 4
 _CLUSTER_GROWTH = 0.4  # under a tight budget, a word's clusters grow as its frequency to this power
@@ -41,9 +40,7 @@ def _draw_contexts(
     return (
         uses.words.copy(),
         uses.draws.copy(),
-        with_neighbours(
-            context_vectors(frozen(word_vectors), stretches, uses, settings), batch, stretches, uses
-        ),
+        with_neighbours(context_vectors(word_vectors, stretches, uses, settings), batch, stretches, uses),
     )
 
 

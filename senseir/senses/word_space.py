@@ -17,7 +17,7 @@ _SPARE_DIMENSIONS = 16
 _POWER_ROUNDS = 3
 _HALF_TRUSTED = 8  # occurrences
 _MOST_BURSTINESS = 3
-_NOISE = 0.1  # of the largest variance; whitening must not blow up the axes that hold nothing
+_NOISE = 0.05  # of the largest variance; whitening must not blow up the axes that hold nothing
 _UNSHORTENED = 0.999
 _TINY = 1e-20
 
