@@ -16,12 +16,14 @@ from senseir.senses.tagging import nearest_clusters
 from senseir.text.strings import frozen
 
 MOST_SENSES = 6
-_LEAST_SHARE = 0.035
+_LEAST_SHARE = 0.04
 _FEWEST_USES = 3
 
-_USUAL_OVERLAP, _USUAL_OVERLAP_WEIGHT = 0.3, 0.37  # assumed where few neighbours recur
+_TOPIC_WEIGHT = 1.5  # against 1 for the neighbours
+_OWN_CLOSENESS = 0.3  # a cluster's with itself; the rest is the chance of its few contexts
+_USUAL_OVERLAP, _USUAL_OVERLAP_WEIGHT = 0.3, 0.35  # assumed where few neighbours recur
 _DOUBT = 0.5  # over the root of the smaller group's uses: a new sense needs evidence
-_SAME_SENSE = 0.73
+_SAME_SENSE = 0.75
 
 
 @inner_kernel
@@ -34,7 +36,7 @@ def _likeness(topics: Doubles, shared: Doubles, uses: Doubles, one: int, other: 
     within = np.sqrt(shared[one, one] * shared[other, other] / max(inner_pairs, 1.0))
     prior = _USUAL_OVERLAP_WEIGHT / np.sqrt(pairs)
     overlap = (across + prior * _USUAL_OVERLAP) / (max(within, across) + prior)
-    return float(cosine + overlap + _DOUBT / np.sqrt(min(uses[one], uses[other])))
+    return float(_TOPIC_WEIGHT * cosine + overlap + _DOUBT / np.sqrt(min(uses[one], uses[other])))
 
 
 @inner_kernel
@@ -106,8 +108,10 @@ def _group_words(
                 for axis in range(np.uint64(centroids.shape[1])):
                     part = np.int32(centroids[start + one, axis]) * np.int32(centroids[start + other, axis])
                     product = np.int32(product + part)
-                lengths = uses[one] * scales[start + one] * uses[other] * scales[start + other]
-                topics[one, other] = topics[other, one] = product * lengths
+                # Squared, a few close clusters join two groups more than a faint likeness of them all does.
+                cosine = max(product * scales[start + one] * scales[start + other], 0.0)
+                closeness = _OWN_CLOSENESS if one == other else cosine**2
+                topics[one, other] = topics[other, one] = closeness * uses[one] * uses[other]
         shared = shared_neighbours(neighbours[own], clusters[own], count, weights, working_space)
         groups = _agglomerate(topics, shared, uses)
         for cluster in range(count):
