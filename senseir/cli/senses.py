@@ -35,8 +35,8 @@ def print_sense(heading: str, sense: "Sense", examples: int, indent: int) -> Non
         _print_line(line, indent + 2)
 
 
-def _print_senses(found: "WordSenses", examples: int, clusters: bool) -> None:
-    for sense in found:
+def _print_senses(found: "WordSenses", pin: str | None, examples: int, clusters: bool) -> None:
+    for sense in found.pinned(pin):
         print_sense(
             f"{found.word}#{sense.number}" + (f" [{sense.name}]" if sense.name else ""), sense, examples, 0
         )
@@ -86,7 +86,7 @@ def senses(
 ) -> None:  # fmt: skip
     """List a word's senses in this collection, with examples.
 
-    A query pins one as crane#2, or by its name. With --csv, crane#2 prints the uses of that sense alone.
+    A query pins one as crane#2, or by its name. Given as WORD, that shows the one sense alone.
     """
     if as_csv and as_json:
         raise click.UsageError("Choose one of --csv and --json.")
@@ -107,10 +107,12 @@ def senses(
     elif as_json:
         agreement = found.discourse()
         extra: dict[str, Any] = {"discourse": agreement._asdict() | {"share": agreement.share}}
+        if pin:
+            extra["senses"] = [sense.to_json(examples, clusters) for sense in found.pinned(pin)]
         if field:
             extra["by"] = {"field": field, "values": list(map(asdict, rows))}
         say_json(found.to_json(examples, clusters) | extra)
     elif found:
-        _print_senses(found, examples, clusters)
+        _print_senses(found, pin or None, examples, clusters)
         if field:
             _print_breakdown(found, field, rows)

@@ -11,7 +11,7 @@ from senseir.senses.corpus import UNKNOWN
 _PHRASES = 3
 _MOST_STOP_WORDS = 2  # between the word and its partner
 _FEWEST_DOCUMENTS, _LEAST_SHARE = 2, 0.06
-_BREAK = re.compile(r"[.,;:!?()\[\]{}\"“”=/|*+<>]|\s\s|\s[-–—]|^\S*$")  # or there is no space at all
+_BREAK = re.compile(r"[.,;:!?()\[\]{}\"“”=/|*+<>]|\s[\s'‘–—-]|['’]\s|^\S*$")  # or it has no space
 
 
 class Phrase(NamedTuple):
@@ -39,6 +39,14 @@ class _Finder:
     def words(self, run: _Run) -> tuple[int, ...]:
         return tuple(self._words[run.first : run.last + 1].tolist())
 
+    def _cuts_a_word(self, run: _Run) -> bool:
+        """An apostrophe can leave a lone letter at either end: "s seal", "Palme d"."""
+        text, spans = self._tagged.texts[run.place], self._tagged.spans
+        return any(
+            end - start == 1 and not set("'’").isdisjoint(text[max(start - 1, 0) : end + 1])
+            for start, end in spans[[run.first, run.last]].tolist()
+        )
+
     def grown(self, run: _Run, step: int, stop_words: int) -> _Run | None:
         """Take in the nearest content word on one side, unless punctuation or the text's end comes first."""
         edge = run.first if step < 0 else run.last
@@ -49,7 +57,7 @@ class _Finder:
                 break
             if not self._is_stop[self._words[other]]:
                 longer = run._replace(first=min(run.first, other), last=max(run.last, other))
-                return None if _BREAK.search(self.text(longer)) else longer
+                return None if _BREAK.search(self.text(longer)) or self._cuts_a_word(longer) else longer
         return None
 
     def completed(self, runs: list[_Run]) -> list[_Run]:

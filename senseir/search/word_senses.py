@@ -188,6 +188,11 @@ class WordSenses(list[Sense]):
             raise UsageError(f"{self.word!r} has no sense {sense!r}. {known}")
         return clusters
 
+    def pinned(self, sense: int | str | None) -> list[Sense]:
+        """Return the senses with this number or name, or all of them for None."""
+        numbers = self._searcher.inventory.sense_numbers(self._id)[self._clusters(sense)]
+        return [own for own in self if own.number in numbers]
+
     def lines(
         self, sense: int | str | None = None, offset: int = 0, limit: int | None = None
     ) -> Iterator[Line]:

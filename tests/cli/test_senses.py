@@ -82,3 +82,11 @@ def test_the_command_renames_and_merges(build):
 def test_bad_usage_exits_with_two_before_any_output(crane_index, arguments):
     result = senses(crane_index, "crane", *arguments)
     assert (result.exit_code, result.stdout) == (2, "")
+
+
+def test_a_pinned_word_shows_that_sense_alone_and_an_unknown_pin_is_refused(crane_index):
+    output = senses(crane_index, "crane#2").stdout
+    assert "crane#2" in output and "crane#1" not in output
+    assert [s["number"] for s in json.loads(senses(crane_index, "crane#2", "--json").stdout)["senses"]] == [2]
+    refused = senses(crane_index, "crane#7")
+    assert refused.exit_code == 2 and "Its senses are 1, 2" in refused.stderr

@@ -22,6 +22,8 @@ def test_a_longer_name_is_shown_whole_and_once(build):
     assert found == {"bird": ["Great Crane Count"], "machine": ["Red Iron Crane"]}
 
 
-@pytest.mark.parametrize("written", ["grey. Crane, tall", "grey (crane) tall", "grey\n\ncrane - tall"])
+@pytest.mark.parametrize(
+    "written", ["grey. Crane, tall", "grey (crane) tall", "grey\n\ncrane - tall", "abbot 's crane."]
+)
 def test_a_phrase_does_not_cross_punctuation(build, written):
     assert phrases_by_topic(build, bird=written)["bird"] == []
