@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from senseir.errors import StorageError
 from senseir.formats.document import Document
@@ -27,6 +28,7 @@ from senseir.text.analyzer import Analyzer
 from senseir.text.strings import StringTable, pack
 
 _SUPERVISION = "supervision"
+_SAMPLES = ("space_sample", "refinement_sample", "context_sample")
 _SETTLED_WORDS = 5_000_000  # senses learned from this much text are no longer provisional
 
 
@@ -55,6 +57,17 @@ class Recipe:
             raise damaged(snapshot.folder / MANIFEST, f"its settings are unknown ({error})") from error
 
 
+def _within_memory(settings: SenseSettings, share: float, tokens: int, notes: list[str]) -> SenseSettings:
+    sizes: dict[str, Any] = {name: max(int(getattr(settings, name) * share), 1) for name in _SAMPLES}
+    if share == 1 or tokens <= min(sizes.values()):
+        return settings
+    notes.append(
+        f"To fit the memory allowed, senses were learned from at most {share:.0%} of the usual sample. "
+        "With --memory 1.5GB or more, they use all of it."
+    )
+    return replace(settings, cluster_budget=max(int(settings.cluster_budget * share), 1), **sizes)
+
+
 def _learn(
     staged: list[Staged], recipe: Recipe, resources: Resources, earlier: Snapshot | None, notes: list[str]
 ) -> SenseModel | None:
@@ -66,7 +79,8 @@ def _learn(
     if recipe.supervision:
         vocabulary = extend_vocabulary(vocabulary, recipe.supervision, recipe.analyzer)
     batches = StagedBatches(staged, StringTable.of(pack(vocabulary.terms)), resources)
-    model = train(vocabulary, batches, recipe.senses, recipe.seed, resources.workers)
+    settings = _within_memory(recipe.senses, resources.sample_share, vocabulary.token_count, notes)
+    model = train(vocabulary, batches, settings, recipe.seed, resources.workers)
     if recipe.supervision:
         model, remarks = supervise(
             model, vocabulary, batches, recipe.analyzer, recipe.supervision, recipe.senses, recipe.seed,

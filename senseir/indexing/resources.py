@@ -19,9 +19,11 @@ R = TypeVar("R")
 DEFAULT_MEMORY = 2 << 30
 
 _LEAST_MEMORY = 512 << 20
+_MEMORY_FOR_SAMPLES = 1536 << 20
 _RESERVED_MEMORY = 300 << 20  # the interpreter, the compiler and the model
 _LARGEST_BATCH = 48 << 20
 _MEMORY_PER_BATCH_BYTE = 10
+_BYTES_PER_PIECE_TOKEN = 14
 
 
 class _Bar(tqdm):  # type: ignore[type-arg]
@@ -34,7 +36,7 @@ _Bar.set_lock(threading.RLock())
 
 @dataclass(frozen=True, kw_only=True)
 class Resources:
-    """None of these changes a ranking, and the number of threads changes no byte of the index."""
+    """The number of threads changes no byte of the index. Only memory under 1.5 GB can change a ranking."""
 
     threads: int | None = None  # all cores
     memory: int = DEFAULT_MEMORY
@@ -57,6 +59,16 @@ class Resources:
     def batch_bytes(self) -> int:
         """The text that goes into one segment. Three batches fit in memory: two at work, one being read."""
         return min(_LARGEST_BATCH, (self.memory - _RESERVED_MEMORY) // (3 * _MEMORY_PER_BATCH_BYTE))
+
+    @property
+    def piece_tokens(self) -> int:
+        """The tokens that senses are worked out for at once. Chinese has four times as many to a byte."""
+        return self.batch_bytes // _BYTES_PER_PIECE_TOKEN
+
+    @property
+    def sample_share(self) -> float:
+        """How much of the samples that senses are learned from fits in memory."""
+        return min((self.memory - _LEAST_MEMORY * 3 / 4) / (_MEMORY_FOR_SAMPLES - _LEAST_MEMORY * 3 / 4), 1)
 
     @property
     def workers(self) -> int:

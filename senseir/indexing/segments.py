@@ -43,8 +43,8 @@ def stage(
     return staged
 
 
-def _apply(step: Callable[[TokenBatch], T], vocabulary: StringTable, staged: Staged) -> T:
-    return step(token_batch(ArrayFile(staged.path), vocabulary))
+def _apply(step: Callable[[TokenBatch], T], vocabulary: StringTable, tokens: int, staged: Staged) -> list[T]:
+    return [step(piece) for piece in token_batch(ArrayFile(staged.path), vocabulary).split(tokens)]
 
 
 @dataclass(frozen=True)
@@ -57,17 +57,20 @@ class StagedBatches:
 
     def map(self, step: Callable[[TokenBatch], T]) -> Iterator[T]:
         with self.resources.bar("Learning senses", "batches", len(self.staged)) as bar:
-            for result in self.resources.map(partial(_apply, step, self.vocabulary), self.staged):
-                yield result
+            apply = partial(_apply, step, self.vocabulary, self.resources.piece_tokens)
+            for results in self.resources.map(apply, self.staged):
+                yield from results
                 bar.update()
 
 
-def _write_segment(transaction: Transaction, model: StoredModel | None, staged: Staged) -> SegmentEntry:
+def _write_segment(
+    transaction: Transaction, model: StoredModel | None, tokens: int, staged: Staged
+) -> SegmentEntry:
     file = ArrayFile(staged.path)
     arrays = {name: file[name] for name in file if name.startswith(_CARRIED_OVER)}
     if model:
         batch = token_batch(file, model.lookup)
-        clusters = model.senses.tag(batch)
+        clusters = np.concatenate([model.senses.tag(piece) for piece in batch.split(tokens)])
         arrays |= {DESCRIPTION + name: rows for name, rows in describe_documents(model.senses, batch).items()}
         del batch
     else:
@@ -82,7 +85,7 @@ def write_segments(
     """The second pass: tag with the frozen model, and invert."""
     entries = []
     with resources.bar("Writing", "documents", sum(batch.document_count for batch in staged)) as bar:
-        written = resources.map(partial(_write_segment, transaction, model), staged)
+        written = resources.map(partial(_write_segment, transaction, model, resources.piece_tokens), staged)
         for entry, batch in zip(written, staged, strict=True):
             entries.append(entry)
             bar.update(batch.document_count)

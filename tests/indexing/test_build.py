@@ -3,9 +3,10 @@ from collections import Counter
 
 import pytest
 
-from senseir import DataError, Index, StorageError, UsageError
+from senseir import DataError, Index, SenseSettings, StorageError, UsageError
 from senseir.indexing import duplicates, staging, vocabulary
 from senseir.indexing.in_memory import tokenize
+from senseir.indexing.resources import Resources
 from senseir.text.analyzer import Analyzer
 from tests.corpora import TINY, ambiguous_documents
 
@@ -87,3 +88,17 @@ def test_a_build_without_senses_ranks_by_words(build, crane_index):
     plain = build(ambiguous_documents(), senses=False)
     assert plain.info()["clusters"] == 0
     assert plain.search("crane bird", 50) == crane_index.search("crane bird", 50, mode="word")
+
+
+def test_little_memory_shrinks_the_samples_of_a_large_collection_and_says_so(build):
+    settings = SenseSettings(context_sample=9_000)
+    roomy, tight = (build(ambiguous_documents(), senses=settings, memory=size << 20) for size in (2048, 512))
+    assert roomy.notes == [] and "--memory 1.5GB" in tight.notes[0]
+    assert tight.snapshot.model.senses.settings.context_sample == 1_000
+    assert tight.info()["sense_settings"] == roomy.info()["sense_settings"]  # retraining may have more room
+
+
+def test_memory_changes_no_ranking_while_the_samples_fit(build, monkeypatch, crane_index):
+    monkeypatch.setattr(Resources, "piece_tokens", 500)
+    tight = build(ambiguous_documents(), memory=512 << 20)
+    assert tight.notes == [] and tight.search("crane steel", 100) == crane_index.search("crane steel", 100)
