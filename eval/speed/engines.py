@@ -189,17 +189,16 @@ def _build_lucene(corpus: Path, folder: Path) -> None:
 
 def _search_lucene(folder: Path, k: int) -> dict[str, Search]:
     os.environ["CLASSPATH"] = os.environ["ANSERINI_JAR"]
-    from jnius import autoclass
+    from jnius import autoclass, cast
 
     analyzer = autoclass("io.anserini.analysis.DefaultEnglishAnalyzer").fromArguments(
         "porter", False, str(folder / "stop-words")
     )
-    directory = autoclass("org.apache.lucene.store.FSDirectory").open(
-        autoclass("java.io.File")(str(folder / "index")).toPath()
-    )
-    searcher = autoclass("org.apache.lucene.search.IndexSearcher")(
-        autoclass("org.apache.lucene.index.DirectoryReader").open(directory)
-    )
+    path = autoclass("java.io.File")(str(folder / "index")).toPath()
+    directory = autoclass("org.apache.lucene.store.FSDirectory").open(path)
+    reader = autoclass("org.apache.lucene.index.DirectoryReader").open(directory)
+    context = cast("org.apache.lucene.index.IndexReaderContext", reader.getContext())
+    searcher = autoclass("org.apache.lucene.search.IndexSearcher")(context)
     searcher.setQueryCache(None)
     generator = autoclass("io.anserini.search.query.BagOfWordsQueryGenerator")()
 

@@ -80,6 +80,9 @@ def search_table(rates: Rates, tasks: dict[str, Task]) -> str:
 
 def against_fastest_peer(rates: Rates, task: Task) -> tuple[str, float]:
     """Return the fastest peer with its setting, and our rate over its."""
+    hits = {name: rates[name, task].hits_per_query for name in (OURS, *PEERS) if (name, task) in rates}
+    if min(hits.values()) < 0.9 * max(hits.values()):
+        raise RuntimeError(f"The engines did not do the same work. Hits a query: {hits}")
     peer = max(
         (name for name in PEERS if (name, task) in rates), key=lambda name: rates[name, task].per_second
     )
