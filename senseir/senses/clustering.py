@@ -1,11 +1,11 @@
 """Grouping one word's context vectors: seeding, then EM as k-means on the unit sphere."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from senseir.arrays import Floats, Int8s, Longs
+from senseir.arrays import Floats, Hashes, Longs
 from senseir.compiled import inner_kernel, vector_kernel
-from senseir.senses.collocations import NEIGHBOUR_BYTES
-from senseir.senses.sampling import Sample
 from senseir.senses.settings import SenseSettings
 from senseir.senses.stretches import fraction, scramble
 
@@ -45,8 +45,11 @@ def _normalise(rows: Floats) -> float:
 
 
 @vector_kernel
-def spread_seeds(contexts: Floats, count: int, draw: np.uint64) -> Floats:
-    """k-means++ (Arthur and Vassilvitskii 2007): draw each seed by its distance from those so far."""
+def spread_seeds(contexts: Floats, count: int, enough: float, draw: np.uint64) -> Floats:
+    """k-means++ (Arthur and Vassilvitskii 2007): draw each seed by its distance from those so far.
+
+    It stops short of `count` once every context, however rare its kind, has a cosine of `enough` with a seed.
+    """
     seeds = np.zeros((count, contexts.shape[1]), np.float32)
     distances = np.full(len(contexts), 2, np.float32)
     cosines = np.empty(len(contexts), np.float32)
@@ -59,20 +62,23 @@ def spread_seeds(contexts: Floats, count: int, draw: np.uint64) -> Floats:
             left -= distances[chosen]
         _add(seeds, seed, contexts, int(chosen))
         _cosines(seeds, seed, contexts, len(contexts), cosines)
-        total = 0.0
+        total, uncovered = 0.0, 0
         for context in range(len(contexts)):
             distances[context] = max(min(distances[context], 1 - cosines[context]), 0)
             total += distances[context]
+            uncovered += distances[context] > 1 - enough
+        if not uncovered:
+            return seeds[: seed + 1]
     return seeds
 
 
 @vector_kernel
-def buckshot_seeds(contexts: Floats, count: int, draw: np.uint64) -> Floats:
+def buckshot_seeds(contexts: Floats, count: int, sample: int, draw: np.uint64) -> Floats:
     """Buckshot (Cutting and others 1992): group-average agglomerative clustering of a small sample.
 
     Each step makes the merger whose members have the highest average cosine with each other.
     """
-    size = min(len(contexts), max(BUCKSHOT_SAMPLE, 2 * count))
+    size = min(len(contexts), max(sample, 2 * count))
     sums = np.zeros((size, contexts.shape[1]), np.float32)
     taken = 0
     for context in range(len(contexts)):
@@ -136,38 +142,60 @@ def refine(contexts: Floats, centroids: Floats, rounds: int) -> tuple[Floats, Lo
 
 
 @vector_kernel
-def _unit_contexts(rows: Int8s, order: Longs) -> Floats:
-    """Return the rows in this order with unit length, without those that are zero."""
-    contexts = np.empty((len(order), rows.shape[1] - NEIGHBOUR_BYTES), np.float32)
-    count = 0
-    for row in order:
-        any_bits = np.int8(0)
-        for axis in range(np.uint64(contexts.shape[1])):
-            contexts[np.uint64(count), axis] = rows[np.uint64(row), axis]
-            any_bits |= rows[np.uint64(row), axis]
-        count += any_bits != 0
-    _normalise(contexts[:count])
-    return contexts[:count]
+def _cluster(
+    contexts: Floats, firsts: Longs, starts: Longs, draws: Hashes, buckshot_sample: int | None, enough: float,
+    rounds: int, most_restarts: int, centroids: Floats, sizes: Longs,
+) -> None:  # fmt: skip
+    """Word w has the contexts firsts[w]:firsts[w + 1], and room for the clusters starts[w]:starts[w + 1]."""
+    for word in range(len(draws)):
+        own, count = contexts[firsts[word] : firsts[word + 1]], starts[word + 1] - starts[word]
+        draw, best = draws[word], -1.0
+        restarts = min(max(len(own) // (count * _CONTEXTS_PER_RESTART), 1), most_restarts) if count else 0
+        for _ in range(restarts):
+            draw = scramble(~draw)
+            # numba compiles only the branch that the type of this argument leads to.
+            if buckshot_sample is None:
+                seeds = spread_seeds(own, count, enough, draw)
+            else:
+                seeds = buckshot_seeds(own, count, buckshot_sample, draw)
+            found, members, fit = refine(own, seeds, rounds)
+            for cluster in range(count if fit > best else 0):
+                sizes[starts[word] + cluster] = members[cluster] if cluster < len(found) else 0
+                for axis in range(contexts.shape[1] if cluster < len(found) else 0):
+                    centroids[starts[word] + cluster, axis] = found[cluster, axis]
+            best = max(best, fit)
+
+
+class Clusters(NamedTuple):
+    """The clusters of several words, word by word, and each word's largest first. None is empty."""
+
+    centroids: Floats  # unit rows
+    sizes: Longs  # in contexts
+    owners: Longs  # each one's place among the words
+
+
+def cluster_words(
+    contexts: Floats, owners: Longs, counts: Longs, settings: SenseSettings, draws: Hashes
+) -> Clusters:
+    """Give each word at most its count of clusters. The unit contexts come word by word, as `owners` says."""
+    available = np.bincount(owners, minlength=len(counts))
+    counts = np.minimum(counts, np.maximum(available // _FEWEST_CONTEXTS_PER_CLUSTER, available > 0))
+    firsts, starts = np.append(0, available.cumsum()), np.append(0, counts.cumsum())
+    centroids, sizes = np.zeros((starts[-1], contexts.shape[1]), np.float32), np.zeros(starts[-1], np.int64)
+    _cluster(
+        np.require(contexts, np.float32, "CW"), firsts, starts, draws,
+        BUCKSHOT_SAMPLE if settings.seeding == "buckshot" else None, settings.covered_percent / 100,
+        settings.rounds, settings.restarts, centroids, sizes,
+    )  # fmt: skip
+    words = np.repeat(np.arange(len(counts)), counts)
+    order = np.lexsort((-sizes, words))
+    order = order[sizes[order] > 0]
+    return Clusters(centroids[order], sizes[order], words[order])
 
 
 def cluster_contexts(
     contexts: Floats, count: int, settings: SenseSettings, seed: int
 ) -> tuple[Floats, Longs]:
     """Return at most `count` unit sense vectors for these unit contexts, and their sizes, largest first."""
-    count = min(count, max(len(contexts) // _FEWEST_CONTEXTS_PER_CLUSTER, 1))
-    if not len(contexts):
-        return contexts, np.zeros(0, np.int64)
-    seeds = buckshot_seeds if settings.seeding == "buckshot" else spread_seeds
-    restarts = min(max(len(contexts) // (count * _CONTEXTS_PER_RESTART), 1), settings.restarts)
-    attempts = (
-        refine(contexts, seeds(contexts, count, np.uint64((seed + attempt * 2**40) % 2**64)), settings.rounds)
-        for attempt in range(restarts)
-    )
-    centroids, sizes, _ = max(attempts, key=lambda attempt: attempt[2])
-    order = (-sizes).argsort(kind="stable")[: np.count_nonzero(sizes)]
-    return centroids[order], sizes[order]
-
-
-def sampled_contexts(sample: Sample, word: int) -> Floats:
-    start = sample.starts[word]
-    return _unit_contexts(sample.rows, start + sample.draws[start : start + sample.counts[word]].argsort())
+    owners, draws = np.zeros(len(contexts), np.int64), np.array([seed % 2**64], np.uint64)
+    return cluster_words(contexts, owners, np.array([count]), settings, draws)[:2]

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from senseir.arrays import Bools, Doubles, Floats, Ints, Longs, UInt16s
 from senseir.compiled import kernel
 from senseir.senses.corpus import Batches, TokenBatch, Vocabulary
-from senseir.senses.sampling import Drawn, Sample, keep_lowest_draws, rates_for, share_out
+from senseir.senses.sampling import MOST_SAMPLE_BYTES, Drawn, Sample, keep_lowest_draws, rates_for, share_out
 from senseir.senses.settings import SenseSettings
 from senseir.senses.stretches import BEGIN, DOCUMENT_BEGIN, DOCUMENT_END, END, choose_uses, cut_into_stretches
 
@@ -93,10 +93,9 @@ class Cooccurrences:
         seed: int,
     ) -> "Cooccurrences":
         frequencies = vocabulary.frequencies
+        budget = min(settings.space_sample, MOST_SAMPLE_BYTES // (4 * settings.space_window))
         quotas = np.zeros(len(frequencies), np.int64)
-        quotas[words] = share_out(
-            frequencies[words], settings.space_sample, frequencies[words] ** _QUOTA_GROWTH
-        )
+        quotas[words] = share_out(frequencies[words], budget, frequencies[words] ** _QUOTA_GROWTH)
         columns = np.full(len(frequencies) + 1, len(features), np.uint16)
         columns[features] = np.arange(len(features))
         draw = partial(

@@ -12,6 +12,11 @@ from senseir.compiled import kernel
 
 T = TypeVar("T")
 
+MOST_SAMPLE_BYTES = 512 << 20
+"""Whatever the settings: a sample of wide rows has fewer of them."""
+
+_ORDER_BITS = 48
+
 Drawn = tuple[Ints, Hashes, NDArray[Any]]
 """What one batch offers: a word, a random draw and a row for each use."""
 
@@ -23,6 +28,14 @@ class Sample(NamedTuple):
     draws: Hashes
     starts: Longs
     counts: Longs
+
+    def rows_of(self, words: Longs) -> tuple[NDArray[Any], Longs]:
+        """Return these words' rows, word by word and in canonical order, and each row's place in `words`."""
+        counts = self.counts[words]
+        owners = np.repeat(np.arange(len(words)), counts)
+        slots = np.arange(len(owners)) + (self.starts[words] - (counts.cumsum() - counts))[owners]
+        keys = owners << _ORDER_BITS | self.draws[slots].view(np.int64) % 2**_ORDER_BITS  # one sorts fastest
+        return self.rows.take(slots[keys.argsort()], axis=0), owners
 
 
 def share_out(wanted: Longs, budget: int, shape: Doubles | float = 1.0) -> Longs:

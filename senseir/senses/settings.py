@@ -27,6 +27,7 @@ _RANGES = {
     "cluster_budget": (1, 2**31),
     "contexts_per_word": (1, 1_000_000),
     "context_sample": (1, 2**31),
+    "covered_percent": (1, 100),
     "rounds": (1, 1_000),
     "restarts": (1, 1_000),
 }
@@ -84,6 +85,7 @@ class SenseSettings:
     contexts_per_word: int = 2_000
     context_sample: int = 4_000_000  # contexts in all
     seeding: str = "spread"
+    covered_percent: int = 75  # seeding stops once all of a word's contexts have this cosine with a seed
     rounds: int = 8
     restarts: int = 10  # at most
 
@@ -131,6 +133,7 @@ PRESETS = {
         max_clusters=20,
         cluster_budget=2_000_000,
         seeding="buckshot",
+        covered_percent=100,
         rounds=5,
         restarts=1,
         soft_queries=False,

@@ -5,18 +5,27 @@ from functools import partial
 import numpy as np
 
 from senseir.arrays import Bools, Bytes, Doubles, Floats, Int8s, Longs
-from senseir.senses.clustering import cluster_contexts, sampled_contexts
+from senseir.senses.clustering import cluster_words
 from senseir.senses.collocations import NEIGHBOUR_BYTES, neighbour_weights, with_neighbours
-from senseir.senses.contexts import context_vectors
+from senseir.senses.contexts import context_vectors, unit_rows
 from senseir.senses.corpus import Batches, TokenBatch, Vocabulary
 from senseir.senses.grouping import group_into_senses
 from senseir.senses.model import SenseModel, vocabulary_arrays
-from senseir.senses.sampling import Drawn, Sample, in_parallel, keep_lowest_draws, rates_for, share_out
+from senseir.senses.sampling import (
+    MOST_SAMPLE_BYTES,
+    Drawn,
+    Sample,
+    in_parallel,
+    keep_lowest_draws,
+    rates_for,
+    share_out,
+)
 from senseir.senses.settings import SenseSettings
-from senseir.senses.stretches import choose_uses, cut_into_stretches
+from senseir.senses.stretches import choose_uses, cut_into_stretches, scramble_all
 from senseir.senses.word_space import learn_word_space
 
 _FEWEST_WORDS = 4
+_WORDS_AT_ONCE = 64
 _CLUSTER_GROWTH = 0.4  # under a tight budget, a word's clusters grow as its frequency to this power
 _MOST_OCCURRENCES_PER_USE = 8  # on average; it bounds what a few very long documents offer to the sample
 
@@ -56,13 +65,15 @@ def sample_contexts(
     uses, words = vocabulary.frequencies, np.flatnonzero(clusters)
     quotas = np.zeros(len(uses), np.int64)
     wanted = np.minimum(uses[words], settings.contexts_per_word)
-    quotas[words] = share_out(wanted, settings.context_sample, clusters[words].astype(np.float64))
+    width = word_vectors.shape[1] + NEIGHBOUR_BYTES
+    budget = min(settings.context_sample, MOST_SAMPLE_BYTES // width)
+    quotas[words] = share_out(wanted, budget, clusters[words].astype(np.float64))
     if settings.one_sense_per_discourse:
         uses = np.maximum(vocabulary.document_frequencies, uses // _MOST_OCCURRENCES_PER_USE)
     draw = partial(
         _draw_contexts, word_vectors, vocabulary.is_stop, rates_for(quotas, uses), settings, seed + 1
     )
-    return keep_lowest_draws(batches.map(draw), quotas, word_vectors.shape[1] + NEIGHBOUR_BYTES, np.int8)
+    return keep_lowest_draws(batches.map(draw), quotas, width, np.int8)
 
 
 def quantise(sense_vectors: Floats) -> tuple[Int8s, Floats]:
@@ -81,16 +92,23 @@ def _cluster_words(
     seed: int,
     words: Longs,
 ) -> tuple[Int8s, Floats, Floats, Longs, Bytes]:
-    centroids, sizes = [], []
-    for word, frequency in zip(words.tolist(), frequencies[words].tolist(), strict=True):
-        contexts = sampled_contexts(sample, word)
-        vectors, members = cluster_contexts(contexts, int(clusters[word]), settings, seed * 2**24 + word)
-        centroids.append(vectors)
-        sizes.append(members * (frequency / max(len(contexts), 1)))
-    counts = np.array([len(part) for part in sizes])
-    rounded, scales = quantise(np.concatenate(centroids))
-    senses = group_into_senses(sample, words, rounded, scales, counts, weights)
-    return rounded, scales, np.concatenate(sizes, dtype=np.float32), counts, senses
+    rows, owners = sample.rows_of(words)
+    contexts = unit_rows(rows[:, :-NEIGHBOUR_BYTES])
+    if not (usable := contexts.any(axis=1)).all():
+        contexts, owners = contexts[usable], owners[usable]
+    draws = scramble_all(words.astype(np.uint64)) ^ np.uint64(seed % 2**64)
+    found = cluster_words(contexts, owners, clusters[words], settings, draws)
+    occurrences_per_context = frequencies[words] / np.bincount(owners, minlength=len(words)).clip(1)
+    sizes = (found.sizes * occurrences_per_context[found.owners]).astype(np.float32)
+    counts = np.bincount(found.owners, minlength=len(words))
+    centroids, scales = quantise(found.centroids)
+    return (
+        centroids,
+        scales,
+        sizes,
+        counts,
+        group_into_senses(sample, words, centroids, scales, counts, weights),
+    )
 
 
 def train(
@@ -111,6 +129,7 @@ def train(
         partial(_cluster_words, sample, frequencies, neighbour_weights(vocabulary), clusters, settings, seed),
         words,
         threads,
+        _WORDS_AT_ONCE,
     )
     del sample
     centroids, scales, sizes, counts, senses = map(np.concatenate, zip(*parts, strict=True))

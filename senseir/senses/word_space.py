@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from senseir.arrays import Floats, Int8s, Longs
+from senseir.errors import UsageError
 from senseir.senses.contexts import unit_rows
 from senseir.senses.cooccurrence import Cooccurrences
 from senseir.senses.corpus import Batches, Vocabulary
@@ -19,6 +20,7 @@ _HALF_TRUSTED = 8  # occurrences
 _MOST_BURSTINESS = 3
 _NOISE = 0.05  # of the largest variance; whitening must not blow up the axes that hold nothing
 _UNSHORTENED = 0.999
+_MOST_CELLS = 2**26
 _TINY = 1e-20
 
 
@@ -138,6 +140,11 @@ def learn_word_space(
     words, features = content[: settings.space_words], content[: settings.features]
     if local_features is not None:
         words = features = np.sort(local_features)
+    if not settings.svd and len(words) * len(features) > _MOST_CELLS:
+        raise UsageError(
+            f"Without the SVD, {len(words):,} words by {len(features):,} features would not fit in memory. "
+            "Lower space_words and features, or set svd=True."
+        )
     is_refined = settings.svd and settings.refinements
     stretches = StretchSample(vocabulary, batches, settings, seed) if is_refined else None
     counts = Cooccurrences.count(vocabulary, batches, words, features, settings, seed)
