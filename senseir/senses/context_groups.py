@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from senseir.arrays import Floats, Int8s, Longs
+from senseir.arrays import Bools, Doubles, Floats, Int8s, Ints, Longs
+from senseir.senses.bayes import Discriminator
+from senseir.senses.bayes_training import Examples, train_discriminator
 from senseir.senses.bayes_windows import documents_at
 from senseir.senses.clustering import cluster_contexts
 from senseir.senses.contexts import contexts_at
@@ -13,6 +15,8 @@ from senseir.senses.settings import SenseSettings
 
 NO_GROUP = -1
 """The cluster of an occurrence with no word of the word space around it."""
+
+_RELABELLINGS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,5 +66,60 @@ class ContextGroups:
 
     def nearest(self, contexts: Floats, count: int = 1) -> Longs:
         """Return each context's `count` closest clusters, best first; ties go to the larger cluster."""
-        order = (-(contexts @ self.sense_vectors.T)).argsort(axis=1, kind="stable")[:, :count]
-        return np.where(contexts.any(axis=1, keepdims=True), order, NO_GROUP)
+        return _best(contexts @ self.sense_vectors.T, contexts, count)
+
+
+@dataclass(frozen=True, eq=False)
+class SharpenedGroups:
+    """Clusters as labels for the Bayesian discriminator of Gale, Church and Yarowsky (1992).
+
+    It adds what a context vector blurs: the very words around an occurrence, and its neighbours by place.
+    """
+
+    discriminator: Discriminator
+    count: int  # of clusters
+
+    @classmethod
+    def learn(
+        cls,
+        groups: ContextGroups,
+        space: WordSpace,
+        contexts: Floats,
+        windows: Ints,
+        documents: Longs,
+        seed: int = 0,
+    ) -> "SharpenedGroups":
+        """The arrays have a row for each occurrence. A document's occurrences together count once.
+
+        First, each random half of the documents relabels the other a few times. A discriminator that
+        relabelled its own examples would only repeat their labels, by their rare words.
+        """
+        clusters = groups.nearest(contexts)[:, 0]
+        known = clusters != NO_GROUP
+        clusters, windows = clusters[known], windows[known]
+        _, documents, sizes = np.unique(documents[known], return_inverse=True, return_counts=True)
+
+        def train(rows: Bools | slice) -> Discriminator:
+            examples = Examples(windows[rows], clusters[rows], 1 / sizes[documents[rows]])
+            return train_discriminator(examples, space.vocabulary, space.word_vectors)
+
+        random = np.random.default_rng(seed % 2**64)
+        for _ in range(_RELABELLINGS if len(sizes) > 1 else 0):
+            half, relabelled = random.permutation(len(sizes))[documents] % 2 == 0, clusters.copy()
+            for rows in (half, ~half):
+                relabelled[rows] = train(~rows).classify(windows[rows])
+            if np.isin(clusters, relabelled).all():  # with few texts, a half can lack a whole cluster
+                clusters = relabelled
+        return cls(train(slice(None)), len(groups.sizes))
+
+    def nearest(self, contexts: Floats, windows: Ints, count: int = 1) -> Longs:
+        """Return each occurrence's `count` likeliest clusters, best first."""
+        priors = self.discriminator.log_priors
+        scores = np.full((len(windows), self.count), -np.inf)  # the last clusters may have had no example
+        scores[:, : len(priors)] = self.discriminator.log_likelihoods(windows) + priors
+        return _best(scores, contexts, count)
+
+
+def _best(scores: Floats | Doubles, contexts: Floats, count: int) -> Longs:
+    order = (-scores).argsort(axis=1, kind="stable")[:, :count]
+    return np.where(contexts.any(axis=1, keepdims=True), order, NO_GROUP)
