@@ -38,7 +38,7 @@ class Sample(NamedTuple):
         return self.rows.take(slots[keys.argsort()], axis=0), owners
 
 
-def share_out(wanted: Longs, budget: int, shape: Doubles | float = 1.0) -> Longs:
+def share_out(wanted: Longs, budget: int, shape: NDArray[np.floating] | float = 1.0) -> Longs:
     """Cut the largest wishes until all fit the budget. Each one's cut-off is in proportion to its shape."""
     if wanted.sum() <= budget:
         return wanted

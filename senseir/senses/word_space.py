@@ -116,9 +116,9 @@ def place_words(
     mass /= max(mass.sum(), _TINY)
     with threadpool_limits(1):
         vectors = _standardise(vectors, mass, settings)
-        for _ in range(settings.refinements if stretches else 0):
-            assert stretches
-            vectors = _standardise(stretches.refine(vectors, weights, threads), mass, settings)
+        if stretches:
+            for _ in range(settings.refinements):
+                vectors = _standardise(stretches.refine(vectors, weights, threads), mass, settings)
     vectors *= weights[:, None]
     return frozen(np.pad(_to_bytes(vectors[: words[-1] + 1]), ((0, 1), (0, 0))))
 
