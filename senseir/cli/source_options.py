@@ -16,7 +16,9 @@ def _memory(context: click.Context, parameter: click.Parameter, value: str) -> i
 
 
 resource_options = option_group(
-    click.option("--threads", type=click.IntRange(min=1), help="Default: all cores."),
+    click.option(
+        "--threads", type=click.IntRange(min=1), help="Default: all cores, as far as --memory allows."
+    ),
     click.option(
         "--memory",
         default="2GB",
