@@ -18,12 +18,11 @@ from eval.papers.bayes_trials import (
     score,
     summary,
 )
-from eval.tables import markdown_table, publish
+from eval.tables import markdown_table
 from senseir.arrays import Ints, Longs
 from senseir.senses.bayes import GALE_1992, BayesSettings
 from senseir.senses.bayes_training import Examples, train_discriminator
 
-PAGE = "gale-1992.md"
 DEFAULT = BayesSettings()
 _RADII = (1, 2, 5, 10, 25, 50, 100, 250)
 _DISTANCES = (1, 6, 21, 51, 201, 501)
@@ -162,7 +161,7 @@ def tables() -> dict[str, str]:
     sources = {
         "Examples: CoarseWSD-20": (labelled, ""),
         "Examples: line, hard, serve, interest": (classic, ""),
-        "French translations: Europarl": (translated, "see below"),
+        "French translations: Europarl": (translated, ""),
         "Roget's categories, 1/k weights": (by_category, "93"),
         "Roget's categories, no weights": (unweighted, ""),
         "SemCor: every use judged": (_results(semcor), ""),
@@ -188,8 +187,3 @@ def tables() -> dict[str, str]:
         "translations": _by_word(translated),
         "thesaurus": _by_word(by_category),
     }
-
-
-if __name__ == "__main__":
-    for name, table in tables().items():
-        publish(PAGE, name, table)

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from eval.papers.bayes import DEFAULT, PAGE
+from eval.papers.bayes import DEFAULT
 from eval.papers.bayes_data import broad_class, semcor_instances, semcor_nouns
 from eval.papers.bayes_trials import Tagger, Trial, bayes, majority, make_trials, score, summary
-from eval.tables import markdown_table, publish
+from eval.tables import markdown_table
 from senseir.arrays import Longs
 from senseir.senses.bayes import GALE_1992, BayesSettings
 from senseir.senses.discourse import Agreement, agreement
@@ -119,8 +119,3 @@ def _constraint() -> str:
 def tables() -> dict[str, str]:
     """Return the tables of docs/gale-1992.md by name."""
     return {"agreement": _agreement(), "polysemy": _polysemy(), "constraint": _constraint()}
-
-
-if __name__ == "__main__":
-    for name, table in tables().items():
-        publish(PAGE, name, table)

@@ -36,9 +36,17 @@ class Word(NamedTuple):
     training: Uses
     test: Uses
 
-    def frequent_senses(self) -> Longs:
+    @property
+    def has_two_frequent_senses(self) -> bool:
         shares = np.bincount(self.training.senses) / len(self.training.senses)
-        return np.flatnonzero(shares >= FREQUENT_SHARE)
+        return bool(np.count_nonzero(shares >= FREQUENT_SHARE) == 2)
+
+    def scored_senses(self, *, frequent_only: bool) -> Longs:
+        """Return the two commonest senses of the training text, or all."""
+        by_frequency = np.argsort(
+            -np.bincount(self.training.senses, minlength=len(self.senses)), kind="stable"
+        )
+        return by_frequency[: 2 if frequent_only else None]
 
 
 @dataclass(frozen=True)
@@ -73,7 +81,7 @@ def _sides(windows: Ints) -> list[list[bytes]]:
     return [[b"" if UNKNOWN in side else side.tobytes() for side in half] for half in halves]
 
 
-def _quoting(articles: TokenBatch, words: list[Word]) -> Bools:
+def quoting_articles(articles: TokenBatch, words: list[Word]) -> Bools:
     """CoarseWSD-20 comes from Wikipedia too, so some articles hold its test sentences."""
     tested = np.concatenate([word.test.windows(_QUOTED) for word in words])
     quotes = {side for half in _sides(tested) for side in half if side}
@@ -85,7 +93,7 @@ def _quoting(articles: TokenBatch, words: list[Word]) -> Bools:
     return np.isin(np.arange(len(articles.keys)), documents_at(articles, positions[found]))
 
 
-def _with_long_stop_list(vocabulary: Vocabulary) -> Vocabulary:
+def with_long_stop_list(vocabulary: Vocabulary) -> Vocabulary:
     """The paper discards numbers and 930 stop words. The index's short list lets "one day" through."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # slow to import, and rarely needed
 
@@ -110,10 +118,10 @@ def _prepare() -> Arrays:
     vocabulary, articles = tokenize([article["text"] for article in wikipedia_articles()])
     natural = {kind: natural_words(corpus(), vocabulary) for kind, corpus in _LABELLED.items()}
     is_test = np.random.default_rng(0).permutation(len(articles.keys)) % _ONE_TEST_ARTICLE_IN == 0
-    is_test |= _quoting(articles, natural["coarse"])
+    is_test |= quoting_articles(articles, natural["coarse"])
     training, test = articles.select(~is_test), articles.select(is_test)
     del articles
-    couples = draw_pairs(_with_long_stop_list(vocabulary), training, PSEUDOWORDS)
+    couples = draw_pairs(with_long_stop_list(vocabulary), training, PSEUDOWORDS)
     _, test, tested = conflate(vocabulary, test, couples)
     vocabulary, training, trained = conflate(vocabulary, training, couples)
     pseudowords = [

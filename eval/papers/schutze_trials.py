@@ -5,22 +5,23 @@
 
 import sys
 from ast import literal_eval
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import permutations
+from typing import NamedTuple
 
 import numpy as np
 
 from eval.papers.bayes_trials import Score
 from eval.papers.schutze_data import Text, Word, text
 from senseir.arrays import Floats, Longs
-from senseir.senses.context_groups import NO_GROUP, ContextGroups, WordSpace
-from senseir.senses.settings import SenseSettings
+from senseir.senses.context_groups import NO_GROUP, ContextGroups, SharpenedGroups, WordSpace
+from senseir.senses.settings import PRESETS, SenseSettings
+
+PAPER = PRESETS["schutze1998"]
+REPEATS = 10
 
 Repeats = list[Score]
-
-
-def two_sense_words(words: list[Word]) -> list[Word]:
-    return [word for word in words if len(word.frequent_senses()) == 2]
 
 
 def name_clusters(counts: Longs) -> Longs:
@@ -48,28 +49,43 @@ class Contexts:
         parts = (space.contexts(uses.batch, uses.positions) for uses in (word.training, word.test))
         return cls(word, space.settings, *parts)
 
-    def score_groups(self, groups: ContextGroups, *, frequent_only: bool = True) -> Score:
+    def score_clusters(self, trained: Longs, tested: Longs, *, frequent_only: bool) -> Score:
         """Rare senses are always clustered. With `frequent_only`, they name no cluster and are not tested."""
         word = self.word
-        senses = word.frequent_senses() if frequent_only else np.arange(len(word.senses))
-        trained, tested = (groups.nearest(part)[:, 0] for part in (self.training, self.test))
-        counts = np.zeros((len(groups.sizes) + 1, len(word.senses)), np.int64)  # the last row is NO_GROUP's
-        np.add.at(counts, (trained, word.training.senses), 1)
-        commonest = counts.sum(axis=0).argmax()
-        guesses = np.where(tested == NO_GROUP, commonest, senses[name_clusters(counts[:-1, senses])][tested])
+        senses = word.scored_senses(frequent_only=frequent_only)
+        counts = np.zeros((max(trained.max(), tested.max()) + 2, len(word.senses)), np.int64)
+        np.add.at(counts, (trained, word.training.senses), 1)  # NO_GROUP has the last row
+        guesses = np.where(tested == NO_GROUP, senses[0], senses[name_clusters(counts[:-1, senses])][tested])
         scored = np.isin(word.test.senses, senses)
         return Score.of(word.senses, word.test.senses[scored], guesses[scored])
 
+    def score_groups(self, groups: ContextGroups, *, frequent_only: bool = True) -> Score:
+        nearest = (groups.nearest(part)[:, 0] for part in (self.training, self.test))
+        return self.score_clusters(*nearest, frequent_only=frequent_only)
+
+    def learn(self, clusters: int, repeats: int) -> list[ContextGroups]:
+        return [ContextGroups.learn(self.training, clusters, self.settings, seed) for seed in range(repeats)]
+
     def score(self, clusters: int, repeats: int, *, frequent_only: bool = True) -> Repeats:
-        learned = (
-            ContextGroups.learn(self.training, clusters, self.settings, seed) for seed in range(repeats)
-        )
-        return [self.score_groups(groups, frequent_only=frequent_only) for groups in learned]
+        return [
+            self.score_groups(groups, frequent_only=frequent_only) for groups in self.learn(clusters, repeats)
+        ]
+
+    def score_sharpened(
+        self, space: WordSpace, clusters: int, repeats: int, *, frequent_only: bool
+    ) -> Repeats:
+        parts = ((self.training, self.word.training.windows()), (self.test, self.word.test.windows()))
+        scores = []
+        for seed, groups in enumerate(self.learn(clusters, repeats)):
+            sharpened = SharpenedGroups.learn(groups, space, *parts[0], self.word.training.texts, seed)
+            nearest = (sharpened.nearest(*part)[:, 0] for part in parts)
+            scores.append(self.score_clusters(*nearest, frequent_only=frequent_only))
+        return scores
 
 
 def baseline(word: Word, *, frequent_only: bool = True) -> Repeats:
     """Always the training text's commonest sense."""
-    truths = word.test.senses[np.isin(word.test.senses, word.frequent_senses()) | (not frequent_only)]
+    truths = word.test.senses[np.isin(word.test.senses, word.scored_senses(frequent_only=frequent_only))]
     return [Score.of(word.senses, truths, np.full_like(truths, np.bincount(word.training.senses).argmax()))]
 
 
@@ -77,24 +93,63 @@ def accuracy(repeats: Repeats) -> float:
     return float(np.mean([score.accuracy for score in repeats]))
 
 
-def headline(data: Text, space: WordSpace, repeats: int = 3) -> dict[str, dict[str, Repeats]]:
-    """Return each word's scores in the tasks by which a word space is judged."""
-    coarse = [Contexts.of(word, space) for word in data.coarse]
-    two_senses = {word.name for word in two_sense_words(data.coarse)}
+def mean_over_words(words: Iterable[Repeats]) -> float:
+    return float(np.mean([accuracy(repeats) for repeats in words]))
+
+
+def summary(words: Iterable[Repeats]) -> str:
+    """Return the mean accuracy, its deviation over repeats and, in brackets, the mean recall of a sense."""
+    scores = list(words)
+    by_repeat = np.mean([[score.accuracy for score in repeats] for repeats in scores], axis=0)
+    recall = np.mean([np.mean([*score.recalls.values()]) for repeats in scores for score in repeats])
+    deviation = f" ± {by_repeat.std(ddof=1):.1f}" if len(by_repeat) > 1 else ""
+    return f"{by_repeat.mean():.1f}{deviation} ({recall:.1f})"
+
+
+def word_summary(repeats: Repeats) -> str:
+    """Return one word's accuracy, its deviation and, in brackets, the recall of each sense."""
+    recalls = np.mean([[*score.recalls.values()] for score in repeats], axis=0)
+    deviation = np.std([score.accuracy for score in repeats], ddof=1)
+    return f"{accuracy(repeats):.0f} ± {deviation:.0f} ({', '.join(f'{recall:.0f}' for recall in recalls)})"
+
+
+class Task(NamedTuple):
+    words: list[Word]
+    clusters: int
+    frequent_only: bool
+
+    def score(self, space: WordSpace, repeats: int) -> list[Repeats]:
+        contexts = (Contexts.of(word, space) for word in self.words)
+        return [part.score(self.clusters, repeats, frequent_only=self.frequent_only) for part in contexts]
+
+    def score_sharpened(self, space: WordSpace, repeats: int) -> list[Repeats]:
+        return [
+            Contexts.of(word, space).score_sharpened(
+                space, self.clusters, repeats, frequent_only=self.frequent_only
+            )
+            for word in self.words
+        ]
+
+    def baselines(self) -> list[Repeats]:
+        return [baseline(word, frequent_only=self.frequent_only) for word in self.words]
+
+
+def tasks(data: Text) -> dict[str, Task]:
+    """Return the tasks by which settings are judged."""
+    two_senses = [word for word in data.coarse if word.has_two_frequent_senses]
     return {
-        "50 pseudowords, 2 clusters": {
-            word.name: Contexts.of(word, space).score(2, repeats) for word in data.pseudowords
-        },
-        "CoarseWSD-20 words with two frequent senses, 2 clusters": {
-            part.word.name: part.score(2, repeats) for part in coarse if part.word.name in two_senses
-        },
-        "CoarseWSD-20, every sense, 10 clusters": {
-            part.word.name: part.score(10, repeats, frequent_only=False) for part in coarse
-        },
-        "line, hard, serve, interest, every sense, 10 clusters": {
-            word.name: Contexts.of(word, space).score(10, repeats, frequent_only=False)
-            for word in data.classic
-        },
+        "50 pseudowords, 2 clusters": Task(data.pseudowords, 2, True),
+        "CoarseWSD-20 words with two frequent senses, 2 clusters": Task(two_senses, 2, True),
+        "CoarseWSD-20, every sense, 10 clusters": Task(data.coarse, 10, False),
+        "line, hard, serve, interest, every sense, 10 clusters": Task(data.classic, 10, False),
+    }
+
+
+def headline(data: Text, space: WordSpace, repeats: int = 3) -> dict[str, dict[str, Repeats]]:
+    """Return each word's scores in each task."""
+    return {
+        name: {word.name: scores for word, scores in zip(task.words, task.score(space, repeats), strict=True)}
+        for name, task in tasks(data).items()
     }
 
 
@@ -103,8 +158,8 @@ def quick(settings: SenseSettings, space: WordSpace | None = None, repeats: int 
     space = (
         WordSpace(space.vocabulary, space.word_vectors, settings) if space else text().word_space(settings)
     )
-    tasks = headline(text(), space, repeats)
-    return {task: round(float(np.mean([*map(accuracy, words.values())])), 2) for task, words in tasks.items()}
+    found = headline(text(), space, repeats)
+    return {task: round(mean_over_words(words.values()), 2) for task, words in found.items()}
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ _NEAR = np.arange(1, 11)  # on average, a word at one of these distances counts 
 
 @dataclass(frozen=True, kw_only=True)
 class BayesSettings:
-    """What counts as evidence. docs/named-senses.md measures each choice."""
+    """What counts as evidence. docs/gale-1992.md measures each choice."""
 
     radius: int = 50  # words either side, as far as the windows reach
     decay: float = 1 / 3  # a word's weight falls as its distance to this power
