@@ -16,6 +16,8 @@ from senseir.senses.contexts import query_context
 from senseir.senses.model import SenseModel
 
 _BELIEF_SHARPNESS = np.float32(3)
+_SENSE_IN_CONTEXT = np.float32(2)  # the other word's chosen sense, against 1 for its own vector
+_SHARP_TOKENS = 2_000_000  # with 32 times as many, cluster weights have half the range
 _HALF_TRUSTED = 20  # documents: clusters that were learned from this many count half
 _OCCURRENCES_PER_DOCUMENT = 8  # at most, so that a few long documents count as many short ones
 _LABELLED_AGREEMENT = 2.0  # between a named sense that is certain and one that is ruled out
@@ -92,11 +94,30 @@ def _mean_and_leaning(
             leaning[axis] += pull * value
 
 
+@inner_kernel
+def _believed_sense(centroids: Int8s, scales: Floats, first: int, beliefs: Floats, sense: Floats) -> None:
+    for axis in range(np.uint64(len(sense))):
+        sense[axis] = 0
+    for cluster in range(len(beliefs)):
+        share = beliefs[cluster] * scales[first + cluster]
+        for axis in range(np.uint64(len(sense))):
+            sense[axis] += share * np.float32(centroids[np.uint64(first + cluster), axis])
+
+
+@inner_kernel
+def _turn(context: Floats, sense: Floats) -> None:
+    for axis in range(np.uint64(len(context))):
+        context[axis] += _SENSE_IN_CONTEXT * sense[axis]
+    length = _length(context)
+    for axis in range(np.uint64(len(context))):
+        context[axis] /= length
+
+
 @vector_kernel
 def _weigh_clusters(
     word_vectors: Int8s, cluster_starts: Longs, centroids: Int8s, scales: Floats, sizes: Floats,
     occurrences: Longs, holders: Longs, word_ids: Ints, starts: Longs,
-    coefficients: tuple[float, float, float, float], strength: float, is_soft: bool,
+    coefficients: tuple[float, float, float, float], strength: float, sharpness: float, is_soft: bool,
     weights: Floats, tables: Floats, beliefs: Floats,
 ) -> None:  # fmt: skip
     work, clusters = np.empty((3, word_vectors.shape[1]), np.float32), np.empty((2, TABLE_SIZE), np.float32)
@@ -106,12 +127,18 @@ def _weigh_clusters(
         words, others = word_ids[starts[query] : starts[query + 1]], -1
         for other in words:
             others += other >= 0
-        for row in range(starts[query], starts[query + 1]):
+        # Of two words the rarer is read first, and the other in the light of its sense: "crane bird".
+        is_pair = is_soft and len(words) == 2 and others == 1
+        backward, has_sense = is_pair and holders[words[1]] < holders[words[0]], False
+        for step in range(len(words)):
+            row = starts[query + 1] - 1 - step if backward else starts[query] + step
             word = np.int64(word_ids[row])
             if word < 0 or cluster_starts[word + 1] - cluster_starts[word] < 2:
                 continue
             if not query_context(word_vectors, words, word, context):
                 continue
+            if has_sense:
+                _turn(context, mean)
             first, count = cluster_starts[word], cluster_starts[word + 1] - cluster_starts[word]
             _centred_products(centroids, scales, sizes, first, count, context, closeness)
             if not is_soft:  # only the nearest cluster is wanted
@@ -128,11 +155,14 @@ def _weigh_clusters(
             trust, total = seen / (seen + _HALF_TRUSTED), _TINY
             for cluster in range(count):
                 agreement = as_topic * closeness[cluster] + rest[cluster]
-                tables[row, cluster] = _factor(strength * trust * agreement)
+                tables[row, cluster] = _factor(strength * sharpness * trust * agreement)
                 beliefs[row, cluster] = sizes[first + cluster] * _factor(_BELIEF_SHARPNESS * agreement)
                 total += beliefs[row, cluster]
             for cluster in range(count):
                 beliefs[row, cluster] /= total
+            if is_pair and not step:
+                has_sense = True
+                _believed_sense(centroids, scales, first, beliefs[row, :count], mean)
 
 
 @leaf_kernel
@@ -161,6 +191,11 @@ def _weigh_words(
                 after += weights[row]
         for row in range(first, last):
             weights[row] *= before / after if frequencies[row] else 1
+
+
+def _sharpness(model: SenseModel) -> float:
+    """In a large collection a cluster holds many subjects, so it says less about any one document."""
+    return float(min(max(_SHARP_TOKENS / max(int(model.tables["totals"][1]), 1), 1 / 32), 1) ** 0.2)
 
 
 def _weigh_labelled(model: SenseModel, terms: WeightedTerms, strength: float) -> None:
@@ -194,7 +229,7 @@ def disambiguate(
     counts = model.tables["frequencies"], model.tables["document_frequencies"]
     _weigh_clusters(
         model.word_vectors, model.cluster_starts, model.centroids, model.centroid_scales, model.cluster_sizes,
-        *counts, terms.word_ids, terms.starts, weighting[:4], strength, is_soft,
+        *counts, terms.word_ids, terms.starts, weighting[:4], strength, _sharpness(model), is_soft,
         terms.weights, terms.tables, terms.beliefs,
     )  # fmt: skip
     if model.labelled.discriminators:

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from senseir.arrays import Bools, Floats, Longs
-from senseir.search.expansion.coverage import cover, meanings, nearness, score_words
+from senseir.arrays import Floats, Longs
+from senseir.search.expansion.coverage import meet
 from senseir.search.expansion.descriptions import Described, descriptions_of
 from senseir.search.expansion.feedback import agreement, says_of, votes_from_lists
 from senseir.search.expansion.neighbours import support
@@ -18,8 +18,8 @@ from senseir.senses.model import SenseModel
 if TYPE_CHECKING:
     from senseir.search.searcher import Searcher
 
-# The columns. The first five compare a document with the query, and the others with the first results.
-_WORDS, _RELATED, _COVERAGE, _OPENING, _LENGTH, _TOPIC, _LEAD, _ADDED, _NEIGHBOURS = range(9)
+# The columns. The first four compare a document with the query, and the others with the first results.
+_WORDS, _COVERAGE, _OPENING, _LENGTH, _TOPIC, _LEAD, _ADDED, _NEIGHBOURS = range(8)
 _NAMES = {
     _COVERAGE: ("coverage", "covers the query"),
     _OPENING: ("opening", "query words near the start"),
@@ -28,7 +28,6 @@ _NAMES = {
     _LEAD: ("lead", "among the first results"),
     _NEIGHBOURS: ("neighbours", "like other good results"),
 }
-_MAIN_WORDS = 32  # of a longer query, only the heaviest words count toward its coverage
 
 
 class Evidence:
@@ -39,19 +38,13 @@ class Evidence:
         settings: Expansion, first: Longs, unit: float, marked: Longs,
     ) -> None:  # fmt: skip
         snapshot = searcher.snapshot
-        self._snapshot, self._model, self._terms, self._settings = snapshot, model, terms, settings
+        self._snapshot, self._model, self._terms = snapshot, model, terms
         self._similarity, self._unit = searcher.similarity(options), unit
         self._descriptions = descriptions_of(snapshot, model)
 
-        weights = terms.weights * (terms.frequencies > 0)
-        self._main = main = (-weights).argsort(kind="stable")[:_MAIN_WORDS]
-        self._word_ids, self._shares = terms.word_ids[main], weights[main] / weights[main].sum()
-        self._meanings = meanings(
-            model.word_vectors, model.cluster_starts, model.centroids, model.centroid_scales, self._word_ids,
-            terms.beliefs[main], settings.sense_share,
-        )  # fmt: skip
+        self._row_weights = terms.weights * (terms.frequencies > 0)  # a misspelt word is not missed
         self._weights = np.array(
-            [1 / unit, settings.related, settings.coverage, settings.opening, settings.length, settings.topic,
+            [1 / unit, settings.coverage, settings.opening, settings.length, settings.topic,
              settings.lead, settings.added, settings.neighbours],
             np.float32,
         )  # fmt: skip
@@ -82,32 +75,18 @@ class Evidence:
         """Score documents that are not among the first."""
         return self._columns(self._descriptions.read(others)) @ self._weights * self._unit
 
-    def parts(self, address: int, words: list[str]) -> list[Part]:
-        """Return all of a document's score but that for the query's rows, which `words` spells."""
+    def parts(self, address: int) -> list[Part]:
+        """Return all of a document's score but that for the query's rows."""
         document = self._descriptions.read(np.array([address]))
         among_first = self._first_columns[self._first.addresses == address]
         weights = self._weights * self._unit
         scores = ((among_first if len(among_first) else self._columns(document))[0] * weights).tolist()
-        spell, listed = self._model.vocabulary.words, document.words.reshape(-1, 1)
-
         parts = []
-        near = nearness(listed, self._model.word_vectors, self._word_ids, self._meanings)
-        for column in np.flatnonzero(~self._score_words(document)[1][0] & near.any(axis=0)).tolist():
-            score = float(weights[_RELATED] * self._shares[column] * near[:, column].max() ** 2)
-            name = f"{spell[listed[near[:, column].argmax(), 0]]}, for {words[self._main[column]]}"
-            parts.append(Part(name, score, kind="related"))
         for word, vote in zip(self.voted.tolist(), self.votes.tolist(), strict=True):
             score = float(weights[_ADDED] * vote * document.strengths[document.words == word].sum())
-            parts.append(Part(spell[word], score, kind="added"))
+            parts.append(Part(self._model.vocabulary.words[word], score, kind="added"))
         parts += [Part(name, scores[column], kind=kind) for column, (kind, name) in _NAMES.items()]
         return [part for part in parts if part.score]
-
-    def _score_words(self, documents: Described) -> tuple[Floats, Bools]:
-        terms = self._terms
-        return score_words(
-            self._snapshot.table, terms.spans, terms.weights, terms.tables, self._similarity,
-            documents.addresses, self._main,
-        )  # fmt: skip
 
     def _columns(self, documents: Described) -> Floats:
         columns = self._against_query(documents)
@@ -115,21 +94,17 @@ class Evidence:
         return columns
 
     def _against_query(self, documents: Described) -> Floats:
-        snapshot, columns = (
-            self._snapshot,
-            np.zeros((len(documents.addresses), len(self._weights)), np.float32),
-        )
-        columns[:, _WORDS], held = self._score_words(documents)
-        near = nearness(documents.words, self._model.word_vectors, self._word_ids, self._meanings)
-        columns[:, _RELATED:_LENGTH] = cover(held, near, documents.words, self._word_ids, self._shares)
+        snapshot, terms = self._snapshot, self._terms
+        columns = np.zeros((len(documents.addresses), len(self._weights)), np.float32)
+        meet(
+            snapshot.table, terms.spans, self._row_weights, terms.tables, terms.word_ids, self._similarity,
+            documents.addresses, documents.words, columns,
+        )  # fmt: skip
         mean_length = max(snapshot.word_count / snapshot.document_count, 1.0)
         columns[:, _LENGTH] = documents.lengths / (documents.lengths + mean_length)
         return columns
 
     def _against_results(self, documents: Described, columns: Floats) -> None:
-        settings = self._settings
         columns[:, _TOPIC] = np.maximum(documents.vectors @ self._topic, 0)
         columns[:, _ADDED] = agreement(documents.words, documents.strengths, self.voted, self.votes)
-        columns[:, _NEIGHBOURS] = support(
-            *documents[:4], *self._first[:4], self._merits, settings.shared_words, settings.loneliness
-        )
+        columns[:, _NEIGHBOURS] = support(*documents[:2], *self._first[:2], self._merits)

@@ -124,7 +124,7 @@ class _Expander:
                 # A late candidate may outscore the tier above, whose order is already settled.
                 scores[listed:hits] = np.minimum(scores[listed:hits] * (ceiling / scores[listed]), ceiling)
             listed = hits
-            if listed >= min(k, len(found)):
+            if listed >= k or listed > len(found):
                 break
         return found[:k], scores[:k]
 
@@ -136,7 +136,7 @@ class _Expander:
         )
         parts = own.parts(address) + [replace(part, kind="added") for part in added.parts(address)]
         if self._evidence:
-            parts += self._evidence.parts(address, own.words + added.words)
+            parts += self._evidence.parts(address)
         if (held_back := score - sum(part.score for part in parts)) < -1e-5 * score:
             parts.append(Part("kept below the first hits", held_back, kind="tier"))
         return parts

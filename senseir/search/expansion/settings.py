@@ -7,23 +7,19 @@ class Expansion(NamedTuple):
     """The weights of evidence are in units of the query's best score for words."""
 
     # A document against the query
-    related: float = 1.0
-    coverage: float = 0.9
-    opening: float = 0.4
-    length: float = 0.1
+    coverage: float = 0.45
+    opening: float = 0.7
+    length: float = 0.3
 
     # A document against the first results
-    lead: float = 3.5
-    topic: float = 0.8
-    added: float = 0.1
-    neighbours: float = 1.0
+    lead: float = 1.8
+    topic: float = 0.7
+    added: float = 0.3
+    neighbours: float = 0.3
 
-    temperature: float = 0.3  # a first result that trails the best by this much has 1 / e of its say
-    shared_words: float = 0.6  # what listed words in common add to the cosine of two documents
-    loneliness: float = 0.4  # a document's likeness to an imagined neighbour that scores nothing
-    sense_share: float = 0.5  # of the chosen sense's vector in a query word's
+    temperature: float = 0.2  # a first result that trails the best by this much has 1 / e of its say
 
-    feedback_documents: int = 20
+    feedback_documents: int = 10
     added_words: int = 30
     added_share: float = 0.15  # the added words' total weight in the postings, as a share of the query's own
     marked_share: float = 1.0  # the same, when the user has marked documents
@@ -31,6 +27,6 @@ class Expansion(NamedTuple):
 
     # The first hits are chosen among few candidates, and later ones among more. No list depends on k.
     first_hits: int = 20
-    first_candidates: int = 100
+    first_candidates: int = 64
     later_hits: int = 1_000  # each further tier has ten times as many
     candidates_per_later_hit: float = 1.5
