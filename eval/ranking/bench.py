@@ -1,18 +1,20 @@
 """A collection's real index, scored fast enough to try many settings."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import xxhash
 
 import senseir
+from eval.baselines import DEPTH, Scores
 from eval.cache import cache_path, completing
 from eval.datasets import AMBIGUOUS, THE_SEVEN, Collection
 from eval.ranking.guards import DOCSTRINGS, GUARDS
 from senseir import Index
-from senseir.arrays import Doubles, Longs
+from senseir.arrays import Doubles, Floats, Longs
 from senseir.search import disambiguation
 from senseir.search.expansion import expand
 from senseir.search.expansion.settings import Expansion
@@ -21,8 +23,8 @@ from senseir.search.searcher import Request
 from senseir.search.weighting import weigh_texts
 
 COLLECTIONS = (*THE_SEVEN, *AMBIGUOUS, "xquad-en", *GUARDS)
+_EVERY = {DOCSTRINGS: 4}  # of its topics, to save time
 MEASURES = ("AP", "nDCG@10")
-DEPTH = 1000
 
 Ranking = list[Longs]  # each topic's addresses, best first
 
@@ -36,6 +38,7 @@ class System:
     expansion: Expansion = Expansion()  # noqa: RUF009
 
 
+@cache
 def _code_version() -> str:
     """A hash of the code that decides what an index holds, so that a cached one is never stale."""
     layers = ("text", "senses", "storage", "indexing")
@@ -44,7 +47,7 @@ def _code_version() -> str:
 
 
 def measure(ranking: Longs, grades: dict[int, int]) -> tuple[float, float]:
-    """Return AP and nDCG@10 as trec_eval defines them. Published figures come from ir_measures."""
+    """Return AP and nDCG@10 as trec_eval defines them. ir_measures agrees, and takes far longer."""
     ranks = np.flatnonzero(np.isin(ranking, list(grades))) + 1
     discounts = 1 / np.log2(np.arange(2, 12))
     found, ideal = [grades.get(hit, 0) for hit in ranking[:10].tolist()], sorted(grades.values())[::-1][:10]
@@ -55,17 +58,15 @@ def measure(ranking: Longs, grades: dict[int, int]) -> tuple[float, float]:
 
 
 class Bench:
-    def __init__(
-        self, collection: Collection, seed: int = 0, version: str | None = None, every: int = 1
-    ) -> None:
-        """`version` names the cached index in place of the code's hash. `every` thins the topics."""
+    def __init__(self, collection: Collection, seed: int = 0, version: str | None = None) -> None:
+        """`version` names the cached index in place of the code's hash."""
         self.collection = collection
         path = cache_path("indexes", version or _code_version(), f"{collection.name}-{seed}")
         if not path.exists():
             with completing(path) as partial:
                 Index.build(collection.documents, partial, seed=seed, threads=1)
         self.index = Index.open(path)
-        self.topics = list(collection.topics)[::every]
+        self.topics = list(collection.topics)[:: _EVERY.get(collection.name, 1)]
         self.queries = [collection.topics[topic] for topic in self.topics]
 
     @cached_property
@@ -75,14 +76,17 @@ class Bench:
         return {address: name for name in self.collection.ids if (address := address_of(name)) is not None}
 
     @cached_property
+    def addresses(self) -> dict[str, int]:
+        return {name: address for address, name in self.ids.items()}
+
+    @cached_property
     def grades(self) -> list[dict[int, int]]:
         """Each topic's relevant documents, by address."""
-        addresses = {name: address for address, name in self.ids.items()}
         judged = (self.collection.qrels[topic] for topic in self.topics)
-        return [{addresses[name]: grade for name, grade in row.items() if grade > 0} for row in judged]
+        return [{self.addresses[name]: grade for name, grade in row.items() if grade > 0} for row in judged]
 
-    def rank(self, system: System, depth: int = DEPTH) -> Ranking:
-        """With the default constants, this is what Index.search_many returns."""
+    def answer(self, system: System, depth: int = DEPTH) -> list[tuple[Longs, Floats]]:
+        """Return each topic's addresses and scores. With the defaults, these are Index.search_many's."""
         searcher, snapshot, options = self.index.searcher, self.index.snapshot, system.options
         terms = weigh_texts(snapshot, self.queries, SearchOptions(mode="word", similarity=options.similarity))
         if snapshot.model and options.mode != "word" and options.sense_weight:
@@ -90,19 +94,27 @@ class Bench:
         if options.mode == "expanded":
             request = Request(depth, options, plain=True)
             answers = expand(searcher, self.queries, terms, snapshot.live, [], request, system.expansion)
-            ranking = [results.addresses for results in answers]
-        else:
-            addresses, _, ends = searcher.top_k(terms, depth, options, snapshot.live)
-            ranking = np.split(addresses, ends[1:])[:-1]
-        if self.collection.name == DOCSTRINGS:  # a topic is the start of a document, which is no answer to it
-            own = map(snapshot.address_of, self.topics)
-            return [hits[hits != address] for hits, address in zip(ranking, own, strict=True)]
-        return ranking
+            return [(results.addresses, results.score_array) for results in answers]
+        addresses, scores, ends = searcher.top_k(terms, depth, options, snapshot.live)
+        return [(addresses[first:last], scores[first:last]) for first, last in pairwise(ends)]
+
+    def rank(self, system: System, depth: int = DEPTH) -> Ranking:
+        return [addresses for addresses, _ in self.answer(system, depth)]
+
+    def run(self, system: System) -> Scores:
+        return {
+            topic: dict(zip(map(self.ids.__getitem__, addresses.tolist()), scores.tolist(), strict=True))
+            for topic, (addresses, scores) in zip(self.topics, self.answer(system), strict=True)
+        }
+
+    def ranking_of(self, run: Scores) -> Ranking:
+        """Read another engine's run, which lists each topic's hits best first."""
+        return [np.array([self.addresses[name] for name in run[topic]], np.int64) for topic in self.topics]
 
     def score(self, ranking: Ranking) -> Doubles:
         """Return (topic, measure)."""
+        if self.collection.name == DOCSTRINGS:  # a topic is the start of a document, which is no answer to it
+            ranking = [
+                hits[hits != self.addresses[topic]] for hits, topic in zip(ranking, self.topics, strict=True)
+            ]
         return np.array([measure(*pair) for pair in zip(ranking, self.grades, strict=True)])
-
-    def run(self, ranking: Ranking) -> dict[str, list[str]]:
-        named = ([self.ids[address] for address in hits.tolist()] for hits in ranking)
-        return dict(zip(self.topics, named, strict=True))

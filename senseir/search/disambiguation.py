@@ -28,12 +28,12 @@ _TINY = np.float32(1e-12)
 class Weighting(NamedTuple):
     """Coefficients in the logarithm of a weight. The first three weigh clusters, the others words."""
 
-    closeness: float = 1.9  # of a cluster to the context
-    contrast: float = 2.2  # of a cluster with the clusters that the context speaks against
-    blandness: float = 0.9  # a cluster in the middle of a word's uses is close to many contexts
-    focus: float = 1.3  # how alike the word's uses are
-    burstiness: float = 1.1  # a word that is repeated where it occurs tends to be the subject
-    rarity: float = 0.85  # idf once more, since a long query has many words that are only its wording
+    closeness: float = 1.82  # of a cluster to the context
+    contrast: float = 2.01  # of a cluster with the clusters that the context speaks against
+    blandness: float = 1.04  # a cluster in the middle of a word's uses is close to many contexts
+    focus: float = 1.18  # how alike the word's uses are
+    burstiness: float = 0.97  # a word that is repeated where it occurs tends to be the subject
+    rarity: float = 0.76  # idf once more, since a long query has many words that are only its wording
 
 
 DEFAULTS = Weighting()

@@ -75,9 +75,7 @@ class _Expander:
         self._masks, self._own_rows = _narrowed(snapshot, masks, own, request.relevant), len(own.terms)
         self._terms = own  # the rows that score
         if len(marked):
-            self._add_words_of(
-                marked, np.full(len(marked), 1 / len(marked), np.float32), settings.marked_share
-            )
+            self._add_words_of(marked, np.full(len(marked), 1 / len(marked), np.float32))
         self._first, scores = self._search(self._terms, settings.first_candidates)
         self._evidence = None
         if len(scores) and snapshot.model:
@@ -87,10 +85,10 @@ class _Expander:
             )  # fmt: skip
         elif len(scores) and not len(marked):
             says = says_of(scores / scores[0], settings)
-            self._add_words_of(self._first[says > 0], says[says > 0], settings.added_share)
+            self._add_words_of(self._first[says > 0], says[says > 0])
 
-    def _add_words_of(self, documents: Longs, says: Floats, share: float) -> None:
-        snapshot = self._searcher.snapshot
+    def _add_words_of(self, documents: Longs, says: Floats) -> None:
+        snapshot, share = self._searcher.snapshot, self._settings.text_share
         votes = votes_from_text(snapshot, documents, says)
         self._terms = with_added_terms(
             snapshot, self._terms, votes, share, self._request.options, self._settings

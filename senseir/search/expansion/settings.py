@@ -7,22 +7,22 @@ class Expansion(NamedTuple):
     """The weights of evidence are in units of the query's best score for words."""
 
     # A document against the query
-    coverage: float = 0.45
-    opening: float = 0.7
-    length: float = 0.3
+    coverage: float = 0.59
+    opening: float = 0.77
+    length: float = 0.25
 
     # A document against the first results
-    lead: float = 1.8
-    topic: float = 0.7
-    added: float = 0.3
-    neighbours: float = 0.3
+    lead: float = 1.69
+    topic: float = 1.03
+    added: float = 0.36
+    neighbours: float = 0.57
 
-    temperature: float = 0.2  # a first result that trails the best by this much has 1 / e of its say
+    temperature: float = 0.26  # a first result that trails the best by this much has 1 / e of its say
 
     feedback_documents: int = 10
     added_words: int = 30
-    added_share: float = 0.15  # the added words' total weight in the postings, as a share of the query's own
-    marked_share: float = 1.0  # the same, when the user has marked documents
+    added_share: float = 0.15  # the added words' weight in finding candidates, as a share of the query's
+    text_share: float = 0.4  # the same for words read from text: of marked documents, or without a model
     most_holders: int = 20_000  # a word in more documents costs too much time to add
 
     # The first hits are chosen among few candidates, and later ones among more. No list depends on k.
