@@ -7,14 +7,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
 
 from senseir.errors import UsageError
 from senseir.formats.document import Document
 from senseir.search.annotation import Tag, TaggedDocuments
 from senseir.search.conditions import Filter
-from senseir.search.options import search_options
-from senseir.search.results import Results
+from senseir.search.options import SearchOptions, search_options
+from senseir.search.results import Hit, Results
 from senseir.search.searcher import Request, Searcher
 from senseir.search.sense_editor import SenseEditor
 from senseir.search.word_senses import WordSenses
@@ -31,19 +33,22 @@ if TYPE_CHECKING:
 
 FilePath = str | os.PathLike[str]
 Documents = Iterable[Mapping[str, Any] | Document]
+Ids = Iterable[str | int | Hit] | str | int
 
 
 class Index:
     """One commit of an index; threads may share it. Its own changes and refresh() move it to the latest."""
 
     def __init__(self, snapshot: Snapshot) -> None:
+        if not isinstance(snapshot, Snapshot):
+            raise UsageError("Call Index.open(path), or Index.build(documents, path).")
         self.searcher = Searcher(snapshot)
         self.notes: list[str] = []  # from the last build or change
         self._changing = threading.RLock()
 
     @classmethod
     def open(cls, path: FilePath) -> "Index":
-        return cls(Snapshot.open(Path(path).absolute()))
+        return cls(Snapshot.open(_folder(path).absolute()))
 
     @classmethod
     def build(
@@ -74,7 +79,9 @@ class Index:
         from senseir.indexing.resources import Resources
         from senseir.indexing.supervision import read_supervision
 
-        analyzer = Analyzer(language, stem, stop_words)
+        if stop_words is not None:
+            stop_words = [_text("A stop word", word) for word in _several("stop_words", stop_words)]
+        analyzer = Analyzer(_text("The language", language), stem, stop_words)
         if (labelled or thesaurus) and not senses:
             raise UsageError("Labels and a thesaurus name senses, so they cannot be used with senses off.")
         recipe = Recipe(
@@ -85,7 +92,7 @@ class Index:
             provisional=bool(provisional),
         )
         records = documents if isinstance(documents, Files) else _as_documents(documents)
-        notes = build(Path(path), records, recipe, Resources.of(resources), overwrite, cluster)
+        notes = build(_folder(path), records, recipe, Resources.of(resources), overwrite, cluster)
         index = cls.open(path)
         index.notes = notes
         return index
@@ -120,7 +127,7 @@ class Index:
         from senseir.indexing.resources import Resources
         from senseir.indexing.verification import check
 
-        check(Snapshot.open(self.path), Resources(**resources))
+        check(Snapshot.open(self.path), Resources.of(resources))
 
     # Documents
 
@@ -149,7 +156,7 @@ class Index:
         offset: int = 0,
         filter: Filter | None = None,
         plain: bool = False,
-        relevant: Iterable[str] = (),
+        relevant: Ids | None = None,
         **options: Any,
     ) -> Results:
         """Return the best k hits after the first `offset`. `plain` turns the query syntax off.
@@ -157,16 +164,12 @@ class Index:
         `relevant` names documents to find more of, in expanded mode. The options are those of SearchOptions.
         """
         searcher = self.searcher
-        marked = _addresses(searcher.snapshot, relevant) if relevant else ()
+        marked = () if relevant is None else _addresses(searcher.snapshot, relevant)
         if marked and options.setdefault("mode", "expanded") != "expanded":
             raise UsageError("Documents marked as relevant need the mode 'expanded'.")
         depth = _whole("k", k) + _whole("offset", offset)
-        [results] = searcher.search([query], Request(depth, search_options(**options), plain, filter, marked))
-        if offset:
-            return replace(
-                results, addresses=results.addresses[offset:], score_array=results.score_array[offset:]
-            )
-        return results
+        [results] = searcher.search([query], Request(depth, _options(options), plain, filter, marked))
+        return _page(results, offset, k, bool(filter)) if offset or (filter and not results) else results
 
     def search_many(
         self,
@@ -179,28 +182,29 @@ class Index:
         **options: Any,
     ) -> list[Results]:
         """Return what search() would for each query, in order, and faster."""
-        if isinstance(queries, str):
-            raise UsageError("search_many takes a list of queries. For one, call search.")
-        request = Request(_whole("k", k), search_options(**options), plain, filter)
-        return self.searcher.search_many(list(queries), request, _whole("threads", threads, lowest=1))
+        listed = list(_several("queries", queries))
+        request = Request(_whole("k", k), _options(options), plain, filter)
+        return self.searcher.search_many(listed, request, _whole("threads", threads, lowest=1))
 
     def complete(self, prefix: str, k: int = 10) -> list[str]:
         """Return the collection's commonest words that start like this."""
-        return [word for word, _ in self.searcher.lexicon.starting_with(prefix, _whole("k", k))]
+        found = self.searcher.lexicon.starting_with(_text("A prefix", prefix), _whole("k", k))
+        return [word for word, _ in found]
 
     # Senses
 
     def senses(self, word: str) -> WordSenses:
         """Return the senses of a word in any inflection or case. The list is empty if it has none."""
-        return WordSenses(self.searcher, word)
+        return WordSenses(self.searcher, _text("A word", word))
 
     def tag(self, text: str, title: str = "") -> list[Tag]:
         """Return each word with the sense that indexing would give it. A title's words come first."""
         searcher = self.searcher
+        text, title = _text("The text", text), _text("The title", title or "")
         return TaggedDocuments.unstored(searcher.snapshot, text, title).tags(searcher.inventory)
 
     def tag_document(self, document_id: str | int) -> list[Tag]:
-        """Return each word of a stored document's title and text, with the sense under which it is indexed."""
+        """Return each word of a stored document's title and text, with its indexed sense."""
         searcher = self.searcher
         addresses = _addresses(searcher.snapshot, [str(document_id)])
         return TaggedDocuments.stored(searcher.snapshot, addresses).tags(searcher.inventory)
@@ -208,15 +212,15 @@ class Index:
     # For other engines. The options are those of SearchOptions.
 
     def encoder(self, **options: Any) -> "Encoder":
-        """Return this commit's senses and statistics, which encode in batches and save without the postings."""
+        """Return this commit's senses and statistics, which encode in batches and save without postings."""
         from senseir.search.encoding import Encoder
 
-        return Encoder(self.searcher, **options)
+        return Encoder(self.searcher, **vars(_options(options)))
 
     def rerank(
         self, query: str, documents: Iterable["Text"], *, plain: bool = False, **options: Any
     ) -> list[float]:
-        """Return the score of each document or plain text, in the order given. They need not be in the index."""
+        """Return the score of each document or plain text, in the order given. They need not be indexed."""
         return self.encoder(**options).rerank(query, documents, plain=plain)
 
     def encode_query(self, text: str, *, plain: bool = False, **options: Any) -> dict[str, float]:
@@ -247,10 +251,10 @@ class Index:
         """
         with self.revision(**resources) as revision:
             if isinstance(documents, Iterable) or not hasattr(documents, "add_to"):
-                return revision.add(_as_documents(documents))[0]
+                return revision.add(_as_documents(cast(Documents, documents)))[0]
             return documents.add_to(revision)
 
-    def delete(self, ids: Iterable[str | int] | str, *, purge: bool = False) -> int:
+    def delete(self, ids: Ids, *, purge: bool = False) -> int:
         """Return how many were there. `purge` also retrains, which clears them from the index's files."""
         with self.revision() as revision:
             count = revision.delete(_as_ids(ids))
@@ -262,14 +266,14 @@ class Index:
     def editing_senses(self, word: str) -> Iterator[SenseEditor]:
         """Rename and merge a word's senses under one commit."""
         with self.revision() as revision:
-            editor = SenseEditor(revision.snapshot, word)
+            editor = SenseEditor(revision.snapshot, _text("A word", word))
             yield editor
             revision.set_note(EDITS, edits_json(editor.edits))
 
     def rename_sense(self, word: str, sense: int | str, name: str) -> None:
         """Name a sense, so that word#name pins it. An empty name takes the name away."""
         with self.editing_senses(word) as editor:
-            editor.rename(sense, name)
+            editor.rename(sense, _text("A name", name))
 
     def merge_senses(self, word: str, kept: int | str, absorbed: int | str) -> None:
         """Make one sense of two. Both numbers then pin it."""
@@ -288,18 +292,69 @@ def _whole(name: str, value: int, lowest: int = 0, highest: int = 2**40) -> int:
     return int(value)
 
 
+def _text(what: str, value: str) -> str:
+    if not isinstance(value, str):
+        raise UsageError(f"{what} must be a string, not {type(value).__name__}.")
+    return value
+
+
+def _several(name: str, values: Iterable[Any]) -> Iterable[Any]:
+    """A string would pass for its letters, and a mapping for its keys."""
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        remedy = " Pass its values()." if isinstance(values, Mapping) else ""
+        raise UsageError(f"{name} must be a list, even of one, not {type(values).__name__}.{remedy}")
+    return values
+
+
+def _folder(path: FilePath) -> Path:
+    if not isinstance(path, str | os.PathLike) or not path:  # Path would read "" as the current folder
+        raise UsageError(f"Name the index's folder with a string or a Path, not {path!r:.60}.")
+    return Path(path).expanduser() if Path(path).parts[:1] == ("~",) else Path(path)
+
+
+def _options(options: dict[str, Any]) -> SearchOptions:
+    """Settings often come from numpy, and what cannot be hashed must still get its message."""
+    for name, value in options.items():
+        if isinstance(value, np.generic):
+            options[name] = value.item()
+        elif not isinstance(value, str | int | float):
+            options[name] = repr(value) if name != "diversify" else bool(value)
+    return search_options(**options)
+
+
+def _page(results: Results, offset: int, k: int, is_filtered: bool) -> Results:
+    """Skip the first hits, and say why if that or the filter leaves none."""
+    remarks = list(results.remarks)
+    if k and 0 < len(results) <= offset:
+        remarks.append(f"The hits end at number {len(results):,}, before this page.")
+    elif k and is_filtered and not (results or remarks) and results.reading.terms.frequencies.any():
+        remarks.append("Some documents have the query's words, but none of them passes the filter.")
+    addresses, scores = results.addresses[offset:], results.score_array[offset:]
+    return replace(results, addresses=addresses, score_array=scores, remarks=remarks)
+
+
 def _sense_settings(senses: SenseSettings | str | bool | None) -> SenseSettings | None:
     if isinstance(senses, str):
         if senses not in PRESETS:
             raise UsageError(f"Unknown preset {senses!r}. Choose from: {', '.join(PRESETS)}.")
         return PRESETS[senses]
-    return SenseSettings() if senses is True else senses or None
+    if isinstance(senses, SenseSettings | None):
+        return senses
+    if senses not in (True, False):
+        raise UsageError(
+            f"senses must be True, False, a preset's name or SenseSettings(...), not {senses!r}."
+        )
+    return SenseSettings() if senses else None
 
 
 def _as_documents(records: Documents) -> Iterator[Document]:
     from senseir.formats.records import as_document
 
-    if isinstance(records, str | Mapping | os.PathLike):
+    if hasattr(records, "itertuples"):  # a data frame would pass for its columns' names
+        raise UsageError('Give a data frame\'s rows as dicts: frame.to_dict("records").')
+    if isinstance(records, str | Mapping) or not (
+        isinstance(records, Iterable) or hasattr(records, "__getitem__")
+    ):
         raise UsageError(
             "Give an iterable of documents, such as a list of dicts. To read files, pass senseir.Files(path)."
         )
@@ -313,11 +368,21 @@ def _as_record(document: Document) -> dict[str, Any]:
     return {"id": document.id, "title": document.title, "text": document.text, **(document.fields or {})}
 
 
-def _as_ids(ids: Iterable[str | int] | str) -> list[str]:
-    return [ids] if isinstance(ids, str) else [str(document_id) for document_id in ids]
+def _as_id(value: object) -> str:
+    """Anything else would become a string that is no document's id, and a deletion would do nothing."""
+    if isinstance(value, Hit):
+        return value.id
+    if isinstance(value, bytes | Mapping | list | tuple | None):
+        raise UsageError(f"An id is a string or a whole number, not {type(value).__name__}.")
+    return str(value)
 
 
-def _addresses(snapshot: Snapshot, ids: Iterable[str]) -> list[int]:
+def _as_ids(ids: Ids) -> list[str]:
+    is_several = isinstance(ids, Iterable) and not isinstance(ids, str | bytes | Mapping)
+    return list(map(_as_id, ids if is_several else [ids]))  # type: ignore[arg-type]
+
+
+def _addresses(snapshot: Snapshot, ids: Ids) -> list[int]:
     addresses = []
     for document_id in dict.fromkeys(_as_ids(ids)):
         if (address := snapshot.address_of(document_id)) is None:

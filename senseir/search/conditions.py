@@ -2,12 +2,14 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
+import numpy as np
+
 from senseir.errors import UsageError
-from senseir.formats.values import AmbiguousValueError, Comparable, Spelling, comparable
+from senseir.formats.values import AmbiguousValueError, Comparable, Spelling, comparable, readings
 
 Filter = Mapping[str, Any]
 """By field: a value, a list of values (any of them), or a range such as {"gte": 1990, "lt": 2000}."""
@@ -39,6 +41,26 @@ def parse_filters(expressions: Iterable[str]) -> dict[str, Any]:
     if both := sorted(values.keys() & ranges.keys()):
         raise UsageError(f"The filter on {both[0]} has both a value and a range. Give one of them.")
     return {**values, **ranges}
+
+
+def _plain(name: str, value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray) and not value.ndim:
+        value = str(value) if value.dtype.kind == "M" else value.item()
+    if isinstance(value, str | int | float | date):
+        return value
+    if value is None or callable(value) or isinstance(value, Iterable):
+        raise UsageError(f"The filter on {name} takes text, numbers and dates, not {value!r}.")
+    return str(value)
+
+
+def plain_condition(name: str, wanted: Any) -> tuple[Any, ...]:
+    """Return a range's (key, bound) pairs, or else the values, as Python's own types."""
+    if isinstance(wanted, Mapping):
+        return tuple((key, _plain(name, bound)) for key, bound in wanted.items())
+    if isinstance(wanted, Iterator):  # a search may read its filter more than once
+        raise UsageError(f"The filter on {name} is an iterator. Give a list.")
+    is_several = np.iterable(wanted) and not isinstance(wanted, str | bytes)
+    return tuple(_plain(name, value) for value in (wanted if is_several else [wanted]))
 
 
 def _is_bound(text: str) -> bool:
@@ -90,11 +112,9 @@ def range_test(name: str, bounds: Mapping[str, Any]) -> Callable[[Comparable], b
 
 
 def equality_test(wanted: Iterable[Any], spelling: Callable[[], Spelling]) -> Callable[[Any], bool]:
-    """Text must match exactly. A number matches its plain spelling, and a date any spelling of it."""
+    """Text must match exactly. A number matches its plain spelling, and a period any date in it."""
     texts, numbers, periods = set(), set(), []
     for value in wanted:
-        if not isinstance(value, str | int | float | date):
-            value = value.item() if hasattr(value, "item") else str(value)
         texts.add(str(value).lower() if isinstance(value, bool) else str(value))
         try:
             reading = comparable(value)
@@ -102,9 +122,14 @@ def equality_test(wanted: Iterable[Any], spelling: Callable[[], Spelling]) -> Ca
             continue
         if isinstance(reading, int | float):
             numbers.add(reading)
-        elif isinstance(reading, datetime) and (period := _period(value)):
+        if (isinstance(reading, datetime) or _YEAR_OR_MONTH.fullmatch(str(value))) and (
+            period := _period(value)
+        ):
             periods.append(period)
     truths = {text.lower() for text in texts}
+
+    def is_within(moment: object) -> bool:
+        return isinstance(moment, datetime) and any(first <= moment <= last for first, last in periods)
 
     def test(stored: Any) -> bool:
         if isinstance(stored, bool):
@@ -113,7 +138,7 @@ def equality_test(wanted: Iterable[Any], spelling: Callable[[], Spelling]) -> Ca
             return stored in numbers
         if stored in texts or not periods:
             return stored in texts
-        moment = comparable(stored, spelling())
-        return isinstance(moment, datetime) and any(first <= moment <= last for first, last in periods)
+        one, other = map(is_within, readings(stored.strip()))  # often it does not matter which is meant
+        return one if one == other else is_within(comparable(stored, spelling()))
 
     return test

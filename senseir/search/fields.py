@@ -1,8 +1,9 @@
 """Filtering and counting by stored field."""
 
+import weakref
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from itertools import chain
 from typing import Any
 
@@ -12,20 +13,21 @@ from senseir.arrays import Bools
 from senseir.errors import DataError, UsageError
 from senseir.formats.columns import fold_name
 from senseir.formats.values import AmbiguousValueError, Comparable, Spelling, comparable, spelling_of
-from senseir.search.conditions import Filter, equality_test, range_test
+from senseir.search.conditions import Filter, equality_test, plain_condition, range_test
 from senseir.storage.columns import Column, Value
 from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import pack
 
-_SEVERAL = (list, tuple, set, frozenset, range, np.ndarray)
+_VALUES_NAMED = 5
 
 
 class Fields:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._spelling = cache(self._find_spelling)
-        self._comparables = cache(self._read_comparables)
-        self._passing = lru_cache(maxsize=32)(self._find_passing)
+        weak = weakref.proxy(self)  # a cycle would keep a replaced commit's files mapped
+        self._spelling = cache(partial(Fields._find_spelling, weak))
+        self._comparables = cache(partial(Fields._read_comparables, weak))
+        self._passing = lru_cache(maxsize=32)(partial(Fields._find_passing, weak))
 
     @cached_property
     def names(self) -> list[str]:
@@ -33,6 +35,8 @@ class Fields:
 
     def resolve(self, name: str) -> str | None:
         """Return the stored name: the same, or else the only one that differs in case or in its nesting."""
+        if not isinstance(name, str):
+            raise UsageError(f"A field's name is a string, not {name!r}.")
         if name in self.names or name in ("id", "title"):
             return name
         close = [n for n in self.names if fold_name(name) in (fold_name(n), fold_name(n.rpartition(".")[2]))]
@@ -45,6 +49,8 @@ class Fields:
         """Return the field's column in each segment."""
         if (stored := self.resolve(name)) is None:
             raise UsageError(self._unknown(name))
+        if stored == "id":
+            raise UsageError("Each document has an id of its own, so there is nothing to count by id.")
         return [live.segment.column(stored) for live in self._snapshot.segments]
 
     def _find_spelling(self, name: str) -> Spelling:
@@ -93,15 +99,26 @@ class Fields:
             if (stored := self.resolve(name)) is None:
                 notes.append(self._unknown(name))
                 return [np.zeros_like(marked) for marked in marks]
-            is_range = isinstance(wanted, Mapping)
-            items = tuple(
-                wanted.items() if is_range else wanted if isinstance(wanted, _SEVERAL) else [wanted]
-            )
+            is_range, items = isinstance(wanted, Mapping), plain_condition(name, wanted)
             passing = self._passing(stored, is_range, items, repr(items))  # the repr tells True from 1
             marks = [marked & passed for marked, passed in zip(marks, passing, strict=True)]
-        if not any(marked.any() for marked in marks):
-            notes.append("No document passes the filter.")
+            if not any(marked.any() for marked in marks):
+                notes.append(self._why_none(stored, passing))
+                break
         return marks
+
+    def _why_none(self, name: str, passing: list[Bools]) -> str:
+        segments = self._snapshot.segments
+        if any((live.live & passed).any() for live, passed in zip(segments, passing, strict=True)):
+            return "No document passes all the filters at once."
+        values: dict[str, None] = {}
+        for live, column in zip(segments, self.columns(name), strict=True) if name != "id" else ():
+            codes = np.unique(column.codes[live.live[column.documents]])[:_VALUES_NAMED].tolist()
+            values |= dict.fromkeys(f"{column.values[code]!r:.60}" for code in codes)
+            if len(values) >= _VALUES_NAMED:
+                break
+        known = f" Its values include {', '.join(list(values)[:_VALUES_NAMED])}." if values else ""
+        return f"No document passes the filter on {name}.{known}"
 
     def counts(self, name: str, marks: list[Bools]) -> dict[Value, int]:
         """Count the marked documents by value, commonest first."""

@@ -1,5 +1,8 @@
+import gc
+import weakref
 from datetime import date
 
+import numpy as np
 import pytest
 
 from senseir import DataError, Index, UsageError
@@ -46,6 +49,11 @@ def index(tmp_path_factory):
         ({"date": {"lte": "1998-12-31"}}, "a"),
         ({"date": {"gt": 1998}}, "bc"),
         ({"date": "1999-02-01"}, "c"),  # 25/02 in the same field shows that days come first
+        ({"date": 1998}, "a"),
+        ({"date": ["2001-02", "1999-01"]}, "b"),
+        ({"date": np.datetime64("2001-02-25")}, "b"),
+        ({"year": {1999: "x"}.keys()}, "c"),
+        ({"year": np.array(1999)}, "c"),
         ({"code": "007"}, "b"),
         ({"ok": True}, "a"),
         ({"ok": 1}, "b"),
@@ -97,3 +105,47 @@ def test_dots_in_text_are_no_range():
     assert parse_filters(["path=../a", "n=5.."]) == {"path": ["../a"], "n": {"gte": "5"}}
     with pytest.raises(UsageError, match="FIELD=VALUE"):
         parse_filters(["year"])
+
+
+@pytest.mark.parametrize(
+    "conditions",
+    [{1: 2}, {"year": None}, {"year": [[1]]}, {"year": {"gte": [1]}}, {"year": abs}, {"year": iter([])}],
+)
+def test_a_filter_of_the_wrong_type_is_refused(index, conditions):
+    with pytest.raises(UsageError):
+        index.search("bank", filter=conditions)
+
+
+@pytest.mark.parametrize(
+    ("conditions", "note"),
+    [
+        ({"source": "wire"}, "No document passes the filter on meta.Source. Its values include 'Wire'."),
+        ({"year": 1999, "tags": "y"}, "No document passes all the filters at once."),
+        ({"id": "d"}, "Some documents have the query's words, but none of them passes the filter."),
+    ],
+)
+def test_a_filter_that_leaves_no_hits_says_why(index, conditions, note):
+    assert index.search("bank", filter=conditions).notes == [note]
+
+
+def test_a_note_names_no_value_of_a_deleted_document(build):
+    index = build([{"id": n, "text": "bank", "by": "gone" if n == 0 else "kept"} for n in range(9)])
+    index.delete([0])
+    assert index.search("bank", filter={"by": "x"}).notes[0].endswith("include 'kept'.")
+
+
+def test_counting_by_id_is_refused(index):
+    with pytest.raises(UsageError, match="nothing to count"):
+        index.search("bank").counts("id")
+
+
+def test_a_replaced_commit_is_freed_without_a_collection(build):
+    index = build(DOCUMENTS, senses=False)
+    index.search("bank", filter={"date": {"gte": 1999}})
+    replaced = weakref.ref(index.searcher.fields)
+    gc.disable()
+    try:
+        index.delete("a")
+        assert replaced() is None
+    finally:
+        gc.enable()
