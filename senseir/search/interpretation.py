@@ -11,14 +11,20 @@ from senseir.errors import UsageError
 from senseir.limits import MAX_PREFIX_TERMS, MAX_QUERY_CONSTRAINTS
 from senseir.search.inventory import Inventory
 from senseir.search.lexicon import Lexicon
-from senseir.search.matching import holding_any, holding_phrase
+from senseir.search.matching import holding_any, holding_phrase, holding_text
 from senseir.search.options import SearchOptions
 from senseir.search.syntax import Clause, parse
-from senseir.search.terms import WeightedTerms
+from senseir.search.terms import WeightedTerms, locate
 from senseir.search.weighting import restrict_to_titles, weigh_terms
 from senseir.storage.snapshot import Snapshot
 from senseir.text.analyzer import STOP
 from senseir.text.strings import pack
+
+_WORDS_READ_FOR_A_PHRASE = 200_000  # indexed words in the documents that may hold it
+_FOREIGN_OPERATORS = {
+    "AND": "AND is an ordinary word here. To require words, write +river +bank.",
+    "NOT": "NOT is an ordinary word here. To exclude a word, write bank -loan.",
+}
 
 
 class _Row(NamedTuple):
@@ -34,6 +40,7 @@ class _Part(NamedTuple):
     clause: Clause
     rows: list[_Row]
     offsets: list[int] | None
+    has_stop_words: bool = False
 
 
 class Interpretation:
@@ -59,6 +66,25 @@ class Interpretation:
         )
         if parts and not self.terms.terms:
             self.notes.append("The query only excludes. Add a word to search for.")
+        elif (
+            any(c.in_title for c in clauses)
+            and parts
+            and not (self._constraints or self.terms.frequencies.any())
+        ):
+            self.notes.append("No title has those words.")
+        self._note_foreign_syntax(clauses)
+
+    def _note_foreign_syntax(self, clauses: list[Clause]) -> None:
+        """Other engines' syntax is plain words here, which would mislead if nothing were said."""
+        texts = dict.fromkeys(clause.text for clause in clauses)
+        self.notes += [note for operator, note in _FOREIGN_OPERATORS.items() if operator in texts]
+        named = {name for name, _, value in (text.partition(":") for text in texts) if value}
+        if named:
+            fields = {name for live in self._snapshot.segments for name in live.segment.field_names}
+            self.notes += [
+                f"{name}: is an ordinary word here. To choose by that field, use the filter {name}=VALUE."
+                for name in sorted(named & fields - {"title"})
+            ]
 
     def _word_id(self, term: str) -> int:
         model = self._snapshot.model
@@ -85,12 +111,14 @@ class Interpretation:
             self.notes.append(
                 f"{clause.text!r} has only stop words, which are not indexed, so it was left out."
             )
-        return [_Part(clause, rows, offsets)]
+        return [_Part(clause, rows, offsets, any(term[0] == STOP for term in sequence))]
 
     def _prefix(self, clause: Clause, prefix: str) -> _Part:
         words = self._lexicon.starting_with(prefix, MAX_PREFIX_TERMS + 1)
         if len(words) > MAX_PREFIX_TERMS:
             self.notes.append(f"{prefix}* stands for only the {MAX_PREFIX_TERMS:,} commonest of its words.")
+        elif not words:
+            self.notes.append(f"No indexed word starts with {prefix!r}.")
         terms = dict.fromkeys(term for _, term in words[:MAX_PREFIX_TERMS]) or {f"{prefix}*": None}
         return _Part(clause, [_Row(term, clause.in_title, prefix=prefix) for term in terms], None)
 
@@ -137,18 +165,57 @@ class Interpretation:
         weighted.tables[row, pinned] = 1
         weighted.beliefs[row, pinned] = 1 / max(len(pinned), 1)
 
+    def _holding(self, part: _Part, among: list[Bools]) -> list[Bools]:
+        """Mark, in each segment, which of these documents hold a part."""
+        snapshot, (clause, rows, offsets, has_stop_words) = self._snapshot, part
+        distinct = {row: place for place, row in enumerate(dict.fromkeys(rows))}
+        weighted = self._weigh(list(distinct), SearchOptions(mode="word"))
+        weighted = weighted.select(np.array([distinct[row] for row in rows]))
+        held = [
+            holding_phrase(snapshot, segment, weighted, offsets, marks)
+            if offsets and len(offsets) > 1
+            else marks & holding_any(snapshot, segment, weighted.spans, weighted.tables)
+            for segment, marks in enumerate(among)
+        ]
+        if not has_stop_words:
+            return held
+        words = sum(
+            live.segment.lengths[marks].sum() for live, marks in zip(snapshot.segments, held, strict=True)
+        )
+        if words > _WORDS_READ_FOR_A_PHRASE:
+            self.notes.append(
+                f"Too much text may hold {clause.text!r} to check it, so a stop word stands for any word."
+            )
+            return held
+        return [
+            holding_text(snapshot, place, clause.text, clause.in_title, m) for place, m in enumerate(held)
+        ]
+
     def constrain(self, allowed: list[Bools] | None) -> list[Bools] | None:
         """Narrow each segment's allowed documents, where None is all the live ones."""
-        snapshot = self._snapshot
-        for clause, rows, offsets in self._constraints:
-            distinct = {row: place for place, row in enumerate(dict.fromkeys(rows))}
-            weighted = self._weigh(list(distinct), SearchOptions(mode="word"))
-            weighted = weighted.select(np.array([distinct[row] for row in rows]))
-            allowed = list(allowed or [live.live for live in snapshot.segments])
-            for segment, marks in enumerate(allowed):
-                if offsets and len(offsets) > 1:
-                    holding = holding_phrase(snapshot, segment, weighted, offsets, marks)
-                else:
-                    holding = holding_any(snapshot, segment, weighted.spans, weighted.tables)
-                allowed[segment] = marks & (~holding if clause.excluded else holding)
+        for part in sorted(self._constraints, key=lambda part: part.has_stop_words):  # those read text
+            before = allowed or [live.live for live in self._snapshot.segments]
+            allowed = self._holding(part, before)
+            if part.clause.excluded:
+                allowed = [marks & ~held for marks, held in zip(before, allowed, strict=True)]
+            if not any(marks.any() for marks in allowed):
+                if any(marks.any() for marks in before) and self._is_known(part):
+                    self.notes.append(self._why_none(part, before))
+                break
         return allowed
+
+    def _is_known(self, part: _Part) -> bool:
+        """An unknown word, prefix or sense has a note of its own."""
+        snapshot, terms = self._snapshot, [row.term for row in part.rows if row.pin is None]
+        return bool(terms and locate(snapshot.table, snapshot.live.table, pack(terms), len(terms))[1].all())
+
+    def _why_none(self, part: _Part, among: list[Bools]) -> str:
+        clause = part.clause
+        is_narrowed = int(sum(map(np.count_nonzero, among))) < self._snapshot.document_count
+        which = (
+            ("Every" if clause.excluded else "No")
+            + " document"
+            + " that meets the other conditions" * is_narrowed
+        )
+        text = clause.text + "*" * clause.is_prefix + (f"#{clause.pin}" if clause.pin else "")
+        return f"{which} has {text!r}{' in its title' * clause.in_title}."

@@ -74,7 +74,10 @@ class Lexicon:
             yield from map(words.__getitem__, np.flatnonzero(is_near).tolist())
 
     def suggestion(self, word: str) -> str | None:
-        """Return the commonest of the nearest words, within one edit (two from six letters on)."""
+        """Return the commonest of the nearest words, within one edit (two from six letters on).
+
+        One with the same letters comes first, since swapping two is the likeliest slip.
+        """
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
@@ -83,7 +86,7 @@ class Lexicon:
         counts = self._common_words[0]
         edits = 1 if len(word) < 6 else 2
         near = sorted(
-            (distance, -counts[candidate], candidate)
+            (distance, sorted(candidate) != sorted(word), -counts[candidate], candidate)
             for candidate, distance, _ in process.extract(
                 word,
                 list(self._within_reach(word, edits)),
@@ -92,5 +95,5 @@ class Lexicon:
                 limit=None,
             )
         )
-        found = self._searchable([candidate for _, _, candidate in near[:50]])
+        found = self._searchable([candidate for *_, candidate in near[:50]])
         return found[0][0] if found else None

@@ -1,5 +1,7 @@
 """Which documents hold a term or a phrase, whatever they score."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from senseir.arrays import Bools, Bytes, Floats, Longs, UInts
@@ -8,6 +10,7 @@ from senseir.search.similarity import count_and_sense_weight
 from senseir.search.terms import SPAN_END, SPAN_POSITIONS, SPAN_START, WeightedTerms
 from senseir.storage.postings import postings_of
 from senseir.storage.snapshot import Snapshot
+from senseir.text.folding import fold
 
 
 @leaf_kernel
@@ -78,4 +81,25 @@ def holding_phrase(
         if not len(starts):
             break
         marks[((starts + offsets[row]) >> 32).clip(0, len(marks) - 1)] = True
+    return marks
+
+
+def _run(terms: list[str]) -> str:
+    """Stop words keep their accents in a term, and a query may be typed without them."""
+    return " ".join(["", *(term if term.isascii() else fold(term) for term in terms), ""])
+
+
+def holding_text(snapshot: Snapshot, segment: int, phrase: str, in_title: bool, among: Bools) -> Bools:
+    """Mark the documents whose stored text has the phrase. Slow, but stop words have no postings."""
+    analyzer, numbers = snapshot.analyzer, np.flatnonzero(among).tolist()
+    wanted = _run(analyzer.sequences([phrase])[0])
+    documents = snapshot.segments[segment].segment.read(numbers)
+    terms, firsts = analyzer.sequences(
+        [part for d in documents for part in (d.title, "" if in_title else d.text)]
+    )
+    found = np.array(
+        [wanted in _run(terms[first:last]) for first, last in pairwise(firsts.tolist())], np.bool_
+    )
+    marks = np.zeros_like(among)
+    marks[numbers] = found.reshape(-1, 2).any(axis=1)
     return marks

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import accumulate, pairwise
 
 from senseir.text.analyzer import Analyzer
 
@@ -11,6 +12,8 @@ _WIDTH = 240  # characters
 _LEAD = 50  # shown before the first match
 _LONGEST_WORD = 30
 _PIECE = 100_000
+_LONGEST_GAP = 10  # characters between a phrase's words, as in " of the "
+_PAIR_WEIGHT = 1e-3
 
 
 def highlights(analyzer: Analyzer, text: str, terms: Mapping[str, float]) -> list[Span]:
@@ -41,10 +44,19 @@ def _pieces(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _best_start(analyzer: Analyzer, text: str, terms: Mapping[str, float]) -> int:
-    """Return the first match of the window whose distinct terms weigh most, in the first piece with any."""
+    """Return the first match of the window whose distinct terms weigh most, in the first piece with any.
+
+    Among equals, the best has the most neighbours in the query's order, so that a phrase is shown.
+    """
+    pairs = set(pairwise(terms))
     for offset, piece in _pieces(text):
         found, spans = analyzer.find(piece, terms)
         starts, ends = spans.T.tolist()
+        paired = [
+            pair in pairs and start - end <= _LONGEST_GAP
+            for pair, start, end in zip(pairwise(found), starts[1:], ends, strict=False)
+        ]
+        pairs_before = [0, *accumulate(paired)]
         inside: Counter[str] = Counter()
         best = (0.0, 0)
         weight, last = 0.0, 0
@@ -55,8 +67,9 @@ def _best_start(analyzer: Analyzer, text: str, terms: Mapping[str, float]) -> in
                 weight += 0 if inside[found[last]] else terms[found[last]]
                 inside[found[last]] += 1
                 last += 1
-            if not first or weight > best[0] + 1e-6:
-                best = (weight, start)
+            merit = weight + _PAIR_WEIGHT * (pairs_before[last - 1] - pairs_before[first])
+            if not first or merit > best[0] + 1e-6:
+                best = (merit, start)
             inside[found[first]] -= 1
             weight -= 0 if inside[found[first]] else terms[found[first]]
         if found:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-MAY_HAVE_SYNTAX = re.compile(r"""["“”„#*:]|(?<!\S)[+-]""")
+MAY_HAVE_SYNTAX = re.compile(r"""["“”„#*:]|(?<!\S)(?:[+-]|AND\s|NOT\s)""")
 
 _CLAUSE = re.compile(
     r"""

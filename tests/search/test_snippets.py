@@ -31,3 +31,8 @@ def test_the_snippet_is_the_stretch_with_most_of_the_query(build, padding):
 def test_a_match_in_the_title_shows_the_start_of_the_text(build):
     hit = build([{"id": "d", "title": "Grey heron", "text": "First " + "word " * 99}]).search("heron")[0]
     assert hit.title_highlights == [(5, 10)] and hit.snippet.startswith("First")
+
+
+def test_the_snippet_shows_the_phrase_before_its_words_apart(build):
+    text = f"art in this state {'lorem ipsum ' * 50} a state of the art kiln"
+    assert "state of the art" in build({"d": text}, senses=False).search('"state of the art"')[0].snippet

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from senseir import Index
+from senseir.search import interpretation
 from senseir.search.syntax import Clause, parse
 from tests.corpora import TINY
 from tests.oracles import document_terms
@@ -29,6 +30,12 @@ def index(tmp_path_factory):
         ("“rivers banks” cruise", "order far"),
         ('"bank river"', ""),  # a phrase does not run from the title into the text
         ('"bank of the river"', "gap"),
+        ('"bank in a river"', ""),
+        ('"the river"', "order gap"),
+        ('"river was"', ""),
+        ('river -"the river"', "reversed far"),
+        ('title:"the bank"', ""),
+        ('"the river" -mail', "order"),
         ('"river river river"', "far"),
         ('river -"river bank"', "reversed gap"),
         ("+steep river", "order"),
@@ -63,6 +70,46 @@ def test_what_is_not_syntax_is_plain_words(build, query):
     tiny = build(TINY)
     results, plain = tiny.search(query), tiny.search(query, plain=True)
     assert len(results) == 2 and results.ids == plain.ids and results.scores == pytest.approx(plain.scores)
+
+
+def test_a_phrase_finds_its_stop_words_without_their_accents(build):
+    index = build({"a": "la porte après minuit", "b": "la porte avant minuit"}, stop_words=["après", "apres"])
+    assert index.search('"porte apres minuit"').ids == ["a"]
+
+
+def test_stop_words_stand_for_any_word_where_too_much_text_would_be_read(index, monkeypatch):
+    monkeypatch.setattr(interpretation, "_WORDS_READ_FOR_A_PHRASE", 1)
+    results = index.search('"bank in a river"')
+    assert results.ids == ["gap"] and "stands for any word" in results.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("query", "note"),
+    [
+        ('"steep river"', "No document has 'steep river'."),
+        ("+steep +cruise", "No document that meets the other conditions has 'cruise'."),
+        ("+title:steep", "No document has 'steep' in its title."),
+        ("title:steep", "No title has those words."),
+        ("zzz*", "No indexed word starts with 'zzz'."),
+        ("+zzzzzz river", "No document has 'zzzzzz'."),
+    ],
+)
+def test_syntax_that_leaves_no_hits_says_why_once(index, query, note):
+    results = index.search(query)
+    assert results == [] and results.notes == [note]
+
+
+@pytest.mark.parametrize(
+    ("query", "advice"),
+    [("crane NOT bird", "-loan"), ("crane AND bird", "+river"), ("topic:bird", "topic=VALUE")],
+)
+def test_the_syntax_of_other_engines_is_plain_words_with_advice(crane_index, query, advice):
+    results = crane_index.search(query)
+    assert results.ids == crane_index.search(query, plain=True).ids and advice in results.notes[0]
+
+
+def test_swapped_letters_are_suggested_before_a_commoner_word(build):
+    assert build({"a": "open tone", "b": "opie opie", "c": "opie"}).search("opne").suggestion == "open"
 
 
 def test_a_clause_may_combine_marks():
