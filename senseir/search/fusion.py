@@ -1,29 +1,48 @@
 """Joining the word and sense rankings by the sum of ranks (Schütze and Pedersen 1995)."""
 
-from dataclasses import replace
+from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
+from senseir.arrays import Bools, Longs
 from senseir.search.explanation import Part
 from senseir.search.results import Results
 
 RANK_SUM_DEPTH = 10_000
-"""Each ranking is cut here, unless more hits are asked for. A document below the cut earns nothing."""
+"""A document below this rank earns nothing, however many hits are asked for."""
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class _FusedResults(Results):
+    """It has the sense ranking's reading of the query, and the word ranking's matches, which are more."""
+
+    by_word: Results
+
+    @cached_property
+    def matches(self) -> list[Bools]:
+        return self.by_word.matches
+
+
+def _points(results: Results, depth: int) -> Longs:
+    return (min(depth, RANK_SUM_DEPTH) - np.arange(len(results))).clip(0)
 
 
 def fuse_by_rank(by_word: Results, by_sense: Results, depth: int, k: int) -> Results:
-    """A document earns depth + 1 - rank from each ranking. Ties keep the word ranking's order."""
+    """A document earns a point less for each rank down each ranking. Ties keep the word ranking's order."""
     listed = np.concatenate([by_word.addresses, by_sense.addresses])
-    points = np.concatenate([depth - np.arange(len(by_word)), depth - np.arange(len(by_sense))])
+    points = np.concatenate([_points(by_word, depth), _points(by_sense, depth)])
     addresses, first_listed, places = np.unique(listed, return_index=True, return_inverse=True)
     scores = np.bincount(places, points, len(addresses)).astype(np.float32)
     best = np.lexsort((first_listed, -scores))[:k]
 
     def explain(address: int) -> list[Part]:
         return [
-            Part(f"{name} rank {place + 1}", float(depth - place), kind="rank")
+            Part(f"{name} rank {place + 1}", float(_points(results, depth)[place]), kind="rank")
             for name, results in (("word", by_word), ("sense", by_sense))
             for place in np.flatnonzero(results.addresses == address).tolist()
         ]
 
-    return replace(by_sense, addresses=addresses[best], score_array=scores[best], explain=explain)
+    shared = {field.name: getattr(by_sense, field.name) for field in fields(Results)}
+    shared.update(addresses=addresses[best], score_array=scores[best], explain=explain)
+    return _FusedResults(**shared, by_word=by_word)
