@@ -2,6 +2,8 @@
 
 import os
 import sys
+from difflib import get_close_matches
+from inspect import cleandoc
 from pkgutil import resolve_name
 
 import click
@@ -32,7 +34,18 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return resolve_name(f"senseir.cli.{_COMMANDS[cmd_name]}") if cmd_name in _COMMANDS else None
+        if cmd_name not in _COMMANDS:
+            return None
+        found: click.Command = resolve_name(f"senseir.cli.{_COMMANDS[cmd_name]}")
+        found.short_help = cleandoc(found.help or "").partition("\n\n")[0]  # or click cuts it short
+        return found
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _COMMANDS and (close := get_close_matches(args[0], _COMMANDS, 1, 0.55)):
+            ctx.fail(f"No such command {args[0]!r}. Did you mean {close[0]!r}?")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> None:
         try:

@@ -32,7 +32,7 @@ def describe_new_index(index: "Index", shown_path: Path) -> None:
     for note in index.notes:
         warn(one_line(note))
     if empty := facts["empty_documents"]:
-        warn(f"{empty:,} empty documents: they are stored, but have no word to find them by.")
+        warn(f"{empty:,} empty document{'s' * (empty != 1)}: stored, but with no word to be found by.")
     if facts["sense_settings"] and not facts["clusters"]:
         warn("The collection is too small for senses, so searches will rank by words.")
     documents, words = facts["documents"], facts["words_with_senses"]

@@ -1,5 +1,7 @@
 """senseir search"""
 
+import re
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +16,20 @@ if TYPE_CHECKING:
     from senseir.search.results import Hit
 
 _SHOWN_VALUES = 20
+_EXCLUSION = re.compile(r'-(?:[^\W\d]\D|["“„]).*', re.DOTALL)  # but not -h, -k or -k5
+
+
+class _Search(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Keep -loan in the query: click would refuse it, and read -house as -h. A space hides the dash."""
+        valued = {
+            name for p in self.params if isinstance(p, click.Option) and not p.is_flag for name in p.opts
+        }
+        hidden = [
+            f" {arg}" if _EXCLUSION.fullmatch(arg) and before not in valued else arg
+            for before, arg in pairwise(["", *args])
+        ]
+        return super().parse_args(ctx, hidden)
 
 
 def _describe(part: "Part") -> str:
@@ -38,7 +54,7 @@ def _print_hit(rank: int, hit: "Hit", explain: bool) -> None:
         say(one_line(_describe(part)))
 
 
-@click.command()
+@click.command(cls=_Search)
 @click.argument("words", nargs=-1, metavar="QUERY")
 @index_option
 @click.option("-k", type=click.IntRange(min=0), default=10, show_default=True, help="The number of hits.")
@@ -69,7 +85,8 @@ def search(
     if like and context.get_parameter_source("mode") is ParameterSource.DEFAULT:
         options["mode"] = "expanded"
     conditions = parse_filters(filters)
-    results = open_index(index_path).search(" ".join(words), filter=conditions, relevant=like, **options)
+    query = " ".join(word[1:] if word.startswith(" -") else word for word in words)
+    results = open_index(index_path).search(query, filter=conditions, relevant=like, **options)
     counts = {field: results.counts(field) for field in count_by}
     for note in results.notes:
         warn(one_line(note))
@@ -80,7 +97,9 @@ def search(
         say(one_line(f"{sense.word}#{sense.sense} ({sense.weight:.0%}): {sense.name or sense.label}"))
     for rank, hit in enumerate(results, start=options["offset"] + 1):
         _print_hit(rank, hit, explain)
-    if not results:
+    if not options["k"]:
+        say(f"Matches: {results.total:,}")
+    elif not results:
         warn("No hits.")
     for field, by_value in counts.items():
         say(one_line(f"Matches by {field}:"))

@@ -72,3 +72,21 @@ def test_help_loads_no_numpy_and_search_no_scikit_learn(crane_index):
     assert not modules_loaded_by("--help") & {"numpy", "numba"}
     loaded = modules_loaded_by("search", "crane bird", "--index", str(crane_index.path))
     assert "numba" in loaded and not loaded & {"sklearn", "scipy.sparse", "pandas", "tqdm"}
+
+
+@pytest.mark.parametrize(
+    "words", [["crane", "-heron"], ["-marsh crane"], ["crane", "-keel"], ["--", "-nest", "crane"]]
+)
+def test_an_excluded_word_is_not_taken_for_an_option(crane_index, words):
+    answer = json.loads(search(crane_index, "--json", "-k5", *words).stdout)
+    assert answer["query"] == " ".join(words).removeprefix("-- ") and len(answer["hits"]) == 5
+
+
+def test_asking_for_no_hits_counts_the_matches(crane_index):
+    result = search(crane_index, "crane", "-k", "0")
+    assert (result.stdout, result.stderr) == (f"Matches: {crane_index.search('crane').total}\n", "")
+
+
+def test_help_cuts_no_summary_short_and_a_misspelt_command_gets_a_suggestion():
+    assert "...\n" not in CliRunner().invoke(command, ["--help"]).stdout.partition("Commands:")[2]
+    assert "Did you mean 'search'?" in CliRunner().invoke(command, ["serach"]).stderr
