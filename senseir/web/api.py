@@ -61,9 +61,12 @@ def choices(request: Request, asked: Annotated[parameters.Choices, Query()]) -> 
 def facets(request: Request, asked: Annotated[parameters.Facets, Query()]) -> Json:
     """A query's matches counted by each field's values. A field's own filter does not narrow its counts."""
     index, conditions, counted = _index(request), asked.conditions(), []
+    stored = index.searcher.fields.resolve
+    narrowed = index.search(asked.q, 0, filter=conditions, mode="word")
     for field in asked.field:
-        others = {name: wanted for name, wanted in conditions.items() if name != field}
-        counts = index.search(asked.q, 0, filter=others, mode="word").counts(field)
+        others = {name: wanted for name, wanted in conditions.items() if stored(name) != stored(field)}
+        found = narrowed if others == conditions else index.search(asked.q, 0, filter=others, mode="word")
+        counts = found.counts(field)
         counted.append(
             {"field": field, "values": list(islice(counts.items(), asked.k)), "total": len(counts)}
         )

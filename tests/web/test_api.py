@@ -146,3 +146,9 @@ def test_an_index_without_senses_answers_all_that_the_page_asks(build, client_of
     assert client.get("/api/map?word=bank").json() == {"points": []}
     assert client.get("/api/concordance?word=bank").json() == {"lines": []}
     assert client.get("/api/facets?q=bank&field=title").status_code == 200
+
+
+def test_a_fields_own_filter_does_not_narrow_its_counts_in_any_spelling(ask):
+    assert ask("facets", q="crane", field="topic", filter="Topic=bird") == ask(
+        "facets", q="crane", field="topic"
+    )
