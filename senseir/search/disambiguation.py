@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Floats, Int8s, Ints, Longs
-from senseir.compiled import inner_kernel, leaf_kernel, vector_kernel
+from senseir.compiled import inner_kernel, leaf_kernel, signed, vector_kernel
 from senseir.search.options import SearchOptions
 from senseir.search.terms import TABLE_SIZE, WeightedTerms
 from senseir.senses.contexts import query_context
@@ -56,7 +56,7 @@ def _length(vector: Floats) -> np.float32:
 
 
 @inner_kernel
-def _factor(exponent: float) -> np.float32:
+def _factor(exponent: float | np.float32) -> np.float32:
     return np.float32(np.exp(min(max(np.float32(exponent), -_LARGEST_EXPONENT), _LARGEST_EXPONENT)))
 
 
@@ -132,7 +132,7 @@ def _weigh_clusters(
         backward, has_sense = is_pair and holders[words[1]] < holders[words[0]], False
         for step in range(len(words)):
             row = starts[query + 1] - 1 - step if backward else starts[query] + step
-            word = np.int64(word_ids[row])
+            word = signed(word_ids[row])
             if word < 0 or cluster_starts[word + 1] - cluster_starts[word] < 2:
                 continue
             if not query_context(word_vectors, words, word, context):

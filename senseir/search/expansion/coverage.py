@@ -33,8 +33,8 @@ def meet(
             posting = seek(postings.documents, signed(spans[row, segment, SPAN_START]), end, document)
             if posting == end or postings.documents[posting] != document:
                 continue
-            score += posting_score(postings, posting, similarity, weight, tables[row])
-            held = min(count_and_sense_weight(postings, posting, tables[row])[1], 1)
+            score += float(posting_score(postings, posting, similarity, weight, tables[row]))
+            held = min(float(count_and_sense_weight(postings, posting, tables[row])[1]), 1.0)
             covered += (held > 0) * np.sqrt(weight)
             for place in range(OPENING_WORDS if word_ids[row] != NO_WORD else 0):
                 if words[hit, KEY_WORDS + place] == word_ids[row]:

@@ -38,7 +38,7 @@ def _addresses(segment: Segment, model: SenseModel) -> list[int]:
     with reading(segment.file):
         rows = segment.descriptions
         for name, (dtype, width) in kinds.items():
-            if name not in rows or (rows[name].dtype, rows[name].shape) != (dtype, (segment.ids.size, width)):
+            if name not in rows or rows[name].dtype != dtype or rows[name].shape != (segment.ids.size, width):
                 raise ValueError(f"its documents' {name} do not fit the sense model")
     return addresses(tuple(rows[name] for name in kinds))
 

@@ -38,13 +38,14 @@ def votes_from_lists(
 ) -> tuple[Longs, Floats]:
     """Return the listed words with the most votes, strongest first, without those of the query."""
     voted, votes, size = np.empty(words.size + 1, np.int64), np.zeros(words.size + 1, np.float32), 0
+    places = np.zeros(1 << 16, np.int32)  # in voted, plus one
     for hit, say in enumerate(says):
         for place in range(words.shape[1] if say else 0):
-            voted[size], at = words[hit, place], 0
-            while voted[at] != words[hit, place]:
-                at += 1
-            votes[at] += say * strengths[hit, place]
-            size += at == size
+            word = words[hit, place]
+            if not places[word]:
+                voted[size], places[word] = word, size + 1
+                size += 1
+            votes[places[word] - 1] += say * strengths[hit, place]
     for word in written:
         for at in range(size):
             votes[at] *= voted[at] != word
