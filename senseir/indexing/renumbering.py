@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from xxhash import xxh3_64_hexdigest
 
 from senseir.arrays import Longs
 from senseir.errors import StorageError
@@ -23,6 +24,11 @@ _BITS = 16
 _HIGHEST = 2**_BITS - 1
 
 
+def _key(term: str) -> str:
+    """The note outlives a term's documents, so it must not spell out a word that was purged."""
+    return xxh3_64_hexdigest(term.encode())
+
+
 def _senses_by_cluster(model: SenseModel) -> Longs:
     """Return word id * 2**16 + sense number for each cluster."""
     counts = np.diff(model.cluster_starts)
@@ -34,7 +40,8 @@ def _highest_numbers(model: SenseModel | None) -> dict[str, int]:
         return {}
     terms = model.vocabulary.terms
     return {
-        terms[sense >> _BITS]: sense & _HIGHEST for sense in np.unique(_senses_by_cluster(model)).tolist()
+        _key(terms[sense >> _BITS]): sense & _HIGHEST
+        for sense in np.unique(_senses_by_cluster(model)).tolist()
     }
 
 
@@ -75,7 +82,7 @@ def _numbered(model: SenseModel, inherited: Longs, used: dict[str, int]) -> Sens
         numbers[model.clusters_of(word)] = model.cluster_senses[model.clusters_of(word)]
     fresh, places = np.unique(own[numbers == 0], return_inverse=True)
     words, terms = fresh >> _BITS, model.vocabulary.terms
-    highest = np.array([used.get(terms[word], 0) for word in words.tolist()], np.int64)
+    highest = np.array([used.get(_key(terms[word]), 0) for word in words.tolist()], np.int64)
     numbers[numbers == 0] = (highest + 1 + np.arange(len(fresh)) - words.searchsorted(words))[places]
     if numbers.max(initial=0) > _HIGHEST:
         raise StorageError(
@@ -120,8 +127,8 @@ def renumber(
     """Return the model with its final numbers, and the notes that the index must keep, by purpose."""
     old, edits = earlier.model, read_edits(earlier)
     used: dict[str, int] = earlier.note(_USED, {})
-    for term, number in _highest_numbers(old.senses if old else None).items():
-        used[term] = max(used.get(term, 0), number)
+    for key, number in _highest_numbers(old.senses if old else None).items():
+        used[key] = max(used.get(key, 0), number)
     if not used:
         return model, {}
     if model:
@@ -130,5 +137,5 @@ def renumber(
             inherited = _inherited_numbers(model, old, edits, staged, resources)
         model = _numbered(model, inherited, used)
     shown = _highest_numbers(model)
-    retired = {term: number for term, number in sorted(used.items()) if number > shown.get(term, 0)}
+    retired = {key: number for key, number in sorted(used.items()) if number > shown.get(key, 0)}
     return model, {_USED: retired, EDITS: edits_json(_surviving(edits, model, notes))}
