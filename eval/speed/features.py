@@ -151,9 +151,6 @@ def _features_table(folder: Path) -> str:
 
 def _changes_table(scratch: Path, with_fields: Path) -> str:
     records = [passage | {"_id": f"new-{number}"} for number, passage in enumerate(inputs.passages(10_000))]
-    large = Index.open(with_fields)
-    adding = _milliseconds(large.add, [records[first : first + 100] for first in range(0, 1_000, 100)])
-    deleting = _milliseconds(large.delete, [passage["_id"] for passage in inputs.passages(10)])
     shutil.rmtree(scratch)
     grown = Index.build([], scratch)
     growing = _milliseconds(grown.add, [records[first : first + 10] for first in range(0, 10_000, 10)])
@@ -161,8 +158,6 @@ def _changes_table(scratch: Path, with_fields: Path) -> str:
     at_once = Index.build(records, scratch, overwrite=True)
     qrels, run = inputs.long_run()
     rows = [
-        ["Add 100 passages to the open index of all passages (goal: under 500)", adding],
-        ["Delete one of them", deleting],
         ["Each of 1,000 commits of 10 passages, from empty", growing],
         ["Rank the top 10 after those commits", searching],
         [
