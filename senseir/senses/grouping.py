@@ -20,10 +20,10 @@ _LEAST_SHARE = 0.04
 _FEWEST_USES = 3
 
 _TOPIC_WEIGHT = 1.5  # against 1 for the neighbours
-_OWN_CLOSENESS = 0.3  # a cluster's with itself; the rest is the chance of its few contexts
-_USUAL_OVERLAP, _USUAL_OVERLAP_WEIGHT = 0.3, 0.35  # assumed where few neighbours recur
-_DOUBT = 0.5  # over the root of the smaller group's uses: a new sense needs evidence
-_SAME_SENSE = 0.75
+_OWN_CLOSENESS = 0.35  # a cluster's with itself; the rest is the chance of its few contexts
+_USUAL_OVERLAP, _USUAL_OVERLAP_WEIGHT = 0.1, 0.5  # assumed where few neighbours recur
+_DOUBT = 0.9  # over the root of the smaller group's uses: a new sense needs evidence
+_SAME_SENSE = 0.69
 
 
 @inner_kernel
