@@ -59,7 +59,7 @@ def test_random_changes_agree_with_a_dict(build, monkeypatch, seed):
             assert index.add(documents.values()) == len(documents)
             model = model | documents
         elif action == "delete":
-            assert index.delete(documents) == len(model.keys() & documents)
+            assert index.delete(documents.keys()) == len(model.keys() & documents)
             model = {name: document for name, document in model.items() if name not in documents}
         elif action == "merge":
             before, entries = scores(index, "crane bird steel"), index.snapshot.manifest.segments
