@@ -20,7 +20,7 @@ from senseir.storage.snapshot import Snapshot
 from senseir.text.analyzer import STOP
 from senseir.text.strings import pack
 
-_WORDS_READ_FOR_A_PHRASE = 200_000  # indexed words in the documents that may hold it
+_WORDS_READ_FOR_A_PHRASE = 1_000_000  # indexed words in the documents that may hold it
 _FOREIGN_OPERATORS = {
     "AND": "AND is an ordinary word here. To require words, write +river +bank.",
     "NOT": "NOT is an ordinary word here. To exclude a word, write bank -loan.",
@@ -187,9 +187,7 @@ class Interpretation:
                 f"Too much text may hold {clause.text!r} to check it, so a stop word stands for any word."
             )
             return held
-        return [
-            holding_text(snapshot, place, clause.text, clause.in_title, m) for place, m in enumerate(held)
-        ]
+        return holding_text(snapshot, clause.text, clause.in_title, held) if words else held
 
     def constrain(self, allowed: list[Bools] | None) -> list[Bools] | None:
         """Narrow each segment's allowed documents, where None is all the live ones."""

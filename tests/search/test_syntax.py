@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from senseir import Index
@@ -153,6 +153,25 @@ def test_a_phrase_finds_what_a_scan_of_the_text_finds(crane_index, words):
         if f" {wanted} " in f" {' '.join(document_terms(analyzer, {'text': d['text']}))} "
     }
     assert set(crane_index.search(f'"{wanted}"', 400).ids) == expected
+
+
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["the", "of", "bank", "mud"]), max_size=4).map(" ".join),
+        min_size=9,
+        max_size=9,
+    )
+)
+@settings(max_examples=15)
+def test_a_phrase_with_stop_words_finds_what_a_scan_finds_in_any_segment(tmp_path_factory, texts):
+    phrase = f"{texts.pop()} bank"
+    documents = [{"id": str(n), "title": texts[n], "text": texts[n + 4]} for n in range(4)]
+    index = Index.build(documents[:2], tmp_path_factory.mktemp("stop"), senses=False)
+    index.add(documents[2:])
+    for words in (phrase.split(), phrase.split()[::-1]):
+        wanted = " ".join(words)
+        expected = {d["id"] for d in documents if wanted in d["title"] or wanted in d["text"]}
+        assert set(index.search(f'"{wanted}"').ids) == expected
 
 
 def test_an_unknown_word_gets_a_suggestion(crane_index):
