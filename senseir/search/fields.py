@@ -2,7 +2,8 @@
 
 import weakref
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from functools import cache, cached_property, lru_cache, partial
 from itertools import chain
 from typing import Any
@@ -12,13 +13,30 @@ import numpy as np
 from senseir.arrays import Bools
 from senseir.errors import DataError, UsageError
 from senseir.formats.columns import fold_name
-from senseir.formats.values import AmbiguousValueError, Comparable, Spelling, comparable, spelling_of
+from senseir.formats.values import (
+    AmbiguousValueError,
+    Comparable,
+    Spelling,
+    comparable,
+    readings,
+    spelling_of,
+)
 from senseir.search.conditions import Filter, equality_test, plain_condition, range_test
 from senseir.storage.columns import Column, Value
 from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import pack
 
 _VALUES_NAMED = 5
+_DATES_SAMPLED = 20
+_PERIODS: dict[str, Callable[[datetime], Value]] = {
+    "year": lambda moment: moment.year,
+    "month": lambda moment: f"{moment.year:04}-{moment.month:02}",
+}
+
+
+def _moments(value: Value) -> list[datetime]:
+    """Return the dates that a stored value may spell."""
+    return [r for r in readings(value.strip()) if isinstance(r, datetime)] if isinstance(value, str) else []
 
 
 class Fields:
@@ -27,6 +45,7 @@ class Fields:
         weak = weakref.proxy(self)  # a cycle would keep a replaced commit's files mapped
         self._spelling = cache(partial(Fields._find_spelling, weak))
         self._comparables = cache(partial(Fields._read_comparables, weak))
+        self._periods = cache(partial(Fields._read_periods, weak))
         self._passing = lru_cache(maxsize=32)(partial(Fields._find_passing, weak))
 
     @cached_property
@@ -34,13 +53,25 @@ class Fields:
         return sorted({name for live in self._snapshot.segments for name in live.segment.field_names})
 
     def resolve(self, name: str) -> str | None:
-        """Return the stored name: the same, or else the only one that differs in case or in its nesting."""
+        """Return the stored name: the same, or else the only one that differs in case or in its nesting.
+
+        Unless such a field is stored, FIELD.year and FIELD.month name the periods of a field's dates.
+        """
         if not isinstance(name, str):
             raise UsageError(f"A field's name is a string, not {name!r}.")
         if name in self.names or name in ("id", "title"):
             return name
         close = [n for n in self.names if fold_name(name) in (fold_name(n), fold_name(n.rpartition(".")[2]))]
+        dated, _, period = name.rpartition(".")
+        if not close and period in _PERIODS and dated in self.names:
+            return name
         return close[0] if len(close) == 1 else None
+
+    def holds_dates(self, name: str) -> bool:
+        """Judge by the first few values."""
+        columns = (live.segment.column(name) for live in self._snapshot.segments)
+        values = next((column.values[:_DATES_SAMPLED] for column in columns if column.values), [])
+        return sum(bool(_moments(value)) for value in values) > len(values) / 2
 
     def _unknown(self, name: str) -> str:
         return f"No document has the field {name!r}. The fields are: {', '.join(['id', *self.names][:30])}."
@@ -51,7 +82,31 @@ class Fields:
             raise UsageError(self._unknown(name))
         if stored == "id":
             raise UsageError("Each document has an id of its own, so there is nothing to count by id.")
+        if stored != "title" and stored not in self.names:
+            return self._periods(*stored.rsplit(".", 1))
         return [live.segment.column(stored) for live in self._snapshot.segments]
+
+    def _period_of(self, name: str, period: str, value: Value) -> Value | None:
+        possible = set(map(_PERIODS[period], _moments(value)))
+        if len(possible) < 2:  # 01/02/2024 is in 2024 either way
+            return next(iter(possible), None)
+        try:
+            moment = comparable(value, self._spelling(name))
+        except AmbiguousValueError as error:
+            raise DataError(
+                f"Cannot tell the {period} of {name}: in the stored documents, {error}"
+            ) from error
+        return _PERIODS[period](moment) if isinstance(moment, datetime) else None
+
+    def _read_periods(self, name: str, period: str) -> list[Column]:
+        columns = []
+        for values, documents, codes in self.columns(name):
+            periods = [self._period_of(name, period, value) for value in values]
+            distinct = [value for value in dict.fromkeys(periods) if value is not None]
+            places: dict[Value | None, int] = {value: place for place, value in enumerate(distinct)}
+            recoded = np.array([places.get(value, -1) for value in periods], np.int64)[codes]
+            columns.append(Column(distinct, documents[recoded >= 0], recoded[recoded >= 0]))
+        return columns
 
     def _find_spelling(self, name: str) -> Spelling:
         return spelling_of(chain.from_iterable(column.values for column in self.columns(name)))

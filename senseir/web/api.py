@@ -16,6 +16,7 @@ from senseir.web.choices import sense_choices
 from senseir.web.excerpts import excerpt
 
 _WORDS_TO_TRY = 8
+_FIELDS_JUDGED = 20
 _CSV: dict[str, Any] = {
     "response_class": Csv,
     "status_code": 200,
@@ -147,4 +148,5 @@ def info(request: Request) -> Json:
     index = _index(request)
     summary = index.info()
     del summary["path"]
-    return Json({"name": index.path.name, **summary})
+    dated = filter(index.searcher.fields.holds_dates, summary["fields"][:_FIELDS_JUDGED])
+    return Json({"name": index.path.name, **summary, "date_fields": list(dated)})

@@ -29,6 +29,8 @@ async def _page(request: Request) -> FileResponse:
 
 
 async def _invalid(request: Request, error: RequestValidationError) -> Json:
+    if any(fault["type"] == "json_invalid" or fault["loc"] == ("body",) for fault in error.errors()):
+        return refusal(422, "The body must be a JSON object, sent with Content-Type: application/json.")
     faults = (
         f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: "
         + ("There is no such parameter" if fault["type"] == "extra_forbidden" else fault["msg"])

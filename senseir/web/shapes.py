@@ -129,6 +129,7 @@ class Info(BaseModel):
     generation: int = Field(description="Grows with each commit")
     documents: int
     fields: list[str]
+    date_fields: list[str] = Field(description="Those of the first 20 fields that have a .year and a .month")
     words_with_senses: int
 
 

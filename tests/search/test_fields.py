@@ -54,6 +54,8 @@ def index(tmp_path_factory):
         ({"date": np.datetime64("2001-02-25")}, "b"),
         ({"year": {1999: "x"}.keys()}, "c"),
         ({"year": np.array(1999)}, "c"),
+        ({"date.year": {"gte": 1999}}, "bc"),
+        ({"date.month": "1999-02"}, "c"),
         ({"code": "007"}, "b"),
         ({"ok": True}, "a"),
         ({"ok": 1}, "b"),
@@ -132,6 +134,20 @@ def test_a_note_names_no_value_of_a_deleted_document(build):
     index = build([{"id": n, "text": "bank", "by": "gone" if n == 0 else "kept"} for n in range(9)])
     index.delete([0])
     assert index.search("bank", filter={"by": "x"}).notes[0].endswith("include 'kept'.")
+
+
+def test_dates_are_counted_by_year_and_month(index):
+    results = index.search("bank apple")
+    assert results.counts("date.year") == {1998: 1, 1999: 1, 2001: 1}
+    assert results.counts("date.month") == {"1998-12": 1, "1999-02": 1, "2001-02": 1}
+    assert results.counts("tags.year") == {}
+
+
+def test_a_date_of_unknown_order_has_a_year_but_no_month(build):
+    results = build([{"id": "a", "text": "bank", "on": "01/02/2024"}]).search("bank")
+    assert results.counts("on.year") == {2024: 1}
+    with pytest.raises(DataError, match="2024-01-02 or 2024-02-01"):
+        results.counts("on.month")
 
 
 def test_counting_by_id_is_refused(index):

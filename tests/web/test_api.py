@@ -152,3 +152,9 @@ def test_a_fields_own_filter_does_not_narrow_its_counts_in_any_spelling(ask):
     assert ask("facets", q="crane", field="topic", filter="Topic=bird") == ask(
         "facets", q="crane", field="topic"
     )
+
+
+@pytest.mark.parametrize(("body", "kind"), [('{"text": "crane"}', "text/plain"), ("{", "application/json")])
+def test_a_body_that_is_not_read_as_json_gets_the_remedy(client, body, kind):
+    response = client.post("/api/tag", content=body, headers={"Content-Type": kind})
+    assert response.status_code == 422 and "Content-Type: application/json" in response.json()["detail"]

@@ -26,7 +26,13 @@ def index(tmp_path_factory):
             "topic": MARKUP,
         },
         {"id": "long", "text": LONG_TEXT},
-        {"id": "wide", "title": "W" * 300, "text": "okapi " + "w" * 300, "topic": "w" * 300},
+        {
+            "id": "wide",
+            "title": "W" * 300,
+            "text": "okapi " + "w" * 300,
+            "topic": "w" * 300,
+            "date": "2019-03-04",
+        },
     ]
     return Index.build([*ambiguous_documents(), *odd], tmp_path_factory.mktemp("page"))
 
@@ -226,6 +232,21 @@ def test_every_page_fits_a_phone(page):
         page.goto(address)
         assert settled(page).locator(".problem").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= 340, address
+
+
+def test_a_bad_filter_can_be_removed_and_a_value_replaces_its_fields_range(page, index):
+    visit(page, "/", q="nest", mode="word", filter="year").get_by_label("Remove the filter year").click()
+    assert shown(page) == index.search("nest", mode="word").ids
+    visit(page, "/", q="nest", mode="word", filter="year>1990")
+    page.get_by_label("Add a filter").fill("year=1993")
+    page.keyboard.press("Enter")
+    assert shown(page) == index.search("nest", mode="word", filter={"year": 1993}).ids != []
+
+
+def test_dates_are_offered_by_year(page, expect):
+    visit(page, "/", q="okapi").locator(".facet a", has_text="2019").click()
+    assert shown(page) == ["wide"]
+    expect(visit(page, "/word", word="crane").get_by_role("link", name="date.month")).to_be_visible()
 
 
 def test_a_refusal_is_shown_in_words(page, expect):

@@ -6,9 +6,14 @@ import { h, later, number } from "./dom.js";
 const MOST_FIELDS = 9;
 const VALUES = 8;
 
+const fieldOf = (filter) => filter.split(/[=<>]/)[0].trim();
+const isRange = (filter) => /^[^=]*[<>]|=.*(\d\.\.|\.\.-?\d)/.test(filter);
+
+/** A field takes values or a range, so one kind replaces the other. */
 function toggled(filter) {
   const filters = current().getAll("filter");
-  return changed({ filter: filters.includes(filter) ? filters.filter((f) => f !== filter) : [...filters, filter], page: null });
+  const fitting = filters.filter((f) => fieldOf(f) !== fieldOf(filter) || isRange(f) === isRange(filter));
+  return changed({ filter: filters.includes(filter) ? filters.filter((f) => f !== filter) : [...fitting, filter], page: null });
 }
 
 export function activeFilters() {

@@ -4,7 +4,8 @@ import { address, changed, current, currentPath, get, go } from "./addresses.js"
 import { compareView } from "./compare.js";
 import { offerCompletions } from "./completion.js";
 import { documentView } from "./document.js";
-import { counted, fill, problem } from "./dom.js";
+import { counted, fill, h, problem } from "./dom.js";
+import { activeFilters } from "./filters.js";
 import { homeView } from "./home.js";
 import { referenceView } from "./reference.js";
 import { searchView } from "./search.js";
@@ -24,7 +25,7 @@ async function load(makeView, signal) {
     fill(collection, `${name} · ${counted(documents, "document")}`);
     return page;
   } catch (error) {
-    return { title: "Error", content: problem(error) };
+    return { title: "Error", content: [problem(error), h("p.active", {}, activeFilters())] };
   }
 }
 

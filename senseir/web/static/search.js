@@ -52,7 +52,7 @@ export async function searchView({ signal, info }) {
   const search = asked();
   const { q, filter, like } = search;
   const page = Math.min(wholeNumber("page", 1), LAST_PAGE);
-  const [results, choices, models, { fields }] = await Promise.all([
+  const [results, choices, models, { fields, date_fields: dated }] = await Promise.all([
     get("api/search", { ...search, k: PAGE, offset: (page - 1) * PAGE, explain: true }, signal),
     get("api/choices", { q, filter, word: current().get("word") }, signal),
     Promise.all(like.map((id) => get("api/document", { id, length: 1 }, signal))),
@@ -70,7 +70,7 @@ export async function searchView({ signal, info }) {
       senseRow(choices, results),
       toolbar(search, results, choices),
       h("div.results", {},
-        filterPanel(like.length ? { filter } : search, fields, signal),
+        filterPanel(like.length ? { filter } : search, fields.map((name) => (dated.includes(name) ? `${name}.year` : name)), signal),
         h("div", {},
           filter.length > 0 && h("p.active", {}, activeFilters()),
           remarks(results),

@@ -34,8 +34,9 @@ function entry(word, sense, withClusters) {
     clusters);
 }
 
-function sharesSection(word, senses, fields, signal) {
-  const field = current().get("by") ?? fields.find((name) => /year|decade/i.test(name)) ?? fields[0];
+function sharesSection(word, senses, stored, dated, signal) {
+  const fields = stored.flatMap((name) => (dated.includes(name) ? [`${name}.year`, `${name}.month`] : name));
+  const field = current().get("by") ?? [...stored, ...fields].find((name) => /year|decade/i.test(name)) ?? fields[0];
   if (!field || senses.length < 2) return null;
   const offered = new Set([...fields.slice(0, MOST_FIELDS), field]);
   return h("section", {},
@@ -64,7 +65,7 @@ export async function wordView({ signal, info }) {
   const word = current().get("word") ?? "";
   const chosen = wholeNumber("sense", 0) || null;
   const page = wholeNumber("page", 1);
-  const [{ senses, note }, { lines }, { fields }] = await Promise.all([
+  const [{ senses, note }, { lines }, { fields, date_fields: dated }] = await Promise.all([
     get("api/senses", { word }, signal),
     get("api/concordance", { word, sense: chosen, k: LINES, offset: (page - 1) * LINES }, signal),
     info,
@@ -85,7 +86,7 @@ export async function wordView({ signal, info }) {
         h("ol", {}, senses.map((sense) => entry(word, sense, withClusters))),
         h("section.atlas", {}, h("h2", {}, "Map of contexts"), h("p.quiet", {}, "Each point is one use. Similar contexts lie close together."),
           later(h("div"), get("api/map", { word }, signal).then(({ points }) => contextMap(points, senses, chosen))))),
-      sharesSection(word, senses, fields, signal),
+      sharesSection(word, senses, fields, dated, signal),
       concordanceSection(word, senses, chosen, lines, page),
     ],
   };
