@@ -42,20 +42,23 @@ class ContextGroupDiscriminator(TransformerMixin, ClusterMixin, _TextEstimator):
     """Clusters the uses of one word, one in each text (Schütze 1998). The parameters are discriminate()'s.
 
     After fitting, `labels_` has each text's cluster, or -1 where it has no use of the word with a context.
-    `cluster_centers_` has the unit sense vectors, largest cluster first.
+    `cluster_centers_` has the unit sense vectors.
     """
 
     def __init__(
         self, word: str, n_clusters: int = 2, *, features: str = "global", background: Iterable[str] = (),
-        settings: SenseSettings | None = None, language: str = "en", random_state: RandomState = 0,
+        sharpen: bool = True, settings: SenseSettings | None = None, language: str = "en",
+        random_state: RandomState = 0,
     ) -> None:  # fmt: skip
         self.word, self.n_clusters, self.features, self.background = word, n_clusters, features, background
-        self.settings, self.language, self.random_state = settings, language, random_state
+        self.sharpen, self.settings = sharpen, settings
+        self.language, self.random_state = language, random_state
 
     def fit(self, X: Iterable[str], y: object = None) -> Self:
         self.discrimination_ = found = discriminate(
             X, self.word, self.n_clusters, settings=self.settings, features=self.features,
-            background=self.background, analyzer=Analyzer(self.language), seed=_seed(self.random_state),
+            background=self.background, sharpen=self.sharpen, analyzer=Analyzer(self.language),
+            seed=_seed(self.random_state),
         )  # fmt: skip
         self.labels_, self.cluster_centers_ = found.labels, found.sense_vectors
         return self

@@ -68,8 +68,15 @@ def test_the_discriminator_finds_the_two_senses_and_applies_them_to_new_texts():
     assert adjusted_rand_score(CRANE_TOPICS, estimator.fit_predict(CRANES)) == 1
     texts, topics = texts_and_topics(1, "crane")
     assert adjusted_rand_score(topics, estimator.predict(texts)) == 1
-    assert list(estimator.transform(texts).argmax(axis=1)) == list(estimator.predict(texts))
     assert list(estimator.predict(["no such word"])) == [-1]
+
+
+def test_without_sharpening_the_closest_sense_vector_wins():
+    estimator = ContextGroupDiscriminator("crane", 6).fit(CRANES)
+    assert estimator.discrimination_.sharpened is not None
+    estimator.set_params(sharpen=False).fit(CRANES)
+    assert estimator.discrimination_.sharpened is None
+    assert list(estimator.transform(CRANES).argmax(axis=1)) == list(estimator.predict(CRANES))
 
 
 def test_a_grid_search_prefers_the_true_number_of_senses():
@@ -82,10 +89,12 @@ def test_a_grid_search_prefers_the_true_number_of_senses():
 def test_the_vectoriser_counts_the_words_and_senses_that_an_index_tags(build, unit, sign):
     index, vectoriser = build(dict(enumerate(TEXTS))), SenseVectorizer(unit=unit)
     rows, names = vectoriser.fit_transform(iter(TEXTS)), vectoriser.get_feature_names_out()
+    found = {(tag.word, getattr(tag, unit)) for text in TEXTS for tag in index.tag(text)}
+    kinds = Counter(word for word, _ in found)
     for text, row in zip(TEXTS[:40], rows, strict=False):
         tags = [tag for tag in index.tag(text) if tag.word != "The"]
         expected = Counter(tag.word for tag in tags)
-        split = [tag for tag in tags if tag.ambiguous or unit == "cluster"]
+        split = [tag for tag in tags if kinds[tag.word] > 1]
         expected.update(f"{tag.word}{sign}{getattr(tag, unit)}" for tag in split)
         assert dict(zip(names[row.indices], row.data, strict=True)) == expected
     assert f"crane{sign}1" in names
