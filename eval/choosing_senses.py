@@ -14,7 +14,7 @@ from senseir.formats.topics import read_topics
 from senseir.search.diversity import Evidence, diversified
 
 PAGE = "senses.md"
-SEEDS = range(5)
+SEEDS = range(10)
 _MEASURES = ("StRecall@10", "alpha_nDCG@10")
 _DEPTH = 1_000
 

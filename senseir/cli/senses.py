@@ -90,7 +90,9 @@ def senses(
     """
     if as_csv and as_json:
         raise click.UsageError("Choose one of --csv and --json.")
-    word, _, pin = word.strip().partition("#")
+    word, mark, pin = word.strip().partition("#")
+    if mark and not pin:
+        warn(one_line(f"The # is not indexed, so this is about {word!r}."))
     index = open_index(index_path)
     if merge or rename:
         with index.editing_senses(word) as editor:

@@ -12,6 +12,7 @@ _PHRASES = 3
 _MOST_STOP_WORDS = 2  # between the word and its partner
 _FEWEST_DOCUMENTS, _LEAST_SHARE = 2, 0.06
 _BREAK = re.compile(r"[.,;:!?()\[\]{}\"“”=/|*+<>]|\s[\s'‘–—-]|['’]\s|^\S*$")  # or it has no space
+_REMNANT = re.compile(r"^['’]\w\W?$|^\W?\w['’]$|^[,.]\d")  # in a token with one character either side
 
 
 class Phrase(NamedTuple):
@@ -40,10 +41,10 @@ class _Finder:
         return tuple(self._words[run.first : run.last + 1].tolist())
 
     def _cuts_a_word(self, run: _Run) -> bool:
-        """An apostrophe can leave a lone letter at either end: "s seal", "Palme d"."""
+        """A token at either end can be the remnant of something longer: "s seal", "Palme d", "000 Poles"."""
         text, spans = self._tagged.texts[run.place], self._tagged.spans
         return any(
-            end - start == 1 and not set("'’").isdisjoint(text[max(start - 1, 0) : end + 1])
+            _REMNANT.search(text[max(start - 1, 0) : end + 1])
             for start, end in spans[[run.first, run.last]].tolist()
         )
 

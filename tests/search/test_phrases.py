@@ -23,7 +23,8 @@ def test_a_longer_name_is_shown_whole_and_once(build):
 
 
 @pytest.mark.parametrize(
-    "written", ["grey. Crane, tall", "grey (crane) tall", "grey\n\ncrane - tall", "abbot 's crane."]
+    "written",
+    ["grey. Crane, tall", "grey (crane) tall", "grey\n\ncrane - tall", "abbot 's crane.", "5,000 crane."],
 )
 def test_a_phrase_does_not_cross_punctuation(build, written):
     assert phrases_by_topic(build, bird=written)["bird"] == []
