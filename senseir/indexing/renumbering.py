@@ -32,8 +32,7 @@ def _key(term: str) -> str:
 def _senses_by_cluster(model: SenseModel) -> Longs:
     """Return word id * 2**16 + sense number for each cluster."""
     counts = np.diff(model.cluster_starts)
-    senses: Longs = np.repeat(np.arange(len(counts)) << _BITS, counts) + model.cluster_senses
-    return senses
+    return (np.repeat(np.arange(len(counts)) << _BITS, counts) | model.cluster_senses).astype(np.int64)
 
 
 def _highest_numbers(model: SenseModel | None) -> dict[str, int]:
