@@ -24,21 +24,21 @@ class _FusedResults(Results):
         return self.by_word.matches
 
 
-def _points(results: Results, depth: int) -> Longs:
-    return (min(depth, RANK_SUM_DEPTH) - np.arange(len(results))).clip(0)
+def _points(results: Results) -> Longs:
+    return (RANK_SUM_DEPTH - np.arange(len(results))).clip(0)
 
 
-def fuse_by_rank(by_word: Results, by_sense: Results, depth: int, k: int) -> Results:
+def fuse_by_rank(by_word: Results, by_sense: Results, k: int) -> Results:
     """A document earns a point less for each rank down each ranking. Ties keep the word ranking's order."""
     listed = np.concatenate([by_word.addresses, by_sense.addresses])
-    points = np.concatenate([_points(by_word, depth), _points(by_sense, depth)])
+    points = np.concatenate([_points(by_word), _points(by_sense)])
     addresses, first_listed, places = np.unique(listed, return_index=True, return_inverse=True)
     scores = np.bincount(places, points, len(addresses)).astype(np.float32)
     best = np.lexsort((first_listed, -scores))[:k]
 
     def explain(address: int) -> list[Part]:
         return [
-            Part(f"{name} rank {place + 1}", float(_points(results, depth)[place]), kind="rank")
+            Part(f"{name} rank {place + 1}", float(_points(results)[place]), kind="rank")
             for name, results in (("word", by_word), ("sense", by_sense))
             for place in np.flatnonzero(results.addresses == address).tolist()
         ]

@@ -8,19 +8,19 @@ import numpy as np
 
 from senseir.arrays import Bools
 from senseir.errors import UsageError
-from senseir.limits import MAX_PREFIX_TERMS, MAX_QUERY_CONSTRAINTS
+from senseir.limits import MAX_PHRASE_WORDS, MAX_PREFIX_TERMS, MAX_QUERY_CONSTRAINTS
 from senseir.search.inventory import Inventory
 from senseir.search.lexicon import Lexicon
-from senseir.search.matching import holding_any, holding_phrase, holding_text
+from senseir.search.matching import holding_any, holding_phrase
 from senseir.search.options import SearchOptions
 from senseir.search.syntax import Clause, parse
 from senseir.search.terms import WeightedTerms, locate
 from senseir.search.weighting import restrict_to_titles, weigh_terms
+from senseir.search.wording import Wording
 from senseir.storage.snapshot import Snapshot
 from senseir.text.analyzer import STOP
 from senseir.text.strings import pack
 
-_WORDS_READ_FOR_A_PHRASE = 1_000_000  # indexed words in the documents that may hold it
 _FOREIGN_OPERATORS = {
     "AND": "AND is an ordinary word here. To require words, write +river +bank.",
     "NOT": "NOT is an ordinary word here. To exclude a word, write bank -loan.",
@@ -49,6 +49,7 @@ class Interpretation:
     ) -> None:
         self._snapshot, self._inventory, self._lexicon = snapshot, inventory, lexicon
         self.notes: list[str] = []
+        self._words_to_read = 0
         clauses = parse(query)
         if len({c for c in clauses if c.required or c.excluded or c.is_prefix}) > MAX_QUERY_CONSTRAINTS:
             raise UsageError(
@@ -165,7 +166,7 @@ class Interpretation:
         weighted.tables[row, pinned] = 1
         weighted.beliefs[row, pinned] = 1 / max(len(pinned), 1)
 
-    def _holding(self, part: _Part, among: list[Bools]) -> list[Bools]:
+    def _holding(self, part: _Part, among: list[Bools], wording: Wording) -> list[Bools]:
         """Mark, in each segment, which of these documents hold a part."""
         snapshot, (clause, rows, offsets, has_stop_words) = self._snapshot, part
         distinct = {row: place for place, row in enumerate(dict.fromkeys(rows))}
@@ -179,21 +180,20 @@ class Interpretation:
         ]
         if not has_stop_words:
             return held
-        words = sum(
-            live.segment.lengths[marks].sum() for live, marks in zip(snapshot.segments, held, strict=True)
-        )
-        if words > _WORDS_READ_FOR_A_PHRASE:
-            self.notes.append(
-                f"Too much text may hold {clause.text!r} to check it, so a stop word stands for any word."
+        for live, marks in zip(snapshot.segments, held, strict=True):
+            self._words_to_read += int(live.segment.lengths.sum(where=marks))
+        if self._words_to_read > MAX_PHRASE_WORDS:
+            raise UsageError(
+                f"Finding {clause.text!r} with its stop words means reading over {MAX_PHRASE_WORDS:,} words. "
+                "Add a rarer word to it, leave out the stop words at its ends, or add a filter."
             )
-            return held
-        return holding_text(snapshot, clause.text, clause.in_title, held) if words else held
+        return wording.holding(clause.text, clause.in_title, held)
 
-    def constrain(self, allowed: list[Bools] | None) -> list[Bools] | None:
+    def constrain(self, allowed: list[Bools] | None, wording: Wording) -> list[Bools] | None:
         """Narrow each segment's allowed documents, where None is all the live ones."""
         for part in sorted(self._constraints, key=lambda part: part.has_stop_words):  # those read text
             before = allowed or [live.live for live in self._snapshot.segments]
-            allowed = self._holding(part, before)
+            allowed = self._holding(part, before, wording)
             if part.clause.excluded:
                 allowed = [marks & ~held for marks, held in zip(before, allowed, strict=True)]
             if not any(marks.any() for marks in allowed):

@@ -8,9 +8,6 @@ from senseir.search.similarity import count_and_sense_weight
 from senseir.search.terms import SPAN_END, SPAN_POSITIONS, SPAN_START, WeightedTerms
 from senseir.storage.postings import postings_of
 from senseir.storage.snapshot import Snapshot
-from senseir.text.analyzer import encode, scan_texts
-from senseir.text.folding import fold
-from senseir.text.strings import as_array, number_spans, pack_spans, unpack
 
 
 @leaf_kernel
@@ -82,34 +79,3 @@ def holding_phrase(
             break
         marks[((starts + offsets[row]) >> 32).clip(0, len(marks) - 1)] = True
     return marks
-
-
-def _unaccented(term: str) -> str:
-    """Stop words keep their accents in a term, and a query may be typed without them."""
-    return term if term.isascii() else fold(term)
-
-
-def holding_text(snapshot: Snapshot, phrase: str, in_title: bool, among: list[Bools]) -> list[Bools]:
-    """Mark, by segment, the documents whose stored text has the phrase. Stop words have no postings."""
-    analyzer = snapshot.analyzer
-    wanted = [_unaccented(term) for term in analyzer.sequences([phrase])[0]]
-    texts = [
-        encode(text)
-        for live, marks in zip(snapshot.segments, among, strict=True)
-        for document in live.segment.read(np.flatnonzero(marks).tolist())
-        for text in (document.title, "" if in_title else document.text)
-    ]
-    data, spans, firsts = scan_texts(texts)
-    numbers, distinct = number_spans(as_array(data), spans)
-    terms = analyzer.normalise(unpack(pack_spans(as_array(data), distinct)))[1]
-    places = {term: place for place, term in enumerate(wanted)}
-    tokens = np.array([places.get(_unaccented(term), -1) for term in terms], np.int32)[numbers]
-    starts = np.flatnonzero(tokens[: max(len(tokens) - len(wanted) + 1, 0)] == places[wanted[0]])
-    for offset, term in enumerate(wanted):
-        starts = starts[tokens[starts + offset] == places[term]]
-    in_text = firsts.searchsorted(starts, "right") - 1
-    held = np.zeros(sum(map(len, among)), np.bool_)
-    held[np.flatnonzero(np.concatenate(among))[in_text[starts + len(wanted) <= firsts[in_text + 1]] // 2]] = (
-        True
-    )
-    return np.split(held, np.cumsum([len(marks) for marks in among[:-1]], dtype=np.int64))

@@ -25,6 +25,7 @@ from senseir.search.syntax import MAY_HAVE_SYNTAX
 from senseir.search.terms import WeightedTerms
 from senseir.search.weighting import weigh_texts, with_title_weight
 from senseir.search.word_senses import Profile
+from senseir.search.wording import Wording
 from senseir.storage.snapshot import Masks, Snapshot
 
 _QUERIES_PER_BATCH = 100
@@ -49,9 +50,9 @@ class Searcher:
         self.fields = Fields(snapshot)
         self.inventory = Inventory(snapshot)
         self.lexicon = Lexicon(snapshot)
-        self.profile = lru_cache(maxsize=128)(
-            partial(Profile, weakref.proxy(self))
-        )  # a cycle would keep old files mapped
+        self._wording = Wording(snapshot)
+        # A cycle would keep a replaced commit's files mapped.
+        self.profile = lru_cache(maxsize=128)(partial(Profile, weakref.proxy(self)))
         self._last_similarity: tuple[SearchOptions | None, Floats] = (
             None,
             similarity_numbers(SearchOptions(), 1),
@@ -117,7 +118,8 @@ class Searcher:
         self, query: str, allowed: list[Bools] | None, notes: list[str], request: Request
     ) -> Results:
         read = Interpretation(self.snapshot, self.inventory, self.lexicon, query, request.options)
-        return self._rank([query], read.terms, read.constrain(allowed), notes + read.notes, request)[0]
+        allowed = read.constrain(allowed, self._wording)
+        return self._rank([query], read.terms, allowed, notes + read.notes, request)[0]
 
     def _search_by_rank_sum(self, queries: Sequence[str], request: Request) -> list[Results]:
         depth = max(request.k, RANK_SUM_DEPTH)
@@ -125,7 +127,7 @@ class Searcher:
             self.search(queries, request._replace(k=depth, options=replace(request.options, mode=mode)))
             for mode in ("word", "sense")
         )
-        return [fuse_by_rank(*pair, depth, request.k) for pair in zip(by_word, by_sense, strict=True)]
+        return [fuse_by_rank(*pair, request.k) for pair in zip(by_word, by_sense, strict=True)]
 
     def _rank(
         self, queries: Sequence[str], terms: WeightedTerms, allowed: list[Bools] | None, notes: list[str],

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from senseir import Index
-from senseir.search import interpretation
+from senseir import Index, UsageError
+from senseir.search import interpretation, wording
 from senseir.search.syntax import Clause, parse
 from tests.corpora import TINY
 from tests.oracles import document_terms
@@ -77,10 +77,17 @@ def test_a_phrase_finds_its_stop_words_without_their_accents(build):
     assert index.search('"porte apres minuit"').ids == ["a"]
 
 
-def test_stop_words_stand_for_any_word_where_too_much_text_would_be_read(index, monkeypatch):
-    monkeypatch.setattr(interpretation, "_WORDS_READ_FOR_A_PHRASE", 1)
-    results = index.search('"bank in a river"')
-    assert results.ids == ["gap"] and "stands for any word" in results.notes[0]
+def test_a_phrase_that_needs_too_much_reading_is_refused(index, monkeypatch):
+    monkeypatch.setattr(interpretation, "MAX_PHRASE_WORDS", 1)
+    with pytest.raises(UsageError, match="Add a rarer word"):
+        index.search('"bank in a river"')
+
+
+def test_a_phrase_is_checked_in_runs_and_again_under_a_wider_filter(build, monkeypatch):
+    monkeypatch.setattr(wording, "_WORDS_AT_ONCE", 5)
+    index = build({str(n): f"state {'of the' if n % 3 else 'in an'} art" for n in range(12)})
+    assert index.search('"state of the art"', filter={"id": ["0", "1"]}).ids == ["1"]
+    assert sorted(map(int, index.search('"state of the art"').ids)) == [1, 2, 4, 5, 7, 8, 10, 11]
 
 
 @pytest.mark.parametrize(
