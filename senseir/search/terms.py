@@ -4,9 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from senseir.arrays import Bytes, Doubles, Floats, Ints, Longs, UInts
+from senseir.arrays import Bytes, Doubles, Floats, Ints, Longs, UInt16s, UInts
 from senseir.compiled import inner_kernel, kernel, prefetch, signed, unsigned
-from senseir.storage.postings import BOUND, ENTRY_SIZE, FIRST_POSITION, FIRST_POSTING, postings_of, view
+from senseir.storage.postings import (
+    BOUND,
+    ENTRY_SIZE,
+    FIRST_POSITION,
+    FIRST_POSTING,
+    POSTINGS_PER_SEEK,
+    postings_of,
+    seek,
+    view,
+)
 from senseir.text.strings import find_string, first_slot, hash_bytes
 
 TABLE_SIZE = 256
@@ -60,6 +69,18 @@ def _prefetch_term(table: Longs, hashed: np.uint64) -> None:
                     prefetch(postings.terms, signed(postings.term_offsets[term]))
 
 
+@inner_kernel
+def _count_deleted(documents: UInt16s, first: int, last: int, live: Bytes, deleted: UInt16s) -> int:
+    count = 0
+    if len(deleted) * POSTINGS_PER_SEEK < last - first:
+        for document in deleted:
+            count += documents[seek(documents, first, last - 1, signed(document))] == document
+    else:
+        for posting in range(unsigned(first), unsigned(last if len(deleted) else first)):
+            count += live[documents[posting]] == 0
+    return count
+
+
 @kernel
 def locate(table: Longs, live_table: Longs, terms: Bytes, term_count: int) -> tuple[UInts, Longs]:
     """Return the span of each packed term in each segment, and the live documents that hold it."""
@@ -74,6 +95,7 @@ def locate(table: Longs, live_table: Longs, terms: Bytes, term_count: int) -> tu
         _prefetch_term(table, hashed)
         for segment in range(len(table)):
             postings, live = postings_of(table, segment), view(live_table, segment, 0, np.uint8)
+            deleted = view(live_table, segment, 1, np.uint16)
             term = find_string(
                 postings.terms, postings.term_offsets, postings.term_slots, terms, start, end, hashed
             )
@@ -85,10 +107,7 @@ def locate(table: Longs, live_table: Longs, terms: Bytes, term_count: int) -> tu
             spans[row, segment, SPAN_START], spans[row, segment, SPAN_END] = first, last
             spans[row, segment, SPAN_BOUND] = postings.entries[entry + BOUND]
             spans[row, segment, SPAN_POSITIONS] = postings.entries[entry + FIRST_POSITION]
-            count = last - first
-            for posting in range(first, last if len(live) else first):
-                count -= live[postings.documents[unsigned(posting)]] == 0
-            frequencies[row] += count
+            frequencies[row] += last - first - _count_deleted(postings.documents, first, last, live, deleted)
     return spans, frequencies
 
 

@@ -11,11 +11,10 @@ import numpy as np
 from senseir.arrays import Bytes, Floats, Longs, UInt16s, UInts
 from senseir.compiled import inner_kernel, signed, unsigned
 from senseir.search.similarity import Similarity, posting_score, score_postings
-from senseir.storage.postings import MAX_DOCUMENTS, Postings, seek
+from senseir.storage.postings import MAX_DOCUMENTS, POSTINGS_PER_SEEK, Postings, seek
 
 ROW, START, END = range(3)  # the columns of `lists`: a term's row, and its postings in the window
 
-_POSTINGS_PER_SEEK = 32  # reading this many postings in order costs about as much as one binary search
 _ABOVE_ZERO = np.finfo(np.float32).tiny
 
 
@@ -86,7 +85,7 @@ def _find_candidates(
 def _choose_postings(documents: UInt16s, start: int, end: int, count: int, scratch: Scratch) -> int:
     """List a term's postings whose documents are candidates, and return how many there are."""
     candidates, marks, chosen, found = scratch.candidates, scratch.marks, scratch.chosen, unsigned(0)
-    if count * _POSTINGS_PER_SEEK < end - start:
+    if count * POSTINGS_PER_SEEK < end - start:
         for place in range(unsigned(count)):
             chosen[found] = seek(documents, start, end - 1, signed(candidates[place]))
             found += unsigned(documents[chosen[found]] == candidates[place])

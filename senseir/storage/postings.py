@@ -21,6 +21,7 @@ from senseir.arrays import Bytes, Floats, Hashes, Longs, UInt16s, UInts
 from senseir.compiled import inner_kernel, signed, unsigned, view_kernel
 
 MAX_DOCUMENTS = 65_536
+POSTINGS_PER_SEEK = 32  # reading this many in order costs about as much as one binary search
 SPLIT = 0
 UNBOUNDED = 0xFFFF
 FIRST_POSTING, FIRST_POSITION, BOUND, ENTRY_SIZE = range(4)

@@ -37,13 +37,21 @@ def _retire(files: Iterable[ArrayFile]) -> None:
     _retired.update({file.path: file for file in files})
 
 
+_ALL, _NONE = np.zeros(0, np.bool_), np.zeros(0, np.uint16)
+
+
 class Masks:
     """Which documents of each segment may match, as a table for kernels. None allows all."""
 
-    def __init__(self, masks: list[Bools | None]) -> None:
+    def __init__(self, masks: list[Bools | None], list_excluded: bool = False) -> None:
         self.masks = masks
-        rows = [[0, 0] if mask is None else addresses((mask,)) for mask in masks]
-        self.table = np.array(rows, np.int64).reshape(len(masks), 2)
+        self._arrays = [
+            (_ALL, _NONE)
+            if mask is None
+            else (mask, np.flatnonzero(~mask).astype(np.uint16) if list_excluded else _NONE)
+            for mask in masks
+        ]
+        self.table = np.array(list(map(addresses, self._arrays)), np.int64).reshape(len(masks), 4)
 
 
 class Snapshot:
@@ -133,7 +141,9 @@ class Snapshot:
 
     @cached_property
     def live(self) -> Masks:
-        return Masks([segment.live if segment.entry.deleted else None for segment in self.segments])
+        """Its table also lists the deleted documents."""
+        masks = [segment.live if segment.entry.deleted else None for segment in self.segments]
+        return Masks(masks, list_excluded=True)
 
     def note(self, purpose: str, default: Any = None) -> Any:
         name = self.manifest.notes.get(purpose)

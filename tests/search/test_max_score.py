@@ -112,3 +112,12 @@ def test_selection_agrees_with_sorting(values, k):
     assert keys[k - 1] == sorted(values)[-k]
     sort_best(keys, addresses, k, np.zeros(128, np.int64))
     assert keys[:k].tolist() == (-addresses[:k]).tolist() == sorted(values, reverse=True)[:k]
+
+
+@pytest.mark.parametrize("deleted", [[5], [0, 399], list(range(0, 400, 3))])
+def test_deleted_documents_do_not_count_towards_a_frequency(build, deleted):
+    index = build(zipf_documents(400), senses=False)
+    index.delete(deleted)
+    terms = weigh_texts(index.snapshot, ["w1 w2 w50"], SearchOptions())
+    texts = [document["text"].split() for document in index.documents()]
+    assert terms.frequencies.tolist() == [sum(word in text for text in texts) for word in terms.terms]
