@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, TypeVar
 
 from tqdm import tqdm
@@ -50,8 +51,10 @@ class Resources:
         return cls(**options)
 
     def __post_init__(self) -> None:
-        if self.threads is not None and self.threads < 1:
-            raise UsageError(f"threads must be 1 or more, not {self.threads}.")
+        if self.threads is not None and not (isinstance(self.threads, Integral) and self.threads >= 1):
+            raise UsageError(f"threads must be a whole number, 1 or more, not {self.threads!r}.")
+        if not isinstance(self.memory, Integral):
+            raise UsageError(f"memory must be a whole number of bytes, such as 2**31, not {self.memory!r}.")
         if self.memory < _LEAST_MEMORY:
             raise UsageError(f"A build needs at least {_LEAST_MEMORY >> 20} MB of memory.")
 

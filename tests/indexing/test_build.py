@@ -77,7 +77,16 @@ def test_the_library_is_silent(build, capfd):
 
 
 @pytest.mark.parametrize(
-    "options", [{"threads": 0}, {"memory": 1000}, {"senses": "paper"}, {"seed": -1}, {"colour": 1}]
+    "options",
+    [
+        {"threads": 0},
+        {"memory": 1000},
+        {"memory": "1GB"},
+        {"threads": "2"},
+        {"senses": "paper"},
+        {"seed": -1},
+        {"colour": 1},
+    ],
 )
 def test_bad_settings_are_usage_errors(build, options):
     with pytest.raises(UsageError):
