@@ -73,8 +73,8 @@ class TaggedDocuments:
         for word, cluster, (start, end), place in zip(
             words, self.clusters.tolist(), self.spans.tolist(), places, strict=True
         ):
-            meaning = (None, None) if cluster == NO_CLUSTER else (numbers[word][cluster], cluster)
+            sense, tagged = (None, None) if cluster == NO_CLUSTER else (numbers[word][cluster], cluster)
             tags.append(
-                Tag(start, end, self.texts[place][start:end], *meaning, word in ambiguous, not place % 2)
+                Tag(start, end, self.texts[place][start:end], sense, tagged, word in ambiguous, not place % 2)
             )
         return tags

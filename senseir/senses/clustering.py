@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Floats, Hashes, Longs
-from senseir.compiled import inner_kernel, vector_kernel
+from senseir.compiled import inner_kernel, signed, vector_kernel
 from senseir.senses.settings import SenseSettings
 from senseir.senses.stretches import fraction, scramble
 
@@ -128,7 +128,7 @@ def refine(contexts: Floats, centroids: Floats, rounds: int) -> tuple[Floats, Lo
         moved = 0
         for context in range(len(contexts)):
             _cosines(contexts, context, centroids, len(centroids), cosines)
-            best, highest = np.int64(0), cosines[0]
+            best, highest = signed(0), cosines[0]
             for cluster in range(1, len(centroids)):
                 best, highest = (cluster, cosines[cluster]) if cosines[cluster] > highest else (best, highest)
             moved += nearest[context] != best
@@ -183,7 +183,7 @@ def cluster_words(
     firsts, starts = np.append(0, available.cumsum()), np.append(0, counts.cumsum())
     centroids, sizes = np.zeros((starts[-1], contexts.shape[1]), np.float32), np.zeros(starts[-1], np.int64)
     _cluster(
-        np.require(contexts, np.float32, "CW"), firsts, starts, draws,
+        np.require(contexts, np.float32, ("C", "W")), firsts, starts, draws,
         BUCKSHOT_SAMPLE if settings.seeding == "buckshot" else None, settings.covered_percent / 100,
         settings.rounds, settings.restarts, centroids, sizes,
     )  # fmt: skip

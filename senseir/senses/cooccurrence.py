@@ -66,7 +66,7 @@ def _associate(
             count = np.float32(tally[column])
             value = np.log(count / (total * shares[column])) if ppmi else count / np.float32(counts[word])
             values[np.uint64(filled)], columns[np.uint64(filled)] = value, column
-            filled += value > 0
+            filled += int(value > 0)
             tally[column] = 0
         tally[features] = 0
         ends[row + 1] = filled

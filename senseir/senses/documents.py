@@ -3,7 +3,7 @@
 import numpy as np
 
 from senseir.arrays import Arrays, Bytes, Floats, Int8s, Ints, Longs, UInt16s
-from senseir.compiled import inner_kernel, vector_kernel
+from senseir.compiled import inner_kernel, signed, vector_kernel
 from senseir.senses.corpus import TokenBatch
 from senseir.senses.model import SenseModel
 from senseir.text.strings import frozen
@@ -69,7 +69,7 @@ def _describe(
             word = distinct[place]
             weight = np.float32(1) + np.log(np.float32(counts[word])) if counts[word] > 1 else np.float32(1)
             counts[word] = 0
-            row = np.uint64(min(np.int64(word), len(word_vectors) - 1))
+            row = np.uint64(min(signed(word), len(word_vectors) - 1))
             for axis in range(np.uint64(len(total))):
                 total[axis] += weight * np.float32(word_vectors[row, axis])
             if word < min(NO_WORD, len(salience) - 1):

@@ -85,7 +85,9 @@ def keep_lowest_draws(offers: Iterable[Drawn], quotas: Longs, width: int, dtype:
     kept = np.empty((starts[-1], width), dtype)
     sample = Sample(kept, np.empty(starts[-1], np.uint64), starts, np.zeros(len(quotas), np.int64))
     for words, draws, rows in offers:
-        offered = (np.require(part, requirements="CW") for part in (words, draws, rows.view(np.uint8)))
+        offered: list[Any] = [
+            np.require(part, None, ("C", "W")) for part in (words, draws, rows.view(np.uint8))
+        ]
         _keep_lowest(kept.view(np.uint8), sample.draws, starts, sample.counts, *offered)
     return sample
 

@@ -32,8 +32,8 @@ def nearest_clusters(contexts: Int8s, words: Ints, starts: Longs, centroids: Int
     for word in range(1, len(slots)):
         slots[word] += slots[word - 1]
     order = np.empty(len(words), np.uint32)
-    for use, word in enumerate(words):
-        order[slots[word]] = use
+    for place, word in enumerate(words):
+        order[slots[word]] = place
         slots[word] += 1
     nearest = np.empty(len(words), np.uint8)
     for turn, use in enumerate(order):
@@ -43,7 +43,7 @@ def nearest_clusters(contexts: Int8s, words: Ints, starts: Longs, centroids: Int
         prefetch(words, coming)
         first, best, highest, any_product = starts[words[use]], NO_CLUSTER, np.float32(-1e30), np.int32(0)
         for cluster in range(first, starts[words[use] + 1]):
-            product = _product(contexts, use, centroids, cluster)
+            product = _product(contexts, int(use), centroids, cluster)
             any_product |= product
             cosine = np.float32(product) * scales[unsigned(cluster)]
             best, highest = (cluster - first, cosine) if cosine > highest else (best, highest)

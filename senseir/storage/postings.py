@@ -124,8 +124,8 @@ def _pointer(context: Any, address: Any) -> Any:
 @view_kernel
 def view(table: Longs, segment: int, place: int, dtype: Any) -> Any:
     """Return array number `place` of a row that addresses() made."""
-    pointer = _pointer(table[segment, 2 * place])  # type: ignore[call-arg]
-    return numba.carray(pointer, table[segment, 2 * place + 1], dtype)  # type: ignore[attr-defined]
+    pointer: Any = _pointer(table[segment, 2 * place])  # type: ignore[call-arg]
+    return numba.carray(pointer, table[segment, 2 * place + 1], dtype)
 
 
 @inner_kernel

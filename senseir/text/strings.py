@@ -79,7 +79,7 @@ def _chunk(data: Bytes, at: int, end: int) -> np.uint64:
     """Return the first eight bytes of data[at:end], padded with zeros."""
     size = min(max(end - at, 0), 8)
     if at + 8 <= len(data):
-        return eight_bytes(data, at) & _LOW_BYTES[size]
+        return eight_bytes(data, at) & np.uint64(_LOW_BYTES[size])
     value = np.uint64(0)
     for step in range(size):
         value |= np.uint64(data[at + step]) << np.uint64(8 * step)
