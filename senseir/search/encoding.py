@@ -139,9 +139,7 @@ class Encoder:
             raise UsageError("A saved encoder cannot complete a prefix*. Spell the word, or pass plain=True.")
         else:
             terms = Interpretation(snapshot, searcher.inventory, searcher.lexicon, query, options).terms
-        return (
-            terms if options.title_weight == 1 else with_title_weight(snapshot, terms, options.title_weight)
-        )
+        return with_title_weight(snapshot, terms, options.title_weight)
 
     def _vectors(self, postings: Postings) -> Iterator[Vector]:
         similarity = self._searcher.similarity(self.options)

@@ -4,6 +4,9 @@ Terms that weigh much for few postings come first. While the terms that are left
 past the k-th best score so far, a term is essential, and its postings are all scored. After that only the
 candidates that can still get there are looked up. A document's sum is always added in the same order, so the
 result equals exhaustive scoring bit for bit, however the documents fall into segments.
+
+A query's rare terms are first searched alone. The other terms can only add to those scores, so the k-th of
+them is a safe threshold to start from.
 """
 
 import threading
@@ -19,6 +22,7 @@ from senseir.search.window import END, ROW, START, Scratch, score_window, scratc
 from senseir.storage.postings import MAX_DOCUMENTS, Postings, postings_of, seek, view
 
 _FIRST_WINDOW = 2_048  # small at first, so that a threshold exists early
+_RARE_SHARE = 48  # rare terms have under one in this many of a query's postings
 _CACHE_LINE = 64
 _ZERO = np.float32(0)
 
@@ -127,6 +131,44 @@ def _collect(
     return held, threshold
 
 
+@inner_kernel
+def _count_rare(lists: Longs, frequencies: Longs, k: int) -> int:
+    """Return how many of the first terms are cheap enough to search alone, for an early threshold."""
+    total = rare = count = 0
+    for place in range(len(lists)):
+        total += frequencies[lists[place, ROW]]
+    while count < len(lists) and (rare + frequencies[lists[count, ROW]]) * _RARE_SHARE < total:
+        rare += frequencies[lists[count, ROW]]
+        count += 1
+    return count if rare > k else 0
+
+
+@inner_kernel
+def _search_segments(
+    table: Longs, mask_table: Longs, spans: UInts, lists: Longs, peaks: Floats, rest: Floats, weights: Floats,
+    tables: Floats, similarity: Similarity, scratch: Scratch, keys: Longs, addresses: Longs, k: int,
+    threshold: np.float32,
+) -> tuple[int, np.float32]:  # fmt: skip
+    """Hold the best hits, of which k are known to reach `threshold`. Return their number and a new one."""
+    slack = np.float32(1 - 2e-7 * (len(lists) + 16))  # more than all rounding errors together
+    held, window = signed(0), MAX_DOCUMENTS if threshold else _FIRST_WINDOW
+    for segment in range(len(table) if len(lists) else 0):
+        if segment + 1 < len(table):
+            _prefetch_postings(postings_of(table, segment + 1), spans[:, segment + 1], lists)
+        postings, mask = postings_of(table, segment), view(mask_table, segment, 0, np.uint8)
+        _enter_segment(spans[:, segment], peaks, similarity, lists, rest)
+        high = 0
+        while high < len(postings.lengths):
+            high, window = high + window, min(4 * window, MAX_DOCUMENTS)
+            _enter_window(postings, spans[:, segment], high, lists)
+            least = threshold * slack
+            count = score_window(postings, lists, rest, weights, tables, similarity, least, scratch)
+            held, threshold = _collect(
+                table, segment, mask, scratch, count, keys, addresses, held, k, threshold
+            )
+    return held, threshold
+
+
 @kernel
 def _top_k(
     table: Longs, mask_table: Longs, starts: Longs, spans: UInts, frequencies: Longs, weights: Floats,
@@ -149,22 +191,12 @@ def _top_k(
         sort_best(priorities, rows, len(lists), stack)
         for place in range(len(lists)):
             lists[place, ROW] = rows[place]
-        slack = np.float32(1 - 2e-7 * (len(lists) + 16))  # more than all rounding errors together
-        held, threshold, window = signed(0), _ZERO, _FIRST_WINDOW
-        for segment in range(len(table)):
-            if segment + 1 < len(table):
-                _prefetch_postings(postings_of(table, segment + 1), spans[:, segment + 1], lists)
-            postings, mask = postings_of(table, segment), view(mask_table, segment, 0, np.uint8)
-            _enter_segment(spans[:, segment], peaks, similarity, lists, rest)
-            high = 0
-            while high < len(postings.lengths):
-                high, window = high + window, min(4 * window, MAX_DOCUMENTS)
-                _enter_window(postings, spans[:, segment], high, lists)
-                least = threshold * slack
-                count = score_window(postings, lists, rest, weights, tables, similarity, least, scratch)
-                held, threshold = _collect(
-                    table, segment, mask, scratch, count, keys, addresses, held, k, threshold
-                )
+        held, threshold = signed(0), _ZERO
+        for count in (_count_rare(lists, frequencies, k), len(lists)):
+            held, threshold = _search_segments(
+                table, mask_table, spans, lists[:count], peaks, rest, weights, tables, similarity, scratch,
+                keys, addresses, k, threshold,
+            )  # fmt: skip
         held = _keep_exactly(table, keys, addresses, held, k)
         sort_best(keys, addresses, held, stack)
         for place in range(held):

@@ -109,8 +109,7 @@ class Results(Sequence[Hit]):
     searcher: "Searcher"
     query: str
     options: SearchOptions
-    batch: WeightedTerms
-    number: int  # of this query in the batch
+    terms: Callable[[], WeightedTerms]
     masks: Masks
     addresses: Longs
     score_array: Floats
@@ -150,7 +149,7 @@ class Results(Sequence[Hit]):
 
     @cached_property
     def reading(self) -> Reading:
-        return Reading(self.searcher, self.query, self.batch.query(self.number), self.options)
+        return Reading(self.searcher, self.query, self.terms(), self.options)
 
     @property
     def senses(self) -> list[QuerySense]:

@@ -135,25 +135,21 @@ class Searcher:
     ) -> list[Results]:  # fmt: skip
         options = request.options
         masks = self.snapshot.live if allowed is None else Masks([*allowed])
-        if options.title_weight != 1:
-            terms = with_title_weight(self.snapshot, terms, options.title_weight)
+        terms = with_title_weight(self.snapshot, terms, options.title_weight)
         if options.mode == "expanded":
             from senseir.search.expansion import expand
 
             return expand(self, queries, terms, masks, notes, request)
         addresses, scores, firsts = self.top_k(terms, request.k, options, masks)
         ends = firsts.tolist()
+        # A batch's tables take kilobytes a query and are seldom read, so they are made again on request.
+        weigh = (lambda _: terms) if len(queries) == 1 else partial(self._weigh_again, options)
         return [
-            Results(
-                self,
-                query,
-                options,
-                terms,
-                n,
-                masks,
-                addresses[ends[n] : ends[n + 1]],
-                scores[ends[n] : ends[n + 1]],
-                notes,
-            )
-            for n, query in enumerate(queries)
+            Results(self, query, options, partial(weigh, query), masks, addresses[a:b], scores[a:b], notes)
+            for query, a, b in zip(queries, ends, ends[1:], strict=False)
         ]
+
+    def _weigh_again(self, options: SearchOptions, query: str) -> WeightedTerms:
+        return with_title_weight(
+            self.snapshot, weigh_texts(self.snapshot, [query], options), options.title_weight
+        )

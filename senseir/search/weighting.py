@@ -68,6 +68,8 @@ def restrict_to_titles(snapshot: Snapshot, weighted: WeightedTerms, rows: Longs)
 
 def with_title_weight(snapshot: Snapshot, weighted: WeightedTerms, title_weight: float) -> WeightedTerms:
     """Follow each row with one that adds to its score where the word is in the title."""
+    if title_weight == 1:
+        return weighted
     copies = np.array([1 if term[0] == TITLE else 2 for term in weighted.terms], np.int64)
     ends = copies.cumsum()
     doubled = weighted.select(np.repeat(np.arange(len(copies)), copies))

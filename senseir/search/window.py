@@ -11,7 +11,7 @@ import numpy as np
 from senseir.arrays import Bytes, Floats, Longs, UInt16s, UInts
 from senseir.compiled import inner_kernel, signed, unsigned
 from senseir.search.similarity import Similarity, posting_score, score_postings
-from senseir.storage.postings import MAX_DOCUMENTS, POSTINGS_PER_SEEK, Postings, seek
+from senseir.storage.postings import MAX_DOCUMENTS, POSTINGS_PER_SEEK, Postings
 
 ROW, START, END = range(3)  # the columns of `lists`: a term's row, and its postings in the window
 
@@ -82,13 +82,27 @@ def _find_candidates(
 
 
 @inner_kernel
+def _seek_candidates(documents: UInt16s, start: int, end: int, count: int, scratch: Scratch) -> None:
+    """Choose each candidate's posting, if it has one. The binary searches go in step, so none waits."""
+    candidates, chosen, size = scratch.candidates, scratch.chosen, unsigned(end - start)
+    for place in range(unsigned(count)):
+        chosen[place] = start
+    while size > 1:
+        half = size >> unsigned(1)
+        for place in range(unsigned(count)):
+            chosen[place] += half * unsigned(documents[chosen[place] + half] <= candidates[place])
+        size -= half
+
+
+@inner_kernel
 def _choose_postings(documents: UInt16s, start: int, end: int, count: int, scratch: Scratch) -> int:
     """List a term's postings whose documents are candidates, and return how many there are."""
     candidates, marks, chosen, found = scratch.candidates, scratch.marks, scratch.chosen, unsigned(0)
     if count * POSTINGS_PER_SEEK < end - start:
+        _seek_candidates(documents, start, end, count, scratch)
         for place in range(unsigned(count)):
-            chosen[found] = seek(documents, start, end - 1, signed(candidates[place]))
-            found += unsigned(documents[chosen[found]] == candidates[place])
+            chosen[found] = chosen[place]
+            found += unsigned(documents[chosen[place]] == candidates[place])
         return found
     for place in range(unsigned(count)):
         marks[candidates[place]] = 1

@@ -24,7 +24,9 @@ def pack(strings: Iterable[str]) -> Bytes:
 
 
 def unpack(packed: Bytes) -> list[str]:
-    return str(packed.data, "utf-8", "replace").split("\0")[:-1]
+    strings = str(packed.data, "utf-8", "replace").split("\0")
+    strings.pop()  # what follows the last NUL; a slice would copy the list
+    return strings
 
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:

@@ -73,6 +73,13 @@ def test_pruning_gives_the_top_of_the_exhaustive_ranking(index, query, options, 
     )
 
 
+@pytest.mark.parametrize("k", [1, 4, 20])
+def test_a_threshold_from_the_rare_words_loses_no_hit(index, k):
+    for rare in WORDS[-30:]:
+        query = f"w1 w2 w3 {rare}"
+        assert index.search(query, k).ids == index.search(query, len(index)).ids[:k]
+
+
 @pytest.fixture(scope="module")
 def layouts(tmp_path_factory):
     """The same documents in one segment and in many, which give codes to different (count, cluster) pairs."""

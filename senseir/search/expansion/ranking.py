@@ -143,7 +143,7 @@ class _Expander:
         k, evidence = self._request.k, self._evidence
         found, scores = self._rank(evidence, k) if evidence else self._search(self._terms, k)
         return ExpandedResults(
-            self._searcher, self._query, self._request.options, self._terms, 0, self._masks, found, scores,
-            notes, lambda address: self._explain(address, float(scores[found == address][0])),
-            own_rows=self._own_rows, all_terms=lambda: self._all_terms,
+            self._searcher, self._query, self._request.options, lambda: self._all_terms, self._masks, found,
+            scores, notes, lambda address: self._explain(address, float(scores[found == address][0])),
+            own_rows=self._own_rows,
         )  # fmt: skip

@@ -1,23 +1,14 @@
 """Results that can say what was added to their query."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
-from senseir.search.explanation import Reading
 from senseir.search.results import Results
-from senseir.search.terms import WeightedTerms
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class ExpandedResults(Results):
-    own_rows: int
-    all_terms: Callable[[], WeightedTerms]  # the user's rows, and then the added ones
-
-    @cached_property
-    def reading(self) -> Reading:
-        return Reading(self.searcher, self.query, self.all_terms(), self.options)
+    own_rows: int  # of the terms; the added ones follow
 
     @property
     def added_words(self) -> list[str]:
