@@ -23,6 +23,7 @@ from senseir.storage.postings import MAX_DOCUMENTS, Postings, postings_of, seek,
 
 _FIRST_WINDOW = 2_048  # small at first, so that a threshold exists early
 _RARE_SHARE = 48  # rare terms have under one in this many of a query's postings
+_PREFETCHED_POSTINGS = 1_024
 _CACHE_LINE = 64
 _ZERO = np.float32(0)
 
@@ -85,9 +86,11 @@ def _prefetch_postings(postings: Postings, spans: UInts, lists: Longs) -> None:
     """The processor fetches a list ahead by itself, but only once it has seen the list begin."""
     for place in range(len(lists)):
         start = signed(spans[lists[place, ROW], SPAN_START])
-        for step in range(0, 2 * _CACHE_LINE, _CACHE_LINE // 2):
-            prefetch(postings.documents, start + step)
-            prefetch(postings.codes, start + step)
+        end = min(signed(spans[lists[place, ROW], SPAN_END]), start + _PREFETCHED_POSTINGS)
+        for posting in range(start, end + _CACHE_LINE // 2 - 1, _CACHE_LINE // 2):
+            prefetch(postings.documents, posting)
+        for posting in range(start, end + _CACHE_LINE - 1, _CACHE_LINE):
+            prefetch(postings.codes, posting)
 
 
 @inner_kernel

@@ -127,6 +127,18 @@ def _drop_below(least: np.float32, count: int, scratch: Scratch) -> int:
 
 
 @inner_kernel
+def _count_essential(lists: Longs, rest: Floats, threshold: np.float32) -> int:
+    """Where the terms that must be scored would leave too many candidates, a short list joins them."""
+    essential = size = 0
+    while essential < len(lists) and rest[essential] >= threshold:
+        size += lists[essential, END] - lists[essential, START]
+        essential += 1
+    if 0 < essential < len(lists) and lists[essential, END] - lists[essential, START] < size:
+        essential += 2 * (threshold - rest[essential]) < rest[essential - 1] - rest[essential]
+    return essential
+
+
+@inner_kernel
 def score_window(
     postings: Postings, lists: Longs, rest: Floats, weights: Floats, tables: Floats, similarity: Similarity,
     threshold: np.float32, scratch: Scratch,
@@ -135,9 +147,7 @@ def score_window(
 
     rest[place] limits what the terms from that place on can add.
     """
-    essential = 0
-    while essential < len(lists) and rest[essential] >= threshold:
-        essential += 1
+    essential = _count_essential(lists, rest, threshold)
     least = max(threshold - rest[essential], _ABOVE_ZERO)
     count = _find_candidates(postings, lists, signed(essential), weights, tables, similarity, least, scratch)
     for place in range(essential, len(lists)):
