@@ -98,7 +98,7 @@ def index_all(
     if isinstance(documents, Scan):
         staged = stage_shards(change.folder, recipe.analyzer, documents, resources)
     else:
-        staged = stage(change, recipe.analyzer, documents, resources)
+        staged = stage(change, recipe.analyzer, documents, resources, words_only=recipe.senses is None)
     model = _learn(staged, recipe, resources, earlier, notes)
     if earlier:
         model, kept = renumber(model, earlier, staged, resources, notes)

@@ -7,36 +7,47 @@ from typing import TypeVar
 
 import numpy as np
 
+from senseir.arrays import Arrays
 from senseir.formats.document import Document
 from senseir.indexing.duplicates import refuse_duplicate_ids
 from senseir.indexing.inversion import invert
 from senseir.indexing.resources import Resources
-from senseir.indexing.staging import Staged, batches_of, stage_batch
-from senseir.indexing.tokens import token_batch
+from senseir.indexing.staging import DocumentBatch, Staged, batch_arrays, batches_of, stage_batch
+from senseir.indexing.tokens import Tokenized, token_batch
 from senseir.senses.corpus import NO_CLUSTER, TokenBatch
 from senseir.senses.documents import describe_documents
-from senseir.storage.array_file import ArrayFile
+from senseir.storage.array_file import ArrayFile, write_scratch
 from senseir.storage.manifest import SegmentEntry
 from senseir.storage.segment import DESCRIPTION
 from senseir.storage.stored_model import StoredModel
 from senseir.storage.transaction import Transaction
 from senseir.text.analyzer import Analyzer
-from senseir.text.strings import StringTable
+from senseir.text.strings import StringTable, frozen
 
 T = TypeVar("T")
 
 _CARRIED_OVER = ("ids.", "keys", "text.", "columns.", "spellings.")
+_FOR_DUPLICATES = ("ids.", "keys", "sorted_keys", "places", "json")
+
+
+def _write_at_once(transaction: Transaction, analyzer: Analyzer, batch: DocumentBatch) -> Staged:
+    """With no senses to wait for, inverting fills the time that other threads spend in Python."""
+    arrays = {name: frozen(array) for name, array in batch_arrays(analyzer, batch).items()}
+    segment = SegmentEntry(transaction.write("segment", _segment_arrays(arrays, None, 0)))
+    places = {name: array for name, array in arrays.items() if name.startswith(_FOR_DUPLICATES)}
+    return Staged(write_scratch(transaction.folder, places), len(batch.ids), segment)
 
 
 def stage(
-    transaction: Transaction, analyzer: Analyzer, documents: Iterable[Document], resources: Resources
-) -> list[Staged]:
+    transaction: Transaction, analyzer: Analyzer, documents: Iterable[Document], resources: Resources,
+    words_only: bool = False,
+) -> list[Staged]:  # fmt: skip
     """The first pass. The documents are read once, and may not repeat an id."""
     staged = []
-    step = partial(stage_batch, transaction.folder, analyzer)
+    step = partial(_write_at_once, transaction) if words_only else partial(stage_batch, transaction.folder)
     resources = replace(resources, executor=None)  # sending text to a cluster costs more than tokenising it
     with resources.bar("Reading", "documents") as bar:
-        for batch in resources.map(step, batches_of(documents, resources.batch_bytes)):
+        for batch in resources.map(partial(step, analyzer), batches_of(documents, resources.batch_bytes)):
             staged.append(batch)
             bar.update(batch.document_count)
     refuse_duplicate_ids(staged)
@@ -63,10 +74,7 @@ class StagedBatches:
                 bar.update()
 
 
-def _write_segment(
-    transaction: Transaction, model: StoredModel | None, tokens: int, staged: Staged
-) -> SegmentEntry:
-    file = ArrayFile(staged.path)
+def _segment_arrays(file: Tokenized, model: StoredModel | None, tokens: int) -> Arrays:
     arrays = {name: file[name] for name in file if name.startswith(_CARRIED_OVER)}
     if model:
         batch = token_batch(file, model.lookup)
@@ -75,8 +83,15 @@ def _write_segment(
         del batch
     else:
         clusters = np.full(len(file["tokens"]), NO_CLUSTER, np.uint8)
-    arrays |= invert(StringTable.from_arrays(file, "terms"), file["tokens"], file["starts"], clusters)
-    return SegmentEntry(transaction.write("segment", arrays))
+    return arrays | invert(StringTable.from_arrays(file, "terms"), file["tokens"], file["starts"], clusters)
+
+
+def _write_segment(
+    transaction: Transaction, model: StoredModel | None, tokens: int, staged: Staged
+) -> SegmentEntry:
+    return staged.segment or SegmentEntry(
+        transaction.write("segment", _segment_arrays(ArrayFile(staged.path), model, tokens))
+    )
 
 
 def write_segments(

@@ -14,6 +14,7 @@ from senseir.indexing.tokens import tokenize_batch
 from senseir.storage.array_file import json_arrays, write_scratch
 from senseir.storage.columns import store_columns
 from senseir.storage.document_store import store_documents
+from senseir.storage.manifest import SegmentEntry
 from senseir.storage.postings import MAX_DOCUMENTS
 from senseir.storage.spellings import store_spellings
 from senseir.text.analyzer import Analyzer
@@ -36,6 +37,7 @@ class DocumentBatch:
 class Staged:
     path: Path
     document_count: int
+    segment: SegmentEntry | None = None  # if it is written already; the file then only says where each id was
 
 
 def batches_of(documents: Iterable[Document], batch_bytes: int) -> Iterator[DocumentBatch]:
@@ -59,7 +61,7 @@ def batches_of(documents: Iterable[Document], batch_bytes: int) -> Iterator[Docu
         yield batch
 
 
-def _stage(analyzer: Analyzer, batch: DocumentBatch) -> Arrays:
+def batch_arrays(analyzer: Analyzer, batch: DocumentBatch) -> Arrays:
     titles_and_texts = batch.parts.copy()
     del titles_and_texts[2::3]
     tokenized = tokenize_batch(analyzer, batch.ids, titles_and_texts)
@@ -77,4 +79,4 @@ def _stage(analyzer: Analyzer, batch: DocumentBatch) -> Arrays:
 
 
 def stage_batch(folder: Path, analyzer: Analyzer, batch: DocumentBatch) -> Staged:
-    return Staged(write_scratch(folder, _stage(analyzer, batch)), len(batch.ids))
+    return Staged(write_scratch(folder, batch_arrays(analyzer, batch)), len(batch.ids))

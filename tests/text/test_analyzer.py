@@ -2,6 +2,7 @@ import pickle
 import re
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -94,9 +95,10 @@ def test_tokens_are_the_runs_of_letters_and_digits(text):
     assert [token[:2] for token in ENGLISH.tokens(text)] == [m.span() for m in re.finditer(r"[^\W_]+", text)]
 
 
-@given(st.lists(st.text(st.characters() | st.sampled_from("s't. 東’")), max_size=5))
-def test_documents_and_queries_are_analysed_alike(texts):
-    batch = analyse(ENGLISH, [encode(text) for text in texts])
+@given(st.lists(st.text(st.characters() | st.sampled_from("s't. 東’")), max_size=5), st.integers(1, 60))
+def test_documents_and_queries_are_analysed_alike(texts, piece_bytes):
+    with mock.patch("senseir.text.batch._PIECE_BYTES", piece_bytes):
+        batch = analyse(ENGLISH, [encode(text) for text in texts])
     terms = unpack(batch.terms.packed)
     for text, start, end in zip(texts, batch.starts[:-1], batch.starts[1:], strict=True):
         tokens = ENGLISH.tokens(text)
