@@ -31,14 +31,11 @@ class TaggedDocuments:
     def __init__(self, snapshot: Snapshot, documents: Sequence[Document], keys: Hashes) -> None:
         self.documents, self._model = documents, snapshot.model
         self.texts = [text for document in documents for text in (document.title, document.text)]
-        analysed = [snapshot.analyzer.spans(text) for text in self.texts]
-        terms = [term for text_terms, _ in analysed for term in text_terms]
-        self.spans = np.concatenate([np.zeros((0, 2), np.int64), *(spans for _, spans in analysed)])
-        self._firsts = np.cumsum([0, *(len(spans) for _, spans in analysed)])
+        terms, numbers, self.spans, self._firsts = snapshot.analyzer.numbered(self.texts)
         words = (
             self._model.lookup.find(pack(terms)) if self._model else np.full(len(terms), UNKNOWN, np.int32)
         )
-        self.batch = TokenBatch(words, self._firsts[::2].copy(), keys)
+        self.batch = TokenBatch(words[numbers], self._firsts[::2].copy(), keys)
 
     @classmethod
     def stored(cls, snapshot: Snapshot, addresses: Sequence[int]) -> "TaggedDocuments":

@@ -1,7 +1,7 @@
 """A word's uses in their contexts: all of them in turn, or a few that show a sense well."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from senseir.search.occurrences import Occurrences
 from senseir.search.phrases import set_phrases
 from senseir.senses.contexts import unit_rows
 from senseir.senses.corpus import NO_CLUSTER
-from senseir.storage.snapshot import Snapshot
+from senseir.senses.model import SenseModel
 
 _WIDTH = 80  # characters either side
 _DOCUMENTS_AT_ONCE = 200
@@ -69,16 +69,18 @@ def _sides(text: str, start: int, end: int) -> tuple[str, str]:
 class Concordance:
     """Reads only the documents that it shows, or chooses among."""
 
-    def __init__(self, snapshot: Snapshot, word: int, numbers: Longs, occurrences: Occurrences) -> None:
-        assert snapshot.model is not None
-        self._snapshot, self._model = snapshot, snapshot.model.senses
+    def __init__(
+        self, model: SenseModel, read: Callable[[tuple[int, ...]], TaggedDocuments], word: int,
+        numbers: Longs, occurrences: Occurrences,
+    ) -> None:  # fmt: skip
+        self._model, self._read = model, read
         self._word, self._numbers, self._occurrences = word, numbers, occurrences
 
     def within(self, clusters: Bools) -> Occurrences:
         return self._occurrences.where(clusters[self._occurrences.clusters])
 
     def _uses(self, addresses: Sequence[int], clusters: Bools) -> tuple[TaggedDocuments, Longs]:
-        tagged = TaggedDocuments.stored(self._snapshot, addresses)
+        tagged = self._read(tuple(addresses))
         positions = np.flatnonzero((tagged.batch.words == self._word) & (tagged.clusters != NO_CLUSTER))
         return tagged, positions[clusters[tagged.clusters[positions]]]
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from senseir.arrays import Bools, Floats, Longs
 from senseir.errors import UsageError
 from senseir.limits import MAX_QUERY_CHARACTERS
+from senseir.search.annotation import TaggedDocuments
 from senseir.search.conditions import Filter
 from senseir.search.fields import Fields
 from senseir.search.fusion import RANK_SUM_DEPTH, fuse_by_rank
@@ -53,6 +54,8 @@ class Searcher:
         self._wording = Wording(snapshot)
         # A cycle would keep a replaced commit's files mapped.
         self.profile = lru_cache(maxsize=128)(partial(Profile, weakref.proxy(self)))
+        # A word's senses take their examples in turn, and in a very long document all from the same text.
+        self.tagged = lru_cache(maxsize=1)(partial(TaggedDocuments.stored, snapshot))
         self._last_similarity: tuple[SearchOptions | None, Floats] = (
             None,
             similarity_numbers(SearchOptions(), 1),

@@ -9,7 +9,6 @@ import numpy as np
 
 from senseir.arrays import Bools
 from senseir.errors import UsageError
-from senseir.search.annotation import TaggedDocuments
 from senseir.search.concordance import Concordance, Line, Portrait
 from senseir.search.occurrences import find_occurrences
 from senseir.search.terms import locate
@@ -119,7 +118,9 @@ class Profile:
         term = snapshot.model.lookup.string(word)
         self.occurrences = find_occurrences(snapshot, term, np.ones(len(self.numbers))).shuffled()
         self.uses = int(self.occurrences.counts.sum())
-        self.concordance = Concordance(snapshot, word, self.numbers, self.occurrences)
+        self.concordance = Concordance(
+            snapshot.model.senses, searcher.tagged, word, self.numbers, self.occurrences
+        )
         senses = (Sense(self, number) for number in sorted(set(self.numbers.tolist())))
         self.senses = [sense for sense in senses if sense.count or sense.name]
 
@@ -248,7 +249,7 @@ class WordSenses(list[Sense]):
         addresses = documents.where(documents.counts > 1).sample(_DISCOURSES, _DISCOURSE_WORDS)
         if not addresses:
             return Agreement(0, 0)
-        batch = TaggedDocuments.stored(self._searcher.snapshot, addresses).batch
+        batch = self._searcher.tagged(tuple(addresses)).batch
         return discourse_agreement(profile.model, batch, self._id, profile.numbers)
 
     def to_json(self, examples: int = _EXAMPLES, clusters: bool = False) -> dict[str, Any]:

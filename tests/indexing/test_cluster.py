@@ -62,7 +62,7 @@ def assert_ranks_alike(built, local):
 def test_the_command_on_two_workers_ranks_as_a_local_build(
     client, source, tmp_path, crane_index, monkeypatch
 ):
-    for step in ("staging._stage", "segments.invert"):  # the client must do neither
+    for step in ("staging.batch_arrays", "segments.invert"):  # the client must do neither
         monkeypatch.setattr(f"senseir.indexing.{step}", None)
     arguments = [str(source), "--index", str(tmp_path / "index"), "--cluster", client.scheduler.address]
     result = CliRunner().invoke(command, ["build-index", *arguments])
