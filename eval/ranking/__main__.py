@@ -2,14 +2,18 @@
 
 import argparse
 import sys
+from collections.abc import Iterable
 
-from eval.ranking.bench import COLLECTIONS, Bench
+from eval.ranking.bench import COLLECTIONS, SEEDS, Bench, cached_index
 from eval.ranking.comparison import gain_table, losses, main_table, measure_systems
 from eval.ranking.guards import load_any
 from eval.ranking.tuning import ALL, read_choices, tune, write_choices
 from eval.tables import publish
 
-SEEDS = (0, 1, 2)
+
+def _benches(name: str, seeds: Iterable[int], version: str | None) -> list[Bench]:
+    collection = load_any(name)
+    return [Bench(collection, cached_index(name, collection.documents, seed, version)) for seed in seeds]
 
 
 def main() -> None:
@@ -21,16 +25,14 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     if arguments.tune:
-        write_choices(tune([Bench(load_any(name), SEEDS[0], arguments.indexes) for name in COLLECTIONS]))
+        write_choices(tune([_benches(name, SEEDS[:1], arguments.indexes)[0] for name in COLLECTIONS]))
         print("The defaults of Weighting and Expansion should be:", read_choices()[ALL])
         return
 
     results = {}
     for name in COLLECTIONS:
         print(name, file=sys.stderr)
-        collection = load_any(name)
-        benches = [Bench(collection, seed, arguments.indexes) for seed in SEEDS]
-        results[name] = measure_systems(benches, read_choices()[name])
+        results[name] = measure_systems(_benches(name, SEEDS, arguments.indexes), read_choices()[name])
     for name, table in {"ranking": main_table(results), "gains": gain_table(results)}.items():
         print(table, end="\n\n")
         if arguments.publish:

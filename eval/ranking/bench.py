@@ -15,6 +15,7 @@ from eval.datasets import AMBIGUOUS, THE_SEVEN, Collection
 from eval.ranking.guards import DOCSTRINGS, GUARDS
 from senseir import Index
 from senseir.arrays import Doubles, Floats, Longs
+from senseir.index import Documents
 from senseir.search import disambiguation
 from senseir.search.expansion import expand
 from senseir.search.expansion.settings import Expansion
@@ -24,6 +25,7 @@ from senseir.search.weighting import weigh_texts
 
 COLLECTIONS = (*THE_SEVEN, *AMBIGUOUS, "xquad-en", *GUARDS)
 _EVERY = {DOCSTRINGS: 4}  # of its topics, to save time
+SEEDS = (0, 1, 2)
 MEASURES = ("AP", "nDCG@10")
 
 Ranking = list[Longs]  # each topic's addresses, best first
@@ -57,23 +59,28 @@ def measure(ranking: Longs, grades: dict[int, int]) -> tuple[float, float]:
     )
 
 
+def cached_index(name: str, documents: Documents, seed: int, version: str | None = None) -> Index:
+    """`version` names the index in place of the code's hash."""
+    path = cache_path("indexes", version or _code_version(), f"{name}-{seed}")
+    if not path.exists():
+        with completing(path) as partial:
+            Index.build(documents, partial, seed=seed)
+    return Index.open(path)
+
+
 class Bench:
-    def __init__(self, collection: Collection, seed: int = 0, version: str | None = None) -> None:
-        """`version` names the cached index in place of the code's hash."""
-        self.collection = collection
-        path = cache_path("indexes", version or _code_version(), f"{collection.name}-{seed}")
-        if not path.exists():
-            with completing(path) as partial:
-                Index.build(collection.documents, partial, seed=seed, threads=1)
-        self.index = Index.open(path)
+    def __init__(self, collection: Collection, index: Index, prefix: str = "") -> None:
+        """In the index, each of the collection's ids starts with `prefix`."""
+        self.collection, self.index, self._prefix = collection, index, prefix
+        self.masks = index.snapshot.live
         self.topics = list(collection.topics)[:: _EVERY.get(collection.name, 1)]
         self.queries = [collection.topics[topic] for topic in self.topics]
 
     @cached_property
     def ids(self) -> dict[int, str]:
         """By address."""
-        address_of = self.index.snapshot.address_of
-        return {address: name for name in self.collection.ids if (address := address_of(name)) is not None}
+        found = ((self.index.snapshot.address_of(self._prefix + name), name) for name in self.collection.ids)
+        return {address: name for address, name in found if address is not None}
 
     @cached_property
     def addresses(self) -> dict[str, int]:
@@ -93,9 +100,9 @@ class Bench:
             disambiguation.disambiguate(snapshot.model.senses, terms, options, system.weighting)
         if options.mode == "expanded":
             request = Request(depth, options, plain=True)
-            answers = expand(searcher, self.queries, terms, snapshot.live, [], request, system.expansion)
+            answers = expand(searcher, self.queries, terms, self.masks, [], request, system.expansion)
             return [(results.addresses, results.score_array) for results in answers]
-        addresses, scores, ends = searcher.top_k(terms, depth, options, snapshot.live)
+        addresses, scores, ends = searcher.top_k(terms, depth, options, self.masks)
         return [(addresses[first:last], scores[first:last]) for first, last in pairwise(ends)]
 
     def rank(self, system: System, depth: int = DEPTH) -> Ranking:

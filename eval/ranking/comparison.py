@@ -20,11 +20,11 @@ Measured = dict[str, Doubles]  # system -> (seed, topic, measure)
 
 BM25, WORD = "BM25 (bm25s)", "`word`"
 COMBINED, EXPANDED = "`combined`", "`expanded`"
-_OFF, _SHIPPED = "{}, senses off", "{}, shipped constants"
+OFF, _SHIPPED = "{}, senses off", "{}, shipped constants"
 OUR_MODES = (COMBINED, EXPANDED, _SHIPPED.format(COMBINED), _SHIPPED.format(EXPANDED))
 
 
-def _senses_off(with_senses: System) -> System:
+def senses_off(with_senses: System) -> System:
     """Nothing that clusters tell is used. The weights of words and the word space stay."""
     flat = with_senses.weighting._replace(closeness=0.0, contrast=0.0, blandness=0.0, focus=0.0)
     return replace(with_senses, weighting=flat)
@@ -54,7 +54,7 @@ def measure_systems(benches: Sequence[Bench], held_out: Constants) -> Measured:
     measured["`sense`"] = ours(system("sense", held_out))
     for name in (COMBINED, EXPANDED):
         mode = name.strip("`")
-        measured[_OFF.format(name)] = ours(_senses_off(system(mode, held_out)))
+        measured[OFF.format(name)] = ours(senses_off(system(mode, held_out)))
         measured[name] = ours(system(mode, held_out))
         measured[_SHIPPED.format(name)] = ours(System(SearchOptions(mode=mode)))
     if has_all:
@@ -69,7 +69,7 @@ def _changes(measured: Measured, name: str, measure: int) -> Doubles:
     return changes
 
 
-def _cells(measured: Measured, measure: int) -> dict[str, str]:
+def marked_cells(measured: Measured, measure: int) -> dict[str, str]:
     changes = {name: _changes(measured, name, measure) for name in measured if name != WORD}
     marks = {
         name: "" if p >= SIGNIFICANCE_LEVEL else "▲" if change.mean() > 0 else "▼"
@@ -93,7 +93,7 @@ def gains(results: Mapping[str, Measured], name: str, baseline: str) -> Doubles:
 def main_table(results: Mapping[str, Measured]) -> str:
     rows: list[list[object]] = []
     for measure, title in enumerate(MEASURES):
-        columns = [_cells(measured, measure) for measured in results.values()]
+        columns = [marked_cells(measured, measure) for measured in results.values()]
         rows.append([f"**{title}**", *[None] * (len(results) + 1)])
         for name in results[THE_SEVEN[0]]:
             gain = percent(gains(results, name, BM25)[:, measure].mean()) if name != BM25 else None
@@ -104,7 +104,7 @@ def main_table(results: Mapping[str, Measured]) -> str:
 def gain_table(results: Mapping[str, Measured]) -> str:
     rows = []
     for name in (COMBINED, EXPANDED):
-        for baseline in (WORD, _OFF.format(name)):
+        for baseline in (WORD, OFF.format(name)):
             by_seed = gains(results, name, baseline).T
             spans = (
                 f"{percent(row.mean())} ({percent(row.min())} to {percent(row.max())})" for row in by_seed

@@ -4,7 +4,7 @@ import pytest
 
 from eval.datasets import THE_SEVEN, Collection, load
 from eval.ranking import comparison
-from eval.ranking.bench import COLLECTIONS, MEASURES, Bench, System
+from eval.ranking.bench import COLLECTIONS, MEASURES, Bench, System, cached_index
 from eval.ranking.rm3 import rm3
 from eval.ranking.tuning import ALL, choose, read_choices, system
 from senseir.evaluation import evaluate
@@ -26,7 +26,7 @@ def collection(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("mode", ["word", "combined", "expanded"])
 def test_the_bench_ranks_as_the_index_does_and_scores_as_ir_measures_does(collection, mode):
-    bench = Bench(collection)
+    bench = Bench(collection, cached_index(collection.name, collection.documents, 0))
     ranking = bench.rank(System(SearchOptions(mode=mode)))
     answers = bench.index.search_many(bench.queries, mode=mode)
     assert [hits.tolist() for hits in ranking] == [results.addresses.tolist() for results in answers]
@@ -63,7 +63,8 @@ def test_a_steady_loss_is_marked_and_reported():
 @pytest.mark.usefixtures("data_dir")
 def test_the_modes_and_rm3_keep_their_gains_on_medline(tmp_path, monkeypatch):
     monkeypatch.setenv("SENSEIR_CACHE", str(tmp_path))
-    bench = Bench(load("medline"))
+    medline = load("medline")
+    bench = Bench(medline, cached_index("medline", medline.documents, 0))
     rankings = [bench.rank(System(SearchOptions(mode=mode))) for mode in ("word", "combined", "expanded")]
     word, combined, expanded, feedback = (
         bench.score(ranking)[:, 0].mean() for ranking in (*rankings, bench.ranking_of(rm3(bench.collection)))
