@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -14,6 +16,7 @@ MISTAKES = {
     "no language": lambda _, folder: Index.build([], folder, language=None),
     "misspelt filter": lambda index, _: index.search("bank", filters={"year": 1998}),
     "topics for queries": lambda index, _: index.search_many({"1": "bank"}),
+    "results for another process": lambda index, _: pickle.dumps(index.search("bank")[0]),
     "one query for many": lambda index, _: index.search_many("bank"),
     "no word": lambda index, _: index.senses(None),
     "words to tag": lambda index, _: index.tag(["bank"]),

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from senseir.arrays import Bools, Floats, Longs
 from senseir.errors import UsageError
@@ -60,6 +60,9 @@ class Searcher:
             None,
             similarity_numbers(SearchOptions(), 1),
         )
+
+    def __reduce__(self) -> NoReturn:
+        raise UsageError("Results read from an open index, and cannot be pickled. Send .ids or .to_json().")
 
     def similarity(self, options: SearchOptions) -> Floats:
         known, numbers = self._last_similarity
