@@ -16,7 +16,7 @@ import numpy as np
 
 from eval.speed.engines import ENGINES, Search
 
-REPEATS = 5
+REPEATS = 9
 _TRIAL_QUERIES = 200
 
 
