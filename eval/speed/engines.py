@@ -113,7 +113,7 @@ def _build_bm25s(corpus: Path, folder: Path) -> None:
     import bm25s
     from Stemmer import Stemmer
 
-    model = bm25s.BM25(k1=1.2, b=0.75, backend="numba")
+    model = bm25s.BM25(k1=1.2, b=0.75, backend="numba", csc_backend="scipy")
     model.index(
         _bm25s_tokens([text for _, text in _passages(corpus)], Stemmer("english"), True), show_progress=False
     )
