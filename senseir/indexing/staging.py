@@ -46,7 +46,7 @@ def batches_of(documents: Iterable[Document], batch_bytes: int) -> Iterator[Docu
         title, text, fields = document.title.encode(), document.text.encode(), b""
         if document.fields:
             batch.fields[len(batch.ids)] = document.fields
-            fields = orjson.dumps(document.fields)
+            fields = bytes(memoryview(orjson.dumps(document.fields)))  # orjson's own keeps kilobytes spare
         batch.ids.append(document.id)
         batch.titles.append(document.title)
         batch.parts += (title, text, fields)
