@@ -34,7 +34,7 @@ def stamp_of(status: os.stat_result) -> list[int] | None:
 
 def digest_of(path: str | Path) -> str | None:
     try:
-        with Path(path).open("rb") as file:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs more than a small file)
             return hashlib.file_digest(file, xxh3_128).hexdigest()
     except OSError:
         return None
