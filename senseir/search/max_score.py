@@ -148,28 +148,35 @@ def _count_rare(lists: Longs, frequencies: Longs, k: int) -> int:
 
 @inner_kernel
 def _search_segments(
-    table: Longs, mask_table: Longs, spans: UInts, lists: Longs, peaks: Floats, rest: Floats, weights: Floats,
-    tables: Floats, similarity: Similarity, scratch: Scratch, keys: Longs, addresses: Longs, k: int,
-    threshold: np.float32,
-) -> tuple[int, np.float32]:  # fmt: skip
-    """Hold the best hits, of which k are known to reach `threshold`. Return their number and a new one."""
-    slack = np.float32(1 - 2e-7 * (len(lists) + 16))  # more than all rounding errors together
-    held, window = signed(0), MAX_DOCUMENTS if threshold else _FIRST_WINDOW
-    for segment in range(len(table) if len(lists) else 0):
-        if segment + 1 < len(table):
-            _prefetch_postings(postings_of(table, segment + 1), spans[:, segment + 1], lists)
+    table: Longs, mask_table: Longs, spans: UInts, all_lists: Longs, starts: Longs, ends: Longs,
+    peaks: Floats, rest: Floats, weights: Floats, tables: Floats, similarity: Similarity, scratch: Scratch,
+    keys: Longs, addresses: Longs, held: Longs, k: int, thresholds: Floats,
+) -> None:  # fmt: skip
+    """Hold each query's best hits, and raise its threshold, which k hits are known to reach.
+
+    All queries visit a segment before any goes on, so its documents' lengths stay in the processor's cache.
+    """
+    for segment in range(len(table)):
         postings, mask = postings_of(table, segment), view(mask_table, segment, 0, np.uint8)
-        _enter_segment(spans[:, segment], peaks, similarity, lists, rest)
-        high = 0
-        while high < len(postings.lengths):
-            high, window = high + window, min(4 * window, MAX_DOCUMENTS)
-            _enter_window(postings, spans[:, segment], high, lists)
-            least = threshold * slack
-            count = score_window(postings, lists, rest, weights, tables, similarity, least, scratch)
-            held, threshold = _collect(
-                table, segment, mask, scratch, count, keys, addresses, held, k, threshold
-            )
-    return held, threshold
+        for query in range(len(ends)):
+            later, other = (segment, query + 1) if query + 1 < len(ends) else (segment + 1, 0)
+            if later < len(table):
+                coming = all_lists[starts[other] : ends[other]]
+                _prefetch_postings(postings_of(table, later), spans[:, later], coming)
+            lists, threshold = all_lists[starts[query] : ends[query]], thresholds[query]
+            slack = np.float32(1 - 2e-7 * (len(lists) + 16))  # more than all rounding errors together
+            _enter_segment(spans[:, segment], peaks, similarity, lists, rest)
+            high, window = 0, MAX_DOCUMENTS if threshold or segment else _FIRST_WINDOW
+            while len(lists) and high < len(postings.lengths):
+                high, window = high + window, 4 * window
+                _enter_window(postings, spans[:, segment], high, lists)
+                least = threshold * slack
+                count = score_window(postings, lists, rest, weights, tables, similarity, least, scratch)
+                held[query], threshold = _collect(
+                    table, segment, mask, scratch, count, keys[query], addresses[query], held[query], k,
+                    threshold,
+                )  # fmt: skip
+            thresholds[query] = threshold
 
 
 @kernel
@@ -180,13 +187,11 @@ def _top_k(
 ) -> tuple[Longs, Floats, Longs]:  # fmt: skip
     similarity, scratch = as_similarity(numbers), Scratch(sums, marks, candidates, window_scores, chosen)
     query_count, row_count = len(starts) - 1, len(weights)
-    found, scores = np.empty(query_count * k, np.int64), np.empty(query_count * k, np.float32)
-    firsts, stack = np.zeros(query_count + 1, np.int64), np.empty(128, np.int64)
-    keys, addresses = np.empty(2 * k + 16, np.int64), np.empty(2 * k + 16, np.int64)
     priorities, rows = np.empty(row_count, np.int64), np.empty(row_count, np.int64)
     peaks, rest = np.empty(row_count, np.float32), np.empty(row_count + 1, np.float32)
-    all_lists = np.empty((row_count, 3), np.int64)
-    for query in range(query_count if k else 0):
+    all_lists, stack = np.empty((row_count, 3), np.int64), np.empty(128, np.int64)
+    ends = np.empty((2, query_count), np.int64)  # of each query's rare terms, and of all its terms
+    for query in range(query_count):
         lists = all_lists[starts[query] : starts[query + 1]]
         for place, row in enumerate(range(starts[query], starts[query + 1])):
             peaks[row], rows[place] = _peak(weights[row], tables[row]), row
@@ -194,16 +199,26 @@ def _top_k(
         sort_best(priorities, rows, len(lists), stack)
         for place in range(len(lists)):
             lists[place, ROW] = rows[place]
-        held, threshold = signed(0), _ZERO
-        for count in (_count_rare(lists, frequencies, k), len(lists)):
-            held, threshold = _search_segments(
-                table, mask_table, spans, lists[:count], peaks, rest, weights, tables, similarity, scratch,
-                keys, addresses, k, threshold,
-            )  # fmt: skip
-        held = _keep_exactly(table, keys, addresses, held, k)
-        sort_best(keys, addresses, held, stack)
-        for place in range(held):
-            found[firsts[query] + place] = addresses[place]
-            scores[firsts[query] + place] = _score_of(keys[place])
-        firsts[query + 1] = firsts[query] + held
+        ends[0, query], ends[1, query] = starts[query] + _count_rare(lists, frequencies, k), starts[query + 1]
+
+    shape = (query_count, 2 * k + 16)
+    keys, addresses = np.empty(shape, np.int64), np.empty(shape, np.int64)
+    held, thresholds = np.zeros(query_count, np.int64), np.zeros(query_count, np.float32)
+    for turn in range(2 if k else 0):
+        for query in range(query_count):
+            held[query] = 0
+        _search_segments(
+            table, mask_table, spans, all_lists, starts, ends[turn], peaks, rest, weights, tables, similarity,
+            scratch, keys, addresses, held, k, thresholds,
+        )  # fmt: skip
+
+    found, scores = np.empty(query_count * k, np.int64), np.empty(query_count * k, np.float32)
+    firsts = np.zeros(query_count + 1, np.int64)
+    for query in range(query_count):
+        count = _keep_exactly(table, keys[query], addresses[query], held[query], k)
+        sort_best(keys[query], addresses[query], count, stack)
+        for place in range(count):
+            found[firsts[query] + place] = addresses[query, place]
+            scores[firsts[query] + place] = _score_of(keys[query, place])
+        firsts[query + 1] = firsts[query] + count
     return found, scores, firsts

@@ -96,6 +96,11 @@ def test_segments_change_no_bit_of_a_score(layouts, query, k):
     assert whole.search(query, k) == cut.search(query, k)
 
 
+@given(st.lists(queries, max_size=5), st.sampled_from([0, 1, 10]))
+def test_queries_in_a_batch_do_not_disturb_each_other(index, batch, k):
+    assert index.search_many(batch, k) == [index.search(query, k) for query in batch]
+
+
 def test_a_posting_weighs_the_mean_of_its_occurrences_clusters(index):
     snapshot, options = index.snapshot, SearchOptions()
     postings, terms = snapshot.segments[0].segment.postings, weigh_texts(snapshot, ["w1"], options)
