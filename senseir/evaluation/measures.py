@@ -1,5 +1,6 @@
 """Measures by name. ir_measures computes all of them but interpolated precision."""
 
+import ast
 import difflib
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -91,7 +92,15 @@ def _parse(name: str) -> list[Measure]:
         measures = _spelled(name)
         for measure in measures:
             measure.validate_params()
-    except (AssertionError, KeyError, NameError, TypeError, ValueError, RecursionError, MemoryError) as error:
+    except (
+        AssertionError,
+        KeyError,
+        SyntaxError,
+        TypeError,
+        ValueError,
+        RecursionError,
+        MemoryError,
+    ) as error:
         known = {known.lower(): known for known in ir_measures.measures.registry}
         base = re.split(r"[(@]", name)[0]
         if base.lower() in known:
@@ -127,7 +136,23 @@ def _spelled(name: str) -> list[Measure]:
     base = known.get(base.lower().replace("-", "_"), base)
     if base == "IPrec":
         rest = re.sub(r"@([01])$", r"@\1.0", rest)
-    return [ir_measures.parse_measure(base + rest)]
+    return [_with_parameters(ir_measures.measures.registry[base], rest)]
+
+
+def _with_parameters(measure: Measure, written: str) -> Measure:
+    """Read "(rel=2)@10". ir_measures' own parser fails from Python 3.14 on."""
+    node, parameters = ast.parse(f"measure{written}", mode="eval").body, {}
+    if any(isinstance(part, ast.UnaryOp | ast.Tuple) for part in ast.walk(node)):  # no parameter is negative
+        raise ValueError(written)
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult):
+        parameters[measure.AT_PARAM] = ast.literal_eval(node.right)
+        node = node.left
+    if isinstance(node, ast.Call) and not node.args:
+        parameters = {named.arg: ast.literal_eval(named.value) for named in node.keywords} | parameters
+        node = node.func
+    if not isinstance(node, ast.Name):
+        raise ValueError(written)
+    return measure(**parameters)
 
 
 def _require_computable(measure: Measure) -> None:

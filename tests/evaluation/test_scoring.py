@@ -118,7 +118,9 @@ def test_measures_are_named_as_either_tool_names_them(typed, names):
 WRONG = "ndgc@10 P@0 P@-1 P@x P@10.5 IPrec@2.0 AP(rel=0) AP( G Judged(x=1) StRecall@50 nDCG(gains={1:'a'})"
 
 
-@pytest.mark.parametrize("typed", [*WRONG.split(), "", "P@" + "9" * 30, "nDCG(gains={1:99999999999})"])
+@pytest.mark.parametrize(
+    "typed", [*WRONG.split(), "", "P@" + "9" * 30, "nDCG(gains={1:99999999999})", "SetF(beta=-1.0)", "P@1@2"]
+)
 def test_a_wrong_measure_is_a_usage_error(typed):
     with pytest.raises(UsageError):
         evaluate({"1": ["a"]}, {"1": {"a": 1}}, typed)
