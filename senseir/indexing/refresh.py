@@ -231,6 +231,6 @@ def _is_under(name: str, prefix: str) -> bool:
 
 def _status(file: SourceFile) -> os.stat_result | None:
     try:
-        return os.stat(file.path)  # noqa: PTH116 (a Path costs more than the call) if file.stamp else None
+        return os.stat(file.path) if file.stamp else None  # noqa: PTH116 (a Path costs more than the call)
     except OSError:
         return None
