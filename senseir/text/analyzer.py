@@ -107,25 +107,29 @@ class Analyzer:
         data, spans, _ = scan_texts([encode(text)])
         return self._terms_of(unpack(pack_spans(as_array(data), spans))), _in_characters(data, spans)
 
+    def _number(self, data: bytes, spans: UInts) -> tuple[list[str], Ints]:
+        """Return the term of each distinct token, and each token's place among those."""
+        numbers, distinct = number_spans(as_array(data), spans)
+        return self._terms_of(unpack(pack_spans(as_array(data), distinct))), numbers
+
     def numbered(self, texts: Sequence[str]) -> tuple[list[str], Ints, UInts, Longs]:
         """Return terms, each token's place among them, its span in its own text, and each text's first token.
 
         Unlike spans(), this makes no string for a token that it has seen, so it suits long texts.
         """
         data, spans, firsts = scan_texts([encode(text) for text in texts])
-        numbers, distinct = number_spans(as_array(data), spans)
-        terms = self._terms_of(unpack(pack_spans(as_array(data), distinct)))
+        terms, numbers = self._number(data, spans)
+        starts = np.cumsum([0, *map(len, texts)], dtype=np.uint32)[:-1]
         spans = _in_characters(data, spans)
-        if len(texts) > 1:
-            starts = np.cumsum([0, *map(len, texts[:-1])], dtype=np.uint32)
-            spans -= np.repeat(starts, np.diff(firsts))[:, None]
+        spans -= np.repeat(starts, np.diff(firsts))[:, None]
         return terms, numbers, spans, firsts
 
     def find(self, text: str, terms: Container[str]) -> tuple[list[str], UInts]:
         """Return what spans() does, for these terms only."""
-        distinct_terms, numbers, spans, _ = self.numbered([text])
+        data, spans, _ = scan_texts([encode(text)])
+        distinct_terms, numbers = self._number(data, spans)
         found = np.array([term in terms for term in distinct_terms], np.bool_)[numbers]
-        return [distinct_terms[n] for n in numbers[found].tolist()], spans[found]
+        return [distinct_terms[n] for n in numbers[found].tolist()], _in_characters(data, spans[found])
 
     def tokens(self, text: str) -> list[Token]:
         terms, spans = self.spans(text)

@@ -49,35 +49,37 @@ def _count_and_rename(tokens: Ints, word_terms: Ints) -> Ints:
     return counts
 
 
-def _number_tokens(texts: Sequence[bytes]) -> tuple[Ints, Longs, Bytes]:
-    """Return the tokens, numbered in order of first sight, each text's first, and the distinct ones, packed.
+def _number_in_pieces(texts: Sequence[bytes]) -> tuple[Ints, Longs, Bytes]:
+    """Return each token's place among some packed strings, each text's first token, and those strings.
 
-    A piece at a time, so that the working arrays are reused and stay in the processor's cache.
+    Each piece lists its own distinct tokens, so that the working arrays stay in the processor's cache.
     """
     ends = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()
     cuts = np.flatnonzero(np.diff(ends // _PIECE_BYTES)) + 1
     tokens = np.empty(ends[-1:].sum() + 1, np.int32)  # pages that are never written cost nothing
-    starts, pieces, packed, sizes = np.zeros(len(texts) + 1, np.int64), [], [], []
+    starts, packed, listed = np.zeros(len(texts) + 1, np.int64), [], 0
     for first, last in pairwise([0, *cuts.tolist(), len(texts)]):
         data, spans, firsts = scan_texts(texts[first:last])
+        numbers, distinct = number_spans(as_array(data), spans)
         starts[first : last + 1] = starts[first] + firsts
-        pieces.append(tokens[starts[first] : starts[last]])
-        pieces[-1][:], distinct = number_spans(as_array(data), spans)
+        tokens[starts[first] : starts[last]] = listed + numbers
         packed.append(pack_spans(as_array(data), distinct))
-        sizes.append(len(distinct))
-    joined = frozen(np.concatenate(packed))
-    numbers, distinct = number_spans(joined, spans_of(offsets_of(joined)))
-    for piece, own in zip(pieces, np.split(numbers, np.cumsum(sizes)[:-1]), strict=True):
-        _count_and_rename(piece, own)
-    return tokens[: starts[-1]], starts, pack_spans(joined, distinct)
+        listed += len(distinct)
+    return tokens[: starts[-1]], starts, frozen(np.concatenate(packed))
+
+
+def _number_packed(packed: Bytes) -> tuple[Ints, Bytes]:
+    """Return each string's place among the distinct ones, and those."""
+    numbers, distinct = number_spans(packed, spans_of(offsets_of(packed)))
+    return numbers, pack_spans(packed, distinct)
 
 
 def analyse(analyzer: Analyzer, texts: Sequence[bytes]) -> AnalysedTexts:
     """Analyse texts that are valid UTF-8."""
-    tokens, starts, distinct_tokens = _number_tokens(texts)
+    tokens, starts, listed = _number_in_pieces(texts)
+    listed_words, distinct_tokens = _number_packed(listed)
     words, terms = analyzer.normalise(unpack(distinct_tokens))
-    packed = pack(terms)
-    word_terms, distinct = number_spans(packed, spans_of(offsets_of(packed)))
-    counts = _count_and_rename(tokens, word_terms)
-    table = StringTable.of(pack_spans(packed, distinct))
-    return AnalysedTexts(tokens, starts, table, pack(words), word_terms, counts)
+    word_terms, distinct_terms = _number_packed(pack(terms))
+    listed_counts = _count_and_rename(tokens, word_terms[listed_words])
+    counts = np.bincount(listed_words, listed_counts, len(words)).astype(np.int32)
+    return AnalysedTexts(tokens, starts, StringTable.of(distinct_terms), pack(words), word_terms, counts)
