@@ -61,6 +61,7 @@ def test_the_parts_add_up_to_the_score(crane_index, options):
 def test_a_batch_gives_what_single_searches_give(crane_index, options):
     singly = [crane_index.search(query, 20, **options) for query in QUERIES]
     together = crane_index.search_many(QUERIES, 20, threads=2, **options)
+    assert together == singly
     assert [results.to_json(True) for results in together] == [results.to_json(True) for results in singly]
     assert all(json.dumps(results.to_json(explain=True), allow_nan=False) for results in singly)
 
