@@ -1,11 +1,11 @@
-"""`python -m eval.ranking.mixed`: the seven and homonyms, inside one index with the Wikipedia passages."""
+"""`python -m eval.ranking.mixed`: nine collections inside one index with the Wikipedia passages."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from eval.datasets import THE_SEVEN, Collection, load, read_records, wikipedia_passages
+from eval.datasets import AMBIGUOUS, THE_SEVEN, Collection, load, read_records, wikipedia_passages
 from eval.ranking.bench import SEEDS, Bench, System, cached_index
 from eval.ranking.comparison import COMBINED, EXPANDED, OFF, WORD, Measured, gains, marked_cells, senses_off
 from eval.tables import markdown_table, percent, publish
@@ -13,7 +13,7 @@ from senseir import Index
 from senseir.search.options import SearchOptions
 from senseir.storage.snapshot import Masks
 
-NAMES = (*THE_SEVEN, "homonyms")
+NAMES = (*THE_SEVEN, *AMBIGUOUS)
 _AP = 0
 
 
