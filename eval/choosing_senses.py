@@ -10,10 +10,10 @@ from eval.tables import markdown_table, percent, publish
 from senseir import Index
 from senseir.evaluation import evaluate
 from senseir.formats.qrels import read_judgments
-from senseir.formats.topics import read_topics
-from senseir.search.diversity import Evidence, diversified
+from senseir.formats.topics.reading import read_topics
+from senseir.search.stages.diversity import Evidence, diversified
 
-PAGE = "senses.md"
+PAGE = "reference/senses.md"
 SEEDS = range(10)
 _MEASURES = ("StRecall@10", "alpha_nDCG@10")
 _DEPTH = 1_000

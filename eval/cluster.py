@@ -19,8 +19,9 @@ from distributed import Client
 from eval.datasets import wikipedia_passages
 from eval.tables import markdown_table, publish
 from senseir import Files, Index
-from senseir.indexing import build, cluster
-from senseir.senses.training import train
+from senseir.indexing import build
+from senseir.indexing import distributed as cluster
+from senseir.senses.induction.training import train
 
 LARGE = 100_000_000  # passages
 WORKER_COUNTS = (8, 32, 128)
@@ -135,7 +136,9 @@ def time_table(costs: dict[str, float]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", nargs="?", type=Path, help="JSON Lines; by default the Wikipedia passages")
-    parser.add_argument("--publish", action="store_true", help="rewrite the tables in docs/cluster.md")
+    parser.add_argument(
+        "--publish", action="store_true", help="rewrite the tables in docs/reference/cluster.md"
+    )
     arguments = parser.parse_args()
     source = arguments.source or wikipedia_passages()
     options = {
@@ -152,7 +155,7 @@ def main() -> None:
     for name, table in (("costs", cost_table(costs)), ("times", time_table(costs))):
         print(table, end="\n\n")
         if arguments.publish:
-            publish("cluster.md", name, table)
+            publish("reference/cluster.md", name, table)
 
 
 if __name__ == "__main__":

@@ -12,9 +12,9 @@ import orjson
 
 from eval.cache import cache_path, completing
 from eval.manifests import changed_files, download, manifest_names, miscounts, read_manifest
-from senseir.formats.files import read_lines
+from senseir.formats.io.files import read_lines
 from senseir.formats.qrels import Qrels, read_qrels
-from senseir.formats.topics import Topics, read_topics
+from senseir.formats.topics.reading import Topics, read_topics
 
 THE_SEVEN = ("cranfield", "cisi", "medline", "cacm", "npl", "nfcorpus", "scifact")
 AMBIGUOUS = ("homonyms", "ambient")

@@ -132,7 +132,9 @@ def table(results: dict[str, dict[str, float]]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--publish", action="store_true", help="rewrite the table in docs/integrations.md")
+    parser.add_argument(
+        "--publish", action="store_true", help="rewrite the table in docs/reference/integrations.md"
+    )
     arguments = parser.parse_args()
     if not os.environ.get("SENSEIR_OPENSEARCH"):
         parser.error("set SENSEIR_OPENSEARCH=$(.ci/opensearch start)")
@@ -140,7 +142,7 @@ def main() -> None:
         results = {name: measure(load(name), Path(folder, name)) for name in COLLECTIONS}
     print(table(results))
     if arguments.publish:
-        publish("integrations.md", "engines", table(results))
+        publish("reference/integrations.md", "engines", table(results))
     for name, ap in results.items():
         if apart := [system for system in SAME_SCORE if abs(ap[system] / ap[OWN] - 1) > TOLERANCE]:
             raise SystemExit(f"More than {TOLERANCE:.0%} from senseir on {name}: {'; '.join(apart)}.")

@@ -106,12 +106,14 @@ def row(code: str) -> list[object]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--publish", action="store_true", help="rewrite the table in docs/languages.md")
+    parser.add_argument(
+        "--publish", action="store_true", help="rewrite the table in docs/reference/languages.md"
+    )
     arguments = parser.parse_args()
     table = markdown_table([MEASURE, "`word`", "`combined`", "tantivy", "bm25s"], [*map(row, LANGUAGES)])
     print(table)
     if arguments.publish:
-        publish("languages.md", "languages", table)
+        publish("reference/languages.md", "languages", table)
 
 
 if __name__ == "__main__":

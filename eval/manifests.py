@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from senseir.errors import DataError, UsageError
-from senseir.formats.files import read_lines
+from senseir.formats.io.files import read_lines
 
 MANIFESTS = Path(__file__).resolve().parent.parent / "data_manifests"
 

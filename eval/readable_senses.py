@@ -7,7 +7,7 @@ from pathlib import Path
 from eval.choosing_senses import PAGE
 from eval.tables import markdown_table, publish
 from senseir import Index
-from senseir.senses.grouping import MOST_SENSES
+from senseir.senses.induction.grouping import MOST_SENSES
 
 SHOWN = "mercury bank java crane bass suit plant interest python cell spring jaguar"
 

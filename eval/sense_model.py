@@ -46,4 +46,4 @@ def parts() -> str:
 
 if __name__ == "__main__":
     print(table := parts())
-    publish("sense-model.md", "parts", table)
+    publish("reference/sense-model.md", "parts", table)

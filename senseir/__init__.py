@@ -7,7 +7,7 @@ from senseir.errors import DamagedIndexError, DataError, SenseirError, StorageEr
 
 if TYPE_CHECKING:
     from senseir.index import Index
-    from senseir.indexing.refresh import Files
+    from senseir.indexing.sync.files import Files
     from senseir.senses.settings import PRESETS, SenseSettings
 
 __all__ = [
@@ -24,7 +24,7 @@ __all__ = [
 
 # Imported on first use, so that `senseir --help` loads neither numpy nor numba.
 _MODULES = {
-    "Files": "indexing.refresh",
+    "Files": "indexing.sync.files",
     "Index": "index",
     "PRESETS": "senses.settings",
     "SenseSettings": "senses.settings",

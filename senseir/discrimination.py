@@ -13,9 +13,9 @@ from senseir.indexing.in_memory import tokenize
 from senseir.senses.bayes_windows import documents_at, windows_at
 from senseir.senses.context_groups import ContextGroups, SharpenedGroups, WordSpace
 from senseir.senses.corpus import UNKNOWN, InMemory, TokenBatch
-from senseir.senses.local_features import CRITERIA, RADIUS, local_features
 from senseir.senses.settings import SenseSettings
-from senseir.senses.word_space import learn_word_space
+from senseir.senses.word_space.learning import learn_word_space
+from senseir.senses.word_space.local_features import CRITERIA, RADIUS, local_features
 from senseir.text.analyzer import Analyzer
 
 FEATURES = ("global", *CRITERIA)

@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from senseir.errors import UsageError
+from senseir.filtering.conditions import Filter
 from senseir.formats.document import Document
-from senseir.search.annotation import Tag, TaggedDocuments
-from senseir.search.conditions import Filter
+from senseir.lexicon.annotation import Tag, TaggedDocuments
+from senseir.lexicon.editor import SenseEditor
+from senseir.lexicon.word_senses import WordSenses
 from senseir.search.options import SearchOptions, search_options
-from senseir.search.results import Hit, Results
+from senseir.search.results.hits import Hit, Results
 from senseir.search.searcher import Request, Searcher
-from senseir.search.sense_editor import SenseEditor
-from senseir.search.word_senses import WordSenses
 from senseir.senses.settings import PRESETS, SenseSettings
 from senseir.storage.sense_edits import EDITS, edits_json
 from senseir.storage.snapshot import Snapshot
@@ -27,9 +27,9 @@ from senseir.storage.summary import summarise
 from senseir.text.analyzer import Analyzer
 
 if TYPE_CHECKING:
-    from senseir.indexing.refresh import Files
     from senseir.indexing.revision import Revision
-    from senseir.search.encoding import Encoder, Text
+    from senseir.indexing.sync.files import Files
+    from senseir.search.encoding.encoder import Encoder, Text
 
 FilePath = str | os.PathLike[str]
 Documents = Iterable[Mapping[str, Any] | Document]
@@ -42,7 +42,7 @@ class Index:
     def __init__(self, snapshot: Snapshot) -> None:
         if not isinstance(snapshot, Snapshot):
             raise UsageError("Call Index.open(path), or Index.build(documents, path).")
-        self.searcher = Searcher(snapshot)
+        self.reader = Searcher(snapshot)
         self.notes: list[str] = []  # from the last build or change
         self._changing = threading.RLock()
 
@@ -75,9 +75,9 @@ class Index:
         `cluster` is a Dask scheduler's address or a distributed.Client; its workers read Files themselves.
         """
         from senseir.indexing.build import Recipe, build
-        from senseir.indexing.refresh import Files
         from senseir.indexing.resources import Resources
-        from senseir.indexing.supervision import read_supervision
+        from senseir.indexing.supervision.training import read_supervision
+        from senseir.indexing.sync.files import Files
 
         if stop_words is not None:
             stop_words = [_text("A stop word", word) for word in _several("stop_words", stop_words)]
@@ -105,7 +105,7 @@ class Index:
 
     @property
     def snapshot(self) -> Snapshot:
-        return self.searcher.snapshot
+        return self.reader.snapshot
 
     @property
     def path(self) -> Path:
@@ -116,7 +116,7 @@ class Index:
         known = self.snapshot
         latest = Snapshot.open(known.folder, known)
         if latest is not known:
-            self.searcher = Searcher(latest)
+            self.reader = Searcher(latest)
         return latest is not known
 
     def info(self) -> dict[str, Any]:
@@ -163,12 +163,12 @@ class Index:
 
         `relevant` names documents to find more of, in expanded mode. The options are those of SearchOptions.
         """
-        searcher = self.searcher
-        marked = () if relevant is None else _addresses(searcher.snapshot, relevant)
+        reader = self.reader
+        marked = () if relevant is None else _addresses(reader.snapshot, relevant)
         if marked and options.setdefault("mode", "expanded") != "expanded":
             raise UsageError("Documents marked as relevant need the mode 'expanded'.")
         depth = _whole("k", k) + _whole("offset", offset)
-        [results] = searcher.search([query], Request(depth, _options(options), plain, filter, marked))
+        [results] = reader.search([query], Request(depth, _options(options), plain, filter, marked))
         return _page(results, offset, k, bool(filter)) if offset or (filter and not results) else results
 
     def search_many(
@@ -184,38 +184,38 @@ class Index:
         """Return what search() would for each query, in order, and faster."""
         listed = list(_several("queries", queries))
         request = Request(_whole("k", k), _options(options), plain, filter)
-        return self.searcher.search_many(listed, request, _whole("threads", threads, lowest=1))
+        return self.reader.search_many(listed, request, _whole("threads", threads, lowest=1))
 
     def complete(self, prefix: str, k: int = 10) -> list[str]:
         """Return the collection's commonest words that start like this."""
-        found = self.searcher.lexicon.starting_with(_text("A prefix", prefix), _whole("k", k))
+        found = self.reader.dictionary.starting_with(_text("A prefix", prefix), _whole("k", k))
         return [word for word, _ in found]
 
     # Senses
 
     def senses(self, word: str) -> WordSenses:
         """Return the senses of a word in any inflection or case. The list is empty if it has none."""
-        return WordSenses(self.searcher, _text("A word", word))
+        return WordSenses(self.reader.lexicon, _text("A word", word))
 
     def tag(self, text: str, title: str = "") -> list[Tag]:
         """Return each word with the sense that indexing would give it. A title's words come first."""
-        searcher = self.searcher
+        reader = self.reader
         text, title = _text("The text", text), _text("The title", title or "")
-        return TaggedDocuments.unstored(searcher.snapshot, text, title).tags(searcher.inventory)
+        return TaggedDocuments.unstored(reader.snapshot, text, title).tags(reader.inventory)
 
     def tag_document(self, document_id: str | int) -> list[Tag]:
         """Return each word of a stored document's title and text, with its indexed sense."""
-        searcher = self.searcher
-        addresses = _addresses(searcher.snapshot, [str(document_id)])
-        return TaggedDocuments.stored(searcher.snapshot, addresses).tags(searcher.inventory)
+        reader = self.reader
+        addresses = _addresses(reader.snapshot, [str(document_id)])
+        return TaggedDocuments.stored(reader.snapshot, addresses).tags(reader.inventory)
 
     # For other engines. The options are those of SearchOptions.
 
     def encoder(self, **options: Any) -> "Encoder":
         """Return this commit's senses and statistics, which encode in batches and save without postings."""
-        from senseir.search.encoding import Encoder
+        from senseir.search.encoding.encoder import Encoder
 
-        return Encoder(self.searcher, **vars(_options(options)))
+        return Encoder(self.reader, **vars(_options(options)))
 
     def rerank(
         self, query: str, documents: Iterable["Text"], *, plain: bool = False, **options: Any
@@ -348,7 +348,7 @@ def _sense_settings(senses: SenseSettings | str | bool | None) -> SenseSettings 
 
 
 def _as_documents(records: Documents) -> Iterator[Document]:
-    from senseir.formats.records import as_document
+    from senseir.formats.records.conversion import as_document
 
     if hasattr(records, "itertuples"):  # a data frame would pass for its columns' names
         raise UsageError('Give a data frame\'s rows as dicts: frame.to_dict("records").')

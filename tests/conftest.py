@@ -22,7 +22,9 @@ settings.load_profile("seeded")
 def data_dir():
     folder = os.environ.get("SENSEIR_DATA")
     if not folder or not Path(folder).is_dir():
-        pytest.fail("Tests marked 'data' need SENSEIR_DATA to name the data folder; see docs/data.md.")
+        pytest.fail(
+            "Tests marked 'data' need SENSEIR_DATA to name the data folder; see docs/experiments/data.md."
+        )
     return Path(folder)
 
 

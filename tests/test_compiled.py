@@ -3,7 +3,8 @@ import sys
 
 CALLER = """
 from callee import step
-from senseir.compiled import kernel, on_first_compilation
+from senseir.compiled import kernel
+from senseir.compiled import on_first_compilation
 
 on_first_compilation(lambda: print("compiling"))
 

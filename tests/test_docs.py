@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def read(page):
@@ -31,7 +31,9 @@ def test_every_table_has_been_measured(page):
 
 
 def test_the_readme_lists_every_page():
-    assert set(re.findall(r"\(docs/([\w-]+\.md)", read(PAGES[0]))) == {page.name for page in PAGES[2:]}
+    assert set(re.findall(r"\((docs/[\w/-]+\.md)", read(PAGES[0]))) == {
+        page.relative_to(ROOT).as_posix() for page in PAGES[2:]
+    }
 
 
 def test_ci_runs_the_readmes_test_command():
@@ -39,7 +41,7 @@ def test_ci_runs_the_readmes_test_command():
     assert command in read(ROOT / ".ci" / "run").splitlines()
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/searching.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/reference/searching.md"])
 def test_the_python_example_runs(name, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     [code] = re.findall(r"^```python\n(.*?)^```", read(ROOT / name), re.MULTILINE | re.DOTALL)

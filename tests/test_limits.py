@@ -10,7 +10,7 @@ from tests.corpora import TINY
 
 
 def test_the_page_states_every_limit():
-    page = (Path(__file__).parents[1] / "docs" / "limits.md").read_text("utf-8")
+    page = (Path(__file__).parents[1] / "docs" / "reference/limits.md").read_text("utf-8")
     for name, value in vars(limits).items():
         if name.startswith("MAX_"):
             spellings = (f"{value:,} ", f"{value / 2**20:g} MiB", f"{value / 2**30:g} GiB")

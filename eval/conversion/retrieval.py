@@ -10,10 +10,10 @@ import orjson
 
 from eval.conversion import find, tidy, write_corpus, write_judged_topics, write_lines, write_records
 from eval.datasets import folder, read_records
-from senseir.formats.files import read_text
+from senseir.formats.io.files import read_text
 from senseir.formats.qrels import Qrels, read_qrels
-from senseir.formats.sources import read_documents
-from senseir.formats.topics import read_topics
+from senseir.formats.sources.reading import read_documents
+from senseir.formats.topics.reading import read_topics
 
 
 def smart(raw: Path, out: Path, documents: str, queries: str, qrels: str) -> None:

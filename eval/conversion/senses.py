@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from eval.conversion import find, tidy, write_lines, write_records
-from senseir.formats.files import read_text
+from senseir.formats.io.files import read_text
 
 _SEMCOR_TOKEN = re.compile(r"<(?:wf|punc)([^>]*)>([^<]*)<")
 _SEMCOR_PARTS = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}  # by a sense key's first digit

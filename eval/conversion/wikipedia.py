@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from eval.conversion import find, write_lines, write_records
-from senseir.formats.files import read_lines, read_text
+from senseir.formats.io.files import read_lines, read_text
 
 _ARTICLE = re.compile(r'(?s)<doc id="([0-9]+)"[^\n]* title="([^\n]*)">\n(.*?)</doc>')
 

@@ -7,12 +7,12 @@ from importlib import import_module
 from eval.tables import publish
 
 EXPERIMENTS = {
-    "accuracy": ("schutze_accuracy", "experiments.md"),
-    "representations": ("schutze_representations", "experiments.md"),
-    "gap": ("schutze_gap", "experiments.md"),
-    "retrieval": ("schutze_retrieval", "experiments.md"),
-    "bayes": ("bayes", "gale-1992.md"),
-    "discourse": ("discourse", "gale-1992.md"),
+    "accuracy": ("schutze_accuracy", "experiments/schutze-1998.md"),
+    "representations": ("schutze_representations", "experiments/schutze-1998.md"),
+    "gap": ("schutze_gap", "experiments/schutze-1998.md"),
+    "retrieval": ("schutze_retrieval", "experiments/schutze-1998.md"),
+    "bayes": ("bayes", "experiments/gale-1992.md"),
+    "discourse": ("discourse", "experiments/gale-1992.md"),
 }
 
 

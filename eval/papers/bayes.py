@@ -139,7 +139,7 @@ def _distances(trials: list[Trial]) -> str:
 
 
 def tables() -> dict[str, str]:
-    """Return the tables of docs/gale-1992.md by name."""
+    """Return the tables of docs/experiments/gale-1992.md by name."""
     coarse, senseval = (
         make_trials(bayes_data.coarse_wsd()),
         make_trials(bayes_data.line_hard_serve_interest()),

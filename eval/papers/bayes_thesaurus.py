@@ -9,16 +9,16 @@ from eval.datasets import folder, wikipedia_articles
 from eval.papers.bayes_data import coarse_wsd
 from eval.papers.bayes_trials import Score, Uses, locate
 from senseir.arrays import Ints
-from senseir.formats.labels_thesaurus import read_thesaurus
+from senseir.formats.labels.thesaurus import read_thesaurus
 from senseir.indexing.in_memory import tokenize
-from senseir.indexing.supervision import category_members
+from senseir.indexing.supervision.training import category_members
 from senseir.senses.bayes import BayesSettings
 from senseir.senses.bayes_training import train_discriminator
 from senseir.senses.bayes_windows import RADIUS, windows_at
 from senseir.senses.corpus import InMemory
 from senseir.senses.settings import SenseSettings
 from senseir.senses.thesaurus import category_examples, train_from_categories
-from senseir.senses.word_space import learn_word_space
+from senseir.senses.word_space.learning import learn_word_space
 from senseir.text.analyzer import Analyzer
 
 # Model-labelled: the CoarseWSD-20 senses that a category of Roget's 1911 edition fits.

@@ -16,7 +16,7 @@ from senseir.senses.bayes_training import Examples, train_discriminator
 from senseir.senses.bayes_windows import RADIUS, windows_at
 from senseir.senses.corpus import InMemory, TokenBatch, Vocabulary
 from senseir.senses.settings import SenseSettings
-from senseir.senses.word_space import learn_word_space
+from senseir.senses.word_space.learning import learn_word_space
 from senseir.text.analyzer import Analyzer
 
 

@@ -14,7 +14,7 @@ from senseir.arrays import Longs
 from senseir.senses.bayes import GALE_1992, BayesSettings
 from senseir.senses.discourse import Agreement, agreement
 from senseir.senses.settings import SenseSettings
-from senseir.senses.stretches import BEGIN, cut_into_stretches
+from senseir.senses.tagging.stretches import BEGIN, cut_into_stretches
 
 _PAPERS_FIVE = ("campaign", "deposit", "interior", "landscape", "marine")
 _PARTS_OF_SPEECH = {"n": "nouns", "v": "verbs", "a": "adjectives", "r": "adverbs"}
@@ -117,5 +117,5 @@ def _constraint() -> str:
 
 
 def tables() -> dict[str, str]:
-    """Return the tables of docs/gale-1992.md by name."""
+    """Return the tables of docs/experiments/gale-1992.md by name."""
     return {"agreement": _agreement(), "polysemy": _polysemy(), "constraint": _constraint()}

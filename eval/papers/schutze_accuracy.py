@@ -21,7 +21,7 @@ from senseir.indexing.in_memory import tokenize
 from senseir.senses.context_groups import WordSpace
 from senseir.senses.corpus import InMemory
 from senseir.senses.settings import SenseSettings
-from senseir.senses.word_space import learn_word_space
+from senseir.senses.word_space.learning import learn_word_space
 
 _SETTINGS = (PAPER, SenseSettings())
 _METHODS = ("Majority", "1998 method", "Default, as in an index", "Default, sharpened")

@@ -18,7 +18,7 @@ from senseir.senses.corpus import UNKNOWN, InMemory, TokenBatch, Vocabulary
 from senseir.senses.model import vocabulary_arrays
 from senseir.senses.pseudowords import conflate, draw_pairs
 from senseir.senses.settings import SenseSettings
-from senseir.senses.word_space import learn_word_space
+from senseir.senses.word_space.learning import learn_word_space
 from senseir.text.strings import unpack
 
 PSEUDOWORDS = 50

@@ -14,11 +14,11 @@ from senseir.arrays import Floats
 from senseir.senses.bayes import BayesSettings
 from senseir.senses.bayes_windows import windows_at
 from senseir.senses.context_groups import ContextGroups, WordSpace
-from senseir.senses.contexts import unit_rows
 from senseir.senses.corpus import TokenBatch
-from senseir.senses.local_features import RADIUS
 from senseir.senses.pseudowords import recount
 from senseir.senses.settings import SenseSettings
+from senseir.senses.tagging.contexts import unit_rows
+from senseir.senses.word_space.local_features import RADIUS
 from senseir.text.analyzer import Analyzer
 
 # The paper's Table 2

@@ -22,12 +22,12 @@ from eval.papers.variance import analyse, tukey_w
 from eval.tables import markdown_table
 from senseir.arrays import Doubles, Longs
 from senseir.senses.context_groups import WordSpace
-from senseir.senses.cooccurrence import Cooccurrences
 from senseir.senses.corpus import Vocabulary
-from senseir.senses.local_features import RADIUS, local_features
 from senseir.senses.sampling import in_parallel
 from senseir.senses.settings import SenseSettings
-from senseir.senses.word_space import place_words
+from senseir.senses.word_space.cooccurrence import Cooccurrences
+from senseir.senses.word_space.learning import place_words
+from senseir.senses.word_space.local_features import RADIUS, local_features
 from senseir.text.strings import frozen
 
 REPRESENTATIONS = (

@@ -19,7 +19,9 @@ def _benches(name: str, seeds: Iterable[int], version: str | None) -> list[Bench
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tune", action="store_true", help="choose the constants again, and stop")
-    parser.add_argument("--publish", action="store_true", help="rewrite the tables in docs/ranking.md")
+    parser.add_argument(
+        "--publish", action="store_true", help="rewrite the tables in docs/reference/ranking.md"
+    )
     parser.add_argument(
         "--indexes", metavar="NAME", help="keep the indexes under this name, whatever changes"
     )
@@ -36,7 +38,7 @@ def main() -> None:
     for name, table in {"ranking": main_table(results), "gains": gain_table(results)}.items():
         print(table, end="\n\n")
         if arguments.publish:
-            publish("ranking.md", name, table)
+            publish("reference/ranking.md", name, table)
     if worse := losses(results):
         raise SystemExit(f"Significantly worse than word mode: {'; '.join(worse)}.")
 

@@ -16,12 +16,12 @@ from eval.ranking.guards import DOCSTRINGS, GUARDS
 from senseir import Index
 from senseir.arrays import Doubles, Floats, Longs
 from senseir.index import Documents
-from senseir.search import disambiguation
 from senseir.search.expansion import expand
 from senseir.search.expansion.settings import Expansion
 from senseir.search.options import SearchOptions
+from senseir.search.query import disambiguation
+from senseir.search.query.weighting import weigh_texts
 from senseir.search.searcher import Request
-from senseir.search.weighting import weigh_texts
 
 COLLECTIONS = (*THE_SEVEN, *AMBIGUOUS, "xquad-en", *GUARDS)
 _EVERY = {DOCSTRINGS: 4}  # of its topics, to save time
@@ -44,7 +44,9 @@ class System:
 def _code_version() -> str:
     """A hash of the code that decides what an index holds, so that a cached one is never stale."""
     layers = ("text", "senses", "storage", "indexing")
-    files = sorted(path for layer in layers for path in Path(senseir.__file__).parent.glob(f"{layer}/*.py"))
+    files = sorted(
+        path for layer in layers for path in Path(senseir.__file__).parent.glob(f"{layer}/**/*.py")
+    )
     return xxhash.xxh3_64_hexdigest(b"".join(path.read_bytes() for path in files))
 
 
@@ -94,7 +96,7 @@ class Bench:
 
     def answer(self, system: System, depth: int = DEPTH) -> list[tuple[Longs, Floats]]:
         """Return each topic's addresses and scores. With the defaults, these are Index.search_many's."""
-        searcher, snapshot, options = self.index.searcher, self.index.snapshot, system.options
+        searcher, snapshot, options = self.index.reader, self.index.snapshot, system.options
         terms = weigh_texts(snapshot, self.queries, SearchOptions(mode="word", similarity=options.similarity))
         if snapshot.model and options.mode != "word" and options.sense_weight:
             disambiguation.disambiguate(snapshot.model.senses, terms, options, system.weighting)

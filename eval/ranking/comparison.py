@@ -1,4 +1,4 @@
-"""Every system on every collection, as the tables of docs/ranking.md."""
+"""Every system on every collection, as the tables of docs/reference/ranking.md."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

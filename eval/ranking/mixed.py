@@ -26,7 +26,7 @@ def _documents() -> Iterator[dict[str, Any]]:
 def _measure(collection: Collection, indexes: Sequence[Index], is_filtered: bool) -> Measured:
     benches = [Bench(collection, index, f"{collection.name}/") for index in indexes]
     for bench in benches if is_filtered else ():
-        bench.masks = Masks([*bench.index.searcher.fields.allowed({"source": collection.name}, [])])
+        bench.masks = Masks([*bench.index.reader.fields.allowed({"source": collection.name}, [])])
     systems = {WORD: System(SearchOptions(mode="word"))}
     for name in (COMBINED, EXPANDED):
         shipped = System(SearchOptions(mode=name.strip("`")))
@@ -49,7 +49,7 @@ def main() -> None:
             rows.append([name, gain, *(column[name] for column in columns)])
     table = markdown_table(["AP", "Gain on the seven", *NAMES], rows)
     print(table)
-    publish("ranking.md", "mixed", table)
+    publish("reference/ranking.md", "mixed", table)
 
 
 if __name__ == "__main__":

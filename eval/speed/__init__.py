@@ -1,1 +1,1 @@
-"""Benchmarks. docs/performance.md gives the method and the results."""
+"""Benchmarks. docs/experiments/performance.md gives the method and the results."""

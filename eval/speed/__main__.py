@@ -1,4 +1,4 @@
-"""python -m eval.speed [PART...] times the parts named, or all, and rewrites docs/performance.md."""
+"""Time senseir beside other engines, and rewrite the tables and the chart of the performance page."""
 
 import argparse
 import tempfile
@@ -22,7 +22,7 @@ def main() -> None:
     for part in parts:
         for name, table in import_module(f"eval.speed.{part}").measure().items():
             print(table, end="\n\n", flush=True)
-            publish("performance.md", name, table)
+            publish("experiments/performance.md", name, table)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from eval.speed.processes import SENSEIR, run_process
 from eval.speed.serving import COMMON_WORDS, Client, serving
 from eval.tables import markdown_table
 from senseir import Index
-from senseir.search.conditions import parse_filters
+from senseir.filtering.conditions import parse_filters
 
 T = TypeVar("T")
 Asked = dict[str, Any]  # the parameters of /api/search

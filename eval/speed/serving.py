@@ -168,7 +168,7 @@ def main() -> None:
     table = markdown_table(header, (trial.row(name) for name, trial in trials.items()), digits=1)
     print(table)
     if arguments.publish:
-        publish("performance.md", "http", table)
+        publish("experiments/performance.md", "http", table)
     if errors := [error for trial in trials.values() for error in trial.errors]:
         sys.exit(f"{len(errors):,} errors. The first: {errors[0]}")
 

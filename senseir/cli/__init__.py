@@ -36,7 +36,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        found: click.Command = resolve_name(f"senseir.cli.{_COMMANDS[cmd_name]}")
+        found: click.Command = resolve_name(f"senseir.cli.commands.{_COMMANDS[cmd_name]}")
         found.short_help = cleandoc(found.help or "").partition("\n\n")[0]  # or click cuts it short
         return found
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from senseir.cli.options import option_group
-from senseir.formats.reading import FORMATS, ReadOptions
+from senseir.formats.records.options import FORMATS, ReadOptions
 
 
 def _memory(context: click.Context, parameter: click.Parameter, value: str) -> int:

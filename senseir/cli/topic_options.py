@@ -25,7 +25,7 @@ topic_options = option_group(
 
 
 def load_topics(path: str, fields: tuple[str, ...], topic_ids: str | None) -> dict[str, str]:
-    from senseir.formats.topics import read_topics
+    from senseir.formats.topics.reading import read_topics
 
     notes: list[str] = []
     topics = read_topics(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from senseir.formats.qrels import Qrels
-from senseir.formats.topics import Topics
+from senseir.formats.topics.reading import Topics
 
 PACKAGES = ("numpy", "scipy", "sklearn")
 

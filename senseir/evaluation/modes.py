@@ -9,8 +9,8 @@ from senseir.evaluation.comparison import Comparison, compare
 from senseir.evaluation.measures import DEFAULT_MEASURES, parse_measures
 from senseir.evaluation.retrieval import DEPTH, Retrieved
 from senseir.evaluation.scoring import DROPPED_NOTE, QrelsLike, evaluate, judgments_by_topic, match_topics
-from senseir.formats.files import FilePath, display_name
-from senseir.formats.topics import read_topics
+from senseir.formats.io.files import FilePath, display_name
+from senseir.formats.topics.reading import read_topics
 
 if TYPE_CHECKING:
     from senseir.index import Index

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from senseir.evaluation.scoring import Evaluation, Query
-from senseir.formats.files import FilePath
-from senseir.formats.runs_output import open_output
+from senseir.formats.io.files import FilePath
+from senseir.formats.io.output import open_output
 
 SUFFIX = ".settings.json"
 

@@ -10,8 +10,8 @@ from senseir.evaluation.comparison import Comparison
 from senseir.evaluation.measures import RECALL_LEVELS, is_count
 from senseir.evaluation.scoring import Query, match_topics
 from senseir.evaluation.text_tables import explanation, shown_gain, shown_p, shown_value
-from senseir.formats.files import FilePath
-from senseir.formats.runs_output import open_output
+from senseir.formats.io.files import FilePath
+from senseir.formats.io.output import open_output
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _SENSES_SHOWN = 4  # for a topic; the rest are a click away

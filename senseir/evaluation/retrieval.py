@@ -12,7 +12,7 @@ from senseir.formats.runs import Ranking
 
 if TYPE_CHECKING:
     from senseir.index import Index
-    from senseir.search.results import Results
+    from senseir.search.results.hits import Results
 
 DEPTH = 1000
 

@@ -18,10 +18,10 @@ from senseir.evaluation.measures import (
     parse_measures,
 )
 from senseir.evaluation.providers import score_batch
-from senseir.formats.files import FilePath, display_name
+from senseir.formats.io.files import FilePath, display_name
 from senseir.formats.qrels import Judgment, read_judgments
 from senseir.formats.runs import in_trec_order, read_run
-from senseir.formats.runs_ids import plain_number, unescape_id
+from senseir.formats.trec.ids import plain_number, unescape_id
 
 RunLike = FilePath | Mapping[str, Sequence[str] | Mapping[str, Any]]  # ranked ids, or scores by id
 QrelsLike = FilePath | Mapping[str, Mapping[str, int]] | Sequence[Judgment]

@@ -1,7 +1,23 @@
 """A document on its way into an index."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
+
+
+class Section(NamedTuple):
+    """A heading, and the text from it to the next heading."""
+
+    start: int  # in the document's text, where the heading itself stands
+    level: int  # 1 is outermost
+    heading: str
+    anchor: str = ""  # the fragment that links to it in the source, without "#"
+
+
+class Outline(NamedTuple):
+    """What a reader knows about the structure of a text. Offsets are into the Python string."""
+
+    sections: tuple[Section, ...] = ()
+    blocks: tuple[tuple[int, int], ...] = ()  # (start, end) of code, which a passage should not cut
 
 
 @dataclass(slots=True)
@@ -13,3 +29,4 @@ class Document:
     source: str = ""  # where it was read, for messages
     line: int = 0
     origin: int = 0  # stands for the file whose removal deletes it, if there is one
+    outline: Outline | None = None

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from senseir.errors import DataError
-from senseir.formats.files import FilePath, InputFile, open_file, require_decoded
-from senseir.formats.qrels_rows import COMMENT, DOCUMENT_NAMES, TOPIC_NAMES, column, read_rows, sample_lines
-from senseir.formats.runs_ids import escape_id, unescape_id
-from senseir.formats.runs_output import open_output
-from senseir.formats.tables import Row
-from senseir.formats.topics_records import is_json, json_records
+from senseir.formats.io.files import FilePath, InputFile, open_file, require_decoded
+from senseir.formats.io.output import open_output
+from senseir.formats.io.tables import Row
+from senseir.formats.trec.ids import escape_id, unescape_id
+from senseir.formats.trec.records import is_json, json_records
+from senseir.formats.trec.rows import COMMENT, DOCUMENT_NAMES, TOPIC_NAMES, column, read_rows, sample_lines
 from senseir.formats.values import AmbiguousValueError, comparable
 
 Ranking = tuple[str, Sequence[str], ArrayLike]  # a topic, its documents from best to worst, and their scores

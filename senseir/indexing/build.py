@@ -7,17 +7,17 @@ from typing import Any
 
 from senseir.errors import StorageError
 from senseir.formats.document import Document
-from senseir.indexing.cluster import on_cluster, stage_shards
-from senseir.indexing.refresh import Files, Scan
+from senseir.indexing.distributed import on_cluster, stage_shards
 from senseir.indexing.renumbering import renumber
 from senseir.indexing.resources import Resources
-from senseir.indexing.segments import StagedBatches, stage, write_segments
-from senseir.indexing.staging import Staged
-from senseir.indexing.supervision import Supervision, extend_vocabulary, supervise
-from senseir.indexing.vocabulary import collect_vocabulary
+from senseir.indexing.segments.staging import Staged
+from senseir.indexing.segments.vocabulary import collect_vocabulary
+from senseir.indexing.segments.writing import StagedBatches, stage, write_segments
+from senseir.indexing.supervision.training import Supervision, extend_vocabulary, supervise
+from senseir.indexing.sync.files import Files, Scan
+from senseir.senses.induction.training import train
 from senseir.senses.model import SenseModel
 from senseir.senses.settings import SenseSettings
-from senseir.senses.training import train
 from senseir.storage.array_file import ArrayFile, damaged, json_arrays
 from senseir.storage.drift import stemmer_fingerprint
 from senseir.storage.manifest import MANIFEST, Manifest

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from senseir.indexing.tokens import token_batch, tokenize_batch
-from senseir.indexing.vocabulary import collect_vocabulary
+from senseir.indexing.segments.tokens import token_batch, tokenize_batch
+from senseir.indexing.segments.vocabulary import collect_vocabulary
 from senseir.senses.corpus import TokenBatch, Vocabulary
 from senseir.text.analyzer import Analyzer, encode
 from senseir.text.strings import StringTable, pack

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Container, Sequence
 
-from senseir.storage.postings import MAX_DOCUMENTS
-from senseir.storage.segment import LiveSegment
+from senseir.storage.segment.postings import MAX_DOCUMENTS
+from senseir.storage.segment.reader import LiveSegment
 
 MERGE_FACTOR = 6
 

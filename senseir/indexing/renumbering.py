@@ -9,11 +9,11 @@ from xxhash import xxh3_64_hexdigest
 from senseir.arrays import Longs
 from senseir.errors import StorageError
 from senseir.indexing.resources import Resources
-from senseir.indexing.segments import StagedBatches
-from senseir.indexing.staging import Staged
+from senseir.indexing.segments.staging import Staged
+from senseir.indexing.segments.writing import StagedBatches
+from senseir.senses.induction.succession import find_overlap, predecessors
+from senseir.senses.labelled.names import name_arrays
 from senseir.senses.model import SenseModel
-from senseir.senses.names import name_arrays
-from senseir.senses.succession import find_overlap, predecessors
 from senseir.storage.sense_edits import EDITS, WordEdits, edits_json, read_edits
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.stored_model import StoredModel

@@ -11,7 +11,7 @@ from senseir.arrays import Bools, Bytes
 from senseir.formats.document import Document
 from senseir.indexing.merge_policy import segments_to_merge
 from senseir.indexing.resources import Resources
-from senseir.indexing.segments import stage, write_segments
+from senseir.indexing.segments.writing import stage, write_segments
 from senseir.storage.array_file import ArrayFile, json_arrays
 from senseir.storage.drift import stemmer_fingerprint
 from senseir.storage.manifest import SegmentEntry, read_manifest

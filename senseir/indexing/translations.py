@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from senseir.errors import UsageError
-from senseir.formats.labels import Label
+from senseir.formats.labels.examples import Label
 from senseir.text.analyzer import Analyzer
 
 TranslationTable = Mapping[str, Mapping[str, Iterable[str] | str]]

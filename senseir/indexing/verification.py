@@ -6,15 +6,15 @@ import numpy as np
 
 from senseir.arrays import Arrays
 from senseir.indexing.build import Recipe
-from senseir.indexing.inversion import invert
-from senseir.indexing.ledger import Ledger
 from senseir.indexing.resources import Resources
-from senseir.indexing.tokens import tokenize_batch
+from senseir.indexing.segments.inversion import invert
+from senseir.indexing.segments.tokens import tokenize_batch
+from senseir.indexing.sync.ledger import Ledger
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.storage.array_file import damaged
 from senseir.storage.manifest import MANIFEST
-from senseir.storage.postings import posting_counts, read_postings
-from senseir.storage.segment import LiveSegment, Segment, reading
+from senseir.storage.segment.postings import posting_counts, read_postings
+from senseir.storage.segment.reader import LiveSegment, Segment, reading
 from senseir.storage.sense_edits import read_edits
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.stored_model import StoredModel

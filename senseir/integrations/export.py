@@ -7,8 +7,8 @@ from typing import Any
 import orjson
 from tqdm import tqdm
 
-from senseir.formats.runs_output import open_output
-from senseir.search.encoding import Encoder
+from senseir.formats.io.output import open_output
+from senseir.search.encoding.encoder import Encoder
 
 
 def records(encoder: Encoder, progress: bool = False) -> Iterator[dict[str, Any]]:

@@ -15,9 +15,9 @@ from urllib.parse import unquote, urlsplit
 from senseir.errors import StorageError, UsageError
 from senseir.extras import requires_extra
 from senseir.integrations.export import records
-from senseir.search.encoding import Encoder
-from senseir.search.features import CLUSTER
-from senseir.storage.columns import leaves
+from senseir.search.encoding.encoder import Encoder
+from senseir.search.encoding.features import CLUSTER
+from senseir.storage.segment.columns import leaves
 
 with requires_extra("opensearch"):
     from opensearchpy import OpenSearch, OpenSearchException, TransportError

@@ -9,11 +9,11 @@ import numpy as np
 
 from senseir.errors import DataError, UsageError
 from senseir.extras import requires_extra
-from senseir.formats.reading import ReadOptions
-from senseir.formats.records import as_document
+from senseir.formats.records.conversion import as_document
+from senseir.formats.records.options import ReadOptions
 from senseir.index import Index
 from senseir.integrations import IndexLike, opened
-from senseir.search.encoding import Encoder
+from senseir.search.encoding.encoder import Encoder
 from senseir.search.options import search_options
 
 with requires_extra("pyterrier"):

@@ -5,8 +5,8 @@ from uuid import NAMESPACE_OID, uuid5
 
 from senseir.extras import requires_extra
 from senseir.integrations.export import records
-from senseir.search.encoding import Encoder
-from senseir.search.features import Vector
+from senseir.search.encoding.encoder import Encoder
+from senseir.search.encoding.features import Vector
 
 with requires_extra("qdrant"):
     from qdrant_client.models import PointStruct, SparseVector

@@ -14,10 +14,10 @@ from senseir.arrays import Floats, Longs
 from senseir.discrimination import discriminate, listed_texts
 from senseir.errors import DataError, UsageError
 from senseir.indexing.in_memory import tokenize
-from senseir.search.features import CLUSTER
+from senseir.search.encoding.features import CLUSTER
 from senseir.senses.corpus import NO_CLUSTER, UNKNOWN, InMemory, TokenBatch
+from senseir.senses.induction.training import train
 from senseir.senses.settings import SenseSettings
-from senseir.senses.training import train
 from senseir.text.analyzer import Analyzer
 
 RandomState = int | np.random.RandomState | None

@@ -8,9 +8,9 @@ from typing import Any
 
 from senseir.errors import UsageError
 from senseir.extras import requires_extra
-from senseir.search.annotation import TaggedDocuments
-from senseir.search.encoding import Encoder
-from senseir.search.features import cluster_counts, feature_name
+from senseir.lexicon.annotation import TaggedDocuments
+from senseir.search.encoding.encoder import Encoder
+from senseir.search.encoding.features import cluster_counts, feature_name
 from senseir.text.analyzer import STOP
 
 with requires_extra("whoosh"):

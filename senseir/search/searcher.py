@@ -1,33 +1,25 @@
 """Answering queries from one snapshot."""
 
-import weakref
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from itertools import chain
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
-from senseir.arrays import Bools, Floats, Longs
+from senseir.arrays import Bools
 from senseir.errors import UsageError
+from senseir.filtering.conditions import Filter
 from senseir.limits import MAX_QUERY_CHARACTERS
-from senseir.search.annotation import TaggedDocuments
-from senseir.search.conditions import Filter
-from senseir.search.fields import Fields
-from senseir.search.fusion import RANK_SUM_DEPTH, fuse_by_rank
-from senseir.search.interpretation import Interpretation
-from senseir.search.inventory import Inventory
-from senseir.search.lexicon import Lexicon
-from senseir.search.max_score import top_k
 from senseir.search.options import SearchOptions
-from senseir.search.results import Results
-from senseir.search.similarity import similarity_numbers
-from senseir.search.syntax import MAY_HAVE_SYNTAX
-from senseir.search.terms import WeightedTerms
-from senseir.search.weighting import weigh_texts, with_title_weight
-from senseir.search.word_senses import Profile
-from senseir.search.wording import Wording
-from senseir.storage.snapshot import Masks, Snapshot
+from senseir.search.query.interpretation import Interpretation
+from senseir.search.query.syntax import MAY_HAVE_SYNTAX
+from senseir.search.query.weighting import weigh_texts, with_title_weight
+from senseir.search.reader import Reader
+from senseir.search.results.hits import Results
+from senseir.search.scoring.terms import WeightedTerms
+from senseir.search.stages.fusion import RANK_SUM_DEPTH, fuse_by_rank
+from senseir.storage.snapshot import Masks
 
 _QUERIES_PER_BATCH = 100
 _HITS_PER_BATCH = 1_000_000
@@ -43,45 +35,7 @@ class Request(NamedTuple):
     relevant: Sequence[int] = ()  # addresses of documents that the user marked
 
 
-class Searcher:
-    """Threads may share one."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
-        self.fields = Fields(snapshot)
-        self.inventory = Inventory(snapshot)
-        self.lexicon = Lexicon(snapshot)
-        self._wording = Wording(snapshot)
-        # A cycle would keep a replaced commit's files mapped.
-        self.profile = lru_cache(maxsize=128)(partial(Profile, weakref.proxy(self)))
-        # A word's senses take their examples in turn, and in a very long document all from the same text.
-        self.tagged = lru_cache(maxsize=1)(partial(TaggedDocuments.stored, snapshot))
-        self._last_similarity: tuple[SearchOptions | None, Floats] = (
-            None,
-            similarity_numbers(SearchOptions(), 1),
-        )
-
-    def __reduce__(self) -> NoReturn:
-        raise UsageError("Results read from an open index, and cannot be pickled. Send .ids or .to_json().")
-
-    def similarity(self, options: SearchOptions) -> Floats:
-        known, numbers = self._last_similarity
-        if known is not options:
-            numbers = similarity_numbers(
-                options, self.snapshot.word_count / max(self.snapshot.document_count, 1)
-            )
-            self._last_similarity = (options, numbers)
-        return numbers
-
-    def top_k(
-        self, terms: WeightedTerms, k: int, options: SearchOptions, masks: Masks
-    ) -> tuple[Longs, Floats, Longs]:
-        """Return the addresses and scores of each query's best documents, and where each query's start."""
-        snapshot = self.snapshot
-        return top_k(
-            snapshot.table, masks.table, terms, self.similarity(options), min(k, snapshot.document_count)
-        )
-
+class Searcher(Reader):
     def search_many(self, queries: Sequence[str], request: Request, threads: int) -> list[Results]:
         size = max(
             min(_QUERIES_PER_BATCH, _HITS_PER_BATCH // (request.k + 1), -(-len(queries) // threads)), 1
@@ -102,7 +56,7 @@ class Searcher:
                 raise UsageError(f"The query is longer than {MAX_QUERY_CHARACTERS:,} characters. Shorten it.")
         options = request.options
         if options.diversify:
-            from senseir.search.diversity import diversify
+            from senseir.search.stages.diversity import diversify
 
             return diversify(self, queries, request)
         if options.fusion == "rank-sum" and options.mode == "combined":
@@ -123,8 +77,8 @@ class Searcher:
     def _search_with_syntax(
         self, query: str, allowed: list[Bools] | None, notes: list[str], request: Request
     ) -> Results:
-        read = Interpretation(self.snapshot, self.inventory, self.lexicon, query, request.options)
-        allowed = read.constrain(allowed, self._wording)
+        read = Interpretation(self.snapshot, self.inventory, self.dictionary, query, request.options)
+        allowed = read.constrain(allowed, self.wording)
         return self._rank([query], read.terms, allowed, notes + read.notes, request)[0]
 
     def _search_by_rank_sum(self, queries: Sequence[str], request: Request) -> list[Results]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from senseir.arrays import Bools, Doubles, Floats, Int8s, Ints, Longs
 from senseir.errors import UsageError
-from senseir.senses.contexts import unit_rows
 from senseir.senses.corpus import UNKNOWN
+from senseir.senses.tagging.contexts import unit_rows
 
 _WINDOWS_AT_ONCE = 512
 _NEAR = np.arange(1, 11)  # on average, a word at one of these distances counts once
@@ -16,7 +16,7 @@ _NEAR = np.arange(1, 11)  # on average, a word at one of these distances counts 
 
 @dataclass(frozen=True, kw_only=True)
 class BayesSettings:
-    """What counts as evidence. docs/gale-1992.md measures each choice."""
+    """What counts as evidence. docs/experiments/gale-1992.md measures each choice."""
 
     radius: int = 50  # words either side, as far as the windows reach
     decay: float = 1 / 3  # a word's weight falls as its distance to this power

@@ -9,8 +9,8 @@ from scipy.special import expit, gammaln, logit
 from senseir.arrays import Doubles, Int8s, Ints, Longs
 from senseir.errors import UsageError
 from senseir.senses.bayes import BayesSettings, Discriminator, Evidence
-from senseir.senses.contexts import unit_rows
 from senseir.senses.corpus import Vocabulary
+from senseir.senses.tagging.contexts import unit_rows
 
 _HANSARD_SHARE, _HANSARD_WEIGHT = 0.2, 50  # the paper's share of differing words, worth so many of our own
 _LOWEST_RATIO = 1e-3  # no single word rules a sense out

@@ -11,7 +11,7 @@ from senseir.arrays import Bools, Doubles, Ints, Longs
 from senseir.senses.corpus import UNKNOWN, Batches, TokenBatch, Vocabulary
 from senseir.senses.sampling import Drawn, keep_lowest_draws, rates_for, share_out
 from senseir.senses.settings import SenseSettings
-from senseir.senses.stretches import choose_uses, cut_into_stretches
+from senseir.senses.tagging.stretches import choose_uses, cut_into_stretches
 
 RADIUS = 50
 """Words either side: the paper's 100-word context."""

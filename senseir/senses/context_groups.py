@@ -8,10 +8,10 @@ from senseir.arrays import Bools, Doubles, Floats, Int8s, Ints, Longs
 from senseir.senses.bayes import Discriminator
 from senseir.senses.bayes_training import Examples, train_discriminator
 from senseir.senses.bayes_windows import documents_at
-from senseir.senses.clustering import cluster_contexts
-from senseir.senses.contexts import contexts_at
 from senseir.senses.corpus import TokenBatch, Vocabulary
+from senseir.senses.induction.clustering import cluster_contexts
 from senseir.senses.settings import SenseSettings
+from senseir.senses.tagging.contexts import contexts_at
 
 NO_GROUP = -1
 """The cluster of an occurrence with no word of the word space around it."""

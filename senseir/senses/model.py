@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from senseir.arrays import Arrays, Bytes, Floats, Int8s, Longs, UInt16s
-from senseir.senses.contexts import context_vectors, contexts_at, unit_rows
 from senseir.senses.corpus import NO_CLUSTER, TokenBatch, Vocabulary
-from senseir.senses.labelled import LabelledWords
-from senseir.senses.labels import label_sense
-from senseir.senses.names import SenseNames
+from senseir.senses.induction.labels import label_sense
+from senseir.senses.labelled.names import SenseNames
+from senseir.senses.labelled.words import LabelledWords
 from senseir.senses.settings import MOST_CLUSTERS, SenseSettings
-from senseir.senses.stretches import choose_uses, cut_into_stretches
-from senseir.senses.tagging import nearest_clusters, spread_to_tokens
+from senseir.senses.tagging.contexts import context_vectors, contexts_at, unit_rows
+from senseir.senses.tagging.nearest import nearest_clusters, spread_to_tokens
+from senseir.senses.tagging.stretches import choose_uses, cut_into_stretches
 from senseir.text.strings import frozen, pack, unpack
 
 _USES_AT_ONCE = 200_000

@@ -50,7 +50,7 @@ def _is_whole(value: Any, lowest: int, highest: int) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class SenseSettings:
-    """Every choice in context-group discrimination (Schütze 1998). docs/sense-model.md explains each."""
+    """Every choice in context-group discrimination (Schütze 1998). See docs/reference/sense-model.md."""
 
     vocabulary_size: int = 100_000  # the commonest terms, stop words included; others are never seen
 

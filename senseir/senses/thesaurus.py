@@ -11,10 +11,10 @@ from senseir.errors import UsageError
 from senseir.senses.bayes import BayesSettings, Discriminator
 from senseir.senses.bayes_training import Examples, train_discriminator
 from senseir.senses.bayes_windows import sample_windows
-from senseir.senses.contexts import unit_rows
 from senseir.senses.corpus import Batches, Vocabulary
+from senseir.senses.labelled.names import Names
 from senseir.senses.model import SenseModel
-from senseir.senses.names import Names
+from senseir.senses.tagging.contexts import unit_rows
 
 _WINDOWS_PER_MEMBER = 100
 _MOST_RIVALS = 64  # a discriminator's table is dense

@@ -9,8 +9,8 @@ import Stemmer
 from xxhash import xxh3_64_hexdigest
 
 from senseir.errors import StorageError
-from senseir.storage.postings import ENTRY_SIZE, FIRST_POSTING, posting_counts
-from senseir.storage.segment import Segment
+from senseir.storage.segment.postings import ENTRY_SIZE, FIRST_POSTING, posting_counts
+from senseir.storage.segment.reader import Segment
 from senseir.text.analyzer import STOP, Analyzer
 from senseir.text.strings import pack
 

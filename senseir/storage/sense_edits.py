@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from senseir.storage.segment import reading
+from senseir.storage.segment.reader import reading
 from senseir.storage.snapshot import Snapshot
 
 EDITS = "sense_edits"

@@ -1,7 +1,7 @@
 """An index as one commit left it. Later commits, in any process, do not change it."""
 
 import gc
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,15 +9,16 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from senseir.arrays import Bools, Longs
+from senseir.arrays import Bools, Longs, UInts
 from senseir.errors import StorageError
 from senseir.formats.document import Document
 from senseir.storage.array_file import ArrayFile, damaged
 from senseir.storage.drift import refuse_drift, stemmer_fingerprint
 from senseir.storage.files import allow_open
 from senseir.storage.manifest import MANIFEST, Manifest, SegmentEntry, read_manifest
-from senseir.storage.postings import addresses
-from senseir.storage.segment import LiveSegment, Segment, reading
+from senseir.storage.segment.lookup import locate
+from senseir.storage.segment.postings import addresses
+from senseir.storage.segment.reader import LiveSegment, Segment, reading
 from senseir.storage.stored_model import StoredModel
 from senseir.text.analyzer import Analyzer
 from senseir.text.strings import pack
@@ -144,6 +145,10 @@ class Snapshot:
         """Its table also lists the deleted documents."""
         masks = [segment.live if segment.entry.deleted else None for segment in self.segments]
         return Masks(masks, list_excluded=True)
+
+    def locate(self, terms: Sequence[str]) -> tuple[UInts, Longs]:
+        """Return where each term's postings are in each segment, and its document frequency."""
+        return locate(self.table, self.live.table, pack(terms), len(terms))
 
     def note(self, purpose: str, default: Any = None) -> Any:
         name = self.manifest.notes.get(purpose)

@@ -11,7 +11,7 @@ from senseir.arrays import Arrays
 from senseir.senses.model import SenseModel
 from senseir.senses.settings import SenseSettings
 from senseir.storage.array_file import ArrayFile, json_arrays
-from senseir.storage.segment import reading
+from senseir.storage.segment.reader import reading
 from senseir.text.analyzer import Analyzer
 from senseir.text.strings import StringTable, offsets_of, pack
 

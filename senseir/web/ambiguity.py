@@ -3,9 +3,9 @@
 import numpy as np
 
 from senseir.arrays import Floats, Longs
-from senseir.search.searcher import Searcher
-from senseir.senses.contexts import unit_rows
+from senseir.search.reader import Reader
 from senseir.senses.model import SenseModel
+from senseir.senses.tagging.contexts import unit_rows
 
 _COMMON_WORDS, _CANDIDATES = 5_000, 600
 _SHORTEST_WORD = 4  # shorter ones are mostly symbols and abbreviations
@@ -18,13 +18,13 @@ def _burstiness(model: SenseModel, words: Longs) -> Floats:
     return repeats
 
 
-def ambiguity(searcher: Searcher, word: int) -> float:
+def ambiguity(reader: Reader, word: int) -> float:
     """Grows with the distance between the senses of two random uses. It is 0 for a word with one sense."""
-    numbers = searcher.inventory.sense_numbers(word)
+    numbers = reader.inventory.sense_numbers(word)
     senses = np.unique(numbers)
-    if searcher.snapshot.model is None or len(senses) < 2:
+    if reader.snapshot.model is None or len(senses) < 2:
         return 0.0
-    model = searcher.snapshot.model.senses
+    model = reader.snapshot.model.senses
     sizes = (numbers == senses[:, None]) * model.cluster_sizes[model.clusters_of(word)]
     centres = unit_rows(sizes @ model.sense_vectors(word))
     shares = sizes.sum(axis=1) / max(sizes.sum(), 1e-6)
@@ -32,17 +32,17 @@ def ambiguity(searcher: Searcher, word: int) -> float:
     return max(float(distance**2 * _burstiness(model, np.array([word]))[0]), 1e-9)
 
 
-def ambiguous_words(searcher: Searcher, count: int) -> list[str]:
+def ambiguous_words(reader: Reader, count: int) -> list[str]:
     """Return common words whose senses lie far apart, for a newcomer to try."""
-    if searcher.snapshot.model is None:
+    if reader.snapshot.model is None:
         return []
-    model = searcher.snapshot.model.senses
+    model = reader.snapshot.model.senses
     spelled = model.vocabulary.words
     frequencies = model.tables["document_frequencies"] * (np.diff(model.cluster_starts) > 1)
     common = np.argsort(-frequencies, kind="stable")[: min(_COMMON_WORDS, np.count_nonzero(frequencies))]
     candidates = common[np.argsort(-_burstiness(model, common), kind="stable")[:_CANDIDATES]].tolist()
     merit = {
-        spelled[word]: ambiguity(searcher, word)
+        spelled[word]: ambiguity(reader, word)
         for word in candidates
         if spelled[word].isalpha() and (len(spelled[word]) >= _SHORTEST_WORD or not spelled[word].isascii())
     }

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Request
 
 from senseir.errors import UsageError
-from senseir.formats.csv_output import csv_lines
+from senseir.formats.io.csv_output import csv_lines
 from senseir.index import Index
-from senseir.search.sense_tables import breakdown_csv, concordance_csv, field_cells, field_header
+from senseir.lexicon.tables import breakdown_csv, concordance_csv, field_cells, field_header
 from senseir.web import parameters, shapes
 from senseir.web.ambiguity import ambiguous_words
 from senseir.web.answers import Csv, Json, download
@@ -62,7 +62,7 @@ def choices(request: Request, asked: Annotated[parameters.Choices, Query()]) -> 
 def facets(request: Request, asked: Annotated[parameters.Facets, Query()]) -> Json:
     """A query's matches counted by each field's values. A field's own filter does not narrow its counts."""
     index, conditions, counted = _index(request), asked.conditions(), []
-    stored = index.searcher.fields.resolve
+    stored = index.reader.fields.resolve
     narrowed = index.search(asked.q, 0, filter=conditions, mode="word")
     for field in asked.field:
         others = {name: wanted for name, wanted in conditions.items() if stored(name) != stored(field)}
@@ -139,7 +139,7 @@ def document(request: Request, asked: Annotated[parameters.Reading, Query()]) ->
 @router.get("/ambiguous", response_model=shapes.Words)
 def ambiguous(request: Request) -> Json:
     """A few common words whose senses lie far apart."""
-    return Json({"words": ambiguous_words(_index(request).searcher, _WORDS_TO_TRY)})
+    return Json({"words": ambiguous_words(_index(request).reader, _WORDS_TO_TRY)})
 
 
 @router.get("/info", response_model=shapes.Info)
@@ -148,5 +148,5 @@ def info(request: Request) -> Json:
     index = _index(request)
     summary = index.info()
     del summary["path"]
-    dated = filter(index.searcher.fields.holds_dates, summary["fields"][:_FIELDS_JUDGED])
+    dated = filter(index.reader.fields.holds_dates, summary["fields"][:_FIELDS_JUDGED])
     return Json({"name": index.path.name, **summary, "date_fields": list(dated)})

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import Any
 
+from senseir.filtering.conditions import Filter
 from senseir.index import Index
-from senseir.search.conditions import Filter
-from senseir.search.syntax import Clause, parse
+from senseir.search.query.syntax import Clause, parse
 from senseir.web.ambiguity import ambiguity
 
 _MOST_WORDS = 6
@@ -32,7 +32,7 @@ def _written(clauses: Iterable[Clause]) -> str:
 
 class _Query:
     def __init__(self, index: Index, query: str) -> None:
-        self._analyzer, self._term = index.snapshot.analyzer, index.searcher.inventory.term
+        self._analyzer, self._term = index.snapshot.analyzer, index.reader.inventory.term
         self._clauses = parse(query)
         self._wanted = [clause for clause in self._clauses if not (clause.excluded or clause.is_prefix)]
 
@@ -70,8 +70,8 @@ class _Query:
 
 def sense_choices(index: Index, query: str, word: str | None, conditions: Filter) -> dict[str, Any]:
     """Offer the senses of `word`, or if that is not one of the query's ambiguous words, of the best one."""
-    read, inventory = _Query(index, query), index.searcher.inventory
-    merit = {w: ambiguity(index.searcher, inventory.word_id(w)) for w in read.words()[:_WORDS_CONSIDERED]}
+    read, inventory = _Query(index, query), index.reader.inventory
+    merit = {w: ambiguity(index.reader, inventory.word_id(w)) for w in read.words()[:_WORDS_CONSIDERED]}
     best = sorted(filter(merit.get, merit), key=lambda w: (not read.pins(w), -merit[w]))[:_MOST_WORDS]
     if not best:
         return {"words": [], "word": None, "unpinned": query, "senses": []}

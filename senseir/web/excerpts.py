@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from senseir.index import Index
-from senseir.search.annotation import Tag
-from senseir.search.snippets import highlights
+from senseir.lexicon.annotation import Tag
+from senseir.search.results.snippets import highlights
 from senseir.web.parameters import MAX_TEXT, Reading
 
 _TAGGED_WHOLE = 5 * MAX_TEXT  # a longer text is tagged an excerpt at a time, which keeps a request short

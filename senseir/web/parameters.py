@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from senseir.filtering.conditions import Filter, parse_filters
 from senseir.index import Index
-from senseir.search.conditions import Filter, parse_filters
 from senseir.search.options import SearchOptions
-from senseir.search.results import Results
+from senseir.search.results.hits import Results
 
 MAX_ADDRESS_BYTES = 32_768
 MAX_BODY_BYTES = 2**20

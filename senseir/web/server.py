@@ -51,7 +51,7 @@ def accepted_hosts(host: str, address: str, names: Sequence[str]) -> list[str]:
 
 def _warm_up(index: Index) -> None:
     """Load the kernels and word lists now, so that the first visitor does not wait for them."""
-    word = next(iter(ambiguous_words(index.searcher, 1)), "word")
+    word = next(iter(ambiguous_words(index.reader, 1)), "word")
     for query in (word, f'"{word} {word}" {word}* {word}qzx'):
         index.search(query, diversify=True).to_json(explain=True)
     index.search(word, mode="expanded")

@@ -4,11 +4,11 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from senseir.search.annotation import Tag
-from senseir.search.concordance import Line
-from senseir.search.explanation import Part, QuerySense
-from senseir.search.word_senses import Breakdown, Point
-from senseir.storage.columns import Value
+from senseir.lexicon.annotation import Tag
+from senseir.lexicon.concordance import Line
+from senseir.lexicon.word_senses import Breakdown, Point
+from senseir.search.results.explanation import Part, QuerySense
+from senseir.storage.segment.columns import Value
 
 Spans = list[tuple[int, int]]
 

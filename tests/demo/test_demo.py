@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from senseir import Index
 from senseir.cli import command
-from senseir.cli.demo import QUERY
+from senseir.cli.commands.demo import QUERY
 from senseir.demo import docstrings
 
 MODULE = '''

@@ -18,8 +18,8 @@ from senseir import SenseSettings
 from senseir.indexing.in_memory import tokenize
 from senseir.senses.bayes import BayesSettings
 from senseir.senses.context_groups import ContextGroups
-from senseir.senses.local_features import RADIUS, local_features
-from senseir.senses.word_space import learn_word_space
+from senseir.senses.word_space.learning import learn_word_space
+from senseir.senses.word_space.local_features import RADIUS, local_features
 from tests.corpora import ambiguous_documents
 
 EAST, NORTH, NOWHERE = [1, 0], [0, 1], [0, 0]

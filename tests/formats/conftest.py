@@ -1,6 +1,6 @@
 import pytest
 
-from senseir.formats.sources import ReadOptions, ReadReport, read_documents
+from senseir.formats.sources.reading import ReadOptions, ReadReport, read_documents
 
 
 @pytest.fixture

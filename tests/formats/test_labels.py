@@ -3,9 +3,9 @@ import gzip
 import pytest
 
 from senseir.errors import DataError
-from senseir.formats import labels_records
-from senseir.formats.labels import Label, read_labels, write_labels
-from senseir.formats.labels_thesaurus import read_thesaurus
+from senseir.formats.labels import records as labels_records
+from senseir.formats.labels.examples import Label, read_labels, write_labels
+from senseir.formats.labels.thesaurus import read_thesaurus
 
 EXAMPLES = [("crane", "bird", "A crane, grey and tall, waded"), ("crane", "machine", "Une crane élevée")]
 ROWS = "crane{0}bird{0}A crane, grey and tall, waded\ncrane{0}machine{0}Une crane élevée\n"

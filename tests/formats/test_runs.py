@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from senseir.errors import DataError
 from senseir.formats.runs import read_run, strictly_falling, write_run
-from senseir.formats.runs_ids import escape_id, unescape_id
+from senseir.formats.trec.ids import escape_id, unescape_id
 
 IDS = st.lists(
     st.sampled_from([*"a% \t\n\xa0\u3000#é\x1c", "%20", "%25", "20", "25", "%C2", "%A0"]), min_size=1

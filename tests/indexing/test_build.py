@@ -4,9 +4,9 @@ from collections import Counter
 import pytest
 
 from senseir import DataError, Index, SenseSettings, StorageError, UsageError
-from senseir.indexing import duplicates, staging, vocabulary
 from senseir.indexing.in_memory import tokenize
 from senseir.indexing.resources import Resources
+from senseir.indexing.segments import duplicates, staging, vocabulary
 from senseir.text.analyzer import Analyzer
 from tests.corpora import TINY, ambiguous_documents
 

@@ -8,11 +8,11 @@ import pytest
 from senseir import Index
 from senseir.errors import DataError
 from senseir.indexing.in_memory import tokenize
-from senseir.indexing.supervision import Supervision, extend_vocabulary, read_supervision, supervise
+from senseir.indexing.supervision.training import Supervision, extend_vocabulary, read_supervision, supervise
 from senseir.senses.corpus import NO_CLUSTER, InMemory
 from senseir.senses.discourse import discourse_agreement
+from senseir.senses.induction.training import train
 from senseir.senses.settings import SenseSettings
-from senseir.senses.training import train
 from senseir.text.analyzer import Analyzer
 from tests.corpora import TINY, ambiguous_documents
 

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from senseir.cli import command
-from senseir.search.encoding import Encoder
+from senseir.search.encoding.encoder import Encoder
 
 
 def export(index, *arguments):

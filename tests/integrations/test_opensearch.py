@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from senseir import StorageError, UsageError
 from senseir.cli import command
-from senseir.search.encoding import Encoder
+from senseir.search.encoding.encoder import Encoder
 from tests.corpora import TINY, ambiguous_documents
 
 opensearchpy = pytest.importorskip("opensearchpy")

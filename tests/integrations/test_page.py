@@ -1,4 +1,4 @@
-"""Each section of docs/integrations.md is run as it stands, in a folder with `indexes/news`."""
+"""Each section of docs/reference/integrations.md is run as it stands, in a folder with `indexes/news`."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from senseir.cli import command
 
-PAGE = (Path(__file__).parents[2] / "docs" / "integrations.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs" / "reference/integrations.md").read_text(encoding="utf-8")
 SECTIONS = dict(re.findall(r"^## (.*?)\n(.*?)(?=^## |\Z)", PAGE, re.MULTILINE | re.DOTALL))
 
 LIBRARIES = {

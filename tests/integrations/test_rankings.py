@@ -1,4 +1,4 @@
-"""The claims of the table in docs/integrations.md. `python -m eval.integrations` checks every topic."""
+"""The integrations rank as senseir does, on real collections."""
 
 import pytest
 

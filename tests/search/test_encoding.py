@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from senseir import Index, SenseSettings, StorageError, UsageError
-from senseir.search.encoding import Encoder
+from senseir.search.encoding.encoder import Encoder
 from tests.corpora import TINY, TOPICS, ambiguous_documents
 
 RARE = [f"rare{number}" for number in range(30)]

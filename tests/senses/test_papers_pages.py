@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from senseir.cli import command
 from tests.corpora import ambiguous_documents
 
-pytestmark = pytest.mark.parametrize("page", ["named-senses.md", "schutze.md"])
+pytestmark = pytest.mark.parametrize("page", ["reference/named-senses.md", "reference/schutze.md"])
 
 
 def blocks(page, kind):

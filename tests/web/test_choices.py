@@ -5,7 +5,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from senseir.search.syntax import parse
+from senseir.search.query.syntax import parse
 from senseir.web.choices import _written, sense_choices
 
 

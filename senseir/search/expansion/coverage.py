@@ -4,10 +4,10 @@ import numpy as np
 
 from senseir.arrays import Floats, Ints, Longs, UInt16s, UInts
 from senseir.compiled import kernel, signed
-from senseir.search.similarity import as_similarity, count_and_sense_weight, posting_score
-from senseir.search.terms import SPAN_END, SPAN_START
-from senseir.senses.documents import KEY_WORDS, NO_WORD, OPENING_WORDS
-from senseir.storage.postings import postings_of, seek
+from senseir.search.scoring.similarity import as_similarity, count_and_sense_weight, posting_score
+from senseir.senses.tagging.documents import KEY_WORDS, NO_WORD, OPENING_WORDS
+from senseir.storage.segment.lookup import SPAN_END, SPAN_START
+from senseir.storage.segment.postings import postings_of, seek
 
 _OPENING_DECAY = 0.08  # each later place counts this much less
 

@@ -1,4 +1,4 @@
-"""Reading the documents' stored vectors and words (senses/documents.py) in compiled code."""
+"""Reading the documents' stored vectors and words (senses/tagging/documents.py) in compiled code."""
 
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -7,10 +7,10 @@ import numpy as np
 
 from senseir.arrays import Floats, Longs, UInt16s
 from senseir.compiled import prefetch, vector_kernel
-from senseir.senses.documents import KEY_WORDS, NO_WORD, OPENING_WORDS, ZERO_LEVEL, vector_bytes
 from senseir.senses.model import SenseModel
-from senseir.storage.postings import addresses, postings_of, view
-from senseir.storage.segment import Segment, reading
+from senseir.senses.tagging.documents import KEY_WORDS, NO_WORD, OPENING_WORDS, ZERO_LEVEL, vector_bytes
+from senseir.storage.segment.postings import addresses, postings_of, view
+from senseir.storage.segment.reader import Segment, reading
 from senseir.storage.snapshot import Snapshot
 
 LISTED_WORDS = KEY_WORDS + OPENING_WORDS

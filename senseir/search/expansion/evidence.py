@@ -10,9 +10,9 @@ from senseir.search.expansion.descriptions import Described, descriptions_of
 from senseir.search.expansion.feedback import agreement, says_of, votes_from_lists
 from senseir.search.expansion.neighbours import support
 from senseir.search.expansion.settings import Expansion
-from senseir.search.explanation import Part
 from senseir.search.options import SearchOptions
-from senseir.search.terms import WeightedTerms
+from senseir.search.results.explanation import Part
+from senseir.search.scoring.terms import WeightedTerms
 from senseir.senses.model import SenseModel
 
 if TYPE_CHECKING:

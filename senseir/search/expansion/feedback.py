@@ -11,11 +11,10 @@ from senseir.arrays import Floats, Ints, Longs, UInt16s
 from senseir.compiled import kernel
 from senseir.search.expansion.settings import Expansion
 from senseir.search.options import SearchOptions
-from senseir.search.terms import WeightedTerms, locate
-from senseir.search.weighting import weigh_terms
+from senseir.search.query.weighting import weigh_terms
+from senseir.search.scoring.terms import WeightedTerms
 from senseir.storage.snapshot import Snapshot
 from senseir.text.analyzer import TITLE
-from senseir.text.strings import pack
 
 _CHARACTERS_READ = 20_000  # of each feedback document
 
@@ -81,7 +80,7 @@ def votes_from_text(snapshot: Snapshot, documents: Longs, says: Floats) -> dict[
         for document in map(snapshot.document, documents.tolist())
     ]
     terms = list({term: None for count in counts for term in count})
-    holders = locate(snapshot.table, snapshot.live.table, pack(terms), len(terms))[1].tolist()
+    holders = snapshot.locate(terms)[1].tolist()
     idf = {
         term: log((snapshot.document_count + 1) / n) for term, n in zip(terms, holders, strict=True) if n > 1
     }

@@ -13,10 +13,10 @@ from senseir.search.expansion.evidence import Evidence
 from senseir.search.expansion.feedback import says_of, votes_from_text, with_added_terms
 from senseir.search.expansion.results import ExpandedResults
 from senseir.search.expansion.settings import Expansion
-from senseir.search.explanation import Part, Reading
-from senseir.search.matching import holding_any
-from senseir.search.results import Results
-from senseir.search.terms import WeightedTerms
+from senseir.search.results.explanation import Part, Reading
+from senseir.search.results.hits import Results
+from senseir.search.scoring.matching import holding_any
+from senseir.search.scoring.terms import WeightedTerms
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.storage.snapshot import Masks, Snapshot
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from senseir.search.results import Results
+from senseir.search.results.hits import Results
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -1,4 +1,4 @@
-"""The constants of expanded mode. docs/ranking.md gives the formulas, and says how they were chosen."""
+"""The constants of expanded mode. docs/reference/ranking.md gives the formulas."""
 
 from typing import NamedTuple
 

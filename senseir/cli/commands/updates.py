@@ -1,0 +1,92 @@
+"""senseir add, delete and retrain"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from senseir.cli.commands.build_index import describe_new_index, reporting
+from senseir.cli.options import index_option, open_index
+from senseir.cli.source_options import reading_options, resource_options, take_read_options
+from senseir.cli.terminal import announce_compilation, one_line, say, warn
+from senseir.errors import UsageError
+from senseir.text.languages import language_code
+
+RETRAIN_DUE = "Retraining is due: much has been added since the senses were learned. Run: senseir retrain"
+
+
+@click.command()
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@index_option
+@click.option("--language", metavar="CODE", help="For a new index: an ISO 639-1 code or a name.")
+@click.option(
+    "--prune/--no-prune",
+    default=None,
+    help="Always, or never, delete the documents of files that a folder no longer holds. "
+    "Default: unless the folder looks unmounted.",
+)
+@resource_options
+@reading_options
+def add(
+    sources: tuple[str, ...], index_path: Path, language: str | None, prune: bool | None, **options: Any
+) -> None:
+    """Add documents, replacing by id, or pick up what changed in a folder.
+
+    Creates the index if there is none.
+    """
+    announce_compilation()
+    from senseir.index import Index
+    from senseir.indexing.sync.files import Files
+    from senseir.storage.manifest import has_index
+
+    is_new = not has_index(index_path)
+    files = Files(sources, take_read_options(options), prune=prune, required=is_new)
+    with reporting(files.report):
+        if is_new:
+            index = Index.build(
+                files, index_path, language=language or "en", provisional=True, progress=True, **options
+            )
+        else:
+            index = Index.open(index_path)
+            if language and language_code(language) != (kept := index.snapshot.analyzer.language):
+                raise UsageError(
+                    f"The index's language is {kept}. To change it, use build-index --overwrite."
+                )
+            index.add(files, progress=True, **options)
+    if is_new:
+        describe_new_index(index, index_path)
+        return
+    from senseir.storage.summary import is_retraining_due
+
+    for note in [*index.notes, *([RETRAIN_DUE] if is_retraining_due(index.snapshot) else [])]:
+        warn(one_line(note))
+    say(f"{files.changes} The index holds {len(index):,} documents.")
+
+
+@click.command()
+@click.argument("ids", nargs=-1, required=True, metavar="ID...")
+@index_option
+@click.option(
+    "--purge", is_flag=True, help="Also retrain, which clears deleted text from the index's files at once."
+)
+def delete(ids: tuple[str, ...], index_path: Path, purge: bool) -> None:
+    """Delete documents by id."""
+    index = open_index(index_path)
+    with index.revision(progress=True) as revision:
+        absent = [name for name in dict.fromkeys(ids) if revision.snapshot.address_of(name) is None]
+        count = revision.delete(ids)
+        if purge:
+            revision.retrain()
+    for note in [*index.notes, *(f"There is no document with the id {name!r}." for name in absent)]:
+        warn(one_line(note))
+    say(f"Deleted {count:,}. The index holds {len(index):,} documents.")
+
+
+@click.command()
+@index_option
+@resource_options
+def retrain(index_path: Path, **resources: Any) -> None:
+    """Learn the senses again from the stored text."""
+    index = open_index(index_path)
+    index.retrain(progress=True, **resources)
+    describe_new_index(index, index_path)

@@ -1,0 +1,1 @@
+"""Which documents have this value in a field?"""

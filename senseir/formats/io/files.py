@@ -1,0 +1,218 @@
+"""The one place that opens a file, decompresses it and turns its bytes into text."""
+
+import codecs
+import io
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import IO
+
+import ncompress
+from xopen import xopen
+
+from senseir.errors import DataError
+from senseir.formats.io.encodings import encoding_of
+from senseir.limits import MAX_RECORD_BYTES
+
+FilePath = str | os.PathLike[str]
+
+STANDARD_INPUT = "-"
+COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".z")
+CHUNK_BYTES = 2**18
+_LZW_MAGIC = b"\x1f\x9d"
+
+
+def read_lines(path: FilePath, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+    """Yield each line's number, from 1, and its text without the line end."""
+    with open_file(path, encoding) as file:
+        for number, line in enumerate(file.lines(), 1):
+            yield number, require_decoded(line.removesuffix("\n"), file.name, number)
+
+
+def read_text(path: FilePath, encoding: str | None = None) -> str:
+    """Return a whole file, with every line end as a line feed."""
+    with open_file(path, encoding) as file:
+        return file.text()
+
+
+def display_name(path: FilePath) -> str:
+    return "standard input" if path == STANDARD_INPUT else os.fspath(path)
+
+
+def format_suffix(path: FilePath) -> str:
+    """Return the suffix that tells the format, in lower case: ".tsv" for "Topics.TSV.gz"."""
+    name = os.fspath(path).lower().rpartition(os.sep)[2]
+    if name.endswith(COMPRESSION_SUFFIXES):
+        name = name.rpartition(".")[0]
+    return name[name.rindex(".") :] if "." in name else ""
+
+
+@dataclass(slots=True)
+class InputFile:
+    """An open, decompressed file. `head` can be looked at freely; the content can be read once."""
+
+    name: str
+    head: bytes  # the first chunk, undecoded
+    rest: IO[bytes]
+    encoding: str | None = None  # None until the bytes show it
+
+    def preview(self) -> str:
+        """Return the start of the text, for telling formats apart."""
+        head = self.head[:16_384]
+        return head.decode(self.encoding or encoding_of(head), "replace").lstrip("\ufeff")
+
+    def raw_chunks(self) -> Iterator[bytes]:
+        chunk = self.head
+        while chunk:
+            yield chunk
+            try:
+                chunk = self.rest.read(CHUNK_BYTES)
+            except Exception as error:  # each decompressor has its own class of error
+                raise unreadable(self.name, error) from error
+
+    def chunks(self) -> Iterator[bytes]:
+        """Yield the content as UTF-8, with line feeds for line ends and no byte-order mark.
+
+        Undecodable bytes pass through, so that a reader can blame the record that holds them.
+        """
+        after_return = False
+        for index, chunk in enumerate(filter(None, self._recoded_chunks())):
+            if index == 0:
+                chunk = chunk.removeprefix(codecs.BOM_UTF8)
+            if after_return:
+                chunk = chunk.removeprefix(b"\n")
+            after_return = chunk.endswith(b"\r")
+            yield chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in chunk else chunk
+
+    def line_batches(self) -> Iterator[list[bytes]]:
+        """Yield the UTF-8 lines, with their line feeds, many at a time."""
+        unfinished: list[bytes] = []
+        size = count = 0
+        for chunk in self.chunks():
+            lines = io.BytesIO(chunk).readlines()
+            size += len(lines[0]) if lines else 0
+            if size > MAX_RECORD_BYTES:
+                raise too_large(self.name, count + 1, "the line")
+            tail = b"" if not lines or chunk.endswith(b"\n") else lines.pop()
+            if lines:
+                lines[0] = b"".join([*unfinished, lines[0]])
+                unfinished, size, count = [], len(tail), count + len(lines)
+                yield lines
+            unfinished.append(tail)
+        if size:
+            yield [b"".join(unfinished)]
+
+    def lines(self) -> Iterator[str]:
+        """Yield the lines with their line feeds. Pass what you keep through `require_decoded`."""
+        for batch in self.line_batches():
+            for line in batch:
+                yield line.decode("utf-8", "surrogateescape").lstrip("\ufeff")  # joined files have several
+
+    def text(self) -> str:
+        content = bytearray()
+        for chunk in self.chunks():
+            content += chunk
+            if len(content) > MAX_RECORD_BYTES:
+                raise too_large(self.name, None, "the file")
+        return require_decoded(content.decode("utf-8", "surrogateescape"), self.name, 1)
+
+    @contextmanager
+    def seekable(self, limit: int | None = None) -> Iterator[IO[bytes]]:
+        """Give the bytes to a library that jumps about in them. A pipe or a compressed file is copied."""
+        if type(self.rest) is io.BufferedReader and self.rest.seekable():
+            if limit and self.rest.seek(0, os.SEEK_END) > limit:
+                raise too_large(self.name, None, "the file", limit)
+            self.rest.seek(0)
+            yield self.rest
+            return
+        with tempfile.TemporaryFile() as copy:
+            for chunk in self.raw_chunks():
+                copy.write(chunk)
+                if limit and copy.tell() > limit:
+                    raise too_large(self.name, None, "the file", limit)
+            copy.seek(0)
+            yield copy
+
+    def _recoded_chunks(self) -> Iterator[bytes]:
+        encoding, decoder = self.encoding, None
+        chunks = self.raw_chunks()
+        for chunk in chunks:
+            if encoding is None:
+                # ASCII reads the same in every code page, so the choice waits for the first other byte.
+                if chunk.isascii() and b"\0" not in chunk:
+                    yield chunk
+                    continue
+                chunk += next(chunks, b"")
+                encoding = self.encoding = encoding_of(chunk)
+            if encoding == "utf-8":
+                yield chunk
+                continue
+            decoder = decoder or codecs.getincrementaldecoder(encoding)("surrogateescape")
+            yield self._recode(decoder, chunk)
+        if decoder:
+            yield self._recode(decoder, b"")
+
+    def _recode(self, decoder: codecs.IncrementalDecoder, chunk: bytes) -> bytes:
+        try:
+            return decoder.decode(chunk, final=not chunk).encode("utf-8", "surrogateescape")
+        except UnicodeError as error:
+            raise _undecodable(self.name, None) from error
+
+
+@contextmanager
+def open_file(path: FilePath, encoding: str | None = None, name: str | None = None) -> Iterator[InputFile]:
+    """Open a file, or standard input for "-". Compression is told by content, not by name."""
+    name = name or display_name(path)
+    with ExitStack() as stack:
+        try:
+            # Opened by descriptor, the stream has no name for xopen to trust.
+            descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0)) if path != "-" else None
+            stream: IO[bytes] = sys.stdin.buffer
+            if descriptor is not None:
+                stack.callback(os.close, descriptor)
+                stream = stack.enter_context(os.fdopen(descriptor, "rb", closefd=False))
+            if not isinstance(stream, io.BufferedReader):
+                stream = io.BufferedReader(stream)  # type: ignore[type-var]
+            if stream.peek(2).startswith(_LZW_MAGIC):
+                packed, stream = stream, stack.enter_context(tempfile.TemporaryFile())
+                ncompress.decompress(packed, stream)
+                stream.seek(0)
+            elif (unpacked := xopen(stream, "rb", threads=0)) is not stream:
+                stream = stack.enter_context(unpacked)
+            head = stream.read(CHUNK_BYTES)
+        except Exception as error:  # each decompressor has its own class of error
+            raise unreadable(name, error) from error
+        yield InputFile(name, head, stream, encoding)
+
+
+def require_decoded(text: str, source: str, line: int) -> str:
+    """Return text that starts at this line, unless it holds bytes that could not be decoded."""
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError as error:
+            raise _undecodable(source, line + text.count("\n", 0, error.start)) from None
+    return text
+
+
+def too_large(source: str, line: int | None, what: str, limit: int | None = None) -> DataError:
+    fault = f"{what} is larger than the limit of {(limit or MAX_RECORD_BYTES) // 2**20:,} MiB"
+    return DataError.at(source, line, fault, "Split it into several documents.")
+
+
+def unreadable(source: str, error: Exception) -> DataError:
+    if isinstance(error, FileNotFoundError):
+        return DataError.at(source, None, "there is no such file or folder", "Check the path.")
+    if isinstance(error, OSError) and error.strerror:
+        fault = f"cannot be read ({error.strerror.lower()})"
+        return DataError.at(source, None, fault, "Check the path and its permissions.")
+    fault = f"the compressed data is damaged or cut short ({error})"
+    return DataError.at(source, None, fault, "Copy or download the file again.")
+
+
+def _undecodable(source: str, line: int | None) -> DataError:
+    fault = "some bytes are not text in the file's encoding"
+    return DataError.at(source, line, fault, "Save the file as UTF-8.")

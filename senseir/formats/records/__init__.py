@@ -1,0 +1,1 @@
+"""From a record's columns to a document's id, title, text and fields."""

@@ -1,0 +1,104 @@
+"""Whether a table's column holds numbers, dates or text."""
+
+import re
+from datetime import datetime
+
+from senseir.errors import DataError, place
+from senseir.formats.records.options import Reading
+from senseir.formats.values import Comparable, Spelling, SpellingEvidence, comparable, readings
+
+_MISSING = frozenset(
+    (
+        *("", "-", "–", "—", "?", "n/a", "na", "nan", "null", "none", "\\n"),
+        *("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"),  # a spreadsheet's failed formulas
+    )
+)
+# As numbers, these would lose something: a leading zero or plus, a unit, or digits past a float's 15.
+_NOT_PLAIN = re.compile(r"^\+|^-?0\d|[^-+−\d.,．，'’\seE]|^-?\d{16}|^\d+[eE]\d+$")
+_REMEMBERED = 4096
+_DATE_NAME = re.compile(r"(?<![a-z])date|date$|published|created|modified", re.IGNORECASE)
+_DAY_COUNT = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")  # days since 1900: the years 1954 to 2091
+_PROSE_WORDS = 30
+
+
+class ColumnType:
+    """Observes every cell of a column, settles, and then converts them.
+
+    A column changes only if all its cells agree. Any other stays as typed, and filters still read it.
+    """
+
+    def __init__(self, name: str, source: str, reading: Reading, separator: str) -> None:
+        self._name, self._source, self._reading, self._separator = name, source, reading, separator
+        self._kind: str | None = None
+        self._evidence = SpellingEvidence()
+        self._ambiguous: dict[bool, tuple[str, int]] = {}  # the first such cell, by whether it has a comma
+        self._seen: set[str] = set()
+        self._spelling = Spelling()
+        self._has_prose = False
+
+    def observe(self, cell: str, line: int) -> None:
+        self._has_prose = self._has_prose or cell.count(" ") >= _PROSE_WORDS
+        if self._kind == "text" or cell in self._seen or cell.lower() in _MISSING:
+            return
+        if len(self._seen) < _REMEMBERED:
+            self._seen.add(cell)
+        values = {*readings(cell)} - {None}
+        kind = "date" if any(isinstance(value, datetime) for value in values) else "number"
+        if not values or (kind == "number" and _NOT_PLAIN.search(cell)):
+            kind = "text"
+        self._kind = kind if self._kind in (None, kind) else "text"
+        self._evidence.add(cell)
+        if len(values) > 1:
+            self._ambiguous.setdefault("," in cell, (cell, line))
+
+    def settle(self) -> None:
+        shown, options = self._evidence.spelling(), self._reading.options
+        self._spelling = Spelling(
+            shown.day_first if options.day_first is None else options.day_first,
+            shown.decimal_comma if options.decimal_comma is None else options.decimal_comma,
+        )
+        if self._kind == "date" and self._ambiguous and self._spelling.day_first is None:
+            self._keep_as_typed("--day-first or --month-first")
+        elif self._kind == "number" and self._ambiguous and self._spelling.decimal_comma is None:
+            if self._separator == ";" and False in self._ambiguous:
+                # Semicolons come from places where 1.234 is over a thousand, yet a filter would read 1.234.
+                cell, line = self._ambiguous[False]
+                fault = f"{cell!r} in column {self._name!r} could have a decimal point or a thousands mark"
+                raise DataError.at(self._source, line, fault, "Use --decimal-point or --decimal-comma.")
+            if True in self._ambiguous:
+                self._keep_as_typed("--decimal-point or --decimal-comma")
+        if self._kind == "number" and self._has_versions():
+            self._kind = "text"
+        if (
+            self._kind == "number"
+            and _DATE_NAME.search(self._name)
+            and all(map(_DAY_COUNT.fullmatch, self._seen))
+        ):
+            self._note(
+                "seems to hold a spreadsheet's day counts, and is stored as numbers. Format it as dates."
+            )
+        if self._has_prose and not options.text_columns:
+            self._note("holds long text that is stored but not searched. Choose columns with --text-column.")
+
+    def convert(self, cell: str) -> Comparable | None:
+        if self._kind in ("text", None):
+            return cell or None
+        if cell.lower() in _MISSING:
+            return None
+        value = comparable(cell, self._spelling)
+        return value.isoformat().removesuffix("T00:00:00") if isinstance(value, datetime) else value
+
+    def _note(self, remark: str) -> None:
+        self._reading.report.notes.append(f"{self._source}: column {self._name!r} {remark}")
+
+    def _has_versions(self) -> bool:
+        """Tell whether cells such as 1.1 and 1.10 would become the same number."""
+        return any(re.fullmatch(r"\d+\.[1-9]0", cell) and cell[:-1] in self._seen for cell in self._seen)
+
+    def _keep_as_typed(self, flags: str) -> None:
+        cell, line = self._ambiguous.get(True) or self._ambiguous[False]
+        self._kind = "text"
+        self._reading.report.notes.append(
+            f"{place(self._source, line)}: {cell!r} is ambiguous, and column {self._name!r} does not show "
+            f"how to read it, so the column is stored as text. To filter it by range, use {flags}."
+        )

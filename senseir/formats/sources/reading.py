@@ -1,0 +1,121 @@
+"""Reading documents from whatever the user names."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from pkgutil import resolve_name
+
+from senseir.errors import DataError, MissingExtraError
+from senseir.formats.document import Document
+from senseir.formats.io.files import STANDARD_INPUT, FilePath, InputFile, format_suffix, open_file
+from senseir.formats.readers.libraries import IR_DATASETS, WHOOSH, read_ir_dataset, read_whoosh
+from senseir.formats.records.conversion import checked
+from senseir.formats.records.options import FORMATS, NotDocumentsError, Reading, ReadOptions, ReadReport
+from senseir.formats.sources.detection import RECORD_FORMATS, detect_format
+from senseir.formats.sources.folders import SourceFile, base_folder, source_files
+
+__all__ = [
+    "ReadOptions",
+    "ReadReport",
+    "SourceFile",
+    "base_folder",
+    "list_files",
+    "read_documents",
+    "read_file",
+]
+
+Sources = FilePath | Iterable[FilePath]
+Reader = Callable[[InputFile, Reading], Iterator[Document]]
+
+_ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar")
+
+# Imported when first needed: most builds read one format.
+_READERS = {
+    "jsonl": "jsonl:read_jsonl",
+    "json": "json_values:read_json",
+    "csv": "spreadsheets:read_spreadsheet",
+    "parquet": "parquet:read_parquet",
+    "trec": "trec:read_trec",
+    "smart": "smart:read_smart",
+    "markdown": "markup:read_markdown",
+    "html": "markup:read_html",
+    "docx": "office:read_docx",
+    "pdf": "office:read_pdf",
+}
+
+
+def read_documents(
+    sources: Sources, options: ReadOptions | None = None, report: ReadReport | None = None
+) -> Iterator[Document]:
+    """Yield the documents of files, folders, "-", "irds:NAME" and "whoosh:FOLDER", in the order given.
+
+    The sources are listed at once, so a wrong path fails before any work starts, and files that a build
+    writes meanwhile are not read. A bad record raises DataError, unless the options skip such records.
+    """
+    files = list_files(sources, options, report)
+    return (document for file in files for document in read_file(file, options, report))
+
+
+def list_files(
+    sources: Sources, options: ReadOptions | None = None, report: ReadReport | None = None
+) -> list[SourceFile]:
+    """Return what `read_documents` would read, each with a stamp that changes when the file does."""
+    paths = [sources] if isinstance(sources, str | os.PathLike) else sources
+    reading = Reading(options or ReadOptions(), report or ReadReport())
+    return list(source_files([os.fspath(path) for path in paths], reading))
+
+
+def read_file(
+    file: SourceFile, options: ReadOptions | None = None, report: ReadReport | None = None
+) -> Iterator[Document]:
+    """Yield one listed file's documents, with the ids that a full read gives them."""
+    reading = Reading(options or ReadOptions(), report or ReadReport(), file.id, file.folder is not None)
+    kind = None
+    try:
+        if file.path.startswith((IR_DATASETS, WHOOSH)):
+            yield from (read_whoosh if file.path.startswith(WHOOSH) else read_ir_dataset)(file.path, reading)
+            return
+        with open_file(file.path, reading.options.encoding, file.name) as opened:
+            if opened.head or file.path != STANDARD_INPUT:
+                kind = reading.options.format or _format_of(opened, reading)
+                yield from _reader(kind)(opened, reading)
+            if opened.encoding != reading.options.encoding and not str(opened.encoding).startswith("utf"):
+                reading.report.guessed_encodings.append((file.name, str(opened.encoding)))
+    except (DataError, MissingExtraError) as error:
+        # A folder holds all sorts. Only a fault among a collection's records stops the build.
+        is_among_records = kind in RECORD_FORMATS or format_suffix(file.name) in (".jsonl", ".trec")
+        if reading.in_folder and (not is_among_records or isinstance(error, NotDocumentsError | ImportError)):
+            reading.report.not_indexed.append((file.name, _reason(error, file.name, kind)))
+        elif reading.options.skip_bad and not isinstance(error, NotDocumentsError | ImportError):
+            reading.report.skipped.append(f"{error} The rest of this file was not read.")
+        else:
+            raise
+
+
+def _format_of(file: InputFile, reading: Reading) -> str:
+    suffix = format_suffix(file.name)
+    kind = detect_format(file, suffix, reading)
+    # Prose on standard input is more likely a mistake than a document, and it has no name for an id.
+    if kind is None or (reading.file_id == "standard input" and kind not in RECORD_FORMATS):
+        what = f"this {suffix} file" if suffix else "this"
+        remedy = f"Convert it (a spreadsheet to CSV), or choose with --format: {', '.join(FORMATS)}."
+        if suffix in _ARCHIVES:
+            remedy = "Unpack it, and name the folder."
+        raise NotDocumentsError.at(file.name, None, f"{what} is in no format that senseir knows", remedy)
+    return kind
+
+
+def _reader(kind: str) -> Reader:
+    return _read_text if kind == "text" else resolve_name(f"senseir.formats.readers.{_READERS[kind]}")
+
+
+def _read_text(file: InputFile, reading: Reading) -> Iterator[Document]:
+    yield checked(Document(reading.file_id, "", file.text(), None, file.name))
+
+
+def _reason(error: Exception, name: str, kind: str | None) -> str:
+    """Return an error without its place, so that files can be counted by reason."""
+    if isinstance(error, NotDocumentsError):
+        if kind:
+            return "no records with an id and a text (name the file as a source to see why)"
+        return f"not a known format ({format_suffix(name) or 'binary'})"
+    return str(error).removeprefix(name).lstrip(",: ").removesuffix(".")

@@ -1,0 +1,126 @@
+"""Cutting sources into parts that separate processes can read."""
+
+import io
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+
+from senseir.errors import DataError, UsageError
+from senseir.formats.document import Document
+from senseir.formats.io.encodings import encoding_of
+from senseir.formats.io.files import CHUNK_BYTES, STANDARD_INPUT, InputFile, format_suffix, unreadable
+from senseir.formats.readers.jsonl import read_json_lines
+from senseir.formats.readers.libraries import IR_DATASETS, WHOOSH
+from senseir.formats.records.options import Reading, ReadOptions, ReadReport
+from senseir.formats.sources.detection import detect_format
+from senseir.formats.sources.reading import SourceFile, Sources, list_files, read_file
+
+_OPENING_COST = 1024  # bytes; keeps a shard of very many tiny files from growing without end
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Whole files, or a run of whole lines of one JSON Lines file."""
+
+    files: tuple[SourceFile, ...]
+    options: ReadOptions
+    span: tuple[int, int] | None = None  # byte offsets
+    first_line: int = 1
+
+
+def plan_shards(
+    sources: Sources,
+    options: ReadOptions | None = None,
+    target_bytes: int = 64 * 2**20,
+    report: ReadReport | None = None,
+    *,
+    spool: Callable[[], Path] | None = None,
+) -> list[Shard]:
+    """Return shards that, read in order, give exactly the documents of `read_documents`.
+
+    Standard input and pipes are first copied to a new path from `spool`, which every reader can reach.
+    """
+    options = options or ReadOptions()
+    shards: list[Shard] = []
+    group: list[SourceFile] = []
+    size = 0
+    for file in list_files(sources, options, report):
+        if file.stamp is None and not file.path.startswith((IR_DATASETS, WHOOSH)):
+            file = _spooled(file, spool)
+        weight = file.stamp[0] + _OPENING_COST if file.stamp else target_bytes
+        if group and size + weight > target_bytes:
+            shards.append(Shard(tuple(group), options))
+            group, size = [], 0
+        cuts = _cuts(file, options, target_bytes) if file.stamp and weight > target_bytes else []
+        shards += [Shard((file,), options, (start, end), line) for (start, line), (end, _) in pairwise(cuts)]
+        if not cuts:
+            group.append(file)
+            size += weight
+    return [*shards, Shard(tuple(group), options)] if group else shards
+
+
+def read_shard(shard: Shard, report: ReadReport | None = None) -> Iterator[Document]:
+    if shard.span is None:
+        for file in shard.files:
+            yield from read_file(file, shard.options, report)
+        return
+    (file,), (start, end) = shard.files, shard.span
+    try:
+        with Path(file.path).open("rb") as stream:
+            status = os.fstat(stream.fileno())
+            if (status.st_size, status.st_mtime_ns) != file.stamp:
+                raise DataError.at(file.name, None, "the file changed during the build", "Build again.")
+            stream.seek(start)
+            content = InputFile(file.name, stream.read(end - start), io.BytesIO(), "utf-8")
+    except OSError as error:
+        raise unreadable(file.name, error) from error
+    reading = Reading(shard.options, report or ReadReport(), file.id)
+    yield from read_json_lines(content.line_batches(), file.name, shard.first_line, reading)
+
+
+def _cuts(file: SourceFile, options: ReadOptions, target_bytes: int) -> list[tuple[int, int]]:
+    """Return the offset and line of each shard's start and of the end, or [] if the file must stay whole.
+
+    Counting line ends takes one pass over the bytes, and lets every message name its true line.
+    """
+    try:
+        with Path(file.path).open("rb") as stream:
+            opened = InputFile(file.name, stream.read(CHUNK_BYTES), stream, options.encoding)
+            reading = Reading(options, ReadReport(), file.id, file.folder is not None)
+            is_plain = opened.head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+            kind = is_plain and (options.format or detect_format(opened, format_suffix(file.name), reading))
+            if kind != "jsonl":
+                return []
+            stream.seek(0)
+            cuts, offset, line, encoding = [(0, 1)], 0, 1, options.encoding
+            while chunk := stream.read(min(CHUNK_BYTES, target_bytes)) + stream.readline(CHUNK_BYTES):
+                if encoding is None and (b"\0" in chunk or not chunk.isascii()):
+                    encoding = encoding_of(chunk + os.pread(stream.fileno(), CHUNK_BYTES, stream.tell()))
+                has_bare_returns = b"\r" in chunk and chunk.count(b"\r") != chunk.count(b"\r\n")
+                is_too_long = offset - cuts[-1][0] > target_bytes + 64 * CHUNK_BYTES
+                if encoding not in (None, "utf-8") or has_bare_returns or is_too_long:
+                    return []
+                offset, line = offset + len(chunk), line + chunk.count(b"\n")
+                if offset - cuts[-1][0] >= target_bytes and chunk.endswith(b"\n"):
+                    cuts.append((offset, line))
+    except OSError:
+        return []  # reading it whole reports the fault in the usual way
+    return cuts if cuts[-1][0] == offset else [*cuts, (offset, line)]
+
+
+def _spooled(file: SourceFile, spool: Callable[[], Path] | None) -> SourceFile:
+    if spool is None:
+        raise UsageError(f"{file.name} can be read by one process only. Save it to a file first.")
+    path = spool().resolve()
+    with path.open("xb") as copy:
+        if file.path == STANDARD_INPUT:
+            shutil.copyfileobj(sys.stdin.buffer, copy)
+        else:
+            with Path(file.path).open("rb") as pipe:
+                shutil.copyfileobj(pipe, copy)
+    status = path.stat()
+    return replace(file, path=str(path), stamp=(status.st_size, status.st_mtime_ns))

@@ -1,0 +1,1 @@
+"""What the files of topics, judgments and runs have in common."""

@@ -1,0 +1,1 @@
+"""The steps from a batch of documents to a segment file."""

@@ -1,0 +1,1 @@
+"""Applying a user's labels and thesaurus to a build."""

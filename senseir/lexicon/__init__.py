@@ -1,0 +1,1 @@
+"""What are this word's senses, and where is each used? Senses as people read and edit them."""

@@ -1,0 +1,92 @@
+"""An index without its postings: the sense model and the collection's statistics, which scoring needs.
+
+On disk it is an index with no segments and one more file, so it is committed and checked like any other.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from senseir.arrays import Arrays, Longs, UInts
+from senseir.errors import StorageError
+from senseir.indexing.segments.vocabulary import Tally, running_sum, select_tallied
+from senseir.storage.array_file import json_arrays
+from senseir.storage.manifest import MANIFEST, Manifest, read_manifest
+from senseir.storage.segment.lookup import locate
+from senseir.storage.segment.reader import reading
+from senseir.storage.sense_edits import EDITS
+from senseir.storage.snapshot import Snapshot
+from senseir.storage.transaction import transaction
+from senseir.text.analyzer import TITLE
+from senseir.text.strings import StringTable, pack
+
+_STATISTICS = "statistics"
+
+
+def _is_detached(manifest: Manifest) -> bool:
+    return _STATISTICS in manifest.notes and not manifest.segments
+
+
+class Detached(Snapshot):
+    """Weighs a query as the index that it was saved from did."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__(snapshot.folder, snapshot.manifest, snapshot)
+        self.statistics = self.files[self.manifest.notes[_STATISTICS]]
+        with reading(self.statistics):
+            self._terms = StringTable.from_arrays(self.statistics, "terms")
+            self._frequencies = self.statistics["frequencies"].reshape(self._terms.size)
+            totals = self.statistics.json()
+            self.document_count, self.word_count = int(totals["documents"]), int(totals["words"])
+
+    def locate(self, terms: Sequence[str]) -> tuple[UInts, Longs]:
+        numbers = self._terms.find(pack(terms))
+        frequencies = np.zeros(len(numbers), np.int64)
+        frequencies[numbers >= 0] = self._frequencies[numbers[numbers >= 0]]
+        return super().locate(terms)[0], frequencies
+
+
+def open_with_or_without_postings(folder: Path) -> Snapshot:
+    snapshot = Snapshot.open(folder)
+    return Detached(snapshot) if _is_detached(snapshot.manifest) else snapshot
+
+
+def _document_frequencies(snapshot: Snapshot) -> Iterator[Tally]:
+    yield pack([]), np.zeros((0, 1), np.int64)  # there may be no segment
+    for place, live in enumerate(snapshot.segments):
+        terms, row = live.segment.terms, slice(place, place + 1)
+        _, counts = locate(snapshot.table[row], snapshot.live.table[row], terms.packed, terms.size)
+        kept = (counts > 0) & (terms.packed[terms.offsets[:-1]] != ord(TITLE))
+        yield select_tallied(terms.packed, counts[:, None], kept)
+
+
+def _statistics(snapshot: Snapshot) -> Arrays:
+    tally = running_sum(_document_frequencies(snapshot))
+    assert tally is not None  # it gives up only when told a bound
+    return {
+        **json_arrays({"documents": snapshot.document_count, "words": snapshot.word_count}),
+        **StringTable.of(tally[0]).to_arrays("terms"),
+        "frequencies": tally[1][:, 0],
+    }
+
+
+def save_detached(snapshot: Snapshot, folder: Path) -> None:
+    """Replace what an earlier call saved there, but never an index."""
+    with transaction(folder) as change:
+        if (folder / MANIFEST).exists() and not _is_detached(read_manifest(folder)):
+            raise StorageError(f"There is an index in {folder}. Save the encoder in a folder of its own.")
+        statistics = snapshot.statistics if isinstance(snapshot, Detached) else _statistics(snapshot)
+        notes = {_STATISTICS: change.write("notes", statistics)}
+        if edits := snapshot.manifest.notes.get(EDITS):  # the other notes hold users' texts and paths
+            notes[EDITS] = change.write("notes", snapshot.files[edits])
+        change.commit(
+            replace(
+                snapshot.manifest,
+                segments=(),
+                model=change.write("model", snapshot.model.file) if snapshot.model else None,
+                notes=notes,
+                provisional=False,
+            )
+        )

@@ -1,0 +1,247 @@
+"""From a query's words to a weight for each of them, and for each of their clusters.
+
+A word's context is the sum of the other query words' vectors. docs/reference/ranking.md gives the formulas.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from senseir.arrays import Floats, Int8s, Ints, Longs
+from senseir.compiled import inner_kernel, leaf_kernel, signed, vector_kernel
+from senseir.search.options import SearchOptions
+from senseir.search.scoring.terms import WeightedTerms
+from senseir.senses.model import SenseModel
+from senseir.senses.tagging.contexts import query_context
+from senseir.storage.segment.postings import TABLE_SIZE
+
+_BELIEF_SHARPNESS = np.float32(3)
+_SENSE_IN_CONTEXT = np.float32(2)  # the other word's chosen sense, against 1 for its own vector
+_SHARP_TOKENS = 2_000_000  # with 32 times as many, cluster weights have half the range
+_HALF_TRUSTED = 20  # documents: clusters that were learned from this many count half
+_OCCURRENCES_PER_DOCUMENT = 8  # at most, so that a few long documents count as many short ones
+_LABELLED_AGREEMENT = 2.0  # between a named sense that is certain and one that is ruled out
+_LARGEST_EXPONENT = np.float32(15)  # whatever the sense weight, scores stay finite and above zero
+_TINY = np.float32(1e-12)
+
+
+class Weighting(NamedTuple):
+    """Coefficients in the logarithm of a weight. The first three weigh clusters, the others words."""
+
+    closeness: float = 1.82  # of a cluster to the context
+    contrast: float = 2.01  # of a cluster with the clusters that the context speaks against
+    blandness: float = 1.04  # a cluster in the middle of a word's uses is close to many contexts
+    focus: float = 1.18  # how alike the word's uses are
+    burstiness: float = 0.97  # a word that is repeated where it occurs tends to be the subject
+    rarity: float = 0.76  # idf once more, since a long query has many words that are only its wording
+
+
+DEFAULTS = Weighting()
+
+
+@inner_kernel
+def _dot(rows: Int8s, row: int, vector: Floats) -> np.float32:
+    product = np.float32(0)
+    for axis in range(np.uint64(len(vector))):
+        product += np.float32(rows[np.uint64(row), axis]) * vector[axis]
+    return product
+
+
+@inner_kernel
+def _length(vector: Floats) -> np.float32:
+    squares = _TINY
+    for axis in range(np.uint64(len(vector))):
+        squares += vector[axis] * vector[axis]
+    return np.float32(np.sqrt(squares))
+
+
+@inner_kernel
+def _factor(exponent: float | np.float32) -> np.float32:
+    return np.float32(np.exp(min(max(np.float32(exponent), -_LARGEST_EXPONENT), _LARGEST_EXPONENT)))
+
+
+@inner_kernel
+def _centred_products(
+    centroids: Int8s, scales: Floats, sizes: Floats, first: int, count: int, vector: Floats, products: Floats
+) -> None:
+    """Fill in each cluster's product with a vector, less the mean of that over the word's uses."""
+    total, mean = _TINY, np.float32(0)
+    for cluster in range(count):
+        products[cluster] = _dot(centroids, first + cluster, vector) * scales[first + cluster]
+        total += sizes[first + cluster]
+        mean += sizes[first + cluster] * products[cluster]
+    for cluster in range(count):
+        products[cluster] -= mean / total
+
+
+@inner_kernel
+def _mean_and_leaning(
+    centroids: Int8s, scales: Floats, sizes: Floats, first: int, count: int, closeness: Floats, mean: Floats,
+    leaning: Floats,
+) -> None:  # fmt: skip
+    """One cue word is a noisy context. The leaning keeps only what of it tells this word's uses apart."""
+    total = _TINY
+    for cluster in range(count):
+        total += sizes[first + cluster]
+    for axis in range(np.uint64(len(mean))):
+        mean[axis] = leaning[axis] = 0
+    for cluster in range(count):
+        share = sizes[first + cluster] / total * scales[first + cluster]
+        pull = share * closeness[cluster]
+        for axis in range(np.uint64(len(mean))):
+            value = np.float32(centroids[np.uint64(first + cluster), axis])
+            mean[axis] += share * value
+            leaning[axis] += pull * value
+
+
+@inner_kernel
+def _believed_sense(centroids: Int8s, scales: Floats, first: int, beliefs: Floats, sense: Floats) -> None:
+    for axis in range(np.uint64(len(sense))):
+        sense[axis] = 0
+    for cluster in range(len(beliefs)):
+        share = beliefs[cluster] * scales[first + cluster]
+        for axis in range(np.uint64(len(sense))):
+            sense[axis] += share * np.float32(centroids[np.uint64(first + cluster), axis])
+
+
+@inner_kernel
+def _turn(context: Floats, sense: Floats) -> None:
+    for axis in range(np.uint64(len(context))):
+        context[axis] += _SENSE_IN_CONTEXT * sense[axis]
+    length = _length(context)
+    for axis in range(np.uint64(len(context))):
+        context[axis] /= length
+
+
+@vector_kernel
+def _weigh_clusters(
+    word_vectors: Int8s, cluster_starts: Longs, centroids: Int8s, scales: Floats, sizes: Floats,
+    occurrences: Longs, holders: Longs, word_ids: Ints, starts: Longs,
+    coefficients: tuple[float, float, float, float], strength: float, sharpness: float, is_soft: bool,
+    weights: Floats, tables: Floats, beliefs: Floats,
+) -> None:  # fmt: skip
+    work, clusters = np.empty((3, word_vectors.shape[1]), np.float32), np.empty((2, TABLE_SIZE), np.float32)
+    context, mean, leaning, closeness, rest = work[0], work[1], work[2], clusters[0], clusters[1]
+    by_closeness, by_contrast, by_blandness, by_focus = coefficients
+    for query in range(len(starts) - 1):
+        words, others = word_ids[starts[query] : starts[query + 1]], -1
+        for other in words:
+            others += other >= 0
+        # Of two words the rarer is read first, and the other in the light of its sense: "crane bird".
+        is_pair = is_soft and len(words) == 2 and others == 1
+        backward, has_sense = is_pair and holders[words[1]] < holders[words[0]], False
+        for step in range(len(words)):
+            row = starts[query + 1] - 1 - step if backward else starts[query] + step
+            word = signed(word_ids[row])
+            if word < 0 or cluster_starts[word + 1] - cluster_starts[word] < 2:
+                continue
+            if not query_context(word_vectors, words, word, context):
+                continue
+            if has_sense:
+                _turn(context, mean)
+            first, count = cluster_starts[word], cluster_starts[word + 1] - cluster_starts[word]
+            _centred_products(centroids, scales, sizes, first, count, context, closeness)
+            if not is_soft:  # only the nearest cluster is wanted
+                beliefs[row, closeness[:count].argmax()] = 1
+                continue
+            _mean_and_leaning(centroids, scales, sizes, first, count, closeness, mean, leaning)
+            weights[row] *= _factor(strength * by_focus * (_length(mean) - 1) / others)
+            # One other word is there to choose a sense. Many describe a topic.
+            as_cue, as_topic = by_contrast / others**2 / _length(leaning), by_closeness * (1 - 1 / others)
+            for axis in range(np.uint64(len(leaning))):
+                leaning[axis] = np.float32(as_cue) * leaning[axis] - np.float32(by_blandness) * mean[axis]
+            _centred_products(centroids, scales, sizes, first, count, leaning, rest)
+            seen = max(holders[word], occurrences[word] // _OCCURRENCES_PER_DOCUMENT)
+            trust, total = seen / (seen + _HALF_TRUSTED), _TINY
+            for cluster in range(count):
+                agreement = as_topic * closeness[cluster] + rest[cluster]
+                tables[row, cluster] = _factor(strength * sharpness * trust * agreement)
+                beliefs[row, cluster] = sizes[first + cluster] * _factor(_BELIEF_SHARPNESS * agreement)
+                total += beliefs[row, cluster]
+            for cluster in range(count):
+                beliefs[row, cluster] /= total
+            if is_pair and not step:
+                has_sense = True
+                _believed_sense(centroids, scales, first, beliefs[row, :count], mean)
+
+
+@leaf_kernel
+def _weigh_words(
+    occurrences: Longs, holders: Longs, totals: Longs, word_ids: Ints, frequencies: Longs, starts: Longs,
+    by_burstiness: float, by_rarity: float, weights: Floats,
+) -> None:  # fmt: skip
+    """Move weight to the words that name a query's subject; the more words, the more. The sum is kept."""
+    for query in range(len(starts) - 1):
+        first, last, count = starts[query], starts[query + 1], 0
+        for row in range(first, last):
+            count += frequencies[row] > 0
+        if count < 3:
+            continue
+        before, after, share = 0.0, 0.0, 1 - 1 / np.sqrt(count - 1)
+        for row in range(first, last):
+            if frequencies[row]:
+                word = word_ids[row]
+                held = min(holders[word] if word >= 0 else frequencies[row], totals[0])
+                burstiness = ((occurrences[word] if word >= 0 else held) + 3) / (held + 2)
+                idf = np.log(1 + (totals[0] - held + 0.5) / (held + 0.5))
+                before += weights[row]
+                weights[row] *= _factor(
+                    share * (by_burstiness * np.log(burstiness) + by_rarity * np.log(idf))
+                )
+                after += weights[row]
+        for row in range(first, last):
+            weights[row] *= before / after if frequencies[row] else 1
+
+
+def _sharpness(model: SenseModel) -> float:
+    """In a large collection a cluster holds many subjects, so it says less about any one document."""
+    return float(min(max(_SHARP_TOKENS / max(int(model.tables["totals"][1]), 1), 1 / 32), 1) ** 0.2)
+
+
+def _weigh_labelled(model: SenseModel, terms: WeightedTerms, strength: float) -> None:
+    """A word with named senses follows its Bayesian discriminator."""
+    for first, last in pairwise(terms.starts.tolist()):
+        for row in range(first, last):
+            if int(terms.word_ids[row]) in model.labelled:
+                terms.tables[row], terms.beliefs[row] = 1, 0
+                if (beliefs := model.labelled.posterior(terms.word_ids[first:last], row - first)) is not None:
+                    exponents = strength * _LABELLED_AGREEMENT * (beliefs - beliefs.mean())
+                    terms.tables[row, : len(beliefs)] = np.exp(
+                        exponents.clip(-_LARGEST_EXPONENT, _LARGEST_EXPONENT)
+                    )
+                    terms.beliefs[row, : len(beliefs)] = beliefs
+
+
+def _keep_best_cluster(terms: WeightedTerms, options: SearchOptions) -> None:
+    """Schütze's retrieval: a query word has one sense, and a match of that sense counts as one more word."""
+    rows = np.flatnonzero(terms.beliefs.any(axis=1))
+    best = terms.beliefs[rows].argmax(axis=1)
+    terms.tables[rows], terms.beliefs[rows] = options.mode != "sense", 0
+    terms.tables[rows, best] += options.sense_weight
+    terms.beliefs[rows, best] = 1
+
+
+def disambiguate(
+    model: SenseModel, terms: WeightedTerms, options: SearchOptions, weighting: Weighting = DEFAULTS
+) -> None:
+    """Scale the weights, and fill in the tables (which start as ones) and the beliefs (zeros)."""
+    is_soft, strength = model.settings.soft_queries, float(options.sense_weight)
+    counts = model.tables["frequencies"], model.tables["document_frequencies"]
+    _weigh_clusters(
+        model.word_vectors, model.cluster_starts, model.centroids, model.centroid_scales, model.cluster_sizes,
+        *counts, terms.word_ids, terms.starts, weighting[:4], strength, _sharpness(model), is_soft,
+        terms.weights, terms.tables, terms.beliefs,
+    )  # fmt: skip
+    if model.labelled.discriminators:
+        _weigh_labelled(model, terms, strength)
+    if not is_soft:
+        _keep_best_cluster(terms, options)
+    elif options.mode == "sense":  # a use that the context speaks against is no match
+        terms.tables[terms.tables < 1] = 0
+    else:
+        share = min(strength, 1.0)
+        _weigh_words(
+            *counts, model.tables["totals"], terms.word_ids, terms.frequencies, terms.starts,
+            share * weighting.burstiness, share * weighting.rarity, terms.weights,
+        )  # fmt: skip

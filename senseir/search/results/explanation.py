@@ -1,0 +1,150 @@
+"""How a query was read, in words for people: its senses, its unknown words and the parts of a score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from senseir.search.options import SearchOptions
+from senseir.search.scoring.similarity import score_parts
+from senseir.search.scoring.terms import WeightedTerms
+from senseir.text.analyzer import TITLE, Token
+
+if TYPE_CHECKING:
+    from senseir.search.searcher import Searcher
+
+_MOST_SUGGESTIONS = 8
+
+
+@dataclass(frozen=True)
+class QuerySense:
+    word: str
+    sense: int
+    label: str
+    weight: float  # the probability that the query means it
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class Part:
+    """One summand of a score. For a word, score = query_weight * document_weight * sense_weight."""
+
+    word: str  # or the name of another kind of evidence
+    score: float
+    kind: str = "word"
+    count: int | None = None
+    query_weight: float | None = None
+    document_weight: float | None = None
+    sense_weight: float | None = None
+    sense: int | None = None  # in which the document mostly uses the word
+    label: str | None = None
+    name: str | None = None
+
+
+@dataclass(eq=False)
+class Reading:
+    searcher: "Searcher"
+    query: str
+    terms: WeightedTerms  # of this query alone
+    options: SearchOptions
+
+    @cached_property
+    def _tokens(self) -> list[Token]:
+        return self.searcher.snapshot.analyzer.tokens(self.query)
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Each row's word as the query spells it, or else as the collection does."""
+        typed = {token.term: token.word for token in reversed(self._tokens)}
+        model = self.searcher.snapshot.model
+        words = []
+        for term, word_id in zip(self.terms.terms, self.terms.word_ids.tolist(), strict=True):
+            bare = term.removeprefix(TITLE)
+            words.append(
+                typed.get(bare)
+                or (model.senses.vocabulary.words[word_id] if model and word_id >= 0 else bare)
+            )
+        return words
+
+    @cached_property
+    def shown(self) -> dict[str, float]:
+        """The terms to highlight, with their weights."""
+        bare = (term.removeprefix(TITLE) for term in self.terms.terms)
+        return dict(zip(bare, self.terms.weights.tolist(), strict=True))
+
+    def senses(self) -> list[QuerySense]:
+        inventory, found = self.searcher.inventory, {}
+        for row, word_id in enumerate(self.terms.word_ids.tolist()):
+            numbers = inventory.sense_numbers(word_id)
+            if len(set(numbers.tolist())) > 1 and self.terms.beliefs[row].any():
+                weights = np.bincount(numbers, self.terms.beliefs[row, : len(numbers)])
+                best = int(weights.argmax())
+                label, weight = inventory.label(word_id, best), round(float(weights[best]), 4)
+                found[word_id, best] = QuerySense(
+                    self.words[row], best, label, weight, inventory.name(word_id, best)
+                )
+        return list(found.values())
+
+    def parts(self, address: int) -> list[Part]:
+        terms, inventory = self.terms, self.searcher.inventory
+        numbers = self.searcher.similarity(self.options)
+        rows = score_parts(
+            self.searcher.snapshot.table, terms.spans, terms.weights, terms.tables, numbers, address
+        )
+        parts = []
+        for row in np.flatnonzero(rows[:, 0]).tolist():
+            score, count, sense_weight, cluster = rows[row].tolist()
+            word_id, weight = int(terms.word_ids[row]), float(terms.weights[row])
+            senses = inventory.sense_numbers(word_id)
+            sense = int(senses[int(cluster)]) if cluster < len(senses) else None
+            parts.append(
+                Part(
+                    self.words[row],
+                    score,
+                    kind="title" if terms.terms[row].startswith(TITLE) else "word",
+                    count=int(count),
+                    query_weight=weight,
+                    document_weight=score / weight / sense_weight,
+                    sense_weight=sense_weight,
+                    sense=sense,
+                    label=inventory.label(word_id, sense) if sense else None,
+                    name=inventory.name(word_id, sense) if sense else None,
+                )
+            )
+        return parts
+
+    @cached_property
+    def _unknown(self) -> dict[str, str | None]:
+        """The query's first words that no document holds, each with a suggestion if there is one."""
+        absent = {
+            term for term, count in zip(self.terms.terms, self.terms.frequencies, strict=True) if not count
+        }
+        words = list(dict.fromkeys(token.word for token in self._tokens if token.term in absent))
+        return {word: self.searcher.dictionary.suggestion(word) for word in words[:_MOST_SUGGESTIONS]}
+
+    def respelled(self) -> str | None:
+        query = self.query
+        for token in reversed(self._tokens):
+            if better := self._unknown.get(token.word):
+                query = query[: token.start] + better + query[token.end :]
+        return query if query != self.query else None
+
+    def notes(self, remarks: Sequence[str]) -> list[str]:
+        snapshot, notes = self.searcher.snapshot, list(remarks)
+        if not snapshot.document_count:
+            return ["The index has no documents."]
+        if not self.terms.terms and not notes:
+            notes.append(
+                "The query has only stop words, which are not indexed."
+                if self._tokens
+                else "The query has no words."
+            )
+        for word, better in self._unknown.items():
+            notes.append(f"No document has {word!r}." + (f" Did you mean {better!r}?" if better else ""))
+        if snapshot.model is None and snapshot.manifest.senses is not None and self.options.mode != "word":
+            notes.append("The collection is too small for senses, so this is the word ranking.")
+        elif snapshot.model is None and self.options.mode == "sense":
+            notes.append("The index was built without senses, so this is the word ranking.")
+        return notes

@@ -1,0 +1,1 @@
+"""Finding the best documents for weighted terms, from the postings."""

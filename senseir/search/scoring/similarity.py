@@ -1,0 +1,154 @@
+"""What a posting is worth: the document's side of the score."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from senseir.arrays import Floats, Longs, UInts
+from senseir.compiled import inner_kernel, kernel, signed, unsigned
+from senseir.search.options import SearchOptions
+from senseir.storage.segment.lookup import SPAN_END, SPAN_START
+from senseir.storage.segment.postings import SPLIT, UNBOUNDED, Postings, postings_of, seek, split_parts
+
+_ONE = np.float32(1)
+
+
+class Similarity(NamedTuple):
+    """BM25 is peak * count / (count + base + slope * length); cosine is (1 + log count) * norm."""
+
+    cosine: bool
+    peak: np.float32
+    base: np.float32
+    slope: np.float32
+
+
+def similarity_numbers(options: SearchOptions, mean_length: float) -> Floats:
+    """Return a Similarity as an array, which passes into a kernel far faster than a named tuple."""
+    k1, b = options.k1, options.b
+    numbers = [options.similarity == "cosine", k1 + 1, k1 * (1 - b), k1 * b / (mean_length or 1)]
+    return np.array(numbers, np.float32)
+
+
+@inner_kernel
+def as_similarity(numbers: Floats) -> Similarity:
+    return Similarity(numbers[0] > 0, numbers[1], numbers[2], numbers[3])
+
+
+@inner_kernel
+def document_weight(
+    similarity: Similarity, count: np.float32, length: np.float32, norm: np.float32
+) -> np.float32:
+    if similarity.cosine:
+        return np.float32((_ONE + np.log(count)) * norm)
+    return similarity.peak * count / (count + similarity.base + similarity.slope * length)
+
+
+@inner_kernel
+def largest_weight(similarity: Similarity, bound: int) -> np.float32:
+    """Return a limit on document_weight over the postings of a term with this stored bound."""
+    if similarity.cosine:
+        return _ONE
+    count, ratio = np.float32(bound >> 16), np.float32(bound & 0xFFFF)
+    base_per_count = np.float32(0) if count == UNBOUNDED else similarity.base / count
+    return similarity.peak / (_ONE + base_per_count + similarity.slope * ratio)
+
+
+@inner_kernel
+def _sum_parts(postings: Postings, part: int, table: Floats) -> tuple[np.float32, np.float32, int]:
+    """Return the count and mean sense weight of the split posting that starts here, and the next part."""
+    # In doubles, the mean of one part is its weight exactly, as if the segment had a code for it.
+    posting, total, weighted = postings.split_postings[part], 0.0, 0.0
+    while part < len(postings.split_postings) and postings.split_postings[part] == posting:
+        total += float(postings.split_counts[part])
+        weighted += float(postings.split_counts[part]) * table[postings.split_clusters[part]]
+        part += 1
+    return np.float32(max(total, 1.0)), np.float32(weighted / max(total, 1.0)), part
+
+
+@inner_kernel
+def _first_part(postings: Postings, posting: int) -> int:
+    return seek(postings.split_postings, signed(0), len(postings.split_postings), signed(posting))
+
+
+@inner_kernel
+def _decode(postings: Postings, posting: int, table: Floats) -> tuple[np.float32, np.float32]:
+    code = postings.codes[posting]
+    return np.float32(postings.code_counts[code]), table[postings.code_clusters[code]]
+
+
+@inner_kernel
+def count_and_sense_weight(postings: Postings, posting: int, table: Floats) -> tuple[np.float32, np.float32]:
+    """Return a posting's count, and the table's mean over its occurrences."""
+    if postings.codes[unsigned(posting)] == SPLIT:
+        part = _first_part(postings, posting)
+        if part < len(postings.split_postings):
+            return _sum_parts(postings, part, table)[:2]
+    return _decode(postings, unsigned(posting), table)
+
+
+@inner_kernel
+def _score(
+    postings: Postings, posting: int, similarity: Similarity, weight: np.float32, count: np.float32
+) -> np.float32:
+    document = postings.documents[posting]
+    return weight * document_weight(similarity, count, postings.lengths[document], postings.norms[document])
+
+
+@inner_kernel
+def posting_score(
+    postings: Postings, posting: int, similarity: Similarity, weight: np.float32, table: Floats
+) -> np.float32:
+    count, sense_weight = count_and_sense_weight(postings, posting, table)
+    return _score(postings, unsigned(posting), similarity, weight * sense_weight, count)
+
+
+@inner_kernel
+def _score_codes(
+    postings: Postings, start: int, size: int, similarity: Similarity, weight: np.float32, table: Floats,
+    scores: Floats,
+) -> None:  # fmt: skip
+    for step in range(size):
+        count, sense_weight = _decode(postings, start + step, table)
+        scores[step] = _score(postings, start + step, similarity, weight * sense_weight, count)
+
+
+@inner_kernel
+def score_postings(
+    postings: Postings, start: int, size: int, similarity: Similarity, weight: np.float32, table: Floats,
+    scores: Floats,
+) -> None:  # fmt: skip
+    """Write posting_score() of a run of postings. The start and size are unsigned."""
+    # With a constant for `cosine`, BM25 gets a loop of its own that calls no logarithm.
+    if similarity.cosine:
+        _score_codes(postings, start, size, similarity, weight, table, scores)
+    else:
+        _score_codes(postings, start, size, Similarity(False, *similarity[1:]), weight, table, scores)
+    part = _first_part(postings, start) if size else len(postings.split_postings)
+    while part < len(postings.split_postings) and postings.split_postings[part] < start + size:
+        posting = unsigned(postings.split_postings[part])
+        count, sense_weight, part = _sum_parts(postings, part, table)
+        scores[posting - start] = _score(postings, posting, similarity, weight * sense_weight, count)
+
+
+@kernel
+def score_parts(
+    table: Longs, spans: UInts, weights: Floats, tables: Floats, numbers: Floats, address: int
+) -> Floats:
+    """Return (score, count, sense weight, commonest cluster) for each row in a document; zeros if absent."""
+    parts = np.zeros((len(weights), 4), np.float32)
+    segment, document = address >> 16, address & 0xFFFF
+    postings = postings_of(table, segment)
+    for row in range(len(weights)):
+        end = signed(spans[row, segment, SPAN_END])
+        posting = seek(postings.documents, signed(spans[row, segment, SPAN_START]), end, document)
+        if posting < end and postings.documents[posting] == document:
+            parts[row, 0] = posting_score(
+                postings, posting, as_similarity(numbers), weights[row], tables[row]
+            )
+            parts[row, 1], parts[row, 2] = count_and_sense_weight(postings, posting, tables[row])
+            parts[row, 3], most = postings.code_clusters[postings.codes[posting]], 0
+            first, last = split_parts(postings.split_postings, posting)
+            for part in range(first, last):
+                if postings.split_counts[part] > most:
+                    parts[row, 3], most = postings.split_clusters[part], postings.split_counts[part]
+    return parts

@@ -1,0 +1,1 @@
+"""The steps after retrieval. Each takes candidates and returns candidates."""

@@ -1,0 +1,1 @@
+"""Finding each word's clusters and senses, without labels."""

@@ -1,0 +1,1 @@
+"""Senses that come from a user's labels or thesaurus."""

@@ -1,0 +1,1 @@
+"""From a use of a word to its context vector, and from that to a cluster."""

@@ -1,0 +1,60 @@
+"""Moving each word's vector to the mean of the stretches of text that hold it.
+
+Windows place a word among its synonyms; stretches place it among the subjects that it is used for, which is
+what a query's context has to predict. A round is one step of the power method on the word-by-stretch matrix.
+"""
+
+from functools import partial
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from senseir.arrays import Bools, Floats, Hashes, Ints, Longs
+from senseir.senses.corpus import Batches, TokenBatch, Vocabulary
+from senseir.senses.sampling import in_parallel
+from senseir.senses.settings import SenseSettings
+from senseir.senses.tagging.contexts import unit_rows
+from senseir.senses.tagging.stretches import BEGIN, END, cut_into_stretches, stretch_draws
+
+_BLOCKS = 4  # the same for any number of threads, so that sums round alike
+_LENGTH_OF_MEAN = 0.5  # usual for a rare word's stretches, as unit vectors
+_UNSEEN_STRETCHES = 4  # what a word's earlier vector counts for, if the sample holds none of its text
+
+
+def _draw_stretches(
+    is_stop: Bools, rate: float, settings: SenseSettings, seed: int, batch: TokenBatch
+) -> tuple[Hashes, Longs, Ints]:
+    stretches = cut_into_stretches(batch, is_stop, settings)
+    draws, lengths = stretch_draws(stretches, seed), stretches.bounds[:, END] - stretches.bounds[:, BEGIN]
+    chosen = draws <= rate * 2.0**64
+    return draws[chosen], lengths[chosen], stretches.words[np.repeat(chosen, lengths)]
+
+
+class StretchSample:
+    """A bounded sample of the collection, as blocks of a matrix that counts each word in each stretch."""
+
+    def __init__(self, vocabulary: Vocabulary, batches: Batches, settings: SenseSettings, seed: int) -> None:
+        frequencies = vocabulary.frequencies
+        rate = settings.refinement_sample / max(frequencies[~vocabulary.is_stop].sum(), 1)
+        drawn = batches.map(partial(_draw_stretches, vocabulary.is_stop, rate, settings, seed))
+        draws, lengths, words = map(np.concatenate, zip(*drawn, strict=True))
+        # One more column takes the unknown words, which are there if windows count stop words.
+        shape, ends = (len(draws), len(frequencies) + 1), np.append(0, lengths.cumsum()).astype(np.int32)
+        matrix = csr_array((np.ones(len(words), np.float32), words, ends), shape)
+        self._blocks = [matrix[rows] for rows in np.array_split(draws.argsort(kind="stable"), _BLOCKS)]
+        self._counts = np.bincount(words, minlength=shape[1])[:-1].astype(np.float32)
+        self._unseen = (1 - self._counts / np.maximum(frequencies, 1)).astype(np.float32)
+
+    def refine(self, vectors: Floats, weights: Floats, threads: int) -> Floats:
+        """Return each word's mean unit stretch vector. It is short for a word that is used everywhere."""
+        weighted = np.pad(vectors * weights[:, None], ((0, 1), (0, 0)))
+
+        def step(numbers: Longs) -> Floats:
+            block = self._blocks[numbers[0]]
+            return np.asarray(block.T @ unit_rows(block @ weighted))
+
+        sums = np.asarray(sum(in_parallel(step, np.arange(_BLOCKS), threads, 1)))[:-1]
+        prior = _UNSEEN_STRETCHES * self._unseen
+        sums += unit_rows(vectors) * (_LENGTH_OF_MEAN * prior[:, None])
+        sums /= np.maximum(self._counts + prior, 1)[:, None]
+        return sums

@@ -1,0 +1,1 @@
+"""One immutable file of documents, and each structure in it."""

@@ -1,0 +1,171 @@
+"""A segment's postings, and how compiled code reaches them.
+
+A segment holds at most 65,536 documents, so a posting is three plain bytes and needs no decoding: a uint16
+document, and a code for one of the segment's 255 commonest (count, cluster) pairs. The code SPLIT sends the
+reader to the split table, which lists the posting as parts: it has several clusters, or a rare pair.
+
+A term's entry is (first posting, first byte of positions, bound). The bound packs the largest count (high 16
+bits) and the smallest length / count (low 16), which limit its BM25 score for any k1, b and mean length.
+Positions are variable-length gaps within each posting; a text's come after its title's, with one left out.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from senseir.arrays import Bytes, Floats, Hashes, Longs, UInt16s, UInts
+from senseir.compiled import inner_kernel, signed, unsigned, view_kernel
+
+MAX_DOCUMENTS = 65_536
+POSTINGS_PER_SEEK = 32  # reading this many in order costs about as much as one binary search
+SPLIT = 0
+TABLE_SIZE = 256  # a table by cluster has a place for every value of a byte
+UNBOUNDED = 0xFFFF
+FIRST_POSTING, FIRST_POSITION, BOUND, ENTRY_SIZE = range(4)
+
+
+class Postings(NamedTuple):
+    terms: Bytes  # these three are a StringTable
+    term_offsets: UInts
+    term_slots: UInts
+    entries: UInts  # ENTRY_SIZE numbers a term, and one more entry that marks the ends
+    documents: UInt16s
+    codes: Bytes
+    code_counts: Bytes
+    code_clusters: Bytes
+    split_postings: UInts
+    split_clusters: Bytes
+    split_counts: UInts
+    lengths: Floats  # by document: its words, without stop words
+    norms: Floats  # by document: one over the length of its vector of 1 + log(count)
+    keys: Hashes  # by document: a hash of its id, which breaks ties
+    ids: Bytes
+    id_offsets: UInts
+
+
+_DTYPES = ("u1", "u4", "u4", "u4", "u2", "u1", "u1", "u1", "u4", "u1", "u4", "f4", "f4", "u8", "u1", "u4")
+_STORED_AS = {
+    "terms": "terms.packed",
+    "term_offsets": "terms.offsets",
+    "term_slots": "terms.slots",
+    "ids": "ids.packed",
+    "id_offsets": "ids.offsets",
+}
+
+
+def _rises_to(offsets: UInts, end: int) -> bool:
+    return bool(offsets[-1] == end and (offsets[1:] >= offsets[:-1]).all())
+
+
+def read_postings(arrays: Mapping[str, NDArray[Any]], position_bytes: int) -> Postings:
+    """Raise ValueError unless kernels can follow every offset, whoever wrote the file."""
+    stored = [arrays[_STORED_AS.get(name, name)] for name in Postings._fields]
+    postings = Postings(*stored)
+    size = len(postings.id_offsets) - 1
+    if not (
+        [(array.dtype.str[1:], array.ndim) for array in stored] == [(dtype, 1) for dtype in _DTYPES]
+        and len(postings.entries) == ENTRY_SIZE * len(postings.term_offsets)
+        and _rises_to(postings.entries[FIRST_POSTING::ENTRY_SIZE], len(postings.documents))
+        and np.diff(postings.entries[FIRST_POSTING::ENTRY_SIZE]).max(initial=0) <= size
+        and _rises_to(postings.entries[FIRST_POSITION::ENTRY_SIZE], position_bytes)
+        and len(postings.documents) == len(postings.codes)
+        and len(postings.code_counts) == len(postings.code_clusters) == 256
+        and postings.code_counts.all()
+        and (postings.split_postings[1:] >= postings.split_postings[:-1]).all()
+        and len(postings.split_postings) == len(postings.split_clusters) == len(postings.split_counts)
+        and len(postings.lengths) == len(postings.norms) == len(postings.keys) == size
+        and postings.documents.max(initial=0) < size <= MAX_DOCUMENTS
+        and 0 <= postings.lengths.min() <= postings.lengths.max() < np.inf
+        and 0 <= postings.norms.min() <= postings.norms.max() <= 1
+    ):
+        raise ValueError("its postings are inconsistent")
+    return postings
+
+
+def parts_of(postings: Postings, chosen: Longs) -> tuple[Longs, Bytes, Longs]:
+    """Return the chosen postings as parts: each part's place among the chosen, its cluster and its count."""
+    codes = postings.codes[chosen]
+    whole, split = np.flatnonzero(codes != SPLIT), np.flatnonzero(codes == SPLIT)
+    wanted = chosen[split].astype(np.uint32)
+    firsts = postings.split_postings.searchsorted(wanted)
+    sizes = postings.split_postings.searchsorted(wanted, "right") - firsts
+    rows = np.repeat(firsts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
+    return (
+        np.concatenate([whole, np.repeat(split, sizes)]),
+        np.concatenate([postings.code_clusters[codes[whole]], postings.split_clusters[rows]]),
+        np.concatenate([postings.code_counts[codes[whole]], postings.split_counts[rows]], dtype=np.int64),
+    )
+
+
+def posting_counts(postings: Postings) -> Longs:
+    places, _, counts = parts_of(postings, np.arange(len(postings.codes)))
+    return np.bincount(places, counts, len(postings.codes)).astype(np.int64)
+
+
+def addresses(arrays: tuple[NDArray[Any], ...]) -> list[int]:
+    """Return each array's address and size: a row of the table through which a kernel sees all segments.
+
+    Whoever keeps the table must keep the arrays.
+    """
+    return [number for array in arrays for number in (array.ctypes.data, array.size)]
+
+
+@intrinsic
+def _pointer(context: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
+
+    return numba.types.voidptr(address), generate
+
+
+@view_kernel
+def view(table: Longs, segment: int, place: int, dtype: Any) -> Any:
+    """Return array number `place` of a row that addresses() made."""
+    pointer: Any = _pointer(table[segment, 2 * place])  # type: ignore[call-arg]
+    return numba.carray(pointer, table[segment, 2 * place + 1], dtype)
+
+
+@inner_kernel
+def postings_of(table: Longs, segment: int) -> Postings:
+    return Postings(
+        view(table, segment, 0, np.uint8),
+        view(table, segment, 1, np.uint32),
+        view(table, segment, 2, np.uint32),
+        view(table, segment, 3, np.uint32),
+        view(table, segment, 4, np.uint16),
+        view(table, segment, 5, np.uint8),
+        view(table, segment, 6, np.uint8),
+        view(table, segment, 7, np.uint8),
+        view(table, segment, 8, np.uint32),
+        view(table, segment, 9, np.uint8),
+        view(table, segment, 10, np.uint32),
+        view(table, segment, 11, np.float32),
+        view(table, segment, 12, np.float32),
+        view(table, segment, 13, np.uint64),
+        view(table, segment, 14, np.uint8),
+        view(table, segment, 15, np.uint32),
+    )
+
+
+@inner_kernel
+def seek(rising: UInt16s | UInts, start: int, end: int, target: int) -> int:
+    """Return the first place in [start, end) whose value is at least the target, or end."""
+    size = end - start
+    while size > 1:
+        half = size >> 1
+        start += half * (rising[unsigned(start + half - 1)] < target)
+        size -= half
+    return start + int(size == 1 and rising[start] < target)
+
+
+@inner_kernel
+def split_parts(split_postings: UInts, posting: int) -> tuple[int, int]:
+    """Return the range of the split table that describes a posting."""
+    first = last = seek(split_postings, signed(0), len(split_postings), signed(posting))
+    while last < len(split_postings) and split_postings[last] == posting:
+        last += 1
+    return first, last

@@ -1,0 +1,99 @@
+import json
+
+import pytest
+
+from senseir.errors import DataError
+from senseir.formats.io import files
+from senseir.formats.records.conversion import as_document
+
+RECORDS = [{"id": "d1", "title": "Łódź", "text": "river bank"}, {"id": "d2", "text": "loan", "year": 1998}]
+EXPECTED = [("d1", "Łódź", "river bank", None), ("d2", "", "loan", {"year": 1998})]
+LINES = [json.dumps(record, ensure_ascii=False) for record in RECORDS]
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a", "a.txt"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\n".join(LINES),
+        "\ufeff" + "\r\n\r\n\ufeff".join(LINES) + "\r\n \r\n\x1a",
+        "\r".join(LINES).encode("utf-16"),
+        json.dumps(RECORDS),
+        json.dumps(RECORDS, indent=2),
+        "\n".join(json.dumps(record, indent=2) for record in RECORDS),
+    ],
+)
+def test_every_layout_of_json_gives_the_same_documents(read, name, content):
+    assert read(name, content) == EXPECTED
+
+
+def test_records_inside_an_object_are_found(read):
+    assert read("a.json", json.dumps({"count": 2, "documents": RECORDS})) == EXPECTED
+    assert read("a.json", '{"d1": {"text": "mud"}}') == [("d1", "", "mud", None)]
+
+
+@pytest.mark.parametrize("size", [1, 3, 7])
+def test_an_array_reads_the_same_in_any_chunks(read, monkeypatch, size):
+    monkeypatch.setattr(files, "CHUNK_BYTES", size)
+    assert read("a.json", json.dumps(RECORDS, indent=1), format="json") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"_id": "a", "title": None, "text": "b"},
+        {"id": "a", "contents": "b"},
+        {"id": "a", "text": ""},
+        {"id": 0, "text": "b"},
+        {"_id": "a", "id": "c", "text": "b"},
+        {"id": "a", "text": "", "contents": "b"},
+        {"id": 2**70, "text": "b", "n": [2**70]},
+        {"id": "a", "text": "\ud800", "n": float("nan")},
+    ],
+)
+def test_the_fast_line_reader_agrees_with_the_general_rules(read, record):
+    general = as_document(record, "", 0)
+    assert read("a.jsonl", json.dumps(record)) == [(general.id, general.title, general.text, general.fields)]
+
+
+@pytest.mark.parametrize("bad", ['{"id": "x", "text": ', '{"text": "a"}', "null", '{"id": " ", "text": "a"}'])
+def test_a_bad_line_stops_the_read_or_is_listed(read, report, bad):
+    content = f"{LINES[0]}\n\n{bad}\n{LINES[1]}\n"
+    with pytest.raises(DataError, match=r"a\.jsonl, line 3"):
+        read("a.jsonl", content)
+    assert read("a.jsonl", content, skip_bad=True) == EXPECTED
+    assert ["a.jsonl, line 3" in fault for fault in report.skipped] == [True]
+
+
+def test_a_bad_element_of_an_array_is_placed_and_can_be_skipped(read, report):
+    content = f'[\n  {LINES[0]},\n  {{"id": "x",\n   "text" "a"}},\n  {LINES[1]}\n]'
+    with pytest.raises(DataError, match="line 4"):
+        read("a.json", content)
+    assert read("a.json", content, skip_bad=True) == EXPECTED
+    assert len(report.skipped) == 1
+
+
+def test_a_record_in_a_one_line_array_is_placed_by_its_number(read):
+    with pytest.raises(DataError, match="record 3"):
+        read("a.json", json.dumps([*RECORDS, {"text": "a"}]))
+
+
+def test_an_array_that_is_cut_short_is_an_error(read):
+    with pytest.raises(DataError, match="not closed"):
+        read("a.json", json.dumps(RECORDS)[:-1])
+
+
+def test_records_without_ids_can_be_numbered(read):
+    found = read("a.jsonl", '{"text": "a"}\n{"text": "b"}', number_records=True)
+    assert [identifier for identifier, *_ in found] == ["a.jsonl:1", "a.jsonl:2"]
+
+
+@pytest.mark.parametrize(("name", "layout"), [("a.jsonl", "{}"), ("a.json", "{}"), ("a.json", "[{}]")])
+def test_dots_in_a_columns_name_lead_into_objects(read, name, layout):
+    record = '{"meta": {"key": 7}, "_source": {"page": {"body": "mud"}, "a.b": "River", "year": 1998}}'
+    columns = {"id_column": "meta.key", "title_column": "_source.a.b", "text_columns": "_source.page.body"}
+    assert read(name, layout.format(record), **columns) == [
+        ("7", "River", "mud", {"_source": {"year": 1998}})
+    ]
+    with pytest.raises(DataError, match=r"no column 'meta\.key\.x'"):
+        read("b.jsonl", record, id_column="meta.key.x")

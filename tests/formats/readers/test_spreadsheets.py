@@ -1,0 +1,125 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from senseir.errors import DataError
+from senseir.formats.io.files import InputFile
+from senseir.formats.io.tables import read_table
+
+EXPECTED = [("d1", "", "café, bank", {"year": 1998}), ("d2", "", 'a "loan"', None)]
+CLEAN = 'id,text,year\nd1,"café, bank",1998\nd2,"a ""loan""",\n'
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.txt"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace("\n", "\r\n").encode("cp1252"),
+        'id;text;year\nd1;café, bank;1998\nd2;"a ""loan"""\n',
+        'sep=|\nid|text|year\nd1|café, bank|1998\nd2|a "loan"|\n',
+        'id\ttext\tyear\nd1\tcafé, bank\t1998\nd2\t"a ""loan"""\t\n'.encode("utf-16"),
+        "Our documents,,\nExported,2024-01-02,\n,,\n" + CLEAN + ",,\n\n",
+        CLEAN.replace("id,text,", " Doc ID , TEXT, "),
+        CLEAN.replace("\n", ",\n"),
+        CLEAN.replace("d2", "id,text,year\nd2"),
+        CLEAN + "Total,,1998\n",
+    ],
+)
+def test_a_table_as_people_save_it_reads_like_a_clean_one(read, name, content):
+    assert read(name, content) == EXPECTED
+
+
+def test_the_unnamed_row_labels_of_a_data_frame_are_ids(read):
+    assert read("a.csv", CLEAN.replace("id,", ",")) == EXPECTED
+
+
+def test_ms_marco_has_no_header_and_no_quoting(read):
+    texts = ['"Mud" is wet, soft, and brown', '"An open quote', 'closed here"', "text", "a\tb"]
+    content = "".join(f"{number}\t{text}\n" for number, text in enumerate(texts))
+    assert read("collection.tsv", content) == [(str(n), "", text, None) for n, text in enumerate(texts)]
+    assert read("docs.tsv", "D1\thttp://a.example\tMud\twet\n") == [
+        ("D1", "Mud", "wet", {"url": "http://a.example"})
+    ]
+
+
+def test_a_title_above_headerless_rows_is_reported(read, report):
+    assert read("a.tsv", "Our passages\n\n0\triver bank\t\n1\tloan\t\n") == [
+        ("0", "", "river bank", None),
+        ("1", "", "loan", None),
+    ]
+    assert "line 1: taken for a title" in report.notes[0]
+
+
+def column(read, *cells, separator=",", **options):
+    rows = [("id", "text", "x"), *((f"d{number}", "a", f'"{cell}"') for number, cell in enumerate(cells))]
+    found = read("a.csv", "\n".join(map(separator.join, rows)), **options)
+    return [(fields or {}).get("x") for *_, fields in found]
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (("1,234", "0.5", "n/a"), [1234, 0.5, None]),
+        (("1.234", "0,5"), [1234, 0.5]),
+        (("01/02/2024", "25/12/2024"), ["2024-02-01", "2024-12-25"]),
+        (("01/02/2024", "12/25/2024 15:30"), ["2024-01-02", "2024-12-25T15:30:00"]),
+    ],
+)
+def test_a_column_of_numbers_or_dates_is_read_by_its_own_convention(read, cells, values):
+    assert column(read, *cells) == values
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [("007", "12"), ("+4420", "1"), ("1.1", "1.10"), ("12E3", "1"), ("$5", "€5"), ("NA", "DE"), ("9" * 20,)],
+)
+def test_codes_are_not_damaged(read, cells):
+    assert column(read, *cells) == list(cells)
+
+
+def test_ambiguous_dates_stay_as_typed_with_a_note_until_an_option_settles_them(read, report):
+    assert column(read, "01/02/2024") == ["01/02/2024"]
+    assert "line 2: '01/02/2024' is ambiguous" in report.notes[0]
+    assert column(read, "01/02/2024", day_first=True) == ["2024-02-01"]
+
+
+def test_a_point_before_three_digits_is_not_guessed_among_semicolons(read):
+    with pytest.raises(DataError, match=r"line 2.*--decimal-comma"):
+        column(read, "1.234", separator=";")
+    assert column(read, "1.234", separator=";", decimal_comma=True) == [1234]
+
+
+@pytest.mark.parametrize("bad", ["x,unquoted, comma,1", 'x,"never closed', "x", ",no id,1"])
+def test_a_bad_row_stops_the_read_or_is_listed(read, report, bad):
+    content = CLEAN.replace("d2", f"{bad}\nd2")
+    with pytest.raises(DataError, match=r"a\.csv, line 3"):
+        read("a.csv", content)
+    assert read("a.csv", content, skip_bad=True) == EXPECTED
+    assert len(report.skipped) == 1
+
+
+def test_unknown_columns_are_listed_and_can_be_named(read):
+    content = "sku,blurb,title\ns1,river,Mud\n"
+    with pytest.raises(DataError, match=r"'sku', 'blurb'.*--id-column"):
+        read("a.csv", content, skip_bad=True)
+    assert read("a.csv", content, id_column="SKU", text_columns=("blurb",)) == [("s1", "Mud", "river", None)]
+
+
+def test_long_text_that_is_not_searched_is_pointed_out(read, report):
+    read("a.csv", f"id,text,details\n1,a,{'word ' * 40}")
+    assert "'details' holds long text" in report.notes[0]
+
+
+CELLS = st.text('ab,;"\n é', min_size=1, max_size=8).map(lambda text: f"a{text}b")
+
+
+@given(st.lists(st.tuples(CELLS, CELLS), max_size=5), st.sampled_from(",;\t|"))
+def test_whatever_the_csv_module_writes_reads_back(rows, separator):
+    saved = io.StringIO()
+    csv.writer(saved, delimiter=separator).writerows([("id", "text"), *rows])
+    table = read_table(InputFile("a", saved.getvalue().encode(), io.BytesIO()), ["id", "text"])
+    assert [tuple(cells) for _, cells in table.rows] == rows

@@ -1,0 +1,100 @@
+from datetime import date, datetime
+from decimal import Decimal
+
+import numpy as np
+import orjson
+import pytest
+
+from senseir.errors import DataError, UsageError
+from senseir.formats.records.conversion import as_document
+from senseir.formats.records.options import ReadOptions
+
+
+def document(record, **options):
+    return as_document(record, "input", 3, ReadOptions(**options))
+
+
+@pytest.mark.parametrize("identifier", ["my notes.txt", "doc#3", "x" * 5000 + "1", "007", "Łódź"])
+def test_ids_are_kept_whole(identifier):
+    assert document({"id": identifier, "text": "a"}).id == identifier
+
+
+@pytest.mark.parametrize("identifier", [7, 7.0, np.int64(7), {"$oid": "7"}])
+def test_numeric_ids_become_strings(identifier):
+    assert document({"_id": identifier, "contents": "a"}).id == "7"
+
+
+@pytest.mark.parametrize("identifier", ["", " ", None, float("nan"), "a\0b", True, [1], 1e20])
+def test_an_unusable_id_is_refused_with_its_place(identifier):
+    with pytest.raises(DataError, match="input, line 3: the id"):
+        document({"id": identifier, "text": "a"})
+
+
+def test_fields_become_json_values():
+    fields = {
+        "day": date(2024, 1, 2),
+        "moment": datetime(2024, 1, 2, 3, 4),
+        "stamp": np.datetime64("2024-01-02T03:04:05", "ns"),
+        "count": np.int32(3),
+        "gap": np.float32("nan"),
+        "price": Decimal("1.5"),
+        "huge": 2**70,
+        "nested": {1: (np.True_, {"b", "a"})},
+    }
+    assert orjson.loads(orjson.dumps(document({"id": 1, "text": "a", **fields}).fields)) == {
+        "day": "2024-01-02",
+        "moment": "2024-01-02T03:04:00",
+        "stamp": "2024-01-02T03:04:05",
+        "count": 3,
+        "gap": None,
+        "price": 1.5,
+        "huge": str(2**70),
+        "nested": {"1": [True, ["a", "b"]]},
+    }
+
+
+def test_no_lone_surrogate_survives_and_ids_stay_apart():
+    first = document({"id": "\ud800", "title": "\ud800", "text": "a\udfffb", "k\ud800": ["\ud800"]})
+    assert (first.title, first.text, first.fields) == ("\ufffd", "a\ufffdb", {"k\ufffd": ["\ufffd"]})
+    assert first.id.encode() != document({"id": "\ud801", "text": ""}).id.encode()
+
+
+@pytest.mark.parametrize(
+    ("record", "fault"),
+    [
+        ("just text", "not an object"),
+        ({"text": "a"}, "no id among the columns 'text'"),
+        ({"id": 1, "title": "a", "txt": "b"}, "no text among"),
+        ({"id": 1, "text": {"a": 1}}, "not text"),
+        ({"id": 1, "text": "a", "thing": object()}, "cannot be stored"),
+    ],
+)
+def test_a_bad_record_names_its_fault(record, fault):
+    with pytest.raises(DataError, match=fault):
+        document(record)
+
+
+def test_a_field_that_contains_itself_is_refused():
+    loop = []
+    loop.append(loop)
+    with pytest.raises(DataError, match="nested deeper"):
+        document({"id": 1, "text": "a", "loop": loop})
+
+
+def test_named_columns_are_joined_and_displaced_ones_are_kept():
+    record = {"id": 1, "SKU": "s1", "a": "river", "b": "bank", "text": "note"}
+    found = document(record, id_column="sku", text_columns=("a", "b"))
+    assert (found.id, found.text) == ("s1", "river\n\nbank")
+    assert found.fields == {"source_id": 1, "source_text": "note"}
+
+
+def test_usual_column_names_need_no_options():
+    found = document({"Ticket ID": 4, "Subject": "Mud", "Summary": "river", "Body": "bank"})
+    assert (found.id, found.title, found.text) == ("4", "Mud", "river\n\nbank")
+    assert found.fields == {"Subject": "Mud"}
+
+
+@pytest.mark.parametrize("options", [{"format": "xls"}, {"encoding": "nonsense"}, {"encoding": "base64"}])
+def test_unknown_options_are_usage_errors(options):
+    with pytest.raises(UsageError):
+        ReadOptions(**options)
