@@ -19,7 +19,7 @@ from distributed import Client
 from eval.datasets import wikipedia_passages
 from eval.tables import markdown_table, publish
 from senseir import Files, Index
-from senseir.indexing import build
+from senseir.indexing import build, pipeline
 from senseir.indexing import distributed as cluster
 from senseir.senses.induction.training import train
 
@@ -57,7 +57,8 @@ def watching(costs: dict[str, float]) -> Iterator[None]:
         return pickle.loads(result)
 
     with (
-        patch.multiple(build, stage_shards=stage, train=learn),
+        patch.object(build, "stage_shards", stage),
+        patch.object(pipeline, "train", learn),
         patch.object(cluster, "pickle", SimpleNamespace(dumps=pickle.dumps, loads=loads)),
     ):
         yield

@@ -74,7 +74,8 @@ class Index:
         `memory` (bytes) and `progress`. `provisional` senses are learned again whenever the index doubles.
         `cluster` is a Dask scheduler's address or a distributed.Client; its workers read Files themselves.
         """
-        from senseir.indexing.build import Recipe, build
+        from senseir.indexing.build import build
+        from senseir.indexing.recipe import Recipe
         from senseir.indexing.resources import Resources
         from senseir.indexing.supervision.training import read_supervision
         from senseir.indexing.sync.files import Files

@@ -1,117 +1,19 @@
-"""Building a whole index: stage the documents, learn their senses, write the segments."""
+"""Building a new index, under one commit."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from senseir.errors import StorageError
 from senseir.formats.document import Document
 from senseir.indexing.distributed import on_cluster, stage_shards
-from senseir.indexing.renumbering import renumber
+from senseir.indexing.pipeline import index_all, index_staged
+from senseir.indexing.recipe import SUPERVISION, Recipe
 from senseir.indexing.resources import Resources
-from senseir.indexing.segments.staging import Staged
-from senseir.indexing.segments.vocabulary import collect_vocabulary
-from senseir.indexing.segments.writing import StagedBatches, stage, write_segments
-from senseir.indexing.supervision.training import Supervision, extend_vocabulary, supervise
-from senseir.indexing.sync.files import Files, Scan
-from senseir.senses.induction.training import train
-from senseir.senses.model import SenseModel
-from senseir.senses.settings import SenseSettings
-from senseir.storage.array_file import ArrayFile, damaged, json_arrays
-from senseir.storage.drift import stemmer_fingerprint
+from senseir.indexing.sync.files import Files
+from senseir.storage.array_file import json_arrays
 from senseir.storage.manifest import MANIFEST, Manifest
-from senseir.storage.snapshot import Snapshot
-from senseir.storage.stored_model import StoredModel, model_arrays
-from senseir.storage.transaction import Transaction, transaction
-from senseir.text.analyzer import Analyzer
-from senseir.text.strings import StringTable, pack
-
-_SUPERVISION = "supervision"
-_SAMPLES = ("space_sample", "refinement_sample", "context_sample")
-_SETTLED_WORDS = 5_000_000  # senses learned from this much text are no longer provisional
-
-
-@dataclass(frozen=True, kw_only=True)
-class Recipe:
-    """What decides an index's rankings, besides its documents."""
-
-    analyzer: Analyzer
-    senses: SenseSettings | None
-    seed: int
-    supervision: Supervision | None = None
-    provisional: bool = False
-
-    @classmethod
-    def of(cls, snapshot: Snapshot) -> "Recipe":
-        manifest, supervision = snapshot.manifest, snapshot.note(_SUPERVISION)
-        try:
-            return cls(
-                analyzer=snapshot.analyzer_for_reindexing,
-                senses=None if manifest.senses is None else SenseSettings(**manifest.senses),
-                seed=manifest.seed,
-                supervision=supervision and Supervision.from_json(supervision),
-                provisional=manifest.provisional,
-            )
-        except (ValueError, TypeError, LookupError) as error:
-            raise damaged(snapshot.folder / MANIFEST, f"its settings are unknown ({error})") from error
-
-
-def _within_memory(settings: SenseSettings, share: float, tokens: int, notes: list[str]) -> SenseSettings:
-    sizes: dict[str, Any] = {name: max(int(getattr(settings, name) * share), 1) for name in _SAMPLES}
-    if share == 1 or tokens <= min(sizes.values()):
-        return settings
-    notes.append(
-        f"To fit the memory allowed, senses were learned from at most {share:.0%} of the usual sample. "
-        "With --memory 1.5GB or more, they use all of it."
-    )
-    return replace(settings, cluster_budget=max(int(settings.cluster_budget * share), 1), **sizes)
-
-
-def _learn(
-    staged: list[Staged], recipe: Recipe, resources: Resources, earlier: Snapshot | None, notes: list[str]
-) -> SenseModel | None:
-    if recipe.senses is None or not staged:
-        return None
-    vocabulary = collect_vocabulary(
-        lambda: (ArrayFile(batch.path) for batch in staged), recipe.senses.vocabulary_size
-    )
-    if recipe.supervision:
-        vocabulary = extend_vocabulary(vocabulary, recipe.supervision, recipe.analyzer)
-    batches = StagedBatches(staged, StringTable.of(pack(vocabulary.terms)), resources)
-    settings = _within_memory(recipe.senses, resources.sample_share, vocabulary.token_count, notes)
-    model = train(vocabulary, batches, settings, recipe.seed, resources.workers)
-    if recipe.supervision:
-        model, remarks = supervise(
-            model, vocabulary, batches, recipe.analyzer, recipe.supervision, recipe.senses, recipe.seed,
-            retraining=earlier is not None,
-        )  # fmt: skip
-        notes += remarks
-    return model
-
-
-def index_all(
-    change: Transaction, manifest: Manifest, documents: Iterable[Document] | Scan, recipe: Recipe,
-    resources: Resources, earlier: Snapshot | None, notes: list[str],
-) -> Manifest:  # fmt: skip
-    """Return the manifest with new senses and segments. `earlier` is the index that is being retrained."""
-    if isinstance(documents, Scan):
-        staged = stage_shards(change.folder, recipe.analyzer, documents, resources)
-    else:
-        staged = stage(change, recipe.analyzer, documents, resources, words_only=recipe.senses is None)
-    model = _learn(staged, recipe, resources, earlier, notes)
-    if earlier:
-        model, kept = renumber(model, earlier, staged, resources, notes)
-        written = {purpose: change.write("notes", json_arrays(value)) for purpose, value in kept.items()}
-        manifest = replace(manifest, notes=manifest.notes | written)
-    name = change.write("model", model_arrays(model, recipe.analyzer)) if model else None
-    del model
-    stored = StoredModel(ArrayFile(change.folder / name)) if name else None
-    manifest = replace(manifest, segments=write_segments(change, stored, staged, resources), model=name)
-    words = Snapshot(change.folder, manifest).word_count
-    provisional = name is None or (recipe.provisional and words < _SETTLED_WORDS)
-    stemmer = stemmer_fingerprint(recipe.analyzer)
-    return replace(manifest, trained_words=words, added_words=0, provisional=provisional, stemmer=stemmer)
+from senseir.storage.transaction import transaction
 
 
 def _refuse_to_replace(folder: Path) -> None:
@@ -135,7 +37,7 @@ def build(
     with transaction(folder) as change, on_cluster(cluster, resources, change.folder) as resources:
         if not overwrite:
             _refuse_to_replace(folder)
-        kept = {_SUPERVISION: recipe.supervision.to_json()} if recipe.supervision else {}
+        kept = {SUPERVISION: recipe.supervision.to_json()} if recipe.supervision else {}
         manifest = Manifest(
             generation=change.generation,
             seed=recipe.seed,
@@ -143,8 +45,11 @@ def build(
             senses=asdict(recipe.senses) if recipe.senses else None,
             notes={purpose: change.write("notes", json_arrays(value)) for purpose, value in kept.items()},
         )
-        source = scan if scan and cluster else documents
-        manifest = index_all(change, manifest, source, recipe, resources, None, notes)
+        if scan and cluster:
+            staged = stage_shards(change.folder, recipe.analyzer, scan, resources)
+            manifest = index_staged(change, manifest, staged, recipe, resources, None, notes)
+        else:
+            manifest = index_all(change, manifest, documents, recipe, resources, None, notes)
         for purpose, value in (scan.notes() if scan else {}).items():
             manifest.notes[purpose] = change.write("notes", json_arrays(value))
         change.commit(manifest)

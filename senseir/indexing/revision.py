@@ -101,7 +101,8 @@ class Revision:
         self._update(segments=(*(e for e in self.snapshot.manifest.segments if e not in entries), *written))
 
     def retrain(self) -> None:
-        from senseir.indexing.build import Recipe, index_all  # imports scipy, which add has no use for
+        from senseir.indexing.pipeline import index_all  # imports scipy, which add has no use for
+        from senseir.indexing.recipe import Recipe
 
         old = self.snapshot
         manifest = index_all(

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from senseir.arrays import Arrays
-from senseir.indexing.build import Recipe
+from senseir.indexing.recipe import Recipe
 from senseir.indexing.resources import Resources
 from senseir.indexing.segments.inversion import invert
 from senseir.indexing.segments.tokens import tokenize_batch

@@ -1,0 +1,89 @@
+"""What building and retraining share: stage the documents, learn their senses, write the segments."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from senseir.formats.document import Document
+from senseir.indexing.recipe import Recipe
+from senseir.indexing.renumbering import renumber
+from senseir.indexing.resources import Resources
+from senseir.indexing.segments.staging import Staged
+from senseir.indexing.segments.vocabulary import collect_vocabulary
+from senseir.indexing.segments.writing import StagedBatches, stage, write_segments
+from senseir.indexing.supervision.training import extend_vocabulary, supervise
+from senseir.senses.induction.training import train
+from senseir.senses.model import SenseModel
+from senseir.senses.settings import SenseSettings
+from senseir.storage.array_file import ArrayFile, json_arrays
+from senseir.storage.drift import stemmer_fingerprint
+from senseir.storage.manifest import Manifest
+from senseir.storage.snapshot import Snapshot
+from senseir.storage.stored_model import StoredModel, model_arrays
+from senseir.storage.transaction import Transaction
+from senseir.text.strings import StringTable, pack
+
+_SAMPLES = ("space_sample", "refinement_sample", "context_sample")
+_SETTLED_WORDS = 5_000_000  # senses learned from this much text are no longer provisional
+
+
+def _within_memory(settings: SenseSettings, share: float, tokens: int, notes: list[str]) -> SenseSettings:
+    sizes: dict[str, Any] = {name: max(int(getattr(settings, name) * share), 1) for name in _SAMPLES}
+    if share == 1 or tokens <= min(sizes.values()):
+        return settings
+    notes.append(
+        f"To fit the memory allowed, senses were learned from at most {share:.0%} of the usual sample. "
+        "With --memory 1.5GB or more, they use all of it."
+    )
+    return replace(settings, cluster_budget=max(int(settings.cluster_budget * share), 1), **sizes)
+
+
+def _learn(
+    staged: list[Staged], recipe: Recipe, resources: Resources, earlier: Snapshot | None, notes: list[str]
+) -> SenseModel | None:
+    if recipe.senses is None or not staged:
+        return None
+    vocabulary = collect_vocabulary(
+        lambda: (ArrayFile(batch.path) for batch in staged), recipe.senses.vocabulary_size
+    )
+    if recipe.supervision:
+        vocabulary = extend_vocabulary(vocabulary, recipe.supervision, recipe.analyzer)
+    batches = StagedBatches(staged, StringTable.of(pack(vocabulary.terms)), resources)
+    settings = _within_memory(recipe.senses, resources.sample_share, vocabulary.token_count, notes)
+    model = train(vocabulary, batches, settings, recipe.seed, resources.workers)
+    if recipe.supervision:
+        model, remarks = supervise(
+            model, vocabulary, batches, recipe.analyzer, recipe.supervision, recipe.senses, recipe.seed,
+            retraining=earlier is not None,
+        )  # fmt: skip
+        notes += remarks
+    return model
+
+
+def index_staged(
+    change: Transaction, manifest: Manifest, staged: list[Staged], recipe: Recipe,
+    resources: Resources, earlier: Snapshot | None, notes: list[str],
+) -> Manifest:  # fmt: skip
+    """Return the manifest with new senses and segments. `earlier` is the index that is being retrained."""
+    model = _learn(staged, recipe, resources, earlier, notes)
+    if earlier:
+        model, kept = renumber(model, earlier, staged, resources, notes)
+        written = {purpose: change.write("notes", json_arrays(value)) for purpose, value in kept.items()}
+        manifest = replace(manifest, notes=manifest.notes | written)
+    name = change.write("model", model_arrays(model, recipe.analyzer)) if model else None
+    del model
+    stored = StoredModel(ArrayFile(change.folder / name)) if name else None
+    manifest = replace(manifest, segments=write_segments(change, stored, staged, resources), model=name)
+    words = Snapshot(change.folder, manifest).word_count
+    provisional = name is None or (recipe.provisional and words < _SETTLED_WORDS)
+    stemmer = stemmer_fingerprint(recipe.analyzer)
+    return replace(manifest, trained_words=words, added_words=0, provisional=provisional, stemmer=stemmer)
+
+
+def index_all(
+    change: Transaction, manifest: Manifest, documents: Iterable[Document], recipe: Recipe,
+    resources: Resources, earlier: Snapshot | None, notes: list[str],
+) -> Manifest:  # fmt: skip
+    """Stage the documents in this process, and then do as index_staged."""
+    staged = stage(change, recipe.analyzer, documents, resources, words_only=recipe.senses is None)
+    return index_staged(change, manifest, staged, recipe, resources, earlier, notes)
