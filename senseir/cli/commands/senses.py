@@ -14,7 +14,7 @@ from senseir.cli.terminal import highlighted, one_line, say, say_json, warn
 if TYPE_CHECKING:
     from senseir.lexicon.concordance import Line
     from senseir.lexicon.profile import Sense
-    from senseir.lexicon.word_senses import WordSenses
+    from senseir.lexicon.word_senses import Breakdown, WordSenses
 
 _LONGEST_ID = 20
 
