@@ -5,13 +5,19 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from statistics import mean
 
+import numpy as np
+
 from eval.datasets import Collection, load
 from eval.tables import markdown_table, percent, publish
 from senseir import Index
 from senseir.evaluation import evaluate
 from senseir.formats.qrels import read_judgments
 from senseir.formats.topics.reading import read_topics
-from senseir.search.stages.diversity import Evidence, diversified
+from senseir.search.candidates import Candidates
+from senseir.search.query.batch import QueryBatch
+from senseir.search.request import Request
+from senseir.search.results.hits import Results, results_of
+from senseir.search.stages.diversity import Evidence, apply
 
 PAGE = "reference/senses.md"
 SEEDS = range(10)
@@ -60,6 +66,13 @@ def choosing_table() -> str:
         scores, choices, most = zip(*(trial[name] for trial in trials), strict=True)
         rows.append([name, mean(scores), _range(scores), f"{mean(choices):.1f}", max(most)])
     return markdown_table(["homonyms", "Mean F1", "Over seeds", "Choices a word", "At most"], rows)
+
+
+def diversified(results: Results, evidence: Evidence) -> Results:
+    batch = QueryBatch([0], [results.query], results.own_terms, results.masks)
+    found = Candidates(batch, results.addresses, results.score_array, np.array([0, len(results)]))
+    request = Request(len(results), results.options)
+    return results_of(results.reader, apply(results.reader, found, request, evidence), request)[0]
 
 
 def rankings(index: Index, query: str) -> dict[str, list[str]]:

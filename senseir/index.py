@@ -17,9 +17,11 @@ from senseir.formats.document import Document
 from senseir.lexicon.annotation import Tag, TaggedDocuments
 from senseir.lexicon.editor import SenseEditor
 from senseir.lexicon.word_senses import WordSenses
+from senseir.search import searcher
 from senseir.search.options import SearchOptions, search_options
+from senseir.search.reader import Reader
+from senseir.search.request import Request
 from senseir.search.results.hits import Hit, Results
-from senseir.search.searcher import Request, Searcher
 from senseir.senses.settings import PRESETS, SenseSettings
 from senseir.storage.sense_edits import EDITS, edits_json
 from senseir.storage.snapshot import Snapshot
@@ -42,7 +44,7 @@ class Index:
     def __init__(self, snapshot: Snapshot) -> None:
         if not isinstance(snapshot, Snapshot):
             raise UsageError("Call Index.open(path), or Index.build(documents, path).")
-        self.reader = Searcher(snapshot)
+        self.reader = Reader(snapshot)
         self.notes: list[str] = []  # from the last build or change
         self._changing = threading.RLock()
 
@@ -117,7 +119,7 @@ class Index:
         known = self.snapshot
         latest = Snapshot.open(known.folder, known)
         if latest is not known:
-            self.reader = Searcher(latest)
+            self.reader = Reader(latest)
         return latest is not known
 
     def info(self) -> dict[str, Any]:
@@ -169,7 +171,7 @@ class Index:
         if marked and options.setdefault("mode", "expanded") != "expanded":
             raise UsageError("Documents marked as relevant need the mode 'expanded'.")
         depth = _whole("k", k) + _whole("offset", offset)
-        [results] = reader.search([query], Request(depth, _options(options), plain, filter, marked))
+        [results] = searcher.search(reader, [query], Request(depth, _options(options), plain, filter, marked))
         return _page(results, offset, k, bool(filter)) if offset or (filter and not results) else results
 
     def search_many(
@@ -185,7 +187,7 @@ class Index:
         """Return what search() would for each query, in order, and faster."""
         listed = list(_several("queries", queries))
         request = Request(_whole("k", k), _options(options), plain, filter)
-        return self.reader.search_many(listed, request, _whole("threads", threads, lowest=1))
+        return searcher.search_many(self.reader, listed, request, _whole("threads", threads, lowest=1))
 
     def complete(self, prefix: str, k: int = 10) -> list[str]:
         """Return the collection's commonest words that start like this."""
@@ -328,10 +330,9 @@ def _page(results: Results, offset: int, k: int, is_filtered: bool) -> Results:
     remarks = list(results.remarks)
     if k and 0 < len(results) <= offset:
         remarks.append(f"The hits end at number {len(results):,}, before this page.")
-    elif k and is_filtered and not (results or remarks) and results.reading.terms.frequencies.any():
+    elif k and is_filtered and not (results or remarks) and results.report.terms.frequencies.any():
         remarks.append("Some documents have the query's words, but none of them passes the filter.")
-    addresses, scores = results.addresses[offset:], results.score_array[offset:]
-    return replace(results, addresses=addresses, score_array=scores, remarks=remarks)
+    return replace(results.select(slice(offset, None)), remarks=remarks)
 
 
 def _sense_settings(senses: SenseSettings | str | bool | None) -> SenseSettings | None:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -16,12 +15,14 @@ from eval.ranking.guards import DOCSTRINGS, GUARDS
 from senseir import Index
 from senseir.arrays import Doubles, Floats, Longs
 from senseir.index import Documents
-from senseir.search.expansion import expand
-from senseir.search.expansion.settings import Expansion
+from senseir.search.candidates import Candidates
 from senseir.search.options import SearchOptions
 from senseir.search.query import disambiguation
+from senseir.search.query.batch import QueryBatch
 from senseir.search.query.weighting import weigh_texts
-from senseir.search.searcher import Request
+from senseir.search.request import Request
+from senseir.search.stages.expansion import apply as expand
+from senseir.search.stages.expansion.settings import Expansion
 
 COLLECTIONS = (*THE_SEVEN, *AMBIGUOUS, "xquad-en", *GUARDS)
 _EVERY = {DOCSTRINGS: 4}  # of its topics, to save time
@@ -96,16 +97,17 @@ class Bench:
 
     def answer(self, system: System, depth: int = DEPTH) -> list[tuple[Longs, Floats]]:
         """Return each topic's addresses and scores. With the defaults, these are Index.search_many's."""
-        searcher, snapshot, options = self.index.reader, self.index.snapshot, system.options
+        reader, snapshot, options = self.index.reader, self.index.snapshot, system.options
         terms = weigh_texts(snapshot, self.queries, SearchOptions(mode="word", similarity=options.similarity))
         if snapshot.model and options.mode != "word" and options.sense_weight:
             disambiguation.disambiguate(snapshot.model.senses, terms, options, system.weighting)
-        if options.mode == "expanded":
-            request = Request(depth, options, plain=True)
-            answers = expand(searcher, self.queries, terms, self.masks, [], request, system.expansion)
-            return [(results.addresses, results.score_array) for results in answers]
-        addresses, scores, ends = searcher.top_k(terms, depth, options, self.masks)
-        return [(addresses[first:last], scores[first:last]) for first, last in pairwise(ends)]
+        is_expanded = options.mode == "expanded"
+        batch = QueryBatch(range(len(self.queries)), self.queries, terms, self.masks)
+        first = system.expansion.first_candidates if is_expanded else depth
+        found = Candidates(batch, *reader.top_k(terms, first, options, self.masks))
+        if is_expanded:
+            found = expand(reader, found, Request(depth, options, plain=True), system.expansion)
+        return [(found.addresses[rows], found.scores[rows]) for rows in map(found.rows, range(len(found)))]
 
     def rank(self, system: System, depth: int = DEPTH) -> Ranking:
         return [addresses for addresses, _ in self.answer(system, depth)]

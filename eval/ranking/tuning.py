@@ -9,9 +9,9 @@ from scipy.stats import qmc
 
 from eval.ranking.bench import Bench, System
 from senseir.arrays import Doubles
-from senseir.search.expansion.settings import Expansion
 from senseir.search.options import SearchOptions
 from senseir.search.query.disambiguation import Weighting
+from senseir.search.stages.expansion.settings import Expansion
 
 Constants = dict[str, float]
 

@@ -1,7 +1,7 @@
 """Running topics against an index."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -37,8 +37,7 @@ class Retrieved(Mapping[str, list[str]]):
             own = index.snapshot.address_of(str(topic))
             others = results.addresses != (-1 if own is None else own)
             self.dropped += not others[:k].all()
-            addresses, scores = results.addresses[others][:k], results.score_array[others][:k]
-            self.results[topic] = replace(results, addresses=addresses, score_array=scores)
+            self.results[topic] = results.select(np.flatnonzero(others)[:k])
 
     def __getitem__(self, topic: str) -> list[str]:
         return self.results[topic].ids

@@ -39,6 +39,10 @@ class SearchOptions:
             if not low <= (value if isinstance(value, int | float) else math.nan) <= high:
                 raise UsageError(f"{name} must be a number from {low} to {high}, not {value!r}.")
 
+    @property
+    def sums_ranks(self) -> bool:
+        return self.fusion == "rank-sum" and self.mode == "combined"
+
 
 @lru_cache(maxsize=64)
 def search_options(**options: Any) -> SearchOptions:

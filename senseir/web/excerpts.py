@@ -36,7 +36,7 @@ def excerpt(index: Index, document: dict[str, Any], asked: Reading) -> dict[str,
     start = min(asked.offset, len(whole))
     end = _end(whole, start, asked.length)
     text = whole[start:end]
-    terms = index.search(asked.q, 0, mode="word").reading.shown
+    terms = index.search(asked.q, 0, mode="word").report.shown
     answer = {
         "id": document["id"],
         "title": document["title"],

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from senseir import PRESETS, Index
 from senseir.cli import command
 from senseir.indexing.in_memory import tokenize
-from senseir.search.stages.fusion import RANK_SUM_DEPTH
+from senseir.search.rank_sum import RANK_SUM_DEPTH
 from tests.corpora import TOPICS, ambiguous_documents
 
 

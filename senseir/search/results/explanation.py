@@ -3,17 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from senseir.search.options import SearchOptions
+from senseir.search.reader import Reader
 from senseir.search.scoring.similarity import score_parts
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.text.analyzer import TITLE, Token
-
-if TYPE_CHECKING:
-    from senseir.search.searcher import Searcher
 
 _MOST_SUGGESTIONS = 8
 
@@ -44,21 +41,23 @@ class Part:
 
 
 @dataclass(eq=False)
-class Reading:
-    searcher: "Searcher"
+class QueryReport:
+    """Describes one query and the scores that its terms give."""
+
+    reader: Reader
     query: str
     terms: WeightedTerms  # of this query alone
     options: SearchOptions
 
     @cached_property
     def _tokens(self) -> list[Token]:
-        return self.searcher.snapshot.analyzer.tokens(self.query)
+        return self.reader.snapshot.analyzer.tokens(self.query)
 
     @cached_property
     def words(self) -> list[str]:
         """Each row's word as the query spells it, or else as the collection does."""
         typed = {token.term: token.word for token in reversed(self._tokens)}
-        model = self.searcher.snapshot.model
+        model = self.reader.snapshot.model
         words = []
         for term, word_id in zip(self.terms.terms, self.terms.word_ids.tolist(), strict=True):
             bare = term.removeprefix(TITLE)
@@ -75,7 +74,7 @@ class Reading:
         return dict(zip(bare, self.terms.weights.tolist(), strict=True))
 
     def senses(self) -> list[QuerySense]:
-        inventory, found = self.searcher.inventory, {}
+        inventory, found = self.reader.inventory, {}
         for row, word_id in enumerate(self.terms.word_ids.tolist()):
             numbers = inventory.sense_numbers(word_id)
             if len(set(numbers.tolist())) > 1 and self.terms.beliefs[row].any():
@@ -88,10 +87,10 @@ class Reading:
         return list(found.values())
 
     def parts(self, address: int) -> list[Part]:
-        terms, inventory = self.terms, self.searcher.inventory
-        numbers = self.searcher.similarity(self.options)
+        terms, inventory = self.terms, self.reader.inventory
+        numbers = self.reader.similarity(self.options)
         rows = score_parts(
-            self.searcher.snapshot.table, terms.spans, terms.weights, terms.tables, numbers, address
+            self.reader.snapshot.table, terms.spans, terms.weights, terms.tables, numbers, address
         )
         parts = []
         for row in np.flatnonzero(rows[:, 0]).tolist():
@@ -122,7 +121,7 @@ class Reading:
             term for term, count in zip(self.terms.terms, self.terms.frequencies, strict=True) if not count
         }
         words = list(dict.fromkeys(token.word for token in self._tokens if token.term in absent))
-        return {word: self.searcher.dictionary.suggestion(word) for word in words[:_MOST_SUGGESTIONS]}
+        return {word: self.reader.dictionary.suggestion(word) for word in words[:_MOST_SUGGESTIONS]}
 
     def respelled(self) -> str | None:
         query = self.query
@@ -132,7 +131,7 @@ class Reading:
         return query if query != self.query else None
 
     def notes(self, remarks: Sequence[str]) -> list[str]:
-        snapshot, notes = self.searcher.snapshot, list(remarks)
+        snapshot, notes = self.reader.snapshot, list(remarks)
         if not snapshot.document_count:
             return ["The index has no documents."]
         if not self.terms.terms and not notes:

@@ -1,9 +1,9 @@
 """What a search returns. Ids, text and explanations are read only when asked for."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 import numpy as np
 
@@ -11,18 +11,19 @@ from senseir.arrays import Bools, Bytes, Floats, Longs
 from senseir.compiled import kernel, prefetch, unsigned
 from senseir.formats.document import Document
 from senseir.lexicon.reader import Lexicon
+from senseir.search.candidates import NO_PASSAGE, Candidates, Trace
 from senseir.search.options import SearchOptions
+from senseir.search.query.weighting import weigh_texts, with_title_weight
+from senseir.search.reader import Reader
+from senseir.search.request import Request
 from senseir.search.results import snippets
-from senseir.search.results.explanation import Part, QuerySense, Reading
+from senseir.search.results.explanation import Part, QueryReport, QuerySense
 from senseir.search.scoring.matching import holding_any
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.storage.segment.columns import Value
 from senseir.storage.segment.postings import postings_of
 from senseir.storage.snapshot import Masks
 from senseir.text.strings import unpack
-
-if TYPE_CHECKING:
-    from senseir.search.searcher import Searcher
 
 
 @kernel
@@ -48,8 +49,8 @@ def _pack_ids(table: Longs, addresses: Longs) -> Bytes:
 
 
 class Hit:
-    def __init__(self, results: "Results", address: int, id: str, score: float) -> None:
-        self._results, self._address = results, address
+    def __init__(self, results: "Results", address: int, passage: int, id: str, score: float) -> None:
+        self._results, self._address, self._passage = results, address, passage
         self.id, self.score = id, score
 
     def __repr__(self) -> str:
@@ -57,7 +58,7 @@ class Hit:
 
     @cached_property
     def _document(self) -> Document:
-        return self._results.searcher.snapshot.document(self._address)
+        return self._results.reader.snapshot.document(self._address)
 
     @property
     def title(self) -> str:
@@ -74,14 +75,10 @@ class Hit:
     @cached_property
     def snippet(self) -> str:
         """Plain text; `highlights` says where the query's words are."""
-        return snippets.snippet(
-            self._results.searcher.snapshot.analyzer, self.text, self._results.reading.shown
-        )
+        return snippets.snippet(self._results.reader.snapshot.analyzer, self.text, self._results.report.shown)
 
     def _spans(self, text: str) -> list[snippets.Span]:
-        return snippets.highlights(
-            self._results.searcher.snapshot.analyzer, text, self._results.reading.shown
-        )
+        return snippets.highlights(self._results.reader.snapshot.analyzer, text, self._results.report.shown)
 
     @property
     def highlights(self) -> list[snippets.Span]:
@@ -95,7 +92,13 @@ class Hit:
     @property
     def explanation(self) -> list[Part]:
         """Parts whose scores add up to the hit's."""
-        return (self._results.explain or self._results.reading.parts)(self._address)
+        results = self._results
+        parts = QueryReport(results.reader, results.query, results.own_terms, results.options).parts(
+            self._address
+        )
+        for trace in results.traces:
+            parts = trace.parts(results.place, self._address, self._passage, parts)
+        return parts
 
     def to_json(self, explain: bool = False) -> dict[str, Any]:
         names = ("id", "score", "title", "snippet", "highlights", "title_highlights", "fields")
@@ -105,17 +108,19 @@ class Hit:
 
 @dataclass(eq=False, repr=False)
 class Results(Sequence[Hit]):
-    """One query's hits, best first. Later stages of ranking derive theirs with dataclasses.replace."""
+    """One query's hits, best first."""
 
-    searcher: "Searcher"
+    reader: Reader
     query: str
     options: SearchOptions
-    terms: Callable[[], WeightedTerms]
+    terms: WeightedTerms | None  # None if weighing the plain text again gives them
     masks: Masks
     addresses: Longs
     score_array: Floats
-    remarks: Sequence[str] = ()
-    explain: Callable[[int], list[Part]] | None = None  # by address, where the terms alone do not explain
+    passages: Longs | None
+    remarks: Sequence[str]
+    traces: tuple[Trace, ...]
+    place: int  # of the query in the batch that the traces describe
 
     def __len__(self) -> int:
         return len(self.addresses)
@@ -137,11 +142,11 @@ class Results(Sequence[Hit]):
 
     @property
     def lexicon(self) -> Lexicon:
-        return self.searcher.lexicon
+        return self.reader.lexicon
 
     @property
     def ids(self) -> list[str]:
-        return unpack(_pack_ids(self.searcher.snapshot.table, self.addresses))
+        return unpack(_pack_ids(self.reader.snapshot.table, self.addresses))
 
     @property
     def scores(self) -> list[float]:
@@ -150,31 +155,65 @@ class Results(Sequence[Hit]):
 
     @cached_property
     def hits(self) -> list[Hit]:
-        return [Hit(self, *hit) for hit in zip(self.addresses.tolist(), self.ids, self.scores, strict=True)]
+        passages = [NO_PASSAGE] * len(self) if self.passages is None else self.passages.tolist()
+        return [
+            Hit(self, *hit)
+            for hit in zip(self.addresses.tolist(), passages, self.ids, self.scores, strict=True)
+        ]
+
+    def select(self, places: slice | Longs) -> "Results":
+        """Return these results with only some of their hits."""
+        passages = None if self.passages is None else self.passages[places]
+        return replace(
+            self, addresses=self.addresses[places], score_array=self.score_array[places], passages=passages
+        )
 
     @cached_property
-    def reading(self) -> Reading:
-        return Reading(self.searcher, self.query, self.terms(), self.options)
+    def own_terms(self) -> WeightedTerms:
+        if self.terms is not None:
+            return self.terms
+        snapshot, options = self.reader.snapshot, self.options
+        return with_title_weight(snapshot, weigh_texts(snapshot, [self.query], options), options.title_weight)
+
+    @cached_property
+    def report(self) -> QueryReport:
+        """Covers the query's own terms, and then those that stages added."""
+        terms = self.own_terms
+        for trace in self.traces:
+            if (added := trace.added_terms(self.place)) is not None:
+                terms = terms.followed_by(added)
+        return QueryReport(self.reader, self.query, terms, self.options)
+
+    @property
+    def added_words(self) -> list[str]:
+        """The related words that expanded mode added, strongest first."""
+        return self.report.words[len(self.own_terms.terms) :]
 
     @property
     def senses(self) -> list[QuerySense]:
         """The sense that was pinned or inferred, for each ambiguous word that the query gives a clue to."""
-        return self.reading.senses()
+        return self.report.senses()
 
     @property
     def suggestion(self) -> str | None:
         """The query with its unknown words respelled, if any can be."""
-        return self.reading.respelled()
+        return self.report.respelled()
 
     @property
     def notes(self) -> list[str]:
         """What a person should know about these results, such as why there are none."""
-        return self.reading.notes(self.remarks)
+        notes = self.report.notes(
+            [*self.remarks, *(note for trace in self.traces for note in trace.notes(self.place))]
+        )
+        if added := self.added_words:
+            warning = " A hit may hold none of the query's own words." if self.own_terms.terms else ""
+            notes.append(f"Added related words: {', '.join(added)}.{warning}")
+        return notes
 
     @cached_property
     def matches(self) -> list[Bools]:
         """Mark, by segment, every allowed document that holds a word of the query."""
-        snapshot, terms = self.searcher.snapshot, self.reading.terms
+        snapshot, terms = self.reader.snapshot, self.report.terms
         held = (
             holding_any(snapshot, place, terms.spans, terms.tables) for place in range(len(snapshot.segments))
         )
@@ -190,7 +229,7 @@ class Results(Sequence[Hit]):
 
     def counts(self, field: str) -> dict[Value, int]:
         """Count all matching documents by a field's value, commonest first."""
-        return self.searcher.fields.counts(field, self.matches)
+        return self.reader.fields.counts(field, self.matches)
 
     def to_json(self, explain: bool = False) -> dict[str, Any]:
         return {
@@ -200,4 +239,25 @@ class Results(Sequence[Hit]):
             "total": self.total,
             "notes": self.notes,
             "suggestion": self.suggestion,
-        }
+        } | ({"added_words": self.added_words} if self.options.mode == "expanded" else {})
+
+
+def results_of(reader: Reader, candidates: Candidates, request: Request) -> list[Results]:
+    """Return each query's first k candidates as its results."""
+    queries, passages, starts = candidates.queries, candidates.passages, candidates.starts.tolist()
+    results = []
+    terms: WeightedTerms | None
+    for place, text in enumerate(queries.texts):
+        rows = slice(starts[place], min(starts[place + 1], starts[place] + request.k))
+        if len(queries.texts) == 1:
+            terms = queries.terms
+        else:  # a query's tables take kilobytes and are seldom read, so they are made again on request
+            terms = queries.terms.query(place) if request.options.sums_ranks else None
+        results.append(
+            Results(
+                reader, text, request.options, terms, queries.masks, candidates.addresses[rows],
+                candidates.scores[rows], None if passages is None else passages[rows], queries.notes,
+                candidates.traces, place,
+            )
+        )  # fmt: skip
+    return results

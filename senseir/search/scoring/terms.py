@@ -32,6 +32,14 @@ class WeightedTerms:
             *(getattr(self, name)[rows] for name in self.__slots__[2:]),
         )
 
+    def followed_by(self, other: "WeightedTerms") -> "WeightedTerms":
+        """Return one query's rows and then another's, as one query."""
+        return WeightedTerms(
+            self.terms + other.terms,
+            self.starts + other.starts,
+            *(np.concatenate([getattr(self, name), getattr(other, name)]) for name in self.__slots__[2:]),
+        )
+
     def query(self, number: int) -> "WeightedTerms":
         return self.select(np.arange(self.starts[number], self.starts[number + 1]))
 

@@ -1,1 +1,1 @@
-"""The steps after retrieval. Each takes candidates and returns candidates."""
+"""The steps after retrieval. Each is a module that takes candidates and returns candidates."""

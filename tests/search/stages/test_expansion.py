@@ -5,14 +5,16 @@ import pytest
 
 from senseir import Index
 from senseir.errors import SenseirError
-from senseir.search.expansion import expand
-from senseir.search.expansion.descriptions import descriptions_of
-from senseir.search.expansion.feedback import agreement, says_of, votes_from_lists
-from senseir.search.expansion.neighbours import support
-from senseir.search.expansion.settings import Expansion
+from senseir.search.candidates import Candidates
 from senseir.search.options import SearchOptions
-from senseir.search.query.weighting import weigh_texts
-from senseir.search.searcher import Request
+from senseir.search.query.batch import read_queries
+from senseir.search.request import Request
+from senseir.search.results.hits import results_of
+from senseir.search.stages.expansion import apply
+from senseir.search.stages.expansion.descriptions import descriptions_of
+from senseir.search.stages.expansion.feedback import agreement, says_of, votes_from_lists
+from senseir.search.stages.expansion.neighbours import support
+from senseir.search.stages.expansion.settings import Expansion
 from senseir.senses.tagging.documents import NO_WORD
 from tests.corpora import ambiguous_documents
 
@@ -76,10 +78,10 @@ def test_lists_stay_prefixes_and_add_up_across_many_tiers(indexes):
     tiers = Expansion(first_hits=2, first_candidates=2, later_hits=5, lead=0.0, length=20.0)
 
     def ranked(k):
-        terms = weigh_texts(index.snapshot, ["bank crane"], options)
-        return expand(
-            index.reader, ["bank crane"], terms, index.snapshot.live, [], Request(k, options), tiers
-        )[0]
+        reader, request = index.reader, Request(k, options)
+        [batch] = read_queries(reader, ["bank crane"], request)
+        first = Candidates(batch, *reader.top_k(batch.terms, tiers.first_candidates, options, batch.masks))
+        return results_of(reader, apply(reader, first, request, tiers), request)[0]
 
     longest = ranked(400)
     assert len(longest) > 300

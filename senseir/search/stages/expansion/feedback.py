@@ -2,17 +2,16 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
 from math import log
 
 import numpy as np
 
 from senseir.arrays import Floats, Ints, Longs, UInt16s
 from senseir.compiled import kernel
-from senseir.search.expansion.settings import Expansion
 from senseir.search.options import SearchOptions
 from senseir.search.query.weighting import weigh_terms
 from senseir.search.scoring.terms import WeightedTerms
+from senseir.search.stages.expansion.settings import Expansion
 from senseir.storage.snapshot import Snapshot
 from senseir.text.analyzer import TITLE
 
@@ -109,6 +108,4 @@ def with_added_terms(
     added = added.select(
         np.flatnonzero((added.frequencies > 0) & (added.frequencies <= settings.most_holders))
     )
-    names = ("spans", "frequencies", "word_ids", "weights", "tables", "beliefs")
-    arrays = {name: np.concatenate([getattr(own, name), getattr(added, name)]) for name in names}
-    return replace(own, terms=own.terms + added.terms, starts=own.starts + added.starts, **arrays)
+    return own.followed_by(added)

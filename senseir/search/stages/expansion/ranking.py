@@ -1,42 +1,41 @@
 """Which documents expanded mode scores, and in what order it lists them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from senseir.arrays import Floats, Longs
-from senseir.search.expansion.evidence import Evidence
-from senseir.search.expansion.feedback import says_of, votes_from_text, with_added_terms
-from senseir.search.expansion.results import ExpandedResults
-from senseir.search.expansion.settings import Expansion
-from senseir.search.results.explanation import Part, Reading
-from senseir.search.results.hits import Results
+from senseir.search.candidates import Candidates, Trace
+from senseir.search.reader import Reader
+from senseir.search.request import Request
+from senseir.search.results.explanation import Part, QueryReport
 from senseir.search.scoring.matching import holding_any
 from senseir.search.scoring.terms import WeightedTerms
+from senseir.search.stages.expansion.evidence import Evidence
+from senseir.search.stages.expansion.feedback import says_of, votes_from_text, with_added_terms
+from senseir.search.stages.expansion.settings import Expansion
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.storage.snapshot import Masks, Snapshot
-
-if TYPE_CHECKING:
-    from senseir.search.searcher import Request, Searcher
 
 DEFAULTS = Expansion()
 _NONE = np.zeros(0, np.int64)
 
 
-def expand(
-    searcher: "Searcher", queries: Sequence[str], terms: WeightedTerms, masks: Masks, notes: list[str],
-    request: "Request", settings: Expansion = DEFAULTS,
-) -> list[Results]:  # fmt: skip
-    if request.relevant:
-        notes = [*notes, "The documents marked as relevant are left out."]
-    return [
-        _Expander(searcher, query, terms.query(number), masks, request, settings).results(notes)
-        for number, query in enumerate(queries)
-    ]
+def depth(request: Request) -> int:
+    return DEFAULTS.first_candidates
+
+
+def apply(
+    reader: Reader, candidates: Candidates, request: Request, settings: Expansion = DEFAULTS
+) -> Candidates:
+    expanders = [_Expander(reader, candidates, query, request, settings) for query in range(len(candidates))]
+    trace = _Expanded(expanders, bool(request.relevant))
+    expanded = candidates.replaced([one.found for one in expanders], [one.scores for one in expanders], trace)
+    # Only a query with syntax has pins, and it is alone in its batch.
+    return replace(expanded, queries=replace(candidates.queries, masks=expanders[0].masks))
 
 
 def _narrowed(snapshot: Snapshot, masks: Masks, own: WeightedTerms, marked: Sequence[int]) -> Masks:
@@ -67,41 +66,52 @@ class _Expander:
     """One query. Without a sense model there are no descriptions of documents, and only words are added."""
 
     def __init__(
-        self, searcher: "Searcher", query: str, own: WeightedTerms, masks: Masks, request: "Request",
-        settings: Expansion,
-    ) -> None:  # fmt: skip
-        snapshot, marked = searcher.snapshot, np.unique(request.relevant) if request.relevant else _NONE
-        self._searcher, self._query, self._request, self._settings = searcher, query, request, settings
-        self._masks, self._own_rows = _narrowed(snapshot, masks, own, request.relevant), len(own.terms)
+        self, reader: Reader, candidates: Candidates, query: int, request: Request, settings: Expansion
+    ) -> None:
+        snapshot, marked = reader.snapshot, np.unique(request.relevant) if request.relevant else _NONE
+        batch, own = candidates.queries, candidates.queries.terms.query(query)
+        self._reader, self._query, self._request, self._settings = (
+            reader,
+            batch.texts[query],
+            request,
+            settings,
+        )
+        self.masks, self._own_rows = _narrowed(snapshot, batch.masks, own, request.relevant), len(own.terms)
         self._terms = own  # the rows that score
+        rows = candidates.rows(query)
+        self._first, scores = candidates.addresses[rows], candidates.scores[rows]
         if len(marked):
             self._add_words_of(marked, np.full(len(marked), 1 / len(marked), np.float32))
-        self._first, scores = self._search(self._terms, settings.first_candidates)
+            self._first, scores = self._search(self._terms, settings.first_candidates)
         self._evidence = None
         if len(scores) and snapshot.model:
             self._evidence = Evidence(
-                searcher, snapshot.model.senses, self._terms, request.options, settings, self._first,
+                reader, snapshot.model.senses, self._terms, request.options, settings, self._first,
                 float(scores[0]), marked,
             )  # fmt: skip
         elif len(scores) and not len(marked):
             says = says_of(scores / scores[0], settings)
             self._add_words_of(self._first[says > 0], says[says > 0])
+        evidence = self._evidence
+        self.found, self.scores = (
+            self._rank(evidence, request.k) if evidence else self._search(self._terms, request.k)
+        )
 
     def _add_words_of(self, documents: Longs, says: Floats) -> None:
-        snapshot, share = self._searcher.snapshot, self._settings.text_share
+        snapshot, share = self._reader.snapshot, self._settings.text_share
         votes = votes_from_text(snapshot, documents, says)
         self._terms = with_added_terms(
             snapshot, self._terms, votes, share, self._request.options, self._settings
         )
 
     def _search(self, terms: WeightedTerms, depth: int) -> tuple[Longs, Floats]:
-        found, scores, ends = self._searcher.top_k(terms, depth, self._request.options, self._masks)
+        found, scores, ends = self._reader.top_k(terms, depth, self._request.options, self.masks)
         return found[: ends[1]], scores[: ends[1]]
 
     @cached_property
     def _all_terms(self) -> WeightedTerms:
         """The rows that find candidates beyond the first. Most searches for one page never need them."""
-        snapshot, evidence, settings = self._searcher.snapshot, self._evidence, self._settings
+        snapshot, evidence, settings = self._reader.snapshot, self._evidence, self._settings
         if not evidence or not snapshot.model:
             return self._terms
         votes = dict(zip(snapshot.model.lookup.strings(evidence.voted), evidence.votes.tolist(), strict=True))
@@ -126,24 +136,33 @@ class _Expander:
                 break
         return found[:k], scores[:k]
 
-    def _explain(self, address: int, score: float) -> list[Part]:
-        searcher, terms, options = self._searcher, self._terms, self._request.options
-        own, added = (
-            Reading(searcher, self._query, terms.select(rows), options)
-            for rows in np.split(np.arange(len(terms.terms)), [self._own_rows])
-        )
-        parts = own.parts(address) + [replace(part, kind="added") for part in added.parts(address)]
+    def _added_rows(self, terms: WeightedTerms) -> WeightedTerms:
+        return terms.select(np.arange(self._own_rows, len(terms.terms)))
+
+    def added_terms(self) -> WeightedTerms:
+        return self._added_rows(self._all_terms)
+
+    def parts(self, address: int, own: list[Part]) -> list[Part]:
+        added = QueryReport(self._reader, self._query, self._added_rows(self._terms), self._request.options)
+        parts = own + [replace(part, kind="added") for part in added.parts(address)]
         if self._evidence:
             parts += self._evidence.parts(address)
+        score = float(self.scores[self.found == address][0])
         if (held_back := score - sum(part.score for part in parts)) < -1e-5 * score:
             parts.append(Part("kept below the first hits", held_back, kind="tier"))
         return parts
 
-    def results(self, notes: list[str]) -> Results:
-        k, evidence = self._request.k, self._evidence
-        found, scores = self._rank(evidence, k) if evidence else self._search(self._terms, k)
-        return ExpandedResults(
-            self._searcher, self._query, self._request.options, lambda: self._all_terms, self._masks, found,
-            scores, notes, lambda address: self._explain(address, float(scores[found == address][0])),
-            own_rows=self._own_rows,
-        )  # fmt: skip
+
+@dataclass(frozen=True)
+class _Expanded(Trace):
+    expanders: list[_Expander]
+    has_marked: bool
+
+    def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
+        return self.expanders[query].parts(address, earlier)
+
+    def added_terms(self, query: int) -> WeightedTerms:
+        return self.expanders[query].added_terms()
+
+    def notes(self, query: int) -> list[str]:
+        return ["The documents marked as relevant are left out."] if self.has_marked else []

@@ -1,5 +1,4 @@
-from senseir.search import searcher
-from senseir.search.stages import fusion
+from senseir.search import rank_sum
 
 
 def test_the_total_counts_what_either_ranking_lists(crane_index):
@@ -10,7 +9,6 @@ def test_the_total_counts_what_either_ranking_lists(crane_index):
 
 
 def test_asking_for_hits_past_the_cut_changes_no_earlier_hit(crane_index, monkeypatch):
-    for module in (fusion, searcher):
-        monkeypatch.setattr(module, "RANK_SUM_DEPTH", 10)
+    monkeypatch.setattr(rank_sum, "RANK_SUM_DEPTH", 10)
     short, long = (crane_index.search("crane marsh", k, fusion="rank-sum") for k in (25, 100))
     assert (short.ids, short.scores) == (long.ids[:25], long.scores[:25])

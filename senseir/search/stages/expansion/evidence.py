@@ -1,22 +1,18 @@
 """Everything that counts for a document in expanded mode, as parts that add up to its score."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from senseir.arrays import Floats, Longs
-from senseir.search.expansion.coverage import meet
-from senseir.search.expansion.descriptions import Described, descriptions_of
-from senseir.search.expansion.feedback import agreement, says_of, votes_from_lists
-from senseir.search.expansion.neighbours import support
-from senseir.search.expansion.settings import Expansion
 from senseir.search.options import SearchOptions
+from senseir.search.reader import Reader
 from senseir.search.results.explanation import Part
 from senseir.search.scoring.terms import WeightedTerms
+from senseir.search.stages.expansion.coverage import meet
+from senseir.search.stages.expansion.descriptions import Described, descriptions_of
+from senseir.search.stages.expansion.feedback import agreement, says_of, votes_from_lists
+from senseir.search.stages.expansion.neighbours import support
+from senseir.search.stages.expansion.settings import Expansion
 from senseir.senses.model import SenseModel
-
-if TYPE_CHECKING:
-    from senseir.search.searcher import Searcher
 
 # The columns. The first four compare a document with the query, and the others with the first results.
 _WORDS, _COVERAGE, _OPENING, _LENGTH, _TOPIC, _LEAD, _ADDED, _NEIGHBOURS = range(8)
@@ -34,12 +30,12 @@ class Evidence:
     """For one query. `first` are its best documents by words, and `unit` is the best score among them."""
 
     def __init__(
-        self, searcher: "Searcher", model: SenseModel, terms: WeightedTerms, options: SearchOptions,
+        self, reader: Reader, model: SenseModel, terms: WeightedTerms, options: SearchOptions,
         settings: Expansion, first: Longs, unit: float, marked: Longs,
     ) -> None:  # fmt: skip
-        snapshot = searcher.snapshot
+        snapshot = reader.snapshot
         self._snapshot, self._model, self._terms = snapshot, model, terms
-        self._similarity, self._unit = searcher.similarity(options), unit
+        self._similarity, self._unit = reader.similarity(options), unit
         self._descriptions = descriptions_of(snapshot, model)
 
         self._row_weights = terms.weights * (terms.frequencies > 0)  # a misspelt word is not missed

@@ -1,0 +1,71 @@
+"""What passes from retrieval through the stages to the results."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from senseir.arrays import Floats, Longs
+from senseir.search.query.batch import QueryBatch
+from senseir.search.results.explanation import Part
+from senseir.search.scoring.terms import WeightedTerms
+
+NO_PASSAGE = -1
+
+
+class Trace:
+    """What a stage keeps of its work, to account for it later. `query` is a place in the batch."""
+
+    def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
+        """Return the parts of a hit's score after this stage, given those before it."""
+        return earlier
+
+    def added_terms(self, query: int) -> WeightedTerms | None:
+        """Return the terms that this stage added to a query, strongest first."""
+        return None
+
+    def notes(self, query: int) -> list[str]:
+        """Return what the user should be told about this stage."""
+        return []
+
+
+@dataclass(slots=True)
+class Candidates:
+    """The hits of a batch of queries, best first. Query q has the rows starts[q]:starts[q + 1]."""
+
+    queries: QueryBatch
+    addresses: Longs
+    scores: Floats
+    starts: Longs
+    passages: Longs | None = None  # each hit's best within its document, or NO_PASSAGE if none was chosen
+    traces: tuple[Trace, ...] = ()
+
+    def __len__(self) -> int:
+        """Return the number of queries."""
+        return len(self.starts) - 1
+
+    def rows(self, query: int) -> slice:
+        return slice(int(self.starts[query]), int(self.starts[query + 1]))
+
+    def replaced(
+        self,
+        addresses: Sequence[Longs],
+        scores: Sequence[Floats],
+        trace: Trace,
+        passages: Sequence[Longs] | None = None,
+    ) -> "Candidates":
+        """Return other hits for the same queries, given as an array for each query."""
+        return replace(
+            self,
+            addresses=np.concatenate(addresses),
+            scores=np.concatenate(scores),
+            starts=np.cumsum([0, *map(len, addresses)]),
+            passages=None if passages is None else np.concatenate(passages),
+            traces=(*self.traces, trace),
+        )
+
+    def reordered(self, orders: Sequence[Longs], scores: Sequence[Floats], trace: Trace) -> "Candidates":
+        """Return each query's hits at these places among its own, with new scores."""
+        rows = [start + order for start, order in zip(self.starts.tolist(), orders, strict=False)]
+        passages = None if self.passages is None else [self.passages[chosen] for chosen in rows]
+        return self.replaced([self.addresses[chosen] for chosen in rows], scores, trace, passages)

@@ -1,0 +1,38 @@
+"""Which stages a search runs, and in what order."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Protocol, cast
+
+from senseir.search.candidates import Candidates
+from senseir.search.reader import Reader
+from senseir.search.request import Request
+
+
+class Stage(Protocol):
+    """A module in this folder. `request.k` is the number of hits that the next stage needs."""
+
+    def depth(self, request: Request) -> int:
+        """Return how many candidates it needs for each query."""
+
+    def apply(self, reader: Reader, candidates: Candidates, request: Request) -> Candidates:
+        """Return the best `request.k` hits or more. A shorter list must be the start of a longer one."""
+
+
+_WHEN: dict[str, Callable[[Request], object]] = {
+    "expansion": lambda request: request.options.mode == "expanded",
+    "diversity": lambda request: request.options.diversify,
+}
+
+
+def plan(request: Request) -> tuple[int, list[tuple[Stage, Request]]]:
+    """Return the depth of retrieval, and each stage with the request that it must meet."""
+    stages: list[tuple[Stage, Request]] = []
+    for name, is_wanted in reversed(_WHEN.items()):
+        if is_wanted(request):
+            stage = cast(
+                Stage, import_module(f"senseir.search.stages.{name}")
+            )  # only those in use are loaded
+            stages.insert(0, (stage, request))
+            request = request._replace(k=stage.depth(request))
+    return request.k, stages
