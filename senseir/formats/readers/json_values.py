@@ -12,7 +12,7 @@ from senseir.formats.io.files import InputFile, require_decoded, too_large
 from senseir.formats.readers.jsonl import BLANKS, invalid_json
 from senseir.formats.records.columns import RecordError, layout_of, lift_nested
 from senseir.formats.records.conversion import read_record
-from senseir.formats.records.options import NotDocumentsError, Reading
+from senseir.formats.records.options import NotDocumentsError, ReadContext
 from senseir.limits import MAX_RECORD_BYTES
 
 _CONTENT = re.compile(f"[^{BLANKS},]")
@@ -20,11 +20,11 @@ _DECODER = json.JSONDecoder(strict=False)
 _LONGEST_LITERAL = 12  # an error this near the end of the buffer may be a cut through "-Infinity" or "\u00e9"
 
 
-def read_json(file: InputFile, reading: Reading) -> Iterator[Document]:
+def read_json(file: InputFile, context: ReadContext) -> Iterator[Document]:
     """Read records as they come, so that an array may be larger than memory."""
     count = previous_line = 0
     for line, value in json_values(file):
-        for record in _unwrapped(value, reading):
+        for record in _unwrapped(value, context):
             count += 1
             # Where records share a line, the line's number would not find them.
             source, at = (f"{file.name}, record {count}", 0) if line == previous_line else (file.name, line)
@@ -32,11 +32,11 @@ def read_json(file: InputFile, reading: Reading) -> Iterator[Document]:
             try:
                 if isinstance(record, DataError):
                     raise record
-                yield read_record(record, source, at, reading, count)
+                yield read_record(record, source, at, context, count)
             except DataError as error:
-                if count == 1 and reading.in_folder:
+                if count == 1 and context.in_folder:
                     raise NotDocumentsError(str(error)) from None
-                reading.reject(error)
+                context.reject(error)
 
 
 def json_values(file: InputFile) -> Iterator[tuple[int, Any]]:
@@ -44,12 +44,12 @@ def json_values(file: InputFile) -> Iterator[tuple[int, Any]]:
     return _Scanner(file).values()
 
 
-def _unwrapped(value: Any, reading: Reading) -> list[Any]:
+def _unwrapped(value: Any, context: ReadContext) -> list[Any]:
     """Return the records of {"documents": [...]} or of {"d1": {...}, "d2": {...}}, or else the value."""
     if not isinstance(value, dict) or not value:
         return [value]
     try:
-        layout_of(tuple(lift_nested(value, reading.options)), reading.options)
+        layout_of(tuple(lift_nested(value, context.options)), context.options)
     except RecordError:
         lists = [item for item in value.values() if isinstance(item, list) and item and type(item[0]) is dict]
         if len(lists) == 1:

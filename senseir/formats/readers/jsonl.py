@@ -10,22 +10,22 @@ from senseir.errors import DataError
 from senseir.formats.document import Document
 from senseir.formats.io.files import InputFile, require_decoded
 from senseir.formats.records.conversion import read_record
-from senseir.formats.records.options import Reading
+from senseir.formats.records.options import ReadContext
 from senseir.limits import MAX_DOCUMENT_CHARACTERS, MAX_NESTING
 
 BLANKS = " \t\r\n\ufeff\x1a\0\xa0\f"  # with the byte-order marks of joined files, and DOS's end mark
 _PLAIN_TYPES = frozenset((str, int, bool, type(None)))
 
 
-def read_jsonl(file: InputFile, reading: Reading) -> Iterator[Document]:
-    return read_json_lines(file.line_batches(), file.name, 1, reading)
+def read_jsonl(file: InputFile, context: ReadContext) -> Iterator[Document]:
+    return read_json_lines(file.line_batches(), file.name, 1, context)
 
 
 def read_json_lines(
-    batches: Iterable[list[bytes]], source: str, first_line: int, reading: Reading
+    batches: Iterable[list[bytes]], source: str, first_line: int, context: ReadContext
 ) -> Iterator[Document]:
     """Read batches of UTF-8 lines. This loop is the serial part of a build, so it is written for speed."""
-    options = reading.options
+    options = context.options
     usual_columns = not (
         options.id_column or options.text_columns or options.title_column or options.number_records
     )
@@ -55,9 +55,9 @@ def read_json_lines(
                     if not content:
                         continue
                     record = _parse_leniently(require_decoded(content, source, number), source, number)
-                yield read_record(record, source, number, reading, number)
+                yield read_record(record, source, number, context, number)
             except DataError as error:
-                reading.reject(error)
+                context.reject(error)
 
 
 def invalid_json(error: ValueError | RecursionError, source: str, line: int) -> DataError:

@@ -10,7 +10,7 @@ from senseir.extras import requires_extra
 from senseir.formats.document import Document
 from senseir.formats.records.columns import ID_NAMES, fold_name
 from senseir.formats.records.conversion import read_record
-from senseir.formats.records.options import Reading
+from senseir.formats.records.options import ReadContext
 
 IR_DATASETS, WHOOSH = "irds:", "whoosh:"
 
@@ -27,21 +27,21 @@ def load_ir_dataset(source: str) -> Any:
         raise DataError.at(source, None, "ir_datasets has no dataset of this name", remedy) from None
 
 
-def read_ir_dataset(source: str, reading: Reading) -> Iterator[Document]:
+def read_ir_dataset(source: str, context: ReadContext) -> Iterator[Document]:
     dataset = load_ir_dataset(source)
     if not dataset.has_docs():
         raise DataError.at(source, None, "this dataset has no documents", "Name one of its subsets.")
-    yield from _documents(_ir_records(dataset, reading), source, reading)
+    yield from _documents(_ir_records(dataset, context), source, context)
 
 
-def _ir_records(dataset: Any, reading: Reading) -> Iterator[dict[str, Any]]:
+def _ir_records(dataset: Any, context: ReadContext) -> Iterator[dict[str, Any]]:
     for item in dataset.docs_iter():
-        yield _ir_record(item, reading)
+        yield _ir_record(item, context)
 
 
-def _ir_record(item: Any, reading: Reading) -> dict[str, Any]:
+def _ir_record(item: Any, context: ReadContext) -> dict[str, Any]:
     record = {name: value for name, value in item._asdict().items() if not isinstance(value, bytes)}
-    if reading.options.text_columns or not hasattr(item, "default_text"):
+    if context.options.text_columns or not hasattr(item, "default_text"):
         return record
     text, title = item.default_text(), record.get("title")
     if title and isinstance(title, str):
@@ -50,7 +50,7 @@ def _ir_record(item: Any, reading: Reading) -> dict[str, Any]:
     return {**{name: value for name, value in record.items() if name not in searched}, "text": text}
 
 
-def read_whoosh(source: str, reading: Reading) -> Iterator[Document]:
+def read_whoosh(source: str, context: ReadContext) -> Iterator[Document]:
     """Read stored fields. Whoosh unpickles its files, so this runs only when the user asks for it by name."""
     with requires_extra("whoosh"):
         from whoosh import index
@@ -61,30 +61,30 @@ def read_whoosh(source: str, reading: Reading) -> Iterator[Document]:
     except Exception as error:  # unpickling can raise anything
         fault = f"there is no readable Whoosh index here ({error})"
         raise DataError.at(source, None, fault, "Name the folder that holds its .toc file.") from error
-    options, stored = reading.options, opened.schema.stored_names()
+    options, stored = context.options, opened.schema.stored_names()
     if not (options.id_column or options.number_records or set(map(fold_name, stored)) & set(ID_NAMES)):
         unique = [name for name in stored if getattr(opened.schema[name], "unique", False)]
         keys = unique or [name for name in stored if type(opened.schema[name]).__name__ == "ID"]
         if len(keys) == 1:
-            reading = replace(reading, options=replace(options, id_column=keys[0]))
+            context = replace(context, options=replace(options, id_column=keys[0]))
 
     def records() -> Iterator[dict[str, Any]]:
         with opened.reader() as reader:
             for _, fields in reader.iter_docs():  # deleted documents are left out
                 yield dict.fromkeys(stored) | fields
 
-    for document in _documents(records(), source, reading):
+    for document in _documents(records(), source, context):
         document.fields = {name: v for name, v in (document.fields or {}).items() if v is not None} or None
         yield document
 
 
-def _documents(records: Iterator[dict[str, Any]], source: str, reading: Reading) -> Iterator[Document]:
+def _documents(records: Iterator[dict[str, Any]], source: str, context: ReadContext) -> Iterator[Document]:
     try:
         for number, record in enumerate(records, 1):
             try:
-                yield read_record(record, source, number, reading, number)
+                yield read_record(record, source, number, context, number)
             except DataError as error:
-                reading.reject(error)
+                context.reject(error)
     except SenseirError:
         raise
     except Exception as error:  # the other library's: a failed download, a missing or damaged file

@@ -10,7 +10,7 @@ from senseir.errors import DataError
 from senseir.formats.document import Document
 from senseir.formats.io.files import InputFile
 from senseir.formats.records.conversion import checked
-from senseir.formats.records.options import Reading
+from senseir.formats.records.options import ReadContext
 from senseir.limits import MAX_HTML_NESTING
 
 _HIDDEN = frozenset(("script", "style", "template", "iframe", "noembed", "noframes"))
@@ -26,11 +26,11 @@ _BREAK = "\0"  # the parser lets no NUL through
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.{0,16384}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 
 
-def read_html(file: InputFile, reading: Reading) -> Iterator[Document]:
-    yield checked(Document(reading.file_id, *html_text(file.text(), file.name), None, file.name))
+def read_html(file: InputFile, context: ReadContext) -> Iterator[Document]:
+    yield checked(Document(context.file_id, *html_text(file.text(), file.name), None, file.name))
 
 
-def read_markdown(file: InputFile, reading: Reading) -> Iterator[Document]:
+def read_markdown(file: InputFile, context: ReadContext) -> Iterator[Document]:
     import cmarkgfm
 
     fields, body = _front_matter(file.text())
@@ -42,7 +42,7 @@ def read_markdown(file: InputFile, reading: Reading) -> Iterator[Document]:
     if isinstance(fields.get("title"), str):
         title = fields.pop("title")
     stored = {f"source_{name}" if name in ("id", "title", "text") else name: v for name, v in fields.items()}
-    yield checked(Document(reading.file_id, title, text, stored, file.name))
+    yield checked(Document(context.file_id, title, text, stored, file.name))
 
 
 def html_text(page: str, source: str, line: int | None = None) -> tuple[str, str]:

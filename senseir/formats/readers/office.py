@@ -11,7 +11,7 @@ from senseir.extras import requires_extra
 from senseir.formats.document import Document
 from senseir.formats.io.files import InputFile, too_large
 from senseir.formats.records.conversion import checked
-from senseir.formats.records.options import Reading
+from senseir.formats.records.options import ReadContext
 from senseir.limits import MAX_DOCUMENT_CHARACTERS, MAX_PACKAGE_BYTES, MAX_RECORD_BYTES
 
 _PDFIUM = threading.Lock()  # the library is not thread-safe, even across files
@@ -23,17 +23,17 @@ _WORD_MARKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "ptab": "\t", "no
 _SIDE_PARTS = ("header+xml", "footer+xml", "footnotes+xml", "endnotes+xml")
 
 
-def read_pdf(file: InputFile, reading: Reading) -> Iterator[Document]:
+def read_pdf(file: InputFile, context: ReadContext) -> Iterator[Document]:
     """Yield a document for each page that has text. Its id ends in "#page=3", as PDF viewers expect."""
     with file.seekable(MAX_PACKAGE_BYTES) as stream, _PDFIUM:
         title, pages = _pdf_pages(stream, file.name)
     if not any(pages):
         raise DataError.at(file.name, None, "the PDF has no text, as with a scan", "Run OCR on it first.")
     if blank := pages.count(""):
-        reading.report.notes.append(f"{file.name}: no text on {blank} of {len(pages)} pages.")
+        context.report.notes.append(f"{file.name}: no text on {blank} of {len(pages)} pages.")
     for page, text in enumerate(pages, 1):
         if text:
-            yield checked(Document(f"{reading.file_id}#page={page}", title, text, {"page": page}, file.name))
+            yield checked(Document(f"{context.file_id}#page={page}", title, text, {"page": page}, file.name))
 
 
 def _pdf_pages(stream: IO[bytes], source: str) -> tuple[str, list[str]]:
@@ -58,7 +58,7 @@ def _pdf_pages(stream: IO[bytes], source: str) -> tuple[str, list[str]]:
         raise DataError.at(source, None, "this is not a readable PDF", "Copy or export it again.") from error
 
 
-def read_docx(file: InputFile, reading: Reading) -> Iterator[Document]:
+def read_docx(file: InputFile, context: ReadContext) -> Iterator[Document]:
     """Yield the body with its tables and text boxes, and then headers, footers and notes."""
     with requires_extra("docx"):
         import docx
@@ -79,7 +79,7 @@ def read_docx(file: InputFile, reading: Reading) -> Iterator[Document]:
         except Exception as error:  # a damaged package fails in zipfile, zlib, lxml or docx, in many ways
             fault = "this is not a readable Word file, or it needs a password"
             raise DataError.at(file.name, None, fault, "Save it again as .docx.") from error
-    yield checked(Document(reading.file_id, title, text, None, file.name))
+    yield checked(Document(context.file_id, title, text, None, file.name))
 
 
 def _check_unpacked_size(stream: IO[bytes], source: str) -> None:

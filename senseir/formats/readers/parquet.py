@@ -9,12 +9,12 @@ from senseir.formats.document import Document
 from senseir.formats.io.files import InputFile
 from senseir.formats.records.columns import RecordError, layout_of
 from senseir.formats.records.conversion import laid_out
-from senseir.formats.records.options import NotDocumentsError, Reading
+from senseir.formats.records.options import NotDocumentsError, ReadContext
 
 _BATCH_ROWS = 1024
 
 
-def read_parquet(file: InputFile, reading: Reading) -> Iterator[Document]:
+def read_parquet(file: InputFile, context: ReadContext) -> Iterator[Document]:
     """Read rows in batches. A row's number stands where other formats give a line."""
     with requires_extra("parquet"):
         import pyarrow
@@ -23,14 +23,14 @@ def read_parquet(file: InputFile, reading: Reading) -> Iterator[Document]:
     with file.seekable() as stream:
         try:
             table = parquet.ParquetFile(stream)
-            names = _readable_columns(table.schema_arrow, file.name, reading)
-            layout = layout_of(tuple(names), reading.options)
+            names = _readable_columns(table.schema_arrow, file.name, context)
+            layout = layout_of(tuple(names), context.options)
             batches = table.iter_batches(_BATCH_ROWS, columns=names, use_threads=False)
             for row, record in enumerate((r for batch in batches for r in _records(batch)), 1):
                 try:
-                    yield laid_out(record, layout, file.name, row, f"{reading.file_id}:{row}")
+                    yield laid_out(record, layout, file.name, row, f"{context.file_id}:{row}")
                 except DataError as error:
-                    reading.reject(error)
+                    context.reject(error)
         except RecordError as error:
             raise NotDocumentsError.at(file.name, None, *error.args) from None
         except DataError:
@@ -40,12 +40,12 @@ def read_parquet(file: InputFile, reading: Reading) -> Iterator[Document]:
             raise DataError.at(file.name, None, fault, "Copy or export it again.") from error
 
 
-def _readable_columns(schema: Any, source: str, reading: Reading) -> list[str]:
+def _readable_columns(schema: Any, source: str, context: ReadContext) -> list[str]:
     """Leave out pictures and other binary columns, unless one is the id, title or text."""
-    fields = {name for name, _ in layout_of(tuple(schema.names), reading.options).fields}
+    fields = {name for name, _ in layout_of(tuple(schema.names), context.options).fields}
     binary = [column.name for column in schema if column.name in fields and "binary" in str(column.type)]
     if binary:
-        reading.report.notes.append(f"{source}: binary columns are not stored ({', '.join(binary)}).")
+        context.report.notes.append(f"{source}: binary columns are not stored ({', '.join(binary)}).")
     return [name for name in schema.names if name not in binary]
 
 

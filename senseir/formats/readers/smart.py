@@ -7,7 +7,7 @@ from senseir.errors import DataError
 from senseir.formats.document import Document
 from senseir.formats.io.files import InputFile, require_decoded, too_large
 from senseir.formats.records.conversion import checked
-from senseir.formats.records.options import Reading
+from senseir.formats.records.options import ReadContext
 from senseir.limits import MAX_RECORD_BYTES
 
 _MARKER = re.compile(r"\.(?:I(?:\s+(\S*))?|([A-Z]))\s*")
@@ -15,7 +15,7 @@ _FIELDS = {"A": "authors", "B": "published", "C": "categories", "N": "entry"}
 _LINKS = "X"  # rows of record numbers, which nobody searches for
 
 
-def read_smart(file: InputFile, reading: Reading) -> Iterator[Document]:
+def read_smart(file: InputFile, context: ReadContext) -> Iterator[Document]:
     for line, lines in _records(file):
         try:
             require_decoded("".join(lines), file.name, line)
@@ -24,7 +24,7 @@ def read_smart(file: InputFile, reading: Reading) -> Iterator[Document]:
             elif "".join(lines).strip():
                 raise DataError.at(file.name, line, "there is text before the first .I line", "Remove it.")
         except DataError as error:
-            reading.reject(error)
+            context.reject(error)
 
 
 def _records(file: InputFile) -> Iterator[tuple[int, list[str]]]:

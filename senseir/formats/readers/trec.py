@@ -10,7 +10,7 @@ from senseir.formats.document import Document
 from senseir.formats.io.encodings import encoding_of
 from senseir.formats.io.files import InputFile, require_decoded, too_large
 from senseir.formats.records.conversion import checked
-from senseir.formats.records.options import Reading
+from senseir.formats.records.options import ReadContext
 from senseir.limits import MAX_RECORD_BYTES
 
 _BOUNDARY = rb"<(/?)%b(?:\s[^<>]{0,2000})?>"
@@ -24,7 +24,7 @@ _TITLE = "title|headline|head|hl|ti|ttl"
 _BOOKKEEPING = ("docid", "fileid", "docoldno", "first", "second")
 
 
-def read_trec(file: InputFile, reading: Reading) -> Iterator[Document]:
+def read_trec(file: InputFile, context: ReadContext) -> Iterator[Document]:
     preview = file.preview()
     # A crawl mixes encodings, so there each page is decoded by itself.
     is_crawl = file.encoding is None and b"<DOCHDR>" in file.head
@@ -51,7 +51,7 @@ def read_trec(file: InputFile, reading: Reading) -> Iterator[Document]:
                     file.name, line, "there is text outside any <DOC>", "Add the missing <DOC>."
                 )
         except DataError as error:
-            reading.reject(error)
+            context.reject(error)
 
 
 def _pieces(file: InputFile, boundary: re.Pattern[bytes]) -> Iterator[tuple[int, bytes, bytes, bool]]:

@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 
 from senseir.errors import DataError, place
-from senseir.formats.records.options import Reading
+from senseir.formats.records.options import ReadContext
 from senseir.formats.values import Comparable, Spelling, SpellingEvidence, comparable, readings
 
 _MISSING = frozenset(
@@ -27,8 +27,8 @@ class ColumnType:
     A column changes only if all its cells agree. Any other stays as typed, and filters still read it.
     """
 
-    def __init__(self, name: str, source: str, reading: Reading, separator: str) -> None:
-        self._name, self._source, self._reading, self._separator = name, source, reading, separator
+    def __init__(self, name: str, source: str, context: ReadContext, separator: str) -> None:
+        self._name, self._source, self._context, self._separator = name, source, context, separator
         self._kind: str | None = None
         self._evidence = SpellingEvidence()
         self._ambiguous: dict[bool, tuple[str, int]] = {}  # the first such cell, by whether it has a comma
@@ -52,7 +52,7 @@ class ColumnType:
             self._ambiguous.setdefault("," in cell, (cell, line))
 
     def settle(self) -> None:
-        shown, options = self._evidence.spelling(), self._reading.options
+        shown, options = self._evidence.spelling(), self._context.options
         self._spelling = Spelling(
             shown.day_first if options.day_first is None else options.day_first,
             shown.decimal_comma if options.decimal_comma is None else options.decimal_comma,
@@ -89,7 +89,7 @@ class ColumnType:
         return value.isoformat().removesuffix("T00:00:00") if isinstance(value, datetime) else value
 
     def _note(self, remark: str) -> None:
-        self._reading.report.notes.append(f"{self._source}: column {self._name!r} {remark}")
+        self._context.report.notes.append(f"{self._source}: column {self._name!r} {remark}")
 
     def _has_versions(self) -> bool:
         """Tell whether cells such as 1.1 and 1.10 would become the same number."""
@@ -98,7 +98,7 @@ class ColumnType:
     def _keep_as_typed(self, flags: str) -> None:
         cell, line = self._ambiguous.get(True) or self._ambiguous[False]
         self._kind = "text"
-        self._reading.report.notes.append(
+        self._context.report.notes.append(
             f"{place(self._source, line)}: {cell!r} is ambiguous, and column {self._name!r} does not show "
             f"how to read it, so the column is stored as text. To filter it by range, use {flags}."
         )

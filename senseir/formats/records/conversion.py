@@ -12,7 +12,7 @@ from uuid import UUID
 from senseir.errors import DataError
 from senseir.formats.document import Document
 from senseir.formats.records.columns import Layout, RecordError, layout_of, lift_nested
-from senseir.formats.records.options import Reading, ReadOptions
+from senseir.formats.records.options import ReadContext, ReadOptions
 from senseir.limits import MAX_DOCUMENT_CHARACTERS, MAX_NESTING
 
 _DEFAULTS = ReadOptions()
@@ -41,8 +41,8 @@ def as_document(
     return laid_out(record, layout, source, line, numbered)
 
 
-def read_record(record: object, source: str, line: int, reading: Reading, number: int) -> Document:
-    return as_document(record, source, line, reading.options, f"{reading.file_id}:{number}")
+def read_record(record: object, source: str, line: int, context: ReadContext, number: int) -> Document:
+    return as_document(record, source, line, context.options, f"{context.file_id}:{number}")
 
 
 def laid_out(

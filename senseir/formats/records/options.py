@@ -79,7 +79,7 @@ def _grouped(files: list[tuple[str, str]]) -> Iterator[tuple[str, int, str]]:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadContext:
     """What a reader needs besides its file."""
 
     options: ReadOptions

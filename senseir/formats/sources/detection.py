@@ -9,7 +9,7 @@ from senseir.formats.io.files import InputFile
 from senseir.formats.io.tables import read_table
 from senseir.formats.readers.jsonl import BLANKS
 from senseir.formats.records.columns import RecordError, known_names, layout_of, lift_nested
-from senseir.formats.records.options import Reading, ReadOptions
+from senseir.formats.records.options import ReadContext, ReadOptions
 
 _SUFFIXES = {
     "jsonl": ".jsonl .ndjson .jsonlines",
@@ -33,7 +33,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\ufffd]")
 _OPEN_OBJECT = re.compile(r"\{[ \t]*[\r\n]|\{[^\r\n]*[\[{,][ \t]*[\r\n]+[ \t]+[\"{]")
 
 
-def detect_format(file: InputFile, suffix: str, reading: Reading) -> str | None:
+def detect_format(file: InputFile, suffix: str, context: ReadContext) -> str | None:
     """Return one of FORMATS, or None. `suffix` is as `format_suffix` gives it."""
     named = FORMAT_OF_SUFFIX.get(suffix)
     if named not in (None, "text", "json", "jsonl"):
@@ -44,7 +44,7 @@ def detect_format(file: InputFile, suffix: str, reading: Reading) -> str | None:
     if named == "jsonl":
         return "json" if re.match(r"\[\s*[{\]]", start) or _OPEN_OBJECT.match(start) else "jsonl"
     if named == "json":
-        return _json_kind(start, reading.options)
+        return _json_kind(start, context.options)
     if len(_CONTROLS.findall(start[:2000])) > 2 + len(start[:2000]) // 50:
         return None
     if _TREC.match(start):
@@ -52,13 +52,13 @@ def detect_format(file: InputFile, suffix: str, reading: Reading) -> str | None:
     if _SMART.match(start.replace("\r", "\n")):
         return "smart"
     has_no_suffix = not suffix[1:] or suffix[1:].isdigit()
-    if reading.in_folder and (named or not has_no_suffix or not start):
+    if context.in_folder and (named or not has_no_suffix or not start):
         return named
     if re.match(r'(?:\[\s*)?\{\s*"', start):
-        return _json_kind(start, reading.options)
+        return _json_kind(start, context.options)
     if not named and _HTML.match(start):
         return "html"
-    if not reading.in_folder and _is_table(start, reading.options):
+    if not context.in_folder and _is_table(start, context.options):
         return "csv"
     return "text" if named or has_no_suffix else None
 

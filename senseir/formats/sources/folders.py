@@ -9,7 +9,7 @@ from pathlib import Path
 from senseir.errors import UsageError
 from senseir.formats.io.files import STANDARD_INPUT, display_name, format_suffix, unreadable
 from senseir.formats.readers.libraries import IR_DATASETS, WHOOSH
-from senseir.formats.records.options import Reading, ReadOptions
+from senseir.formats.records.options import ReadContext, ReadOptions
 from senseir.formats.sources.detection import FORMAT_OF_SUFFIX, RECORD_FORMATS
 
 INDEX_MARKER = "senseir.json"
@@ -47,8 +47,8 @@ def base_folder(sources: Sequence[str], options: ReadOptions) -> str | None:
     return os.path.commonpath([f for f in folders if f.drive == folders[0].drive]) if folders else None
 
 
-def source_files(sources: Sequence[str], reading: Reading) -> Iterator[SourceFile]:
-    base = base_folder(sources, reading.options)
+def source_files(sources: Sequence[str], context: ReadContext) -> Iterator[SourceFile]:
+    base = base_folder(sources, context.options)
     for source in sources:
         if not source:  # as an unset shell variable leaves
             raise UsageError("A source's name is empty. For the current folder, write a dot.")
@@ -61,7 +61,7 @@ def source_files(sources: Sequence[str], reading: Reading) -> Iterator[SourceFil
             raise unreadable(source, error) from error
         path = _absolute(source)
         if stat.S_ISDIR(status.st_mode):
-            yield from _walk(path, source, _relative(path, base), reading)
+            yield from _walk(path, source, _relative(path, base), context)
         else:
             stamp = (status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
             yield SourceFile(path if stamp else source, source, portable(_relative(path, base)), stamp)
@@ -87,10 +87,10 @@ def portable(path: str) -> str:
     return path if path.isascii() else os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
-def _walk(root: str, root_name: str, root_id: str, reading: Reading) -> Iterator[SourceFile]:
+def _walk(root: str, root_name: str, root_id: str, context: ReadContext) -> Iterator[SourceFile]:
     """Yield files in the order of their names, each folder's own before those of its subfolders."""
-    left_out = reading.report.not_indexed
-    excluded = {os.path.realpath(path) for path in reading.options.exclude}
+    left_out = context.report.not_indexed
+    excluded = {os.path.realpath(path) for path in context.options.exclude}
     pending = [(root, root_name.rstrip(os.sep) + os.sep, "" if root_id == "." else f"{root_id}/")]
     while pending:
         folder, shown, prefix = pending.pop()

@@ -9,7 +9,7 @@ from senseir.formats.document import Document
 from senseir.formats.io.files import STANDARD_INPUT, FilePath, InputFile, format_suffix, open_file
 from senseir.formats.readers.libraries import IR_DATASETS, WHOOSH, read_ir_dataset, read_whoosh
 from senseir.formats.records.conversion import checked
-from senseir.formats.records.options import FORMATS, NotDocumentsError, Reading, ReadOptions, ReadReport
+from senseir.formats.records.options import FORMATS, NotDocumentsError, ReadContext, ReadOptions, ReadReport
 from senseir.formats.sources.detection import RECORD_FORMATS, detect_format
 from senseir.formats.sources.folders import SourceFile, base_folder, source_files
 
@@ -24,7 +24,7 @@ __all__ = [
 ]
 
 Sources = FilePath | Iterable[FilePath]
-Reader = Callable[[InputFile, Reading], Iterator[Document]]
+Reader = Callable[[InputFile, ReadContext], Iterator[Document]]
 
 _ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar")
 
@@ -60,42 +60,42 @@ def list_files(
 ) -> list[SourceFile]:
     """Return what `read_documents` would read, each with a stamp that changes when the file does."""
     paths = [sources] if isinstance(sources, str | os.PathLike) else sources
-    reading = Reading(options or ReadOptions(), report or ReadReport())
-    return list(source_files([os.fspath(path) for path in paths], reading))
+    context = ReadContext(options or ReadOptions(), report or ReadReport())
+    return list(source_files([os.fspath(path) for path in paths], context))
 
 
 def read_file(
     file: SourceFile, options: ReadOptions | None = None, report: ReadReport | None = None
 ) -> Iterator[Document]:
     """Yield one listed file's documents, with the ids that a full read gives them."""
-    reading = Reading(options or ReadOptions(), report or ReadReport(), file.id, file.folder is not None)
+    context = ReadContext(options or ReadOptions(), report or ReadReport(), file.id, file.folder is not None)
     kind = None
     try:
         if file.path.startswith((IR_DATASETS, WHOOSH)):
-            yield from (read_whoosh if file.path.startswith(WHOOSH) else read_ir_dataset)(file.path, reading)
+            yield from (read_whoosh if file.path.startswith(WHOOSH) else read_ir_dataset)(file.path, context)
             return
-        with open_file(file.path, reading.options.encoding, file.name) as opened:
+        with open_file(file.path, context.options.encoding, file.name) as opened:
             if opened.head or file.path != STANDARD_INPUT:
-                kind = reading.options.format or _format_of(opened, reading)
-                yield from _reader(kind)(opened, reading)
-            if opened.encoding != reading.options.encoding and not str(opened.encoding).startswith("utf"):
-                reading.report.guessed_encodings.append((file.name, str(opened.encoding)))
+                kind = context.options.format or _format_of(opened, context)
+                yield from _reader(kind)(opened, context)
+            if opened.encoding != context.options.encoding and not str(opened.encoding).startswith("utf"):
+                context.report.guessed_encodings.append((file.name, str(opened.encoding)))
     except (DataError, MissingExtraError) as error:
         # A folder holds all sorts. Only a fault among a collection's records stops the build.
         is_among_records = kind in RECORD_FORMATS or format_suffix(file.name) in (".jsonl", ".trec")
-        if reading.in_folder and (not is_among_records or isinstance(error, NotDocumentsError | ImportError)):
-            reading.report.not_indexed.append((file.name, _reason(error, file.name, kind)))
-        elif reading.options.skip_bad and not isinstance(error, NotDocumentsError | ImportError):
-            reading.report.skipped.append(f"{error} The rest of this file was not read.")
+        if context.in_folder and (not is_among_records or isinstance(error, NotDocumentsError | ImportError)):
+            context.report.not_indexed.append((file.name, _reason(error, file.name, kind)))
+        elif context.options.skip_bad and not isinstance(error, NotDocumentsError | ImportError):
+            context.report.skipped.append(f"{error} The rest of this file was not read.")
         else:
             raise
 
 
-def _format_of(file: InputFile, reading: Reading) -> str:
+def _format_of(file: InputFile, context: ReadContext) -> str:
     suffix = format_suffix(file.name)
-    kind = detect_format(file, suffix, reading)
+    kind = detect_format(file, suffix, context)
     # Prose on standard input is more likely a mistake than a document, and it has no name for an id.
-    if kind is None or (reading.file_id == "standard input" and kind not in RECORD_FORMATS):
+    if kind is None or (context.file_id == "standard input" and kind not in RECORD_FORMATS):
         what = f"this {suffix} file" if suffix else "this"
         remedy = f"Convert it (a spreadsheet to CSV), or choose with --format: {', '.join(FORMATS)}."
         if suffix in _ARCHIVES:
@@ -108,8 +108,8 @@ def _reader(kind: str) -> Reader:
     return _read_text if kind == "text" else resolve_name(f"senseir.formats.readers.{_READERS[kind]}")
 
 
-def _read_text(file: InputFile, reading: Reading) -> Iterator[Document]:
-    yield checked(Document(reading.file_id, "", file.text(), None, file.name))
+def _read_text(file: InputFile, context: ReadContext) -> Iterator[Document]:
+    yield checked(Document(context.file_id, "", file.text(), None, file.name))
 
 
 def _reason(error: Exception, name: str, kind: str | None) -> str:

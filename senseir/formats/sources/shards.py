@@ -15,7 +15,7 @@ from senseir.formats.io.encodings import encoding_of
 from senseir.formats.io.files import CHUNK_BYTES, STANDARD_INPUT, InputFile, format_suffix, unreadable
 from senseir.formats.readers.jsonl import read_json_lines
 from senseir.formats.readers.libraries import IR_DATASETS, WHOOSH
-from senseir.formats.records.options import Reading, ReadOptions, ReadReport
+from senseir.formats.records.options import ReadContext, ReadOptions, ReadReport
 from senseir.formats.sources.detection import detect_format
 from senseir.formats.sources.reading import SourceFile, Sources, list_files, read_file
 
@@ -78,8 +78,8 @@ def read_shard(shard: Shard, report: ReadReport | None = None) -> Iterator[Docum
             content = InputFile(file.name, stream.read(end - start), io.BytesIO(), "utf-8")
     except OSError as error:
         raise unreadable(file.name, error) from error
-    reading = Reading(shard.options, report or ReadReport(), file.id)
-    yield from read_json_lines(content.line_batches(), file.name, shard.first_line, reading)
+    context = ReadContext(shard.options, report or ReadReport(), file.id)
+    yield from read_json_lines(content.line_batches(), file.name, shard.first_line, context)
 
 
 def _cuts(file: SourceFile, options: ReadOptions, target_bytes: int) -> list[tuple[int, int]]:
@@ -90,9 +90,9 @@ def _cuts(file: SourceFile, options: ReadOptions, target_bytes: int) -> list[tup
     try:
         with Path(file.path).open("rb") as stream:
             opened = InputFile(file.name, stream.read(CHUNK_BYTES), stream, options.encoding)
-            reading = Reading(options, ReadReport(), file.id, file.folder is not None)
+            context = ReadContext(options, ReadReport(), file.id, file.folder is not None)
             is_plain = opened.head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
-            kind = is_plain and (options.format or detect_format(opened, format_suffix(file.name), reading))
+            kind = is_plain and (options.format or detect_format(opened, format_suffix(file.name), context))
             if kind != "jsonl":
                 return []
             stream.seek(0)
