@@ -1,6 +1,6 @@
 """The JSON API over loopback: latency for one client, and many clients while documents are added.
 
-python -m eval.speed.serving INDEX [--seconds 60] [--queries 2000] [--no-publish]
+python -m eval.speed.serving INDEX [--seconds 60] [--queries 2000] [--workers 2] [--no-publish]
 """
 
 import argparse
@@ -36,9 +36,9 @@ _SENSEIR = (sys.executable, "-m", "senseir")
 
 
 @contextmanager
-def serving(index_path: str | Path) -> Iterator[str]:
+def serving(index_path: str | Path, *options: str) -> Iterator[str]:
     """Run `senseir serve` on a free loopback port, and yield its address, such as http://127.0.0.1:4000."""
-    command = [*_SENSEIR, "serve", "--index", str(index_path), "--port", "0"]
+    command = [*_SENSEIR, "serve", "--index", str(index_path), "--port", "0", *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         assert server.stderr is not None
         relay = threading.Thread(target=shutil.copyfileobj, args=(server.stderr, sys.stderr))
@@ -149,13 +149,15 @@ def main() -> None:
     parser.add_argument("index", type=Path, help="an index of the Wikipedia passages; it is left unchanged")
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--queries", type=int, default=None)
+    parser.add_argument("--workers", default="1")
     parser.add_argument("--publish", action=argparse.BooleanOptionalAction, default=True)
     arguments = parser.parse_args()
     queries = timing_queries()[: arguments.queries]
     with tempfile.TemporaryDirectory(prefix="senseir-serving-") as scratch:
         copy = shutil.copytree(arguments.index, Path(scratch, "index"))
         os.sync()  # or the copy would be written out during the timing
-        with serving(copy) as address:
+        with serving(copy, "--workers", arguments.workers) as address:
+            _ask(address, iter(["start"]))  # workers are ready a little after the address is announced
             trials = {
                 "One client, top 10 with snippets, each query once": _ask(address, iter(queries)),
                 "The page's first answer for a common word": _ask(

@@ -36,7 +36,7 @@ def search(request: Request, asked: Annotated[parameters.Search, Query()]) -> Js
     """What `senseir search --json` prints."""
     if "q" not in request.query_params and not asked.like:
         raise UsageError("Give a query as q=..., or a document as like=ID.")
-    return Json(asked.results(_index(request)).to_json(asked.explain))
+    return Json(asked.answer(_index(request)))
 
 
 @router.get("/search.csv", **_CSV)

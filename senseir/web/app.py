@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
+from starlette.middleware import Middleware
 from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 
@@ -17,6 +18,7 @@ from senseir.web import api
 from senseir.web.answers import Json, refusal
 from senseir.web.guards import guards
 from senseir.web.latest import LatestCommit
+from senseir.web.shortcut import with_quick_searches
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 
@@ -56,7 +58,7 @@ def create_app(index: Index, hosts: Sequence[str] = LOOPBACK_NAMES) -> FastAPI:
         description="Search, senses, tagging and documents. Read-only. Offsets count Unicode code points.",
         docs_url=None,  # FastAPI's own pages load their scripts from another site
         redoc_url=None,
-        middleware=guards(hosts),
+        middleware=[*guards(hosts), Middleware(with_quick_searches)],
         exception_handlers={
             RequestValidationError: _invalid,
             UsageError: _refused,

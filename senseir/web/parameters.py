@@ -31,7 +31,9 @@ class Matching(_Parameters):
         "", description='Words, "phrases", +required, -excluded, title:word, prefix*, crane#2'
     )
     filter: list[QueryText] = Field(
-        [], max_length=50, description="FIELD=VALUE, FIELD>=VALUE or FIELD=LOW..HIGH; may be repeated"
+        default_factory=list,
+        max_length=50,
+        description="FIELD=VALUE, FIELD>=VALUE or FIELD=LOW..HIGH; may be repeated",
     )
 
     def conditions(self) -> Filter:
@@ -44,7 +46,9 @@ class Ranking(Matching):
     mode: Literal["word", "sense", "combined", "expanded"] | None = Field(
         None, description="combined, unless `like` is given"
     )
-    like: list[str] = Field([], max_length=20, description="Find more like this document; may be repeated")
+    like: list[str] = Field(
+        default_factory=list, max_length=20, description="Find more like this document; may be repeated"
+    )
     diversify: bool = Field(False, description="Make the first hits cover an ambiguous word's senses")
     plain: bool = Field(False, description="Read the query as plain words, with no syntax")
     similarity: Literal["bm25", "cosine"] | None = Field(None, description="bm25 unless given")
@@ -59,7 +63,7 @@ class Ranking(Matching):
     )
 
     def results(self, index: Index) -> Results:
-        options: dict[str, Any] = self.model_dump(include=set(vars(_DEFAULT)), exclude_none=True)
+        options = {name: getattr(self, name) for name in self.model_fields_set & vars(_DEFAULT).keys()}
         return index.search(
             self.q, self.k, offset=self.offset, filter=self.conditions(), plain=self.plain,
             relevant=self.like, **options,
@@ -68,6 +72,9 @@ class Ranking(Matching):
 
 class Search(Ranking):
     explain: bool = Field(False, description="Give the parts that add up to each score")
+
+    def answer(self, index: Index) -> dict[str, Any]:
+        return self.results(index).to_json(self.explain)
 
 
 class Choices(Matching):

@@ -4,9 +4,14 @@ import os
 import socket
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from ipaddress import ip_address
+from pathlib import Path
 
 import uvicorn
+from fastapi import FastAPI
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.supervisors import Multiprocess
 
 from senseir.errors import UsageError
 from senseir.index import Index
@@ -16,6 +21,27 @@ from senseir.web.choices import sense_choices
 from senseir.web.parameters import MAX_ADDRESS_BYTES
 
 _SECONDS_TO_FINISH = 3  # for requests under way at Ctrl+C
+_SECONDS_TO_ANSWER = 120  # before a worker counts as hung; on a first run it is compiling
+
+
+class _BoundedProtocol(HttpToolsProtocol):
+    """httptools parses several times faster than h11, but would collect headers without end."""
+
+    _header_bytes = 0
+
+    def data_received(self, data: bytes) -> None:
+        self._header_bytes += len(data)
+        super().data_received(data)
+        if self._header_bytes > 2 * MAX_ADDRESS_BYTES and not self.transport.is_closing():
+            self.send_400_response("The request's address and headers are too long.")
+
+    def on_body(self, body: bytes) -> None:
+        self._header_bytes = 0
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        self._header_bytes = 0
+        super().on_message_complete()
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -58,25 +84,39 @@ def _warm_up(index: Index) -> None:
     sense_choices(index, word, None, {})
 
 
-def run(index: Index, host: str, port: int, names: Sequence[str], announce: Callable[[str], None]) -> None:
+def _worker_app(path: Path, hosts: Sequence[str]) -> FastAPI:
+    """Open the index in this process. All workers map the same files, so they share that memory."""
+    app = create_app(Index.open(path), hosts)
+    _warm_up(app.state.latest())
+    return app
+
+
+def run(
+    path: Path, *, host: str, port: int, names: Sequence[str], workers: int, announce: Callable[[str], None]
+) -> None:
     """Serve until interrupted."""
+    documents = len(Index.open(path))
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
-        app = create_app(index, accepted_hosts(host, address, names))
-        documents = len(index)
-        del index  # or its files would stay on disk after later commits have replaced them
-        _warm_up(app.state.latest())
+        make_app = partial(_worker_app, path, accepted_hosts(host, address, names))
+        config = uvicorn.Config(
+            make_app() if workers == 1 else make_app,
+            factory=workers > 1,
+            workers=workers,
+            http=_BoundedProtocol,
+            ws="none",
+            log_level="warning",
+            access_log=False,  # queries are private
+            server_header=False,
+            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+            timeout_worker_healthcheck=_SECONDS_TO_ANSWER,
+        )
         if not ip_address(address).is_loopback:
             announce("Warning: there is no login, so whoever can reach this address can read every document.")
         shown = "localhost" if ip_address(address).is_unspecified else _in_url(address)
         announce(f"Serving {documents:,} documents at http://{shown}:{port}/ (Ctrl+C stops)")
-        config = uvicorn.Config(
-            app,
-            log_level="warning",  # queries are private, so there is no access log
-            server_header=False,
-            ws="none",
-            h11_max_incomplete_event_size=2 * MAX_ADDRESS_BYTES,
-            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
-        )
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+            if workers == 1:
+                uvicorn.Server(config).run([listener])
+            else:
+                Multiprocess(config, [listener]).run()

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from senseir.cli import command
-from senseir.web import api, excerpts
+from senseir.web import api, excerpts, shortcut
 from tests.corpora import TINY, ambiguous_documents
 
 CALLS = {
@@ -158,3 +158,13 @@ def test_a_fields_own_filter_does_not_narrow_its_counts_in_any_spelling(ask):
 def test_a_body_that_is_not_read_as_json_gets_the_remedy(client, body, kind):
     response = client.post("/api/tag", content=body, headers={"Content-Type": kind})
     assert response.status_code == 422 and "Content-Type: application/json" in response.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    "asked", ["q=crane+nest", "q=caf%C3%A9+%FF&k=3&offset=1", "q=bank&q=crane&mode=word"]
+)
+def test_the_short_way_answers_as_the_ordinary_one_does(client, monkeypatch, asked):
+    quick = client.get(f"/api/search?{asked}")
+    monkeypatch.setattr(shortcut, "_QUICK_PARAMETERS", set())
+    ordinary = client.get(f"/api/search?{asked}")
+    assert (quick.status_code, quick.headers, quick.content) == (200, ordinary.headers, ordinary.content)

@@ -1,11 +1,13 @@
 import gc
 import socket
 import weakref
+from urllib.parse import urlsplit
 
 from click.testing import CliRunner
 
 from eval.speed.serving import crowd, serving
 from senseir.cli import command
+from senseir.web.parameters import MAX_ADDRESS_BYTES
 from tests.corpora import TINY
 
 
@@ -56,9 +58,12 @@ def test_a_port_in_use_is_a_plain_error(crane_index):
     assert "Choose another --port" in result.stderr
 
 
-def test_the_command_serves_many_clients_while_another_process_adds(build):
+def test_two_workers_serve_many_clients_while_another_process_adds(build):
     index = build(TINY)
-    with serving(index.path) as address:
+    with serving(index.path, "--workers", "2") as address:
+        with socket.create_connection(("127.0.0.1", urlsplit(address).port), timeout=300) as connection:
+            connection.sendall(b"GET / HTTP/1.1\r\nCookie: ".ljust(2 * MAX_ADDRESS_BYTES + 1, b"a"))
+            assert connection.recv(100).startswith(b"HTTP/1.1 400")  # headers are not collected without end
         trial, added = crowd(address, index.path, ["bank", "river mud", "aple"], seconds=0)
     assert address.startswith("http://127.0.0.1:")
     assert (trial.errors, added) == ([], 3)

@@ -22,9 +22,14 @@ from senseir.extras import requires_extra
     "--allow-host", "names", multiple=True, metavar="NAME",
     help="Also answer requests for this host name, such as a reverse proxy's.",
 )  # fmt: skip
-def serve(index_path: Path, port: int, host: str, names: tuple[str, ...]) -> None:
+@click.option(
+    "--workers", type=click.IntRange(1, 256), default=1, show_default=True,
+    help="Processes that answer requests. They share the index's memory. Use up to one for each core.",
+)  # fmt: skip
+def serve(index_path: Path, port: int, host: str, names: tuple[str, ...], workers: int) -> None:
     """Serve the search page and the JSON API, read-only."""
     with requires_extra("web"):
         from senseir.web.server import run
 
-    run(open_index(index_path), host, port, names, announce=lambda line: warn(one_line(line)))
+    path = open_index(index_path).path
+    run(path, host=host, port=port, names=names, workers=workers, announce=lambda line: warn(one_line(line)))
