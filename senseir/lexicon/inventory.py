@@ -1,5 +1,6 @@
 """Senses as users see them: numbered groups of a word's clusters, with their own names and merges."""
 
+import re
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -16,6 +17,7 @@ from senseir.text.strings import pack
 
 _REMEMBERED_WORDS = 20_000
 _LABELLING_DOCUMENTS = 100
+_NOT_A_WORD = re.compile(r"[/.:@=]|^\W*[A-Za-z]$")  # an address, or a letter as in C#7 and F#m
 
 
 class Inventory:
@@ -105,3 +107,14 @@ class Inventory:
 
     def pinned_clusters(self, word: int, pin: str) -> Bools:
         return np.isin(self.sense_numbers(word), self.pinned_senses(word, pin))
+
+    def is_meant_as_pin(self, word: str, pin: str) -> bool:
+        """Say whether `word#pin` asks for a sense, although the word has none with that number or name.
+
+        It does if the word has senses, or has had named ones. "issue#1234" and a URL's fragment do not.
+        """
+        if _NOT_A_WORD.search(word) or (pin.isdecimal() and len(pin) > 3) or pin.startswith("-"):
+            return False
+        return bool(len(self.sense_numbers(self.word_id(word)))) or self.term(word) in read_edits(
+            self._snapshot
+        )

@@ -70,3 +70,13 @@ def test_a_name_that_could_not_pin_one_sense_is_refused(index, word, sense, name
 def test_a_sense_cannot_be_merged_with_itself(index):
     with pytest.raises(UsageError, match="the same sense"):
         index.merge_senses("crane", 1, 1)
+
+
+def test_an_unknown_name_matches_nothing(crane_index):
+    results = crane_index.search("crane#nest")
+    assert results == [] and "matches nothing" in results.notes[0]
+
+
+@pytest.mark.parametrize("query", ["https://example.org/crane#nest", "C#m crane", "crane#12345", "crane #2"])
+def test_a_hash_that_is_no_pin_leaves_plain_words(crane_index, query):
+    assert crane_index.search(query).ids == crane_index.search(query, plain=True).ids != []

@@ -129,12 +129,12 @@ class Interpretation:
         return _Part(clause, [_Row(term, clause.in_title, prefix=prefix) for term in terms], None)
 
     def _is_pin(self, clause: Clause, word: int) -> bool:
-        """A number that the word lacks matches nothing, so that an old pin never finds another sense."""
+        """A number or name that the word lacks matches nothing, so an old pin never finds other things."""
         assert clause.pin is not None
         if self._inventory.pinned_clusters(word, clause.pin).any():
             return True
         numbers = sorted(set(self._inventory.sense_numbers(word).tolist()))
-        is_pin = bool(numbers) and clause.pin.isdecimal() and len(clause.pin) < 4
+        is_pin = self._inventory.is_meant_as_pin(clause.text, clause.pin)
         outcome = "matches nothing" if is_pin else "was searched as plain words"
         known = f"its senses are {', '.join(map(str, numbers))}" if numbers else "it has no senses here"
         self.notes.append(
