@@ -1,10 +1,9 @@
 """Finding the tokens in UTF-8 text whose ASCII is in lower case."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from senseir.arrays import Bytes, Longs, UInts
-from senseir.compiled import inner_kernel, kernel, signed, unsigned
+from senseir.compiled import inner_kernel, kernel, signed, trailing_zeros, unsigned
 from senseir.text.characters import LETTER, MARK, SEPARATOR, UNSPACED
 from senseir.text.strings import eight_bytes
 
@@ -46,7 +45,7 @@ def _skip_ascii_letters(data: Bytes, at: int, limit: int) -> int:
         chunk = eight_bytes(data, at)
         others = ~(_between(chunk, _A, _Z) | _between(chunk, _ZERO, _NINE)) & _TOP_BITS
         if others:
-            return at + (signed(trailing_zeros(others)) >> 3)  # type: ignore[call-arg]
+            return at + (trailing_zeros(others) >> 3)
         at += 8
     return at
 

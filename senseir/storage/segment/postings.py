@@ -14,11 +14,10 @@ from typing import Any, NamedTuple
 
 import numba
 import numpy as np
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from senseir.arrays import Bytes, Floats, Hashes, Longs, UInt16s, UInts
-from senseir.compiled import inner_kernel, signed, unsigned, view_kernel
+from senseir.compiled import inner_kernel, pointer, signed, unsigned, view_kernel
 
 MAX_DOCUMENTS = 65_536
 POSTINGS_PER_SEEK = 32  # reading this many in order costs about as much as one binary search
@@ -114,19 +113,10 @@ def addresses(arrays: tuple[NDArray[Any], ...]) -> list[int]:
     return [number for array in arrays for number in (array.ctypes.data, array.size)]
 
 
-@intrinsic
-def _pointer(context: Any, address: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
-
-    return numba.types.voidptr(address), generate
-
-
 @view_kernel
 def view(table: Longs, segment: int, place: int, dtype: Any) -> Any:
     """Return array number `place` of a row that addresses() made."""
-    pointer: Any = _pointer(table[segment, 2 * place])  # type: ignore[call-arg]
-    return numba.carray(pointer, table[segment, 2 * place + 1], dtype)
+    return numba.carray(pointer(table[segment, 2 * place]), table[segment, 2 * place + 1], dtype)  # type: ignore[attr-defined]
 
 
 @inner_kernel
