@@ -30,3 +30,14 @@ def read(save, report):
         return [(d.id, d.title, d.text, d.fields) for d in documents]
 
     return read
+
+
+@pytest.fixture
+def read_one(save, report):
+    """Save a file that is one document, and return that document."""
+
+    def read_one(name, content, **options):
+        (document,) = read_documents(save(name, content), ReadOptions(**options), report)
+        return document
+
+    return read_one

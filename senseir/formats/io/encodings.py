@@ -1,6 +1,7 @@
 """Which encoding a file is in."""
 
 import codecs
+import re
 
 # What Windows, Excel and Notepad write. Rarer code pages would only add wrong answers for short files.
 _CANDIDATES = (
@@ -8,15 +9,45 @@ _CANDIDATES = (
     *(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949)),
     *("gb18030", "big5hkscs", "euc_jis_2004"),
 )
+_DECLARATION = re.compile(rb"""<(?:meta\b[^<>]*?charset|\?xml\b[^<>]*?encoding)\s*=\s*["']?([\w-]+)""", re.I)
+# Files that name the first of each pair are written in the second, and browsers read them so.
+_SUPERSETS = {
+    **{"iso8859-1": "cp1252", "iso8859-9": "cp1254", "shift_jis": "cp932", "euc_kr": "cp949"},
+    **{"gb2312": "gb18030", "gbk": "gb18030", "big5": "big5hkscs", "tis-620": "cp874"},
+}
 
 
-def encoding_of(sample: bytes) -> str:
-    """Return the codec for a file that holds these bytes."""
+def declared_encoding(markup: bytes) -> str | None:
+    """Return the codec that HTML or XML names near its start."""
+    found = _DECLARATION.search(markup, 0, 16_384)
+    return codec_named(found[1].decode()) if found else None
+
+
+def codec_named(label: str) -> str | None:
+    """Return the codec for a declared code page. Unicode and ASCII need no declaring, so they give None."""
+    try:
+        "a".encode(label)  # also refuses codecs that are not for text, such as base64
+    except (LookupError, ValueError):
+        return None
+    name = codecs.lookup(label).name
+    is_code_page = name.startswith(("cp", "iso", "mac", "koi", "euc", "gb", "big5", "shift", "tis"))
+    return _SUPERSETS.get(name, name) if is_code_page else None
+
+
+def encoding_of(sample: bytes, declared: str | None = None) -> str:
+    """Return the codec for a file that holds these bytes.
+
+    Valid UTF-8 outweighs a declaration, which an editor leaves as it was when it recodes a file.
+    """
+    if declared and declared.startswith("iso2022") and sample.isascii():
+        return declared
     # UTF-8 with a damaged spot is still UTF-8: read as a code page, all of it would be garbled silently.
     text = sample.decode("utf-8", "replace")
     damaged = text.count("\ufffd") - sample.count("\ufffd".encode())
     if b"\0" not in sample and 2 * damaged <= len(text) - len(text.encode("ascii", "ignore")):
         return "utf-8"
+    if declared and b"\0" not in sample[:100]:
+        return declared
 
     import chardet  # loads its models, which UTF-8 files never need
 

@@ -14,7 +14,7 @@ import ncompress
 from xopen import xopen
 
 from senseir.errors import DataError
-from senseir.formats.io.encodings import encoding_of
+from senseir.formats.io.encodings import declared_encoding, encoding_of
 from senseir.limits import MAX_RECORD_BYTES
 
 FilePath = str | os.PathLike[str]
@@ -50,6 +50,14 @@ def format_suffix(path: FilePath) -> str:
     return name[name.rindex(".") :] if "." in name else ""
 
 
+def file_stem(path: str) -> str:
+    """Return the name in a path with slashes, without its suffixes: "Notes" for "old/Notes.md.gz"."""
+    name = path.rpartition("/")[2]
+    if name.lower().endswith(COMPRESSION_SUFFIXES):
+        name = name.rpartition(".")[0]
+    return name.rpartition(".")[0] or name
+
+
 @dataclass(slots=True)
 class InputFile:
     """An open, decompressed file. `head` can be looked at freely; the content can be read once."""
@@ -58,6 +66,11 @@ class InputFile:
     head: bytes  # the first chunk, undecoded
     rest: IO[bytes]
     encoding: str | None = None  # None until the bytes show it
+    declared: str | None = None  # the code page that the content names
+
+    def honour_declared_encoding(self) -> None:
+        """Take the word of HTML or XML for its code page. Call this before reading."""
+        self.declared = declared_encoding(self.head)
 
     def preview(self) -> str:
         """Return the start of the text, for telling formats apart."""
@@ -142,11 +155,11 @@ class InputFile:
         for chunk in chunks:
             if encoding is None:
                 # ASCII reads the same in every code page, so the choice waits for the first other byte.
-                if chunk.isascii() and b"\0" not in chunk:
+                if chunk.isascii() and b"\0" not in chunk and not (self.declared and b"\x1b" in chunk):
                     yield chunk
                     continue
                 chunk += next(chunks, b"")
-                encoding = self.encoding = encoding_of(chunk)
+                encoding = self.encoding = encoding_of(chunk, self.declared)
             if encoding == "utf-8":
                 yield chunk
                 continue

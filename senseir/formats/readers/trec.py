@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from senseir.errors import DataError
 from senseir.formats.document import Document
-from senseir.formats.io.encodings import encoding_of
+from senseir.formats.io.encodings import declared_encoding, encoding_of
 from senseir.formats.io.files import InputFile, require_decoded, too_large
 from senseir.formats.records.conversion import checked
 from senseir.formats.records.options import ReadContext
@@ -36,7 +36,7 @@ def read_trec(file: InputFile, context: ReadContext) -> Iterator[Document]:
     for line, opening, content, is_closed in pieces:
         try:
             if is_crawl:
-                text = content.decode(encoding_of(content), "replace")
+                text = content.decode(encoding_of(content, declared_encoding(content)), "replace")
             else:
                 text = require_decoded(content.decode("utf-8", "surrogateescape"), file.name, line)
             if opening and is_closed:
@@ -82,10 +82,12 @@ def _document(opening: str, body: str, source: str, line: int) -> Document:
     header, body = _cut("dochdr", body)
     for name in _BOOKKEEPING if not header else ("docoldno",):
         _, body = _cut(name, body)
+    outline = None
     if header:
-        from senseir.formats.readers.markup import html_text
+        from senseir.formats.prose.html import page_text
 
-        title, text = html_text(body, source, line)
+        page, builder = page_text(body, source, line)
+        title, text, outline = page.title, builder.text(), builder.outline()
         fields = {"url": next((word for word in header.split()[:1] if "://" in word), "")}
     else:
         title, body = _cut(_TITLE, body)
@@ -93,7 +95,7 @@ def _document(opening: str, body: str, source: str, line: int) -> Document:
         title, text = " ".join(_plain(title).split()) or attributes.get("title", ""), _plain(body)
         fields = {"date": " ".join(_plain(date).split()), "url": attributes.get("url", "")}
     filled = {name: value for name, value in fields.items() if value}
-    return checked(Document(identifier, title, text, filled, source, line))
+    return checked(Document(identifier, title, text, filled, source, line, outline=outline))
 
 
 def _cut(names: str, body: str) -> tuple[str, str]:

@@ -104,7 +104,7 @@ def layout_of(names: tuple[str, ...], options: ReadOptions) -> Layout:
     if not texts and (others or title is None):
         remedy = 'Add a "text", or name its column with --text-column.'
         raise RecordError(f"there is no text among {_listed(names)}", remedy)
-    return Layout(id_name, title, tuple(texts), tuple((name, _stored_name(name, names)) for name in others))
+    return Layout(id_name, title, tuple(texts), tuple((name, stored_name(name, names)) for name in others))
 
 
 def _leading_key(names: Sequence[str]) -> str | None:
@@ -112,7 +112,7 @@ def _leading_key(names: Sequence[str]) -> str | None:
     return names[0] if names and re.search(r"(?i:[ _-]id)$|[a-z]I[dD]$", names[0]) else None
 
 
-def _stored_name(name: str, names: Sequence[str]) -> str:
+def stored_name(name: str, names: Sequence[str]) -> str:
     """Keep a field from hiding the id, title or text that came from another column."""
     stored = name
     while stored in _RESERVED or (stored != name and stored in names):

@@ -66,7 +66,9 @@ def checked(document: Document) -> Document:
     """Return a document that a reader put together, held to the same rules as a record."""
     record = {**(document.fields or {}), "id": document.id, "title": document.title, "text": document.text}
     layout = Layout("id", "title", ("text",), tuple((name, name) for name in document.fields or ()))
-    return laid_out(record, layout, document.source, document.line)
+    result = laid_out(record, layout, document.source, document.line)
+    result.outline = document.outline
+    return result
 
 
 def well_formed(text: str) -> str:

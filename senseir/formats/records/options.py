@@ -7,7 +7,10 @@ from dataclasses import dataclass, field
 
 from senseir.errors import DataError, UsageError
 
-FORMATS = ("jsonl", "json", "csv", "parquet", "trec", "smart", "text", "markdown", "html", "docx", "pdf")
+FORMATS = (
+    *("jsonl", "json", "csv", "parquet", "trec", "smart", "mbox"),
+    *("text", "rst", "markdown", "html", "docx", "pdf", "epub", "ipynb", "eml"),
+)
 
 
 class NotDocumentsError(DataError):
@@ -53,19 +56,24 @@ class ReadReport:
     skipped: list[str] = field(default_factory=list)  # each bad record's place and fault
     not_indexed: list[tuple[str, str]] = field(default_factory=list)  # path in a folder, and the reason
     guessed_encodings: list[tuple[str, str]] = field(default_factory=list)  # path and code page
+    partly_read: list[tuple[str, str]] = field(default_factory=list)  # path, and what was left out of it
+    columns: list[tuple[str, str]] = field(default_factory=list)  # path, and the role of each column
     notes: list[str] = field(default_factory=list)
 
     def extend(self, other: "ReadReport") -> None:
-        self.skipped += other.skipped
-        self.not_indexed += other.not_indexed
-        self.guessed_encodings += other.guessed_encodings
-        self.notes += other.notes
+        for name, entries in vars(other).items():
+            if entries:
+                getattr(self, name).extend(entries)
 
     def messages(self) -> list[str]:
         """Return lines for the user: every skipped record, and the files left out, counted by reason."""
         lines = [f"Skipped {fault}" for fault in self.skipped]
         for reason, count, paths in _grouped(self.not_indexed):
             lines.append(f"Not indexed ({count:,}), {reason}: {paths}")
+        for what, _, paths in _grouped(self.partly_read):
+            lines.append(f"Left out {what}: {paths}")
+        for roles, _, paths in _grouped(self.columns):
+            lines.append(f"Columns of {paths}: {roles}.")
         for encoding, _, paths in _grouped(self.guessed_encodings):
             lines.append(f"Not UTF-8, and read as {encoding} (if that is wrong, use --encoding): {paths}")
         return lines + self.notes

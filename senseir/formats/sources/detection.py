@@ -17,14 +17,27 @@ _SUFFIXES = {
     "csv": ".csv .tsv .tab .psv",
     "parquet": ".parquet .pq",
     "trec": ".trec .trectext .trecweb",
-    "text": ".txt .text .rst .log .tex .org .adoc",
+    "text": ".txt .text .log .tex .org .adoc",
+    "rst": ".rst .rest",
     "markdown": ".md .markdown .mdx",
     "html": ".html .htm .xhtml",
     "docx": ".docx",
     "pdf": ".pdf",
+    "epub": ".epub",
+    "ipynb": ".ipynb",
+    "eml": ".eml",
+    "mbox": ".mbox .mbx",
 }
 FORMAT_OF_SUFFIX = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-RECORD_FORMATS = ("jsonl", "json", "csv", "parquet", "trec", "smart")  # their records bring their own ids
+RECORD_FORMATS = (
+    "jsonl",
+    "json",
+    "csv",
+    "parquet",
+    "trec",
+    "smart",
+    "mbox",
+)
 
 _TREC = re.compile(r"(?:<[^<>]*+>\s*+)*?<doc(?:\s[^<>]*\b(?:id|docno)\s*=|[\s>].*?<docno)", re.I | re.DOTALL)
 _SMART = re.compile(r"\.I\s+\S+\s*\n\.[A-Z]\s")

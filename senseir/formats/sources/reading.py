@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pkgutil import resolve_name
 
 from senseir.errors import DataError, MissingExtraError
 from senseir.formats.document import Document
 from senseir.formats.io.files import STANDARD_INPUT, FilePath, InputFile, format_suffix, open_file
 from senseir.formats.readers.libraries import IR_DATASETS, WHOOSH, read_ir_dataset, read_whoosh
-from senseir.formats.records.conversion import checked
 from senseir.formats.records.options import FORMATS, NotDocumentsError, ReadContext, ReadOptions, ReadReport
 from senseir.formats.sources.detection import RECORD_FORMATS, detect_format
 from senseir.formats.sources.folders import SourceFile, base_folder, source_files
@@ -30,16 +30,22 @@ _ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar")
 
 # Imported when first needed: most builds read one format.
 _READERS = {
-    "jsonl": "jsonl:read_jsonl",
-    "json": "json_values:read_json",
-    "csv": "spreadsheets:read_spreadsheet",
-    "parquet": "parquet:read_parquet",
-    "trec": "trec:read_trec",
-    "smart": "smart:read_smart",
-    "markdown": "markup:read_markdown",
-    "html": "markup:read_html",
-    "docx": "office:read_docx",
-    "pdf": "office:read_pdf",
+    "jsonl": "readers.jsonl:read_jsonl",
+    "json": "readers.json_values:read_json",
+    "csv": "readers.spreadsheets:read_spreadsheet",
+    "parquet": "readers.parquet:read_parquet",
+    "trec": "readers.trec:read_trec",
+    "smart": "readers.smart:read_smart",
+    "mbox": "prose.message:read_mbox",
+    "eml": "prose.message:read_message",
+    "text": "prose.plain:read_plain_text",
+    "rst": "prose.plain:read_restructured_text",
+    "markdown": "prose.markdown:read_markdown",
+    "html": "prose.html:read_html",
+    "docx": "prose.docx:read_docx",
+    "pdf": "prose.pdf:read_pdf",
+    "epub": "prose.epub:read_epub",
+    "ipynb": "prose.notebook:read_notebook",
 }
 
 
@@ -78,11 +84,12 @@ def read_file(
             if opened.head or file.path != STANDARD_INPUT:
                 kind = context.options.format or _format_of(opened, context)
                 yield from _reader(kind)(opened, context)
-            if opened.encoding != context.options.encoding and not str(opened.encoding).startswith("utf"):
+            is_known = opened.encoding in (None, context.options.encoding, opened.declared)
+            if not is_known and not str(opened.encoding).startswith("utf"):
                 context.report.guessed_encodings.append((file.name, str(opened.encoding)))
     except (DataError, MissingExtraError) as error:
         # A folder holds all sorts. Only a fault among a collection's records stops the build.
-        is_among_records = kind in RECORD_FORMATS or format_suffix(file.name) in (".jsonl", ".trec")
+        is_among_records = kind in RECORD_FORMATS
         if context.in_folder and (not is_among_records or isinstance(error, NotDocumentsError | ImportError)):
             context.report.not_indexed.append((file.name, _reason(error, file.name, kind)))
         elif context.options.skip_bad and not isinstance(error, NotDocumentsError | ImportError):
@@ -104,12 +111,10 @@ def _format_of(file: InputFile, context: ReadContext) -> str:
     return kind
 
 
+@cache
 def _reader(kind: str) -> Reader:
-    return _read_text if kind == "text" else resolve_name(f"senseir.formats.readers.{_READERS[kind]}")
-
-
-def _read_text(file: InputFile, context: ReadContext) -> Iterator[Document]:
-    yield checked(Document(context.file_id, "", file.text(), None, file.name))
+    reader: Reader = resolve_name(f"senseir.formats.{_READERS[kind]}")
+    return reader
 
 
 def _reason(error: Exception, name: str, kind: str | None) -> str:

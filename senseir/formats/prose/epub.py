@@ -1,0 +1,92 @@
+"""EPUB books: the chapters in reading order, as one document."""
+
+import posixpath
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from lxml import etree
+
+from senseir.errors import DataError
+from senseir.formats.document import Document, Section
+from senseir.formats.io.encodings import declared_encoding, encoding_of
+from senseir.formats.io.files import InputFile
+from senseir.formats.io.packages import open_package
+from senseir.formats.prose.builder import TextBuilder
+from senseir.formats.prose.html import add_html
+from senseir.formats.records.options import ReadContext
+
+_FIELDS = {"creator": "authors", "date": "date", "language": "language", "publisher": "publisher"}
+# XHTML may close these in their opening tag. To an HTML parser, they would then hold the rest of the page.
+_EMPTY_ELEMENT = re.compile(r"<(?:title|script|style|iframe|textarea)\b[^<>]*+(?<=/)>")
+
+
+def read_epub(file: InputFile, context: ReadContext) -> Iterator[Document]:
+    """Yield the book. A heading's anchor is its chapter's file, and its own fragment if it has one."""
+    builder = TextBuilder()
+    with open_package(file, "EPUB file") as stream, zipfile.ZipFile(stream) as book:
+        path = _xml(book, "META-INF/container.xml").find(".//{*}rootfile").get("full-path")
+        package, folder = _xml(book, path), posixpath.dirname(path)
+        items = {item.get("id"): item for item in package.iterfind(".//{*}manifest/{*}item")}
+        labels, encrypted = _chapter_labels(book, folder, items), _encrypted(book)
+        for reference in dict.fromkeys(r.get("idref") for r in package.iterfind(".//{*}itemref")):
+            item = items[reference]
+            if "nav" in item.get("properties", "").split() or "html" not in item.get("media-type", "html"):
+                continue
+            href = unquote(item.get("href"))
+            if (member := posixpath.normpath(posixpath.join(folder, href))) in encrypted:
+                raise DataError.at(file.name, None, "the book is encrypted", "Use a copy without DRM.")
+            _add_chapter(builder, book.read(member), href, labels.get(href, ""), file.name)
+        fields = {field: _metadata(package, name) for name, field in _FIELDS.items()}
+        title = " ".join((package.findtext(".//{*}metadata//{*}title") or "").split())
+    filled = {name: value for name, value in fields.items() if value}
+    yield builder.document(file, context, title or builder.first_heading(), filled)
+
+
+def _add_chapter(builder: TextBuilder, content: bytes, href: str, label: str, source: str) -> None:
+    first, end = len(builder.sections), builder.size
+    html = content.decode(encoding_of(content, declared_encoding(content)), "replace").lstrip("\ufeff")
+    add_html(builder, _EMPTY_ELEMENT.sub("", html), source)
+    builder.sections[first:] = [
+        section._replace(anchor=f"{href}#{section.anchor}" if section.anchor else href)
+        for section in builder.sections[first:]
+    ]
+    if label and len(builder.sections) == first and builder.size > end:  # its title is a styled paragraph
+        builder.sections.append(Section(end + 2 * (end > 0), 1, label, href))
+
+
+def _chapter_labels(book: zipfile.ZipFile, folder: str, items: dict[str, Any]) -> dict[str, str]:
+    """Return the name that the table of contents gives each file."""
+    labels: dict[str, str] = {}
+    for item in items.values():
+        href = unquote(item.get("href", ""))
+        member = posixpath.normpath(posixpath.join(folder, href))
+        if not ("nav" in item.get("properties", "").split() or href.endswith(".ncx")):
+            continue
+        contents = _xml(book, member) if member in book.NameToInfo else None
+        for entry in () if contents is None else contents.iter("{*}a", "{*}navPoint"):
+            link = entry if entry.get("href") else entry.find("{*}content")
+            if link is not None:
+                target = unquote(link.get("href") or link.get("src", "")).partition("#")[0]
+                label = "".join(entry.itertext()) if link is entry else entry.findtext(".//{*}text") or ""
+                target = posixpath.normpath(posixpath.join(posixpath.dirname(href), target))
+                labels.setdefault(target, " ".join(label.split()))
+    return labels
+
+
+def _encrypted(book: zipfile.ZipFile) -> set[str]:
+    if "META-INF/encryption.xml" not in book.NameToInfo:
+        return set()
+    references = _xml(book, "META-INF/encryption.xml").iter("{*}CipherReference")
+    return {unquote(reference.get("URI", "")) for reference in references}
+
+
+def _metadata(package: Any, name: str) -> str:
+    values = [" ".join((e.text or "").split()) for e in package.iterfind(f".//{{*}}metadata//{{*}}{name}")]
+    return "; ".join(filter(None, values if name == "creator" else values[:1]))
+
+
+def _xml(book: zipfile.ZipFile, member: str) -> Any:
+    return etree.fromstring(book.read(member), etree.XMLParser(recover=True, resolve_entities=False))

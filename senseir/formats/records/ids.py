@@ -1,0 +1,29 @@
+"""Ids for records that bring none."""
+
+import json
+
+from xxhash import xxh3_128_hexdigest
+
+_DIGITS = 20  # 80 bits: among a billion records, two share an id with a chance of 4 in 10 million
+
+
+def content_id(content: object) -> str:
+    """Return an id that depends on a record's JSON values alone, and not on its file or its position.
+
+    Indexes keep these ids, so the recipe must never change.
+    """
+    return xxh3_128_hexdigest(json.dumps(content, sort_keys=True, separators=(",", ":")).encode())[:_DIGITS]
+
+
+class DistinctIds:
+    """Chooses the ids of one file's records, whose natural keys (a DOI, say) may be missing or repeated."""
+
+    def __init__(self) -> None:
+        self._content_of_key: dict[str, str] = {}
+
+    def choose(self, key: str, content: object) -> str:
+        """Return the key, unless it is empty or an earlier record with other content has it."""
+        digest = content_id(content)
+        if not key:
+            return digest
+        return key if self._content_of_key.setdefault(key, digest) == digest else f"{key}#{digest}"
