@@ -19,7 +19,7 @@ def test_text_that_looks_like_markup_is_kept(read_one, text):
 
 def test_real_markup_goes_and_code_and_rows_keep_their_lines(read_one):
     markdown = (
-        'The *river* <b>[bank](http://a.example)</b><br>mud\n\n'
+        "The *river* <b>[bank](http://a.example)</b><br>mud\n\n"
         '<p align="center">logo\n\n<style>\np {}\n</style>\n\n'
         "```c\nif (a)\n    List<B> c;\n```\n\n| a | b |\n|---|---|\n| c | d |\n"
     )
