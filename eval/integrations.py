@@ -46,19 +46,18 @@ def through_opensearch(index: Index, collection: Collection) -> Scores:
 
 
 def through_qdrant(index: Index, collection: Collection) -> Scores:
-    from qdrant_client import QdrantClient, models
+    from qdrant_client import QdrantClient
 
-    from senseir.integrations.qdrant import points, query_vector
+    from senseir.integrations.qdrant import QdrantSearcher
+    from senseir.integrations.qdrant import load as load_into_qdrant
 
     encoder, client = index.encoder(), QdrantClient(":memory:")
-    client.create_collection("all", sparse_vectors_config={"senseir": models.SparseVectorParams()})
-    client.upload_points("all", points(encoder))
-    run = {}
-    for topic, query in collection.topics.items():
-        vector = query_vector(encoder, query, plain=True)
-        found = client.query_points("all", vector, using="senseir", limit=DEPTH, with_payload=["id"]).points
-        run[topic] = {point.payload["id"]: point.score for point in found if point.payload}
-    return run
+    load_into_qdrant(encoder, client, "all")
+    searcher = QdrantSearcher(encoder, client, "all")
+    return {
+        topic: {hit.id: hit.score for hit in searcher.search(query, DEPTH, plain=True)}
+        for topic, query in collection.topics.items()
+    }
 
 
 def through_pyterrier(index: Index, collection: Collection) -> Scores:

@@ -31,6 +31,15 @@ def _seed(random_state: RandomState) -> int:
     return int(random_state if isinstance(random_state, int | np.integer) else generator.randint(2**31))
 
 
+def _texts(X: Any, name: str = "X") -> list[str]:
+    """Read texts once, from any iterable or from a table of one column, which would pass for its header."""
+    if getattr(X, "ndim", 1) == 2 or hasattr(X, "columns"):
+        if X.shape[1] != 1:
+            raise UsageError(f"{name} has {X.shape[1]} columns. Pass only the one that holds the texts.")
+        X = np.asarray(X, object)[:, 0]
+    return listed_texts(name, X)
+
+
 class _TextEstimator(BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -56,21 +65,26 @@ class ContextGroupDiscriminator(TransformerMixin, ClusterMixin, _TextEstimator):
 
     def fit(self, X: Iterable[str], y: object = None) -> Self:
         self.discrimination_ = found = discriminate(
-            X, self.word, self.n_clusters, settings=self.settings, features=self.features,
-            background=self.background, sharpen=self.sharpen, analyzer=Analyzer(self.language),
-            seed=_seed(self.random_state),
+            _texts(X), self.word, self.n_clusters, settings=self.settings, features=self.features,
+            background=_texts(self.background, "background"), sharpen=self.sharpen,
+            analyzer=Analyzer(self.language), seed=_seed(self.random_state),
         )  # fmt: skip
         self.labels_, self.cluster_centers_ = found.labels, found.sense_vectors
         return self
 
+    def fit_transform(self, X: Iterable[str], y: object = None) -> Floats:
+        """Reads X once, so it may be a generator."""
+        texts = _texts(X)
+        return self.fit(texts).transform(texts)
+
     def predict(self, X: Iterable[str]) -> Longs:
         check_is_fitted(self)
-        return self.discrimination_.predict(X)
+        return self.discrimination_.predict(_texts(X))
 
     def transform(self, X: Iterable[str]) -> Floats:
         """Return (texts, clusters) cosines between context vectors and sense vectors."""
         check_is_fitted(self)
-        return self.discrimination_.cosines(X)
+        return self.discrimination_.cosines(_texts(X))
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         check_is_fitted(self)
@@ -100,7 +114,7 @@ class SenseVectorizer(TransformerMixin, _TextEstimator):  # type: ignore[misc]
 
     def transform(self, X: Iterable[str]) -> csr_matrix:
         check_is_fitted(self)
-        return self._count(tokenize(listed_texts("X", X), analyzer=self._analyzer, vocabulary=self._words)[1])
+        return self._count(tokenize(_texts(X), analyzer=self._analyzer, vocabulary=self._words)[1])
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         check_is_fitted(self)
@@ -110,9 +124,7 @@ class SenseVectorizer(TransformerMixin, _TextEstimator):  # type: ignore[misc]
         if self.unit not in ("sense", "cluster"):
             raise UsageError(f"Unknown unit {self.unit!r}. Choose from: sense, cluster.")
         settings, analyzer = self.settings or SenseSettings(), Analyzer(self.language)
-        words, batch = tokenize(
-            listed_texts("X", texts), analyzer=analyzer, vocabulary_size=settings.vocabulary_size
-        )
+        words, batch = tokenize(_texts(texts), analyzer=analyzer, vocabulary_size=settings.vocabulary_size)
         if words.is_stop.all():
             raise DataError("The texts have nothing but stop words. Check them, and the language.")
         self.model_ = train(words, InMemory(batch.split(_BATCH_TOKENS)), settings, _seed(self.random_state))

@@ -11,8 +11,7 @@ from tests.corpora import TINY, ambiguous_documents
 
 opensearchpy = pytest.importorskip("opensearchpy")
 
-from senseir.integrations import opensearch  # noqa: E402
-from senseir.integrations.opensearch import OpenSearchSearcher, connect, load  # noqa: E402
+from senseir.integrations.opensearch import OpenSearchSearcher, connect, load, loading  # noqa: E402
 
 server = pytest.mark.server
 
@@ -22,7 +21,7 @@ PRECISION = 2**-8  # a rank feature keeps nine significant bits
 @pytest.fixture
 def place(opensearch_url, monkeypatch):
     """A client and an unused name."""
-    monkeypatch.setattr(opensearch, "_PAUSES", (0, 0, 0))
+    monkeypatch.setattr(loading, "_PAUSES", (0, 0, 0))
     return connect(opensearch_url)
 
 
@@ -82,8 +81,8 @@ def test_hits_have_their_documents_and_can_be_filtered(crane_index, place):
     wanted = [{"term": {"keywords.topic": "machine"}}, {"range": {"numbers.year": {"gte": 1999}}}]
     hits = searcher.search("crane", 100, filter={"bool": {"filter": wanted}})
     expected = crane_index.search("crane", 100, filter={"topic": "machine", "year": 1999})
-    assert hits and {(h.id, h.title, h.text, *h.fields.items()) for h in hits} == {
-        (h.id, h.title, h.text, *h.fields.items()) for h in expected
+    assert hits and {(h.id, h.title, h.text, *sorted(h.fields.items())) for h in hits} == {
+        (h.id, h.title, h.text, *sorted(h.fields.items())) for h in expected
     }
 
 
@@ -205,3 +204,64 @@ def test_a_server_that_is_down_is_a_plain_error(crane_index):
             command, ["export", "--index", str(crane_index.path), "--opensearch", url]
         )
     assert result.exit_code == 1 and "Check the address" in result.stderr and "secret" not in result.output
+
+
+@server
+def test_a_running_searcher_never_scores_another_encoders_export(crane_index, build, place):
+    old = build(ambiguous_documents(50))
+    load(old.encoder(), *place)
+    searcher = OpenSearchSearcher(old.encoder(), *place)
+    old.add([{"id": "new", "text": "zebra"}])  # the senses stay, so the searcher goes on
+    load(old.encoder(), *place, overwrite=True)
+    assert searcher.search("crane nest")
+    load(crane_index.encoder(), *place, overwrite=True)
+    with pytest.raises(StorageError, match="other senses"):
+        searcher.search("crane nest")
+    assert not place[0].search(index=place[1], body=searcher.body("crane nest"))["hits"]["hits"]
+
+
+@server
+def test_vectors_survive_an_update_and_a_reindex(build, place):
+    (client, name), index = place, build(TINY)
+    load(index.encoder(), client, name)
+    client.update(index=name, id="d1", body={"doc": {"keywords": {"seen": "yes"}}}, refresh=True)
+    assert_scores_alike(OpenSearchSearcher(index.encoder(), client, name), index, "bank")
+    [mappings] = client.indices.get_mapping(index=name).values()
+    client.indices.create(index=f"{name}-copy", body=mappings)
+    client.reindex(body={"source": {"index": name}, "dest": {"index": f"{name}-copy"}}, refresh=True)
+    assert_scores_alike(OpenSearchSearcher(index.encoder(), client, f"{name}-copy"), index, "bank")
+
+
+@server
+@pytest.mark.parametrize("first", [1_234_567_890_123_456_789, 9_934_567_890_123_456_789, -(2**62)])
+def test_long_integers_are_told_apart(build, place, first):
+    index = build([{"id": str(step), "text": "bank", "tweet": first + step} for step in range(3)])
+    load(index.encoder(), *place)
+    searcher = OpenSearchSearcher(index.encoder(), *place)
+    for wanted in ({"term": {"numbers.tweet": first + 2}}, {"range": {"numbers.tweet": {"gt": first + 1}}}):
+        assert [(hit.id, hit.fields) for hit in searcher.search("bank", filter=wanted)] == [
+            ("2", {"tweet": first + 2})
+        ]
+
+
+@server
+def test_terms_and_fields_that_differ_by_a_dot_stay_apart(build, place):
+    index = build(
+        [{"id": "dot", "text": "pi 3.14", "a": {"b": 1}}, {"id": "bar", "text": "pi 3_14", "a_b": 1}]
+    )
+    load(index.encoder(), *place)
+    searcher = OpenSearchSearcher(index.encoder(), *place)
+    for query in ("3.14", "3_14"):
+        assert_scores_alike(searcher, index, query)
+    for name, expected in (("a_b", "bar"), ("a%2Eb", "dot")):
+        assert [hit.id for hit in searcher.search("pi", filter={"term": {f"numbers.{name}": 1}})] == [
+            expected
+        ]
+
+
+@server
+def test_hundreds_of_numeric_fields_can_be_filtered(build, place):
+    index = build([{"id": str(n), "text": "bank", **{f"f{m}": m + n for m in range(600)}} for n in range(2)])
+    load(index.encoder(), *place)
+    hits = OpenSearchSearcher(index.encoder(), *place).search("bank", filter={"term": {"numbers.f599": 600}})
+    assert [hit.id for hit in hits] == ["1"]

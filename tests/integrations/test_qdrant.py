@@ -1,19 +1,80 @@
 import pytest
 
-qdrant_client = pytest.importorskip("qdrant_client")
+from senseir import DataError, StorageError
+from tests.corpora import TINY, ambiguous_documents
 
-from senseir.integrations.qdrant import points, query_vector  # noqa: E402
+models = pytest.importorskip("qdrant_client").models
+
+from qdrant_client import QdrantClient  # noqa: E402
+
+from senseir.integrations import qdrant  # noqa: E402
+from senseir.integrations.qdrant import QdrantSearcher, load, points, query_vector  # noqa: E402
 
 
-def test_qdrant_scores_as_the_index_does_and_a_second_upload_replaces_the_first(crane_index):
-    encoder, client = crane_index.encoder(), qdrant_client.QdrantClient(":memory:")
-    client.create_collection(
-        "c", sparse_vectors_config={"senseir": qdrant_client.models.SparseVectorParams()}
-    )
-    for _ in range(2):
-        client.upload_points("c", points(encoder))
-    assert client.count("c").count == len(crane_index)
+@pytest.fixture
+def client():
+    return QdrantClient(":memory:")
+
+
+def scores(hits):
+    return {hit.id: hit.score for hit in hits}
+
+
+def test_qdrant_scores_and_filters_as_the_index_does(crane_index, client):
+    assert load(crane_index.encoder(), client, "news") == len(crane_index)
+    searcher = QdrantSearcher(crane_index.encoder(), client, "news")
     for query in ("crane", "crane nest", "bank#1 steel", "title:crane", "zzz", "the"):
-        found = client.query_points("c", query_vector(encoder, query), using="senseir", limit=400).points
-        expected = {hit.id: hit.score for hit in crane_index.search(query, 400)}
-        assert {point.payload["id"]: point.score for point in found} == pytest.approx(expected, rel=1e-5)
+        expected = scores(crane_index.search(query, 400, mode="combined"))
+        assert scores(searcher.search(query, 400)) == pytest.approx(expected, rel=1e-5)
+    year = models.Filter(must=[models.FieldCondition(key="fields.year", match=models.MatchValue(value=1995))])
+    assert set(scores(searcher.search("crane", 400, filter=year))) == set(
+        crane_index.search("crane", 400, filter={"year": 1995}).ids
+    )
+
+
+def test_a_running_searcher_never_scores_another_encoders_export(crane_index, build, client):
+    old = build(ambiguous_documents(50)).encoder()
+    with pytest.raises(StorageError, match="does not exist"):
+        QdrantSearcher(old, client, "news")
+    load(old, client, "news")
+    searcher = QdrantSearcher(old, client, "news")
+    with pytest.raises(StorageError, match="overwrite"):
+        load(crane_index.encoder(), client, "news")
+    load(crane_index.encoder(), client, "news", overwrite=True)
+    assert len(client.get_collections().collections) == 1
+    with pytest.raises(StorageError, match="other senses"):
+        searcher.search("crane")
+
+
+def test_points_in_a_collection_of_ones_own_match_only_their_encoder(crane_index, build, client):
+    client.create_collection("own", sparse_vectors_config={"senseir": models.SparseVectorParams()})
+    client.upload_points("own", points(crane_index.encoder()), wait=True)
+    for encoder, expected in ((crane_index.encoder(), 10), (build(ambiguous_documents(50)).encoder(), 0)):
+        found = client.query_points("own", query_vector(encoder, "crane nest"), using="senseir")
+        assert len(found.points) == expected
+    with pytest.raises(StorageError, match="not an export"):
+        load(crane_index.encoder(), client, "own", overwrite=True)
+
+
+def test_batches_are_bounded_and_applied_before_the_next(crane_index, client, monkeypatch):
+    upsert, sizes = client.upsert, []
+
+    def measured(name, batch, wait):
+        assert wait
+        sizes.append(sum(len(point.model_dump_json()) for point in batch))
+        return upsert(name, batch)
+
+    monkeypatch.setattr(client, "upsert", measured)
+    monkeypatch.setattr(qdrant, "_BATCH_BYTES", 20_000)
+    load(crane_index.encoder(), client, "news")
+    assert len(sizes) > 5 and max(sizes) <= 20_000 and client.count("news").count == len(crane_index)
+
+
+def test_a_document_past_the_servers_limit_is_named_and_the_earlier_export_stays(build, client, monkeypatch):
+    earlier = build(TINY).encoder()
+    load(earlier, client, "news")
+    monkeypatch.setattr(qdrant, "_REQUEST_BYTES", 5_000)
+    with pytest.raises(DataError, match="'long'"):
+        load(build({"long": "bank " * 1_000}).encoder(), client, "news", overwrite=True)
+    assert len(client.get_collections().collections) == 1
+    assert len(QdrantSearcher(earlier, client, "news").search("bank")) == 2

@@ -115,3 +115,13 @@ def test_too_little_text_gives_word_counts_and_no_text_is_an_error():
             vectoriser.fit(texts)
     with pytest.raises(UsageError, match="unit"):
         SenseVectorizer(unit="word").fit(TEXTS)
+
+
+@both
+def test_a_generator_or_one_column_gives_a_row_for_each_text(estimator):
+    frame = pytest.importorskip("pandas").DataFrame({"crane": CRANES})
+    expected = dense(clone(estimator).fit_transform(CRANES))
+    for texts in (iter(CRANES), frame, frame["crane"], frame.to_numpy()):
+        np.testing.assert_array_equal(dense(clone(estimator).fit_transform(texts)), expected)
+    with pytest.raises(UsageError, match="2 columns"):
+        clone(estimator).fit(frame.assign(other=""))

@@ -55,9 +55,6 @@ def export(
         user, password = os.environ.get("OPENSEARCH_USER"), os.environ.get("OPENSEARCH_PASSWORD")
         client, name = connect(opensearch, user=user, password=password, ca_certs=ca_certs)
     encoder = open_index(index_path).encoder(**options)
-    if encoder_path:
-        encoder.save(encoder_path)
-        warn(one_line(f"Saved the encoder in {encoder_path}."))
     if output:
         from senseir.integrations.export import write_jsonl
 
@@ -66,3 +63,6 @@ def export(
     if opensearch:
         count = load(encoder, client, name, shards=shards, overwrite=overwrite, progress=True)
         warn(one_line(f"Loaded {count:,} documents into the OpenSearch index {name}."))
+    if encoder_path:  # last, so that a failed export leaves the encoder that fits the earlier one
+        encoder.save(encoder_path)
+        warn(one_line(f"Saved the encoder in {encoder_path}."))

@@ -1,0 +1,70 @@
+"""Searching an export in OpenSearch."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from opensearchpy import OpenSearch
+
+from senseir.integrations.opensearch.connection import reporting_failure_to, stamps_behind
+from senseir.integrations.opensearch.layout import INDEXED_ONLY, STAMP, escaped
+from senseir.integrations.remote import Found, require_stamp, stamp_of
+from senseir.search.encoding.encoder import Encoder
+from senseir.search.encoding.features import CLUSTER
+
+_LARGEST_WINDOW = 10_000
+
+
+class OpenSearchSearcher:
+    """Searches what load() wrote. `max_clauses` leaves a filter some of the server's 1,024."""
+
+    def __init__(self, encoder: Encoder, client: OpenSearch, name: str, max_clauses: int = 1_000) -> None:
+        self.encoder, self.client, self.name, self.max_clauses = encoder, client, name, max_clauses
+        self._check_export()
+
+    def _check_export(self) -> None:
+        with reporting_failure_to("describe the index"):
+            stamps = stamps_behind(self.client, self.name).values()
+        require_stamp(self.encoder, stamps, f"The OpenSearch index {self.name!r}")
+
+    def body(
+        self, query: str, k: int = 10, *, filter: Mapping[str, Any] | None = None, plain: bool = False
+    ) -> dict[str, Any]:
+        """Return the request. `filter` is an OpenSearch query.
+
+        Past the limit on clauses, the words and the strongest clusters find candidates, and the other
+        clauses are added to their scores in rounds of rescoring.
+        """
+        vector = self.encoder.encode_query(query, plain=plain)
+        clauses = [
+            {"rank_feature": {"field": f"vector.{escaped(name)}", "linear": {}, "boost": vector[name]}}
+            for name in sorted(vector, key=lambda name: (CLUSTER in name, -vector[name]))
+        ]
+        size = self.max_clauses
+        first, *others = [clauses[at : at + size] for at in range(0, len(clauses), size)] or [
+            [{"match_none": {}}]
+        ]
+        # The export can be replaced at any moment, so the request itself asks for this encoder's vectors.
+        filters = [{"term": {STAMP: stamp_of(self.encoder)}}, *([filter] if filter else [])]
+        body = {
+            "size": k,
+            "track_total_hits": False,
+            "_source": {"excludes": list(INDEXED_ONLY)},
+            "query": {"bool": {"should": first, "minimum_should_match": 1, "filter": filters}},
+        }
+        window = min(max(10 * k, 1_000), _LARGEST_WINDOW)
+        rounds = [
+            {"window_size": window, "query": {"rescore_query": {"bool": {"should": c}}}} for c in others
+        ]
+        return body | {"rescore": rounds} if rounds else body
+
+    def search(
+        self, query: str, k: int = 10, *, filter: Mapping[str, Any] | None = None, plain: bool = False
+    ) -> list[Found]:
+        body = self.body(query, k, filter=filter, plain=plain)
+        with reporting_failure_to("search"):
+            answer = self.client.search(
+                index=self.name, body=body, params={"allow_partial_search_results": "false"}
+            )
+        if not answer["hits"]["hits"]:
+            self._check_export()
+        return [Found.of(hit["_source"], hit["_score"]) for hit in answer["hits"]["hits"]]
