@@ -7,13 +7,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from senseir.errors import UsageError
 from senseir.filtering.conditions import Filter
 from senseir.formats.document import Document
+from senseir.indexing.arguments import Documents, Ids, as_documents, as_ids
 from senseir.lexicon.annotation import Tag, TaggedDocuments
 from senseir.lexicon.editor import SenseEditor
 from senseir.lexicon.word_senses import WordSenses
@@ -21,7 +22,7 @@ from senseir.search import searcher
 from senseir.search.options import SearchOptions, search_options
 from senseir.search.reader import Reader
 from senseir.search.request import Request
-from senseir.search.results.hits import Hit, Results
+from senseir.search.results.hits import Results
 from senseir.senses.settings import PRESETS, SenseSettings
 from senseir.storage.sense_edits import EDITS, edits_json
 from senseir.storage.snapshot import Snapshot
@@ -34,8 +35,6 @@ if TYPE_CHECKING:
     from senseir.search.encoding.encoder import Encoder, Text
 
 FilePath = str | os.PathLike[str]
-Documents = Iterable[Mapping[str, Any] | Document]
-Ids = Iterable[str | int | Hit] | str | int
 
 
 class Index:
@@ -94,7 +93,7 @@ class Index:
             supervision=read_supervision(labelled, thesaurus, analyzer),
             provisional=bool(provisional),
         )
-        records = documents if isinstance(documents, Files) else _as_documents(documents)
+        records = documents if isinstance(documents, Files) else as_documents(documents)
         notes = build(_folder(path), records, recipe, Resources.of(resources), overwrite, cluster)
         index = cls.open(path)
         index.notes = notes
@@ -253,17 +252,12 @@ class Index:
         Files(folder) picks up the files that are new, edited or removed since the index last read it.
         """
         with self.revision(**resources) as revision:
-            if isinstance(documents, Iterable) or not hasattr(documents, "add_to"):
-                return revision.add(_as_documents(cast(Documents, documents)))[0]
-            return documents.add_to(revision)
+            return revision.add(documents)
 
     def delete(self, ids: Ids, *, purge: bool = False) -> int:
         """Return how many were there. `purge` also retrains, which clears them from the index's files."""
         with self.revision() as revision:
-            count = revision.delete(_as_ids(ids))
-            if purge:
-                revision.retrain()
-        return count
+            return revision.delete(ids, purge=purge)
 
     @contextmanager
     def editing_senses(self, word: str) -> Iterator[SenseEditor]:
@@ -349,44 +343,13 @@ def _sense_settings(senses: SenseSettings | str | bool | None) -> SenseSettings 
     return SenseSettings() if senses else None
 
 
-def _as_documents(records: Documents) -> Iterator[Document]:
-    from senseir.formats.records.conversion import as_document
-
-    if hasattr(records, "itertuples"):  # a data frame would pass for its columns' names
-        raise UsageError('Give a data frame\'s rows as dicts: frame.to_dict("records").')
-    if isinstance(records, str | Mapping) or not (
-        isinstance(records, Iterable) or hasattr(records, "__getitem__")
-    ):
-        raise UsageError(
-            "Give an iterable of documents, such as a list of dicts. To read files, pass senseir.Files(path)."
-        )
-    return (
-        record if type(record) is Document and record.source else as_document(record, f"document {number}", 0)
-        for number, record in enumerate(records, start=1)
-    )
-
-
 def _as_record(document: Document) -> dict[str, Any]:
     return {"id": document.id, "title": document.title, "text": document.text, **(document.fields or {})}
 
 
-def _as_id(value: object) -> str:
-    """Anything else would become a string that is no document's id, and a deletion would do nothing."""
-    if isinstance(value, Hit):
-        return value.id
-    if isinstance(value, bytes | Mapping | list | tuple | None):
-        raise UsageError(f"An id is a string or a whole number, not {type(value).__name__}.")
-    return str(value)
-
-
-def _as_ids(ids: Ids) -> list[str]:
-    is_several = isinstance(ids, Iterable) and not isinstance(ids, str | bytes | Mapping)
-    return list(map(_as_id, ids if is_several else [ids]))  # type: ignore[arg-type]
-
-
 def _addresses(snapshot: Snapshot, ids: Ids) -> list[int]:
     addresses = []
-    for document_id in dict.fromkeys(_as_ids(ids)):
+    for document_id in dict.fromkeys(as_ids(ids)):
         if (address := snapshot.address_of(document_id)) is None:
             raise UsageError(f"The index has no document with the id {document_id!r}.")
         addresses.append(address)

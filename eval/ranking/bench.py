@@ -14,7 +14,7 @@ from eval.datasets import AMBIGUOUS, THE_SEVEN, Collection
 from eval.ranking.guards import DOCSTRINGS, GUARDS
 from senseir import Index
 from senseir.arrays import Doubles, Floats, Longs
-from senseir.index import Documents
+from senseir.indexing.arguments import Documents
 from senseir.search.candidates import Candidates
 from senseir.search.options import SearchOptions
 from senseir.search.query import disambiguation

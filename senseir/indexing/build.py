@@ -3,16 +3,25 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
+from typing import cast
 
 from senseir.errors import StorageError
 from senseir.formats.document import Document
+from senseir.indexing import advice
 from senseir.indexing.distributed import on_cluster, stage_shards
-from senseir.indexing.pipeline import index_all, index_staged
+from senseir.indexing.pipeline import index_staged
 from senseir.indexing.recipe import SUPERVISION, Recipe
 from senseir.indexing.resources import Resources
+from senseir.indexing.segments.duplicates import StagedDocuments
+from senseir.indexing.segments.writing import stage
 from senseir.indexing.sync.files import Files
+from senseir.indexing.sync.ledger import Ledger
+from senseir.indexing.sync.scan import Scan
+from senseir.indexing.sync.versions import Arrival, Versions
+from senseir.indexing.sync.withheld import WITHHELD, Withheld
 from senseir.storage.array_file import json_arrays
 from senseir.storage.manifest import MANIFEST, Manifest
+from senseir.storage.snapshot import Snapshot
 from senseir.storage.transaction import transaction
 
 
@@ -30,10 +39,7 @@ def build(
 ) -> list[str]:  # fmt: skip
     """Commit a new index, and return notes for the user."""
     notes: list[str] = []
-    scan = None
-    if isinstance(documents, Files):
-        scan = documents.start(folder)  # lists the sources, so that a wrong path fails before any writing
-        documents = scan.documents()
+    scan = Scan(documents, folder, Ledger()) if isinstance(documents, Files) else None
     with transaction(folder) as change, on_cluster(cluster, resources, change.folder) as resources:
         if not overwrite:
             _refuse_to_replace(folder)
@@ -45,12 +51,19 @@ def build(
             senses=asdict(recipe.senses) if recipe.senses else None,
             notes={purpose: change.write("notes", json_arrays(value)) for purpose, value in kept.items()},
         )
+        words_only = recipe.senses is None
         if scan and cluster:
             staged = stage_shards(change.folder, recipe.analyzer, scan, resources)
-            manifest = index_staged(change, manifest, staged, recipe, resources, None, notes)
         else:
-            manifest = index_all(change, manifest, documents, recipe, resources, None, notes)
-        for purpose, value in (scan.notes() if scan else {}).items():
+            source = scan.documents(scan.listed) if scan else cast(Iterable[Document], documents)
+            staged = stage(change, recipe.analyzer, source, resources, words_only)
+        batches, withheld = StagedDocuments(change, staged, resources), Withheld()
+        losers = Versions([], withheld, scan.arrival if scan else Arrival()).losers(batches)
+        staged = batches.without(losers, recipe.analyzer)
+        manifest = index_staged(change, manifest, staged, recipe, resources, None, notes)
+        stored = (scan.to_store() if scan else {}) | ({WITHHELD: withheld.to_json()} if withheld else {})
+        for purpose, value in stored.items():
             manifest.notes[purpose] = change.write("notes", json_arrays(value))
+        notes += advice.after_training(Snapshot(change.folder, manifest))
         change.commit(manifest)
-    return notes
+    return [*(scan.files.report.messages() if scan else ()), *notes]

@@ -19,11 +19,10 @@ from senseir.errors import StorageError, UsageError
 from senseir.extras import requires_extra
 from senseir.formats.document import Document
 from senseir.formats.records.options import ReadReport
-from senseir.formats.sources.shards import Shard, plan_shards, read_shard
+from senseir.formats.sources.shards import Shard, read_shard, shards_of
 from senseir.indexing.resources import Resources
-from senseir.indexing.segments.duplicates import refuse_duplicate_ids
 from senseir.indexing.segments.staging import Staged, batches_of, stage_batch
-from senseir.indexing.sync.files import Scan, claim
+from senseir.indexing.sync.scan import Scan, Way
 from senseir.storage import files
 from senseir.text.analyzer import Analyzer
 
@@ -133,26 +132,17 @@ class _ReadShard(NamedTuple):
     reports: dict[str, ReadReport]
 
 
-def _stage_shard(folder: Path, analyzer: Analyzer, batch_bytes: int, shard: Shard) -> _ReadShard:
+def _stage_shard(folder: Path, analyzer: Analyzer, batch_bytes: int, way: Way, shard: Shard) -> _ReadShard:
     read = _ReadShard([], Counter(), {file.id: ReadReport() for file in shard.files})
 
     def documents() -> Iterator[Document]:
         for file in shard.files:
             for document in read_shard(replace(shard, files=(file,)), read.reports[file.id]):
-                read.owned[file.id] += claim(file, document)
+                read.owned[file.id] += way.claim(file, document)
                 yield document
 
     read.staged.extend(stage_batch(folder, analyzer, batch) for batch in batches_of(documents(), batch_bytes))
     return read
-
-
-def _each_file_once(shards: list[Shard]) -> Iterator[Shard]:
-    """Sources may overlap."""
-    seen: set[object] = set()
-    for shard in shards:
-        new = {key: file for file in shard.files if (key := (file.id, shard.span)) not in seen}
-        seen.update(new)
-        yield replace(shard, files=tuple(new.values()))
 
 
 def stage_shards(folder: Path, analyzer: Analyzer, scan: Scan, resources: Resources) -> list[Staged]:
@@ -160,16 +150,18 @@ def stage_shards(folder: Path, analyzer: Analyzer, scan: Scan, resources: Resour
     staged: list[Staged] = []
     owned: Counter[str] = Counter()
     reports: defaultdict[str, ReadReport] = defaultdict(ReadReport)
-    step = partial(_stage_shard, folder, analyzer, resources.batch_bytes)
+    step = partial(_stage_shard, folder, analyzer, resources.batch_bytes, scan.way(None))
     spool = partial(files.scratch_path, folder)
     with resources.bar("Reading", "documents") as bar:
-        shards = plan_shards(scan.sources, scan.options, resources.batch_bytes, spool=spool)
-        for read in resources.map(step, _each_file_once(shards)):
+        shards = shards_of(scan.listed, scan.options, resources.batch_bytes, spool=spool)
+        for read in resources.map(step, shards):
             staged += read.staged
             owned.update(read.owned)
             for name, report in read.reports.items():
                 reports[name].extend(report)
             bar.update(sum(batch.document_count for batch in read.staged))
-    scan.record_all(owned, reports, sum(batch.document_count for batch in staged))
-    refuse_duplicate_ids(staged)
+    for file in scan.listed:
+        scan.files.report.extend(reports[file.id])
+        scan.record(file, owned[file.id] if file.stamp else 0, reports[file.id])
+    scan.finish(sum(batch.document_count for batch in staged))
     return staged

@@ -92,12 +92,12 @@ def test_standard_input_is_shared_out(client, source, tmp_path, crane_index, mon
 
 
 def test_the_next_build_clears_what_a_dead_client_left(client, source, tmp_path, monkeypatch):
-    def die_here(_):
+    def die_here(*_):
         shutil.copytree(tmp_path / "index", tmp_path / "left")
         raise KeyboardInterrupt
 
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(source.read_bytes())))
-    monkeypatch.setattr(cluster_module, "refuse_duplicate_ids", die_here)
+    monkeypatch.setattr("senseir.indexing.sync.scan.Scan.finish", die_here)
     with pytest.raises(KeyboardInterrupt):
         Index.build(Files("-"), tmp_path / "index", cluster=client)
     left = set((tmp_path / "left").iterdir())
@@ -120,7 +120,8 @@ def test_a_folder_built_on_a_cluster_is_reported_and_can_be_refreshed(client, tm
 
 
 @pytest.mark.parametrize(
-    ("line", "message"), [("{broken", "line 401"), (json.dumps(DOCUMENTS[0]), "line 401.*line 1")]
+    ("line", "message"),
+    [("{broken", "line 401"), (json.dumps(DOCUMENTS[0] | {"text": "x"}), "line 401.*line 1")],
 )
 def test_a_fault_on_a_worker_names_its_line_and_commits_nothing(client, source, tmp_path, line, message):
     source.write_text(source.read_text() + line + "\n")

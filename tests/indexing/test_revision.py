@@ -12,7 +12,7 @@ import pytest
 import zstandard
 
 from senseir import DataError, Index
-from senseir.indexing import revision
+from senseir.indexing import draft
 from senseir.indexing.resources import Resources
 from senseir.storage import files
 from tests.corpora import TINY, TOPICS, ambiguous_documents
@@ -137,14 +137,14 @@ def test_one_document_updated_200_times_keeps_disk_and_open_files_bounded(build)
 
 def test_segments_merge_by_themselves_and_rewrite_each_document_a_few_times(build, monkeypatch):
     index, written = build([], senses=False), []
-    stage = revision.stage
+    stage = draft.stage
 
     def counting(*arguments):
         staged = stage(*arguments)
         written.extend(batch.document_count for batch in staged)
         return staged
 
-    monkeypatch.setattr(revision, "stage", counting)
+    monkeypatch.setattr(draft, "stage", counting)
     for number in range(150):
         index.add([{"id": number, "text": " ".join(WORDS * 10)}])
         assert index.info()["segments"] <= 16
@@ -220,7 +220,7 @@ index.retrain()
 def test_a_repeated_id_in_one_add_names_both_places_and_adds_nothing(build):
     index = build(TINY)
     with pytest.raises(DataError, match=r"document 3: the id 'x' was already used at document 1"):
-        index.add([{"id": name, "text": "plum"} for name in "xyx"])
+        index.add([{"id": name, "text": f"plum {number}"} for number, name in enumerate("xyx")])
     assert len(Index.open(index.path)) == 3
 
 

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from senseir.cli.options import index_option
+from senseir.cli.options import index_option, option_group
 from senseir.cli.source_options import reading_options, resource_options, take_read_options
 from senseir.cli.terminal import announce_compilation, one_line, say, warn
 from senseir.formats.records.options import ReadReport
+from senseir.indexing.sync.files import REPEATED_IDS, Files
 from senseir.senses.settings import PRESETS
 
 if TYPE_CHECKING:
@@ -19,26 +20,42 @@ if TYPE_CHECKING:
 
 @contextmanager
 def reporting(report: ReadReport) -> Iterator[None]:
-    """Say what was left out, also before an error, which it may explain."""
+    """Say before an error what was left out, which may explain it. After a success, the index's notes do."""
     try:
         yield
-    finally:
+    except BaseException:
         for message in report.messages():
             warn(one_line(message))
+        raise
 
 
 def describe_new_index(index: "Index", shown_path: Path) -> None:
-    facts = index.info()
     for note in index.notes:
         warn(one_line(note))
-    if empty := facts["empty_documents"]:
-        warn(f"{empty:,} empty document{'s' * (empty != 1)}: stored, but with no word to be found by.")
-    if facts["sense_settings"] and not facts["clusters"]:
-        warn("The collection is too small for senses, so searches will rank by words.")
+    facts = index.info()
     documents, words = facts["documents"], facts["words_with_senses"]
     indexed = f"{documents:,} document{'s' * (documents != 1)}"
     ambiguous = "1 word has" if words == 1 else f"{words:,} words have"
     say(one_line(f"Indexed {indexed} in {shown_path}; {ambiguous} senses."))
+
+
+folder_options = option_group(
+    click.option("--include", multiple=True, metavar="PATTERN", help="In a folder, only files like '*.md'."),
+    click.option("--exclude", multiple=True, metavar="PATTERN", help="Leave out files like 'drafts/'."),
+    click.option(
+        "--repeated-ids",
+        type=click.Choice(REPEATED_IDS),
+        help="For different records with one id: stop (the default), keep the last, or start ids with FILE:.",
+    ),
+)
+
+
+def take_files(sources: tuple[str, ...], options: dict[str, Any], **more: Any) -> Files:
+    """Remove the options for folders and for reading from a command's arguments."""
+    chosen: dict[str, Any] = {
+        name: options.pop(name) or None for name in ("include", "exclude", "repeated_ids")
+    }
+    return Files(sources, take_read_options(options), **chosen, **more)
 
 
 @click.command("build-index")
@@ -56,6 +73,7 @@ def describe_new_index(index: "Index", shown_path: Path) -> None:
 @click.option("--seed", type=int, default=0, show_default=True)
 @click.option("--cluster", metavar="ADDRESS", help="Build on the workers of this Dask scheduler.")
 @resource_options
+@folder_options
 @reading_options
 def build_index(
     sources: tuple[str, ...], index_path: Path, no_senses: bool, preset: str | None, **options: Any
@@ -65,9 +83,8 @@ def build_index(
         raise click.UsageError("--preset chooses how senses are learned, so it cannot go with --no-senses.")
     announce_compilation()
     from senseir.index import Index
-    from senseir.indexing.sync.files import Files
 
-    files = Files(sources, take_read_options(options), required=True)
+    files = take_files(sources, options, required=True)
     with reporting(files.report):
         index = Index.build(files, index_path, senses=preset or not no_senses, progress=True, **options)
     describe_new_index(index, index_path)

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from senseir.cli.commands.updates import RETRAIN_DUE
 from senseir.cli.options import index_option, json_option, open_index
 from senseir.cli.terminal import one_line, say, say_json
 
@@ -27,4 +26,6 @@ def info(index_path: Path, as_json: bool) -> None:
     elif not facts["clusters"]:
         say("The collection is too small for senses. They will be learned as documents are added.")
     elif is_due:
+        from senseir.indexing.advice import RETRAIN_DUE
+
         say(RETRAIN_DUE)

@@ -5,14 +5,12 @@ from typing import Any
 
 import click
 
-from senseir.cli.commands.build_index import describe_new_index, reporting
+from senseir.cli.commands.build_index import describe_new_index, folder_options, reporting, take_files
 from senseir.cli.options import index_option, open_index
-from senseir.cli.source_options import reading_options, resource_options, take_read_options
+from senseir.cli.source_options import reading_options, resource_options
 from senseir.cli.terminal import announce_compilation, one_line, say, warn
 from senseir.errors import UsageError
 from senseir.text.languages import language_code
-
-RETRAIN_DUE = "Retraining is due: much has been added since the senses were learned. Run: senseir retrain"
 
 
 @click.command()
@@ -22,10 +20,11 @@ RETRAIN_DUE = "Retraining is due: much has been added since the senses were lear
 @click.option(
     "--prune/--no-prune",
     default=None,
-    help="Always, or never, delete the documents of files that a folder no longer holds. "
-    "Default: unless the folder looks unmounted.",
+    help="Always, or never, delete the documents of files that a folder no longer holds, or of a source "
+    "that is gone. Default: unless the folder is missing or looks unmounted.",
 )
 @resource_options
+@folder_options
 @reading_options
 def add(
     sources: tuple[str, ...], index_path: Path, language: str | None, prune: bool | None, **options: Any
@@ -36,11 +35,10 @@ def add(
     """
     announce_compilation()
     from senseir.index import Index
-    from senseir.indexing.sync.files import Files
     from senseir.storage.manifest import has_index
 
     is_new = not has_index(index_path)
-    files = Files(sources, take_read_options(options), prune=prune, required=is_new)
+    files = take_files(sources, options, prune=prune, required=is_new)
     with reporting(files.report):
         if is_new:
             index = Index.build(
@@ -56,9 +54,7 @@ def add(
     if is_new:
         describe_new_index(index, index_path)
         return
-    from senseir.storage.summary import is_retraining_due
-
-    for note in [*index.notes, *([RETRAIN_DUE] if is_retraining_due(index.snapshot) else [])]:
+    for note in index.notes:
         warn(one_line(note))
     say(f"{files.changes} The index holds {len(index):,} documents.")
 
@@ -74,9 +70,7 @@ def delete(ids: tuple[str, ...], index_path: Path, purge: bool) -> None:
     index = open_index(index_path)
     with index.revision(progress=True) as revision:
         absent = [name for name in dict.fromkeys(ids) if revision.snapshot.address_of(name) is None]
-        count = revision.delete(ids)
-        if purge:
-            revision.retrain()
+        count = revision.delete(ids, purge=purge)
     for note in [*index.notes, *(f"There is no document with the id {name!r}." for name in absent)]:
         warn(one_line(note))
     say(f"Deleted {count:,}. The index holds {len(index):,} documents.")

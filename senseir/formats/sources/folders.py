@@ -11,6 +11,7 @@ from senseir.formats.io.files import STANDARD_INPUT, display_name, format_suffix
 from senseir.formats.readers.libraries import IR_DATASETS, WHOOSH
 from senseir.formats.records.options import ReadContext, ReadOptions
 from senseir.formats.sources.detection import FORMAT_OF_SUFFIX, RECORD_FORMATS
+from senseir.formats.sources.selection import Selection
 
 INDEX_MARKER = "senseir.json"
 _HIDDEN = (".", "~$", "__MACOSX")  # Word keeps "~$name.docx" beside an open file
@@ -47,7 +48,9 @@ def base_folder(sources: Sequence[str], options: ReadOptions) -> str | None:
     return os.path.commonpath([f for f in folders if f.drive == folders[0].drive]) if folders else None
 
 
-def source_files(sources: Sequence[str], context: ReadContext) -> Iterator[SourceFile]:
+def source_files(
+    sources: Sequence[str], context: ReadContext, selection: Selection | None = None
+) -> Iterator[SourceFile]:
     base = base_folder(sources, context.options)
     for source in sources:
         if not source:  # as an unset shell variable leaves
@@ -61,7 +64,7 @@ def source_files(sources: Sequence[str], context: ReadContext) -> Iterator[Sourc
             raise unreadable(source, error) from error
         path = _absolute(source)
         if stat.S_ISDIR(status.st_mode):
-            yield from _walk(path, source, _relative(path, base), context)
+            yield from _walk(path, source, base, context, selection or Selection())
         else:
             stamp = (status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
             yield SourceFile(path if stamp else source, source, portable(_relative(path, base)), stamp)
@@ -82,16 +85,23 @@ def _relative(path: str, base: str | None) -> str:
     return Path(os.path.relpath(path, base) if same_drive else path).as_posix()
 
 
+def _id_prefix(folder: str, base: str | None) -> str:
+    inner = _relative(folder, base)
+    return "" if inner == "." else f"{inner}/"
+
+
 def portable(path: str) -> str:
     """Spell a path the same in every locale, with escapes for bytes that are not UTF-8."""
     return path if path.isascii() else os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
-def _walk(root: str, root_name: str, root_id: str, context: ReadContext) -> Iterator[SourceFile]:
+def _walk(
+    root: str, root_name: str, base: str | None, context: ReadContext, selection: Selection
+) -> Iterator[SourceFile]:
     """Yield files in the order of their names, each folder's own before those of its subfolders."""
     left_out = context.report.not_indexed
     excluded = {os.path.realpath(path) for path in context.options.exclude}
-    pending = [(root, root_name.rstrip(os.sep) + os.sep, "" if root_id == "." else f"{root_id}/")]
+    pending = [(root, root_name.rstrip(os.sep) + os.sep, _id_prefix(root, base))]
     while pending:
         folder, shown, prefix = pending.pop()
         try:
@@ -109,10 +119,12 @@ def _walk(root: str, root_name: str, root_id: str, context: ReadContext) -> Iter
         subfolders = []
         for name, entry in sorted(entries.items()):
             try:
-                if reason := _reason_to_leave(entry, corpus):
+                if reason := _reason_to_leave(entry, corpus) or selection.reason_to_leave(entry, entries):
                     left_out.append((shown + name, reason))
                 elif entry.is_dir():
-                    subfolders.append((entry.path, shown + name + os.sep, f"{prefix}{name}/"))
+                    # A folder above the base leads back into it, where files already have their ids.
+                    inner = _id_prefix(entry.path, base) if prefix.endswith("../") else f"{prefix}{name}/"
+                    subfolders.append((entry.path, shown + name + os.sep, inner))
                 else:
                     status = entry.stat()
                     stamp = (status.st_size, status.st_mtime_ns)

@@ -44,11 +44,17 @@ def plan_shards(
 
     Standard input and pipes are first copied to a new path from `spool`, which every reader can reach.
     """
-    options = options or ReadOptions()
+    return shards_of(list_files(sources, options, report), options or ReadOptions(), target_bytes, spool)
+
+
+def shards_of(
+    files: list[SourceFile], options: ReadOptions, target_bytes: int, spool: Callable[[], Path] | None = None
+) -> list[Shard]:
+    """Do as `plan_shards` for files that are already listed."""
     shards: list[Shard] = []
     group: list[SourceFile] = []
     size = 0
-    for file in list_files(sources, options, report):
+    for file in files:
         if file.stamp is None and not file.path.startswith((IR_DATASETS, WHOOSH)):
             file = _spooled(file, spool)
         weight = file.stamp[0] + _OPENING_COST if file.stamp else target_bytes

@@ -1,42 +1,106 @@
-"""Finding an id that stands twice, on disk and before the commit."""
+"""Looking up staged documents by id, and leaving some out. It works on disk, before the commit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+import orjson
+from xxhash import xxh3_64_intdigest
 
-from senseir.errors import DataError, place
+from senseir.arrays import Bools, Hashes
+from senseir.errors import place
+from senseir.formats.document import Document
+from senseir.indexing.resources import Resources
 from senseir.indexing.segments.staging import Staged
+from senseir.indexing.segments.writing import stage, write_segments
 from senseir.storage.array_file import ArrayFile
+from senseir.storage.segment.reader import Segment
+from senseir.storage.transaction import Transaction
+from senseir.text.analyzer import Analyzer
 from senseir.text.strings import StringTable
 
 _KEYS_PER_PASS = 8_000_000
 
 
-def _repeated_keys(staged: Sequence[Staged]) -> Iterator[np.uint64]:
-    """Each pass sorts the ids' hashes in one range."""
-    passes = -(-sum(batch.document_count for batch in staged) // _KEYS_PER_PASS)
-    for share in range(passes):
-        lowest, highest = np.uint64((share << 64) // passes), np.uint64(((share + 1) << 64) // passes - 1)
-        parts = []
-        for batch in staged:
-            keys = ArrayFile(batch.path).unchecked("sorted_keys")
-            parts.append(keys[keys.searchsorted(lowest) : keys.searchsorted(highest, "right")].copy())
-        keys = np.sort(np.concatenate(parts))
-        yield from keys[1:][keys[1:] == keys[:-1]]
+def content_digest(document: Document) -> int:
+    """Return a hash of everything that a record says, apart from its id."""
+    content = (document.title, document.text, document.fields or None)
+    return xxh3_64_intdigest(orjson.dumps(content, option=orjson.OPT_SORT_KEYS))
 
 
-def refuse_duplicate_ids(staged: Sequence[Staged]) -> None:
-    for key in _repeated_keys(staged):
-        places: dict[str, str] = {}
-        for batch in staged:
+class StagedRecord(NamedTuple):
+    id: str
+    origin: int
+    digest: int
+    source: str
+    line: int
+    batch: int
+    number: int  # in its batch
+
+    @property
+    def place(self) -> str:
+        return place(self.source, self.line)
+
+
+class StagedDocuments:
+    """The batches of one build or add. Only a batch that has a repeated or selected id is read."""
+
+    def __init__(self, change: Transaction, batches: Sequence[Staged], resources: Resources) -> None:
+        self._change, self._batches = change, list(batches)
+        self._resources = replace(resources, executor=None, progress=False)
+        self._written: dict[int, str] = {}
+
+    def _repeated_keys(self) -> Hashes:
+        """Each pass sorts the ids' hashes in one range."""
+        passes = -(-sum(batch.document_count for batch in self._batches) // _KEYS_PER_PASS)
+        repeated = [np.zeros(0, np.uint64)]
+        for share in range(passes):
+            lowest, highest = np.uint64((share << 64) // passes), np.uint64(((share + 1) << 64) // passes - 1)
+            parts = []
+            for batch in self._batches:
+                keys = ArrayFile(batch.path).unchecked("sorted_keys")
+                parts.append(keys[keys.searchsorted(lowest) : keys.searchsorted(highest, "right")].copy())
+            keys = np.sort(np.concatenate(parts))
+            repeated.append(keys[1:][keys[1:] == keys[:-1]])
+        return np.concatenate(repeated)
+
+    def _read(self, batch: int, numbers: list[int]) -> Iterator[Document]:
+        """A batch is read back as a segment without senses, which the commit then removes."""
+        if batch not in self._written:
+            [entry] = write_segments(self._change, None, [self._batches[batch]], self._resources)
+            self._written[batch] = entry.file
+        return Segment(ArrayFile(self._change.folder / self._written[batch])).read(numbers)
+
+    def records(self, select: Callable[[StringTable, Hashes], Bools] | None = None) -> Iterator[StagedRecord]:
+        """Yield the records whose id is repeated, and those that `select` marks by ids and origins."""
+        repeated = self._repeated_keys()
+        for position, batch in enumerate(self._batches if select or len(repeated) else ()):
             file = ArrayFile(batch.path)
-            for number in np.flatnonzero(file["keys"] == key).tolist():
-                document_id = StringTable.from_arrays(file, "ids").string(number)
-                source, line = file["places"][number].tolist()
-                here = place(file.json()[source], line)
-                if document_id in places:
-                    raise DataError(
-                        f"{here}: the id {document_id!r} was already used at {places[document_id]}. "
-                        "Give each document its own id; to replace a document, add it afterwards."
-                    )
-                places[document_id] = here
+            marked = np.isin(file["keys"], repeated)
+            if select:
+                origins = file["ids.origins"] if len(file["ids.origins"]) else np.zeros_like(file["keys"])
+                marked |= select(StringTable.from_arrays(file, "ids"), origins)
+            if numbers := np.flatnonzero(marked).tolist():
+                sources, places = file.json(), file["places"][numbers].tolist()
+                for number, (source, line), document in zip(
+                    numbers, places, self._read(position, numbers), strict=True
+                ):
+                    yield StagedRecord(
+                        document.id, document.origin, content_digest(document), sources[source], line,
+                        position, number,
+                    )  # fmt: skip
+
+    def without(self, records: Iterable[StagedRecord], analyzer: Analyzer) -> list[Staged]:
+        """Return the batches, with those that hold any of these records staged again."""
+        dropped: dict[int, set[int]] = {}
+        for record in records:
+            dropped.setdefault(record.batch, set()).add(record.number)
+        kept = []
+        for position, batch in enumerate(self._batches):
+            kept += self._restage(position, dropped[position], analyzer) if position in dropped else [batch]
+        return kept
+
+    def _restage(self, batch: int, dropped: Container[int], analyzer: Analyzer) -> list[Staged]:
+        numbers = [number for number in range(self._batches[batch].document_count) if number not in dropped]
+        return stage(self._change, analyzer, self._read(batch, numbers), self._resources) if numbers else []

@@ -10,7 +10,6 @@ import numpy as np
 from senseir.arrays import Arrays
 from senseir.formats.document import Document
 from senseir.indexing.resources import Resources
-from senseir.indexing.segments.duplicates import refuse_duplicate_ids
 from senseir.indexing.segments.inversion import invert
 from senseir.indexing.segments.staging import DocumentBatch, Staged, batch_arrays, batches_of, stage_batch
 from senseir.indexing.segments.tokens import Tokenized, token_batch
@@ -42,7 +41,7 @@ def stage(
     transaction: Transaction, analyzer: Analyzer, documents: Iterable[Document], resources: Resources,
     words_only: bool = False,
 ) -> list[Staged]:  # fmt: skip
-    """The first pass. The documents are read once, and may not repeat an id."""
+    """The first pass. The documents are read once. The caller sees to repeated ids."""
     staged = []
     step = partial(_write_at_once, transaction) if words_only else partial(stage_batch, transaction.folder)
     resources = replace(resources, executor=None)  # sending text to a cluster costs more than tokenising it
@@ -50,7 +49,6 @@ def stage(
         for batch in resources.map(partial(step, analyzer), batches_of(documents, resources.batch_bytes)):
             staged.append(batch)
             bar.update(batch.document_count)
-    refuse_duplicate_ids(staged)
     return staged
 
 

@@ -1,5 +1,7 @@
 """Why is a file that a folder once held no longer listed? Only a sure removal may delete documents."""
 
+import os
+from collections.abc import Collection, Container
 from enum import Enum, auto
 from functools import cache
 from pathlib import Path
@@ -14,8 +16,12 @@ class Absence(Enum):
 
 
 class Absences:
-    def __init__(self) -> None:
+    """`with_documents` are the paths of the files that have documents today. `left_out` are unwanted."""
+
+    def __init__(self, with_documents: Collection[str], left_out: Container[str]) -> None:
+        self._left_out = left_out
         self._names = cache(self._list)
+        self._is_empty = cache(lambda folder: not any(path.startswith(folder) for path in with_documents))
 
     @staticmethod
     def _list(folder: Path) -> dict[str, Path]:
@@ -28,9 +34,12 @@ class Absences:
             for name in inner_id.split("/"):
                 names = self._names(at)
                 if name not in names:
-                    is_bare_mount_point = not names and (at == root or at.stat().st_dev != device)
-                    return Absence.UNMOUNTED if is_bare_mount_point else Absence.REMOVED
+                    is_mount_point = at == root or at.stat().st_dev != device
+                    is_bare = is_mount_point and self._is_empty(str(at).rstrip(os.sep) + os.sep)
+                    return Absence.UNMOUNTED if is_bare else Absence.REMOVED
                 at = names[name]
+                if str(at) in self._left_out:
+                    return Absence.REMOVED
             return Absence.REMOVED if at.is_dir() else Absence.UNLISTED
         except NotADirectoryError:
             return Absence.REMOVED

@@ -2,15 +2,19 @@
 
 import hashlib
 import os
+import re
 import time
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_intdigest, xxh3_128
 
 from senseir.formats.records.options import ReadOptions
+from senseir.formats.sources.folders import portable
+from senseir.formats.sources.selection import compile_patterns
 from senseir.storage.segment.reader import reading
 from senseir.storage.snapshot import Snapshot
 
@@ -18,6 +22,8 @@ LEDGER = "files"
 
 _COARSEST_CLOCK_NS = 2_000_000_000  # FAT's
 _SAMPLED_FILES = 50
+_UPWARD = re.compile(r"(?:\.\./)*")
+_TOP_FOLDER = re.compile(r"(?:\.\./)*(?:[^/]+/)?")
 
 
 def origin_of(file_id: str) -> int:
@@ -46,16 +52,41 @@ class Entry(NamedTuple):
     stamp: list[int] | None
     digest: str | None
     options: str  # a hash of how it was read
-    documents: int
+    documents: int  # how many it gave, if version 0.1.0 read it; else zero
     device: int
+
+
+def sample_of(entries: Mapping[str, Entry]) -> list[tuple[str, str]]:
+    """Return the ids and digests of a few files, evenly spread."""
+    known = [(name, entry.digest) for name, entry in entries.items() if entry.digest]
+    return known[:: len(known) // _SAMPLED_FILES + 1]
+
+
+def _steps_up(name: str) -> int:
+    return (len(name) - len(_UPWARD.sub("", name, count=1))) // 3 if name.startswith("../") else 0
+
+
+def _is_under(name: str, prefix: str) -> bool:
+    """Both are paths from the base, so a prefix of "../" holds the base itself too."""
+    if _UPWARD.fullmatch(prefix):
+        return _steps_up(name) <= len(prefix) // 3 and not name.startswith("/")
+    return name.startswith(prefix)
+
+
+def _innermost(prefixes: Iterable[str], inner: str) -> str | None:
+    around = (prefix for prefix in prefixes if _is_under(inner, prefix))
+    return max(around, key=lambda prefix: prefix.count("/") - 2 * _steps_up(prefix), default=None)
 
 
 @dataclass
 class Ledger:
+    """A file's id is its path from the base. A folder is known by the prefix of its files' ids."""
+
     base: str | None = None  # the folder that file ids start from
     base_from_index: str | None = None  # the same, for when both have moved
     files: dict[str, Entry] = field(default_factory=dict)  # by file id
-    folders: dict[str, dict[str, Any]] = field(default_factory=dict)  # the options given for each, by id
+    folders: dict[str, dict[str, Any]] = field(default_factory=dict)  # the ReadOptions given for each
+    sources: dict[str, dict[str, Any]] = field(default_factory=dict)  # each one added, and its other settings
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Ledger":
@@ -73,7 +104,12 @@ class Ledger:
                 raise ValueError("a path holds a NUL")
             for options in stored["folders"].values():
                 ReadOptions(**options)
-            return cls(base, from_index, entries, stored["folders"])
+            if "sources" not in stored:  # version 0.1.0
+                stored["sources"] = {top[0]: {} for name in entries if (top := _TOP_FOLDER.match(name))}
+            for settings in stored["sources"].values():
+                if patterns := [*settings.get("include", ()), *settings.get("exclude", ())]:
+                    compile_patterns(patterns)
+            return cls(base, from_index, entries, stored["folders"], stored["sources"])
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -82,13 +118,82 @@ class Ledger:
             "base_from_index": str(self.base_from_index).encode("unicode_escape").decode(),
             "files": {name: list(entry) for name, entry in self.files.items()},
             "folders": self.folders,
+            "sources": self.sources,
         }
+
+    def prefix_of(self, folder: str) -> str:
+        base = self.base or folder
+        same_drive = Path(base).drive == Path(folder).drive
+        inner = Path(os.path.relpath(folder, base) if same_drive else folder).as_posix()
+        return "" if inner == "." else f"{portable(inner)}/"
+
+    def path_of(self, name: str) -> str:
+        """Return the absolute path of a file's id or a folder's prefix."""
+        return os.path.normpath(Path(self.base or "", os.fsdecode(name.encode())))
+
+    def files_in(self, path: str, among: Iterable[str] | None = None) -> dict[str, str]:
+        """Return the ids of the known files at or under a path, each with its path from there."""
+        prefix, found = self.prefix_of(path), {}
+        for name in self.files if among is None else among:
+            if name == prefix[:-1]:
+                found[name] = name.rpartition("/")[2]
+            elif _is_under(name, prefix):
+                is_nearer = not name.startswith(prefix)
+                inner = Path(self.path_of(name)).relative_to(path).as_posix() if is_nearer else ""
+                found[name] = portable(inner) or name[len(prefix) :]
+        return found
+
+    def is_gone(self, source: str) -> bool:
+        """Say whether nothing lies at a path that has given documents."""
+        return not os.path.lexists(path := os.path.realpath(source)) and bool(self.files_in(path))
+
+    # What was given for each source
+
+    def settings(self) -> object:
+        """Return a copy of everything but the files, for telling whether it has changed."""
+        return deepcopy((self.base, self.folders, self.sources))
+
+    def remember(self, prefix: str, options: dict[str, Any], settings: dict[str, Any]) -> None:
+        """How a folder is read replaces what was given for the folders inside it. Patterns add up."""
+        if options:
+            self.folders = {name: old for name, old in self.folders.items() if not _is_under(name, prefix)}
+            self.folders[prefix] = options
+        for name, old in self.sources.items() if "repeated_ids" in settings else ():
+            if _is_under(name, prefix):
+                old.pop("repeated_ids", None)
+        self.sources[prefix] = self.sources.get(prefix, {}) | settings
+
+    def options_for(self, prefix: str) -> dict[str, Any]:
+        around = _innermost(self.folders, prefix)
+        return {} if around is None else self.folders[around]
+
+    def repeated_ids_for(self, prefix: str) -> str | None:
+        around = _innermost((name for name in self.sources if "repeated_ids" in self.sources[name]), prefix)
+        return None if around is None else self.sources[around]["repeated_ids"]
+
+    def move_settings(self, path: str, new_prefix: str) -> bool:
+        """Give a moved folder what it had, but for what is given anew. Say whether it had anything."""
+        old_prefix, had_any = self.prefix_of(path), False
+        for table in (self.folders, self.sources):
+            for name in [
+                name for name in table if name.startswith(old_prefix) and _is_under(name, old_prefix)
+            ]:
+                moved, had_any = new_prefix + name[len(old_prefix) :], had_any or bool(table[name])
+                old = table.pop(name)
+                table[moved] = old | table.get(moved, {}) if table is self.sources else table.get(moved, old)
+        return had_any
+
+    def drop_settings(self, path: str) -> None:
+        prefix = self.prefix_of(path)
+        for table in (self.folders, self.sources):
+            for name in [name for name in table if _is_under(name, prefix)]:
+                del table[name]
+
+    # Following the base
 
     def _lies_in(self, base: str) -> bool:
         """Say whether this folder holds the files that we know: at least half of a sample, unchanged."""
-        known = [(name, entry.digest) for name, entry in self.files.items() if entry.digest]
-        sample = list(islice(known, 0, None, len(known) // _SAMPLED_FILES + 1))
-        paths = [(Path(base, os.fsdecode(name.encode())), digest) for name, digest in sample]
+        paths = [(Path(base, os.fsdecode(name.encode())), digest) for name, digest in sample_of(self.files)]
         return (
             2 * sum(path.is_file() and digest_of(path) == digest for path, digest in paths) >= len(paths) > 0
         )

@@ -1,56 +1,16 @@
 """Adding a folder again."""
 
-import json
 import os
-import random
 import shutil
 
 import pytest
 
-from senseir import DataError, Files, Index
-from senseir.formats.sources.reading import ReadOptions, read_documents
-from senseir.indexing.sync import files as refresh
-from senseir.indexing.sync import ledger
+from senseir import DataError, Files, Index, UsageError
+from senseir.formats.sources.reading import ReadOptions
+from senseir.indexing.sync import ledger, scan
 from senseir.indexing.sync.files import Changes
-from senseir.storage import files
-
-
-@pytest.fixture(autouse=True)
-def no_waiting_for_the_disk(monkeypatch):
-    monkeypatch.setattr(files, "sync", lambda path: None)
-
-
-@pytest.fixture
-def notes(tmp_path):
-    folder = tmp_path / "home" / "notes"
-    write(folder / "a.txt", "river bank")
-    write(folder / "trips" / "b.md", "apple pie")
-    write(folder / "rows.jsonl", records(r1="heron", r2="winch"))
-    return folder
-
-
-@pytest.fixture
-def index(notes):
-    return Index.build(Files(notes), notes.parent / "index", senses=False)
-
-
-def write(path, text):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, "utf-8")
-
-
-def records(**texts):
-    return "".join(json.dumps({"id": name, "text": text}) + "\n" for name, text in texts.items())
-
-
-def add(index, *arguments, **options):
-    sources = Files(*arguments, **options)
-    index.add(sources)
-    return sources.changes
-
-
-def texts(index):
-    return {document["id"]: document["text"].strip() for document in index.documents()}
+from tests.corpora import ambiguous_documents
+from tests.indexing.sync.helpers import add, records, texts, write
 
 
 def test_new_edited_and_removed_files_are_picked_up(index, notes):
@@ -63,14 +23,14 @@ def test_new_edited_and_removed_files_are_picked_up(index, notes):
 
 def test_an_unchanged_folder_is_not_parsed_and_commits_nothing(index, notes, monkeypatch):
     (notes / "a.txt").touch()
-    monkeypatch.delattr(refresh, "read_file")
+    monkeypatch.delattr(scan, "read_file")
     assert add(index, notes) == Changes(unchanged_files=3) and index.info()["generation"] == 1
 
 
 def test_files_with_settled_times_are_not_even_opened(notes, monkeypatch):
     monkeypatch.setattr(ledger, "_COARSEST_CLOCK_NS", 0)
     index = Index.build(Files(notes), notes.parent / "index")
-    monkeypatch.delattr(refresh, "digest_of")
+    monkeypatch.delattr(scan, "digest_of")
     assert add(index, notes) == Changes(unchanged_files=3)
 
 
@@ -79,32 +39,6 @@ def test_an_edit_that_keeps_the_size_and_the_time_is_noticed(index, notes):
     write(notes / "a.txt", "river tank")
     os.utime(notes / "a.txt", ns=(before.st_atime_ns, before.st_mtime_ns))
     assert add(index, notes).replaced == 1 and index.search("tank").ids == ["a.txt"]
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_after_random_edits_the_index_holds_what_the_folder_does(index, notes, seed):
-    chance = random.Random(seed)
-    for step in range(25):
-        path = notes / chance.choice(["", "trips", "trips/old"]) / f"{chance.choice('xyz')}.txt"
-        others = sorted(set(notes.rglob("*.txt")) - {notes / "a.txt", path})
-        action = chance.choice(["write", "write", "rename", "remove", "records", "delete", "merge"])
-        if action == "records":  # which move from one file to the other
-            names = chance.sample(["r1", "r2", "r3", "r4"], 3)
-            write(notes / "rows.jsonl", records(**dict.fromkeys(names[:2], f"word{step}")))
-            write(notes / "more.jsonl", records(**{names[2]: "winch"}))
-        elif action == "delete":
-            index.delete(chance.choice(sorted(texts(index))))
-        elif action == "merge":
-            with index.revision() as revision:
-                revision.merge()
-        elif action == "remove" and others:
-            chance.choice(others).unlink()
-        else:
-            write(path, f"word{step}")
-            if action == "rename" and others:
-                chance.choice(others).replace(path)
-        add(index, notes)
-        assert texts(index) == {document.id: document.text.strip() for document in read_documents(notes)}
 
 
 def test_a_subfolder_or_one_file_keeps_its_ids_and_leaves_the_rest_alone(index, notes):
@@ -151,7 +85,7 @@ def test_a_folder_that_looks_unmounted_keeps_its_documents_until_told(index, not
     notes.mkdir()
     sources = Files(notes)
     index.add(sources)
-    assert len(index) == 4 and "--prune" in sources.report.notes[0]
+    assert len(index) == 4 and "--prune" in " ".join(sources.report.notes)
     assert add(index, notes, prune=True).deleted == 4
 
 
@@ -194,9 +128,142 @@ def test_files_still_own_their_documents_after_retraining(index, notes):
     assert add(index, notes) == Changes(deleted=2, unchanged_files=2)
 
 
-def test_a_new_file_replaces_by_id_and_the_first_version_returns_when_it_goes(index, notes):
-    write(notes / "copy.jsonl", records(r1="egret"))
-    assert add(index, notes).replaced == 1 and texts(index)["r1"] == "egret"
-    (notes / "copy.jsonl").unlink()
+@pytest.mark.parametrize("litter", [".DS_Store", "Thumbs.db", "photo.jpg", "lost+found/.keep"])
+def test_a_folder_with_no_documents_counts_as_empty(index, notes, litter):
+    shutil.rmtree(notes)
+    write(notes / litter, "\0\1\2\3")
+    assert add(index, notes) == Changes() and len(index) == 4 and "--prune" in " ".join(index.notes)
+
+
+def test_a_named_file_of_numbered_records_never_deletes(index, tmp_path):
+    for rows in ("text\nmonday one\nmonday two\n", "text\ntuesday\n"):
+        write(tmp_path / "today.csv", rows)
+        assert add(index, tmp_path / "today.csv", ReadOptions(number_records=True)).deleted == 0
+    assert "monday two" in texts(index).values()
+
+
+def test_the_folder_around_a_known_one_adds_no_second_copy(index, notes):
+    write(notes.parent / "c.txt", "plum")
+    assert add(index, notes.parent) == Changes(added=1, unchanged_files=3)
+    (notes / "a.txt").unlink()
+    assert add(index, notes.parent).deleted == 1 and "a.txt" not in index
+
+
+@pytest.fixture
+def letters(notes):
+    write(notes.parent / "letters" / "x.txt", "dear sir")
+    write(notes.parent / "letters" / "old" / "y.txt", "dear madam")
+    write(notes.parent / "letters" / "z.csv", "sku,blurb,other\np1,red kettle,sold\n")
+    return notes.parent / "letters"
+
+
+@pytest.mark.parametrize("new_name", ["mail", "notes/mail"])
+def test_one_of_several_sources_can_move_and_keeps_its_settings(notes, letters, tmp_path, new_name):
+    index = Index.build(Files([notes, letters], ReadOptions(id_column="id")), tmp_path / "index")
+    add(index, letters, ReadOptions(id_column="sku", text_columns=("blurb",)), exclude="draft*")
+    mail = letters.rename(notes.parent / new_name)
+    write(mail / "x.txt", "edited meanwhile")
+    write(mail / "draft.txt", "unwanted")
+    add(index, [notes, mail])
+    kept = {"notes/a.txt", "notes/trips/b.md", "r1", "r2"}
+    assert texts(index).keys() == kept | {f"{new_name}/x.txt", f"{new_name}/old/y.txt", "p1"}
+    assert texts(index)["p1"] == "red kettle" and add(index, [notes, mail]) == Changes(unchanged_files=6)
+
+
+def test_a_source_that_is_gone_stays_until_it_is_named_and_pruned(index, notes, letters):
+    add(index, letters)
+    shutil.rmtree(letters)
+    assert add(index, notes, prune=True).deleted == 0 and f"senseir add {letters} --prune" in index.notes[0]
+    with pytest.raises(DataError, match="pass --prune"):
+        add(index, letters)
+    assert add(index, letters, prune=True).deleted > 1 and len(index) == 4
+    assert add(index, notes) == Changes(unchanged_files=3) and index.notes == []
+
+
+@pytest.mark.parametrize("purge", [False, True])
+def test_a_deleted_document_stays_out_until_it_changes_or_is_named(index, notes, purge):
+    index.delete(["a.txt", "trips/b.md", "r1"], purge=purge)
+    (notes / "a.txt").touch()
+    (notes / "trips" / "b.md").rename(notes / "b.md")
+    write(notes / "rows.jsonl", records(r1="heron", r2="cable"))
     add(index, notes)
-    assert texts(index)["r1"] == "heron"
+    assert texts(index) == {"r2": "cable"}
+    write(notes / "rows.jsonl", records(r1="egret", r2="cable"))
+    add(index, notes)
+    add(index, notes / "a.txt")
+    assert texts(index) == {"a.txt": "river bank", "r1": "egret", "r2": "cable"}
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "row", "bad"),
+    [
+        ("more.jsonl", "", '{{"id": "{}", "text": "crane", "n": 1}}\n', '{"id": "3", "n": 1, "te\n'),
+        ("more.csv", "id,text\n", "{},crane\n", "3,crane,too,many\n"),
+    ],
+    ids=["jsonl", "csv"],
+)
+def test_a_line_that_stays_bad_keeps_only_its_own_record(index, notes, name, head, row, bad):
+    write(notes / name, head + "".join(map(row.format, "1234")))
+    add(index, notes)
+    for before in ("12", "2"):
+        write(notes / name, head + "".join(map(row.format, before)) + bad + row.format(4))
+        add(index, notes, ReadOptions(skip_bad=True))
+    assert set(filter(str.isdigit, texts(index))) == {"2", "3", "4"}
+
+
+def test_a_file_of_records_that_cannot_be_opened_is_reported_and_keeps_its_documents(
+    index, notes, monkeypatch
+):
+    write(notes / "rows.jsonl", records(r1="egret"))
+    write(notes / "c.txt", "plum")
+    really_open = os.open
+
+    def refuse(path, *arguments, **options):
+        if str(path).endswith("rows.jsonl"):
+            raise PermissionError(13, "Permission denied")
+        return really_open(path, *arguments, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "open", refuse)
+        assert add(index, notes) == Changes(added=1, unchanged_files=2) and "rows.jsonl" in index.notes[0]
+    assert texts(index)["r2"] == "winch" and add(index, notes).deleted == 1
+
+
+def test_patterns_are_remembered_for_the_folder_and_apply_to_what_is_indexed(index, notes):
+    assert add(index, notes, include=["*.md", "*.txt"], exclude="drafts/").deleted == 2
+    for name in ("trips/drafts/c.md", "trips/d.md", "trips/e.html"):
+        write(notes / name, "plum")
+    assert add(index, notes / "trips").added == 1 and add(index, notes).added == 0
+    assert add(index, notes, exclude="./trips") == Changes(deleted=2, unchanged_files=1)
+    add(index, notes, include=[], exclude=[])
+    assert len(index) == 7
+    with pytest.raises(UsageError, match="gitignore"):
+        add(index, notes, exclude="a\\")
+
+
+def test_a_sphinx_site_is_indexed_once(index, notes):
+    write(notes / "site" / "_sources" / "page.rst.txt", "plum")
+    assert add(index, notes).added == 1
+    for name in ("page.html", "genindex.html", "searchindex.js", "_static/notes.txt"):
+        write(notes / "site" / name, "<html><p>plum")
+    add(index, notes)
+    assert index.search("plum").ids == ["site/page.html"]
+
+
+def test_a_revision_takes_what_the_index_takes(index, notes):
+    write(notes / "c.txt", "plum")
+    with index.revision() as change:
+        assert change.delete(index.search("heron winch"), purge=True) == 2
+        assert change.add([{"id": 7, "text": "crane"}], threads=1) == change.add(Files(notes)) == 1
+    assert texts(index).keys() == {"a.txt", "trips/b.md", "c.txt", "7"}
+    assert index.info()["generation"] == 2 and index.info()["deleted_documents"] == 0
+
+
+def test_python_gets_the_notes_that_the_command_prints(notes, tmp_path):
+    write(notes / "photo.jpg", "\0\1\2\3")
+    printed = " ".join(Index.build(Files(notes), tmp_path / "small").notes)
+    assert "photo.jpg" in printed and "too small for senses" in printed
+    documents = ambiguous_documents(60)
+    index = Index.build(documents[:120], tmp_path / "large")
+    index.add(documents[120:])
+    assert "Retraining is due" in index.notes[0]

@@ -1,0 +1,116 @@
+"""An index with changes that are not yet committed, at the level of its segments."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from senseir.arrays import Bools, Bytes
+from senseir.formats.document import Document
+from senseir.indexing.resources import Resources
+from senseir.indexing.segments.duplicates import StagedDocuments
+from senseir.indexing.segments.staging import Staged
+from senseir.indexing.segments.writing import stage, write_segments
+from senseir.indexing.sync.files import Changes
+from senseir.indexing.sync.versions import Arrival, Versions, standing_versions
+from senseir.indexing.sync.withheld import WITHHELD, Withheld
+from senseir.storage.array_file import ArrayFile, json_arrays
+from senseir.storage.manifest import SegmentEntry
+from senseir.storage.segment.reader import LiveSegment
+from senseir.storage.snapshot import Snapshot
+from senseir.storage.transaction import Transaction
+from senseir.text.strings import pack
+
+
+class Draft:
+    """`snapshot` shows the index with the changes so far. Nobody else sees them before the commit."""
+
+    def __init__(self, change: Transaction, snapshot: Snapshot, resources: Resources) -> None:
+        self._change, self._resources = change, resources
+        self.snapshot = snapshot
+
+    def _update(self, **changes: Any) -> None:
+        self.snapshot = Snapshot(
+            self.snapshot.folder, replace(self.snapshot.manifest, **changes), self.snapshot
+        )
+
+    def set_note(self, purpose: str, value: Any) -> None:
+        self._update(
+            notes=self.snapshot.manifest.notes | {purpose: self._change.write("notes", json_arrays(value))}
+        )
+
+    def set_withheld(self, withheld: Withheld) -> None:
+        if (value := withheld.to_json()) != self.snapshot.note(WITHHELD, Withheld().to_json()):
+            self.set_note(WITHHELD, value)
+
+    def stage(self, documents: Iterable[Document]) -> list[Staged]:
+        return stage(self._change, self.snapshot.analyzer, documents, self._resources)
+
+    def _write(self, staged: list[Staged]) -> tuple[SegmentEntry, ...]:
+        return write_segments(self._change, self.snapshot.model, staged, self._resources)
+
+    def _keep(self, remaining: Iterable[Bools]) -> int:
+        """Given each segment's documents that stay, return how many go."""
+        entries = []
+        for segment, live in zip(self.snapshot.segments, remaining, strict=True):
+            if np.count_nonzero(live) == segment.document_count:
+                entries.append(segment.entry)
+            elif live.any():
+                deleted = {"documents": np.flatnonzero(~live).astype(np.uint16)}
+                entries.append(replace(segment.entry, deleted=self._change.write("deleted", deleted)))
+        before = self.snapshot.document_count
+        self._update(segments=tuple(entries))
+        return before - self.snapshot.document_count
+
+    def _remove(self, packed_ids: Iterable[Bytes]) -> int:
+        segments = self.snapshot.segments
+        remaining = [segment.live.copy() for segment in segments]
+        for packed in packed_ids:
+            for segment, live in zip(segments, remaining, strict=True):
+                numbers = segment.find(packed)
+                live[numbers[numbers >= 0]] = False
+        return self._keep(remaining)
+
+    def remove(self, ids: list[str]) -> int:
+        """Delete documents so that reading their files again does not bring them back. Return how many."""
+        withheld = Withheld.of(self.snapshot)
+        owning = [live for live in self.snapshot.segments if len(live.segment.origins) or withheld.hidden]
+        for name, version in standing_versions(owning, ids):
+            withheld.delete(name, version)
+        self.set_withheld(withheld)
+        return self._remove([pack(ids)])
+
+    def admit(self, staged: list[Staged], arrival: Arrival, withheld: Withheld) -> Changes:
+        """Index the staged documents that win their ids, and delete what their files no longer hold."""
+        documents = StagedDocuments(self._change, staged, self._resources)
+        losers = Versions(self.snapshot.segments, withheld, arrival).losers(documents)
+        entries = self._write(documents.without(losers, self.snapshot.analyzer))
+        replaced = self._remove(
+            ArrayFile(self.snapshot.folder / entry.file)["ids.packed"] for entry in entries
+        )
+        deleted = self._keep(_still_held(live, arrival) for live in self.snapshot.segments)
+        kept = self.snapshot
+        self._update(segments=kept.manifest.segments + entries)
+        self._update(added_words=kept.manifest.added_words + self.snapshot.word_count - kept.word_count)
+        self.set_withheld(withheld)
+        return Changes(self.snapshot.document_count - kept.document_count - replaced, replaced, deleted)
+
+    def merge(self, entries: Sequence[SegmentEntry] | None = None) -> None:
+        """Index these segments, or all, again without their dead. The frozen model gives the same senses."""
+        entries = self.snapshot.manifest.segments if entries is None else entries
+        merged = [segment for segment in self.snapshot.segments if segment.entry in entries]
+        written = self._write(self.stage(document for segment in merged for document in segment.documents()))
+        self._update(segments=(*(e for e in self.snapshot.manifest.segments if e not in entries), *written))
+
+
+def _still_held(live: LiveSegment, arrival: Arrival) -> Bools:
+    origins = live.segment.origins
+    if not (arrival.superseded and len(origins)):
+        return live.live
+    held: Bools = live.live & ~np.isin(origins, np.fromiter(arrival.superseded, np.uint64))
+    for origin, ids in arrival.spared.items():
+        numbers = live.find(pack(ids))
+        numbers = numbers[numbers >= 0]
+        held[numbers[origins[numbers] == origin]] = True
+    return held

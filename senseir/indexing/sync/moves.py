@@ -1,0 +1,29 @@
+"""Recognising a source folder that has been renamed or moved, by its files' names and contents."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from senseir.formats.sources.folders import SourceFile
+from senseir.indexing.sync.ledger import Entry, digest_of, sample_of
+
+_MOST_NAMESAKES = 20  # new files of one name that are compared with an old file
+
+
+def new_place(entries: Mapping[str, Entry], new_files: Iterable[SourceFile]) -> str | None:
+    """Return the id prefix under which at least half of a sample of a folder's files now lie, unchanged.
+
+    `entries` are the folder's files by their paths inside it.
+    """
+    sample = sample_of(entries)
+    wanted = {posixpath.basename(name) for name, _ in sample}
+    candidates = [file for file in new_files if posixpath.basename(file.id) in wanted]
+    votes: Counter[str] = Counter()
+    for name, digest in sample:
+        namesakes = [file for file in candidates if f"/{file.id}".endswith(f"/{name}")]
+        votes.update(
+            file.id.removesuffix(name)
+            for file in namesakes[:_MOST_NAMESAKES]
+            if digest_of(file.path) == digest
+        )
+    return next((prefix for prefix, count in votes.most_common(1) if 2 * count >= len(sample)), None)
