@@ -84,9 +84,7 @@ class Inventory:
         assert self._model is not None
         model, numbers = self._model.senses, self.sense_numbers(word)
         groups = np.arange(len(numbers)) if of_clusters else numbers
-        labels = label_groups(model, word, groups, self._mentions(word, groups))
-        own = model.cluster_senses[model.clusters_of(word)]
-        return {g: label or model.label(word, int(own[groups == g][0])) for g, label in labels.items()}
+        return label_groups(model, word, groups, self._mentions(word, groups))
 
     def label(self, word: int, sense: int) -> str:
         return self._labels(word, False)[sense]

@@ -30,18 +30,9 @@ class WordSpace:
     def contexts(self, batch: TokenBatch, positions: Longs) -> Floats:
         """Return the unit context vectors of these tokens. Only the documents that hold them are read."""
         documents, of_position = np.unique(documents_at(batch, positions), return_inverse=True)
-        begins, ends = batch.starts[documents], batch.starts[documents + 1]
-        starts = np.concatenate([[0], (ends - begins).cumsum()])
-        words = np.concatenate(
-            [batch.words[:0], *(batch.words[a:b] for a, b in zip(begins, ends, strict=True))]
-        )
-        return contexts_at(
-            self.word_vectors,
-            self.vocabulary.is_stop,
-            self.settings,
-            TokenBatch(words, starts, batch.keys[documents]),
-            positions + (starts[:-1] - begins)[of_position],
-        )
+        part = batch.select(documents)
+        moved = positions + (part.starts[:-1] - batch.starts[documents])[of_position]
+        return contexts_at(self.word_vectors, self.vocabulary.is_stop, self.settings, part, moved)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,13 @@
 """The text that senses are learned from, as arrays."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Protocol, TypeVar
 
 import numpy as np
 
-from senseir.arrays import Bools, Hashes, Ints, Longs
+from senseir.arrays import Bools, Bytes, Hashes, Ints, Longs
 
 T = TypeVar("T")
 
@@ -34,6 +34,10 @@ class Vocabulary:
     token_count: int  # stop words and unknown words included
 
 
+def _no_bytes() -> Bytes:
+    return np.zeros(0, np.uint8)
+
+
 @dataclass(frozen=True)
 class TokenBatch:
     """Documents as word ids in reading order: the title, then the text."""
@@ -41,21 +45,35 @@ class TokenBatch:
     words: Ints  # UNKNOWN outside the vocabulary
     starts: Longs  # document d is words[starts[d]:starts[d + 1]]
     keys: Hashes  # a hash of each document's id; with the seed, the only source of chance
+    # A byte for each token. Left out, they are zeros: words in lower case, in one form, between spaces.
+    shapes: Bytes = field(default_factory=_no_bytes)  # its case in the low two bits; above, its inflection
+    breaks: Bytes = field(default_factory=_no_bytes)  # what stands before it, from a space to a new field
+
+    def __post_init__(self) -> None:
+        for name in ("shapes", "breaks"):
+            if not len(getattr(self, name)):
+                object.__setattr__(self, name, np.zeros(len(self.words), np.uint8))
+            if len(getattr(self, name)) != len(self.words):
+                raise ValueError(f"a batch's {name} must be as many as its words")
+
+    def _part(self, tokens: slice | Longs, starts: Longs, keys: Hashes) -> "TokenBatch":
+        return TokenBatch(self.words[tokens], starts, keys, self.shapes[tokens], self.breaks[tokens])
 
     def split(self, tokens: int) -> "list[TokenBatch]":
         """Cut between documents into batches of about this many tokens."""
-        cuts = np.searchsorted(self.starts, np.arange(tokens, len(self.words), tokens)).tolist()
-        bounds = pairwise(sorted({0, *cuts, len(self.keys)}))
         starts = self.starts
+        cuts = np.searchsorted(starts, np.arange(tokens, len(self.words), tokens)).tolist()
         return [
-            TokenBatch(self.words[starts[a] : starts[b]], starts[a : b + 1] - starts[a], self.keys[a:b])
-            for a, b in bounds
+            self._part(slice(starts[a], starts[b]), starts[a : b + 1] - starts[a], self.keys[a:b])
+            for a, b in pairwise(sorted({0, *cuts, len(self.keys)}))
         ]
 
-    def select(self, documents: Bools) -> "TokenBatch":
-        lengths = np.diff(self.starts)
-        starts = np.concatenate([[0], lengths[documents].cumsum()])
-        return TokenBatch(self.words[np.repeat(documents, lengths)], starts, self.keys[documents])
+    def select(self, documents: Bools | Longs) -> "TokenBatch":
+        """Return the documents that a mask marks, or those with these numbers, in that order."""
+        lengths = np.diff(self.starts)[documents]
+        starts = np.concatenate([[0], lengths.cumsum()])
+        tokens = np.arange(starts[-1]) + np.repeat(self.starts[:-1][documents] - starts[:-1], lengths)
+        return self._part(tokens, starts, self.keys[documents])
 
 
 class Batches(Protocol):

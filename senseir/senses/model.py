@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from senseir.arrays import Arrays, Bytes, Floats, Int8s, Longs, UInt16s
+from senseir.arrays import Arrays, Bytes, Floats, Int8s, Ints, Longs, UInt16s
 from senseir.senses.corpus import NO_CLUSTER, TokenBatch, Vocabulary
-from senseir.senses.induction.labels import label_sense
 from senseir.senses.labelled.names import SenseNames
 from senseir.senses.labelled.words import LabelledWords
 from senseir.senses.settings import MOST_CLUSTERS, SenseSettings
@@ -135,17 +134,15 @@ class SenseModel:
         """Return a unit vector for each of the word's clusters."""
         return unit_rows(self.centroids[self.clusters_of(word)])
 
-    def label(self, word: int, sense: int) -> str:
-        label = label_sense(self, word, sense)
-        if not label and word in self.labelled:  # too little text for a word space
-            cues = self.labelled.discriminators[word].strongest_cues(sense - 1, 3)
-            return ", ".join(self.vocabulary.words[cue] for cue in cues)
-        return label
+    def tag(self, batch: TokenBatch, only: Ints | None = None) -> Bytes:
+        """Return each token's cluster within its word, or NO_CLUSTER. It depends on its document alone.
 
-    def tag(self, batch: TokenBatch) -> Bytes:
-        """Return each token's cluster within its word, or NO_CLUSTER. It depends on its document alone."""
+        With `only`, just these word ids are tagged, which is faster.
+        """
         stretches = cut_into_stretches(batch, self.tables["is_stop"], self.settings)
         has_clusters = np.diff(self.cluster_starts).astype(np.float64)
+        if only is not None:
+            has_clusters *= np.bincount(only, minlength=len(has_clusters)) > 0
         uses = choose_uses(stretches, has_clusters, self.settings.one_sense_per_discourse)
         clusters = np.empty(len(uses.words), np.uint8)
         cuts = np.searchsorted(uses.firsts, np.arange(0, len(clusters), _USES_AT_ONCE)).tolist()
@@ -157,7 +154,10 @@ class SenseModel:
             )
         tags = np.full(len(batch.words), NO_CLUSTER, np.uint8)
         spread_to_tokens(clusters, uses.of_place, stretches.positions, tags)
-        self.labelled.retag(batch, tags, self.settings)
+        if only is None or any(word in self.labelled for word in only.tolist()):
+            self.labelled.retag(batch, tags, self.settings)
+            if only is not None:
+                tags[~np.isin(batch.words, only)] = NO_CLUSTER
         return tags
 
     def contexts(self, batch: TokenBatch, positions: Longs) -> Floats:

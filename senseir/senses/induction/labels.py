@@ -1,14 +1,12 @@
 """A few whole words that say what a sense is about, and that its siblings are not about."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from senseir.arrays import Doubles, Longs
+from senseir.senses.model import SenseModel
 from senseir.senses.tagging.contexts import unit_rows
-
-if TYPE_CHECKING:
-    from senseir.senses.model import SenseModel
 
 _LABEL_WORDS = 4
 _COMMON_WORDS = 10_000  # the candidates, where no documents are at hand
@@ -53,8 +51,8 @@ def _rates(mentions: Mentions, groups: Longs, count: int) -> tuple[Longs, Double
     return words, repeats / np.maximum(tally.sum(axis=1, keepdims=True), 1)
 
 
-def label_groups(
-    model: "SenseModel", word: int, groups: Longs, mentions: Mentions | None = None
+def _label_groups(
+    model: SenseModel, word: int, groups: Longs, mentions: Mentions | None = None
 ) -> dict[int, str]:
     """Return a label for each number in `groups`, which has one for each of the word's clusters.
 
@@ -85,8 +83,16 @@ def label_groups(
     return labels
 
 
-def label_sense(model: "SenseModel", word: int, sense: int) -> str:
-    """Label a sense from the model alone."""
-    return label_groups(model, word, model.cluster_senses[model.clusters_of(word)].astype(np.int64)).get(
-        sense, ""
-    )
+def label_groups(
+    model: SenseModel, word: int, groups: Longs, mentions: Mentions | None = None
+) -> dict[int, str]:
+    """Return a label for each number in `groups`. The model alone labels a group that no document does."""
+    labels = _label_groups(model, word, groups, mentions)
+    if not all(labels.values()):
+        by_vectors = _label_groups(model, word, groups)
+        labels = {number: label or by_vectors[number] for number, label in labels.items()}
+    for number in labels:
+        if not labels[number] and word in model.labelled:  # too little text for a word space
+            cues = model.labelled.discriminators[word].strongest_cues(int((groups == number).argmax()), 3)
+            labels[number] = ", ".join(model.vocabulary.words[cue] for cue in cues)
+    return labels

@@ -177,7 +177,7 @@ def test_settings_survive_json():
 
 
 def test_the_manual_gives_every_setting_with_its_default():
-    page = (DOCS / "sense-model.md").read_text(encoding="utf-8")
+    page = (DOCS / "reference/sense-model.md").read_text(encoding="utf-8")
     assert [
         name for name, value in asdict(SenseSettings()).items() if f"| `{name}` | `{value!r}` |" not in page
     ] == []
