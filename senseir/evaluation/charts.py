@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from html import escape
 
-_LEFT, _TOP, _BOTTOM = 52, 12, 44
+_LEFT, _TOP, _BOTTOM = 70, 14, 48
 _DASHES = ("none", "7 4", "none", "2 3", "10 3 2 3")  # so that colour is not the only difference
 _COLOURS = 6  # the style sheet's classes run0 to run5
 
@@ -21,8 +21,8 @@ def recall_precision(curves: Mapping[str, Sequence[float]]) -> str:
         [(top * step / lines, 1 - step / lines) for step in range(lines + 1)],
         "Interpolated precision",
     )
-    parts += [_text(width * step / 5, height + 18, f"{step / 5:g}") for step in range(6)]
-    parts.append(_text(width / 2, height + 38, "Recall"))
+    parts += [_text(width * step / 5, height + 20, f"{step / 5:g}") for step in range(6)]
+    parts.append(_text(width / 2, height + 42, "Recall"))
     legend = []
     for number, (name, curve) in enumerate(curves.items()):
         style = f'class="curve run{number % _COLOURS}" stroke-dasharray="{_DASHES[number % len(_DASHES)]}"'
@@ -40,7 +40,7 @@ def recall_precision(curves: Mapping[str, Sequence[float]]) -> str:
 
 def gains_and_losses(changes: Mapping[str, float], measure: str, anchors: Mapping[str, str]) -> str:
     """Draw a bar for each topic, from the largest gain to the largest loss. Each links to its topic's row."""
-    width, height = 880, 180
+    width, height = 520, 160
     reach = _round_up(max(map(abs, changes.values())))
     parts = _axis(
         width, height, [(reach * step / 2, (2 - step) / 4) for step in range(-2, 3)], f"Change in {measure}"
@@ -69,7 +69,7 @@ def _round_up(value: float) -> float:
 
 def _axis(width: int, height: int, ticks: list[tuple[float, float]], label: str) -> list[str]:
     """`ticks` are values, each with its distance from the top as a share of the height."""
-    parts = [f'<text transform="translate(-42 {height / 2}) rotate(-90)">{escape(label)}</text>']
+    parts = [f'<text transform="translate(-54 {height / 2}) rotate(-90)">{escape(label)}</text>']
     for value, share in ticks:
         parts.append(f'<path class="grid" d="M0 {height * share:.1f}H{width}"/>')
         parts.append(f'<text class="tick" x="-6" y="{height * share + 4:.1f}">{value:.3g}</text>')

@@ -51,6 +51,10 @@ def is_count(name: str) -> bool:
     return name.startswith("Num")
 
 
+def shown_value(measure: str, value: float) -> str:
+    return f"{value:.0f}" if is_count(measure) else f"{value:.4f}"
+
+
 def is_interpolated(measure: Measure) -> bool:
     return measure.NAME in ("IPrec", ELEVEN_POINT)
 

@@ -17,6 +17,10 @@ def settings_path(run: FilePath) -> Path:
     return Path(f"{run}{SUFFIX}")
 
 
+def described_index(path: FilePath, documents: int) -> str:
+    return f"{path} ({documents:,} documents)"
+
+
 def record_settings(run: FilePath, settings: dict[str, Any], queries: dict[str, Query]) -> None:
     record = {"senseir": version("senseir"), "run_bytes": Path(run).stat().st_size, **settings}
     record["queries"] = {topic: asdict(query) for topic, query in queries.items()}
@@ -34,6 +38,9 @@ def recall_settings(run: FilePath, evaluation: Evaluation) -> None:
             topic: Query(str(query["text"]), [*map(_sense, query["senses"])])
             for topic, query in record["queries"].items()
         }
+        evaluation.sources["Topics"] = str(record["topics"])
+        if "index_path" in record:
+            evaluation.sources["Index"] = described_index(record["index_path"], record["index"]["documents"])
         if record["ignore_identical_ids"]:
             evaluation.notes.append("The run was made without hits whose id is their topic's.")
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):

@@ -1,26 +1,50 @@
 """A comparison as one web page, with no script and nothing to fetch."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from html import escape
 from importlib.resources import files
 from typing import Any
 
 from senseir.evaluation import charts
-from senseir.evaluation.comparison import Comparison
-from senseir.evaluation.measures import RECALL_LEVELS, is_count
+from senseir.evaluation.comparison import Comparison, compare
+from senseir.evaluation.differences import TEST_NAMES, Difference
+from senseir.evaluation.measures import RECALL_LEVELS, is_count, shown_value
 from senseir.evaluation.scoring import Query, match_topics
-from senseir.evaluation.text_tables import explanation, shown_gain, shown_p, shown_value
 from senseir.formats.io.files import FilePath
 from senseir.formats.io.output import open_output
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _SENSES_SHOWN = 4  # for a topic; the rest are a click away
+_EXTREMES_SHOWN = 3  # of a run's best topics, and of its worst
+_QUERY_CHARACTERS = 70  # in those lists
 
 
 def write_report(comparison: Comparison, path: FilePath) -> None:
-    """Write the table, the recall-precision curves, and each topic's gains, losses and senses."""
+    """Write the verdict, the table, the curves, and each topic's gains, losses and senses."""
     with open_output(path) as file:
         file.writelines(f"{part}\n".encode(errors="xmlcharrefreplace") for part in _page(comparison))
+
+
+def verdict(comparison: Comparison, measure: str) -> str:
+    """Say which run won, and whether its lead over the runner-up is significant."""
+    winner, *rest = sorted(comparison.runs, key=lambda run: -run.mean(measure))
+    best = shown_value(measure, winner.mean(measure))
+    if not rest or is_count(measure):
+        return f"{winner.name} has {measure} {best}."
+    second = rest[0]
+    if abs(winner.mean(measure) - second.mean(measure)) < 1e-9:
+        return f"No run won: {winner.name} and {second.name} tie with {measure} {best}."
+    # The two were picked by their results, so the correction must cover every pair.
+    alone = [replace(run, per_topic={measure: run.per_topic[measure]}) for run in (second, winner, *rest[1:])]
+    pairs = compare(alone, test=comparison.test, all_pairs=True).pairs
+    lead = pairs[second.name, winner.name][measure]
+    correction = f", corrected for {len(pairs)} pairs of runs" if len(pairs) > 1 else ""
+    return (
+        f"{winner.name} won with {measure} {best}, and its lead over {second.name} "
+        f"({shown_value(measure, second.mean(measure))}) is {'' if lead.significant else 'not '}significant "
+        f"({_p(lead)}, {TEST_NAMES[comparison.test]}{correction})."
+    )
 
 
 def _page(comparison: Comparison) -> Iterator[str]:
@@ -28,25 +52,31 @@ def _page(comparison: Comparison) -> Iterator[str]:
     measures = list(runs[0].per_topic)
     levels = list(RECALL_LEVELS) if set(RECALL_LEVELS) <= set(measures) else []
     main = [name for name in measures if name not in levels] or levels
+    measure = next((name for name in main if not is_count(name)), main[0])
+    base = runs[0].per_topic[measure]
+    anchors = {topic: f"topic-{number}" for number, topic in enumerate(base)}
+    source, queries = _queries(comparison)
     yield '<!doctype html><html lang="en"><head><meta charset="utf-8">'
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
     yield f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
     yield f"<title>Evaluation of {escape(', '.join(run.name for run in runs))}</title>"
     yield f"<style>{files(__package__).joinpath('report.css').read_text(encoding='utf-8')}</style>"
     yield "</head><body><h1>Evaluation</h1>"
+    yield f'<p class="verdict">{escape(verdict(comparison, measure))}</p>'
+    yield _sources(comparison)
     yield _summary(comparison, main)
-    yield f"<p>{escape(' '.join(explanation(comparison)))}</p>"
+    yield f"<p>{escape(' '.join(comparison.explanation))}</p>"
     if comparison.notes:
         yield f'<ul class="notes">{"".join(f"<li>{escape(note)}</li>" for note in comparison.notes)}</ul>'
+    yield from _extremes(comparison, measure, anchors, queries)
+    if comparison.all_pairs and any(comparison.pairs.values()):
+        yield f"<h2>Every pair</h2>{_pairs(comparison, main)}"
     if levels:
         yield "<h2>Recall and precision</h2><p>Means over the topics, interpolated as trec_eval 10 does.</p>"
-        yield charts.recall_precision({run.name: [*map(run.measures.__getitem__, levels)] for run in runs})
+        yield charts.recall_precision({run.name: [*map(run.mean, levels)] for run in runs})
         yield f"<details><summary>The curves in figures</summary>{_summary(comparison, levels)}</details>"
 
-    measure = next((name for name in main if not is_count(name)), main[0])
-    base = runs[0].per_topic[measure]
     changes = [{topic: run.per_topic[measure][topic] - base[topic] for topic in base} for run in runs[1:]]
-    anchors = {topic: f"topic-{number}" for number, topic in enumerate(base)}
     if changes and not is_count(measure):
         yield "<h2>Gains and losses by topic</h2>"
         for run, change in zip(runs[1:], changes, strict=True):
@@ -55,35 +85,90 @@ def _page(comparison: Comparison) -> Iterator[str]:
             yield f"<h3>{escape(run.name)} against {escape(runs[0].name)}</h3>"
             yield f"<p>{difference.better:,} better, {difference.worse:,} worse, {equal:,} equal.</p>"
             yield charts.gains_and_losses(change, measure, anchors)
-    yield from _topics(comparison, measure, changes, anchors)
+
+    about = f"{measure}, in order of " + (f"the change in {runs[-1].name}." if changes else "value.")
+    if source:
+        about += f" The senses are those chosen in {source}, each with its probability."
+    yield f"<h2>Topics</h2><p>{escape(about)}</p>"
+    yield _topics(comparison, measure, changes, anchors, queries)
     yield "</body></html>"
 
 
+def _sources(comparison: Comparison) -> str:
+    """Name the index, the topics and the judgments, and which runs used each if not all did."""
+    entries = []
+    for role in ("Index", "Topics", "Judgments"):
+        users: dict[str, list[str]] = {}
+        for run in comparison.runs:
+            if role in run.sources:
+                users.setdefault(run.sources[role], []).append(run.name)
+        for name, runs in users.items():
+            used = f", for {', '.join(runs)}" if len(runs) < len(comparison.runs) else ""
+            entries.append(f"<dt>{role}</dt><dd>{escape(name + used)}</dd>")
+    return f'<dl class="sources">{"".join(entries)}</dl>' if entries else ""
+
+
 def _summary(comparison: Comparison, measures: Sequence[str]) -> str:
-    runs, rows = comparison.runs, []
-    means = [run.measures for run in runs]
-    for measure in measures:
-        cells = [f'<th scope="row">{escape(measure)}</th>']
-        for run, values in zip(runs, means, strict=True):
-            cells.append(_cell(shown_value(measure, values[measure])))
-            if difference := comparison.differences[run.name].get(measure):
-                style = f"{_direction(difference.gain or 0)} significant" if difference.significant else ""
-                cells += [
-                    _cell(shown_gain(difference) + "*" * difference.significant, style),
-                    _cell(shown_p(difference)),
-                ]
-            elif run is not runs[0]:
-                cells += [_cell(""), _cell("")]
+    """A run has a row, so that on a narrow screen every run shows with the first measures."""
+    rows, differences = [], comparison.differences
+    for run in comparison.runs:
+        cells = [f'<th scope="row">{escape(run.name)}</th>']
+        for measure in measures:
+            value = shown_value(measure, run.mean(measure))
+            value = f"<b>{value}</b>" if comparison.is_best(run, measure) else value
+            cells.append(f"<td>{value}{_tested(differences[run.name].get(measure))}</td>")
         rows.append(f"<tr>{''.join(cells)}</tr>")
-    header = ["Measure", runs[0].name, *(name for run in runs[1:] for name in (run.name, "gain", "p"))]
-    return _table(map(_heading, header), rows)
+    return _table(map(_heading, ["Run", *measures]), rows, "means")
+
+
+def _pairs(comparison: Comparison, measures: Sequence[str]) -> str:
+    rows = [
+        f'<tr><th scope="row">{escape(later)} against {escape(earlier)}</th>'
+        + "".join(f"<td>{_tested(differences.get(measure))}</td>" for measure in measures)
+        + "</tr>"
+        for (earlier, later), differences in comparison.pairs.items()
+    ]
+    return _table(map(_heading, ["Pair", *measures]), rows, "means")
+
+
+def _p(difference: Difference) -> str:
+    return f"p = {difference.shown_p}".replace("= <", "< ")
+
+
+def _tested(difference: Difference | None) -> str:
+    if difference is None:
+        return ""
+    style = f"{_direction(difference.gain or 0)} significant" if difference.significant else ""
+    gain = difference.shown_gain + "*" * difference.significant
+    return f'<small class="{style}">{gain}</small><small>{escape(_p(difference))}</small>'
+
+
+def _extremes(
+    comparison: Comparison, measure: str, anchors: Mapping[str, str], queries: Mapping[str, Query]
+) -> Iterator[str]:
+    yield f'<h2>Best and worst topics</h2><p>By {escape(measure)}.</p><div class="extremes">'
+    for run in comparison.runs:
+        values = run.per_topic[measure]
+        ordered = sorted(values, key=values.__getitem__)
+        count = max(min(_EXTREMES_SHOWN, len(ordered) // 2), 1)
+        yield f"<section><h3>{escape(run.name)}</h3>"
+        for title, topics in (("Worst", ordered[:count]), ("Best", ordered[::-1][:count])):
+            yield f"<h4>{title}</h4><ol>"
+            for topic in topics:
+                words = queries.get(topic, Query("")).text
+                words = words[:_QUERY_CHARACTERS] + "…" * (len(words) > _QUERY_CHARACTERS)
+                link = f'<a href="#{anchors[topic]}">{escape(topic)}</a> <bdi>{escape(words)}</bdi>'
+                yield f"<li><span>{link}</span> {shown_value(measure, values[topic])}</li>"
+            yield "</ol>"
+        yield "</section>"
+    yield "</div>"
 
 
 def _topics(
-    comparison: Comparison, measure: str, changes: list[dict[str, float]], anchors: dict[str, str]
-) -> Iterator[str]:
+    comparison: Comparison, measure: str, changes: list[dict[str, float]], anchors: Mapping[str, str],
+    queries: Mapping[str, Query],
+) -> str:  # fmt: skip
     runs = comparison.runs
-    source, queries = _queries(comparison)
     order = changes[-1] if changes else runs[0].per_topic[measure]
     rows = []
     for topic in sorted(order, key=lambda topic: -order[topic]):
@@ -91,17 +176,13 @@ def _topics(
         if queries:
             cells.append(f'<td class="words">{_query(queries.get(topic, Query("")))}</td>')
         for run, change in zip(runs, [None, *changes], strict=True):
-            cells.append(_cell(shown_value(measure, run.per_topic[measure][topic])))
+            value = shown_value(measure, run.per_topic[measure][topic])
             if change is not None:
-                cells.append(_cell(f"{change[topic]:+z.4f}", _direction(change[topic])))
+                value += f'<small class="{_direction(change[topic])}">{change[topic]:+z.4f}</small>'
+            cells.append(f'<td data-run="{escape(run.name)}">{value}</td>')
         rows.append(f'<tr id="{anchors[topic]}">{"".join(cells)}</tr>')
-    header = [_heading(name) for run in runs for name in (run.name, "change")[: 1 + (run is not runs[0])]]
-    header[:0] = [_heading("Topic"), *(['<th class="words">Query and senses</th>'] if queries else [])]
-    about = f"{measure}, in order of " + (f"the change in {runs[-1].name}." if changes else "value.")
-    if source:
-        about += f" The senses are those chosen in {source}, each with its probability."
-    yield f"<h2>Topics</h2><p>{escape(about)}</p>"
-    yield _table(header, rows)
+    header = [_heading("Topic"), *(['<th class="words">Query and senses</th>'] if queries else [])]
+    return _table([*header, *(_heading(run.name) for run in runs)], rows, "topics")
 
 
 def _queries(comparison: Comparison) -> tuple[str | None, dict[str, Query]]:
@@ -132,14 +213,11 @@ def _direction(change: float) -> str:
     return "" if abs(change) < 0.00005 else "gain" if change > 0 else "loss"
 
 
-def _cell(text: str, style: str = "") -> str:
-    return f'<td class="{style}">{escape(text)}</td>' if style else f"<td>{escape(text)}</td>"
-
-
 def _heading(text: str) -> str:
     return f'<th scope="col">{escape(text)}</th>'
 
 
-def _table(header: Iterable[str], rows: Iterable[str]) -> str:
+def _table(header: Iterable[str], rows: Iterable[str], style: str) -> str:
     head, body = "".join(header), "\n".join(rows)
-    return f'<div class="scrolls"><table><thead><tr>{head}</tr></thead><tbody>\n{body}</tbody></table></div>'
+    table = f'<table class="{style}"><thead><tr>{head}</tr></thead><tbody>\n{body}</tbody></table>'
+    return f'<div class="scrolls" tabindex="0">{table}</div>'

@@ -1,7 +1,8 @@
 """Running topics against an index."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -52,10 +53,16 @@ class Retrieved(Mapping[str, list[str]]):
         return ((str(topic), results.ids, results.score_array) for topic, results in self.results.items())
 
     def queries(self) -> dict[str, Query]:
-        return {
-            topic: Query(results.query, [*map(asdict, results.senses)])
-            for topic, results in self.results.items()
-        }
+        return _queries(self.results)
+
+    def queries_alone(self) -> Callable[[], dict[str, Query]]:
+        """Return queries() as a function that does not keep the hits in memory."""
+        nothing = np.zeros(0, np.int64)
+        return partial(_queries, {topic: results.select(nothing) for topic, results in self.results.items()})
+
+
+def _queries(found: Mapping[str, "Results"]) -> dict[str, Query]:
+    return {topic: Query(results.query, [*map(asdict, results.senses)]) for topic, results in found.items()}
 
 
 def rerank(

@@ -49,15 +49,17 @@ class Evaluation:
     unjudged: list[str] = field(default_factory=list)  # the run's other topics
     depth: int = 0  # the most hits that one topic has
     notes: list[str] = field(default_factory=list)
+    sources: dict[str, str] = field(default_factory=dict, compare=False)  # "Index", "Topics", "Judgments"
     queries: Callable[[], dict[str, Query]] = field(default=dict, repr=False, compare=False)  # where known
 
     @property
     def measures(self) -> dict[str, float]:
         """Each measure's mean over the topics, or its sum if it is a count."""
-        return {
-            name: math.fsum(values.values()) / (1 if is_count(name) else len(values))
-            for name, values in self.per_topic.items()
-        }
+        return {name: self.mean(name) for name in self.per_topic}
+
+    def mean(self, measure: str) -> float:
+        values = self.per_topic[measure]
+        return math.fsum(values.values()) / (1 if is_count(measure) else len(values))
 
 
 def evaluate(
@@ -83,6 +85,7 @@ def evaluate(
     if any(map(needs_subtopics, parsed.values())) and len(set(subtopics)) == 1:
         raise DataError("Diversity measures need subtopics. Judge as: TOPIC SUBTOPIC DOCUMENT GRADE.")
     result = Evaluation(name=name or "run", topics=list(judged), per_topic={key: {} for key in parsed})
+    result.sources = named_source("Judgments", qrels)
     own_name = match_topics(run, judged, result.name)
     matched = set(own_name.values())
     result.unjudged = [topic for topic in run if topic not in matched]
@@ -118,6 +121,11 @@ def evaluate(
         example = next(iter(judged.values()))[0].document
         result.notes.append(f"No hit is a judged document. Check that the ids are written as {example!r} is.")
     return result
+
+
+def named_source(role: str, source: object) -> dict[str, str]:
+    """Return the entry of Evaluation.sources for a file. Data in memory has no name."""
+    return {role: display_name(source)} if isinstance(source, str | os.PathLike) else {}
 
 
 def match_topics(

@@ -1,59 +1,77 @@
-"""A comparison as lines for a terminal."""
+"""A comparison as a table for a terminal."""
 
 from collections.abc import Sequence
 
-from senseir.evaluation.comparison import SIGNIFICANCE_LEVEL, TEST, Comparison, Difference
-from senseir.evaluation.measures import is_count
+from senseir.evaluation.differences import ComparedRuns, Difference
+from senseir.evaluation.measures import shown_value
+
+MOST_RUNS_ACROSS = 4  # more would not fit a terminal's width, so they go down the page
+_MEASURES_ACROSS = 3
 
 
-def summary(comparison: Comparison) -> list[str]:
-    """Return a table with a row for each measure and a column for each run, and what is needed to read it."""
-    runs = comparison.runs
-    rows = [["measure", runs[0].name, *(cell for run in runs[1:] for cell in (run.name, "gain", "p "))]]
-    means = [run.measures for run in runs]
-    for measure, base in means[0].items():
-        rows.append([measure, shown_value(measure, base)])
-        for run, values in zip(runs[1:], means[1:], strict=True):
-            difference = comparison.differences[run.name].get(measure)
-            test = (
-                (shown_gain(difference), shown_p(difference) + " *"[difference.significant])
-                if difference
-                else ("", "")
-            )
-            rows[-1] += [shown_value(measure, values[measure]), *test]
-    return [*_aligned(rows), "", *explanation(comparison), *comparison.notes]
+def text(compared: ComparedRuns, per_topic: bool = False) -> str:
+    """Return the tables, and the sentences that are needed to read them."""
+    blocks = [_aligned(_topic_rows(compared), left=2)] if per_topic else []
+    measures = list(compared.runs[0].per_topic)
+    if len(compared.runs) <= MOST_RUNS_ACROSS:
+        blocks.append(_aligned(_rows_by_measure(compared)))
+    else:
+        for first in range(0, len(measures), _MEASURES_ACROSS):
+            blocks.append(_aligned(_rows_by_run(compared, measures[first : first + _MEASURES_ACROSS])))
+    if compared.all_pairs and any(compared.pairs.values()):
+        blocks.append(_aligned(_pair_rows(compared), left=3))
+    blocks.append([*compared.explanation, *compared.notes])
+    return "\n\n".join("\n".join(" ".join(line.splitlines()) for line in block) for block in blocks)
 
 
-def topic_table(comparison: Comparison) -> list[str]:
-    runs = comparison.runs
-    rows = [["topic", "measure", *(run.name for run in runs)]]
-    for topic in runs[0].topics:
-        for measure in runs[0].per_topic:
-            rows.append(
-                [topic, measure, *(shown_value(measure, run.per_topic[measure][topic]) for run in runs)]
-            )
-    return _aligned(rows, left=2)
+def _tested(difference: Difference | None) -> list[str]:
+    if difference is None:
+        return ["", ""]
+    return [difference.shown_gain, difference.shown_p + ("*" if difference.significant else " ")]
 
 
-def explanation(comparison: Comparison) -> list[str]:
-    runs = comparison.runs
-    depths = ", ".join(dict.fromkeys(f"{run.depth:,}" for run in runs))
-    lines = [f"Judged topics: {len(runs[0].topics):,}. Most hits for one topic: {depths}."]
-    if len(runs) > 1:
-        lines += [f"Gains are against {runs[0].name}, and * marks p < {SIGNIFICANCE_LEVEL}.", f"p: {TEST}."]
-    return lines
+def _rows_by_measure(compared: ComparedRuns) -> list[list[str]]:
+    (baseline, *others), differences = compared.runs, compared.differences
+    rows = [["measure", baseline.name, *(cell for run in others for cell in (run.name, "gain", "p "))]]
+    for measure in baseline.per_topic:
+        rows.append([measure, shown_value(measure, baseline.mean(measure))])
+        for run in others:
+            rows[-1] += [
+                shown_value(measure, run.mean(measure)),
+                *_tested(differences[run.name].get(measure)),
+            ]
+    return rows
 
 
-def shown_value(measure: str, value: float) -> str:
-    return f"{value:.0f}" if is_count(measure) else f"{value:.4f}"
+def _rows_by_run(compared: ComparedRuns, measures: Sequence[str]) -> list[list[str]]:
+    differences = compared.differences
+    rows = [["run", *(cell for measure in measures for cell in (measure, "gain", "p "))]]
+    for run in compared.runs:
+        rows.append([run.name])
+        for measure in measures:
+            rows[-1] += [
+                shown_value(measure, run.mean(measure)),
+                *_tested(differences[run.name].get(measure)),
+            ]
+    return rows
 
 
-def shown_gain(difference: Difference) -> str:
-    return "n/a" if difference.gain is None else f"{difference.gain:+z.1%}"
+def _pair_rows(compared: ComparedRuns) -> list[list[str]]:
+    rows = [["measure", "run", "against", "gain", "p ", "better", "worse"]]
+    for measure in compared.runs[0].per_topic:
+        for (earlier, later), differences in compared.pairs.items():
+            if one := differences.get(measure):
+                rows.append([measure, later, earlier, *_tested(one), f"{one.better:,}", f"{one.worse:,}"])
+    return rows
 
 
-def shown_p(difference: Difference) -> str:
-    return "<0.001" if difference.p < 0.001 else f"{difference.p:.3f}"
+def _topic_rows(compared: ComparedRuns) -> list[list[str]]:
+    runs = compared.runs
+    return [["topic", "measure", *(run.name for run in runs)]] + [
+        [topic, measure, *(shown_value(measure, run.per_topic[measure][topic]) for run in runs)]
+        for topic in runs[0].topics
+        for measure in runs[0].per_topic
+    ]
 
 
 def _aligned(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import lxml.html
 import pytest
 from click.testing import CliRunner
 
@@ -85,6 +86,34 @@ def test_the_table_gives_gain_p_depth_and_each_topic_on_request(senseir):
     assert "Judged topics: 3. Most hits for one topic:" in lines[8] and "1 judged topic (3)" in lines[-1]
 
 
+def test_a_repeated_ranking_option_is_swept(senseir):
+    def measures(options):
+        line = f"evaluate INDEX --qrels qrels --topics topics --json -m AP --mode word {options}"
+        return {run["name"]: run["measures"]["AP"] for run in json.loads(senseir(line).stdout)["runs"]}
+
+    swept = measures("--k1 1.5 --k1 0 --b 0.3")
+    assert swept == {f"word k1={k1}": measures(f"--k1 {k1} --b 0.3")["word"] for k1 in (1.5, 0)}
+    assert len(set(swept.values())) == 2
+    assert list(measures("--no-diversify --diversify --similarity cosine --similarity bm25"))[:2] == [
+        "word similarity=cosine diversify=off",
+        "word similarity=cosine diversify=on",
+    ]
+
+
+def test_many_runs_go_down_the_page_and_a_table_can_be_had_for_a_paper(senseir):
+    line = "evaluate INDEX --qrels qrels --topics topics --k1 1 --k1 2 --all-pairs --test randomisation"
+    assert senseir(line).stdout.splitlines()[2].split()[:2] == ["word", "k1=2"]
+    assert senseir(f"{line} --format markdown").stdout.startswith("| Run | AP | nDCG@10 |")
+
+
+def test_a_report_names_its_index_topics_and_judgments(senseir, crane_index):
+    senseir("run INDEX --topics topics --output run")
+    for source in ("run", "INDEX --topics topics"):
+        senseir(f"evaluate --qrels qrels {source} --report report.html")
+        named = lxml.html.parse("report.html").xpath("//dd/text()")
+        assert named == [f"{crane_index.path} (400 documents)", "topics", "qrels"]
+
+
 def test_a_report_of_runs_shows_the_senses_that_were_recorded_unless_the_run_has_changed(senseir):
     senseir("run INDEX --topics topics --output run")
     assert "IPrec" not in senseir("evaluate --qrels qrels run run -m AP --report report.html").stdout
@@ -129,6 +158,8 @@ def test_a_diversified_run_covers_both_senses_of_a_bare_word(senseir):
     [
         ("evaluate --qrels qrels", 2, "Give one or more RUN files"),
         ("evaluate --qrels qrels other --k1 2", 2, "--k1 is for searching an index"),
+        ("evaluate INDEX --qrels qrels --topics topics --b 0.5 --b 2", 2, "b must be"),
+        ("evaluate INDEX INDEX --qrels qrels --topics topics", 2, "--index takes one value"),
         ("evaluate --qrels qrels other -m ndgc", 2, "Did you mean nDCG?"),
         ("evaluate --qrels qrels other --report qrels", 2, "one of the input files"),
         ("evaluate --qrels missing other", 1, "no such file"),

@@ -1,7 +1,9 @@
 import lxml.html
 import pytest
 
+from eval.browser import chromium
 from senseir.evaluation import compare, compare_modes, evaluate, write_report
+from senseir.evaluation.modes import COMPARED_MODES
 
 TOPICS = {"1": "crane wetland", "2": "bank loan"}
 QRELS = {topic: {f"{kind}-{n}": 1 for n in range(100)} for topic, kind in (("1", "bird"), ("2", "money"))}
@@ -19,8 +21,8 @@ def page(tmp_path):
 def test_the_page_has_the_table_a_curve_for_each_mode_and_each_topics_senses(crane_index, page):
     comparison = compare_modes(crane_index, TOPICS, QRELS)
     report = page(comparison)
-    assert f"{comparison.runs[2].measures['AP']:.4f}" in report.xpath("//tr[th='AP']/td/text()")
-    assert report.xpath("//polyline/title/text()") == ["word", "sense", "combined"]
+    assert f"{comparison.runs[2].measures['AP']:.4f}" in report.xpath("//tr[th='combined']/td[1]//text()")
+    assert report.xpath("//polyline/title/text()") == list(COMPARED_MODES)
     chosen = crane_index.search("crane wetland").senses[0]
     assert f"crane#{chosen.sense}" in report.xpath("//tr[th='1']//li/b/text()")
 
@@ -48,3 +50,44 @@ def test_names_and_queries_stay_text_and_nothing_is_fetched(crane_index, page):
 def test_one_run_that_found_nothing_relevant_still_gets_a_page(page, measures):
     report = page(compare([evaluate({"1": ["x"]}, {"1": {"a": 1}}, measures)]))
     assert report.xpath("//tr[@id]/th/text()") == ["1"]
+
+
+def runs_with_ranks(**ranks):
+    """Each topic has one relevant document, which a run puts at the rank given."""
+    qrels = {str(topic): {"a": 1} for topic in range(12)}
+    return [
+        evaluate({str(topic): [*"wxyz"[: rank - 1], "a"] for topic, rank in enumerate(own)}, qrels, name=name)
+        for name, own in ranks.items()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("runner_up", "sentence"),
+    [
+        ([2, 3] * 6, "top won with AP 0.9583, and its lead over next (0.4167) is significant (p < 0.001"),
+        ([1] * 10 + [2, 2], "top won with AP 0.9583, and its lead over next (0.9167) is not significant"),
+        ([2] + [1] * 11, "No run won: top and next tie with AP 0.9583."),
+    ],
+)
+def test_the_verdict_tests_the_winner_against_the_runner_up(page, runner_up, sentence):
+    report = page(compare(runs_with_ranks(base=[5] * 12, top=[1] * 11 + [2], next=runner_up)))
+    assert report.find_class("verdict")[0].text.startswith(sentence)
+
+
+def test_each_runs_worst_and_best_topics_link_to_their_rows(page):
+    report = page(compare(runs_with_ranks(one=[5, 4, 3, *[2] * 8, 1], two=[1, *[2] * 8, 3, 4, 5])))
+    for section, expected in zip(report.xpath("//section"), (["0", "11"], ["11", "0"]), strict=True):
+        links = section.xpath("ol/li[1]//a")
+        assert [report.get_element_by_id(link.get("href")[1:])[0].text for link in links] == expected
+
+
+@pytest.mark.browser
+def test_a_phone_shows_every_runs_first_measure_without_scrolling_sideways(crane_index, tmp_path):
+    write_report(compare_modes(crane_index, TOPICS, QRELS, sweep={"k1": [0.9, 1.2]}), tmp_path / "page.html")
+    with chromium() as browser:
+        tab = browser.new_page(viewport={"width": 390, "height": 800})
+        tab.goto((tmp_path / "page.html").as_uri())
+        cells = tab.locator(".means >> nth=0").locator("td:nth-child(2)").all()
+        for cell in [*cells, *tab.locator(".topics td").all()]:
+            assert cell.bounding_box()["x"] + cell.bounding_box()["width"] <= 390
+        assert cells and tab.evaluate("document.documentElement.scrollWidth") <= 390

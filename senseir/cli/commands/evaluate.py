@@ -2,21 +2,19 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from senseir.cli.options import index_option, json_option, open_index, scoring_options
+from senseir.cli.sweeps import SweepingCommand, fixed_and_swept, sweeping
 from senseir.cli.terminal import one_line, say, say_json, warn
 from senseir.cli.topic_options import load_topics, refuse_to_overwrite, topic_options
 from senseir.search.options import MODES
 
-if TYPE_CHECKING:
-    from senseir.evaluation import Comparison
 
-
-@click.command()
+@click.command(cls=SweepingCommand)
 @click.argument("runs", nargs=-1, metavar="[RUN]...")
 @click.option("--qrels", required=True, metavar="FILE", help="Judgments: TREC, BEIR, SMART or irds:NAME.")
 @click.option("--topics", "topics_path", metavar="FILE", help="Search these in the index, in each mode.")
@@ -26,22 +24,36 @@ if TYPE_CHECKING:
 )  # fmt: skip
 @click.option("-q", "--per-topic", is_flag=True, help="Give each topic's values too.")
 @click.option("-k", type=click.IntRange(min=1), help="Hits for each topic.  [default: 1000, or all of a RUN]")
+@click.option(
+    "--test", type=click.Choice(["t", "randomisation", "randomization"], case_sensitive=False), default="t",
+    metavar="[t|randomisation]", show_default=True, help="The paired significance test.",
+)  # fmt: skip
+@click.option("--all-pairs", is_flag=True, help="Test every pair of runs, not only each against the first.")
+@click.option(
+    "--format", "table_format", type=click.Choice(["text", "markdown", "latex", "csv"], case_sensitive=False),
+    default="text", show_default=True, help="Of the table.",
+)  # fmt: skip
 @click.option("--report", metavar="FILE.html", help="Also write a page with curves and each topic's senses.")
 @json_option
 @index_option
 @click.option(
     "--mode", "modes", multiple=True, type=click.Choice(MODES, case_sensitive=False),
-    help="Repeatable.  [default: word, sense, combined]",
+    help="Repeatable.  [default: all but expanded]",
 )  # fmt: skip
 @topic_options
-@scoring_options
+@sweeping(scoring_options)
 @click.pass_context
 def evaluate(
     context: click.Context, /, runs: tuple[str, ...], qrels: str, topics_path: str | None,
-    measures: tuple[str, ...], per_topic: bool, k: int | None, report: str | None, as_json: bool,
-    ignore_identical_ids: bool, **searching: Any,
+    measures: tuple[str, ...], per_topic: bool, k: int | None, test: str, all_pairs: bool, table_format: str,
+    report: str | None, as_json: bool, ignore_identical_ids: bool, **searching: Any,
 ) -> None:  # fmt: skip
-    """Score runs, or an index's modes, and compare them with the first."""
+    """Score runs, or an index's modes, and compare them with the first.
+
+    Repeat a ranking option to sweep it: --k1 0.9 --k1 1.2 --b 0.4 --b 0.75 makes four runs in each mode.
+    """
+    if as_json and table_format != "text":
+        raise click.UsageError("Choose --json or --format, not both.")
     if not runs and not topics_path:
         raise click.UsageError("Give one or more RUN files, or --topics FILE to search an index.")
     for option in context.command.params if not topics_path else ():
@@ -54,10 +66,12 @@ def evaluate(
     if report:
         refuse_to_overwrite("--report", report, (qrels, topics_path, *runs), index_path)
     from senseir import evaluation
-    from senseir.evaluation.measures import DEFAULT_MEASURES, RECALL_LEVELS, parse_measures
-    from senseir.evaluation.modes import THREE_MODES
+    from senseir.evaluation.measures import DEFAULT_MEASURES, MAIN_MEASURES, RECALL_LEVELS, parse_measures
+    from senseir.evaluation.modes import COMPARED_MODES
     from senseir.evaluation.provenance import SUFFIX, recall_settings
     from senseir.evaluation.retrieval import DEPTH
+    from senseir.evaluation.scoring import named_source
+    from senseir.evaluation.text_tables import MOST_RUNS_ACROSS
     from senseir.formats.qrels import read_judgments
 
     asked = list(parse_measures(measures or DEFAULT_MEASURES))
@@ -75,30 +89,31 @@ def evaluate(
             recall_settings(path, scored[-1])
     if topics_path:
         topics = load_topics(topics_path, searching.pop("fields"), searching.pop("topic_ids"))
-        searching |= {
-            "modes": searching["modes"] or THREE_MODES,
-            "ignore_identical_ids": ignore_identical_ids,
-        }
+        options, sweep = fixed_and_swept(context, searching)
+        options |= {"modes": options["modes"] or COMPARED_MODES, "ignore_identical_ids": ignore_identical_ids}
         index = open_index(index_path)
-        scored += evaluation.compare_modes(index, topics, judgments, computed, k=k or DEPTH, **searching).runs
+        made = evaluation.compare_modes(
+            index, topics, judgments, computed, sweep=sweep, k=k or DEPTH, **options
+        )
+        scored += [
+            replace(run, sources=run.sources | named_source("Topics", topics_path)) for run in made.runs
+        ]
     names = [run.name for run in scored]
     for number, run in enumerate(scored):
         run.name += f" ({number + 1})" if run.name in names[:number] else ""
         run.notes[:0] = notes
+        run.sources |= named_source("Judgments", qrels)
     if report:
-        evaluation.write_report(evaluation.compare(scored), report)
+        evaluation.write_report(evaluation.compare(scored, test=test, all_pairs=all_pairs), report)
         warn(one_line(f"Wrote {report}."))
+    has_room_for_levels = table_format == "text" and len(scored) <= MOST_RUNS_ACROSS and not all_pairs
+    if not (measures or as_json or table_format == "csv" or has_room_for_levels):
+        asked = list(MAIN_MEASURES)
     shown = [replace(run, per_topic={name: run.per_topic[name] for name in asked}) for run in scored]
-    _print(evaluation.compare(shown), per_topic, as_json)
-
-
-def _print(comparison: "Comparison", per_topic: bool, as_json: bool) -> None:
-    from senseir.evaluation.text_tables import summary, topic_table
-
+    comparison = evaluation.compare(shown, test=test, all_pairs=all_pairs)
     if as_json:
         say_json(comparison.to_json(per_topic))
-        for note in comparison.notes:
-            warn(one_line(note))
     else:
-        lines = [*topic_table(comparison), ""] if per_topic else []
-        say("\n".join(map(one_line, [*lines, *summary(comparison)])))
+        say(comparison.table(table_format, per_topic))
+    for note in comparison.notes if as_json or table_format == "csv" else ():
+        warn(one_line(note))

@@ -71,7 +71,7 @@ def run(
             "fields": ",".join(fields) or None,
             "topic_ids": topic_ids,
         }
-        settings |= {"k": k, "rerank": rerank_path, **options, "index": facts}
+        settings |= {"k": k, "rerank": rerank_path, **options, "index_path": index_path, "index": facts}
         record_settings(output, settings, queries)
     without = f" ({len(empty):,} without hits)" if empty else ""
     warn(one_line(f"Wrote {count:,} hits for {len(topics):,} topics{without} to {output}."))

@@ -1,0 +1,85 @@
+"""Options that can be repeated, so that an experiment tries each value."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import click
+
+from senseir.cli.options import option_group
+
+
+class _Swept(click.Option):
+    """Takes several values of an option that a search takes once."""
+
+    def __init__(self, declarations: list[str], original: click.Option, **attributes: Any) -> None:
+        super().__init__(declarations, multiple=True, **attributes)
+        self.original = original
+
+    def converted(self, context: click.Context, value: Any) -> Any:
+        """Return one value as the original option would pass it on."""
+        callback = self.original.callback
+        return callback(context, self.original, value) if callback else value
+
+
+def _repeatable(option: click.Option) -> Callable[[Any], Any]:
+    shown = {"help": option.help, "metavar": option.metavar, "hidden": option.hidden}
+    if option.show_default:
+        shown["help"] = f"{option.help}  [default: {option.default}]"
+    if option.is_flag:
+        first = option.opts[0]
+        opposite = option.secondary_opts or [f"--{first[5:]}" if first[2:5] == "no-" else f"--no-{first[2:]}"]
+        return click.option(
+            f"{first}/{opposite[0]}", str(option.name), cls=_Swept, original=option, default=(), **shown
+        )
+    return click.option(
+        *option.opts, str(option.name), cls=_Swept, original=option, type=option.type, **shown
+    )
+
+
+def sweeping(options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Return a group of options with each one repeatable. Those that already are keep their meaning."""
+    originals = click.command()(options(lambda: None)).params
+
+    def unchanged(option: click.Parameter) -> Callable[[Any], Any]:
+        def attach(command: Any) -> Any:
+            command.__click_params__ = [*getattr(command, "__click_params__", ()), option]
+            return command
+
+        return attach
+
+    return option_group(
+        *(
+            _repeatable(one) if isinstance(one, click.Option) and not one.multiple else unchanged(one)
+            for one in originals
+        )
+    )
+
+
+def fixed_and_swept(
+    context: click.Context, values: Mapping[str, Any]
+) -> tuple[dict[str, Any], dict[str, list[Any]]]:
+    """Split a command's values into those given once, and the lists of those given several times."""
+    fixed, swept = dict(values), {}
+    for option in context.command.params:
+        if isinstance(option, _Swept) and option.name:
+            given = [option.converted(context, value) for value in dict.fromkeys(fixed.pop(option.name))]
+            if len(given) > 1:
+                swept[option.name] = given
+            elif given:
+                fixed[option.name] = given[0]
+    return fixed, swept
+
+
+class SweepingCommand(click.Command):
+    """Refuses a repeated option that it cannot sweep, of which click would keep only the last value."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(given).items():
+            if count > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                ctx.fail(
+                    f"{option.opts[0]} takes one value; only ranking options are swept. To compare anything "
+                    "else, write each run with `senseir run`, and evaluate those files."
+                )
+        return super().parse_args(ctx, args)
