@@ -1,46 +1,127 @@
-"""What a filter asks of one field's values."""
+"""Filters as people type them and as Python gives them, checked and put in one form."""
 
-import operator
+import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from datetime import date, datetime, time, timedelta
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from senseir.errors import UsageError
-from senseir.formats.values import AmbiguousValueError, Comparable, Spelling, comparable, readings
+from senseir.filtering.bounds import is_before, read_bound, require_bound
+from senseir.formats.values import AmbiguousValueError
 
 Filter = Mapping[str, Any]
-"""By field: a value, a list of values (any of them), or a range such as {"gte": 1990, "lt": 2000}."""
+"""By field: a value, a mapping of operators that must all hold, or a list of either that are alternatives."""
 
-_COMPARISONS = {"gte": operator.ge, "gt": operator.gt, "lte": operator.le, "lt": operator.lt}
-_SIGNS = {">=": "gte", ">": "gt", "<=": "lte", "<": "lt"}
-_EXPRESSION = re.compile(r"\s*([^=<>]*[^=<>\s])\s*(>=|<=|>|<|=)\s*(.*?)\s*", re.DOTALL)
-_YEAR_OR_MONTH = re.compile(r"([12]\d{3})(?:-(0[1-9]|1[0-2]))?")
+_BOUNDS = {">=": "gte", ">": "gt", "<=": "lte", "<": "lt"}
+_SIGNS = ("=", "!=", "^=", *_BOUNDS)
+_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_EXPRESSION = re.compile(rf"({_QUOTED}\s*|[^=<>]+?)([!~^*|]{{0,3}}[=<>][=<>~!]*)(.*)", re.DOTALL)
+_DEEPEST = 4
+
+OPERATORS = "Write FIELD=VALUE, FIELD!=VALUE, FIELD^=START, FIELD=LOW..HIGH, or use <, <=, > or >=."
+
+
+class TypedText(str):
+    """A value typed without quotes. Its letter case matters only if some stored value is spelt just so."""
+
+
+class QuotedText(str):
+    """A value typed in quotes. It matches only the same text, and is no number, date or range."""
+
+
+class Expression(NamedTuple):
+    field: str
+    operator: str
+    value: str
+
+
+def _unquoted(text: str) -> str | None:
+    try:
+        return str(json.loads(text, strict=False)) if re.fullmatch(_QUOTED, text, re.DOTALL) else None
+    except ValueError:  # a backslash that escapes nothing
+        return text[1:-1]
+
+
+def read_expression(text: str) -> Expression:
+    """Split one filter, such as year>=1990. A field or a value may stand in quotes, as in JSON."""
+    if not (match := _EXPRESSION.fullmatch(text.strip())):
+        raise UsageError(f"Cannot read the filter {text!r}. {OPERATORS}")
+    name, sign, value = map(str.strip, match.groups())
+    if sign not in _SIGNS:
+        raise UsageError(
+            f"The filter {text!r} has the operator {sign}, which senseir lacks. {OPERATORS} "
+            'A value that starts with a sign goes in quotes: age="<18".'
+        )
+    quoted = _unquoted(value)
+    return Expression(
+        _unquoted(name) or name, sign, TypedText(value) if quoted is None else QuotedText(quoted)
+    )
+
+
+def write_expression(field: str, value: str | float, operator: str = "=") -> str:
+    """Return a filter that means just this stored value, with quotes where they are needed."""
+    name = json.dumps(field, ensure_ascii=False) if re.search(r'[=<>"]|^\s|[!~^*|\s]$', field) else field
+    if not isinstance(value, str):
+        return f"{name}{operator}{json.dumps(value)}"
+    is_plain = value.isprintable() and not re.search(r'^[=<>~!"\s]|\s$|\.\.|^[-+]?[\d.]*$', value)
+    return f"{name}{operator}{value if is_plain else json.dumps(value, ensure_ascii=False)}"
+
+
+def _is_bound(text: str) -> bool:
+    try:
+        return read_bound(text) != (None, None)
+    except AmbiguousValueError:
+        return True
+
+
+def _value_or_range(value: str) -> Any:
+    low, dots, high = value.partition("..")
+    ends = {key: end.strip() for key, end in (("gte", low), ("lte", high)) if end.strip()}
+    is_range = isinstance(value, TypedText) and dots and ends and all(map(_is_bound, ends.values()))
+    return ends if is_range else value
 
 
 def parse_filters(expressions: Iterable[str]) -> dict[str, Any]:
-    """Read year=1998, year>=1990 or year=1990..1999. Several values for one field mean any of them."""
-    values: dict[str, list[str]] = {}
-    ranges: dict[str, dict[str, str]] = {}
-    for expression in expressions:
-        if not (match := _EXPRESSION.fullmatch(expression)):
-            raise UsageError(
-                f"Cannot read the filter {expression!r}. Write FIELD=VALUE, FIELD>=VALUE or FIELD=LOW..HIGH."
-            )
-        name, sign, value = match.groups()
-        low, dots, high = value.partition("..")
-        ends = {key: end.strip() for key, end in (("gte", low), ("lte", high)) if end.strip()}
-        if sign != "=":
-            ranges.setdefault(name, {})[_SIGNS[sign]] = value
-        elif dots and ends and all(_is_bound(end) for end in ends.values()):
-            ranges.setdefault(name, {}).update(ends)
+    """Read typed filters. A field's values, ranges and prefixes are alternatives; all else must hold too."""
+    fields: dict[str, dict[str, Any]] = {}
+    for name, sign, value in map(read_expression, expressions):
+        operators = fields.setdefault(name, {})
+        if key := _BOUNDS.get(sign):
+            old = key, operators.get(key, value)
+            is_tighter = is_before(name, old, (key, value)) == key.startswith("g")
+            operators[key] = value if is_tighter else old[1]
         else:
-            values.setdefault(name, []).append(value)
-    if both := sorted(values.keys() & ranges.keys()):
-        raise UsageError(f"The filter on {both[0]} has both a value and a range. Give one of them.")
-    return {**values, **ranges}
+            wanted = {"prefix": value} if sign == "^=" else _value_or_range(value)
+            operators.setdefault("ne" if sign == "!=" else "eq", []).append(wanted)
+    for name, operators in fields.items():
+        condition_of(name, operators)
+    return {name: _shortest(operators) for name, operators in fields.items()}
+
+
+def _shortest(operators: dict[str, Any]) -> Any:
+    if list(operators) != ["eq"]:
+        return operators
+    first, *others = operators["eq"]
+    return first if isinstance(first, dict) and not others else operators["eq"]
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    values: tuple[Any, ...]
+    types: tuple[type, ...]  # tell True from 1, and typed text from quoted, in a cache
+    others: tuple["AllOf", ...] = ()
+
+
+@dataclass(frozen=True)
+class AllOf:
+    limits: tuple[tuple[str, Any], ...]  # such as ("gte", 1990); one value must lie within all of them
+    prefixes: tuple[str, ...] | None
+    wanted: AnyOf | None
+    unwanted: AnyOf | None
 
 
 def _plain(name: str, value: Any) -> Any:
@@ -53,92 +134,40 @@ def _plain(name: str, value: Any) -> Any:
     return str(value)
 
 
-def plain_condition(name: str, wanted: Any) -> tuple[Any, ...]:
-    """Return a range's (key, bound) pairs, or else the values, as Python's own types."""
-    if isinstance(wanted, Mapping):
-        return tuple((key, _plain(name, bound)) for key, bound in wanted.items())
+def _listed(name: str, wanted: Any) -> list[Any]:
     if isinstance(wanted, Iterator):  # a search may read its filter more than once
         raise UsageError(f"The filter on {name} is an iterator. Give a list.")
-    is_several = np.iterable(wanted) and not isinstance(wanted, str | bytes)
-    return tuple(_plain(name, value) for value in (wanted if is_several else [wanted]))
+    return list(wanted) if np.iterable(wanted) and not isinstance(wanted, str | bytes | Mapping) else [wanted]
 
 
-def _is_bound(text: str) -> bool:
-    return bool(_YEAR_OR_MONTH.fullmatch(text)) or not isinstance(_read(text, codes=False), str)
+def condition_of(name: str, wanted: Any, depth: int = 0) -> AnyOf:
+    """Check what a filter asks of one field, and return it in a form that can be hashed."""
+    if depth > _DEEPEST:
+        raise UsageError(f"The filter on {name} nests more than {_DEEPEST} deep.")
+    items = _listed(name, wanted)
+    values = tuple(_plain(name, item) for item in items if not isinstance(item, Mapping))
+    others = tuple(_all_of(name, item, depth) for item in items if isinstance(item, Mapping))
+    return AnyOf(values, tuple(map(type, values)), others)
 
 
-def _read(value: object, *, codes: bool) -> Comparable:
-    try:
-        return comparable(value, codes=codes)
-    except AmbiguousValueError as error:
-        raise UsageError(f"In the filter, {error}") from error
-
-
-def _period(value: object) -> tuple[datetime, datetime] | None:
-    """Return the first and last moments of the year, month, day or instant that a value names."""
-    instant = timedelta(microseconds=1)
-    if match := _YEAR_OR_MONTH.fullmatch(str(value).strip()):
-        year, first, last = int(match[1]), int(match[2] or 1), int(match[2] or 12)
-        return datetime(year, first, 1), datetime(year + last // 12, last % 12 + 1, 1) - instant
-    moment = _read(value, codes=False)
-    if not isinstance(moment, datetime):
-        return None
-    is_day = ":" not in str(value) or type(value) is date
-    return moment, datetime.combine(moment, time.max) if is_day else moment
-
-
-def range_test(name: str, bounds: Mapping[str, Any]) -> Callable[[Comparable], bool]:
-    """A bound that is a year, month or day covers all of it: date<=2020 includes 31 December."""
-    numbers: list[tuple[Any, Any]] = []
-    moments: list[tuple[Any, Any]] = []
-    for key, bound in bounds.items():
-        if key not in _COMPARISONS:
-            raise UsageError(f"The range for {name} has the key {key!r}. Use gte, gt, lte or lt.")
-        number, period = _read(bound, codes=False), _period(bound)
-        if isinstance(number, int | float):
-            numbers.append((_COMPARISONS[key], number))
-        elif not period:
-            raise UsageError(
-                f"The range for {name} needs a number or a date such as 2024-01-31, not {bound!r}."
-            )
-        if period:
-            moments.append((_COMPARISONS[key], period[key in ("gt", "lte")]))
-
-    def test(value: Comparable) -> bool:
-        limits = moments if isinstance(value, datetime) else () if isinstance(value, str) else numbers
-        return len(limits) == len(bounds) and all(compare(value, limit) for compare, limit in limits)
-
-    return test
-
-
-def equality_test(wanted: Iterable[Any], spelling: Callable[[], Spelling]) -> Callable[[Any], bool]:
-    """Text must match exactly. A number matches its plain spelling, and a period any date in it."""
-    texts, numbers, periods = set(), set(), []
-    for value in wanted:
-        texts.add(str(value).lower() if isinstance(value, bool) else str(value))
-        try:
-            reading = comparable(value)
-        except AmbiguousValueError:
-            continue
-        if isinstance(reading, int | float):
-            numbers.add(reading)
-        if (isinstance(reading, datetime) or _YEAR_OR_MONTH.fullmatch(str(value))) and (
-            period := _period(value)
-        ):
-            periods.append(period)
-    truths = {text.lower() for text in texts}
-
-    def is_within(moment: object) -> bool:
-        return isinstance(moment, datetime) and any(first <= moment <= last for first, last in periods)
-
-    def test(stored: Any) -> bool:
-        if isinstance(stored, bool):
-            return str(stored).lower() in truths
-        if not isinstance(stored, str):
-            return stored in numbers
-        if stored in texts or not periods:
-            return stored in texts
-        one, other = map(is_within, readings(stored.strip()))  # often it does not matter which is meant
-        return one if one == other else is_within(comparable(stored, spelling()))
-
-    return test
+def _all_of(name: str, operators: Mapping[Any, Any], depth: int) -> AllOf:
+    keys = (*_BOUNDS.values(), "eq", "ne", "prefix")
+    for key in operators:
+        if key not in keys:
+            raise UsageError(f"The filter on {name} has the key {key!r}. Use one of {', '.join(keys)}.")
+    limits = tuple((key, _plain(name, operators[key])) for key in _BOUNDS.values() if key in operators)
+    for low in limits:
+        require_bound(name, low[1])
+        for high in limits:
+            if low[0].startswith("g") and high[0].startswith("l") and is_before(name, high, low):
+                raise UsageError(
+                    f"The range for {name} is reversed: nothing is from {low[1]} up to {high[1]}. Write "
+                    f"{name}={high[1]}..{low[1]} or, for what lies outside that, {name}!={high[1]}..{low[1]}."
+                )
+    prefixes = None
+    if "prefix" in operators:
+        prefixes = tuple(str(_plain(name, prefix)) for prefix in _listed(name, operators["prefix"]))
+    wanted, unwanted = (
+        condition_of(name, operators[key], depth + 1) if key in operators else None for key in ("eq", "ne")
+    )
+    return AllOf(limits, prefixes, wanted, unwanted)

@@ -1,187 +1,175 @@
 """Filtering and counting by stored field."""
 
 import weakref
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime
-from functools import cache, cached_property, lru_cache, partial
-from itertools import chain
+from collections.abc import Mapping
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from senseir.arrays import Bools
-from senseir.errors import DataError, UsageError
-from senseir.filtering.conditions import Filter, equality_test, plain_condition, range_test
+from senseir.errors import UsageError
+from senseir.filtering.conditions import OPERATORS, AnyOf, Filter, condition_of
+from senseir.filtering.field import PERIODS, Field, Kind
+from senseir.filtering.matching import FieldMatcher, IdMatcher, Marks
+from senseir.filtering.typed_column import TypedColumn
 from senseir.formats.records.columns import fold_name
-from senseir.formats.values import (
-    AmbiguousValueError,
-    Comparable,
-    Spelling,
-    comparable,
-    readings,
-    spelling_of,
-)
 from senseir.storage.segment.columns import Column, Value
+from senseir.storage.segment.reader import Segment
 from senseir.storage.snapshot import Snapshot
-from senseir.text.strings import pack
+from senseir.text.strings import unpack
 
 _VALUES_NAMED = 5
-_DATES_SAMPLED = 20
-_PERIODS: dict[str, Callable[[datetime], Value]] = {
-    "year": lambda moment: moment.year,
-    "month": lambda moment: f"{moment.year:04}-{moment.month:02}",
-}
+_SIGNS = "!~^*$|&%+-?:/<>= "  # at the end of a field's name, these were meant as an operator
+
+_typed_columns: weakref.WeakKeyDictionary[Segment, dict[str, TypedColumn]] = weakref.WeakKeyDictionary()
 
 
-def _moments(value: Value) -> list[datetime]:
-    """Return the dates that a stored value may spell."""
-    return [r for r in readings(value.strip()) if isinstance(r, datetime)] if isinstance(value, str) else []
+def _typed_column(segment: Segment, name: str) -> TypedColumn:
+    known = _typed_columns.setdefault(segment, {})
+    if name not in known:
+        numbers = np.arange(segment.ids.size)
+        ids = name == "id"
+        known[name] = TypedColumn(
+            Column([*unpack(segment.ids.packed)], numbers, numbers) if ids else segment.column(name)
+        )
+    return known[name]
+
+
+def _loosely(name: str) -> str:
+    """Ignore case and punctuation, but for signs at the end."""
+    return fold_name(name) + name[len(name.rstrip(_SIGNS)) :].strip()
 
 
 class Fields:
+    """The stored fields of one snapshot. Thread-safe."""
+
     def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+        self.snapshot = snapshot
+        self._live = [live.live for live in snapshot.segments]
+        self._fields: dict[str, Field] = {}
         weak = weakref.proxy(self)  # a cycle would keep a replaced commit's files mapped
-        self._spelling = cache(partial(Fields._find_spelling, weak))
-        self._comparables = cache(partial(Fields._read_comparables, weak))
-        self._periods = cache(partial(Fields._read_periods, weak))
         self._passing = lru_cache(maxsize=32)(partial(Fields._find_passing, weak))
 
     @cached_property
     def names(self) -> list[str]:
-        return sorted({name for live in self._snapshot.segments for name in live.segment.field_names})
+        return sorted({name for live in self.snapshot.segments for name in live.segment.field_names})
 
     def resolve(self, name: str) -> str | None:
         """Return the stored name: the same, or else the only one that differs in case or in its nesting.
 
-        Unless such a field is stored, FIELD.year and FIELD.month name the periods of a field's dates.
+        Unless such a field is stored, FIELD.year and the like name the periods of a field's dates, and
+        `path` names the id.
         """
         if not isinstance(name, str):
             raise UsageError(f"A field's name is a string, not {name!r}.")
+        if (stored := self._stored(name)) is not None:
+            return stored
+        dated, _, period = name.rpartition(".")
+        stored = self._stored(dated) if period in PERIODS else None
+        return stored and f"{stored}.{period}"
+
+    def _stored(self, name: str) -> str | None:
         if name in self.names or name in ("id", "title"):
             return name
-        close = [n for n in self.names if fold_name(name) in (fold_name(n), fold_name(n.rpartition(".")[2]))]
-        dated, _, period = name.rpartition(".")
-        if not close and period in _PERIODS and dated in self.names:
-            return name
+        close = [
+            other
+            for other in self.names
+            if _loosely(name) in (_loosely(other), _loosely(other.rpartition(".")[2]))
+        ]
+        if not close and name.lower() in ("id", "path"):
+            return "id"
         return close[0] if len(close) == 1 else None
-
-    def holds_dates(self, name: str) -> bool:
-        """Judge by the first few values."""
-        columns = (live.segment.column(name) for live in self._snapshot.segments)
-        values = next((column.values[:_DATES_SAMPLED] for column in columns if column.values), [])
-        return sum(bool(_moments(value)) for value in values) > len(values) / 2
 
     def _unknown(self, name: str) -> str:
         return f"No document has the field {name!r}. The fields are: {', '.join(['id', *self.names][:30])}."
 
-    def columns(self, name: str) -> list[Column]:
-        """Return the field's column in each segment."""
+    def _dated(self, stored: str) -> str | None:
+        """Return the field that this one is the years, or other periods, of."""
+        return None if stored in ("id", "title", *self.names) else stored.rpartition(".")[0]
+
+    def field(self, name: str) -> Field:
         if (stored := self.resolve(name)) is None:
             raise UsageError(self._unknown(name))
-        if stored == "id":
-            raise UsageError("Each document has an id of its own, so there is nothing to count by id.")
-        if stored != "title" and stored not in self.names:
-            return self._periods(*stored.rsplit(".", 1))
-        return [live.segment.column(stored) for live in self._snapshot.segments]
+        if stored not in self._fields:
+            if dated := self._dated(stored):
+                self._fields[stored] = self.field(dated).by_period(stored.rpartition(".")[2])
+            else:
+                columns = [_typed_column(live.segment, stored) for live in self.snapshot.segments]
+                self._fields[stored] = Field(stored, columns, self._live)
+        return self._fields[stored]
 
-    def _period_of(self, name: str, period: str, value: Value) -> Value | None:
-        possible = set(map(_PERIODS[period], _moments(value)))
-        if len(possible) < 2:  # 01/02/2024 is in 2024 either way
-            return next(iter(possible), None)
-        try:
-            moment = comparable(value, self._spelling(name))
-        except AmbiguousValueError as error:
-            raise DataError(
-                f"Cannot tell the {period} of {name}: in the stored documents, {error}"
-            ) from error
-        return _PERIODS[period](moment) if isinstance(moment, datetime) else None
+    def columns(self, name: str) -> list[Column]:
+        """Return the field's column in each segment."""
+        return [Column(c.values, c.documents, c.codes) for c in self._countable(name).columns]
 
-    def _read_periods(self, name: str, period: str) -> list[Column]:
-        columns = []
-        for values, documents, codes in self.columns(name):
-            periods = [self._period_of(name, period, value) for value in values]
-            distinct = [value for value in dict.fromkeys(periods) if value is not None]
-            places: dict[Value | None, int] = {value: place for place, value in enumerate(distinct)}
-            recoded = np.array([places.get(value, -1) for value in periods], np.int64)[codes]
-            columns.append(Column(distinct, documents[recoded >= 0], recoded[recoded >= 0]))
-        return columns
+    def kind(self, name: str) -> Kind:
+        return self.field(name).kind
 
-    def _find_spelling(self, name: str) -> Spelling:
-        return spelling_of(chain.from_iterable(column.values for column in self.columns(name)))
+    def holds_dates(self, name: str) -> bool:
+        return self.kind(name) == "date"
 
-    def _read_comparables(self, name: str) -> list[list[Comparable]]:
-        spelling = self._spelling(name)
-        return [
-            [comparable(v, spelling, codes=False) for v in column.values] for column in self.columns(name)
-        ]
+    def span(self, name: str) -> tuple[Any, Any] | None:
+        """Return a field's lowest and highest number, or its first and last day in ISO form."""
+        return self.field(name).span
 
-    def _find_passing(self, name: str, is_range: bool, wanted: tuple[Any, ...], _types: str) -> list[Bools]:
-        segments = self._snapshot.segments
-        marks = [np.zeros(len(live.live), np.bool_) for live in segments]
-        if name == "id":
-            if is_range:
-                raise UsageError("A filter on id takes values, not a range.")
-            packed = pack(str(value) for value in wanted if "\0" not in str(value))
-            for live, marked in zip(segments, marks, strict=True):
-                numbers = live.find(packed)
-                marked[numbers[numbers >= 0]] = True
-            return marks
-        columns = self.columns(name)
-        test = (
-            range_test(name, dict(wanted))
-            if is_range
-            else equality_test(wanted, lambda: self._spelling(name))
-        )
-        try:
-            values: Sequence[Sequence[Any]] = (
-                self._comparables(name) if is_range else [c.values for c in columns]
-            )
-            for column, distinct, marked in zip(columns, values, marks, strict=True):
-                passes = np.fromiter(map(test, distinct), np.bool_, len(distinct))
-                marked[column.documents[passes[column.codes]]] = True
-        except AmbiguousValueError as error:
-            raise DataError(f"Cannot filter by {name}: in the stored documents, {error}") from error
-        return marks
+    def note_undated(self, name: str, marks: Marks, fate: str, notes: list[str]) -> None:
+        """For a field such as date.year, say how many marked documents have a date that cannot be read."""
+        if dated := self._dated(self.resolve(name) or "id"):
+            self.field(dated).note_unreadable(marks, fate, notes)
 
-    def allowed(self, conditions: Filter, notes: list[str]) -> list[Bools]:
+    def _find_passing(self, name: str, condition: AnyOf) -> tuple[Marks, list[str]]:
+        matcher = IdMatcher(self.snapshot.segments) if name == "id" else FieldMatcher(self.field(name))
+        self.note_undated(name, self._live, "No range or period holds such a value.", matcher.notes)
+        return matcher.any_of(condition), matcher.notes
+
+    def allowed(self, conditions: Filter, notes: list[str]) -> Marks:
         """Mark each segment's live documents that meet all conditions."""
         if not isinstance(conditions, Mapping):
             raise UsageError(f'A filter is a mapping such as {{"year": 1998}}, not {conditions!r}.')
-        marks = [live.live for live in self._snapshot.segments]
-        for name, wanted in conditions.items():
-            if (stored := self.resolve(name)) is None:
+        marks = self._live
+        checked = [
+            (name, self.resolve(name), condition_of(name, wanted)) for name, wanted in conditions.items()
+        ]
+        for name, stored, condition in checked:
+            if stored is None and (bare := name.rstrip(_SIGNS)) != name and self.resolve(bare):
+                raise UsageError(f"The filter on {name} has an operator that senseir lacks. {OPERATORS}")
+            if stored is None:
                 notes.append(self._unknown(name))
                 return [np.zeros_like(marked) for marked in marks]
-            is_range, items = isinstance(wanted, Mapping), plain_condition(name, wanted)
-            passing = self._passing(stored, is_range, items, repr(items))  # the repr tells True from 1
+            passing, remarks = self._passing(stored, condition)
+            notes += remarks
             marks = [marked & passed for marked, passed in zip(marks, passing, strict=True)]
             if not any(marked.any() for marked in marks):
-                notes.append(self._why_none(stored, passing))
+                notes.append(self._why_none(stored, condition, passing))
                 break
         return marks
 
-    def _why_none(self, name: str, passing: list[Bools]) -> str:
-        segments = self._snapshot.segments
-        if any((live.live & passed).any() for live, passed in zip(segments, passing, strict=True)):
+    def _why_none(self, name: str, condition: AnyOf, passing: Marks) -> str:
+        if any(passed.any() for passed in passing):
             return "No document passes all the filters at once."
-        values: dict[str, None] = {}
-        for live, column in zip(segments, self.columns(name), strict=True) if name != "id" else ():
-            codes = np.unique(column.codes[live.live[column.documents]])[:_VALUES_NAMED].tolist()
-            values |= dict.fromkeys(f"{column.values[code]!r:.60}" for code in codes)
-            if len(values) >= _VALUES_NAMED:
-                break
-        known = f" Its values include {', '.join(list(values)[:_VALUES_NAMED])}." if values else ""
-        return f"No document passes the filter on {name}.{known}"
+        return (
+            f"No document passes the filter on {name}.{'' if name == 'id' else self._hint(name, condition)}"
+        )
 
-    def counts(self, name: str, marks: list[Bools]) -> dict[Value, int]:
-        """Count the marked documents by value, commonest first."""
-        total: Counter[Value] = Counter()
-        for column, marked in zip(self.columns(name), marks, strict=True):
-            kept = marked[column.documents]
-            pairs = np.unique(column.codes[kept] << 16 | column.documents[kept])  # a list may repeat a value
-            codes, counts = np.unique(pairs >> 16, return_counts=True)
-            for code, count in zip(codes.tolist(), counts.tolist(), strict=True):
-                total[column.values[code]] += count
-        return dict(sorted(total.items(), key=lambda item: (-item[1], str(item[0]))))
+    def _hint(self, name: str, condition: AnyOf) -> str:
+        field = self.field(name)
+        texts = [value for value in condition.values[:_VALUES_NAMED] if isinstance(value, str)]
+        if near := [other for text in texts for other in FieldMatcher(field).near_spellings(text)]:
+            return f" Did you mean {near[0]!r:.60}?"
+        if field.span:
+            return f" Its values run from {field.span[0]} to {field.span[1]}."
+        commonest = [f"{value!r:.60}" for value in list(field.counts(self._live))[:_VALUES_NAMED]]
+        return f" Its values include {', '.join(commonest)}." if commonest else ""
+
+    def _countable(self, name: str) -> Field:
+        if self.resolve(name) == "id":
+            raise UsageError("Each document has an id of its own, so there is nothing to count by id.")
+        return self.field(name)
+
+    def counts(self, name: str, marks: list[Bools], notes: list[str] | None = None) -> dict[Value, int]:
+        """Count the marked documents by value, commonest first. `notes` gets a word on unreadable dates."""
+        counts = self._countable(name).counts(marks)
+        if notes is not None:
+            self.note_undated(name, marks, "Such a value is not counted.", notes)
+        return counts

@@ -4,9 +4,11 @@ from datetime import date
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from senseir import DataError, Index, UsageError
-from senseir.filtering.conditions import parse_filters
+from senseir.filtering.conditions import parse_filters, read_expression, write_expression
 
 DOCUMENTS = [
     {
@@ -69,6 +71,28 @@ def index(tmp_path_factory):
         (parse_filters(["year=1999..2001"]), "bc"),
         (parse_filters(["date>=1999-02", "date<2001"]), "c"),
         (parse_filters(["ok=TRUE"]), "a"),
+        ({"tags": {"ne": "x"}}, "bcd"),
+        ({"year": [{"lt": 1999}, {"gt": 2000}]}, "abd"),
+        ({"year": {"gte": 1999, "ne": [2001]}}, "c"),
+        ({"id": {"ne": ["a", "b"]}}, "cd"),
+        ({"source": {"prefix": "Wi"}}, "c"),
+        ({"year.decade": 1990}, "acd"),
+        ({"date.day": "2001-02-25"}, "b"),
+        (parse_filters(["tags!=x", "tags != y"]), "cd"),
+        (parse_filters(["tags=y", "tags!=x"]), "b"),
+        (parse_filters(["year!=1999..2001"]), "ad"),
+        (parse_filters(["year=1990..1998", "year=2000..2005"]), "abd"),
+        (parse_filters(["year=1990..1998", "year=2001"]), "abd"),
+        (parse_filters(["year>=1999", "year>=1990", "year<2001", "year<2005"]), "c"),
+        (parse_filters(["year>=1990", "year>=1999", "year=..2000"]), "c"),
+        (parse_filters(["year=1990s"]), "acd"),
+        (parse_filters(["year>=2000s"]), "b"),
+        (parse_filters(["date=February 1999"]), "c"),
+        (parse_filters(["date=dec 1998..2/1999"]), "ac"),
+        (parse_filters(["date=25 Feb 2001", "date=Q4 1998"]), "ab"),
+        (parse_filters(["source=WIRE"]), "c"),
+        (parse_filters(['source="WIRE"']), ""),
+        (parse_filters(["code=7"]), "c"),
     ],
     ids=str,
 )
@@ -100,7 +124,9 @@ def test_a_bad_or_ambiguous_range_is_refused(index, bounds):
 
 def test_stored_dates_of_unknown_order_are_not_guessed(build):
     with pytest.raises(DataError, match="2024-01-02 or 2024-02-01"):
-        build([{"id": "a", "text": "bank", "on": "01/02/2024"}]).search("bank", filter={"on": {"gte": 2024}})
+        build([{"id": "a", "text": "bank", "on": "01/02/2024"}]).search(
+            "bank", filter={"on": {"gte": "2024-02"}}
+        )
 
 
 def test_dots_in_text_are_no_range():
@@ -121,7 +147,9 @@ def test_a_filter_of_the_wrong_type_is_refused(index, conditions):
 @pytest.mark.parametrize(
     ("conditions", "note"),
     [
-        ({"source": "wire"}, "No document passes the filter on meta.Source. Its values include 'Wire'."),
+        ({"source": "wire"}, "No document passes the filter on meta.Source. Did you mean 'Wire'?"),
+        ({"source": "radio"}, "No document passes the filter on meta.Source. Its values include 'Wire'."),
+        ({"year": 1066}, "No document passes the filter on year. Its values run from 1998 to 2001.0."),
         ({"year": 1999, "tags": "y"}, "No document passes all the filters at once."),
         ({"id": "d"}, "Some documents have the query's words, but none of them passes the filter."),
     ],
@@ -165,3 +193,87 @@ def test_a_replaced_commit_is_freed_without_a_collection(build):
         assert replaced() is None
     finally:
         gc.enable()
+
+
+@pytest.fixture
+def keep(build):
+    """Index one document for each value of a field, and return a function from filters to the values kept."""
+
+    def index_values(*values):
+        index = build([{"id": n, "text": "bank", "v": v} for n, v in enumerate(values)], senses=False)
+
+        def kept(*expressions):
+            kept.results = index.search("bank", 100, filter=parse_filters(expressions))
+            return [values[number] for number in sorted(map(int, kept.results.ids))]
+
+        return kept
+
+    return index_values
+
+
+@pytest.mark.parametrize(
+    "sign", ["==", "<>", "=>", "=<", "~=", "=~", "=!", "!==", "*=", "!~", "+=", ":=", "$="]
+)
+def test_an_operator_that_we_lack_is_an_error(index, sign):
+    with pytest.raises(UsageError, match="FIELD!=VALUE"):
+        index.search("bank", filter=parse_filters([f"tags{sign}x"]))
+
+
+@pytest.mark.parametrize("expressions", [["n=9..1"], ["n>5", "n<2"], ["d=June 1987..March 1987"]])
+def test_a_reversed_range_is_an_error(expressions):
+    with pytest.raises(UsageError, match="reversed"):
+        parse_filters(expressions)
+
+
+@given(st.text(min_size=1), st.text() | st.text('."=<!1 '))
+def test_any_field_and_value_can_be_written_as_a_filter(field, value):
+    assert read_expression(write_expression(field, value)) == (field, "=", value)
+    assert parse_filters([write_expression(field, value)]) == {field: [value]}
+
+
+def test_the_day_is_read_whatever_follows_it_and_the_rest_are_counted_aloud(keep):
+    march = ["27-MAR-1987 07:16:49.94 A", "31-MAR-1987 605:12:19.12", "1987-03-02 10:00 EST", "Mar 1987"]
+    kept = keep(*march, "1-APR-1987 10:00:00.00", "soon", "")
+    assert kept("v=March 1987") == kept("v<1987-04") == march
+    assert kept.results.notes[0].startswith("1 document has a value of v that is no date, such as 'soon'.")
+    assert kept("v=1987") and kept.results.counts("v.month") == {"1987-03": 4, "1987-04": 1}
+
+
+def test_a_calendar_filter_uses_the_day_as_written_and_an_instant_uses_its_zone(keep):
+    late, early = "2020-12-31T20:00:00-05:00", "2021-01-01T03:00:00+09:00"
+    kept = keep(late, early)
+    assert kept("v=2020") == kept("v<=2020-12-31") == kept("v>2021-01-01T00:00Z") == [late]
+    assert kept("v.year=2021") == [early]
+
+
+def test_numbers_among_text_stay_numbers_but_versions_do_not(keep):
+    kept = keep("5", "5.00", 5, "$5", "7.5", "about 12")
+    assert kept("v=5.0") == kept("v<6") == ["5", "5.00", 5, "$5"] and "'about 12'" in kept.results.notes[0]
+    assert keep("1.1", "1.10", "1.2")("v=1.1") == ["1.1"]
+
+
+def test_typed_text_falls_back_on_another_case_only_if_nothing_is_spelt_so(keep):
+    kept = keep("japan", "US", "us", "Zürich")
+    assert kept("v=US") == ["US"] and kept("v=zurich") == ["Zürich"]
+    assert kept("v=Japan") == ["japan"] and kept.results.notes == ["Read v=Japan as 'japan'."]
+    assert kept("v!=Japan") == ["US", "us", "Zürich"]
+
+
+def test_ids_and_paths_are_filtered_by_their_start(build):
+    index = build(dict.fromkeys(["docs/é/a.md", "docs/b.md", "docs", "blog/docs/c.md"], "bank"), senses=False)
+    assert set(index.search("bank", filter=parse_filters(["path^=docs/"])).ids) == {
+        "docs/é/a.md",
+        "docs/b.md",
+    }
+    assert index.search("bank", filter={"id": {"prefix": ["docs/é", "b"]}}).total == 2
+    assert index.search("bank", filter={"id": {"ne": {"prefix": "docs"}}}).ids == ["blog/docs/c.md"]
+
+
+def test_a_field_tells_its_kind_and_its_span(index):
+    fields = index.reader.fields
+    assert list(map(fields.kind, ["date", "year", "tags"])) == ["date", "number", "text"]
+    assert list(map(fields.span, ["date", "year", "tags"])) == [
+        ("1998-12-31", "2001-02-25"),
+        (1998, 2001),
+        None,
+    ]

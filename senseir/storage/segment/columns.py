@@ -21,6 +21,14 @@ class Column(NamedTuple):
     codes: Longs
 
 
+def without_repeats(column: Column) -> Column:
+    """Let a value stand once for a document, however often its list has it."""
+    if (np.diff(column.documents) > 0).all():
+        return column
+    pairs = np.unique(column.documents * len(column.values) + column.codes)
+    return Column(column.values, *np.divmod(pairs, len(column.values)))
+
+
 def leaves(name: str, value: Any) -> Iterator[tuple[str, Value]]:
     if isinstance(value, dict):
         for key, inner in value.items():
@@ -72,5 +80,5 @@ class Columns:
                 and ((codes >= 0) & (codes < len(values))).all()
             ):
                 raise ValueError(f"the column {name!r} is inconsistent")
-            self._read[name] = Column(values, documents, codes)
+            self._read[name] = without_repeats(Column(values, documents, codes))
         return self._read[name]
