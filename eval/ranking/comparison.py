@@ -26,7 +26,7 @@ OUR_MODES = (COMBINED, EXPANDED, _SHIPPED.format(COMBINED), _SHIPPED.format(EXPA
 
 def senses_off(with_senses: System) -> System:
     """Nothing that clusters tell is used. The weights of words and the word space stay."""
-    flat = with_senses.weighting._replace(closeness=0.0, contrast=0.0, blandness=0.0, focus=0.0)
+    flat = with_senses.weighting._replace(closeness=0.0, contrast=0.0, centrality=0.0, focus=0.0)
     return replace(with_senses, weighting=flat)
 
 

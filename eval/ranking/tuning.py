@@ -21,7 +21,7 @@ CHOICES = Path(__file__).with_name("choices.json")
 WEIGHTING_RANGES = {
     "closeness": (0.5, 3.5),
     "contrast": (0.5, 4.0),
-    "blandness": (0.0, 2.0),
+    "centrality": (0.0, 2.0),
     "focus": (0.0, 2.0),
     "burstiness": (0.0, 2.0),
     "rarity": (0.0, 1.5),

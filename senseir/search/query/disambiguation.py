@@ -14,10 +14,10 @@ from senseir.search.options import SearchOptions
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.senses.model import SenseModel
 from senseir.senses.tagging.contexts import query_context
+from senseir.senses.word_space.burstiness import compiled_burstiness
 from senseir.storage.segment.postings import TABLE_SIZE
 
 _BELIEF_SHARPNESS = np.float32(3)
-_SENSE_IN_CONTEXT = np.float32(2)  # the other word's chosen sense, against 1 for its own vector
 _SHARP_TOKENS = 2_000_000  # with 32 times as many, cluster weights have half the range
 _HALF_TRUSTED = 20  # documents: clusters that were learned from this many count half
 _OCCURRENCES_PER_DOCUMENT = 8  # at most, so that a few long documents count as many short ones
@@ -31,7 +31,7 @@ class Weighting(NamedTuple):
 
     closeness: float = 1.82  # of a cluster to the context
     contrast: float = 2.01  # of a cluster with the clusters that the context speaks against
-    blandness: float = 1.04  # a cluster in the middle of a word's uses is close to many contexts
+    centrality: float = 1.04  # a penalty: a cluster in the middle of a word's uses is close to many contexts
     focus: float = 1.18  # how alike the word's uses are
     burstiness: float = 0.97  # a word that is repeated where it occurs tends to be the subject
     rarity: float = 0.76  # idf once more, since a long query has many words that are only its wording
@@ -76,83 +76,59 @@ def _centred_products(
 
 
 @inner_kernel
-def _mean_and_leaning(
+def _project_context(
     centroids: Int8s, scales: Floats, sizes: Floats, first: int, count: int, closeness: Floats, mean: Floats,
-    leaning: Floats,
+    projected: Floats,
 ) -> None:  # fmt: skip
-    """One cue word is a noisy context. The leaning keeps only what of it tells this word's uses apart."""
+    """Project the query's context onto the directions in which this word's clusters differ."""
     total = _TINY
     for cluster in range(count):
         total += sizes[first + cluster]
     for axis in range(np.uint64(len(mean))):
-        mean[axis] = leaning[axis] = 0
+        mean[axis] = projected[axis] = 0
     for cluster in range(count):
         share = sizes[first + cluster] / total * scales[first + cluster]
         pull = share * closeness[cluster]
         for axis in range(np.uint64(len(mean))):
             value = np.float32(centroids[np.uint64(first + cluster), axis])
             mean[axis] += share * value
-            leaning[axis] += pull * value
-
-
-@inner_kernel
-def _believed_sense(centroids: Int8s, scales: Floats, first: int, beliefs: Floats, sense: Floats) -> None:
-    for axis in range(np.uint64(len(sense))):
-        sense[axis] = 0
-    for cluster in range(len(beliefs)):
-        share = beliefs[cluster] * scales[first + cluster]
-        for axis in range(np.uint64(len(sense))):
-            sense[axis] += share * np.float32(centroids[np.uint64(first + cluster), axis])
-
-
-@inner_kernel
-def _turn(context: Floats, sense: Floats) -> None:
-    for axis in range(np.uint64(len(context))):
-        context[axis] += _SENSE_IN_CONTEXT * sense[axis]
-    length = _length(context)
-    for axis in range(np.uint64(len(context))):
-        context[axis] /= length
+            projected[axis] += pull * value
 
 
 @vector_kernel
 def _weigh_clusters(
     word_vectors: Int8s, cluster_starts: Longs, centroids: Int8s, scales: Floats, sizes: Floats,
-    occurrences: Longs, holders: Longs, word_ids: Ints, starts: Longs,
+    frequencies: Longs, document_frequencies: Longs, word_ids: Ints, starts: Longs,
     coefficients: tuple[float, float, float, float], strength: float, sharpness: float, is_soft: bool,
     weights: Floats, tables: Floats, beliefs: Floats,
 ) -> None:  # fmt: skip
     work, clusters = np.empty((3, word_vectors.shape[1]), np.float32), np.empty((2, TABLE_SIZE), np.float32)
-    context, mean, leaning, closeness, rest = work[0], work[1], work[2], clusters[0], clusters[1]
-    by_closeness, by_contrast, by_blandness, by_focus = coefficients
+    context, mean, projected, closeness, rest = work[0], work[1], work[2], clusters[0], clusters[1]
+    by_closeness, by_contrast, by_centrality, by_focus = coefficients
     for query in range(len(starts) - 1):
         words, others = word_ids[starts[query] : starts[query + 1]], -1
         for other in words:
             others += other >= 0
-        # Of two words the rarer is read first, and the other in the light of its sense: "crane bird".
-        is_pair = is_soft and len(words) == 2 and others == 1
-        backward, has_sense = is_pair and holders[words[1]] < holders[words[0]], False
-        for step in range(len(words)):
-            row = starts[query + 1] - 1 - step if backward else starts[query] + step
+        for row in range(starts[query], starts[query + 1]):
             word = signed(word_ids[row])
             if word < 0 or cluster_starts[word + 1] - cluster_starts[word] < 2:
                 continue
             if not query_context(word_vectors, words, word, context):
                 continue
-            if has_sense:
-                _turn(context, mean)
             first, count = cluster_starts[word], cluster_starts[word + 1] - cluster_starts[word]
             _centred_products(centroids, scales, sizes, first, count, context, closeness)
             if not is_soft:  # only the nearest cluster is wanted
                 beliefs[row, closeness[:count].argmax()] = 1
                 continue
-            _mean_and_leaning(centroids, scales, sizes, first, count, closeness, mean, leaning)
+            _project_context(centroids, scales, sizes, first, count, closeness, mean, projected)
             weights[row] *= _factor(strength * by_focus * (_length(mean) - 1) / others)
             # One other word is there to choose a sense. Many describe a topic.
-            as_cue, as_topic = by_contrast / others**2 / _length(leaning), by_closeness * (1 - 1 / others)
-            for axis in range(np.uint64(len(leaning))):
-                leaning[axis] = np.float32(as_cue) * leaning[axis] - np.float32(by_blandness) * mean[axis]
-            _centred_products(centroids, scales, sizes, first, count, leaning, rest)
-            seen = max(holders[word], occurrences[word] // _OCCURRENCES_PER_DOCUMENT)
+            as_cue, as_topic = by_contrast / others**2 / _length(projected), by_closeness * (1 - 1 / others)
+            for axis in range(np.uint64(len(projected))):
+                projected[axis] *= np.float32(as_cue)
+                projected[axis] -= np.float32(by_centrality) * mean[axis]
+            _centred_products(centroids, scales, sizes, first, count, projected, rest)
+            seen = max(document_frequencies[word], frequencies[word] // _OCCURRENCES_PER_DOCUMENT)
             trust, total = seen / (seen + _HALF_TRUSTED), _TINY
             for cluster in range(count):
                 agreement = as_topic * closeness[cluster] + rest[cluster]
@@ -161,37 +137,35 @@ def _weigh_clusters(
                 total += beliefs[row, cluster]
             for cluster in range(count):
                 beliefs[row, cluster] /= total
-            if is_pair and not step:
-                has_sense = True
-                _believed_sense(centroids, scales, first, beliefs[row, :count], mean)
 
 
 @leaf_kernel
 def _weigh_words(
-    occurrences: Longs, holders: Longs, totals: Longs, word_ids: Ints, frequencies: Longs, starts: Longs,
-    by_burstiness: float, by_rarity: float, weights: Floats,
+    frequencies: Longs, document_frequencies: Longs, totals: Longs, word_ids: Ints, indexed: Longs,
+    starts: Longs, by_burstiness: float, by_rarity: float, weights: Floats,
 ) -> None:  # fmt: skip
-    """Move weight to the words that name a query's subject; the more words, the more. The sum is kept."""
+    """Move weight to the words that name a query's subject; the more words, the more. The sum is kept.
+
+    `indexed` counts each row's documents in the index, and serves for words that the model lacks.
+    """
     for query in range(len(starts) - 1):
         first, last, count = starts[query], starts[query + 1], 0
         for row in range(first, last):
-            count += frequencies[row] > 0
+            count += indexed[row] > 0
         if count < 3:
             continue
         before, after, share = 0.0, 0.0, 1 - 1 / np.sqrt(count - 1)
         for row in range(first, last):
-            if frequencies[row]:
+            if indexed[row]:
                 word = word_ids[row]
-                held = min(holders[word] if word >= 0 else frequencies[row], totals[0])
-                burstiness = ((occurrences[word] if word >= 0 else held) + 3) / (held + 2)
-                idf = np.log(1 + (totals[0] - held + 0.5) / (held + 0.5))
+                documents = min(document_frequencies[word] if word >= 0 else indexed[row], totals[0])
+                repeats = compiled_burstiness(frequencies[word] if word >= 0 else documents, documents)
+                idf = np.log(1 + (totals[0] - documents + 0.5) / (documents + 0.5))
                 before += weights[row]
-                weights[row] *= _factor(
-                    share * (by_burstiness * np.log(burstiness) + by_rarity * np.log(idf))
-                )
+                weights[row] *= _factor(share * (by_burstiness * np.log(repeats) + by_rarity * np.log(idf)))
                 after += weights[row]
         for row in range(first, last):
-            weights[row] *= before / after if frequencies[row] else 1
+            weights[row] *= before / after if indexed[row] else 1
 
 
 def _sharpness(model: SenseModel) -> float:

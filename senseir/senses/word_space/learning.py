@@ -10,6 +10,7 @@ from senseir.senses.corpus import Batches, Vocabulary
 from senseir.senses.sampling import in_parallel
 from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.contexts import unit_rows
+from senseir.senses.word_space.burstiness import burstiness
 from senseir.senses.word_space.cooccurrence import Cooccurrences
 from senseir.senses.word_space.refinement import StretchSample
 from senseir.text.strings import frozen
@@ -67,14 +68,13 @@ def _directions(
 def word_weights(vocabulary: Vocabulary, settings: SenseSettings) -> Floats:
     """Return what each word counts for in a context: log(N / df), and by default two more factors.
 
-    A rare word's vector is mostly noise. A word that is repeated where it occurs tends to be the subject
-    (Church and Gale 1995).
+    One lowers rare words, whose vectors are mostly noise. The other is burstiness.
     """
-    frequencies, holders = vocabulary.frequencies, np.maximum(vocabulary.document_frequencies, 1)
-    weights = np.log((vocabulary.document_count + 1) / holders)
+    frequencies, document_frequencies = vocabulary.frequencies, np.maximum(vocabulary.document_frequencies, 1)
+    weights = np.log((vocabulary.document_count + 1) / document_frequencies)
     if settings.weighting == "topical":
         weights *= frequencies / (frequencies + _HALF_TRUSTED)
-        weights *= np.minimum((frequencies + 3) / (holders + 3), _MOST_BURSTINESS)
+        weights *= np.minimum(burstiness(frequencies, document_frequencies), _MOST_BURSTINESS)
     return np.asarray(weights, np.float32)
 
 

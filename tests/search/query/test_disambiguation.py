@@ -36,28 +36,27 @@ def unit(vector):
 def by_the_formulas(index, query):
     """docs/reference/ranking.md, written out: each word's weight, and its clusters' weights and beliefs."""
     model, plain = index.snapshot.model.senses, weigh(index, query, mode="word")
-    occurrences, holders = model.tables["frequencies"], model.tables["document_frequencies"]
+    occurrences, document_frequencies = model.tables["frequencies"], model.tables["document_frequencies"]
     words = [word for word in plain.word_ids.tolist() if word >= 0]
     weights, others = dict(zip(plain.word_ids.tolist(), plain.weights.tolist(), strict=True)), len(words) - 1
-    tables, beliefs, chosen = {}, {}, 0
-    for word in sorted(words, key=holders.__getitem__):
+    tables, beliefs = {}, {}
+    for word in words:
         clusters, sizes = model.sense_vectors(word), model.cluster_sizes[model.clusters_of(word)]
         shares = sizes / sizes.sum()
         mean = shares @ clusters
-        context = unit(unit(model.word_vectors[[w for w in words if w != word]].sum(axis=0)) + 2 * chosen)
+        context = unit(model.word_vectors[[w for w in words if w != word]].sum(axis=0))
         closeness = (clusters - mean) @ context
         agreement = (
             DEFAULTS.closeness * (1 - 1 / others) * closeness
             + DEFAULTS.contrast / others**2 * (clusters - mean) @ unit((shares * closeness) @ clusters)
-            - DEFAULTS.blandness * (clusters - mean) @ mean
+            - DEFAULTS.centrality * (clusters - mean) @ mean
         )
-        seen = max(holders[word], occurrences[word] // 8)
+        seen = max(document_frequencies[word], occurrences[word] // 8)
         tables[word] = np.exp(seen / (seen + 20) * agreement)
         beliefs[word] = shares * np.exp(3 * agreement) / (shares @ np.exp(3 * agreement))
         weights[word] *= np.exp(DEFAULTS.focus * (np.linalg.norm(mean) - 1) / others)
-        chosen = beliefs[word] @ clusters if others == 1 else 0
-    idf = np.log(1 + (len(index) - holders[words] + 0.5) / (holders[words] + 0.5))
-    burstiness = (occurrences[words] + 3) / (holders[words] + 2)
+    idf = np.log(1 + (len(index) - document_frequencies[words] + 0.5) / (document_frequencies[words] + 0.5))
+    burstiness = (occurrences[words] + 3) / (document_frequencies[words] + 3)
     before = np.array([weights[word] for word in words])
     after = before * (burstiness**DEFAULTS.burstiness * idf**DEFAULTS.rarity) ** (1 - others**-0.5)
     return after * before.sum() / after.sum(), [tables[w] for w in words], [beliefs[w] for w in words]
