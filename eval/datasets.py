@@ -12,12 +12,15 @@ import orjson
 
 from eval.cache import cache_path, completing
 from eval.manifests import changed_files, download, manifest_names, miscounts, read_manifest
+from senseir.formats.document import Document
 from senseir.formats.io.files import read_lines
 from senseir.formats.qrels import Qrels, read_qrels
+from senseir.formats.sources.reading import read_documents
 from senseir.formats.topics.reading import Topics, read_topics
 
 THE_SEVEN = ("cranfield", "cisi", "medline", "cacm", "npl", "nfcorpus", "scifact")
 AMBIGUOUS = ("homonyms", "ambient")
+WIKI_ENTITIES, WIKI_QUESTIONS, PYTHON_DOCS = LARGE = ("wiki-entities", "wiki-questions", "python-docs")
 PASSAGE_WORDS = 40
 
 
@@ -31,7 +34,7 @@ class Collection:
 
     @property
     def corpus(self) -> Path:
-        return self.folder / "corpus.jsonl"
+        return wikipedia_passages() if self.name == WIKI_QUESTIONS else self.folder / "corpus.jsonl"
 
     @property
     def has_train(self) -> bool:
@@ -40,10 +43,15 @@ class Collection:
     @cached_property
     def documents(self) -> list[dict[str, str]]:
         """Each has "id", "title" and "text". Authors and keywords are left out."""
-        return [
-            {"id": record["_id"], "title": record.get("title", ""), "text": record["text"]}
-            for record in read_records(self.corpus)
-        ]
+        return [{"id": one.id, "title": one.title, "text": one.text} for one in self.read()]
+
+    def read(self) -> Iterator[Document]:
+        """Yield the documents, with their headings if they have any."""
+        if self.name == PYTHON_DOCS:
+            site = Path(read_manifest(PYTHON_DOCS).settings["site"])
+            return (page for page in read_documents(site) if page.id.endswith(".html"))
+        records = wikipedia_articles() if self.name == WIKI_ENTITIES else read_records(self.corpus)
+        return (Document(one["_id"], one.get("title", ""), one["text"], None, self.name) for one in records)
 
     @cached_property
     def ids(self) -> list[str]:

@@ -5,9 +5,11 @@ import json
 import tarfile
 import threading
 import zipfile
+import zlib
 from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import islice
 
 import pytest
 
@@ -75,6 +77,15 @@ UPSTREAM = {
         "text/AA/wiki_00": f'<doc id="12" url="u" title="A &amp; B">\nA\n\n{"word " * 40}\nend\n</doc>\n'
         '<doc id="13" url="u" title="Stub">\nStub\n\nshort\n</doc>\n',
         "queries.dev.tsv": "7\twhat is a word\n",
+    },
+    "wiki-entities": {
+        "queries-v2.txt": "d\tletters\ne\tunjudged\na\todd checksum\n",
+        "qrels-v2.txt": "d Q0 <dbpedia:A_&_B> 2\nd Q0 <dbpedia:Stub> 1\ne Q0 <dbpedia:A_&_B> 0\n"
+        "a Q0 <dbpedia:A_&_B> 1\n",
+    },
+    "wiki-questions": {
+        "NQ-open.dev.jsonl": '{"question": "no", "answer": ["wor"]}\n'
+        '{"question": "last", "answer": ["\\u00c9nd!"]}'
     },
 }
 
@@ -169,6 +180,28 @@ def test_the_other_sets_are_converted(upstream):
     assert datasets.timing_queries() == ["what is a word"]
 
 
+def test_queries_on_wikipedia_are_judged_by_titles_and_by_answers(upstream):
+    entities, questions = map(datasets.load, (datasets.WIKI_ENTITIES, datasets.WIKI_QUESTIONS))
+    assert (entities.topics, entities.qrels, entities.ids) == (
+        {"d": "letters"},
+        {"d": {"wiki-12": 2}},
+        ["wiki-12"],
+    )
+    assert (questions.topics, questions.qrels) == ({"nq1": "last"}, {"nq1": {"wiki-12-1": 1}})
+    assert questions.ids == ["wiki-12-0", "wiki-12-1"]
+
+
+def test_a_sphinx_inventory_gives_each_python_name_its_page(tmp_path):
+    from eval.conversion.sphinx import api_names
+
+    listed = b"os.getcwd py:function 1 library/os.html#$ -\nintro std:label -1 index.html#$ Start here\n"
+    (tmp_path / "objects.inv").write_bytes(b"#\n" * 4 + zlib.compress(listed))
+    api_names(tmp_path, tmp_path, str(tmp_path), 10)
+    assert datasets.Collection("site", tmp_path).qrels == {"os.getcwd": {"library/os.html": 1}}
+    with pytest.raises(DataError, match="Install"):
+        api_names(tmp_path, tmp_path, str(tmp_path / "absent"), 10)
+
+
 def test_a_wrong_checksum_leaves_nothing_behind_and_a_good_download_is_kept(upstream, tmp_path):
     (upstream / "scifact.zip").write_bytes(b"something else")
     with pytest.raises(DataError, match="SENSEIR_DATA/retrieval/scifact"):
@@ -211,7 +244,28 @@ def test_publishing_replaces_one_named_table_and_nothing_else(tmp_path):
 @pytest.mark.data
 def test_the_data_folder_holds_the_measured_copies(data_dir):
     for manifest in map(manifests.read_manifest, manifests.manifest_names()):
-        assert manifests.changed_files(manifest, data_dir / manifest.place) == []
+        if manifest.name != datasets.PYTHON_DOCS:  # it is made from a package, which Debian may update
+            assert manifests.changed_files(manifest, data_dir / manifest.place) == []
+
+
+@pytest.mark.data
+@pytest.mark.usefixtures("data_dir")
+def test_answers_are_found_in_the_passages_that_the_measured_judgments_name():
+    from eval.conversion.wikipedia import AnswerFinder
+
+    questions = datasets.load(datasets.WIKI_QUESTIONS)
+    asked = datasets.read_records(questions.folder / "queries.jsonl")
+    finder = AnswerFinder({record["_id"]: record["answers"] for record in asked})
+    passages = {
+        f"{article['_id']}-{number}": text
+        for article in islice(datasets.wikipedia_articles(), 50)
+        for number, text in enumerate(datasets.cut_into_passages(article["text"]))
+    }
+    found = {(topic, name) for name, text in passages.items() for topic in finder.answered_by(text)}
+    assert len(found) > 50
+    assert found == {
+        (topic, name) for topic, row in questions.qrels.items() for name in row if name in passages
+    }
 
 
 @pytest.mark.data
