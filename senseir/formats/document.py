@@ -30,3 +30,4 @@ class Document:
     line: int = 0
     origin: int = 0  # stands for the file whose removal deletes it, if there is one
     outline: Outline | None = None
+    searched: tuple[str, ...] = ()  # the fields that a query finds without naming them

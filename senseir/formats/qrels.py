@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from senseir.errors import DataError
 from senseir.formats.io.files import FilePath, InputFile, display_name, open_file
+from senseir.formats.io.json_values import is_json, json_records
 from senseir.formats.io.tables import Row
 from senseir.formats.records.columns import fold_name
+from senseir.formats.trec.datasets import dataset_records, is_dataset
 from senseir.formats.trec.ids import plain_number, unescape_id
-from senseir.formats.trec.records import dataset_records, is_dataset, is_json, json_records
 from senseir.formats.trec.rows import DOCUMENT_NAMES, TOPIC_NAMES, column, read_rows
 
 Qrels = dict[str, dict[str, int]]  # topic -> document -> grade

@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from senseir.errors import DataError
 from senseir.formats.io.files import FilePath, InputFile, open_file, require_decoded
+from senseir.formats.io.json_values import is_json, json_records
 from senseir.formats.io.output import open_output
 from senseir.formats.io.tables import Row
 from senseir.formats.trec.ids import escape_id, unescape_id
-from senseir.formats.trec.records import is_json, json_records
 from senseir.formats.trec.rows import COMMENT, DOCUMENT_NAMES, TOPIC_NAMES, column, read_rows, sample_lines
 from senseir.formats.values import AmbiguousValueError, comparable
 

@@ -121,7 +121,7 @@ def test_lines_that_were_passed_over_are_noted(save):
         ('{"id": 1, "text": "a"}\n{"id": 2, "text": ', "line 2: this is not valid JSON"),
         ('{"id": 1, "text": "a"}\n\n{"text": "b"}', "line 3: the topic has no id"),
         ('{"id": 1, "words": "a"}', r"no query among its fields \(words\)"),
-        ('{"id": ' + "[" * 100_000, "not valid JSON"),
+        ('{"id": ' + "[" * 100_000, "nested deeper"),
         ("<top>\n<num> 1\n<title> a\n<num> 2\n<title> b", "line 4: the topic has a second number"),
         ("<top>\n<num> 1\n<title> a\n</top>\n<num> 2\n<title> b", "line 5: <num> stands outside any topic"),
     ],

@@ -3,12 +3,14 @@
 import codecs
 import io
 import os
+import stat
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from typing import IO
+from itertools import compress, count
+from typing import IO, NamedTuple
 
 import ncompress
 from xopen import xopen
@@ -22,7 +24,27 @@ FilePath = str | os.PathLike[str]
 STANDARD_INPUT = "-"
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".z")
 CHUNK_BYTES = 2**18
+BLANKS = " \t\r\n\ufeff\x1a\0\xa0\f"  # with the byte-order marks of joined files, and DOS's end mark
 _LZW_MAGIC = b"\x1f\x9d"
+_COMPRESSED_STARTS = (_LZW_MAGIC, b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
+
+
+class Block(NamedTuple):
+    """Whole lines of UTF-8, with their line feeds."""
+
+    first_line: int
+    lines: bytes
+
+
+def filled_lines(blocks: Iterable[Block]) -> Iterator[tuple[int, bytes]]:
+    """Yield the lines that are not empty, with their numbers. No Python code runs for an empty line.
+
+    A long run of lines that hold only spaces is passed over too.
+    """
+    for first_line, content in blocks:
+        if len(content) < CHUNK_BYTES // 2 or not content.isspace():
+            lines = io.BytesIO(content).readlines()
+            yield from compress(zip(count(first_line), lines), map(b"\n".__ne__, lines))
 
 
 def read_lines(path: FilePath, encoding: str | None = None) -> Iterator[tuple[int, str]]:
@@ -100,29 +122,34 @@ class InputFile:
             after_return = chunk.endswith(b"\r")
             yield chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in chunk else chunk
 
+    def line_blocks(self, first_line: int = 1) -> Iterator[Block]:
+        unfinished: list[bytes] = []
+        size = 0
+        for chunk in self.chunks():
+            end = chunk.rfind(b"\n") + 1
+            if size + (chunk.find(b"\n") if end else len(chunk)) > MAX_RECORD_BYTES:
+                raise too_large(self.name, first_line, "the line")
+            if end:
+                lines = b"".join([*unfinished, memoryview(chunk)[:end]])
+                unfinished, size = [], 0
+                yield Block(first_line, lines)
+                first_line += chunk.count(b"\n")
+            unfinished.append(chunk[end:])
+            size += len(chunk) - end
+        if size:
+            yield Block(first_line, b"".join(unfinished))
+
     def line_batches(self) -> Iterator[list[bytes]]:
         """Yield the UTF-8 lines, with their line feeds, many at a time."""
-        unfinished: list[bytes] = []
-        size = count = 0
-        for chunk in self.chunks():
-            lines = io.BytesIO(chunk).readlines()
-            size += len(lines[0]) if lines else 0
-            if size > MAX_RECORD_BYTES:
-                raise too_large(self.name, count + 1, "the line")
-            tail = b"" if not lines or chunk.endswith(b"\n") else lines.pop()
-            if lines:
-                lines[0] = b"".join([*unfinished, lines[0]])
-                unfinished, size, count = [], len(tail), count + len(lines)
-                yield lines
-            unfinished.append(tail)
-        if size:
-            yield [b"".join(unfinished)]
+        return (io.BytesIO(block.lines).readlines() for block in self.line_blocks())
+
+    def filled_lines(self) -> Iterator[tuple[int, str]]:
+        """Yield the lines that are not empty, with their numbers, decoded as `lines` does."""
+        return ((number, decoded_line(line)) for number, line in filled_lines(self.line_blocks()))
 
     def lines(self) -> Iterator[str]:
         """Yield the lines with their line feeds. Pass what you keep through `require_decoded`."""
-        for batch in self.line_batches():
-            for line in batch:
-                yield line.decode("utf-8", "surrogateescape").lstrip("\ufeff")  # joined files have several
+        return (decoded_line(line) for batch in self.line_batches() for line in batch)
 
     def text(self) -> str:
         content = bytearray()
@@ -175,16 +202,36 @@ class InputFile:
             raise _undecodable(self.name, None) from error
 
 
-@contextmanager
-def open_file(path: FilePath, encoding: str | None = None, name: str | None = None) -> Iterator[InputFile]:
+def open_file(
+    path: FilePath, encoding: str | None = None, name: str | None = None
+) -> AbstractContextManager[InputFile]:
     """Open a file, or standard input for "-". Compression is told by content, not by name."""
     name = name or display_name(path)
+    if path == STANDARD_INPUT:
+        return _open_stream(None, encoding, name)
+    try:
+        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    except (OSError, ValueError) as error:
+        raise unreadable(name, error) from error
+    # Most files are small and plain. Setting up a stream for one would take longer than reading it.
+    with suppress(OSError):  # the stream reports it
+        status = os.fstat(descriptor)
+        if stat.S_ISREG(status.st_mode) and status.st_size < CHUNK_BYTES:
+            content = os.read(descriptor, status.st_size + 1)
+            if len(content) == status.st_size and not content.startswith(_COMPRESSED_STARTS):
+                os.close(descriptor)
+                return nullcontext(InputFile(name, content, io.BytesIO(), encoding))
+            os.lseek(descriptor, 0, os.SEEK_SET)
+    return _open_stream(descriptor, encoding, name)
+
+
+@contextmanager
+def _open_stream(descriptor: int | None, encoding: str | None, name: str) -> Iterator[InputFile]:
     with ExitStack() as stack:
         try:
-            # Opened by descriptor, the stream has no name for xopen to trust.
-            descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0)) if path != "-" else None
-            stream: IO[bytes] = sys.stdin.buffer
-            if descriptor is not None:
+            if descriptor is None:
+                stream: IO[bytes] = sys.stdin.buffer
+            else:  # opened by descriptor, the stream has no name for xopen to trust
                 stack.callback(os.close, descriptor)
                 stream = stack.enter_context(os.fdopen(descriptor, "rb", closefd=False))
             if not isinstance(stream, io.BufferedReader):
@@ -199,6 +246,10 @@ def open_file(path: FilePath, encoding: str | None = None, name: str | None = No
         except Exception as error:  # each decompressor has its own class of error
             raise unreadable(name, error) from error
         yield InputFile(name, head, stream, encoding)
+
+
+def decoded_line(line: bytes) -> str:
+    return line.decode("utf-8", "surrogateescape").lstrip("\ufeff")  # joined files have several marks
 
 
 def require_decoded(text: str, source: str, line: int) -> str:

@@ -9,6 +9,7 @@ import orjson
 
 from senseir.errors import DataError
 from senseir.formats.io.files import FilePath, InputFile, open_file
+from senseir.formats.io.json_values import is_json, json_records
 from senseir.formats.io.tables import read_table
 from senseir.formats.labels.records import (
     as_text,
@@ -16,8 +17,6 @@ from senseir.formats.labels.records import (
     check_count,
     data_rows,
     find_columns,
-    holds_json,
-    json_objects,
 )
 
 _ROLES = {
@@ -46,7 +45,7 @@ def read_labels(path: FilePath) -> list[Label]:
     """Read a table (any separator; three columns need no header), JSON Lines or a JSON array."""
     labels = []
     with open_file(path) as file:
-        for line, record in _json_records(file) if holds_json(file) else _table_records(file):
+        for line, record in _json_examples(file) if is_json(file) else _table_records(file):
             labels.append(_label(record, file.name, line))
             check_count(len(labels), file.name, line)
         if not labels:
@@ -62,8 +61,8 @@ def write_labels(labels: Iterable[Label], path: FilePath) -> None:
             file.write(orjson.dumps(record) + b"\n")
 
 
-def _json_records(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
-    return ((line, by_role(record, _ROLES)) for line, record in json_objects(file))
+def _json_examples(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
+    return ((line, by_role(record, _ROLES)) for line, record in json_records(file))
 
 
 def _table_records(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -1,34 +1,16 @@
 """What the files of labels and of thesaurus categories share: small records, as a table or as JSON."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from senseir.errors import DataError
-from senseir.formats.io.files import InputFile
 from senseir.formats.io.tables import Table
-from senseir.formats.readers.json_values import json_values
 from senseir.formats.records.columns import fold_name
 from senseir.formats.records.conversion import well_formed
 from senseir.limits import MAX_LABEL_ROWS
 
-_JSON_START = re.compile(r'\s*(?:[#/`].*\n\s*)?(?:\[\s*)?\{\s*"')  # the parser blames a stray first line
-
 Roles = Mapping[str, Sequence[str]]
 """For each role, the column names that may hold it, best first and as `fold_name` leaves them."""
-
-
-def holds_json(file: InputFile) -> bool:
-    return _JSON_START.match(file.preview()) is not None
-
-
-def json_objects(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
-    for line, value in json_values(file):
-        if isinstance(value, DataError):
-            raise DataError(str(value).replace(", or leave bad records out with --skip-bad", ""))
-        if not isinstance(value, dict):
-            raise DataError.at(file.name, line, "this is not a JSON object", 'Write {"word": ...}.')
-        yield line, value
 
 
 def find_columns(names: Sequence[str], roles: Roles) -> dict[str, int]:

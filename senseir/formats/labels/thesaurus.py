@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from senseir.errors import DataError
 from senseir.formats.io.files import FilePath, InputFile, open_file
+from senseir.formats.io.json_values import is_json, json_records
 from senseir.formats.io.tables import Row, read_table
 from senseir.formats.labels.records import (
     as_text,
@@ -13,8 +14,6 @@ from senseir.formats.labels.records import (
     check_count,
     data_rows,
     find_columns,
-    holds_json,
-    json_objects,
 )
 from senseir.formats.records.columns import fold_name
 
@@ -35,7 +34,7 @@ def read_thesaurus(path: FilePath) -> dict[str, list[str]]:
     categories: dict[str, list[str]] = {}
     count = 0
     with open_file(path) as file:
-        for line, name, cells in _json_entries(file) if holds_json(file) else _table_entries(file):
+        for line, name, cells in _json_entries(file) if is_json(file) else _table_entries(file):
             words = [word.strip() for cell in cells for word in re.split("[,;|]", cell) if word.strip()]
             if not fold_name(name) or not words:
                 fault = f"the {'word' if fold_name(name) else 'category'} is missing"
@@ -52,7 +51,7 @@ def read_thesaurus(path: FilePath) -> dict[str, list[str]]:
 
 def _json_entries(file: InputFile) -> Iterator[Entry]:
     """Read {"category": ..., "words": [...]} records, or one {category: [words]} object."""
-    for line, record in json_objects(file):
+    for line, record in json_records(file):
         pairs = list(record.items())
         if not all(type(value) is list for value in record.values()):
             found = by_role(record, _ROLES)

@@ -52,28 +52,30 @@ class TextBuilder:
         return self.sections[0].heading if self.sections else ""
 
     def document(
-        self, file: InputFile, context: ReadContext, title: str, fields: dict[str, Any] | None = None
+        self,
+        file: InputFile,
+        context: ReadContext,
+        title: str,
+        fields: dict[str, Any] | None = None,
+        searched: tuple[str, ...] = (),
     ) -> Document:
-        return file_document(file, context, title, self.text(), self.outline(), fields)
+        document = Document(context.file_id, title, self.text(), fields, file.name, outline=self.outline())
+        document.searched = searched
+        return findable_by_name(document, context)
 
 
-def file_document(
-    file: InputFile,
-    context: ReadContext,
-    title: str,
-    text: str,
-    outline: Outline | None = None,
-    fields: dict[str, Any] | None = None,
-) -> Document:
-    """Return the document that a whole file is.
+def findable_by_name(document: Document, context: ReadContext) -> Document:
+    """Return a file's document, checked. People look for a file by its name, so that must be searched.
 
-    People look for a file by its name. So the name is the title of a file that has none, and otherwise
-    closes the text, unless its words are there already.
+    The name is the title of a file that has none, and otherwise a field, unless the title has its words.
     """
-    name = name_as_title(context)
-    if title and name and not mentions(f"{title} {text}", name):
-        text = f"{text.rstrip()}{PARAGRAPH}{name}" if text.strip() else name
-    return checked(Document(context.file_id, title or name, text, fields, file.name, outline=outline))
+    if name := name_as_title(context):
+        if not document.title:
+            document.title = name
+        elif not _words(name) <= _words(document.title):
+            document.fields = {"file_name": name, **(document.fields or {})}
+            document.searched += ("file_name",)
+    return checked(document)
 
 
 def name_as_title(context: ReadContext) -> str:
@@ -82,8 +84,5 @@ def name_as_title(context: ReadContext) -> str:
     return name if _NAME_WORD.search(name) and name != "index" else ""
 
 
-def mentions(text: str, name: str) -> bool:
-    """Tell whether a text has every word of a name."""
-    text = text.casefold()
-    words = _NAME_WORD.findall(name.casefold())
-    return all(re.search(rf"{word}(?<![^\W\d_]{word})(?![^\W\d_])", text) for word in words)
+def _words(text: str) -> set[str]:
+    return set(_NAME_WORD.findall(text.casefold()))

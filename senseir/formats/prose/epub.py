@@ -42,7 +42,7 @@ def read_epub(file: InputFile, context: ReadContext) -> Iterator[Document]:
         fields = {field: _metadata(package, name) for name, field in _FIELDS.items()}
         title = " ".join((package.findtext(".//{*}metadata//{*}title") or "").split())
     filled = {name: value for name, value in fields.items() if value}
-    yield builder.document(file, context, title or builder.first_heading(), filled)
+    yield builder.document(file, context, title or builder.first_heading(), filled, ("authors",))
 
 
 def _add_chapter(builder: TextBuilder, content: bytes, href: str, label: str, source: str) -> None:

@@ -10,7 +10,7 @@ from lxml import etree
 from senseir.errors import DataError
 from senseir.formats.document import Document
 from senseir.formats.io.files import InputFile
-from senseir.formats.prose.builder import CELL_SEPARATOR, LINE, PARAGRAPH, TextBuilder, mentions
+from senseir.formats.prose.builder import CELL_SEPARATOR, LINE, PARAGRAPH, TextBuilder
 from senseir.formats.records.options import ReadContext
 from senseir.limits import MAX_HTML_NESTING
 
@@ -36,6 +36,7 @@ _FURNITURE_NAME = re.compile(
     r"(?:(?:site|page|main|top)[-_]?)?(?:footer|sidebar|navbar|nav|navigation|menu|breadcrumbs?)", re.I
 )
 _CALLOUT = re.compile(r"note|admonition|callout|warning|tip\b|caution", re.IGNORECASE)
+_SUMMARIES = ("description", "keywords")  # the <meta> elements that are searched
 _WORD = re.compile(r"\w")
 _LONGEST_ROW = 1000  # characters; a table with longer rows lays out the page, and its paragraphs count
 _FEED_BYTES = 2**15
@@ -53,10 +54,8 @@ class Page:
 def read_html(file: InputFile, context: ReadContext) -> Iterator[Document]:
     file.honour_declared_encoding()
     page, builder = page_text(file.text(), file.name)
-    for summary in (page.description, page.keywords):
-        if summary and not mentions(f"{page.title} {builder.text()}", summary):
-            builder.add(summary)
-    yield builder.document(file, context, page.title)
+    fields = {name: value for name in _SUMMARIES if (value := getattr(page, name))}
+    yield builder.document(file, context, page.title, fields, _SUMMARIES)
 
 
 def page_text(html: str, source: str, line: int | None = None) -> tuple[Page, TextBuilder]:
@@ -239,7 +238,7 @@ class _Collector:
         if tag == "rt":
             self._diverted = self._ruby
             return _Role.RUBY_TEXT
-        if tag == "meta" and (name := attributes.get("name", "").lower()) in ("description", "keywords"):
+        if tag == "meta" and (name := attributes.get("name", "").lower()) in _SUMMARIES:
             setattr(self.page, name, " ".join(attributes.get("content", "").split()))
         if self._in_code or self._heading_level:
             self._break(PARAGRAPH if tag != "br" else LINE)

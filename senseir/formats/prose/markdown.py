@@ -14,11 +14,14 @@ from senseir.formats.prose.builder import TextBuilder
 from senseir.formats.prose.html import add_html
 from senseir.formats.records.columns import stored_name
 from senseir.formats.records.options import ReadContext
+from senseir.formats.records.survey import is_prose
 
 _YAML = re.compile(r"\s*---[ \t]*\n(.{0,16384}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _TOML = re.compile(r"\s*\+\+\+[ \t]*\n(.{0,16384}?)\n\+\+\+[ \t]*(?:\n|\Z)", re.DOTALL)
-_SUMMARIES = ("subtitle", "description", "summary", "abstract", "excerpt")
-_KEYWORDS = ("tags", "tag", "keywords", "categories", "category", "aliases")
+_SEARCHED = (
+    *("subtitle", "description", "summary", "abstract", "excerpt"),
+    *("tags", "tag", "keywords", "categories", "category", "aliases"),
+)
 
 # A noncharacter. Put inside a piece of syntax, it makes the renderer take that for text.
 _ESCAPE = "\ufdd0"
@@ -35,16 +38,12 @@ _HEADING = re.compile(r"<h([1-6])>(.*?)(?:\s*\{:? ?#([\w.:-]+) ?\})?</h\1>")
 
 def read_markdown(file: InputFile, context: ReadContext) -> Iterator[Document]:
     fields, body = _front_matter(file.text())
-    named = {name.lower(): value for name, value in fields.items()}
-    builder = TextBuilder()
-    for name in _SUMMARIES:
-        builder.add(_joined(named.get(name)))
-    add_markdown(builder, body, file.name)
-    builder.add(_joined([_joined(named.get(name)) for name in _KEYWORDS]))
+    add_markdown(builder := TextBuilder(), body, file.name)
     key = next((name for name in fields if name.lower() == "title" and isinstance(fields[name], str)), None)
     title = fields.pop(key) if key else ""
     stored = {stored_name(name, tuple(fields)): value for name, value in fields.items()}
-    yield builder.document(file, context, title or builder.first_heading(), stored)
+    searched = tuple(name for name, value in stored.items() if name.lower() in _SEARCHED or is_prose(value))
+    yield builder.document(file, context, title or builder.first_heading(), stored, searched)
 
 
 def add_markdown(builder: TextBuilder, markdown: str, source: str) -> None:
@@ -110,7 +109,3 @@ def _front_matter(text: str) -> tuple[dict[str, Any], str]:
 
 def _is_flat(value: object) -> bool:
     return not any(isinstance(item, list | dict) for item in (value if isinstance(value, list) else [value]))
-
-
-def _joined(value: object) -> str:
-    return ", ".join(str(item).strip() for item in (value if isinstance(value, list) else [value]) if item)

@@ -13,7 +13,7 @@ from senseir.errors import DataError
 from senseir.formats.document import Document
 from senseir.formats.io.encodings import codec_named, encoding_of
 from senseir.formats.io.files import InputFile, too_large
-from senseir.formats.prose.builder import TextBuilder, name_as_title
+from senseir.formats.prose.builder import TextBuilder, findable_by_name
 from senseir.formats.prose.html import add_html
 from senseir.formats.records.conversion import checked
 from senseir.formats.records.ids import DistinctIds
@@ -33,8 +33,8 @@ def read_message(file: InputFile, context: ReadContext) -> Iterator[Document]:
         if len(content) > MAX_RECORD_BYTES:
             raise too_large(file.name, None, "the message")
     document, unread = _document(bytes(content), file.name, 0)
-    document.id, document.title = context.file_id, document.title or name_as_title(context)
-    yield checked(document)
+    document.id = context.file_id
+    yield findable_by_name(document, context)
     _note_attachments(unread, file, context)
 
 
@@ -109,17 +109,18 @@ def _document(content: bytes, source: str, line: int) -> tuple[Document, int]:
         raise DataError.at(source, line, "the message's parts are nested too deeply", "Remove it.") from None
     if not message.keys():
         raise DataError.at(source, line, "this is not an e-mail message", "Start it with its headers.")
-    builder.add("\n".join(names))
     fields = {
         "from": ", ".join(_addresses(message, "from")),
         "to": _addresses(message, "to"),
         "cc": _addresses(message, "cc"),
-        "date": _date(_header(message, "date")),
+        "date": iso_date(_header(message, "date")),
         "attachments": names,
     }
     filled = {name: value for name, value in fields.items() if value}
     identifier, subject = _header(message, "message-id").strip("<> "), _header(message, "subject")
-    return Document(identifier, subject, builder.text(), filled, source, line, 0, builder.outline()), unread
+    document = Document(identifier, subject, builder.text(), filled, source, line, outline=builder.outline())
+    document.searched = ("from", "attachments")
+    return document, unread
 
 
 def _body(part: Any) -> str:
@@ -164,7 +165,8 @@ def _addresses(message: Message, name: str) -> list[str]:
     return [f"{person} <{address}>" if person else address for person, address in pairs]
 
 
-def _date(written: str) -> str:
+def iso_date(written: str) -> str:
+    """Return a date that is written as in e-mail in ISO form, and any other as it is."""
     try:
         return parsedate_to_datetime(written).isoformat()
     except (ValueError, OverflowError):

@@ -13,7 +13,7 @@ from senseir.errors import DataError
 from senseir.extras import requires_extra
 from senseir.formats.document import Document, Outline, Section
 from senseir.formats.io.files import InputFile
-from senseir.formats.prose.builder import PARAGRAPH, file_document, name_as_title
+from senseir.formats.prose.builder import PARAGRAPH, findable_by_name, name_as_title
 from senseir.formats.prose.typesetting import Vocabulary, restored_text
 from senseir.formats.records.conversion import checked
 from senseir.formats.records.options import ReadContext
@@ -38,18 +38,17 @@ def read_pdf(file: InputFile, context: ReadContext) -> Iterator[Document]:
         raise DataError.at(file.name, None, "the PDF has no text, as with a scan", "Run OCR on it first.")
     if blank := pages.count(""):
         context.report.notes.append(f"{file.name}: no text on {blank} of {len(pages)} pages.")
-    vocabulary, is_first = Vocabulary(pages), True
+    title, vocabulary, is_first = title or name_as_title(context), Vocabulary(pages), True
     above: list[Section] = []  # the headings that the previous page ended under
     for page, typeset in enumerate(pages, 1):
         text = restored_text(typeset, vocabulary)
         sections, above = _sections(text, bookmarks.get(page, []), above)
         if not text:
             continue
-        if is_first:
-            text, is_first = file_document(file, context, title, text).text, False
         identifier, outline = f"{context.file_id}#page={page}", Outline(sections) if sections else None
-        shown_title = title or name_as_title(context)
-        yield checked(Document(identifier, shown_title, text, {"page": page}, file.name, outline=outline))
+        document = Document(identifier, title, text, {"page": page}, file.name, outline=outline)
+        yield findable_by_name(document, context) if is_first else checked(document)
+        is_first = False
 
 
 def _sections(

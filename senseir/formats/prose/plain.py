@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from senseir.formats.document import Document, Outline, Section
 from senseir.formats.io.files import InputFile
-from senseir.formats.prose.builder import file_document
+from senseir.formats.prose.builder import findable_by_name
 from senseir.formats.records.options import ReadContext
 
 _RULE = r"[!-/:-@\[-`{-~]"
@@ -22,7 +22,7 @@ _ROLE = re.compile(r":[\w:.-]{1,40}:`[~!]?([^`<]*+)(?:<[^`]*+)?`")
 
 
 def read_plain_text(file: InputFile, context: ReadContext) -> Iterator[Document]:
-    yield file_document(file, context, "", file.text())
+    yield findable_by_name(Document(context.file_id, "", file.text(), None, file.name), context)
 
 
 def read_restructured_text(file: InputFile, context: ReadContext) -> Iterator[Document]:
@@ -30,7 +30,8 @@ def read_restructured_text(file: InputFile, context: ReadContext) -> Iterator[Do
     text = file.text()
     outline = Outline(tuple(_sections(text)), tuple(_code_blocks(text)))
     title = outline.sections[0].heading if outline.sections else ""
-    yield file_document(file, context, title, text, outline if any(outline) else None)
+    document = Document(context.file_id, title, text, None, file.name, outline=outline if any(outline) else None)
+    yield findable_by_name(document, context)
 
 
 def _sections(text: str) -> Iterator[Section]:

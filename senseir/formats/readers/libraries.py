@@ -1,7 +1,10 @@
 """Documents that another library holds: "irds:NAME" and "whoosh:FOLDER"."""
 
+import sqlite3
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +12,7 @@ from senseir.errors import DataError, SenseirError
 from senseir.extras import requires_extra
 from senseir.formats.document import Document
 from senseir.formats.records.columns import ID_NAMES, fold_name
-from senseir.formats.records.conversion import read_record
+from senseir.formats.records.converter import PlacedRecord, convert_records
 from senseir.formats.records.options import ReadContext
 
 IR_DATASETS, WHOOSH = "irds:", "whoosh:"
@@ -31,17 +34,37 @@ def read_ir_dataset(source: str, context: ReadContext) -> Iterator[Document]:
     dataset = load_ir_dataset(source)
     if not dataset.has_docs():
         raise DataError.at(source, None, "this dataset has no documents", "Name one of its subsets.")
-    yield from _documents(_ir_records(dataset, context), source, context)
+    records = map(_ir_record, _ir_items(dataset), repeat(context.options.text_columns))
+    if not context.options.text_columns and hasattr(dataset.docs_cls(), "default_text"):
+        # Published results search the default text, and no other field.
+        context = replace(context, options=replace(context.options, text_columns=("text",)))
+    yield from _first_of_each_id(_documents(records, source, context), source, context)
 
 
-def _ir_records(dataset: Any, context: ReadContext) -> Iterator[dict[str, Any]]:
-    for item in dataset.docs_iter():
-        yield _ir_record(item, context)
+def _ir_items(dataset: Any) -> Iterator[Any]:
+    yield from dataset.docs_iter()  # the download starts here, so it must wait until errors are caught
 
 
-def _ir_record(item: Any, context: ReadContext) -> dict[str, Any]:
+def _first_of_each_id(documents: Iterator[Document], source: str, context: ReadContext) -> Iterator[Document]:
+    """Leave out a document whose id came before, as in CORD-19. Judgments know only one of each id."""
+    repeats = 0
+    # A temporary database keeps millions of ids on disk.
+    with closing(sqlite3.connect("", check_same_thread=False)) as seen:
+        seen.execute("CREATE TABLE ids (id TEXT PRIMARY KEY) WITHOUT ROWID")
+        for document in documents:
+            if seen.execute("INSERT OR IGNORE INTO ids VALUES (?)", (document.id,)).rowcount:
+                yield document
+            else:
+                repeats += 1
+    if repeats:
+        context.report.notes.append(
+            f"{source} repeats ids. The first record of each was kept, and {repeats:,} left out."
+        )
+
+
+def _ir_record(item: Any, text_columns: tuple[str, ...]) -> dict[str, Any]:
     record = {name: value for name, value in item._asdict().items() if not isinstance(value, bytes)}
-    if context.options.text_columns or not hasattr(item, "default_text"):
+    if text_columns or not hasattr(item, "default_text"):
         return record
     text, title = item.default_text(), record.get("title")
     if title and isinstance(title, str):
@@ -80,11 +103,8 @@ def read_whoosh(source: str, context: ReadContext) -> Iterator[Document]:
 
 def _documents(records: Iterator[dict[str, Any]], source: str, context: ReadContext) -> Iterator[Document]:
     try:
-        for number, record in enumerate(records, 1):
-            try:
-                yield read_record(record, source, number, context, number)
-            except DataError as error:
-                context.reject(error)
+        placed = (PlacedRecord(source, number, number, record) for number, record in enumerate(records, 1))
+        yield from convert_records(placed, source, context)
     except SenseirError:
         raise
     except Exception as error:  # the other library's: a failed download, a missing or damaged file

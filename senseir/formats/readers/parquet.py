@@ -8,7 +8,7 @@ from senseir.extras import requires_extra
 from senseir.formats.document import Document
 from senseir.formats.io.files import InputFile
 from senseir.formats.records.columns import RecordError, layout_of
-from senseir.formats.records.conversion import laid_out
+from senseir.formats.records.converter import PlacedRecord, convert_records
 from senseir.formats.records.options import NotDocumentsError, ReadContext
 
 _BATCH_ROWS = 1024
@@ -24,13 +24,10 @@ def read_parquet(file: InputFile, context: ReadContext) -> Iterator[Document]:
         try:
             table = parquet.ParquetFile(stream)
             names = _readable_columns(table.schema_arrow, file.name, context)
-            layout = layout_of(tuple(names), context.options)
             batches = table.iter_batches(_BATCH_ROWS, columns=names, use_threads=False)
-            for row, record in enumerate((r for batch in batches for r in _records(batch)), 1):
-                try:
-                    yield laid_out(record, layout, file.name, row, f"{context.file_id}:{row}")
-                except DataError as error:
-                    context.reject(error)
+            records = enumerate((record for batch in batches for record in _records(batch)), 1)
+            placed = (PlacedRecord(file.name, row, row, record) for row, record in records)
+            yield from convert_records(placed, file.name, context)
         except RecordError as error:
             raise NotDocumentsError.at(file.name, None, *error.args) from None
         except DataError:
@@ -43,10 +40,22 @@ def read_parquet(file: InputFile, context: ReadContext) -> Iterator[Document]:
 def _readable_columns(schema: Any, source: str, context: ReadContext) -> list[str]:
     """Leave out pictures and other binary columns, unless one is the id, title or text."""
     fields = {name for name, _ in layout_of(tuple(schema.names), context.options).fields}
-    binary = [column.name for column in schema if column.name in fields and "binary" in str(column.type)]
+    binary = [column.name for column in schema if column.name in fields and _holds_bytes(column.type)]
     if binary:
         context.report.notes.append(f"{source}: binary columns are not stored ({', '.join(binary)}).")
     return [name for name in schema.names if name not in binary]
+
+
+def _holds_bytes(kind: Any) -> bool:
+    from pyarrow import types
+
+    if getattr(kind, "extension_name", "") != "arrow.uuid":
+        kind = getattr(kind, "storage_type", kind)
+    if types.is_dictionary(kind):
+        return _holds_bytes(kind.value_type)
+    tests = (types.is_binary, types.is_large_binary, types.is_fixed_size_binary, types.is_binary_view)
+    members = (kind.field(place).type for place in range(kind.num_fields))
+    return any(test(kind) for test in tests) or any(map(_holds_bytes, members))
 
 
 def _records(batch: Any) -> list[dict[str, Any]]:

@@ -30,7 +30,8 @@ def read_smart(file: InputFile, context: ReadContext) -> Iterator[Document]:
 def _records(file: InputFile) -> Iterator[tuple[int, list[str]]]:
     start, size = 1, 0
     lines: list[str] = []
-    for number, line in enumerate(file.lines(), 1):
+    for number, line in file.filled_lines():
+        start = start if lines else number
         if lines and line.startswith(".I") and _MARKER.fullmatch(line):
             yield start, lines
             start, size, lines = number, 0, []

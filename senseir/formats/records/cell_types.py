@@ -18,7 +18,6 @@ _NOT_PLAIN = re.compile(r"^\+|^-?0\d|[^-+−\d.,．，'’\seE]|^-?\d{16}|^\d+[e
 _REMEMBERED = 4096
 _DATE_NAME = re.compile(r"(?<![a-z])date|date$|published|created|modified", re.IGNORECASE)
 _DAY_COUNT = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")  # days since 1900: the years 1954 to 2091
-_PROSE_WORDS = 30
 
 
 class ColumnType:
@@ -34,10 +33,8 @@ class ColumnType:
         self._ambiguous: dict[bool, tuple[str, int]] = {}  # the first such cell, by whether it has a comma
         self._seen: set[str] = set()
         self._spelling = Spelling()
-        self._has_prose = False
 
     def observe(self, cell: str, line: int) -> None:
-        self._has_prose = self._has_prose or cell.count(" ") >= _PROSE_WORDS
         if self._kind == "text" or cell in self._seen or cell.lower() in _MISSING:
             return
         if len(self._seen) < _REMEMBERED:
@@ -77,8 +74,6 @@ class ColumnType:
             self._note(
                 "seems to hold a spreadsheet's day counts, and is stored as numbers. Format it as dates."
             )
-        if self._has_prose and not options.text_columns:
-            self._note("holds long text that is stored but not searched. Choose columns with --text-column.")
 
     def convert(self, cell: str) -> Comparable | None:
         if self._kind in ("text", None):

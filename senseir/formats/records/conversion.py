@@ -11,64 +11,99 @@ from uuid import UUID
 
 from senseir.errors import DataError
 from senseir.formats.document import Document
-from senseir.formats.records.columns import Layout, RecordError, layout_of, lift_nested
-from senseir.formats.records.options import ReadContext, ReadOptions
+from senseir.formats.records.columns import Hints, Layout, RecordError, columns_phrase, layout_of, lift_nested
+from senseir.formats.records.ids import content_id
+from senseir.formats.records.options import ReadOptions
+from senseir.formats.records.survey import is_prose, survey
 from senseir.limits import MAX_DOCUMENT_CHARACTERS, MAX_NESTING
 
 _DEFAULTS = ReadOptions()
+_BY_ID = ReadOptions(id_column="id")
+_NO_HINTS = Hints()
 _EXACT_FLOATS = 2**53
 
 
-def as_document(
-    record: object, source: str, line: int, options: ReadOptions = _DEFAULTS, numbered: str = ""
-) -> Document:
-    """Return the document that a mapping describes, or raise a DataError that names the place.
-
-    `numbered` is the id to give it if the options ask for numbered records.
-    """
+def as_document(record: object, source: str, line: int, options: ReadOptions = _DEFAULTS) -> Document:
+    """Return the document that a mapping from Python describes, or raise a DataError that names the place."""
     if isinstance(record, Document):
         return checked(record)
-    if not isinstance(record, Mapping):
-        fault = f"the record is of type {type(record).__name__}, not an object"
-        raise DataError.at(source, line, fault, 'Write it as {"id": ..., "text": ...}.')
-    if not all(type(name) is str for name in record):
-        record = {str(name): value for name, value in record.items()}
-    record = lift_nested(record, options)
+    record, hints = _as_mapping(record, source, line), _NO_HINTS
+    if options is _DEFAULTS and "id" in record and "_id" in record:
+        options = _BY_ID
     try:
-        layout = layout_of(tuple(record), options)
+        has_choices = options.text_columns or options.title_column
+        if has_choices or not layout_of(tuple(lift_nested(record, options)), options).texts:
+            found = survey([record], options)
+            options, hints = found.options, found.hints
     except RecordError as error:
         raise DataError.at(source, line, *error.args) from None
-    return laid_out(record, layout, source, line, numbered)
+    return surveyed_document(record, options, hints, source, line)
 
 
-def read_record(record: object, source: str, line: int, context: ReadContext, number: int) -> Document:
-    return as_document(record, source, line, context.options, f"{context.file_id}:{number}")
+def surveyed_document(
+    record: object, options: ReadOptions, hints: Hints, source: str, line: int, default_id: str = ""
+) -> Document:
+    """Return the document in a record of a file whose survey gave these options and hints."""
+    record = lift_nested(_as_mapping(record, source, line), options)
+    try:
+        layout = layout_of(tuple(record), options, hints)
+    except RecordError as error:
+        raise DataError.at(source, line, *error.args) from None
+    if not (layout.id or layout.title or layout.texts or any(map(is_prose, record.values()))):
+        fault = f"there is no id and no text among {columns_phrase(tuple(record))}"
+        raise DataError.at(source, line, fault, 'Add a "text", or name its column with --text-column.')
+    return laid_out(record, layout, source, line, default_id)
 
 
 def laid_out(
-    record: Mapping[str, Any], layout: Layout, source: str, line: int, numbered: str = ""
+    record: Mapping[str, Any], layout: Layout, source: str, line: int, default_id: str = ""
 ) -> Document:
-    """Return the document in a record whose columns have known roles."""
+    """Return the document in a record whose columns have known roles.
+
+    A record without an id gets `default_id`, or else one that is made from its content.
+    """
     try:
-        identifier = _id(numbered if layout.id is None else record[layout.id])
+        identifier = record[layout.id] if layout.id else None
+        if not layout.id or (layout.id_is_optional and _json_value(identifier, "id") in (None, "")):
+            identifier = default_id or record_id(record)
+        identifier = _id(identifier)
         title = "" if layout.title is None else _text(record[layout.title], layout.title)
-        text = "\n\n".join(filter(None, [_text(record[name], name) for name in layout.texts]))
-        if len(identifier) + len(title) + len(text) > MAX_DOCUMENT_CHARACTERS:
-            fault = f"the document is longer than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters"
-            raise RecordError(fault, "Split it into several documents.")
         fields = {well_formed(stored): _json_value(record[name], name) for name, stored in layout.fields}
+        text = _joined_text(record, layout)
+        _check_length(identifier, title, text)
     except RecordError as error:
         raise DataError.at(source, line, *error.args) from None
-    return Document(identifier, title, text, fields or None, source, line)
+    searched: tuple[str, ...] = ()
+    if fields:
+        searched = (
+            *(name for name in layout.searched if fields.get(name) and _is_text(fields[name])),
+            *(name for name in layout.unsearched if is_prose(fields.get(name))),
+        )
+    return Document(identifier, title, text, fields or None, source, line, 0, None, searched)
+
+
+def record_id(record: Mapping[str, Any]) -> str:
+    """Return the id of a record that has none. An empty column counts as one that is not there."""
+    values = ((name, _json_value(value, name)) for name, value in record.items())
+    return content_id({name: value for name, value in values if value not in (None, "")})
 
 
 def checked(document: Document) -> Document:
     """Return a document that a reader put together, held to the same rules as a record."""
-    record = {**(document.fields or {}), "id": document.id, "title": document.title, "text": document.text}
-    layout = Layout("id", "title", ("text",), tuple((name, name) for name in document.fields or ()))
-    result = laid_out(record, layout, document.source, document.line)
-    result.outline = document.outline
-    return result
+    try:
+        identifier, title, text = (
+            _id(document.id),
+            _text(document.title, "title"),
+            _text(document.text, "text"),
+        )
+        _check_length(identifier, title, text)
+        fields = {well_formed(str(n)): _json_value(value, n) for n, value in (document.fields or {}).items()}
+    except RecordError as error:
+        raise DataError.at(document.source, document.line, *error.args) from None
+    searched = tuple(name for name in document.searched if name in fields)
+    return Document(
+        identifier, title, text, fields or None, document.source, document.line, 0, document.outline, searched
+    )
 
 
 def well_formed(text: str) -> str:
@@ -81,8 +116,41 @@ def well_formed(text: str) -> str:
     return text
 
 
+def _as_mapping(record: object, source: str, line: int) -> Mapping[str, Any]:
+    if type(record) is not dict and not isinstance(record, Mapping):
+        fault = f"the record is of type {type(record).__name__}, not an object"
+        raise DataError.at(source, line, fault, 'Write it as {"id": ..., "text": ...}.')
+    if not set(map(type, record)) <= {str}:
+        return {str(name): value for name, value in record.items()}
+    return record
+
+
+def _joined_text(record: Mapping[str, Any], layout: Layout) -> str:
+    """Join the text columns. One that is also stored as a field counts only if it is text, and is new."""
+    if len(layout.texts) == 1 and not layout.fields:
+        return _text(record[layout.texts[0]], layout.texts[0])
+    parts: list[str] = []
+    for name in layout.texts:
+        is_field = len(layout.texts) > 1 and any(name == field for field, _ in layout.fields)
+        if not is_field or _is_text(record[name]):
+            part = _text(record[name], name)
+            if part and not (is_field and any(part in earlier for earlier in parts)):
+                parts.append(part)
+    return "\n\n".join(parts)
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) or (isinstance(value, list) and all(isinstance(v, str) for v in value))
+
+
+def _check_length(identifier: str, title: str, text: str) -> None:
+    if len(identifier) + len(title) + len(text) > MAX_DOCUMENT_CHARACTERS:
+        fault = f"the document is longer than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters"
+        raise RecordError(fault, "Split it into several documents.")
+
+
 def _id(value: object) -> str:
-    if isinstance(value, Mapping) and "$oid" in value:  # as MongoDB exports it
+    if type(value) is not str and isinstance(value, Mapping) and "$oid" in value:  # as MongoDB exports it
         value = value["$oid"]
     if type(value) is not str:
         value = _json_value(value, "id")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from senseir.errors import DataError, UsageError
 
 FORMATS = (
-    *("jsonl", "json", "csv", "parquet", "trec", "smart", "mbox"),
+    *("jsonl", "json", "csv", "xlsx", "parquet", "xml", "trec", "smart", "ris", "mbox"),
     *("text", "rst", "markdown", "html", "docx", "pdf", "epub", "ipynb", "eml"),
 )
 

@@ -31,8 +31,11 @@ _ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar")
 # Imported when first needed: most builds read one format.
 _READERS = {
     "jsonl": "readers.jsonl:read_jsonl",
-    "json": "readers.json_values:read_json",
-    "csv": "readers.spreadsheets:read_spreadsheet",
+    "json": "readers.json_records:read_json",
+    "csv": "readers.tables:read_csv",
+    "xlsx": "readers.xlsx:read_xlsx",
+    "xml": "readers.xml_records:read_xml",
+    "ris": "readers.references:read_references",
     "parquet": "readers.parquet:read_parquet",
     "trec": "readers.trec:read_trec",
     "smart": "readers.smart:read_smart",
@@ -104,7 +107,7 @@ def _format_of(file: InputFile, context: ReadContext) -> str:
     # Prose on standard input is more likely a mistake than a document, and it has no name for an id.
     if kind is None or (context.file_id == "standard input" and kind not in RECORD_FORMATS):
         what = f"this {suffix} file" if suffix else "this"
-        remedy = f"Convert it (a spreadsheet to CSV), or choose with --format: {', '.join(FORMATS)}."
+        remedy = f"Convert it, or choose with --format: {', '.join(FORMATS)}."
         if suffix in _ARCHIVES:
             remedy = "Unpack it, and name the folder."
         raise NotDocumentsError.at(file.name, None, f"{what} is in no format that senseir knows", remedy)
@@ -121,6 +124,6 @@ def _reason(error: Exception, name: str, kind: str | None) -> str:
     """Return an error without its place, so that files can be counted by reason."""
     if isinstance(error, NotDocumentsError):
         if kind:
-            return "no records with an id and a text (name the file as a source to see why)"
+            return "no records with a text (name the file as a source to see why)"
         return f"not a known format ({format_suffix(name) or 'binary'})"
     return str(error).removeprefix(name).lstrip(",: ").removesuffix(".")

@@ -13,7 +13,7 @@ from senseir.errors import DataError, UsageError
 from senseir.formats.document import Document
 from senseir.formats.io.encodings import encoding_of
 from senseir.formats.io.files import CHUNK_BYTES, STANDARD_INPUT, InputFile, format_suffix, unreadable
-from senseir.formats.readers.jsonl import read_json_lines
+from senseir.formats.readers.jsonl import read_json_lines, survey_json_lines
 from senseir.formats.readers.libraries import IR_DATASETS, WHOOSH
 from senseir.formats.records.options import ReadContext, ReadOptions, ReadReport
 from senseir.formats.sources.detection import detect_format
@@ -75,17 +75,22 @@ def read_shard(shard: Shard, report: ReadReport | None = None) -> Iterator[Docum
             yield from read_file(file, shard.options, report)
         return
     (file,), (start, end) = shard.files, shard.span
+    context = ReadContext(shard.options, report or ReadReport(), file.id)
     try:
         with Path(file.path).open("rb") as stream:
             status = os.fstat(stream.fileno())
             if (status.st_size, status.st_mtime_ns) != file.stamp:
                 raise DataError.at(file.name, None, "the file changed during the build", "Build again.")
+            # Every shard surveys the file's first records, so that all agree on the columns.
+            whole = InputFile(file.name, stream.read(CHUNK_BYTES), stream, "utf-8")
+            converter = survey_json_lines(whole.line_blocks(), file.name, context)
             stream.seek(start)
             content = InputFile(file.name, stream.read(end - start), io.BytesIO(), "utf-8")
     except OSError as error:
         raise unreadable(file.name, error) from error
-    context = ReadContext(shard.options, report or ReadReport(), file.id)
-    yield from read_json_lines(content.line_batches(), file.name, shard.first_line, context)
+    if converter and not start:
+        converter.report_columns(file.name)
+    yield from read_json_lines(content.line_blocks(shard.first_line), file.name, converter, context)
 
 
 def _cuts(file: SourceFile, options: ReadOptions, target_bytes: int) -> list[tuple[int, int]]:

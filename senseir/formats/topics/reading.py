@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from senseir.errors import DataError, UsageError, place
-from senseir.formats.io.files import FilePath, InputFile, display_name, open_file, require_decoded
+from senseir.formats.io.files import BLANKS, FilePath, InputFile, display_name, open_file, require_decoded
+from senseir.formats.io.json_values import is_json, json_records
 from senseir.formats.io.tables import read_table
-from senseir.formats.readers.jsonl import BLANKS
 from senseir.formats.records.columns import fold_name
 from senseir.formats.topics.markup import Fields, is_smart, record_tag, smart_topics, tagged_topics
+from senseir.formats.trec.datasets import DEFAULT_TEXT, dataset_records, is_dataset
 from senseir.formats.trec.ids import plain_number
-from senseir.formats.trec.records import dataset_records, is_dataset, is_json, json_records
 from senseir.formats.trec.rows import COMMENT, sample_lines
 
 Topics = dict[str, str]  # id -> query, in the order of the file
@@ -51,6 +51,7 @@ def read_topics(
     source, notes = display_name(path), [] if notes is None else notes
     if is_dataset(path):
         placed = list(_from_records(dataset_records(path, "queries")))
+        fields = fields or (DEFAULT_TEXT if all(DEFAULT_TEXT in topic for _, topic in placed) else None)
     else:
         with open_file(Path(path, "queries.jsonl") if Path(path).is_dir() else path) as file:
             placed = list(_from_file(file, by_position, notes))
@@ -175,7 +176,7 @@ def _from_lines(file: InputFile, by_position: bool, notes: list[str]) -> Iterato
 def _whole_lines(file: InputFile, notes: list[str]) -> Iterator[tuple[int, str]]:
     """Yield the lines that are not empty or comments. A quoted query may go on over several."""
     start, parts, is_open = 0, [], False
-    for number, line in enumerate(file.lines(), 1):
+    for number, line in file.filled_lines():
         line = line.lstrip(" ").rstrip("\n\x1a\0")
         if is_open and "\t" not in line:
             parts.append(line)

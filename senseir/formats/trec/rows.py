@@ -3,9 +3,8 @@
 import re
 from collections.abc import Collection, Iterator
 
-from senseir.formats.io.files import InputFile, require_decoded
+from senseir.formats.io.files import BLANKS, InputFile, require_decoded
 from senseir.formats.io.tables import Row, read_table
-from senseir.formats.readers.jsonl import BLANKS
 from senseir.formats.records.columns import fold_name
 
 # As `fold_name` leaves them, best first.
@@ -55,7 +54,7 @@ def _is_header(line: str, names: Collection[str]) -> bool:
 
 
 def _spaced_rows(file: InputFile) -> Iterator[Row]:
-    for number, line in enumerate(file.lines(), 1):
+    for number, line in file.filled_lines():
         line = require_decoded(line, file.name, number).strip(BLANKS)
         if line and not line.startswith(COMMENT):
             yield number, _cells(line)

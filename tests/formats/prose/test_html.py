@@ -16,7 +16,6 @@ import pytest
         ("<pre>if a:\n    <span>b</span>()\n\n    c</pre>", "if a:\n    b()\n\n    c"),
         ("<pre><div>if a:</div><div>  b</div></pre>", "if a:\n  b"),
         ("a<img alt='grey heron'>b", "a grey heron b"),
-        ("<meta name=description content='On wombats'><p>Burrows", "Burrows\n\nOn wombats"),
     ],
 )
 def test_html_gives_the_text_that_a_reader_sees(read_one, page, text):
@@ -51,6 +50,11 @@ def test_what_a_page_marks_as_no_part_of_its_content_is_left_out(read_one, furni
 )
 def test_content_that_looks_like_furniture_is_kept(read_one, page):
     assert read_one("a.html", f"{page}<p>bank").text == "mud\n\nbank"
+
+
+def test_a_pages_description_is_searched(read_one):
+    document = read_one("a.html", "<meta name=description content='On wombats'><p>Burrows")
+    assert (document.fields, document.searched) == ({"description": "On wombats"}, ("description",))
 
 
 def test_a_page_that_is_all_menu_keeps_its_text(read_one):

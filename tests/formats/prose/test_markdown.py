@@ -46,9 +46,10 @@ def test_the_first_heading_is_the_title_and_headings_have_githubs_anchors(read_o
         '+++\ntitle = "Mud"\nid = "007"\ndescription = "Wet earth"\ntags = ["silt", "clay"]\n+++',
     ],
 )
-def test_front_matter_gives_the_title_and_fields_and_its_description_and_tags_are_searched(read, header):
+def test_front_matter_gives_the_title_and_fields_and_its_description_and_tags_are_searched(read_one, header):
     fields = {"source_id": "007", "description": "Wet earth", "tags": ["silt", "clay"]}
-    assert read("a.md", f"{header}\nriver") == [("a.md", "Mud", "Wet earth\n\nriver\n\nsilt, clay", fields)]
+    note = read_one("a.md", f"{header}\nriver")
+    assert (note.title, note.text, note.fields, note.searched) == ("Mud", "river", fields, ("description", "tags"))
 
 
 def test_markdown_between_two_rules_is_not_front_matter(read):
@@ -56,15 +57,16 @@ def test_markdown_between_two_rules_is_not_front_matter(read):
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "title", "text"),
+    ("name", "content", "title", "searched"),
     [
-        ("Sourdough.md", "Feed it.", "Sourdough", "Feed it."),
-        ("Sourdough.txt", "Feed it.\n", "Sourdough", "Feed it.\n"),
-        ("Sourdough.md", "# Bread", "Bread", "Bread\n\nSourdough"),
-        ("01-sourdough.md", "# Sourdough bread", "Sourdough bread", "Sourdough bread"),
-        ("art.md", "# Start", "Start", "Start\n\nart"),
-        ("d12.txt", "Feed it.", "", "Feed it."),
+        ("Sourdough.md", "Feed it.", "Sourdough", []),
+        ("Sourdough.txt", "Feed it.", "Sourdough", []),
+        ("Sourdough.md", "# Bread", "Bread", ["Sourdough"]),
+        ("01-sourdough.md", "# Sourdough bread", "Sourdough bread", []),
+        ("art.md", "# Start", "Start", ["art"]),
+        ("d12.txt", "Feed it.", "", []),
     ],
 )
-def test_a_file_can_be_found_by_its_name(read, name, content, title, text):
-    assert read(name, content)[0][1:3] == (title, text)
+def test_a_file_can_be_found_by_its_name(read_one, name, content, title, searched):
+    document = read_one(name, content)
+    assert (document.title, [document.fields[name] for name in document.searched]) == (title, searched)

@@ -19,6 +19,8 @@ LINES = [json.dumps(record, ensure_ascii=False) for record in RECORDS]
         "\ufeff" + "\r\n\r\n\ufeff".join(LINES) + "\r\n \r\n\x1a",
         "\r".join(LINES).encode("utf-16"),
         json.dumps(RECORDS),
+        "\n# a remark\n// another\n".join(LINES),
+        "[\n// a remark\n" + ",\n# another\n".join(LINES) + "]\n```",
         json.dumps(RECORDS, indent=2),
         "\n".join(json.dumps(record, indent=2) for record in RECORDS),
     ],
@@ -45,18 +47,21 @@ def test_an_array_reads_the_same_in_any_chunks(read, monkeypatch, size):
         {"id": "a", "contents": "b"},
         {"id": "a", "text": ""},
         {"id": 0, "text": "b"},
-        {"_id": "a", "id": "c", "text": "b"},
+        {"id": 7, "text": "b", "year": 1998, "tags": [{"a": 0.5}]},
+        {"id": "a", "text": "b", "notes": "c"},
+        {"id": "a", "text": "b", "notes": None},
+        {"id": "a", "text": "b", "x": "the river has burst its banks"},
         {"id": "a", "text": "", "contents": "b"},
         {"id": 2**70, "text": "b", "n": [2**70]},
         {"id": "a", "text": "\ud800", "n": float("nan")},
     ],
 )
-def test_the_fast_line_reader_agrees_with_the_general_rules(read, record):
-    general = as_document(record, "", 0)
-    assert read("a.jsonl", json.dumps(record)) == [(general.id, general.title, general.text, general.fields)]
+def test_the_fast_line_reader_agrees_with_the_general_rules(read_one, record):
+    found = read_one("a.jsonl", json.dumps(record))
+    assert found == as_document(record, found.source, 1)
 
 
-@pytest.mark.parametrize("bad", ['{"id": "x", "text": ', '{"text": "a"}', "null", '{"id": " ", "text": "a"}'])
+@pytest.mark.parametrize("bad", ['{"id": "x", "text": ', '{"year": 1}', "null", '{"id": " ", "text": "a"}'])
 def test_a_bad_line_stops_the_read_or_is_listed(read, report, bad):
     content = f"{LINES[0]}\n\n{bad}\n{LINES[1]}\n"
     with pytest.raises(DataError, match=r"a\.jsonl, line 3"):
@@ -75,7 +80,7 @@ def test_a_bad_element_of_an_array_is_placed_and_can_be_skipped(read, report):
 
 def test_a_record_in_a_one_line_array_is_placed_by_its_number(read):
     with pytest.raises(DataError, match="record 3"):
-        read("a.json", json.dumps([*RECORDS, {"text": "a"}]))
+        read("a.json", json.dumps([*RECORDS, {"year": 1}]))
 
 
 def test_an_array_that_is_cut_short_is_an_error(read):
@@ -97,3 +102,30 @@ def test_dots_in_a_columns_name_lead_into_objects(read, name, layout):
     ]
     with pytest.raises(DataError, match=r"no column 'meta\.key\.x'"):
         read("b.jsonl", record, id_column="meta.key.x")
+
+
+@pytest.mark.parametrize("options", [{}, {"text_columns": "body"}])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_record_may_lack_any_column(read, options, order):
+    records = [{"id": 1, "title": "Cocoa", "body": "rain"}, {"id": 2, "title": "Brief", "by": [{"name": "A"}]}]
+    expected = [("1", "Cocoa", "rain", None), ("2", "Brief", "", {"by": [{"name": "A"}]})]
+    assert read("a.json", json.dumps(records[::order]), **options) == expected[::order]
+
+
+def test_a_chosen_column_that_no_record_has_is_an_error(read):
+    with pytest.raises(DataError, match=r"no column 'bdy'.*'text'"):
+        read("a.jsonl", "\n".join(LINES), text_columns="bdy")
+
+
+def test_a_file_with_both_ids_keeps_the_one_that_its_database_gave(read):
+    assert read("a.jsonl", '{"_id": "a", "id": "c", "text": "b"}') == [("a", "", "b", {"source_id": "c"})]
+
+
+def test_text_inside_an_object_is_found_when_there_is_none_outside(read, report):
+    record = {"_id": "a", "_source": {"title": "Mud", "body": "river", "year": 1998}}
+    assert read("a.jsonl", json.dumps(record)) == [("a", "Mud", "river", {"_source": {"year": 1998}})]
+    assert "text '_source.body'" in report.messages()[0]
+
+
+def test_lines_keep_their_numbers_among_many_blank_ones(read_one):
+    assert read_one("a.jsonl", "\n" * 700_000 + " \n" * 300_000 + LINES[0] + "\n" * 300_000).line == 1_000_001

@@ -1,7 +1,12 @@
+import sys
+from collections import namedtuple
+from types import SimpleNamespace
+
 import pytest
 
 from senseir.errors import DataError
 from senseir.formats.sources.reading import read_documents
+from senseir.formats.topics import read_topics
 
 
 def test_an_ir_datasets_collection_is_a_source(save, tmp_path, monkeypatch):
@@ -47,3 +52,28 @@ def test_a_folder_without_a_whoosh_index_is_an_error(tmp_path):
     pytest.importorskip("whoosh")
     with pytest.raises(DataError, match="no readable Whoosh index"):
         list(read_documents(f"whoosh:{tmp_path}"))
+
+
+def test_ir_datasets_give_their_default_text_and_the_first_of_a_repeated_id(monkeypatch, report):
+    class Paper(namedtuple("Paper", "doc_id title abstract remark")):
+        def default_text(self):
+            return f"{self.title} {self.abstract}"
+
+    class Topic(namedtuple("Topic", "query_id text query")):
+        def default_text(self):
+            return self.text
+
+    papers = [Paper("a", "Mud", "wet", "this is not searched at all"), Paper("a", "Mud", "", "")]
+    dataset = SimpleNamespace(
+        has_docs=lambda: True,
+        has=lambda part: True,
+        docs_cls=lambda: Paper,
+        docs_iter=lambda: iter(papers),
+        queries_iter=lambda: iter([Topic("1", "what is mud", "mud")]),
+    )
+    monkeypatch.setitem(sys.modules, "ir_datasets", SimpleNamespace(load=lambda name: dataset))
+    (document,) = read_documents("irds:x", report=report)
+    assert (document.title, document.text, document.searched) == ("Mud", "wet", ())
+    assert "1 left out" in report.notes[0]
+    assert read_topics("irds:x") == {"1": "what is mud"}
+    assert read_topics("irds:x", "query") == {"1": "mud"}

@@ -63,8 +63,7 @@ def test_no_lone_surrogate_survives_and_ids_stay_apart():
     ("record", "fault"),
     [
         ("just text", "not an object"),
-        ({"text": "a"}, "no id among the columns 'text'"),
-        ({"id": 1, "title": "a", "txt": "b"}, "no text among"),
+        ({"year": 1}, "no id and no text among the columns 'year'"),
         ({"id": 1, "text": {"a": 1}}, "not text"),
         ({"id": 1, "text": "a", "thing": object()}, "cannot be stored"),
     ],
@@ -86,6 +85,39 @@ def test_named_columns_are_joined_and_displaced_ones_are_kept():
     found = document(record, id_column="sku", text_columns=("a", "b"))
     assert (found.id, found.text) == ("s1", "river\n\nbank")
     assert found.fields == {"source_id": 1, "source_text": "note"}
+
+
+def test_a_record_from_python_with_both_ids_is_indexed_under_id():
+    found = as_document({"_id": "mongo", "id": "mine", "text": "a"}, "input", 0)
+    assert (found.id, found.fields) == ("mine", {"_id": "mongo"})
+
+
+def test_a_record_without_an_id_gets_the_same_one_wherever_it_is_read(read):
+    record = {"text": "mud", "year": 1998}
+    assert document(record).id == read("a.jsonl", '{"year": 1998, "text": "mud"}')[0][0]
+    assert document(record).id != document({**record, "year": 1999}).id
+
+
+def test_a_body_joins_a_teaser_once_however_often_the_document_is_added():
+    first = document({"id": 1, "text": "teaser", "body": "giraffe"})
+    again = document({"id": 1, "text": first.text, **first.fields})
+    assert (first.text, first.fields) == (again.text, again.fields) == ("teaser\n\ngiraffe", {"body": "giraffe"})
+
+
+@pytest.mark.parametrize(
+    ("value", "is_searched"),
+    [
+        ("it eats the leaves of trees", True),
+        ("キリンは木の葉を食べる動物です", True),
+        ("THE GIRAFFE IS THE TALLEST ANIMAL AND EATS THE LEAVES OF TREES", True),
+        ("Ann Lee and Bo van Dam", False),
+        ("27-MAR-1987 07:16:49.94 A", False),
+        ("https://example.org/a/long/path", False),
+    ],
+)
+def test_a_field_is_searched_if_it_holds_prose(value, is_searched):
+    assert document({"id": 1, "text": "a", "x": value}).searched == ("x",) * is_searched
+    assert document({"id": 1, "text": "a", "x": value}, text_columns="text").searched == ()
 
 
 def test_usual_column_names_need_no_options():

@@ -34,7 +34,7 @@ def test_whatever_is_left_out_is_counted_with_its_reason(save, tmp_path, report)
         **dict.fromkeys((".git", "~$a.docx"), "hidden"),
         **dict.fromkeys(("index", "new"), "a senseir index"),
         **dict.fromkeys(("a.py", "b.py", "zeros.txt"), "not a known format"),
-        **dict.fromkeys(("package.json", "prices.csv"), "no records with an id and a text"),
+        **dict.fromkeys(("package.json", "prices.csv"), "no records with a text"),
         "pipe.txt": "not a regular file",
         "loop": "a link, which may lead out of the folder",
     }

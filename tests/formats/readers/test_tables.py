@@ -1,5 +1,6 @@
 import csv
 import io
+import tracemalloc
 
 import pytest
 from hypothesis import given
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from senseir.errors import DataError
 from senseir.formats.io.files import InputFile
 from senseir.formats.io.tables import read_table
+from senseir.formats.sources.reading import read_documents
 
 EXPECTED = [("d1", "", "café, bank", {"year": 1998}), ("d2", "", 'a "loan"', None)]
 CLEAN = 'id,text,year\nd1,"café, bank",1998\nd2,"a ""loan""",\n'
@@ -102,16 +104,53 @@ def test_a_bad_row_stops_the_read_or_is_listed(read, report, bad):
     assert len(report.skipped) == 1
 
 
-def test_unknown_columns_are_listed_and_can_be_named(read):
-    content = "sku,blurb,title\ns1,river,Mud\n"
-    with pytest.raises(DataError, match=r"'sku', 'blurb'.*--id-column"):
-        read("a.csv", content, skip_bad=True)
-    assert read("a.csv", content, id_column="SKU", text_columns=("blurb",)) == [("s1", "Mud", "river", None)]
+def test_unknown_columns_are_guessed_aloud_and_can_be_named(read, report):
+    content = "sku,blurb,price\ns1,a pie that is baked with apples,5\n"
+    assert read("a.csv", content)[0][2] == "a pie that is baked with apples"
+    assert report.messages()[0].endswith("id made from each record's content; text 'blurb'; fields 'sku', 'price'.")
+    assert read("a.csv", content, id_column="SKU")[0][0] == "s1"
+    with pytest.raises(DataError, match=r"no column 'code'.*'sku', 'blurb'"):
+        read("a.csv", content, id_column="code", skip_bad=True)
 
 
-def test_long_text_that_is_not_searched_is_pointed_out(read, report):
-    read("a.csv", f"id,text,details\n1,a,{'word ' * 40}")
-    assert "'details' holds long text" in report.notes[0]
+def test_every_column_of_prose_is_searched_in_every_row(save, report):
+    content = "id,summary,notes,extra,city\n1,a,giraffe,tall,New York\n2,b,,it eats the leaves of trees,Rio de Janeiro\n"
+    first, second = read_documents(save("a.csv", content), report=report)
+    assert (first.text, first.searched, second.searched) == ("a", ("notes", "extra"), ("extra",))
+    assert report.messages()[0].endswith("text 'summary'; also searched 'notes', 'extra'; fields 'city'.")
+
+
+@pytest.mark.parametrize("name", ["PMID", "question_id", "Ticket ID"])
+def test_a_column_named_like_a_key_is_the_id(read, name):
+    assert [found[0] for found in read("a.csv", f"Title,{name},Abstract\na,7,b\nc,8,d\n")] == ["7", "8"]
+
+
+def test_a_key_whose_values_repeat_is_a_field(read):
+    first, second = read("a.csv", "user_id,review\n7,good\n7,bad\n")
+    assert first[0] != second[0]
+    assert first[3] == second[3] == {"user_id": 7}
+
+
+def test_a_row_without_an_id_has_one_that_depends_on_its_content_alone(read):
+    (today,) = read("a.csv", "text,price\nmud,5\n")
+    other, again = read("b.csv", "price;text;size\nabout 12;pie;\n5;mud;\n")
+    assert today[0] == again[0] == "b3398ec25b3ab027d35a"
+    assert other[0] != today[0]
+
+
+def test_a_row_of_units_is_no_document(read, report):
+    assert read("a.csv", "id,text,weight\n,,(kg)\n1,mud,5\n") == [("1", "", "mud", {"weight": 5})]
+    assert "line 2: taken for units" in report.notes[0]
+
+
+def test_an_open_quote_is_followed_without_holding_the_rest_many_times_over(save):
+    path = save("a.csv", 'id,text\n1,"open\n' + f"2,{'river bank ' * 9}\n" * 100_000)
+    tracemalloc.start()
+    with pytest.raises(DataError, match="line 2: a quoted cell is not closed"):
+        list(read_documents(path))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 2 * path.stat().st_size
 
 
 CELLS = st.text('ab,;"\n é', min_size=1, max_size=8).map(lambda text: f"a{text}b")

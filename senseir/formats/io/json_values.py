@@ -1,4 +1,4 @@
-"""JSON that is not one record a line: an array, or indented objects one after another."""
+"""The values in a JSON file: an array's elements, or objects one after another, with comments between."""
 
 import codecs
 import json
@@ -7,56 +7,53 @@ from collections.abc import Iterator
 from typing import Any
 
 from senseir.errors import DataError
-from senseir.formats.document import Document
-from senseir.formats.io.files import InputFile, require_decoded, too_large
-from senseir.formats.readers.jsonl import BLANKS, invalid_json
-from senseir.formats.records.columns import RecordError, layout_of, lift_nested
-from senseir.formats.records.conversion import read_record
-from senseir.formats.records.options import NotDocumentsError, ReadContext
-from senseir.limits import MAX_RECORD_BYTES
+from senseir.formats.io.files import BLANKS, InputFile, require_decoded, too_large
+from senseir.limits import MAX_NESTING, MAX_RECORD_BYTES
 
+COMMENT_MARKS = ("#", "//", "```")  # the fence comes with text that was copied from a chat or a README
+
+_COMMENT = rf"(?:{'|'.join(COMMENT_MARKS)})[^\r\n]*+"
+_BEFORE_VALUES = re.compile(rf"(?:[{BLANKS}]++|{_COMMENT})*+")
+_STARTS_AS_JSON = re.compile(rf'(?:[{BLANKS}\[]++|{_COMMENT})*+\{{(?:\s++|{_COMMENT})*+["}}]')
 _CONTENT = re.compile(f"[^{BLANKS},]")
+_LINE_END = re.compile("\n")
 _DECODER = json.JSONDecoder(strict=False)
 _LONGEST_LITERAL = 12  # an error this near the end of the buffer may be a cut through "-Infinity" or "\u00e9"
+_SKIP_REMEDY = ", or leave bad records out with --skip-bad"
 
 
-def read_json(file: InputFile, context: ReadContext) -> Iterator[Document]:
-    """Read records as they come, so that an array may be larger than memory."""
-    count = previous_line = 0
-    for line, value in json_values(file):
-        for record in _unwrapped(value, context):
-            count += 1
-            # Where records share a line, the line's number would not find them.
-            source, at = (f"{file.name}, record {count}", 0) if line == previous_line else (file.name, line)
-            previous_line = line
-            try:
-                if isinstance(record, DataError):
-                    raise record
-                yield read_record(record, source, at, context, count)
-            except DataError as error:
-                if count == 1 and context.in_folder:
-                    raise NotDocumentsError(str(error)) from None
-                context.reject(error)
+def is_json(file: InputFile) -> bool:
+    """Tell whether a file starts with a JSON object, or with an array of them."""
+    return _STARTS_AS_JSON.match(file.preview()) is not None
+
+
+def without_leading_comments(text: str) -> str:
+    return _BEFORE_VALUES.sub("", text, count=1)
 
 
 def json_values(file: InputFile) -> Iterator[tuple[int, Any]]:
-    """Yield each record with its line; one that cannot be parsed comes as its DataError."""
+    """Yield each value with its line; one that cannot be parsed comes as its DataError."""
     return _Scanner(file).values()
 
 
-def _unwrapped(value: Any, context: ReadContext) -> list[Any]:
-    """Return the records of {"documents": [...]} or of {"d1": {...}, "d2": {...}}, or else the value."""
-    if not isinstance(value, dict) or not value:
-        return [value]
-    try:
-        layout_of(tuple(lift_nested(value, context.options)), context.options)
-    except RecordError:
-        lists = [item for item in value.values() if isinstance(item, list) and item and type(item[0]) is dict]
-        if len(lists) == 1:
-            return lists[0]
-        if all(type(item) is dict for item in value.values()):
-            return [{"id": key, **item} for key, item in value.items()]
-    return [value]
+def json_records(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield each object with its line, and stop at anything else."""
+    for line, value in json_values(file):
+        if isinstance(value, DataError):
+            raise DataError(str(value).replace(_SKIP_REMEDY, ""))
+        if not isinstance(value, dict):
+            raise DataError.at(file.name, line, "this is not a JSON object", "Write each record in braces.")
+        yield line, value
+
+
+def invalid_json(error: ValueError | RecursionError, source: str, line: int) -> DataError:
+    if isinstance(error, RecursionError):
+        fault = f"the record is nested deeper than the limit of {MAX_NESTING}"
+        return DataError.at(source, line, fault, "Flatten it.")
+    detail = error.msg.removesuffix(" at") if isinstance(error, json.JSONDecodeError) else "number too long"
+    return DataError.at(
+        source, line, f"this is not valid JSON ({detail})", f"Correct the record{_SKIP_REMEDY}."
+    )
 
 
 class _Scanner:
@@ -70,6 +67,10 @@ class _Scanner:
     def values(self) -> Iterator[tuple[int, Any]]:
         in_array = False
         while self._advance_to(_CONTENT):
+            if self._is_at_comment():
+                if self._advance_to(_LINE_END):
+                    continue
+                break
             if self._text[self._position] == ("]" if in_array else "["):
                 in_array = not in_array
                 self._position += 1
@@ -90,6 +91,11 @@ class _Scanner:
         if in_array:
             fault = "the array is not closed, so the file may be cut short"
             yield self._line, DataError.at(self._name, self._line, fault, "Copy it again, or end it with ].")
+
+    def _is_at_comment(self) -> bool:
+        while len(self._text) - self._position < 3 and self._read_more():
+            pass
+        return self._text.startswith(COMMENT_MARKS, self._position)
 
     def _explained(self, error: ValueError | RecursionError) -> DataError:
         if isinstance(error, DataError):

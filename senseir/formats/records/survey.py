@@ -1,0 +1,157 @@
+"""What a file's first records show about its columns: which hold prose, and which can be the id."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from senseir.formats.records.columns import (
+    BODY_NAMES,
+    PROSE_NAMES,
+    TEXT_NAMES,
+    TITLE_NAMES,
+    Hints,
+    Layout,
+    RecordError,
+    columns_phrase,
+    find_column,
+    fold_name,
+    key_columns,
+    layout_of,
+    lift_nested,
+    listed,
+)
+from senseir.formats.records.options import ReadOptions
+
+SAMPLE_RECORDS = 1000
+SHORTEST_PROSE = 12  # characters
+
+_UNSPACED_RUN = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff，]{12}")
+_WORD = re.compile(r"[^\W\d_]{2}")
+_CODE_OR_LINK = re.compile(r"\S*[\d/@]\S*")
+_DEEPEST_TEXT = 3  # objects inside a record
+
+
+@dataclass(frozen=True)
+class Survey:
+    options: ReadOptions  # the user's, and the paths of a text that lies inside an object
+    hints: Hints
+    layout: Layout  # of a record that has every column of the sample
+    has_prose: bool  # whether names or values show a title or a text, so that none had to be guessed
+
+    def description(self) -> str:
+        """Say which column was taken for what, or return "" if the names say it themselves."""
+        layout = self.layout
+        searched = [name for name, stored in layout.fields if stored in layout.searched]
+        is_plain = layout.id in ("id", "_id") and layout.title in (None, "title") and not searched
+        if is_plain and layout.texts == ("text",):
+            return ""
+        made = "FILE:LINE" if self.options.number_records else "made from each record's content"
+        roles = {
+            "title": [layout.title] if layout.title else [],
+            "text": layout.texts,
+            "also searched": searched,
+            "fields": [n for n, _ in layout.fields if n not in (layout.title, *layout.texts, *searched)],
+        }
+        parts = [f"{role} {listed(names)}" for role, names in roles.items() if names]
+        return "; ".join([f"id {listed([layout.id]) if layout.id else made}", *parts])
+
+
+def is_prose(value: object) -> bool:
+    """Tell a sentence from a name, a code or a date: it has several words, and not all with a capital."""
+    if type(value) is list:
+        return any(type(item) is str and is_prose(item) for item in value[:20])
+    if type(value) is not str or len(value) < SHORTEST_PROSE:
+        return False
+    start = value[:400]
+    if len(words := start.split()) >= 4:
+        words = [word for word in words if _WORD.match(word)]
+        if len(words) >= 12 or sum(not word[0].isupper() for word in words) >= 3:
+            return True
+    return not start.isascii() and _UNSPACED_RUN.search(start) is not None
+
+
+def survey(sample: Sequence[Mapping[str, Any]], options: ReadOptions) -> Survey:
+    """Return how to read records like these, or raise RecordError if they lack a column that was chosen."""
+    columns = _columns([lift_nested(record, options) for record in sample])
+    names = tuple(columns)
+    # A long file may have a rare column, so there it is enough that one of those for the text is found.
+    texts = [name for name in options.text_columns if not find_column(names, name)]
+    is_enough = len(sample) >= SAMPLE_RECORDS and len(texts) < len(options.text_columns)
+    for name in filter(None, (*(() if is_enough else texts), options.title_column)):
+        if not find_column(names, name):
+            raise RecordError(f"there is no column {name!r}", f"Choose from {columns_phrase(names)}.")
+    hints = Hints(repeated=frozenset(name for name in key_columns(names) if _repeats(name, sample)))
+    layout = layout_of(names, options, hints)
+    others = [name for name, stored in layout.fields if stored in (*layout.searched, *layout.unsearched)]
+    prose = [name for name in others if any(map(is_prose, columns[name]))]
+    remarks = [name for name, stored in layout.fields if stored in layout.searched]
+    has_title = layout.title is not None and (layout.title not in dict(layout.fields) or not others)
+    has_prose = bool(layout.texts or prose or remarks or has_title)
+    if layout.texts:
+        hints = replace(hints, prose=frozenset(prose))
+    elif prose or remarks:
+        longest = max(prose or remarks, key=lambda name: _size(columns[name]))
+        texts = [name for name in prose or remarks if 4 * _size(columns[name]) >= _size(columns[longest])]
+        hints = replace(hints, texts=tuple(texts), prose=frozenset(prose))
+    elif (inner := _nested_columns(sample, options, layout)) != options:
+        return survey(sample, inner)
+    elif len(sample) > 1 or layout.title is None:
+        worded = [name for name in others if any(map(_has_words, columns[name]))]
+        texts = [] if layout.title else sorted(worded, key=lambda name: -_size(columns[name]))[:1]
+        hints = replace(hints, texts=tuple(texts), prose=frozenset(worded))
+    return Survey(options, hints, layout_of(names, options, hints), has_prose)
+
+
+def is_record(value: Mapping[str, Any], options: ReadOptions) -> bool:
+    """Tell an object that is surely one record from one that may be a wrapper around many."""
+    names = tuple(lift_nested(value, options))
+    try:
+        layout = layout_of(names, options)
+    except RecordError:
+        return False
+    if layout.id:
+        return bool(layout.texts or layout.title)
+    return bool(find_column(names, *(options.text_columns or (*TEXT_NAMES, *BODY_NAMES))))
+
+
+def _columns(records: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
+    columns: dict[str, list[Any]] = {}
+    for record in records:
+        for name, value in record.items():
+            columns.setdefault(name, []).append(value)
+    return columns
+
+
+def _repeats(name: str, sample: Sequence[Mapping[str, Any]]) -> bool:
+    """Tell whether two different records have the same value in a column."""
+    first: dict[str, Mapping[str, Any]] = {}
+    filled = (record for record in sample if record.get(name) not in (None, ""))
+    return any(first.setdefault(str(record[name]), record) != record for record in filled)
+
+
+def _size(values: list[Any]) -> int:
+    return sum(len(str(value)) for value in values if value)
+
+
+def _has_words(value: object) -> bool:
+    return type(value) is str and re.search(r"[^\W\d_]", _CODE_OR_LINK.sub("", value[:200])) is not None
+
+
+def _nested_columns(sample: Sequence[Mapping[str, Any]], options: ReadOptions, layout: Layout) -> ReadOptions:
+    """Return options that choose the title and text inside an object, as in Elasticsearch's "_source"."""
+    paths = dict.fromkeys(path for record in sample for path in _string_paths(record, "") if "." in path)
+    last = {path: fold_name(path.rpartition(".")[2]) for path in paths}
+    texts = tuple(path for path in paths if last[path] in (*TEXT_NAMES, *PROSE_NAMES))
+    if not texts or options.text_columns or len(texts) > len(PROSE_NAMES):
+        return options
+    title = None if layout.title else next((path for path in paths if last[path] in TITLE_NAMES), None)
+    return replace(options, text_columns=texts, title_column=options.title_column or title)
+
+
+def _string_paths(record: Mapping[str, Any], prefix: str, depth: int = 0) -> Iterator[str]:
+    for name, value in record.items():
+        if isinstance(value, str):
+            yield f"{prefix}{name}"
+        elif isinstance(value, Mapping) and depth < _DEEPEST_TEXT and "." not in str(name):
+            yield from _string_paths(value, f"{prefix}{name}.", depth + 1)
