@@ -30,7 +30,9 @@ def read_restructured_text(file: InputFile, context: ReadContext) -> Iterator[Do
     text = file.text()
     outline = Outline(tuple(_sections(text)), tuple(_code_blocks(text)))
     title = outline.sections[0].heading if outline.sections else ""
-    document = Document(context.file_id, title, text, None, file.name, outline=outline if any(outline) else None)
+    document = Document(
+        context.file_id, title, text, None, file.name, outline=outline if any(outline) else None
+    )
     yield findable_by_name(document, context)
 
 

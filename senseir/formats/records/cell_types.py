@@ -5,7 +5,7 @@ from datetime import datetime
 
 from senseir.errors import DataError, place
 from senseir.formats.records.options import ReadContext
-from senseir.formats.values import Comparable, Spelling, SpellingEvidence, comparable, readings
+from senseir.formats.values import Comparable, Spelling, SpellingEvidence, as_written, readings
 
 _MISSING = frozenset(
     (
@@ -23,7 +23,8 @@ _DAY_COUNT = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")  # days since 1900: the years
 class ColumnType:
     """Observes every cell of a column, settles, and then converts them.
 
-    A column changes only if all its cells agree. Any other stays as typed, and filters still read it.
+    A column changes only if most of its cells agree, and then its odd ones, such as "about 12", stay text.
+    One code, such as "007", keeps the whole column as typed. Filters still read it.
     """
 
     def __init__(self, name: str, source: str, context: ReadContext, separator: str) -> None:
@@ -33,15 +34,20 @@ class ColumnType:
         self._ambiguous: dict[bool, tuple[str, int]] = {}  # the first such cell, by whether it has a comma
         self._seen: set[str] = set()
         self._spelling = Spelling()
+        self._odd_lead = 0  # different cells that are neither number nor date, less those that are
 
     def observe(self, cell: str, line: int) -> None:
         if self._kind == "text" or cell in self._seen or cell.lower() in _MISSING:
             return
         if len(self._seen) < _REMEMBERED:
             self._seen.add(cell)
-        values = {*readings(cell)} - {None}
+        if not (values := {*readings(cell)} - {None}):
+            self._odd_lead += 1
+            self._kind = "text" if self._odd_lead > _REMEMBERED else self._kind
+            return
+        self._odd_lead -= 1
         kind = "date" if any(isinstance(value, datetime) for value in values) else "number"
-        if not values or (kind == "number" and _NOT_PLAIN.search(cell)):
+        if kind == "number" and _NOT_PLAIN.search(cell):
             kind = "text"
         self._kind = kind if self._kind in (None, kind) else "text"
         self._evidence.add(cell)
@@ -54,6 +60,8 @@ class ColumnType:
             shown.day_first if options.day_first is None else options.day_first,
             shown.decimal_comma if options.decimal_comma is None else options.decimal_comma,
         )
+        if self._odd_lead > 0:
+            self._kind = "text"
         if self._kind == "date" and self._ambiguous and self._spelling.day_first is None:
             self._keep_as_typed("--day-first or --month-first")
         elif self._kind == "number" and self._ambiguous and self._spelling.decimal_comma is None:
@@ -80,7 +88,7 @@ class ColumnType:
             return cell or None
         if cell.lower() in _MISSING:
             return None
-        value = comparable(cell, self._spelling)
+        value = as_written(cell, self._spelling)
         return value.isoformat().removesuffix("T00:00:00") if isinstance(value, datetime) else value
 
     def _note(self, remark: str) -> None:

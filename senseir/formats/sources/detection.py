@@ -8,8 +8,7 @@ import orjson
 from senseir.formats.io.files import BLANKS, InputFile
 from senseir.formats.io.json_values import is_json, without_leading_comments
 from senseir.formats.io.tables import read_table
-from senseir.formats.records.columns import fold_name, known_names
-from senseir.formats.records.columns import layout_of
+from senseir.formats.records.columns import fold_name, known_names, layout_of
 from senseir.formats.records.options import ReadContext, ReadOptions
 from senseir.formats.records.survey import is_record
 
@@ -48,6 +47,7 @@ _MESSAGE = re.compile(_HEADERS)
 # A person may type From, To and Subject at the top of a memo, but not these.
 _MAIL_HEADER = re.compile(r"^(?:message-id|received|mime-version|return-path):", re.IGNORECASE | re.MULTILINE)
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\ufffd]")
+_ARRAY = re.compile(r"\[\s*[{\]#/]")
 _OPEN_OBJECT = re.compile(r"\{[ \t]*[\r\n]|\{[^\r\n]*[\[{,][ \t]*[\r\n]+[ \t]+[\"{]")
 
 
@@ -61,7 +61,7 @@ def detect_format(file: InputFile, suffix: str, context: ReadContext) -> str | N
     start = file.preview().lstrip(BLANKS)
     if named == "jsonl":
         start = without_leading_comments(start)
-        return "json" if re.match(r"\[\s*[{\]]", start) or _OPEN_OBJECT.match(start) else "jsonl"
+        return "json" if _ARRAY.match(start) or _OPEN_OBJECT.match(start) else "jsonl"
     if named == "json":
         return _json_kind(start, context.options)
     if len(_CONTROLS.findall(start, 0, 2000)) > 2 + min(len(start), 2000) // 50:

@@ -49,7 +49,12 @@ def test_the_first_heading_is_the_title_and_headings_have_githubs_anchors(read_o
 def test_front_matter_gives_the_title_and_fields_and_its_description_and_tags_are_searched(read_one, header):
     fields = {"source_id": "007", "description": "Wet earth", "tags": ["silt", "clay"]}
     note = read_one("a.md", f"{header}\nriver")
-    assert (note.title, note.text, note.fields, note.searched) == ("Mud", "river", fields, ("description", "tags"))
+    assert (note.title, note.text, note.fields, note.searched) == (
+        "Mud",
+        "river",
+        fields,
+        ("description", "tags"),
+    )
 
 
 def test_markdown_between_two_rules_is_not_front_matter(read):

@@ -55,7 +55,10 @@ def test_one_of_the_alternatives_is_read_and_other_attachments_are_reported(read
     message.add_attachment("wombat", filename="notes.txt")
     message.add_attachment(b"%PDF", maintype="application", subtype="pdf", filename="Bérlet.pdf")
     document = read_one("a.eml", bytes(message))
-    assert (document.text, document.fields) == ("river\n\nwombat", {"attachments": ["notes.txt", "Bérlet.pdf"]})
+    assert (document.text, document.fields) == (
+        "river\n\nwombat",
+        {"attachments": ["notes.txt", "Bérlet.pdf"]},
+    )
     assert "Left out attachments" in report.messages()[0]
 
 

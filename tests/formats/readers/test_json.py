@@ -107,7 +107,10 @@ def test_dots_in_a_columns_name_lead_into_objects(read, name, layout):
 @pytest.mark.parametrize("options", [{}, {"text_columns": "body"}])
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_record_may_lack_any_column(read, options, order):
-    records = [{"id": 1, "title": "Cocoa", "body": "rain"}, {"id": 2, "title": "Brief", "by": [{"name": "A"}]}]
+    records = [
+        {"id": 1, "title": "Cocoa", "body": "rain"},
+        {"id": 2, "title": "Brief", "by": [{"name": "A"}]},
+    ]
     expected = [("1", "Cocoa", "rain", None), ("2", "Brief", "", {"by": [{"name": "A"}]})]
     assert read("a.json", json.dumps(records[::order]), **options) == expected[::order]
 

@@ -19,12 +19,18 @@ TY  - BOOK
 T1  - Loans
 ER  -
 """
-FIELDS = {"authors": ["Lee, Ann", "Dam, Bo"], "keywords": ["silt", "clay"], "year": 1998, "doi": "10.1000/mud"}
+FIELDS = {
+    "authors": ["Lee, Ann", "Dam, Bo"],
+    "keywords": ["silt", "clay"],
+    "year": 1998,
+    "doi": "10.1000/mud",
+}
 
 
 @pytest.mark.parametrize("name", ["a.ris", "a.txt", "export"])
 @pytest.mark.parametrize(
-    "content", [RIS, "\ufeff" + RIS.replace("\n", "\r\n"), RIS.replace("ER  -\n", ""), RIS.replace("  -", " -")]
+    "content",
+    [RIS, "\ufeff" + RIS.replace("\n", "\r\n"), RIS.replace("ER  -\n", ""), RIS.replace("  -", " -")],
 )
 def test_a_reference_is_a_document(read, name, content):
     first, second = read(name, content)

@@ -66,6 +66,8 @@ def column(read, *cells, separator=",", **options):
     ("cells", "values"),
     [
         (("1,234", "0.5", "n/a"), [1234, 0.5, None]),
+        (("5", "about 12", "7.5"), [5, "about 12", 7.5]),
+        (("2020-12-31 20:00-05:00",), ["2020-12-31T20:00:00-05:00"]),
         (("1.234", "0,5"), [1234, 0.5]),
         (("01/02/2024", "25/12/2024"), ["2024-02-01", "2024-12-25"]),
         (("01/02/2024", "12/25/2024 15:30"), ["2024-01-02", "2024-12-25T15:30:00"]),
@@ -77,7 +79,16 @@ def test_a_column_of_numbers_or_dates_is_read_by_its_own_convention(read, cells,
 
 @pytest.mark.parametrize(
     "cells",
-    [("007", "12"), ("+4420", "1"), ("1.1", "1.10"), ("12E3", "1"), ("$5", "€5"), ("NA", "DE"), ("9" * 20,)],
+    [
+        ("007", "12"),
+        ("+4420", "1"),
+        ("1.1", "1.10"),
+        ("12E3", "1"),
+        ("$5", "€5"),
+        ("NA", "DE"),
+        ("A1", "B2", "3"),
+        ("9" * 20,),
+    ],
 )
 def test_codes_are_not_damaged(read, cells):
     assert column(read, *cells) == list(cells)
@@ -107,14 +118,17 @@ def test_a_bad_row_stops_the_read_or_is_listed(read, report, bad):
 def test_unknown_columns_are_guessed_aloud_and_can_be_named(read, report):
     content = "sku,blurb,price\ns1,a pie that is baked with apples,5\n"
     assert read("a.csv", content)[0][2] == "a pie that is baked with apples"
-    assert report.messages()[0].endswith("id made from each record's content; text 'blurb'; fields 'sku', 'price'.")
+    assert report.messages()[0].endswith(
+        "id made from each record's content; text 'blurb'; fields 'sku', 'price'."
+    )
     assert read("a.csv", content, id_column="SKU")[0][0] == "s1"
     with pytest.raises(DataError, match=r"no column 'code'.*'sku', 'blurb'"):
         read("a.csv", content, id_column="code", skip_bad=True)
 
 
 def test_every_column_of_prose_is_searched_in_every_row(save, report):
-    content = "id,summary,notes,extra,city\n1,a,giraffe,tall,New York\n2,b,,it eats the leaves of trees,Rio de Janeiro\n"
+    content = "id,summary,notes,extra,city\n1,a,giraffe,tall,New York\n"
+    content += "2,b,,it eats the leaves of trees,Rio de Janeiro\n"
     first, second = read_documents(save("a.csv", content), report=report)
     assert (first.text, first.searched, second.searched) == ("a", ("notes", "extra"), ("extra",))
     assert report.messages()[0].endswith("text 'summary'; also searched 'notes', 'extra'; fields 'city'.")

@@ -44,7 +44,10 @@ def test_each_visible_sheet_is_read_or_reported(read, report):
     sheets = {"A": [["id", "text"], [1, "mud"]], "B": [[1, 2], [3, 4]], "C": [["id", "text"], [2, "secret"]]}
     workbook = workbook_of(**sheets, D=[["text", "id"], ["pie", 3]], E=[])
     workbook["C"].sheet_state = "hidden"
-    assert read("a.xlsx", saved(workbook)) == [("1", "", "mud", {"sheet": "A"}), ("3", "", "pie", {"sheet": "D"})]
+    assert read("a.xlsx", saved(workbook)) == [
+        ("1", "", "mud", {"sheet": "A"}),
+        ("3", "", "pie", {"sheet": "D"}),
+    ]
     hidden, refused = report.messages()
     assert "hidden sheets" in hidden
     assert "sheet 'B'" in refused

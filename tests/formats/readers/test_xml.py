@@ -7,7 +7,8 @@ from senseir.formats.sources.reading import read_documents
 PUBMED = """<?xml version="1.0"?>
 <!DOCTYPE PubmedArticleSet PUBLIC "-//NLM//DTD PubMedArticle//EN" "pubmed.dtd">
 <PubmedArticleSet><PubmedArticle><MedlineCitation><PMID Version="1">7</PMID><Article>
-<Journal><JournalIssue><PubDate><MedlineDate>1998 Dec</MedlineDate></PubDate></JournalIssue><Title>Mud</Title></Journal>
+<Journal><JournalIssue><PubDate><MedlineDate>1998 Dec</MedlineDate></PubDate></JournalIssue>
+<Title>Mud</Title></Journal>
 <ArticleTitle>CO<sub>2</sub> in <i>rivers</i></ArticleTitle>
 <Abstract><AbstractText Label="AIM">Look.</AbstractText><AbstractText>p &lt; 1</AbstractText></Abstract>
 <AuthorList><Author><LastName>Lee</LastName><ForeName>Ann</ForeName></Author></AuthorList></Article>
@@ -23,14 +24,16 @@ on AT&T.&#3;</BODY></TEXT>
 <REUTERS TOPICS="NO" OLDID="5545" NEWID="2"><TOPICS></TOPICS>
 <TEXT TYPE="BRIEF">&#2;
 ******<TITLE>BRIEF</TITLE>Blah blah blah.&#3;</TEXT></REUTERS>
-<REUTERS TOPICS="NO" OLDID="5546" NEWID="3"><TOPICS></TOPICS><TEXT TYPE="UNPROC">&#2;Café prices&#3;</TEXT></REUTERS>
+<REUTERS TOPICS="NO" OLDID="5546" NEWID="3"><TOPICS></TOPICS>
+<TEXT TYPE="UNPROC">&#2;Café prices&#3;</TEXT></REUTERS>
 """
 RSS = """<rss version="2.0"><channel><title>News</title><item><title>Mud &amp; silt</title>
-<link>http://a.example/?a=1&b=2</link><pubDate>Tue, 02 Jan 2024 03:04:05 -0500</pubDate><category>soil</category>
-<description><![CDATA[<p>River [...]</p>]]></description><dc:creator>Ann</dc:creator>
+<link>http://a.example/?a=1&b=2</link><pubDate>Tue, 02 Jan 2024 03:04:05 -0500</pubDate>
+<category>soil</category><description><![CDATA[<p>River [...]</p>]]></description><dc:creator>Ann</dc:creator>
 <content:encoded>&lt;p>River [...] &lt;b>bank&lt;/b>&lt;/p></content:encoded></item></channel></rss>"""
 ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><id>feed</id><entry><id>http://a.example/?a=1&amp;b=2</id>
-<title type="html">Mud &amp;amp; silt</title><link href="http://a.example/?a=1&amp;b=2"/><category term="soil"/>
+<title type="html">Mud &amp;amp; silt</title><link href="http://a.example/?a=1&amp;b=2"/>
+<category term="soil"/>
 <updated>2024-01-02T03:04:05-05:00</updated><author><name>Ann</name><uri>x</uri></author>
 <content type="xhtml"><div>River [...] <b>bank</b></div></content></entry></feed>"""
 
@@ -63,7 +66,7 @@ def test_an_entry_of_a_feed_is_a_document(read, feed):
     [
         '<thing id="{}"><title>Mud</title><year>1998</year><body><p>wet</p></body></thing>',
         '<row Id="{}" Title="Mud" Body="wet" year="1998"/>',
-        '<x:r><x:id>{}</x:id><x:about><x:title>Mud</x:title><x:year>1998</x:year></x:about><text>wet</text></x:r>',
+        "<x:r><x:id>{}</x:id><x:about><x:title>Mud</x:title><x:year>1998</x:year></x:about><text>wet</text></x:r>",
         '<doc><field name="id">{}</field><field name="title">Mud</field><field name="text">wet</field>'
         '<field name="year">1998</field></doc>',
     ],
@@ -77,7 +80,11 @@ def test_xml_without_records_is_one_document_unless_it_is_settings_in_a_folder(r
     section = "<section id='{}'><title>Mud</title><para>It is <b>very</b> wet here</para></section>"
     document = read_one("a.xml", f"<book><title>Rivers</title>{section.format(1)}{section.format(2)}</book>")
     assert (document.title, document.text) == ("Rivers", "Rivers" + "\n\nMud\n\nIt is very wet here" * 2)
-    assert [one[1:] for one in document.outline.sections] == [(1, "Rivers", ""), (2, "Mud", "1"), (2, "Mud", "2")]
+    assert [one[1:] for one in document.outline.sections] == [
+        (1, "Rivers", ""),
+        (2, "Mud", "1"),
+        (2, "Mud", "2"),
+    ]
     save("code/a.xml", "<settings><password>x</password></settings>")
     folder = save("code/pom.xml", "<all><use><group>a</group></use><use><group>b</group></use></all>").parent
     assert list(read_documents(folder, report=report)) == []

@@ -101,7 +101,9 @@ def test_a_record_without_an_id_gets_the_same_one_wherever_it_is_read(read):
 def test_a_body_joins_a_teaser_once_however_often_the_document_is_added():
     first = document({"id": 1, "text": "teaser", "body": "giraffe"})
     again = document({"id": 1, "text": first.text, **first.fields})
-    assert (first.text, first.fields) == (again.text, again.fields) == ("teaser\n\ngiraffe", {"body": "giraffe"})
+    assert (
+        (first.text, first.fields) == (again.text, again.fields) == ("teaser\n\ngiraffe", {"body": "giraffe"})
+    )
 
 
 @pytest.mark.parametrize(
