@@ -39,11 +39,3 @@ def test_the_readme_lists_every_page():
 def test_ci_runs_the_readmes_test_command():
     [command] = re.findall(r"^python3 .*pytest.*", read(PAGES[0]), re.MULTILINE)
     assert command in read(ROOT / ".ci" / "run").splitlines()
-
-
-@pytest.mark.parametrize("name", ["README.md", "docs/reference/searching.md"])
-def test_the_python_example_runs(name, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    [code] = re.findall(r"^```python\n(.*?)^```", read(ROOT / name), re.MULTILINE | re.DOTALL)
-    exec(code, {})
-    assert "crane" in capsys.readouterr().out

@@ -169,11 +169,10 @@ class FieldMatcher(Matcher):
         return sorted(filter(self._is_stored, found))
 
     def _other_spellings(self, text: str) -> list[str]:
-        if (
-            not any(map(str.isalpha, text))
-            or self._is_stored(text)
-            or not (near := self.near_spellings(text))
-        ):
+        is_word = any(map(str.isalpha, text)) and not (
+            self._field.kind == "date" and self._bound(text).period
+        )
+        if not is_word or self._is_stored(text) or not (near := self.near_spellings(text)):
             return []
         self.notes.append(f"Read {self._field.name}={text} as {' or '.join(map(repr, near))}.")
         return near

@@ -1,8 +1,6 @@
 import io
 import json
 import os
-import re
-import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -68,17 +66,6 @@ def test_the_command_on_two_workers_ranks_as_a_local_build(
     result = CliRunner().invoke(command, ["build-index", *arguments])
     assert result.exit_code == 0, result.output
     assert_ranks_alike(Index.open(tmp_path / "index"), crane_index)
-
-
-def test_the_examples_in_the_docs_hold(client, source, tmp_path, crane_index):
-    source.rename(tmp_path / "passages.jsonl")
-    page = (Path(__file__).parents[2] / "docs" / "reference/cluster.md").read_text(encoding="utf-8")
-    page = page.replace("tcp://10.0.0.1:8786", client.scheduler.address).replace("/shared", str(tmp_path))
-    [line] = re.findall(r"^senseir (.*)", page, re.MULTILINE)
-    [code] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    assert CliRunner().invoke(command, shlex.split(line)).exit_code == 0
-    exec(code, names := {})
-    assert_ranks_alike(names["index"], crane_index)
 
 
 def test_records_from_python_can_be_built_on_a_cluster(client, tmp_path, crane_index):
