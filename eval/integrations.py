@@ -132,7 +132,7 @@ def table(results: dict[str, dict[str, float]]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--publish", action="store_true", help="rewrite the table in docs/reference/integrations.md"
+        "--publish", action="store_true", help="rewrite the table in docs/experiments/other-engines.md"
     )
     arguments = parser.parse_args()
     if not os.environ.get("SENSEIR_OPENSEARCH"):
@@ -141,7 +141,7 @@ def main() -> None:
         results = {name: measure(load(name), Path(folder, name)) for name in COLLECTIONS}
     print(table(results))
     if arguments.publish:
-        publish("reference/integrations.md", "engines", table(results))
+        publish("experiments/other-engines.md", "engines", table(results))
     for name, ap in results.items():
         if apart := [system for system in SAME_SCORE if abs(ap[system] / ap[OWN] - 1) > TOLERANCE]:
             raise SystemExit(f"More than {TOLERANCE:.0%} from senseir on {name}: {'; '.join(apart)}.")

@@ -41,13 +41,13 @@ def table(results: dict[str, dict[str, float]]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--publish", action="store_true", help="rewrite the table in docs/reference/evaluation.md"
+        "--publish", action="store_true", help="rewrite the table in docs/experiments/other-engines.md"
     )
     arguments = parser.parse_args()
     results = {name: average_precisions(load(name)) for name in (*THE_SEVEN, *AMBIGUOUS)}
     print(table(results))
     if arguments.publish:
-        publish("reference/evaluation.md", "word-mode", table(results))
+        publish("experiments/other-engines.md", "word-mode", table(results))
     if apart := [name for name, ap in results.items() if abs(ap["word"] / ap["same"] - 1) > TOLERANCE]:
         raise SystemExit(f"Word mode is more than {TOLERANCE:.0%} from bm25s on: {', '.join(apart)}.")
 

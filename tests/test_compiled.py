@@ -9,6 +9,7 @@ import numba
 import pytest
 
 from senseir.compiled import cache
+from tests.corpora import ambiguous_documents
 
 CALLER = """
 from callee import step
@@ -111,3 +112,28 @@ def test_without_the_compiler_kernels_give_the_same_answers(crane_index, tmp_pat
         return json.loads(subprocess.check_output(command, env=os.environ | {"NUMBA_DISABLE_JIT": disabled}))
 
     assert all(compiled := answers("0")) and answers("1") == compiled
+
+
+EVERYDAY_USE = """
+import gc, sys
+from numba.core.dispatcher import Dispatcher
+from senseir.cli import command
+
+def run(*words):
+    command([*words], standalone_mode=False)
+    kernels = [one for one in gc.get_objects() if isinstance(one, Dispatcher) and "senseir" in one.__module__]
+    return {f"{one.__name__}{signature}" for one in kernels for signature in one.signatures}
+
+compiled, index = run("compile"), ["--index", sys.argv[2]]
+run("build-index", sys.argv[1], *index)
+run("senses", "bank", *index)
+run("search", 'bank loan -"river mud"', "--filter", "topic=money", *index)
+sys.exit("\\n".join(run("search", "Which crane has a feather?", *index) - compiled) or 0)
+"""
+
+
+def test_after_senseir_compile_everyday_commands_need_no_other_kernel(tmp_path):
+    (tmp_path / "news.json").write_text(json.dumps(ambiguous_documents()))
+    command = [sys.executable, "-c", EVERYDAY_USE, tmp_path / "news.json", tmp_path / "index"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

@@ -19,11 +19,13 @@ _COMMANDS = {
     "serve": "serve:serve",
     "run": "run:run",
     "evaluate": "evaluate:evaluate",
+    "fuse": "fuse:fuse",
     "add": "updates:add",
     "delete": "updates:delete",
     "retrain": "updates:retrain",
     "info": "info:info",
     "check": "check:check",
+    "compile": "compile:compile",
     "export": "export:export",
     "mcp": "mcp:mcp",
 }

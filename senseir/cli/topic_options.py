@@ -36,11 +36,13 @@ def load_topics(path: str, fields: tuple[str, ...], topic_ids: str | None) -> di
     return topics
 
 
-def refuse_to_overwrite(option: str, output: str, inputs: Iterable[str | None], index: Path) -> None:
+def refuse_to_overwrite(
+    option: str, output: str, inputs: Iterable[str | None], index: Path | None = None
+) -> None:
     target = Path(output)
     if not target.is_file():
         return
     if any(path and Path(path).exists() and target.samefile(path) for path in inputs):
         raise click.UsageError(f"{option} names one of the input files. Choose another name.")
-    if target.resolve().is_relative_to(index.resolve()) and (index / "senseir.json").exists():
+    if index and target.resolve().is_relative_to(index.resolve()) and (index / "senseir.json").exists():
         raise click.UsageError(f"{option} names a file inside the index. Choose another folder.")

@@ -61,7 +61,8 @@ class ComparedRuns:
     def explanation(self) -> list[str]:
         """The sentences that a reader needs beside a table."""
         runs = self.runs
-        depths = ", ".join(dict.fromkeys(f"{run.depth:,}" for run in runs))
+        lowest, highest = min(run.depth for run in runs), max(run.depth for run in runs)
+        depths = f"{highest:,}" if lowest == highest else f"{lowest:,} to {highest:,}, by run"
         lines = [f"Judged topics: {len(runs[0].topics):,}. Most hits for one topic: {depths}."]
         if len(runs) > 1:
             lines.append(f"Gains are against {runs[0].name}, and * marks p < {SIGNIFICANCE_LEVEL}.")

@@ -32,7 +32,7 @@ def _one_line(text: str) -> str:
 
 
 _MARKDOWN = _Markup(
-    lambda text: re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", _one_line(text)),
+    lambda text: re.sub(r"[\\`*\[\]>|&~$]|<(?! )|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", _one_line(text)),
     "**{}**",
     "<sup>{}</sup>",
 )

@@ -1,6 +1,7 @@
 """The file beside a run that records how it was made."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
@@ -15,6 +16,11 @@ SUFFIX = ".settings.json"
 
 def settings_path(run: FilePath) -> Path:
     return Path(f"{run}{SUFFIX}")
+
+
+def without_settings_files(paths: Sequence[str]) -> list[str]:
+    """Leave out the runs' own settings, which a pattern such as runs/* brings along."""
+    return [path for path in paths if not (path.endswith(SUFFIX) and path.removesuffix(SUFFIX) in paths)]
 
 
 def described_index(path: FilePath, documents: int) -> str:

@@ -1,4 +1,4 @@
-"""Running topics against an index."""
+"""Making runs: by searching an index, and by reranking or fusing other runs."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
@@ -9,7 +9,7 @@ import numpy as np
 
 from senseir.errors import DataError
 from senseir.evaluation.scoring import Query, match_topics
-from senseir.formats.runs import Ranking
+from senseir.formats.runs import Ranking, Run
 
 if TYPE_CHECKING:
     from senseir.index import Index
@@ -88,3 +88,30 @@ def rerank(
         scores = np.asarray(index.rerank(topics[topic], documents, plain=True, **options), np.float32)
         order = np.argsort(-scores, kind="stable")
         yield topic, [ids[place] for place in order], scores[order]
+
+
+def fuse_runs(runs: Sequence[tuple[str, Run]], notes: list[str], **options: Any) -> Iterator[Ranking]:
+    """Fuse named runs, for every topic that any of them has. The options are those of senseir.fuse."""
+    from senseir.search.fusion import fuse  # scoring a file needs no engine
+
+    own_names = [{topic: topic for topic in runs[0][1]}]
+    topics = dict(own_names[0])
+    for name, run in runs[1:]:
+        shared = match_topics(run, topics, name, "earlier runs' topic")
+        matched = set(shared.values())
+        own_names.append(shared | {topic: topic for topic in run if topic not in matched})
+        topics |= own_names[-1]
+    for (name, _), own in zip(runs, own_names, strict=True):
+        if len(own) < len(topics):
+            notes.append(f"{name} has no hits for {len(topics) - len(own):,} of the {len(topics):,} topics.")
+    any_shared = False
+    for topic in topics:
+        rankings = [
+            run.scored(own[topic]) if topic in own else []
+            for (_, run), own in zip(runs, own_names, strict=True)
+        ]
+        any_shared = any_shared or len({hit for one in rankings for hit, _ in one}) < sum(map(len, rankings))
+        hits = fuse(rankings, **options)
+        yield topic, [hit.id for hit in hits], [hit.score for hit in hits]
+    if not any_shared:
+        notes.append("No document is in two of the runs. Check that they write ids in the same way.")

@@ -55,6 +55,10 @@ class Run(Mapping[str, list[str]]):
         documents = in_trec_order(hits.documents(), hits.scores)
         return [*map(unescape_id, documents)] if b"%" in hits.ids else documents
 
+    def scored(self, topic: str) -> list[tuple[str, float]]:
+        """Return a topic's documents with their scores, from best to worst."""
+        return list(zip(self[topic], sorted(self._hits[topic].scores, reverse=True), strict=True))
+
     def __contains__(self, topic: object) -> bool:
         return topic in self._hits
 

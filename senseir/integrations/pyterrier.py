@@ -1,6 +1,8 @@
 """PyTerrier's indexer, retriever, reranker and text loader. None of them needs Java."""
 
 import os
+import re
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -9,6 +11,9 @@ import numpy as np
 
 from senseir.errors import DataError, UsageError
 from senseir.extras import requires_extra
+from senseir.formats.io.encodings import declared_encoding, encoding_of
+from senseir.formats.prose.html import page_text
+from senseir.formats.readers.libraries import first_of_each_id
 from senseir.formats.records.conversion import as_document
 from senseir.formats.records.options import ReadOptions
 from senseir.index import Index
@@ -21,6 +26,9 @@ with requires_extra("pyterrier"):
     import pyterrier as pt
 
 _BY_DOCNO = ReadOptions(id_column="docno")
+_SNIFFED = 4_096  # characters
+_BINARY = re.compile(r"\A%PDF|[\x00-\x08]")
+_HTML = re.compile(r"<(?:!doctype html|html|head|body|title|p|div|table|br)[\s/>]", re.IGNORECASE)
 
 
 def _stored(index: Index, docnos: Iterable[str]) -> list[dict[str, Any]]:
@@ -44,6 +52,27 @@ def _rescored(frame: pd.DataFrame, encoder: Encoder, documents: Sequence[Any]) -
     return result
 
 
+def _decoded(record: Mapping[str, Any], source: str, notes: list[str]) -> Mapping[str, Any]:
+    """Read the bytes that web collections hold, in any encoding. A page gives its text and its title."""
+    if not isinstance(record, Mapping):
+        return record  # for as_document to refuse
+    decoded = dict(record)
+    for name, value in record.items():
+        if not isinstance(value, bytes):
+            continue
+        text = value.decode(encoding_of(value, declared_encoding(value)), "replace")
+        if _BINARY.search(text, 0, _SNIFFED):
+            decoded[name] = None
+            if (note := f"Values of {name!r} that are binary data were left out.") not in notes:
+                notes.append(note)
+        elif _HTML.search(text, 0, _SNIFFED):
+            page, builder = page_text(text, source)
+            decoded |= {name: builder.text(), "title": record.get("title") or page.title}
+        else:
+            decoded[name] = text
+    return decoded
+
+
 class Indexer(pt.Indexer):
     """Takes {"docno", "text", "title"?, other fields}. The options are those of Index.build."""
 
@@ -54,8 +83,18 @@ class Indexer(pt.Indexer):
         return [["docno", "text"]]
 
     def index(self, iter: Iterable[Mapping[str, Any]], **options: Any) -> Index:
-        records = (as_document(one, f"document {n}", 0, _BY_DOCNO) for n, one in enumerate(iter, start=1))
-        return Index.build(records, self.path, **self.options | options)
+        notes: list[str] = []
+        records = (
+            as_document(_decoded(record, f"document {number}", notes), f"document {number}", 0, _BY_DOCNO)
+            for number, record in enumerate(iter, start=1)
+        )
+        index = Index.build(
+            first_of_each_id(records, "The corpus", notes), self.path, **self.options | options
+        )
+        index.notes += notes
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        return index
 
 
 class _Ranker(pt.Transformer):

@@ -147,6 +147,16 @@ def test_reranking_orders_another_runs_first_hits_as_search_would(senseir, crane
     assert read_run("second")["2"] == sorted(candidates, key=lambda document: -score[document]) != candidates
 
 
+def test_runs_are_fused_over_all_their_topics_however_those_are_spelled(senseir):
+    Path("one").write_text("051 Q0 a 1 9 x\n051 Q0 my%20b 2 8 x\n051 Q0 c 3 0 x\n")
+    Path("two").write_text("qid,docno,score\n51,c,0.2\n51,my b,0.9\n52,d,1\n")
+    assert "one has no hits for 1 of the 2" in senseir("fuse one two --output both").stderr
+    assert dict(read_run("both")) == {"051": ["my b", "c", "a"], "52": ["d"]}
+    senseir("fuse one two --output both --method score --weight 18 --weight 1 -k 2")
+    assert read_run("both").scored("051") == [("a", 18), ("my b", 17)]
+    assert "input files" in senseir("fuse one two --output two", 2).stderr
+
+
 def test_a_diversified_run_covers_both_senses_of_a_bare_word(senseir):
     Path("topics").write_text("1\tcrane\n")
     senseir("run INDEX --topics topics --output run -k 4 --diversify")

@@ -84,3 +84,23 @@ def test_unknown_options_fields_and_documents_are_errors(crane_index):
         TextLoader(crane_index, "body")
     with pytest.raises(DataError, match="no document 'elsewhere'"):
         Retriever(crane_index)(topics.assign(docno="elsewhere"))
+
+
+def test_bytes_are_read_and_a_repeated_docno_is_reported(tmp_path):
+    page = '<html><meta charset="iso-8859-2"><title>Miasto</title><body><p>Łódź <b>leży</b> tu'
+    records = [
+        {
+            "docno": "page",
+            "body": page.encode("iso-8859-2"),
+            "logo": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff\x01",
+        },
+        {"docno": b"note", "body": "Un café près de la rivière".encode("cp1252")},
+        {"docno": "page", "body": b"again"},
+    ]
+    with pytest.warns(UserWarning) as warned:
+        index = Indexer(tmp_path).index(iter(records))
+    assert [(one["id"], one["title"], one["text"]) for one in index.documents()] == [
+        ("page", "Miasto", "Łódź leży tu"),
+        ("note", "", "Un café près de la rivière"),
+    ]
+    assert "'logo'" in str(warned[0].message) and "1 left out" in str(warned[1].message)

@@ -68,7 +68,7 @@ def evaluate(
     from senseir import evaluation
     from senseir.evaluation.measures import DEFAULT_MEASURES, MAIN_MEASURES, RECALL_LEVELS, parse_measures
     from senseir.evaluation.modes import COMPARED_MODES
-    from senseir.evaluation.provenance import SUFFIX, recall_settings
+    from senseir.evaluation.provenance import recall_settings, without_settings_files
     from senseir.evaluation.retrieval import DEPTH
     from senseir.evaluation.scoring import named_source
     from senseir.evaluation.text_tables import MOST_RUNS_ACROSS
@@ -79,14 +79,11 @@ def evaluate(
     notes: list[str] = []
     judgments = read_judgments(qrels, notes)
     scored = []
-    for path in runs:
-        if not (path.endswith(SUFFIX) and path.removesuffix(SUFFIX) in runs):  # as `runs/*` brings them
-            scored.append(
-                evaluation.evaluate(
-                    path, judgments, computed, depth=k, ignore_identical_ids=ignore_identical_ids
-                )
-            )
-            recall_settings(path, scored[-1])
+    for path in without_settings_files(runs):
+        scored.append(
+            evaluation.evaluate(path, judgments, computed, depth=k, ignore_identical_ids=ignore_identical_ids)
+        )
+        recall_settings(path, scored[-1])
     if topics_path:
         topics = load_topics(topics_path, searching.pop("fields"), searching.pop("topic_ids"))
         options, sweep = fixed_and_swept(context, searching)

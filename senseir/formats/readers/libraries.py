@@ -38,14 +38,14 @@ def read_ir_dataset(source: str, context: ReadContext) -> Iterator[Document]:
     if not context.options.text_columns and hasattr(dataset.docs_cls(), "default_text"):
         # Published results search the default text, and no other field.
         context = replace(context, options=replace(context.options, text_columns=("text",)))
-    yield from _first_of_each_id(_documents(records, source, context), source, context)
+    yield from first_of_each_id(_documents(records, source, context), source, context.report.notes)
 
 
 def _ir_items(dataset: Any) -> Iterator[Any]:
     yield from dataset.docs_iter()  # the download starts here, so it must wait until errors are caught
 
 
-def _first_of_each_id(documents: Iterator[Document], source: str, context: ReadContext) -> Iterator[Document]:
+def first_of_each_id(documents: Iterator[Document], source: str, notes: list[str]) -> Iterator[Document]:
     """Leave out a document whose id came before, as in CORD-19. Judgments know only one of each id."""
     repeats = 0
     # A temporary database keeps millions of ids on disk.
@@ -57,9 +57,7 @@ def _first_of_each_id(documents: Iterator[Document], source: str, context: ReadC
             else:
                 repeats += 1
     if repeats:
-        context.report.notes.append(
-            f"{source} repeats ids. The first record of each was kept, and {repeats:,} left out."
-        )
+        notes.append(f"{source} repeats ids. The first record of each was kept, and {repeats:,} left out.")
 
 
 def _ir_record(item: Any, text_columns: tuple[str, ...]) -> dict[str, Any]:
