@@ -8,7 +8,7 @@ from typing import cast
 from senseir.errors import StorageError
 from senseir.formats.document import Document
 from senseir.indexing import advice
-from senseir.indexing.distributed import on_cluster, stage_shards
+from senseir.indexing.distributed import on_dask, stage_shards
 from senseir.indexing.pipeline import index_staged
 from senseir.indexing.recipe import SUPERVISION, Recipe
 from senseir.indexing.resources import Resources
@@ -35,12 +35,12 @@ def _refuse_to_replace(folder: Path) -> None:
 
 def build(
     folder: Path, documents: Iterable[Document] | Files, recipe: Recipe, resources: Resources,
-    overwrite: bool, cluster: object = None,
+    overwrite: bool, scheduler: object = None,
 ) -> list[str]:  # fmt: skip
     """Commit a new index, and return notes for the user."""
     notes: list[str] = []
     scan = Scan(documents, folder, Ledger()) if isinstance(documents, Files) else None
-    with transaction(folder) as change, on_cluster(cluster, resources, change.folder) as resources:
+    with transaction(folder) as change, on_dask(scheduler, resources, change.folder) as resources:
         if not overwrite:
             _refuse_to_replace(folder)
         kept = {SUPERVISION: recipe.supervision.to_json()} if recipe.supervision else {}
@@ -52,7 +52,7 @@ def build(
             notes={purpose: change.write("notes", json_arrays(value)) for purpose, value in kept.items()},
         )
         words_only = recipe.senses is None
-        if scan and cluster:
+        if scan and scheduler:
             staged = stage_shards(change.folder, recipe.analyzer, scan, resources)
         else:
             source = scan.documents(scan.listed) if scan else cast(Iterable[Document], documents)

@@ -3,7 +3,9 @@
 Dask may run a step twice. That is safe: a step only adds files, and the commit removes all it does not name.
 """
 
+import logging
 import pickle
+import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
@@ -26,21 +28,46 @@ from senseir.indexing.sync.scan import Scan, Way
 from senseir.storage import files
 from senseir.text.analyzer import Analyzer
 
-_SECONDS_FOR_A_WORKER = 300
+_SECONDS_FOR_A_WORKER = 120
+_SECONDS_BETWEEN_LOOKS = 5.0
 _PIECE_BYTES = 4 << 20  # Dask warns of a larger task
+
+_log = logging.getLogger("senseir")  # without a handler, Python prints warnings on standard error
 
 
 def _run(pieces: list[bytes], item: bytes) -> bytes:
     return pickle.dumps(pickle.loads(b"".join(pieces))(pickle.loads(item)))
 
 
+def _await(client: Any, future: Any) -> Any:
+    """Return a task's result. Dask would wait for ever for a cluster that has lost all its workers."""
+    alone_since = None
+    while True:
+        try:
+            return future.result(timeout=_SECONDS_BETWEEN_LOOKS)
+        except TimeoutError:
+            if future.status == "error":  # the task's own
+                raise
+        if client.nthreads():
+            alone_since = None
+        elif alone_since is None:
+            alone_since = time.monotonic()
+            _log.warning(f"The cluster has no worker. Waiting up to {_SECONDS_FOR_A_WORKER} seconds for one.")
+        elif time.monotonic() - alone_since >= _SECONDS_FOR_A_WORKER:
+            raise StorageError(
+                f"The cluster has had no worker for {_SECONDS_FOR_A_WORKER} seconds. Start one with "
+                "`dask worker ADDRESS`, and build again. An index that was there is whole."
+            )
+
+
 class _Result(NamedTuple):
     """As much of a future as Resources.map uses."""
 
+    client: Any
     future: Any
 
     def result(self) -> Any:
-        return pickle.loads(self.future.result())
+        return pickle.loads(_await(self.client, self.future))
 
     def cancel(self) -> None:
         self.future.cancel()
@@ -65,7 +92,9 @@ class _DaskExecutor(Executor):
             pieces = (data[at : at + _PIECE_BYTES] for at in range(0, len(data), _PIECE_BYTES))
             self._step, self._pieces = step, [submit(bytes, piece) for piece in pieces]
         name = getattr(step, "func", step).__name__.strip("_")
-        return _Result(submit(_run, self._pieces, pickle.dumps(*items), key=f"{name}-{uuid4().hex}"))
+        return _Result(
+            self._client, submit(_run, self._pieces, pickle.dumps(*items), key=f"{name}-{uuid4().hex}")
+        )
 
 
 def _look_around(probe: Path) -> tuple[bool, str]:
@@ -75,10 +104,8 @@ def _look_around(probe: Path) -> tuple[bool, str]:
 def _check_workers(client: Any, folder: Path) -> None:
     probe = files.scratch_path(folder)
     files.write(probe, [])
-    try:  # a task, so that a cluster which scales with its work starts a worker
-        client.submit(_look_around, probe).result(timeout=_SECONDS_FOR_A_WORKER)
-    except TimeoutError:
-        raise StorageError("The cluster has no free worker. Start one: dask worker ADDRESS") from None
+    # A task, so that a cluster which scales with its work starts a worker.
+    _await(client, client.submit(_look_around, probe))
     _, ours = _look_around(probe)
     for worker, (sees_folder, theirs) in client.run(_look_around, probe, on_error="raise").items():
         if not sees_folder:
@@ -90,9 +117,9 @@ def _check_workers(client: Any, folder: Path) -> None:
 
 
 @contextmanager
-def on_cluster(cluster: Any, resources: Resources, folder: Path) -> Iterator[Resources]:
+def on_dask(scheduler: Any, resources: Resources, folder: Path) -> Iterator[Resources]:
     """Yield resources that use a scheduler's address, or a distributed.Client, which stays open."""
-    if cluster is None:
+    if scheduler is None:
         yield resources
         return
     with requires_extra("cluster"):
@@ -101,17 +128,19 @@ def on_cluster(cluster: Any, resources: Resources, folder: Path) -> Iterator[Res
 
     with ExitStack() as stack:
         try:
-            if not cluster:
+            if not scheduler:
                 raise ValueError("it is empty")  # or Dask would start a cluster of its own
-            client = cluster
-            if not isinstance(cluster, Client):
-                client = stack.enter_context(Client(cluster, set_as_default=False))  # type: ignore[no-untyped-call]
+            client = scheduler
+            if not isinstance(scheduler, Client):
+                client = stack.enter_context(Client(scheduler, set_as_default=False))  # type: ignore[no-untyped-call]
         except (ValueError, TypeError) as error:
             raise UsageError(
-                f"{cluster!r} is no scheduler's address ({error}). Try tcp://HOST:8786."
+                f"{scheduler!r} is no scheduler's address ({error}). Try tcp://HOST:8786."
             ) from None
         except OSError:
-            raise StorageError(f"No Dask scheduler answers at {cluster}. Start one: dask scheduler") from None
+            raise StorageError(
+                f"No Dask scheduler answers at {scheduler}. Start one: dask scheduler"
+            ) from None
         try:
             _check_workers(client, folder)
             yield replace(resources, executor=_DaskExecutor(client))

@@ -154,3 +154,14 @@ def test_a_worker_that_is_killed_midway_changes_nothing(client, source, tmp_path
     built = Index.build(Files(source), tmp_path / "index", cluster=client)
     assert Path(mark).exists() and len(before - set(client.run(os.getpid).values())) == 1
     assert_ranks_alike(built, crane_index)
+
+
+def test_a_cluster_that_loses_every_worker_says_so_and_gives_up(source, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(cluster_module, "_SECONDS_FOR_A_WORKER", 0.3)
+    monkeypatch.setattr(cluster_module, "_SECONDS_BETWEEN_LOOKS", 0.1)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50, "protocol": "tcp"}
+    with distributed.LocalCluster(n_workers=1, processes=False, **options) as lonely:
+        monkeypatch.setattr(cluster_module, "_check_workers", lambda *_: lonely.scale(0))
+        with pytest.raises(StorageError, match="has had no worker"):
+            Index.build(Files(source), tmp_path / "index", cluster=lonely.scheduler_address)
+    assert "The cluster has no worker" in caplog.text and not (tmp_path / "index" / "senseir.json").exists()

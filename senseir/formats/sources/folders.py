@@ -3,8 +3,8 @@
 import os
 import stat
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from senseir.errors import UsageError
 from senseir.formats.io.files import STANDARD_INPUT, display_name, format_suffix, unreadable
@@ -17,8 +17,7 @@ INDEX_MARKER = "senseir.json"
 _HIDDEN = (".", "~$", "__MACOSX")  # Word keeps "~$name.docx" beside an open file
 
 
-@dataclass(frozen=True, slots=True)
-class SourceFile:
+class SourceFile(NamedTuple):
     """One thing to read: a file, standard input, or another library's collection."""
 
     path: str  # absolute, or "-", "irds:NAME" or "whoosh:FOLDER"
@@ -26,6 +25,8 @@ class SourceFile:
     id: str  # its path from the base folder: the id of its document, if it has no ids inside
     stamp: tuple[int, int] | None = None  # size and modification time in ns; None if it is no regular file
     folder: str | None = None  # the source folder that it was found in, absolute
+    changed_ns: int = 0  # its ctime, which an edit changes even if the modification time is put back
+    device: int = 0
 
 
 def base_folder(sources: Sequence[str], options: ReadOptions) -> str | None:
@@ -67,7 +68,8 @@ def source_files(
             yield from _walk(path, source, base, context, selection or Selection())
         else:
             stamp = (status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
-            yield SourceFile(path if stamp else source, source, portable(_relative(path, base)), stamp)
+            file_id, opened = portable(_relative(path, base)), path if stamp else source
+            yield SourceFile(opened, source, file_id, stamp, None, status.st_ctime_ns, status.st_dev)
 
 
 def _is_path(source: str) -> bool:
@@ -128,7 +130,15 @@ def _walk(
                 else:
                     status = entry.stat()
                     stamp = (status.st_size, status.st_mtime_ns)
-                    yield SourceFile(entry.path, shown + name, portable(prefix + name), stamp, root)
+                    yield SourceFile(
+                        entry.path,
+                        shown + name,
+                        portable(prefix + name),
+                        stamp,
+                        root,
+                        status.st_ctime_ns,
+                        status.st_dev,
+                    )
             except OSError as error:
                 left_out.append((shown + name, f"cannot be read ({error.strerror})"))
         pending += reversed(subfolders)

@@ -1,5 +1,6 @@
 """Reading documents from whatever the user names."""
 
+import io
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -74,9 +75,15 @@ def list_files(
 
 
 def read_file(
-    file: SourceFile, options: ReadOptions | None = None, report: ReadReport | None = None
+    file: SourceFile,
+    options: ReadOptions | None = None,
+    report: ReadReport | None = None,
+    take_bytes: Callable[[bytes], object] | None = None,
 ) -> Iterator[Document]:
-    """Yield one listed file's documents, with the ids that a full read gives them."""
+    """Yield one listed file's documents, with the ids that a full read gives them.
+
+    `take_bytes` gets the content of a small, plain file, which saves opening it again for its hash.
+    """
     context = ReadContext(options or ReadOptions(), report or ReadReport(), file.id, file.folder is not None)
     kind = None
     try:
@@ -84,6 +91,8 @@ def read_file(
             yield from (read_whoosh if file.path.startswith(WHOOSH) else read_ir_dataset)(file.path, context)
             return
         with open_file(file.path, context.options.encoding, file.name) as opened:
+            if take_bytes and isinstance(opened.rest, io.BytesIO):
+                take_bytes(opened.head)
             if opened.head or file.path != STANDARD_INPUT:
                 kind = context.options.format or _format_of(opened, context)
                 yield from _reader(kind)(opened, context)

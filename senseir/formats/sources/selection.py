@@ -47,6 +47,8 @@ class Selection:
     def _reason(self, entry: os.DirEntry[str], siblings: Container[str]) -> str | None:
         if "searchindex.js" in siblings and "_static" in siblings and entry.name.startswith(_SPHINX_EXTRAS):
             return "a Sphinx site's copies and indexes of its pages (name one as a source to index it)"
+        if not (self._includes or self._excludes):
+            return None
         path = entry.path + os.sep * entry.is_dir()
         for folder, patterns in self._excludes:
             if _is_inside(path, folder) and patterns.match_file(path[len(folder) :]):

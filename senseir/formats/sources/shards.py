@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
@@ -134,4 +134,4 @@ def _spooled(file: SourceFile, spool: Callable[[], Path] | None) -> SourceFile:
             with Path(file.path).open("rb") as pipe:
                 shutil.copyfileobj(pipe, copy)
     status = path.stat()
-    return replace(file, path=str(path), stamp=(status.st_size, status.st_mtime_ns))
+    return file._replace(path=str(path), stamp=(status.st_size, status.st_mtime_ns))

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from xxhash import xxh3_64_intdigest, xxh3_128
+from xxhash import xxh3_64_intdigest, xxh3_128, xxh3_128_hexdigest
 
 from senseir.formats.records.options import ReadOptions
-from senseir.formats.sources.folders import portable
+from senseir.formats.sources.folders import SourceFile, portable
 from senseir.formats.sources.selection import compile_patterns
 from senseir.storage.segment.reader import reading
 from senseir.storage.snapshot import Snapshot
@@ -31,11 +31,18 @@ def origin_of(file_id: str) -> int:
     return xxh3_64_intdigest(file_id.encode()) | 1
 
 
-def stamp_of(status: os.stat_result) -> list[int] | None:
-    """Return what any edit changes, or None if the file is so new that an edit could share its times."""
-    if abs(time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns)) < _COARSEST_CLOCK_NS:
+def stamp_of(file: SourceFile, listed_at_ns: int) -> list[int] | None:
+    """Return what any edit changes, or None if the file was so new that an edit could share its times."""
+    if file.stamp is None:
         return None
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    latest = max(file.stamp[1], file.changed_ns)
+    if listed_at_ns - _COARSEST_CLOCK_NS < latest < time.time_ns() + _COARSEST_CLOCK_NS:
+        return None
+    return [*file.stamp, file.changed_ns]
+
+
+def digest_of_bytes(content: bytes) -> str:
+    return xxh3_128_hexdigest(content)
 
 
 def digest_of(path: str | Path) -> str | None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
@@ -21,7 +22,15 @@ from senseir.formats.sources.reading import read_file
 from senseir.formats.sources.selection import Selection
 from senseir.indexing.sync.bad_records import ids_in_bad_records
 from senseir.indexing.sync.files import Changes, Files
-from senseir.indexing.sync.ledger import LEDGER, Entry, Ledger, digest_of, origin_of, stamp_of
+from senseir.indexing.sync.ledger import (
+    LEDGER,
+    Entry,
+    Ledger,
+    digest_of,
+    digest_of_bytes,
+    origin_of,
+    stamp_of,
+)
 from senseir.indexing.sync.versions import Arrival
 
 _NOT_REMEMBERED = ("skip_bad", "base_folder", "exclude")
@@ -64,7 +73,7 @@ class Scan:
             self._remember(prefix)
         self.arrival = Arrival(newest_wins=self._newest_wins, name_of=self.name_of)
         self.with_documents: set[str] = set()  # paths
-        self._has_new_entries = False
+        self._has_new_entries, self._listed_at_ns = False, time.time_ns()
         self.list_files()
 
     def _given_options(self) -> dict[str, Any]:
@@ -141,14 +150,12 @@ class Scan:
         entry = self.ledger.files.get(file.id)
         if entry is None or file.folder is None or entry.options != self.way_of(file).fingerprint:
             return False
-        if (self.arrival.named and origin_of(file.id) in self.arrival.named) or (
-            status := _status(file)
-        ) is None:
+        if self.arrival.named and origin_of(file.id) in self.arrival.named:
             return False
-        if not (stamp := stamp_of(status)) or stamp != entry.stamp:
+        if not (stamp := stamp_of(file, self._listed_at_ns)) or stamp != entry.stamp:
             if entry.digest is None or entry.digest != digest_of(file.path):
                 return False
-            self.ledger.files[file.id] = entry._replace(stamp=stamp, device=status.st_dev)
+            self.ledger.files[file.id] = entry._replace(stamp=stamp, device=file.device)
             self._has_new_entries |= bool(stamp and entry.stamp)
         self.with_documents.add(file.path)
         return True
@@ -157,9 +164,9 @@ class Scan:
         count = 0
         for file in files:
             way, report, lines = self.way_of(file), ReadReport(), array("q")
-            owned = 0
+            owned, content = 0, list[bytes]()
             try:
-                for document in read_file(file, way.options, report):
+                for document in read_file(file, way.options, report, content.append):
                     owned += way.claim(file, document)
                     count += 1
                     if way.options.skip_bad:
@@ -167,13 +174,20 @@ class Scan:
                     yield document
             finally:
                 self.files.report.extend(report)
-            self.record(file, owned, report, lines)
+            self.record(file, owned, report, lines, digest_of_bytes(*content) if content else None)
         self.finish(count)
 
-    def record(self, file: SourceFile, owned: int, report: ReadReport, lines: Sequence[int] = ()) -> None:
+    def record(
+        self,
+        file: SourceFile,
+        owned: int,
+        report: ReadReport,
+        lines: Sequence[int] = (),
+        digest: str | None = None,
+    ) -> None:
         """Remember a file that has just been read, with how many documents it owns and its own report.
 
-        `lines` are where its good records start.
+        `lines` are where its good records start. `digest` is that of the bytes that were read, if known.
         """
         is_known = file.id in self.ledger.files
         if not owned and not (file.folder and is_known):
@@ -181,10 +195,9 @@ class Scan:
         if owned:
             self.with_documents.add(file.path)
         is_read, way = not report.not_indexed, self.way_of(file)
-        digest, status = digest_of(file.path) if is_read else None, _status(file)
-        entry = Entry(None, None, way.fingerprint, 0, status.st_dev if status else 0)
-        if digest and status and (status.st_size, status.st_mtime_ns) == file.stamp:
-            entry = entry._replace(stamp=stamp_of(status), digest=digest)
+        digest = (digest or _digest_if_still_as_listed(file)) if is_read else None
+        stamp = stamp_of(file, self._listed_at_ns) if digest else None
+        entry = Entry(stamp, digest, way.fingerprint, 0, file.device)
         if is_read and is_known:
             spared = ids_in_bad_records(file, way.options, report.skipped, lines) if report.skipped else set()
             if spared is not None:
@@ -223,8 +236,11 @@ def _natural_order(file: SourceFile) -> list[Any]:
     return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]+)", file.id))]
 
 
-def _status(file: SourceFile) -> os.stat_result | None:
+def _digest_if_still_as_listed(file: SourceFile) -> str | None:
+    """After an edit, the hash would vouch for other documents than those that were read."""
+    digest = digest_of(file.path)
     try:
-        return os.stat(file.path) if file.stamp else None  # noqa: PTH116 (a Path costs more than the call)
+        status = Path(file.path).stat()
     except OSError:
         return None
+    return digest if (status.st_size, status.st_mtime_ns) == file.stamp else None

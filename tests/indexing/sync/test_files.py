@@ -267,3 +267,10 @@ def test_python_gets_the_notes_that_the_command_prints(notes, tmp_path):
     index = Index.build(documents[:120], tmp_path / "large")
     index.add(documents[120:])
     assert "Retraining is due" in index.notes[0]
+
+
+def test_a_named_file_without_ids_can_be_overwritten_every_day(index, tmp_path):
+    for rows in ("text\nmonday\nheather\n", "text\ntuesday\nheather\n"):
+        write(tmp_path / "today.csv", rows)
+        add(index, tmp_path / "today.csv")
+    assert [index.search(word).total for word in ("monday", "tuesday", "heather")] == [1, 1, 1]
