@@ -6,11 +6,24 @@ from typing import Any
 from senseir.extras import requires_extra
 from senseir.index import Index
 from senseir.integrations import opened
+from senseir.search.results.hits import Hit
 
 with requires_extra("langchain"):
     from langchain_core.documents import Document
     from langchain_core.retrievers import BaseRetriever
     from pydantic import Field, field_validator
+
+
+def _metadata(hit: Hit) -> dict[str, Any]:
+    """A document's field that has the name of one of ours gets "field_" in front."""
+    metadata: dict[str, Any] = {"score": hit.score, "title": hit.title}
+    fields = hit.fields
+    for name, value in fields.items():
+        key = name
+        while key in metadata or (key != name and key in fields):
+            key = f"field_{key}"
+        metadata[key] = value
+    return metadata
 
 
 class SenseirRetriever(BaseRetriever):
@@ -27,10 +40,7 @@ class SenseirRetriever(BaseRetriever):
         # In a question, quotes and dashes are punctuation.
         options = {"k": self.k, "plain": True, **self.search_kwargs, **options}
         hits = self.index.search(query, **options)
-        return [
-            Document(hit.text, id=hit.id, metadata={"score": hit.score, **hit.fields, "title": hit.title})
-            for hit in hits
-        ]
+        return [Document(hit.text, id=hit.id, metadata=_metadata(hit)) for hit in hits]
 
     async def _aget_relevant_documents(
         self, query: str, *, run_manager: Any, **options: Any

@@ -45,3 +45,10 @@ def test_a_question_is_plain_words_unless_asked_otherwise(crane_index):
 def test_a_missing_index_is_reported_at_once(tmp_path):
     with pytest.raises(StorageError, match="index"):
         SenseirRetriever(index=tmp_path)
+
+
+def test_a_field_named_score_is_kept_apart_from_the_hits_score(build):
+    index = build([{"id": "a", "text": "bank", "score": 5, "field_score": 6}])
+    [found] = SenseirRetriever(index=index).invoke("bank")
+    assert found.metadata["score"] == index.search("bank")[0].score
+    assert (found.metadata["field_score"], found.metadata["field_field_score"]) == (6, 5)

@@ -50,6 +50,17 @@ def test_a_long_text_comes_in_pages_and_from_the_latest_commit(call, build):
     assert first["fields"] == {"year": 1998}
 
 
+def test_a_huge_title_or_field_is_cut_short_and_can_be_read_in_pages(call, build):
+    huge = {"title": "bank " * 100_000, "blob": "z" * 500_000, "tags": ["tag"] * 100_000}
+    index = build([{"id": "a", "text": "bank " + "x" * 100_000, "year": 1998, **huge}])
+    fetched, found = call("fetch", index, id="a"), call("search", index, query="bank " * 30_000)
+    assert len(fetched.content[0].text) < 25_000 and len(found.content[0].text) < 10_000
+    assert fetched.structured_content["fields"] == {"year": 1998}
+    assert fetched.structured_content["omitted_fields"] == ["blob", "tags"]
+    last = call("fetch", index, id="a", field="blob", offset=499_990).structured_content
+    assert (last["text"], last["next_offset"]) == ("z" * 10, None)
+
+
 @pytest.mark.parametrize(
     ("tool", "arguments", "message"),
     [
