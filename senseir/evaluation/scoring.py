@@ -21,7 +21,7 @@ from senseir.evaluation.providers import score_batch
 from senseir.formats.io.files import FilePath, display_name
 from senseir.formats.qrels import Judgment, read_judgments
 from senseir.formats.runs import in_trec_order, read_run
-from senseir.formats.trec.ids import plain_number, unescape_id
+from senseir.formats.trec.ids import topic_number, unescape_id
 
 RunLike = FilePath | Mapping[str, Sequence[str] | Mapping[str, Any]]  # ranked ids, or scores by id
 QrelsLike = FilePath | Mapping[str, Mapping[str, int]] | Sequence[Judgment]
@@ -146,7 +146,7 @@ def match_topics(
 
 
 def _loosely(topic: str) -> str:
-    return plain_number(unicodedata.normalize("NFKC", unescape_id(topic))).casefold()
+    return topic_number(unicodedata.normalize("NFKC", unescape_id(topic))).casefold()
 
 
 def _some(topics: Sequence[str], noun: str) -> str:

@@ -92,3 +92,7 @@ def test_judgments_as_distributed_equal_their_trec_form(data_dir, name, collecti
 def test_every_line_of_the_fields_own_files_is_a_judgment(data_dir):
     paths = list((data_dir / "formats" / "qrels").iterdir())
     assert paths and all(len(read_judgments(path)) == len(path.read_bytes().splitlines()) for path in paths)
+
+
+def test_rows_of_units_and_of_sums_are_no_judgments(save):
+    assert read_qrels(save("a.csv", "query-id,corpus-id,score\n,,-\n1,d1,2\nTotal,,2\n")) == {"1": {"d1": 2}}

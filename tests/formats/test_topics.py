@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from senseir.errors import DataError, SenseirError, UsageError
+from senseir.evaluation.scoring import match_topics
 from senseir.formats.qrels import read_qrels
 from senseir.formats.runs import read_run
 from senseir.formats.topics.reading import read_topics
@@ -217,3 +218,22 @@ def test_damaged_files_raise_only_our_own_errors(tmp_path, edits):
 def test_the_fields_own_topic_files_are_read(data_dir, name, count, topic, fields, start):
     topics = read_topics(data_dir / "formats" / name, fields)
     assert len(topics) == count and topics[topic].startswith(start) and all(topics.values())
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("<top>\n<num> Number: MB001 </num>\n<query> river </query>\n</top>", {"1": "river"}),
+        ("<top>\n<num> Number: MB226\n<title> river\n</top>", {"MB226": "river"}),
+        ("20001:1:river otters\n20002:4:3:10 to yuma\n", {"20001": "river otters", "20002": "3:10 to yuma"}),
+        ("1:river otters\n2:3:10 to yuma\n3:mud\n", {"1": "river otters", "2": "3:10 to yuma", "3": "mud"}),
+        ("id,query,weight\n-,,(kg)\n1,river,2\nTotal,,2\n", {"1": "river"}),
+        ("1:café crème\n".encode() + b"2:la ni\xf1a\n", {"1": "café crème", "2": "la niña"}),
+    ],
+)
+def test_topics_are_read_as_trec_meant_them(save, content, expected):
+    assert read_topics(save("topics.txt", content)) == expected
+
+
+def test_microblog_topics_match_their_judgments_however_the_run_names_them():
+    assert match_topics(["MB001", "226"], ["1", "MB226"], "run") == {"1": "MB001", "MB226": "226"}

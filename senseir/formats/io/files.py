@@ -151,13 +151,15 @@ class InputFile:
         """Yield the lines with their line feeds. Pass what you keep through `require_decoded`."""
         return (decoded_line(line) for batch in self.line_batches() for line in batch)
 
-    def text(self) -> str:
+    def text(self, *, strict: bool = True) -> str:
+        """Return the whole text. Unless `strict`, bytes that cannot be decoded become lone surrogates."""
         content = bytearray()
         for chunk in self.chunks():
             content += chunk
             if len(content) > MAX_RECORD_BYTES:
                 raise too_large(self.name, None, "the file")
-        return require_decoded(content.decode("utf-8", "surrogateescape"), self.name, 1)
+        text = content.decode("utf-8", "surrogateescape")
+        return require_decoded(text, self.name, 1) if strict else text
 
     @contextmanager
     def seekable(self, limit: int | None = None) -> Iterator[IO[bytes]]:

@@ -18,6 +18,8 @@ _SEPARATORS = "\t,;|"
 _SAMPLE_LINES = 200
 _SAMPLE_BYTES = 2**20
 _HEADER_ROWS = 30
+TOTAL = re.compile(r"(?:grand |sub)?(?:total|sum)s?:?", re.IGNORECASE)  # the first cell of a row of sums
+_FENCE = re.compile(r"```\w*")  # comes with a table that was copied from a chat or a README
 _UNIT = re.compile(r"\(\D{1,12}\)|\[\D{1,12}\]|[-–%#$€£¥]|°[CF]|[kcm]?[gmls]|h|min|USD|EUR|GBP")
 _SEPARATOR_HINT = re.compile(r'"?sep=([^"\n])"?[\s,;]*', re.IGNORECASE)  # Excel's first line
 
@@ -85,6 +87,14 @@ def with_header(table: Table, header: Row) -> Table:
 def is_units_row(cells: list[str]) -> bool:
     """Tell whether the row below a header gives its units: "(kg)", "[m]", "%" or "-" in each filled cell."""
     return all(_UNIT.fullmatch(cell) for cell in cells if cell)
+
+
+def without_units_and_totals(rows: Iterable[Row]) -> Iterator[Row]:
+    """Leave out a first row of units, and rows of sums, which have nothing but numbers after their label."""
+    for place, (line, cells) in enumerate(rows):
+        is_sum = TOTAL.fullmatch(cells[0]) and not re.search(r"[^\W\d]", "".join(cells[1:]))
+        if not is_sum and (place or not is_units_row(cells)):
+            yield line, cells
 
 
 def _below(header: Row | None, rows: Iterator[Row], separator: str) -> Table:
@@ -208,7 +218,10 @@ def _rows(
             reject(error)
             continue
         cells = [cell.strip() for cell in cells]
-        if any(cells) and cells != ["\x1a"]:  # DOS's end mark
+        is_stray = len(cells) == 1 and (
+            cells[0] == "\x1a" or _FENCE.fullmatch(cells[0])
+        )  # DOS ends with \x1a
+        if any(cells) and not is_stray:
             yield number, _trimmed(cells) if trim else cells
 
 

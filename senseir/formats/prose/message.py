@@ -124,6 +124,12 @@ def _document(content: bytes, source: str, line: int) -> tuple[Document, int]:
 
 
 def _body(part: Any) -> str:
+    if str(part.get("content-transfer-encoding")).strip().lower() == "quoted-printable":
+        content = part.get_payload(
+            decode=False
+        )  # spaces that a server pads a line with must not hide its "="
+        if content.isascii():
+            part.set_payload(re.sub(r"=[ \t]++(?=\r?\n)", "=", content))
     text = _text(part.get_payload(decode=True) or b"", part.get_content_charset())
     text = text.replace("\r\n", "\n")
     if str(part.get_param("format")).lower() == "flowed":  # a space at a line's end means that it goes on

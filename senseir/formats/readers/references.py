@@ -14,7 +14,7 @@ from senseir.limits import MAX_RECORD_BYTES
 
 Tags = dict[str, list[str]]
 
-_TAGGED = re.compile(r"([A-Z][A-Z0-9]{1,3})(\s{0,3})-(?:\s+(.*)|$)", re.DOTALL)
+_TAGGED = re.compile(r"([A-Z][A-Z0-9]{1,3})\s{0,3}[-–—](?:\s+(.*)|$)", re.DOTALL)
 _OPENING_TAGS = ("TY", "PMID")
 # The tags that may hold each thing, best first.
 _TITLE = ("TI", "T1", "CT", "BT", "BTI", "ST")
@@ -65,7 +65,7 @@ def _references(file: InputFile) -> Iterator[tuple[int, Tags]]:
             tags = {}
         if tagged and name not in ("ER", "EF") and (tags or name in _OPENING_TAGS or name in _TITLE):
             start, size = (start, size) if tags else (number, 0)
-            tags.setdefault(name, []).append(lines := [tagged[3] or ""])
+            tags.setdefault(name, []).append(lines := [tagged[2] or ""])
         elif tags and line:
             lines.append(line)
         if tags and (size := size + len(raw)) > MAX_RECORD_BYTES:

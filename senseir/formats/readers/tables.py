@@ -11,7 +11,7 @@ from itertools import chain, islice, takewhile
 from senseir.errors import DataError, place
 from senseir.formats.document import Document
 from senseir.formats.io.files import InputFile
-from senseir.formats.io.tables import Row, Table, is_units_row, read_table, with_header
+from senseir.formats.io.tables import TOTAL, Row, Table, is_units_row, read_table, with_header
 from senseir.formats.records.cell_types import ColumnType
 from senseir.formats.records.columns import Layout, RecordError, fold_name, known_names, layout_of
 from senseir.formats.records.conversion import laid_out, record_id
@@ -23,7 +23,6 @@ from senseir.formats.values import readings
 _PASSAGES = ["id", "text"]  # the two headerless forms of MS MARCO
 _WEB_PAGES = ["id", "url", "title", "text"]
 _MOST_TITLES = 5
-_TOTAL = re.compile(r"(?:grand |sub)?(?:total|sum)s?:?", re.IGNORECASE)
 
 
 def read_csv(file: InputFile, context: ReadContext) -> Iterator[Document]:
@@ -31,7 +30,8 @@ def read_csv(file: InputFile, context: ReadContext) -> Iterator[Document]:
     return table_documents(table, file.name, context)
 
 
-def table_documents(table: Table, source: str, context: ReadContext) -> Iterator[Document]:
+def table_documents(table: Table, source: str, context: ReadContext, sheet: str = "") -> Iterator[Document]:
+    """Yield a document for each row. `sheet` names the table, if its file has several."""
     start = list(islice(table.rows, _MOST_TITLES + 1))
     if not start:
         return
@@ -60,7 +60,9 @@ def table_documents(table: Table, source: str, context: ReadContext) -> Iterator
         if context.options.number_records:
             default_id = f"{context.file_id}:{line}"
         elif not (layout.id and record[layout.id]):
-            default_id = record_id(record)  # as typed, since a cell's value depends on the other rows
+            default_id = record_id(
+                {"sheet": sheet, **record}
+            )  # as typed: a cell's type depends on other rows
         for name, column in types.items():
             record[name] = column.convert(str(record[name]))
         try:
@@ -69,13 +71,14 @@ def table_documents(table: Table, source: str, context: ReadContext) -> Iterator
             context.reject(error)
             continue
         if (
-            _TOTAL.fullmatch(cells[0])
+            TOTAL.fullmatch(cells[0])
             and (document.title + document.text) in ("", cells[0])
             and any(cells[1:])
         ):
             notes.append(f"{place(source, line)}: taken for a sum, and not indexed.")
             continue
-        filled = {name: value for name, value in (document.fields or {}).items() if value not in (None, "")}
+        fields = {"sheet": sheet, **(document.fields or {})} if sheet else document.fields or {}
+        filled = {name: value for name, value in fields.items() if value not in (None, "")}
         document.fields = filled or None
         yield document
 
@@ -86,10 +89,12 @@ def _with_names(table: Table, start: list[Row], context: ReadContext) -> tuple[T
         # Without a header there is little to go by, so in a folder only MS MARCO's own form counts.
         if (usual := _usual_names(start[0][1])) and (table.separator == "\t" or not context.in_folder):
             return table, usual
-        if not _is_header(start[0][1]):
+        has_groups = len(start) > 1 and not all(start[0][1]) and all(start[1][1]) and _is_header(start[1][1])
+        header = start[has_groups and bool(start[0][1][0])]
+        if not _is_header(header[1]):
             remedy = 'Add a header, such as "id" and "text".'
             raise RecordError("no row names the columns", remedy)
-        table = with_header(table, start[0])
+        table = with_header(table, header)
     seen: Counter[str] = Counter()
     names = []
     roles = set(map(fold_name, known_names(context.options)))

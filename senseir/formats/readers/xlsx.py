@@ -48,12 +48,10 @@ def _sheet_documents(
 ) -> Iterator[Document]:
     if is_one_of_many:
         source = f"{source}, sheet {sheet.title!r}"
-        context = replace(context, file_id=f"{context.file_id}:{sheet.title}")
+        # Like a folder, a workbook holds all sorts, so a sheet must show that it has documents.
+        context = replace(context, file_id=f"{context.file_id}:{sheet.title}", in_folder=True)
     table = table_of_rows(_rows(sheet), known_names(context.options))
-    for document in table_documents(table, source, context):
-        if is_one_of_many:
-            document.fields = {"sheet": sheet.title, **(document.fields or {})}
-        yield document
+    return table_documents(table, source, context, sheet.title if is_one_of_many else "")
 
 
 def _rows(sheet: Any) -> Iterator[Row]:

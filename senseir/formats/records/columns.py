@@ -43,6 +43,7 @@ class Hints:
     """What the values of a file's first records add to the names of its columns."""
 
     texts: tuple[str, ...] = ()  # the text of a record that has no column with a usual name for it
+    is_guess: bool = False  # those hold no prose, so they remain fields too
     prose: frozenset[str] = frozenset()  # other columns to search
     repeated: frozenset[str] = frozenset()  # named like keys, but two records share a value
 
@@ -106,8 +107,13 @@ def layout_of(names: tuple[str, ...], options: ReadOptions, hints: Hints = Hints
     copied: list[str] = []  # in the text, and stored as fields too
     if not options.text_columns:
         texts = [name for name in ([main] if main else find_all(PROSE_NAMES)) if name != title]
-        copied = find_all(BODY_NAMES) if main else [] if texts else [n for n in hints.texts if n in names]
-        copied = [name for name in copied if name not in (id_name, title, main)]
+        hinted = [] if texts else [n for n in hints.texts if n in names and n not in (id_name, title)]
+        if main:
+            copied = [name for name in find_all(BODY_NAMES) if name not in (id_name, title, main)]
+        elif hints.is_guess:
+            copied = hinted
+        else:
+            texts += hinted
     others = [name for name in names if name not in (id_name, title, *texts)]
     if title is None and not main and (label := find_column(names, *LABEL_NAMES)) in others:
         title = label

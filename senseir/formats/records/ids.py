@@ -1,10 +1,17 @@
 """Ids for records that bring none."""
 
 import json
+import re
 
 from xxhash import xxh3_128_hexdigest
 
 _DIGITS = 20  # 80 bits: among a billion records, two share an id with a chance of 4 in 10 million
+_CONTENT_ID = re.compile(f"rec-[0-9a-f]{{{_DIGITS}}}")
+
+
+def is_content_id(identifier: str) -> bool:
+    """Tell an id that `content_id` made. Two records with one such id are the same record."""
+    return _CONTENT_ID.fullmatch(identifier) is not None
 
 
 def content_id(content: object) -> str:
@@ -12,7 +19,8 @@ def content_id(content: object) -> str:
 
     Indexes keep these ids, so the recipe must never change.
     """
-    return xxh3_128_hexdigest(json.dumps(content, sort_keys=True, separators=(",", ":")).encode())[:_DIGITS]
+    written = json.dumps(content, sort_keys=True, separators=(",", ":"))
+    return f"rec-{xxh3_128_hexdigest(written.encode())[:_DIGITS]}"
 
 
 class DistinctIds:

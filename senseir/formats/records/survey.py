@@ -99,7 +99,7 @@ def survey(sample: Sequence[Mapping[str, Any]], options: ReadOptions) -> Survey:
     elif len(sample) > 1 or layout.title is None:
         worded = [name for name in others if any(map(_has_words, columns[name]))]
         texts = [] if layout.title else sorted(worded, key=lambda name: -_size(columns[name]))[:1]
-        hints = replace(hints, texts=tuple(texts), prose=frozenset(worded))
+        hints = replace(hints, texts=tuple(texts), prose=frozenset(worded), is_guess=True)
     return Survey(options, hints, layout_of(names, options, hints), has_prose)
 
 

@@ -1,5 +1,6 @@
 """Topics: the queries of a test collection, in any of the forms that the field ships them in."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -8,11 +9,11 @@ from typing import Any
 from senseir.errors import DataError, UsageError, place
 from senseir.formats.io.files import BLANKS, FilePath, InputFile, display_name, open_file, require_decoded
 from senseir.formats.io.json_values import is_json, json_records
-from senseir.formats.io.tables import read_table
+from senseir.formats.io.tables import read_table, without_units_and_totals
 from senseir.formats.records.columns import fold_name
 from senseir.formats.topics.markup import Fields, is_smart, record_tag, smart_topics, tagged_topics
 from senseir.formats.trec.datasets import DEFAULT_TEXT, dataset_records, is_dataset
-from senseir.formats.trec.ids import plain_number
+from senseir.formats.trec.ids import topic_number
 from senseir.formats.trec.rows import COMMENT, sample_lines
 
 Topics = dict[str, str]  # id -> query, in the order of the file
@@ -31,6 +32,9 @@ _SYNONYMS = (
 )
 _DELIMITED = re.compile(r'"?[^\s,;|]*[0-9][^\s,;|]*+ ?[,;|]|"[^"]*"[,;|\t]')
 _TYPED = re.compile(r"([^\s:]*?[0-9][^\s:]*?)(?:[.)]?\s+|\s*:\s*|$)(.*)")  # "7 text", "7. text", "7:text"
+_PRIORITY = re.compile(r"[0-9]+:[1-4]:")  # the Million Query track writes "20001:1:river otters"
+_STRAY_BYTES = re.compile("[\udc80-\udcff]+")
+_LAST_BARE_MICROBLOG = 225  # from 2015 on, the judgments write "MB226" too
 _READ_AS_COMMENT = "{} starts with #, so it was read as a comment."
 _REMEDY = "Write each topic as an id, a tab and the query."
 
@@ -54,7 +58,7 @@ def read_topics(
         fields = fields or (DEFAULT_TEXT if all(DEFAULT_TEXT in topic for _, topic in placed) else None)
     else:
         with open_file(Path(path, "queries.jsonl") if Path(path).is_dir() else path) as file:
-            placed = list(_from_file(file, by_position, notes))
+            placed = list(_from_file(_as_utf8(file, notes), by_position, notes))
     if not placed:
         raise DataError.at(source, None, "there are no topics", _REMEDY)
     wanted = _wanted(fields, {name for _, topic in placed for name in topic}, source)
@@ -76,6 +80,19 @@ def read_topics(
             raise DataError.at(source, line, fault, "Give each topic its own id.")
         lines[identifier] = line
     return topics
+
+
+def _as_utf8(file: InputFile, notes: list[str]) -> InputFile:
+    """Return the file in UTF-8. Topics come from query logs, where one line may be in Latin-1 among UTF-8."""
+
+    def decode(stray: re.Match[str]) -> str:
+        return stray[0].encode("utf-8", "surrogateescape").decode("cp1252", "replace")
+
+    text = file.text(strict=False)
+    if first := _STRAY_BYTES.search(text):
+        line = text.count("\n", 0, first.start()) + 1
+        notes.append(f"{place(file.name, line)}: bytes that are not UTF-8 were read as Latin-1.")
+    return InputFile(file.name, _STRAY_BYTES.sub(decode, text).encode(), io.BytesIO(), "utf-8")
 
 
 def _wanted(fields: str | Sequence[str] | None, present: set[str], source: str) -> list[tuple[str, ...]]:
@@ -108,11 +125,19 @@ def _from_file(file: InputFile, by_position: bool | None, notes: list[str]) -> I
                 topic["id"] = str(position)
     else:
         return _from_lines(file, bool(by_position), notes)
-    # NIST's judgments call topic 051 "51", and trec_eval compares the two as text.
     return (
-        (line, {fold_name(name): text for name, text in topic.items()} | {"id": plain_number(topic["id"])})
+        (line, {fold_name(name): text for name, text in topic.items()} | {"id": _judged_id(topic["id"])})
         for line, topic in placed
     )
+
+
+def _judged_id(identifier: str) -> str:
+    """Spell a topic's id as NIST's judgments do, since trec_eval compares the two as text."""
+    number = topic_number(identifier)
+    is_spelled_out = (
+        identifier.upper().startswith("MB") and number.isdigit() and int(number) > _LAST_BARE_MICROBLOG
+    )
+    return identifier if is_spelled_out else number
 
 
 def _is_cranfield(ids: list[str]) -> bool:
@@ -155,13 +180,15 @@ def _from_lines(file: InputFile, by_position: bool, notes: list[str]) -> Iterato
     if has_header or (tabs < len(sample) / 2 < sum(bool(_DELIMITED.match(line)) for line in sample)):
         yield from _from_table(file, names if has_header else (), notes)
         return
-    started = False
+    started, has_priorities = False, all(map(_PRIORITY.match, sample))
     for number, line in _whole_lines(file, notes):
         if "\t" in line.rstrip() or re.fullmatch(r"\S+\t\s*", line):
             identifier, _, text = line.partition("\t")
             yield number, {"id": identifier.strip('" '), "text": _unquoted(text.strip())}
         elif by_position and not tabs:
             yield number, {"text": line}
+        elif has_priorities and (prefix := _PRIORITY.match(line)):
+            yield number, {"id": line.partition(":")[0], "text": line[prefix.end() :]}
         elif typed := _TYPED.fullmatch(line[:100]):
             yield number, {"id": typed[1], "text": line[typed.start(2) :]}
         elif tabs and not started:
@@ -200,7 +227,7 @@ def _is_header(line: str, names: Sequence[str], first: bool) -> bool:
 def _from_table(file: InputFile, names: Sequence[str], notes: list[str]) -> Iterator[Placed]:
     table = read_table(file, names)
     header = [*map(fold_name, table.header or ("id", "text"))]
-    for line, cells in table.rows:
+    for line, cells in without_units_and_totals(table.rows):
         if cells[0].startswith(COMMENT):
             if re.fullmatch(r"#[^\s#]+", cells[0]) and len(cells) > 1:
                 notes.append(_READ_AS_COMMENT.format(place(file.name, line)))

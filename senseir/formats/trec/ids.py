@@ -9,6 +9,7 @@ _BLANKS += "".join(map(chr, range(0x2000, 0x200B)))
 _BLANK_OF_CODE = {quote(blank)[1:]: blank for blank in _BLANKS}
 _ESCAPE = re.compile(f"%((?:25)*)({'|'.join(_BLANK_OF_CODE)})")
 _BLANK = re.compile(r"\s")
+_LETTERED_NUMBER = re.compile(r"(?:MB|C)([0-9]{3})", re.IGNORECASE)  # TREC's microblog track, and CLEF
 _WHOLE_NUMBER = re.compile(r"([0-9]+)(?:\.0+)?")
 
 
@@ -24,6 +25,12 @@ def unescape_id(identifier: str) -> str:
     if "%" not in identifier:
         return identifier
     return _ESCAPE.sub(lambda code: "%" + code[0][3:] if code[1] else _BLANK_OF_CODE[code[2]], identifier)
+
+
+def topic_number(identifier: str) -> str:
+    """Return the number by which judgments know a topic: "51" for "051", "1" for "MB001", "41" for "C041"."""
+    lettered = _LETTERED_NUMBER.fullmatch(identifier)
+    return plain_number(lettered[1] if lettered else identifier)
 
 
 def plain_number(identifier: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from senseir.formats.io.files import BLANKS, InputFile, require_decoded
-from senseir.formats.io.tables import Row, read_table
+from senseir.formats.io.tables import Row, read_table, without_units_and_totals
 from senseir.formats.records.columns import fold_name
 
 # As `fold_name` leaves them, best first.
@@ -24,7 +24,9 @@ def read_rows(file: InputFile, names: Collection[str]) -> tuple[list[str] | None
     header_line = next((line for line in sample if _is_header(line, names)), "")
     if is_delimited(sample) or ("\t" in header_line and all("\t" in line for line in sample[-2:])):
         table = read_table(file, names if header_line else ())
-        uncommented = (row for row in table.rows if not row[1][0].startswith(COMMENT))
+        uncommented = (
+            row for row in without_units_and_totals(table.rows) if not row[1][0].startswith(COMMENT)
+        )
         return table.header and [*map(fold_name, table.header)], uncommented
     rows = _spaced_rows(file)
     if not header_line:

@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 from senseir.arrays import Bools, Hashes
 from senseir.errors import place
 from senseir.formats.document import Document
+from senseir.formats.records.ids import is_content_id
 from senseir.indexing.resources import Resources
 from senseir.indexing.segments.staging import Staged
 from senseir.indexing.segments.writing import stage, write_segments
@@ -25,6 +26,8 @@ _KEYS_PER_PASS = 8_000_000
 
 def content_digest(document: Document) -> int:
     """Return a hash of everything that a record says, apart from its id."""
+    if is_content_id(document.id):  # one row, even if two tables give its cells different types
+        return 0
     content = (document.title, document.text, document.fields or None)
     return xxh3_64_intdigest(orjson.dumps(content, option=orjson.OPT_SORT_KEYS))
 

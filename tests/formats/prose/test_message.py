@@ -14,7 +14,7 @@ Message-ID: <1@example.org>
 Content-Type: text/plain; charset=iso-8859-2
 Content-Transfer-Encoding: quoted-printable
 
-=A6l=B1sk is fa=
+=A6l=B1sk is fa=\x20
 r.
 
 From here it is wet.

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from senseir import Files, Index
 from senseir.errors import DataError
 from senseir.formats.io.files import InputFile
 from senseir.formats.io.tables import read_table
@@ -148,8 +149,19 @@ def test_a_key_whose_values_repeat_is_a_field(read):
 def test_a_row_without_an_id_has_one_that_depends_on_its_content_alone(read):
     (today,) = read("a.csv", "text,price\nmud,5\n")
     other, again = read("b.csv", "price;text;size\nabout 12;pie;\n5;mud;\n")
-    assert today[0] == again[0] == "b3398ec25b3ab027d35a"
+    assert today[0] == again[0] == "rec-b3398ec25b3ab027d35a"
     assert other[0] != today[0]
+
+
+def test_a_row_that_two_tables_read_differently_is_indexed_once(save, tmp_path):
+    save("data/monday.csv", "text,day\nmud,01/02/2024\n")
+    save("data/tuesday.csv", "text,day\nmud,01/02/2024\npie,25/02/2024\n")
+    assert len(Index.build(Files(tmp_path / "data"), tmp_path / "index", senses=False)) == 2
+
+
+def test_a_header_of_unknown_names_is_found_below_a_fence_and_a_row_of_groups(read):
+    clean = "sku,blurb,weight\ns1,a pie that is baked with apples,5\n"
+    assert read("a.csv", f"```csv\nDetails,,Values\n{clean}```\n") == read("a.csv", clean)
 
 
 def test_a_row_of_units_is_no_document(read, report):
