@@ -60,6 +60,8 @@ def build(
         batches, withheld = StagedDocuments(change, staged, resources), Withheld()
         losers = Versions([], withheld, scan.arrival if scan else Arrival()).losers(batches)
         staged = batches.without(losers, recipe.analyzer)
+        if scan:
+            scan.files.changes.added -= len(losers)
         manifest = index_staged(change, manifest, staged, recipe, resources, None, notes)
         stored = (scan.to_store() if scan else {}) | ({WITHHELD: withheld.to_json()} if withheld else {})
         for purpose, value in stored.items():

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from senseir import DataError, Index, UsageError
+from senseir import DataError, Files, Index, UsageError
 from senseir.filtering.conditions import parse_filters, read_expression, write_expression
 
 DOCUMENTS = [
@@ -277,3 +277,38 @@ def test_a_field_tells_its_kind_and_its_span(index):
         (1998, 2001),
         None,
     ]
+
+
+PARTS = [
+    *'=<>!^"\\ -/:,.\0é',
+    "..",
+    "1998",
+    "12",
+    "1e999",
+    "March ",
+    "1990s",
+    "T10:00",
+    "01/02/2024",
+    "0001-01-01",
+]
+
+
+@given(
+    st.sampled_from(["id", "date", "year", "tags", "date.month"]),
+    st.lists(st.sampled_from(PARTS), max_size=6),
+)
+def test_any_typed_filter_gives_an_answer_or_a_usage_error(index, field, parts):
+    for sign in ("=", "!=", ">=", "^="):
+        try:
+            conditions = parse_filters([field + sign + "".join(parts)])
+            assert index.search("bank", filter=conditions).total <= 3
+        except UsageError as error:
+            assert field in str(error)
+
+
+def test_a_tables_numbers_and_zones_survive_for_filters(tmp_path):
+    rows = "id,text,price,on\na,bank,5,2020-12-31T20:00:00-05:00\nb,bank,7.5,2021-02-01\nc,bank,about 12,\n"
+    (tmp_path / "shop.csv").write_text(rows)
+    index = Index.build(Files(tmp_path / "shop.csv"), tmp_path / "index", senses=False)
+    assert index.search("bank", filter=parse_filters(["price=5.0", "on=2020"])).ids == ["a"]
+    assert index.get("a")["price"] == 5

@@ -14,7 +14,7 @@ from senseir.indexing.draft import Draft
 from senseir.indexing.segments.duplicates import content_digest
 from senseir.indexing.sync.absence import Absence, Absences
 from senseir.indexing.sync.files import Changes, Files
-from senseir.indexing.sync.ledger import Entry, Ledger, digest_of, origin_of
+from senseir.indexing.sync.ledger import Entry, Ledger, origin_of
 from senseir.indexing.sync.moves import new_place
 from senseir.indexing.sync.scan import Scan
 from senseir.indexing.sync.versions import Arrival, standing_versions
@@ -39,11 +39,11 @@ class Update:
         for file in scan.listed:
             (unchanged if scan.is_unchanged(file) else changed).append(file)
         self._withhold_what_is_missing(unchanged)
-        new = [file for file in changed if file.folder and file.id not in self._ledger.files]
+        earlier = {file.id: self._ledger.files.get(file.id) for file in changed if file.folder}
         staged = draft.stage(scan.documents(changed))
         if self._files.prune is not False:
             self._forget_removed()
-        self._keep_renamed_files_out(new)
+        self._carry_deletions(changed, earlier)
         changes = draft.admit(staged, scan.arrival, self._withheld)
         returned = self._bring_back_hidden()
         changes.replaced += returned
@@ -66,7 +66,7 @@ class Update:
 
     def _settle_missing_sources(self) -> None:
         """Follow the remembered sources that have moved, and drop those that are named with `prune`."""
-        ledger, scan = self._ledger, self._scan
+        ledger, scan, folder = self._ledger, self._scan, self._draft.snapshot.folder
         named = {os.path.realpath(source): source for source in self._files.sources if ledger.is_gone(source)}
         missing = {ledger.path_of(prefix) for prefix in ledger.sources if prefix not in scan.roots.values()}
         for path in sorted(path for path in missing | named.keys() if not os.path.lexists(path)):
@@ -88,7 +88,7 @@ class Update:
                 if not any(Path(path).is_relative_to(root) for root in scan.roots):
                     self._notes.append(
                         f"{path} is missing, and its documents stay. If it is gone for good, run: "
-                        f"senseir add {shlex.quote(path)} --prune"
+                        f"senseir add {shlex.quote(path)} --prune --index {shlex.quote(str(folder))}"
                     )
                 continue
             ledger.drop_settings(path)
@@ -115,13 +115,29 @@ class Update:
                     "prune=True)."
                 )
 
-    def _keep_renamed_files_out(self, new: list[SourceFile]) -> None:
-        """A file that is one document takes its id from its name, so its deletion must follow a rename."""
-        deleted = {entry.digest for name, entry in self._removed.items() if self._withheld.deleted(name)}
-        for file in new if deleted else ():
-            if (digest := digest_of(file.path)) and digest in deleted:
-                for document in self._read_quietly(file):
-                    self._withheld.delete(document.id, Version(document.origin, content_digest(document)))
+    def _carry_deletions(self, changed: list[SourceFile], earlier: dict[str, Entry | None]) -> None:
+        """Keep deleted records out when the same bytes are read under another name or with other options.
+
+        That can change a record's id and its text, so it would pass for a new one.
+        """
+        if not (origins := self._withheld.origins_of_deleted()):
+            return
+        removed = {entry.digest: name for name, entry in self._removed.items() if origin_of(name) in origins}
+        for file in changed:
+            old, new = earlier.get(file.id), self._ledger.files.get(file.id)
+            if not (file.folder and new and new.digest) or origin_of(file.id) in self._scan.arrival.named:
+                continue
+            name = removed.get(new.digest) if old is None else file.id if old.digest == new.digest else None
+            if name is not None and origin_of(name) in origins:
+                self._keep_out(file, name)
+
+    def _keep_out(self, file: SourceFile, old_name: str) -> None:
+        for document in self._read_quietly(file):
+            own_id = document.id.removeprefix(f"{file.id}:")
+            old_ids = (own_id, f"{old_name}:{own_id}", old_name + document.id.removeprefix(file.id))
+            if any(v.origin == origin_of(old_name) for name in old_ids for v in self._withheld.deleted(name)):
+                version = Version(document.origin, content_digest(document))
+                self._withheld.set_deleted(document.id, [*self._withheld.deleted(document.id), version])
 
     def _read_quietly(self, file: SourceFile) -> Iterator[Document]:
         """Read a file whose faults have been reported before."""

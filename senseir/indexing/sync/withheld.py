@@ -58,6 +58,9 @@ class Withheld:
     def deleted(self, document_id: str) -> list[Version]:
         return self._deleted.get(_key(document_id), [])
 
+    def origins_of_deleted(self) -> set[int]:
+        return {version.origin for versions in self._deleted.values() for version in versions}
+
     def set_deleted(self, document_id: str, versions: Iterable[Version]) -> None:
         if owned := [version for version in dict.fromkeys(versions) if version.origin]:
             self._deleted[_key(document_id)] = owned

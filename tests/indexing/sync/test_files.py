@@ -197,8 +197,8 @@ def test_a_deleted_document_stays_out_until_it_changes_or_is_named(index, notes,
 @pytest.mark.parametrize(
     ("name", "head", "row", "bad"),
     [
-        ("more.jsonl", "", '{{"id": "{}", "text": "crane", "n": 1}}\n', '{"id": "3", "n": 1, "te\n'),
-        ("more.csv", "id,text\n", "{},crane\n", "3,crane,too,many\n"),
+        ("more.jsonl", "", '{{"id": "{}", "text": "crane", "n": 1}}\n', '{"id": "3", "user_id": 1, "te\n'),
+        ("more.csv", "id,text\n", "{},crane\n", "3,crane,1,too many\n"),
     ],
     ids=["jsonl", "csv"],
 )
@@ -274,3 +274,16 @@ def test_a_named_file_without_ids_can_be_overwritten_every_day(index, tmp_path):
         write(tmp_path / "today.csv", rows)
         add(index, tmp_path / "today.csv")
     assert [index.search(word).total for word in ("monday", "tuesday", "heather")] == [1, 1, 1]
+
+
+def test_a_deleted_record_stays_out_when_its_file_is_only_read_in_another_way(index, notes):
+    (notes / "rows.jsonl").unlink()
+    write(notes / "shop.csv", "id,blurb,remark\np1,red kettle,sold\np2,blue mug,chipped\n")
+    add(index, notes, ReadOptions(text_columns=("blurb",)))
+    index.delete("p1", purge=True)
+    add(index, notes, ReadOptions(text_columns=("remark",)))
+    assert "p1" not in index and texts(index)["p2"] == "chipped"
+    add(index, notes, repeated_ids="prefix")
+    (notes / "shop.csv").rename(notes / "stock.csv")
+    add(index, notes)
+    assert [name for name in texts(index) if ":p" in name] == ["stock.csv:p2"]
