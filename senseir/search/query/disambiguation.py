@@ -12,9 +12,9 @@ from senseir.arrays import Floats, Int8s, Ints, Longs
 from senseir.compiled import inner_kernel, leaf_kernel, signed, vector_kernel
 from senseir.search.options import SearchOptions
 from senseir.search.scoring.terms import WeightedTerms
+from senseir.senses.burstiness import compiled_burstiness
 from senseir.senses.model import SenseModel
 from senseir.senses.tagging.contexts import query_context
-from senseir.senses.word_space.burstiness import compiled_burstiness
 from senseir.storage.segment.postings import TABLE_SIZE
 
 _BELIEF_SHARPNESS = np.float32(3)

@@ -6,11 +6,11 @@ from threadpoolctl import threadpool_limits
 
 from senseir.arrays import Floats, Int8s, Longs
 from senseir.errors import UsageError
+from senseir.senses.burstiness import burstiness
 from senseir.senses.corpus import Batches, Vocabulary
 from senseir.senses.sampling import in_parallel
 from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.contexts import unit_rows
-from senseir.senses.word_space.burstiness import burstiness
 from senseir.senses.word_space.cooccurrence import Cooccurrences
 from senseir.senses.word_space.refinement import StretchSample
 from senseir.text.strings import frozen
