@@ -21,7 +21,7 @@ from senseir.errors import StorageError, UsageError
 from senseir.extras import requires_extra
 from senseir.formats.document import Document
 from senseir.formats.records.options import ReadReport
-from senseir.formats.sources.shards import Shard, read_shard, shards_of
+from senseir.formats.sources.shards import Shard, plan_shards, read_shard
 from senseir.indexing.resources import Resources
 from senseir.indexing.segments.staging import Staged, batches_of, stage_batch
 from senseir.indexing.sync.scan import Scan, Way
@@ -182,7 +182,7 @@ def stage_shards(folder: Path, analyzer: Analyzer, scan: Scan, resources: Resour
     step = partial(_stage_shard, folder, analyzer, resources.batch_bytes, scan.way(None))
     spool = partial(files.scratch_path, folder)
     with resources.bar("Reading", "documents") as bar:
-        shards = shards_of(scan.listed, scan.options, resources.batch_bytes, spool=spool)
+        shards = plan_shards(scan.listed, scan.options, resources.batch_bytes, spool=spool)
         for read in resources.map(step, shards):
             staged += read.staged
             owned.update(read.owned)

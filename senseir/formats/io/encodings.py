@@ -41,6 +41,8 @@ def encoding_of(sample: bytes, declared: str | None = None) -> str:
     """
     if declared and declared.startswith("iso2022") and sample.isascii():
         return declared
+    if sample.isascii() and b"\0" not in sample:
+        return "utf-8"
     # UTF-8 with a damaged spot is still UTF-8: read as a code page, all of it would be garbled silently.
     text = sample.decode("utf-8", "replace")
     damaged = text.count("\ufffd") - sample.count("\ufffd".encode())

@@ -17,7 +17,7 @@ from senseir.formats.readers.jsonl import read_json_lines, survey_json_lines
 from senseir.formats.readers.libraries import IR_DATASETS, WHOOSH
 from senseir.formats.records.options import ReadContext, ReadOptions, ReadReport
 from senseir.formats.sources.detection import detect_format
-from senseir.formats.sources.reading import SourceFile, Sources, list_files, read_file
+from senseir.formats.sources.reading import SourceFile, read_file
 
 _OPENING_COST = 1024  # bytes; keeps a shard of very many tiny files from growing without end
 
@@ -33,24 +33,16 @@ class Shard:
 
 
 def plan_shards(
-    sources: Sources,
+    files: list[SourceFile],
     options: ReadOptions | None = None,
     target_bytes: int = 64 * 2**20,
-    report: ReadReport | None = None,
-    *,
     spool: Callable[[], Path] | None = None,
 ) -> list[Shard]:
-    """Return shards that, read in order, give exactly the documents of `read_documents`.
+    """Return shards that, read in order, give exactly the documents of the listed files.
 
     Standard input and pipes are first copied to a new path from `spool`, which every reader can reach.
     """
-    return shards_of(list_files(sources, options, report), options or ReadOptions(), target_bytes, spool)
-
-
-def shards_of(
-    files: list[SourceFile], options: ReadOptions, target_bytes: int, spool: Callable[[], Path] | None = None
-) -> list[Shard]:
-    """Do as `plan_shards` for files that are already listed."""
+    options = options or ReadOptions()
     shards: list[Shard] = []
     group: list[SourceFile] = []
     size = 0

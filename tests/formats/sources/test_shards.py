@@ -6,7 +6,7 @@ import pickle
 import pytest
 
 from senseir.errors import DataError, UsageError
-from senseir.formats.sources.reading import ReadOptions, ReadReport, read_documents
+from senseir.formats.sources.reading import ReadOptions, ReadReport, list_files, read_documents
 from senseir.formats.sources.shards import plan_shards, read_shard
 
 LINES = [
@@ -26,19 +26,19 @@ def test_shards_give_exactly_the_documents_and_the_report_of_a_full_read(save, t
     for number in range(20):
         save(f"notes/{number}.txt", "river")
     options, whole, parts = ReadOptions(skip_bad=True), ReadReport(), ReadReport()
-    shards = pickle.loads(pickle.dumps(plan_shards(tmp_path, options, target, parts)))
+    shards = pickle.loads(pickle.dumps(plan_shards(list_files(tmp_path, options, parts), options, target)))
     found = [document for shard in shards for document in read_shard(shard, parts)]
     assert found == list(read_documents(tmp_path, options, whole))
     assert (len(found), parts) == (6 * 200 + 20, whole)
 
 
 def test_a_large_file_is_cut_and_small_files_are_grouped(save):
-    assert len(plan_shards(save("a.jsonl", JSONL), target_bytes=len(JSONL) // 4)) in (4, 5)
-    assert len(plan_shards([save(f"{number}.txt", "river") for number in range(20)])) == 1
+    assert len(plan_shards(list_files(save("a.jsonl", JSONL)), target_bytes=len(JSONL) // 4)) in (4, 5)
+    assert len(plan_shards(list_files([save(f"{number}.txt", "river") for number in range(20)]))) == 1
 
 
 def test_a_file_that_changes_after_planning_is_refused(save):
-    shards = plan_shards(save("a.jsonl", JSONL), target_bytes=500)
+    shards = plan_shards(list_files(save("a.jsonl", JSONL)), target_bytes=500)
     save("a.jsonl", JSONL[5:])
     with pytest.raises(DataError, match="changed during the build"):
         list(read_shard(shards[1]))
@@ -47,7 +47,7 @@ def test_a_file_that_changes_after_planning_is_refused(save):
 def test_standard_input_is_spooled_for_other_processes(monkeypatch, tmp_path):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("\n".join(LINES).encode())))
     with pytest.raises(UsageError):
-        plan_shards("-")
-    shards = plan_shards("-", target_bytes=500, spool=lambda: tmp_path / "copy")
+        plan_shards(list_files("-"))
+    shards = plan_shards(list_files("-"), target_bytes=500, spool=lambda: tmp_path / "copy")
     places = [(document.source, document.line) for shard in shards for document in read_shard(shard)]
     assert places == [("standard input", line) for line in range(1, 201)]

@@ -37,6 +37,10 @@ def test_ids_can_start_with_their_files(shop, tmp_path):
     index = shop(repeated_ids="prefix")
     assert texts(index).keys() == {"faq.csv:1", "faq.csv:2", "products.csv:1", "products.csv:2"}
     assert add(index, tmp_path / "data") == Changes(unchanged_files=2)
+    write(tmp_path / "data" / "staff.csv", "id,text\n1,ann\n")
+    add(index, tmp_path / "data" / "staff.csv")
+    add(index, tmp_path / "data")
+    assert index.search("ann").ids == ["staff.csv:1"]
 
 
 def test_the_newest_can_win_and_stays_the_winner(shop, tmp_path):
