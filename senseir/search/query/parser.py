@@ -1,0 +1,173 @@
+"""The query language. Whatever is not valid syntax is plain words, so punctuation never fails.
+
+group        = alternatives*
+alternatives = conjunction ("OR" conjunction)*
+conjunction  = operand (("AND" | "NOT" | "AND" "NOT") operand)*
+operand      = ["NOT"] ["+" | "-"] [field ":"] (word | '"' word* '"' ["~" slop] | "(" group ")") ["^" weight]
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from senseir.errors import UsageError
+from senseir.search.query.tree import Clause, Group, Occur, Phrase, Word
+
+MAX_QUERY_NESTING = 32
+MAY_HAVE_SYNTAX = re.compile(r"""["“”„#*:^]|(?<![^\s(])[-+=]|\b(?:AND|OR|NOT)\b""")
+
+_WEIGHT = r"\^ (?P<{}> \d{{1,6}} (?:\.\d{{1,6}})? | \.\d{{1,6}} ) (?= [.,;?!]* (?: [\s)] | $ ) )"
+_LEXEME = re.compile(
+    rf"""
+    (?<![^\s()"”]) (?P<operator> AND | OR | NOT ) (?=[\s("“„])
+    | (?P<close> \) ) (?: {_WEIGHT.format("group_weight")} )?
+    | (?: (?<![^\s(]) (?P<sign> \+ (?=[^\s+]) | - (?=[^\W\d]|["“„(]|=\w) ) )?  # not in -5 or --all
+      (?: (?<![^\s(+-]) (?P<field> [^\W\d][\w.-]{{0,99}} ) : (?=[\w"“„(=]) )?
+      (?: (?P<open> \( )
+        | (?<!\d) ["“„] (?P<phrase> [^"“”„]* ) ["”“] (?: ~ (?P<slop> \d{{1,6}} ) (?!\d) )?  # 12" is inches
+          (?: {_WEIGHT.format("phrase_weight")} )?
+        | (?P<word> [^\s"“”„()]++ (?: \( [^\s"“”„()]*+ \) [^\s"“”„()]*+ )*+ ) )  # "f(x)" is one word
+    """,
+    re.VERBOSE,
+)
+_WEIGHTED_WORD = re.compile(rf"(?P<word> [^^]+ ) {_WEIGHT.format('weight')} [.,;?!]*", re.VERBOSE)
+_PIN = re.compile(r"([^#]*[^#(\[])#([\w-]+)[.,;?!)\]]*")
+_PREFIX = re.compile(r"([^*]*[^*(\[])\*[.,;?!)\]]*")
+_SIGNS = {"+": Occur.REQUIRED, "-": Occur.EXCLUDED}
+_LEAST_WEIGHT = 1e-6  # a word of no weight would stop matching
+
+FindField = Callable[[str], str | None]
+"""Returns the stored name of a field that can be searched, or None if `name:` is only a word."""
+
+
+def parse(query: str, find_field: FindField) -> Group:
+    return _Parser(_paired(list(_LEXEME.finditer(query))), find_field).group(0)
+
+
+def _paired(lexemes: list[re.Match[str]]) -> list[re.Match[str]]:
+    """Leave out the brackets that have no partner. A field's name before one is kept, since it is a word."""
+    opened, lone = [], set()
+    for place, lexeme in enumerate(lexemes):
+        if lexeme["open"]:
+            opened.append(place)
+        elif lexeme["close"] and opened:
+            opened.pop()
+        elif lexeme["close"]:
+            lone.add(place)
+    for place in opened:
+        if name := lexemes[place]["field"] and _LEXEME.match(
+            lexemes[place].string, *lexemes[place].span("field")
+        ):
+            lexemes[place] = name
+        else:
+            lone.add(place)
+    return [lexeme for place, lexeme in enumerate(lexemes) if place not in lone]
+
+
+def _weight(written: str | None) -> float:
+    return max(float(written), _LEAST_WEIGHT) if written else 1.0
+
+
+def _word(text: str, start: int) -> Word:
+    is_exact = text[0] == "=" and any(map(str.isalnum, text)) and text[1] != "="
+    text, start = text[is_exact:], start + is_exact
+    if pinned := _PIN.fullmatch(text):
+        return Word(pinned[1], start, is_exact=is_exact, pin=pinned[2])
+    if prefixed := _PREFIX.fullmatch(text):
+        return Word(prefixed[1], start, is_prefix=True)
+    return Word(text, start, is_exact=is_exact)
+
+
+def _required_if(clauses: list[Clause], test: Callable[[list[bool]], bool]) -> Occur:
+    return Occur.REQUIRED if test([clause.occur is Occur.REQUIRED for clause in clauses]) else Occur.OPTIONAL
+
+
+class _Parser:
+    """Recursive descent. An operator with nothing to join is an ordinary word, as in "Portland OR"."""
+
+    def __init__(self, lexemes: list[re.Match[str]], find_field: FindField) -> None:
+        self._lexemes, self._find_field, self._place = lexemes, find_field, 0
+
+    def _has_more(self, ahead: int = 0) -> bool:
+        return self._place + ahead < len(self._lexemes) and not self._lexemes[self._place + ahead]["close"]
+
+    def _is_at(self, operator: str) -> bool:
+        return self._has_more(1) and self._lexemes[self._place]["operator"] == operator
+
+    def _take(self, operator: str) -> bool:
+        found = self._is_at(operator)
+        self._place += found
+        return found
+
+    def group(self, depth: int) -> Group:
+        if depth > MAX_QUERY_NESTING:
+            raise UsageError(f"The query has brackets more than {MAX_QUERY_NESTING} deep. Use fewer.")
+        clauses = []
+        while self._has_more():
+            clauses += self._alternatives(depth)
+        return Group(tuple(clauses))
+
+    def _alternatives(self, depth: int) -> list[Clause]:
+        """Alternatives are required if each of them would be, as in "grey heron" OR "little egret"."""
+        options = [self._conjunction(depth)]
+        while self._take("OR"):
+            options.append(self._conjunction(depth))
+        if len(options) == 1:
+            return options[0]
+        joined = [Clause(Group(tuple(clauses)), _required_if(clauses, any)) for clauses in options]
+        either = Group(tuple(replace(clause, occur=Occur.OPTIONAL) for clause in joined))
+        return [Clause(either, _required_if(joined, all))]
+
+    def _conjunction(self, depth: int) -> list[Clause]:
+        clauses, needs_all = self._operand(depth), False
+        while (is_and := self._take("AND")) or self._is_at("NOT"):
+            needs_all |= is_and
+            clauses += self._operand(depth)
+        if not needs_all:
+            return clauses
+        return [replace(one, occur=Occur.REQUIRED) if one.occur is Occur.OPTIONAL else one for one in clauses]
+
+    def _operand(self, depth: int) -> list[Clause]:
+        is_negated = self._take("NOT")
+        lexeme = self._lexemes[self._place]
+        self._place += 1
+        field = self._find_field(lexeme["field"]) if lexeme["field"] else None
+        before = []
+        if lexeme["field"] and not field and not lexeme["word"]:
+            before = [Clause(Word(lexeme["field"], lexeme.start("field")))]
+        clause = self._clause(lexeme, field, depth)
+        occur = Occur.EXCLUDED if is_negated else _SIGNS.get(lexeme["sign"], clause.occur)
+        inner = (
+            clause.node.clauses
+            if isinstance(clause.node, Group) and occur is Occur.OPTIONAL and not field
+            else ()
+        )
+        if {one.occur for one in inner} == {Occur.EXCLUDED}:  # as in: bank (NOT loan)
+            return [*before, *inner]
+        return [*before, replace(clause, occur=occur, field=field)]
+
+    def _clause(self, lexeme: re.Match[str], field: str | None, depth: int) -> Clause:
+        """A phrase is required, as on the web, and so are brackets around anything that is."""
+        if lexeme["open"]:
+            group, close = self.group(depth + 1), self._lexemes[self._place]
+            self._place += 1
+            return Clause(group, _required_if([*group.clauses], any), weight=_weight(close["group_weight"]))
+        if lexeme["phrase"] is not None:
+            start = lexeme.start("phrase")
+            words = tuple(
+                _word(word[0], start + word.start()) for word in re.finditer(r"\S+", lexeme["phrase"])
+            )
+            return Clause(
+                Phrase(words, int(lexeme["slop"] or 0)),
+                Occur.REQUIRED,
+                weight=_weight(lexeme["phrase_weight"]),
+            )
+        start = lexeme.start(
+            "operator" if lexeme["operator"] else "field" if lexeme["field"] and not field else "word"
+        )
+        text = lexeme.string[start : lexeme.end()]
+        if (weighted := _WEIGHTED_WORD.fullmatch(text)) and not weighted[
+            "word"
+        ].isdecimal():  # 10^6 is a number
+            return Clause(_word(weighted["word"], start), weight=_weight(weighted["weight"]))
+        return Clause(_word(text, start))
