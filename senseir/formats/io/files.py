@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+import re
 import stat
 import sys
 import tempfile
@@ -25,26 +26,22 @@ STANDARD_INPUT = "-"
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".z")
 CHUNK_BYTES = 2**18
 BLANKS = " \t\r\n\ufeff\x1a\0\xa0\f"  # with the byte-order marks of joined files, and DOS's end mark
+_BLANK_RUN = re.compile(rb"^([ \t\n]{256,}\n)", re.MULTILINE)
 _LZW_MAGIC = b"\x1f\x9d"
 _COMPRESSED_STARTS = (_LZW_MAGIC, b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 
 
 class Block(NamedTuple):
-    """Whole lines of UTF-8, with their line feeds."""
+    """Consecutive lines of UTF-8, with their line feeds."""
 
     first_line: int
-    lines: bytes
+    lines: list[bytes]
 
 
 def filled_lines(blocks: Iterable[Block]) -> Iterator[tuple[int, bytes]]:
-    """Yield the lines that are not empty, with their numbers. No Python code runs for an empty line.
-
-    A long run of lines that hold only spaces is passed over too.
-    """
-    for first_line, content in blocks:
-        if len(content) < CHUNK_BYTES // 2 or not content.isspace():
-            lines = io.BytesIO(content).readlines()
-            yield from compress(zip(count(first_line), lines), map(b"\n".__ne__, lines))
+    """Yield the lines that are not empty, with their numbers. No Python code runs for an empty line."""
+    for first_line, lines in blocks:
+        yield from compress(zip(count(first_line), lines), map(b"\n".__ne__, lines))
 
 
 def read_lines(path: FilePath, encoding: str | None = None) -> Iterator[tuple[int, str]]:
@@ -122,7 +119,8 @@ class InputFile:
             after_return = chunk.endswith(b"\r")
             yield chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in chunk else chunk
 
-    def line_blocks(self, first_line: int = 1) -> Iterator[Block]:
+    def line_blocks(self, first_line: int = 1, *, every_line: bool = False) -> Iterator[Block]:
+        """Yield the lines, many at a time. Long runs of blank lines are left out, unless `every_line`."""
         unfinished: list[bytes] = []
         size = 0
         for chunk in self.chunks():
@@ -130,18 +128,24 @@ class InputFile:
             if size + (chunk.find(b"\n") if end else len(chunk)) > MAX_RECORD_BYTES:
                 raise too_large(self.name, first_line, "the line")
             if end:
-                lines = b"".join([*unfinished, memoryview(chunk)[:end]])
+                content = b"".join([*unfinished, memoryview(chunk)[:end]])
                 unfinished, size = [], 0
-                yield Block(first_line, lines)
-                first_line += chunk.count(b"\n")
+                is_sparse = not every_line and chunk.count(b"\n", 0, 2048) > 128
+                # Splitting gives text and blank runs in turn.
+                for place, piece in enumerate(_BLANK_RUN.split(content) if is_sparse else [content]):
+                    if place % 2:
+                        first_line += piece.count(b"\n")
+                    elif lines := io.BytesIO(piece).readlines():
+                        yield Block(first_line, lines)
+                        first_line += len(lines)
             unfinished.append(chunk[end:])
             size += len(chunk) - end
         if size:
-            yield Block(first_line, b"".join(unfinished))
+            yield Block(first_line, [b"".join(unfinished)])
 
     def line_batches(self) -> Iterator[list[bytes]]:
-        """Yield the UTF-8 lines, with their line feeds, many at a time."""
-        return (io.BytesIO(block.lines).readlines() for block in self.line_blocks())
+        """Yield all the UTF-8 lines, with their line feeds, many at a time."""
+        return (block.lines for block in self.line_blocks(every_line=True))
 
     def filled_lines(self) -> Iterator[tuple[int, str]]:
         """Yield the lines that are not empty, with their numbers, decoded as `lines` does."""

@@ -1,6 +1,7 @@
 """Delimited tables as spreadsheets and people save them: any separator, a title, empty rows."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -192,8 +193,8 @@ def _blocks(lines: bytearray, first_line: int) -> Iterator[Block]:
     start = 0
     while start < len(lines):
         end = lines.find(b"\n", start + _SAMPLE_BYTES) + 1 or len(lines)
-        yield Block(first_line, bytes(lines[start:end]))
-        start, first_line = end, first_line + lines.count(b"\n", start, end)
+        yield (block := Block(first_line, io.BytesIO(lines[start:end]).readlines()))
+        start, first_line = end, first_line + len(block.lines)
 
 
 def _rows(

@@ -53,6 +53,8 @@ def read_mbox(file: InputFile, context: ReadContext) -> Iterator[Document]:
 
 
 def parse_message(content: bytes) -> Message:
+    if len(content) > 2**20:  # the parser holds each line apart, even if millions are empty
+        content = re.sub(rb"\n[\r\n]{1000,}", b"\n\n", content)
     # The older policy leaves headers as they are. The newer is several times slower, and raises on odd ones.
     return message_from_bytes(content.removeprefix(b"\xef\xbb\xbf").lstrip())
 

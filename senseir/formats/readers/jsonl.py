@@ -1,8 +1,7 @@
 """JSON Lines: one record on each line."""
 
-import io
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, tee
 from typing import Any
 
@@ -12,13 +11,20 @@ from senseir.errors import DataError
 from senseir.formats.document import Document
 from senseir.formats.io.files import BLANKS, Block, InputFile, filled_lines, require_decoded
 from senseir.formats.io.json_values import COMMENT_MARKS, invalid_json
-from senseir.formats.records.converter import Converter, PlacedRecord, converted, converter_for, sampled
+from senseir.formats.records.converter import (
+    Converter,
+    PlacedRecord,
+    converted,
+    converter_for,
+    is_exact,
+    sampled,
+)
 from senseir.formats.records.options import ReadContext
-from senseir.limits import MAX_DOCUMENT_CHARACTERS, MAX_NESTING
+from senseir.limits import MAX_DOCUMENT_CHARACTERS
 
 
 def read_jsonl(file: InputFile, context: ReadContext) -> Iterator[Document]:
-    blocks, ahead = tee(block for block in file.line_blocks() if not block.lines.isspace())
+    blocks, ahead = tee(file.line_blocks())
     converter = survey_json_lines(ahead, file.name, context)
     del ahead  # or it would keep every block
     if converter:
@@ -40,14 +46,17 @@ def read_json_lines(
     )
 
 
-def _all_at_once(block: Block, source: str, converter: Converter | None) -> Iterator[Document] | None:
-    if converter is None or len(block.lines) > MAX_DOCUMENT_CHARACTERS:
+def _all_at_once(block: Block, source: str, converter: Converter | None) -> Iterable[Document] | None:
+    lines = block.lines
+    if converter is None or sum(map(len, lines)) > MAX_DOCUMENT_CHARACTERS:
         return None
+    numbers: Sequence[int] = range(block.first_line, block.first_line + len(lines))
+    if b"\n" in lines:
+        numbers, lines = [number for number, _ in filled_lines([block])], [*filter(b"\n".__ne__, lines)]
     try:
-        records = list(map(orjson.loads, io.BytesIO(block.lines)))
+        return converter.plain_documents(list(map(orjson.loads, lines)), source, numbers)
     except orjson.JSONDecodeError:
         return None
-    return converter.uniform_documents(records, source, block.first_line) if _is_exact(records) else None
 
 
 def _one_by_one(
@@ -66,7 +75,7 @@ def _records(blocks: Iterable[Block], source: str) -> Iterator[PlacedRecord]:
             record = orjson.loads(line)
         except orjson.JSONDecodeError:
             record = None
-        if record is None or not _is_exact([record]):
+        if record is None or not is_exact([record]):
             content = line.decode("utf-8", "surrogateescape").strip(BLANKS)
             if not content or content.startswith(COMMENT_MARKS):
                 continue
@@ -82,19 +91,3 @@ def _parse_leniently(content: str, source: str, line: int) -> Any:
         return error
     except (ValueError, RecursionError) as error:
         return invalid_json(error, source, line)
-
-
-def _is_exact(values: list[Any]) -> bool:
-    """Tell that nothing is nested too deeply, and that orjson read no integer of over 64 bits as a float."""
-    for _ in range(MAX_NESTING):
-        kinds = set(map(type, values))
-        if float in kinds and any(type(value) is float and abs(value) >= 2**63 for value in values):
-            return False
-        if kinds == {dict}:
-            values = list(chain.from_iterable(map(dict.values, values)))
-        elif dict in kinds or list in kinds:
-            nested = (v.values() if type(v) is dict else v for v in values if type(v) in (dict, list))
-            values = list(chain.from_iterable(nested))
-        else:
-            return True
-    return False

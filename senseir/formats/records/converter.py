@@ -1,16 +1,19 @@
 """Turning one file's records into documents, once a survey of the first ones has settled the columns."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, count, repeat
-from operator import itemgetter
+from contextlib import suppress
+from itertools import chain, repeat
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from senseir.errors import DataError
 from senseir.formats.document import Document
-from senseir.formats.records.columns import RecordError, columns_phrase, layout_of
+from senseir.formats.records.columns import RecordError, chosen_names, columns_phrase, layout_of
 from senseir.formats.records.conversion import as_document, surveyed_document
 from senseir.formats.records.options import NotDocumentsError, ReadContext
 from senseir.formats.records.survey import SAMPLE_RECORDS, is_prose, survey
+from senseir.limits import MAX_NESTING
 
 _SAMPLE_CHARACTERS = 2**24
 
@@ -32,6 +35,7 @@ class Converter:
         except RecordError as error:
             raise NotDocumentsError.at(source, line, *error.args) from None
         layout = self.survey.layout
+        self._has_nested_columns = "." in "".join(chosen_names(self.survey.options))
         # A folder also holds settings and measurements, so there a guess at the text is not enough.
         if not (self.survey.has_prose or ((layout.texts or layout.title) and not context.in_folder)):
             fault = f"there is no text among {columns_phrase([*dict.fromkeys(chain(*records))])}"
@@ -47,44 +51,86 @@ class Converter:
         numbered = f"{self._context.file_id}:{number}" if self._context.options.number_records else ""
         return surveyed_document(record, self.survey.options, self.survey.hints, source, line, numbered)
 
-    def uniform_documents(
-        self, records: list[Any], source: str, first_line: int
-    ) -> Iterator[Document] | None:
-        """Convert consecutive lines column by column, or return None if any needs a closer look.
+    def plain_documents(
+        self, records: list[Any], source: str, lines: Sequence[int]
+    ) -> Iterable[Document] | None:
+        """Convert what orjson has parsed column by column, or return None if any record needs a closer look.
 
-        The records must hold only valid JSON values. This is the serial part of a build, so the loops over
-        records run inside built-in functions.
+        This is the serial part of a build, so the loops over records run inside built-in functions.
         """
-        if set(map(type, records)) != {dict} or len(keys := set(map(tuple, records))) != 1:
+        if set(map(type, records)) != {dict}:
             return None
-        try:
-            layout = layout_of(keys.pop(), self.survey.options, self.survey.hints)
-        except RecordError:
-            return None
-        chosen = (self.survey.options.title_column or "", *self.survey.options.text_columns)
-        if layout.id is None or len(layout.texts) != 1 or "." in "".join(chosen):
-            return None
+        if len(set(map(len, records))) == 1:
+            with suppress(KeyError):
+                return self._alike_documents(records, source, lines)
+        places: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
+        for place, names in enumerate(map(tuple, records)):
+            places[names].append(place)
+        documents: list[Document] = []
+        for alike in places.values():
+            group = self._alike_documents([records[p] for p in alike], source, [lines[p] for p in alike])
+            if group is None:
+                return None
+            documents += group
+        return sorted(documents, key=attrgetter("line"))
+
+    def _alike_documents(
+        self, records: list[Any], source: str, lines: Sequence[int]
+    ) -> Iterable[Document] | None:
+        """Convert records that have the first one's columns, or raise KeyError if one lacks any."""
 
         def column(name: str) -> list[Any]:
             return list(map(itemgetter(name), records))
 
+        try:
+            layout = layout_of(tuple(records[0]), self.survey.options, self.survey.hints)
+        except RecordError:
+            return None
+        if layout.id is None or len(layout.texts) != 1 or self._has_nested_columns:
+            return None
         ids, texts = column(layout.id), column(layout.texts[0])
         titles = column(layout.title) if layout.title else [""] * len(records)
-        ids = list(map(str, ids)) if set(map(type, ids)) == {int} else ids
-        if set(map(type, chain(ids, titles, texts))) != {str}:
+        fields = {stored: column(name) for name, stored in layout.fields}
+        ids = list(map(str, ids)) if type(ids[0]) is int and _types(ids) == {int} else ids
+        titles = ["" if title is None else title for title in titles] if None in titles else titles
+        if not (
+            _types(ids) == _types(titles) == _types(texts) == {str} and all(map(is_exact, fields.values()))
+        ):
             return None
         if not (all(map(str.strip, ids)) and "".join(ids).isprintable()):
             return None
-        fields = {stored: column(name) for name, stored in layout.fields}
-        for name in layout.unsearched:
-            values = fields[name]
-            if any(map(is_prose, set(values) if set(map(type, values)) == {str} else values)):
-                return None
-        if not all(all(fields[name]) and set(map(type, fields[name])) == {str} for name in layout.searched):
+        if any(any(map(is_prose, _distinct_strings(fields[name]))) for name in layout.unsearched):
+            return None
+        if not all(all(fields[name]) and _types(fields[name]) == {str} for name in layout.searched):
             return None
         rows = map(dict, map(zip, repeat(tuple(fields)), zip(*fields.values(), strict=True)))
-        places = repeat(source), count(first_line), repeat(0), repeat(None), repeat(layout.searched)
-        return map(Document, ids, titles, texts, rows if fields else repeat(None), *places)
+        rest = repeat(source), lines, repeat(0), repeat(None), repeat(layout.searched)
+        return map(Document, ids, titles, texts, rows if fields else repeat(None), *rest)
+
+
+def is_exact(values: list[Any]) -> bool:
+    """Tell that nothing is nested too deeply, and that orjson read no integer of over 64 bits as a float."""
+    for _ in range(MAX_NESTING):
+        kinds = _types(values)
+        if float in kinds and any(type(value) is float and abs(value) >= 2**63 for value in values):
+            return False
+        if kinds.isdisjoint((dict, list)):
+            return True
+        nested = (v.values() if type(v) is dict else v for v in values if type(v) in (dict, list))
+        values = list(chain.from_iterable(nested))
+    return False
+
+
+def _types(values: list[Any]) -> set[type]:
+    return set(map(type, values))
+
+
+def _distinct_strings(values: list[Any]) -> Iterable[Any]:
+    """Return the values that could be prose: the strings once each, or all if some are lists."""
+    kinds = _types(values)
+    if kinds == {list} and _types(items := list(chain.from_iterable(values))) == {str}:
+        return set(items)
+    return set(values) if kinds == {str} else values if str in kinds or list in kinds else ()
 
 
 def sampled(records: Iterable[PlacedRecord]) -> tuple[list[PlacedRecord], Iterator[PlacedRecord]]:

@@ -6,6 +6,7 @@ import re
 from xxhash import xxh3_128_hexdigest
 
 _DIGITS = 20  # 80 bits: among a billion records, two share an id with a chance of 4 in 10 million
+_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
 _CONTENT_ID = re.compile(f"rec-[0-9a-f]{{{_DIGITS}}}")
 
 
@@ -19,8 +20,7 @@ def content_id(content: object) -> str:
 
     Indexes keep these ids, so the recipe must never change.
     """
-    written = json.dumps(content, sort_keys=True, separators=(",", ":"))
-    return f"rec-{xxh3_128_hexdigest(written.encode())[:_DIGITS]}"
+    return f"rec-{xxh3_128_hexdigest(_ENCODER.encode(content).encode())[:_DIGITS]}"
 
 
 class DistinctIds:

@@ -1,10 +1,15 @@
+import io
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from senseir.errors import DataError
 from senseir.formats.io import files
+from senseir.formats.readers.jsonl import read_jsonl
 from senseir.formats.records.conversion import as_document
+from senseir.formats.records.options import ReadContext, ReadOptions, ReadReport
 
 RECORDS = [{"id": "d1", "title": "Łódź", "text": "river bank"}, {"id": "d2", "text": "loan", "year": 1998}]
 EXPECTED = [("d1", "Łódź", "river bank", None), ("d2", "", "loan", {"year": 1998})]
@@ -132,3 +137,23 @@ def test_text_inside_an_object_is_found_when_there_is_none_outside(read, report)
 
 def test_lines_keep_their_numbers_among_many_blank_ones(read_one):
     assert read_one("a.jsonl", "\n" * 700_000 + " \n" * 300_000 + LINES[0] + "\n" * 300_000).line == 1_000_001
+
+
+VALUES = st.sampled_from(
+    ["a", "", " ", None, 7, 1.5, 2**70, ["a"], {"a": 2**70}, "the river has burst its banks"]
+)
+RECORD = st.fixed_dictionaries(
+    {"id": st.sampled_from(["a", 7]), "text": st.just("mud")},
+    optional=dict.fromkeys(("title", "notes", "x"), VALUES.filter(lambda value: type(value) is not dict))
+    | {"y": VALUES},
+)
+
+
+@given(st.lists(RECORD, min_size=1, max_size=4), st.sampled_from(["\n", "\n\n"]))
+def test_converting_a_block_at_once_gives_what_converting_each_record_does(records, gap):
+    def documents(text):
+        file = files.InputFile("a", text.encode(), io.BytesIO())
+        return list(read_jsonl(file, ReadContext(ReadOptions(), ReadReport())))
+
+    content = "".join(json.dumps(record) + gap for record in records)
+    assert documents(content) == documents(content + "# a comment forces the slow path\n")
