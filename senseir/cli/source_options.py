@@ -30,11 +30,17 @@ resource_options = option_group(
 )
 
 _READING = {
-    "id_column": click.option("--id-column", metavar="NAME", help="The column or key with the id."),
-    "text_columns": click.option(
-        "--text-column", "text_columns", multiple=True, metavar="NAME", help="With text; repeatable."
+    "id_column": click.option(
+        "--id-column", metavar="NAME", help="The column or key with the id. Default: told from the records."
     ),
-    "title_column": click.option("--title-column", metavar="NAME", help="With the title."),
+    "text_columns": click.option(
+        "--text-column",
+        "text_columns",
+        multiple=True,
+        metavar="NAME",
+        help="Search this column; repeatable. Default: all prose.",
+    ),
+    "title_column": click.option("--title-column", metavar="NAME", help="The column with the title."),
     "number_records": click.option("--number-records", is_flag=True, help="Use FILE:LINE as ids."),
     "skip_bad": click.option("--skip-bad", is_flag=True, help="List bad records and go on."),
     "format": click.option(

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
+from itertools import islice
 
 from senseir.errors import DataError
 from senseir.formats.io.files import too_large
@@ -38,9 +39,18 @@ class Element:
         """Return all the text inside. Where a tag stands inside a sentence, it does not divide words."""
         return self._text().strip()
 
+    def first_text(self, *names: str) -> str:
+        """Return the text of the first element inside that has the best of these names."""
+        return next((text for name in names for text in texts_of(islice(self.descendants(name), 1))), "")
+
     def _text(self) -> str:
         separator = "" if self.own_text() else " "
         return separator.join(one if isinstance(one, str) else one._text() for one in self.content)
+
+
+def texts_of(elements: Iterable[Element]) -> list[str]:
+    """Return the text of each element that has any, on one line."""
+    return [text for element in elements if (text := " ".join(element.text().split()))]
 
 
 class ElementParser(HTMLParser):

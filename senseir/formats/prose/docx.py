@@ -43,6 +43,7 @@ class _WordFile:
         self._builder, self._file, self._context, self._depth = builder, file, context, depth
         self._styles: dict[str, Any] = {}
         self._part: Any = None
+        self._embedded: set[Any] = set()  # each is read once, however often the file refers to it
         self._code: list[str] = []  # Word has a paragraph for each line
 
     def read(self) -> str:
@@ -116,6 +117,9 @@ class _WordFile:
         """Append a file that Word would convert and put in this place when it opens the document."""
         self._end_code()
         part, source = self._part.related_parts[chunk.get(_RELATION)], self._file.name
+        if part in self._embedded:
+            return
+        self._embedded.add(part)
         kind, content = part.content_type, part.blob
         if content.startswith(b"PK") and self._depth < _MOST_NESTED_FILES:
             inner = InputFile(source, content, io.BytesIO())

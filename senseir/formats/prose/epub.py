@@ -31,12 +31,12 @@ def read_epub(file: InputFile, context: ReadContext) -> Iterator[Document]:
         package, folder = _xml(book, path), posixpath.dirname(path)
         items = {item.get("id"): item for item in package.iterfind(".//{*}manifest/{*}item")}
         labels, encrypted = _chapter_labels(book, folder, items), _encrypted(book)
-        for reference in dict.fromkeys(r.get("idref") for r in package.iterfind(".//{*}itemref")):
-            item = items[reference]
+        spine = (items[reference.get("idref")] for reference in package.iterfind(".//{*}itemref"))
+        for member, item in {_member(folder, item): item for item in spine}.items():
             if "nav" in item.get("properties", "").split() or "html" not in item.get("media-type", "html"):
                 continue
             href = unquote(item.get("href"))
-            if (member := posixpath.normpath(posixpath.join(folder, href))) in encrypted:
+            if member in encrypted:
                 raise DataError.at(file.name, None, "the book is encrypted", "Use a copy without DRM.")
             _add_chapter(builder, book.read(member), href, labels.get(href, ""), file.name)
         fields = {field: _metadata(package, name) for name, field in _FIELDS.items()}
@@ -62,7 +62,7 @@ def _chapter_labels(book: zipfile.ZipFile, folder: str, items: dict[str, Any]) -
     labels: dict[str, str] = {}
     for item in items.values():
         href = unquote(item.get("href", ""))
-        member = posixpath.normpath(posixpath.join(folder, href))
+        member = _member(folder, item)
         if not ("nav" in item.get("properties", "").split() or href.endswith(".ncx")):
             continue
         contents = _xml(book, member) if member in book.NameToInfo else None
@@ -74,6 +74,10 @@ def _chapter_labels(book: zipfile.ZipFile, folder: str, items: dict[str, Any]) -
                 target = posixpath.normpath(posixpath.join(posixpath.dirname(href), target))
                 labels.setdefault(target, " ".join(label.split()))
     return labels
+
+
+def _member(folder: str, item: Any) -> str:
+    return posixpath.normpath(posixpath.join(folder, unquote(item.get("href", ""))))
 
 
 def _encrypted(book: zipfile.ZipFile) -> set[str]:

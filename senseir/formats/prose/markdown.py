@@ -33,7 +33,7 @@ _VOID = frozenset(("br", "hr", "img", "wbr"))
 _SWALLOWING = frozenset(
     ("script", "style", "template", "textarea", "title", "iframe", "xmp", "plaintext", "noembed", "noframes")
 )
-_HEADING = re.compile(r"<h([1-6])>(.*?)(?:\s*\{:? ?#([\w.:-]+) ?\})?</h\1>")
+_HEADING = re.compile(r"<h([1-6])>(.{0,2000}?)(?: ?\{:? ?#([\w.:-]+) ?\})?</h\1>")
 
 
 def read_markdown(file: InputFile, context: ReadContext) -> Iterator[Document]:

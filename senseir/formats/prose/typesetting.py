@@ -7,7 +7,7 @@ from statistics import median_high
 
 # PDFium joins a word that is broken over two lines, and leaves \x02 or \ufffe for the hyphen.
 _BREAK = r"(?:[\x02\ufffe]\n?|[-\u2010] ?\n)"
-_BROKEN_WORD = re.compile(rf"(?<!\w)(\w++(?:-\w++)*+){_BREAK}(\w++)")
+_BROKEN_WORD = re.compile(rf"(?<!\w)(?<!\w-)(\w++(?:-\w++)*+){_BREAK}(\w++)")
 _LEFT_OVER = re.compile(r"[\x02\ufffe]|\xad\n?")
 _WORD = re.compile(r"\w+(?:-\w+)?")
 _COMPOUND_STARTS = frozenset(

@@ -18,6 +18,9 @@ from senseir.formats.readers.tables import table_documents
 from senseir.formats.records.columns import known_names
 from senseir.formats.records.options import NotDocumentsError, ReadContext
 
+# It warns of each style and extension that it would lose on saving, and we never save.
+warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
+
 _ESCAPED_CHARACTER = re.compile(r"_x00([01][0-9A-F])_")  # how Excel writes a control character
 
 
@@ -26,8 +29,7 @@ def read_xlsx(file: InputFile, context: ReadContext) -> Iterator[Document]:
     # A cell that is a number has been written with a decimal point, whatever the workbook shows.
     context = replace(context, options=replace(context.options, decimal_comma=False))
     with open_package(file, "Excel workbook", streamed="xl/worksheets/") as stream:
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions that it does not load
-            workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+        workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
         with closing(workbook):
             sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
             refusals = []

@@ -45,6 +45,7 @@ class Hints:
     texts: tuple[str, ...] = ()  # the text of a record that has no column with a usual name for it
     is_guess: bool = False  # those hold no prose, so they remain fields too
     prose: frozenset[str] = frozenset()  # other columns to search
+    has_ids: bool = True  # so a record with neither an id nor a text is a stray one
     repeated: frozenset[str] = frozenset()  # named like keys, but two records share a value
 
 

@@ -49,7 +49,8 @@ def surveyed_document(
         layout = layout_of(tuple(record), options, hints)
     except RecordError as error:
         raise DataError.at(source, line, *error.args) from None
-    if not (layout.id or layout.title or layout.texts or any(map(is_prose, record.values()))):
+    is_bare = not (layout.id or layout.title or layout.texts or any(map(is_prose, record.values())))
+    if is_bare and (hints.has_ids or not record):
         fault = f"there is no id and no text among {columns_phrase(tuple(record))}"
         raise DataError.at(source, line, fault, 'Add a "text", or name its column with --text-column.')
     return laid_out(record, layout, source, line, default_id)

@@ -83,6 +83,7 @@ def survey(sample: Sequence[Mapping[str, Any]], options: ReadOptions) -> Survey:
             raise RecordError(f"there is no column {name!r}", f"Choose from {columns_phrase(names)}.")
     hints = Hints(repeated=frozenset(name for name in key_columns(names) if _repeats(name, sample)))
     layout = layout_of(names, options, hints)
+    hints = replace(hints, has_ids=layout.id is not None or len(sample) == 1)
     others = [name for name, stored in layout.fields if stored in (*layout.searched, *layout.unsearched)]
     prose = [name for name in others if any(map(is_prose, columns[name]))]
     remarks = [name for name, stored in layout.fields if stored in layout.searched]

@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import chain, islice
 from pkgutil import resolve_name
 
 from senseir.errors import DataError, MissingExtraError
@@ -27,6 +28,7 @@ __all__ = [
 Sources = FilePath | Iterable[FilePath]
 Reader = Callable[[InputFile, ReadContext], Iterator[Document]]
 
+_EVERYDAY_FORMATS = ("xlsx", "xml", "ris", "mbox")  # these lie in any folder, and may be no collection at all
 _ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar")
 
 # Imported when first needed: most builds read one format.
@@ -62,7 +64,7 @@ def read_documents(
     writes meanwhile are not read. A bad record raises DataError, unless the options skip such records.
     """
     files = list_files(sources, options, report)
-    return (document for file in files for document in read_file(file, options, report))
+    return chain.from_iterable(read_file(file, options, report) for file in files)
 
 
 def list_files(
@@ -85,7 +87,7 @@ def read_file(
     `take_bytes` gets the content of a small, plain file, which saves opening it again for its hash.
     """
     context = ReadContext(options or ReadOptions(), report or ReadReport(), file.id, file.folder is not None)
-    kind = None
+    kind, has_started = None, False
     try:
         if file.path.startswith((IR_DATASETS, WHOOSH)):
             yield from (read_whoosh if file.path.startswith(WHOOSH) else read_ir_dataset)(file.path, context)
@@ -95,13 +97,16 @@ def read_file(
                 take_bytes(opened.head)
             if opened.head or file.path != STANDARD_INPUT:
                 kind = context.options.format or _format_of(opened, context)
-                yield from _reader(kind)(opened, context)
+                documents = _reader(kind)(opened, context)
+                yield from islice(documents, 1)
+                has_started = True
+                yield from documents
             is_known = opened.encoding in (None, context.options.encoding, opened.declared)
             if not is_known and not str(opened.encoding).startswith("utf"):
                 context.report.guessed_encodings.append((file.name, str(opened.encoding)))
     except (DataError, MissingExtraError) as error:
         # A folder holds all sorts. Only a fault among a collection's records stops the build.
-        is_among_records = kind in RECORD_FORMATS
+        is_among_records = kind in RECORD_FORMATS and (has_started or kind not in _EVERYDAY_FORMATS)
         if context.in_folder and (not is_among_records or isinstance(error, NotDocumentsError | ImportError)):
             context.report.not_indexed.append((file.name, _reason(error, file.name, kind)))
         elif context.options.skip_bad and not isinstance(error, NotDocumentsError | ImportError):

@@ -5,6 +5,7 @@ import pytest
 
 from senseir.errors import DataError
 from senseir.formats.io import packages
+from senseir.formats.sources.reading import read_documents
 from tests.formats.samples import epub_of, pdf_of, zip_of
 
 
@@ -61,3 +62,11 @@ def test_random_damage_gives_documents_or_a_data_error(read, name):
         except DataError as error:
             refused += name in str(error)
     assert refused
+
+
+def test_a_damaged_workbook_or_xml_file_in_a_folder_is_reported_and_the_rest_is_read(save, report):
+    save("a.xlsx", "nonsense")
+    save("b.xml", "<all><row><text>cut")
+    folder = save("c.json", '[{"text": "mud"}, {"year": 1998}]').parent
+    assert [document.text for document in read_documents(folder, report=report)] == ["mud", ""]
+    assert len(report.not_indexed) == 2

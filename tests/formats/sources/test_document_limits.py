@@ -15,6 +15,8 @@ SHAPES = {
     "a.trec": "<DOC><DOCNO>1</DOCNO>{}</DOC>",
     "a.all": ".I 1\n.W\n{}",
     "a.html": "<p>{}</p>",
+    "a.xml": '<all><row id="1"><text>{}</text></row><row id="2"/></all>',
+    "a.ris": "TY  - JOUR\nAB  - {}\nER  -",
 }
 
 
@@ -28,7 +30,7 @@ def test_a_document_of_fifty_megabytes_is_read_whole(read, tmp_path, name):
 
 @pytest.mark.parametrize("name", SHAPES)
 def test_a_record_past_the_limit_is_refused(read, monkeypatch, name):
-    for module in ("io.files", "io.json_values", "io.tables", "readers.trec", "readers.smart"):
+    for module in ("io.files", "io.json_values", "io.tables", "readers.trec", "readers.smart", "io.elements"):
         monkeypatch.setattr(f"senseir.formats.{module}.MAX_RECORD_BYTES", 2**20)
     with pytest.raises(DataError, match="larger than the limit of 1 MiB"):
         read(name, SHAPES[name].format("a" * 2**21))
@@ -111,6 +113,47 @@ PIECES = {
     "a.html": [*TAGS, "<h1>", "<svg>", "</p>", "<meta charset=", "utf-16"],
     "a.md": ["---\n", "a: ", "title: ", "[", "&a ", "*a", '"\\ud800"', "# ", "? ", "`"],
     "a.all": [".I 1\n.W\n", ".I\n", ".I 2\n", ".A\n", ".X\n"],
+    "a.xml": [
+        *TAGS,
+        "<r>",
+        "<row id='1' text='a'/>",
+        "<item>",
+        "</item>",
+        "<rss>",
+        "<PubmedArticle>",
+        "<![",
+        "<!--",
+    ],
+    "a.ris": ["TY  - JOUR\n", "ER  -\n", "TI  - ", "ID  - ", "PY  - 1998", "PMID- "],
+    "a.mbox": [
+        *(
+            "From a 1:11\n",
+            "Subject: ",
+            "Message-ID: ",
+            "Date: ",
+            "From: ",
+            "=?",
+            "utf-8?b?",
+            "x?q?",
+            "?=",
+            "\n\n",
+        ),
+        *(
+            "Content-Type: multipart/mixed; boundary=b\n",
+            "--b\n",
+            "Content-Type: text/html; charset=",
+            "; name*=",
+        ),
+        *(
+            "Content-Type: message/rfc822\n",
+            "Content-Transfer-Encoding: quoted-printable\n",
+            "<",
+            '"',
+            "idna",
+        ),
+    ],
+    "a.rst": ["===\n", "::\n", "  ", ":a:`", ".. "],
+    "a.ipynb": [*JSON, '{"cells":[', '{"cell_type":"markdown","source":', "]}"],
     "a": [*JSON, *TABLE, *TAGS],
 }
 NOISE = [b"\n", b"\r", b" ", b"a", b"1", b"\0", b"\xff\xfe", b"\xc3\xa9", b"\xe9", b"\x1f\x8b", b"\x1f\x9d"]
