@@ -8,6 +8,7 @@ from senseir.errors import DamagedIndexError, DataError, SenseirError, StorageEr
 if TYPE_CHECKING:
     from senseir.index import Index
     from senseir.indexing.sync.files import Files
+    from senseir.search.fusion import fuse
     from senseir.senses.settings import PRESETS, SenseSettings
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "SenseirError",
     "StorageError",
     "UsageError",
+    "fuse",
 ]
 
 # Imported on first use, so that `senseir --help` loads neither numpy nor numba.
@@ -28,6 +30,7 @@ _MODULES = {
     "Index": "index",
     "PRESETS": "senses.settings",
     "SenseSettings": "senses.settings",
+    "fuse": "search.fusion",
 }
 
 
