@@ -103,6 +103,7 @@ def _inputs_table(scratch: Path, with_fields: Path) -> str:
         _input_row("Whole articles", inputs.articles(), scratch),
         _input_row("One document", inputs.one_large_document(), scratch),
         _input_row("100,000 small files", inputs.small_files(), scratch),
+        _input_row("1,000 passages among 31 million blank lines", inputs.blank_lines(), scratch),
         *(
             _input_row(f"{name}, 100,000 paragraphs", inputs.repeated_xquad(code), scratch, code)
             for name, code in (("German", "de"), ("Arabic", "ar"), ("Chinese", "zh"))

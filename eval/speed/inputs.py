@@ -55,6 +55,12 @@ def one_large_document() -> Path:
     return _made("large.txt", lambda path: path.write_text("\n\n".join(text)[:50_000_000], "utf-8"))
 
 
+def blank_lines() -> Path:
+    """1,000 passages, each followed by 31,000 blank lines."""
+    lines = (orjson.dumps(passage) + b"\n" * 31_001 for passage in passages(1_000))
+    return _made("blank.jsonl", lambda path: path.write_bytes(b"".join(lines)))
+
+
 def small_files() -> Path:
     def write(folder: Path) -> None:
         for number, passage in enumerate(passages(100_000)):

@@ -11,6 +11,8 @@ from senseir.errors import DataError
 from senseir.formats.io.files import too_large
 from senseir.limits import MAX_HTML_NESTING, MAX_RECORD_BYTES
 
+# Inside a sentence, these are still no part of the word beside them.
+_APART = frozenset(("br", "lb", "p", "para", "li", "xref", "fn", "note", "footnote"))
 _DEEPEST = 100  # elements below this depth leave their text to the one above, so that walks may recurse
 
 
@@ -45,7 +47,8 @@ class Element:
 
     def _text(self) -> str:
         separator = "" if self.own_text() else " "
-        return separator.join(one if isinstance(one, str) else one._text() for one in self.content)
+        text = separator.join(one if isinstance(one, str) else one._text() for one in self.content)
+        return f" {text} " if self.name in _APART else text
 
 
 def texts_of(elements: Iterable[Element]) -> list[str]:

@@ -95,7 +95,7 @@ class _WordFile:
             self._builder.add_heading(text, level, next((name for name in names if name != "_GoBack"), ""))
         elif not re.fullmatch(r"toc \d", style_name):
             self._end_code()
-            self._builder.add(text.strip())
+            self._builder.add(re.sub(" {2,}", " ", text).strip())
         for aside in asides:
             if aside.tag == f"{_W}rt":
                 self._builder.add(f"({_inline_text(aside, [])})", " ")

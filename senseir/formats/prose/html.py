@@ -137,6 +137,9 @@ class _Collector:
             self._anchor = anchor if is_better else self._anchor
         if role is not None:
             self._break(PARAGRAPH)
+        elif tag == "a" and "noteref" in attributes.get("epub:type", "") + attributes.get("role", ""):
+            role = _Role.SPACED
+            self._space()
         elif tag == "a":
             role, self._link_start = _Role.LINK, len(self._pieces)
             if self._after_link and not self._in_code:

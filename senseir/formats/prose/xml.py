@@ -3,9 +3,11 @@
 from senseir.formats.document import Document
 from senseir.formats.io.elements import Element
 from senseir.formats.io.files import InputFile, require_decoded
-from senseir.formats.prose.builder import TextBuilder
+from senseir.formats.prose.builder import CELL_SEPARATOR, LINE, PARAGRAPH, TextBuilder
 from senseir.formats.records.options import NotDocumentsError, ReadContext
 from senseir.formats.records.survey import is_prose
+
+_CODE = ("pre", "code", "programlisting", "screen", "preformat", "codeblock", "ab")
 
 
 def xml_document(root: Element, file: InputFile, context: ReadContext) -> Document:
@@ -24,8 +26,15 @@ def add_xml(builder: TextBuilder, parent: Element, level: int) -> None:
     if parent.own_text():
         builder.add(" ".join(parent.text().split()))
         return
+    anchor, previous = parent.attributes.get("id") or parent.attributes.get("xml:id", ""), ""
     for child in parent.children():
         if child.name in ("title", "head", "article-title") and child.own_text():
-            builder.add_heading(child.text(), max(level, 1), parent.attributes.get("id", ""))
+            builder.add_heading(child.text(), max(level, 1), anchor)
+        elif child.name in _CODE and "\n" in child.own_text():
+            builder.add_code("".join(one if isinstance(one, str) else one.text() for one in child.content))
+        elif child.name in ("row", "tr") and not child.own_text():
+            cells = (" ".join(cell.text().split()) for cell in child.children())
+            builder.add(CELL_SEPARATOR.join(cells).strip("| "), LINE if previous == child.name else PARAGRAPH)
         else:
             add_xml(builder, child, level + bool(child.children("title", "head")))
+        previous = child.name

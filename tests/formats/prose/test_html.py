@@ -16,6 +16,7 @@ import pytest
         ("<pre>if a:\n    <span>b</span>()\n\n    c</pre>", "if a:\n    b()\n\n    c"),
         ("<pre><div>if a:</div><div>  b</div></pre>", "if a:\n  b"),
         ("<html><body>a < b</body></html>c &starf;", "a < b\n\nc ★"),
+        ("banks<a epub:type=noteref>1</a>", "banks 1"),
         ("a<img alt='grey heron'>b", "a grey heron b"),
     ],
 )

@@ -102,3 +102,12 @@ def test_no_entity_is_loaded_or_expanded(read, save):
     entity = f'<!DOCTYPE r [<!ENTITY other SYSTEM "{save("other.txt", "wombat").as_uri()}">]>'
     content = entity + "<r><row><id>1</id><text>a &other;</text></row><row><id>2</id></row></r>"
     assert read("a.xml", content)[0][2] == "a &other;"
+
+
+def test_a_piece_of_writing_keeps_its_code_rows_and_words(read_one):
+    rows = "<row><entry>a</entry><entry>b</entry></row>" * 2
+    content = (
+        f"<para>banks<xref>1</xref></para><programlisting>if a:\n  b</programlisting><table>{rows}</table>"
+    )
+    document = read_one("a.xml", f"<chapter>{content}</chapter>")
+    assert document.text == "banks 1\n\nif a:\n  b\n\na | b\na | b"
