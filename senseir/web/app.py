@@ -8,14 +8,15 @@ from pathlib import Path
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
-from starlette.responses import FileResponse
+from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.staticfiles import StaticFiles
 
 from senseir.errors import DataError, StorageError, UsageError
 from senseir.index import Index
-from senseir.web import api
 from senseir.web.answers import Json, refusal
+from senseir.web.api import collection, searching, words
 from senseir.web.guards import guards
 from senseir.web.latest import LatestCommit
 from senseir.web.shortcut import with_quick_searches
@@ -28,6 +29,15 @@ _PAGES = ("/", "/word", "/document", "/compare", "/docs")  # all at one level, s
 
 async def _page(request: Request) -> FileResponse:
     return FileResponse(_STATIC / "index.html")
+
+
+async def _not_found(request: Request, error: HTTPException) -> Response:
+    """A program gets JSON, and a visitor a page, whose relative links must climb back to the root."""
+    path = request.url.path.removeprefix(request.scope.get("root_path", ""))
+    if path.startswith("/api/"):
+        return refusal(404, error.detail)
+    root = "../" * (path.count("/") - 1) or "./"
+    return HTMLResponse((_STATIC / "missing.html").read_text("utf-8").replace('"./', f'"{root}'), 404)
 
 
 async def _invalid(request: Request, error: RequestValidationError) -> Json:
@@ -60,6 +70,7 @@ def create_app(index: Index, hosts: Sequence[str] = LOOPBACK_NAMES) -> FastAPI:
         redoc_url=None,
         middleware=[*guards(hosts), Middleware(with_quick_searches)],
         exception_handlers={
+            404: _not_found,
             RequestValidationError: _invalid,
             UsageError: _refused,
             DataError: _refused,
@@ -68,7 +79,8 @@ def create_app(index: Index, hosts: Sequence[str] = LOOPBACK_NAMES) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.latest = LatestCommit(index)
-    app.include_router(api.router)
+    for module in (searching, words, collection):
+        app.include_router(module.router)
     for path in _PAGES:
         app.add_route(path, _page, include_in_schema=False)
     mimetypes.add_type(

@@ -1,52 +1,110 @@
-"""A stretch of a stored document, with its ambiguous words."""
+"""A stretch of a stored document, with its ambiguous words and the use that a link leads to."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from senseir.formats.document import Document, Outline
 from senseir.index import Index
 from senseir.lexicon.annotation import Tag
 from senseir.search.results.snippets import highlights
-from senseir.web.parameters import MAX_TEXT, Reading
+from senseir.web.ambiguity import ambiguity
+from senseir.web.api.parameters import MAX_TEXT, Excerpt
+from senseir.web.filters import days_of
 
 _TAGGED_WHOLE = 5 * MAX_TEXT  # a longer text is tagged an excerpt at a time, which keeps a request short
 _LONGEST_WORD = 100
+_LEAD = 0.2  # of an excerpt's length, kept before a use that lies deep in a long text
+_NOTABLE_SHARE, _FEWEST_NOTABLE = 0.05, 3
 
 
-def _end(text: str, start: int, length: int) -> int:
-    """Stop after a space, if there is one close by."""
-    end = start + length
+def _after_space(text: str, end: int, lowest: int) -> int:
+    """Move back to just after a space, if there is one close by."""
     if end >= len(text):
         return len(text)
-    places = range(end, max(end - _LONGEST_WORD, start), -1)
+    places = range(end, max(end - _LONGEST_WORD, lowest), -1)
     return next((place for place in places if text[place - 1].isspace()), end)
 
 
-def _tags(index: Index, document: dict[str, Any], start: int, end: int) -> list[Tag]:
-    if len(document["text"]) > _TAGGED_WHOLE:
-        return index.tag(document["text"][start:end], document["title"])
-    return [
-        tag if tag.in_title else replace(tag, start=tag.start - start, end=tag.end - start)
-        for tag in index.tag_document(document["id"])
-        if tag.in_title or (start <= tag.start and tag.end <= end)
-    ]
+def _bounds(text: str, asked: Excerpt, shown: int) -> tuple[int, int]:
+    """Return the start and end of the excerpt that was asked for, or else of one that has this offset."""
+    lead = int(_LEAD * asked.length)
+    if asked.offset is not None:
+        start = min(asked.offset, len(text))
+    else:
+        start = 0 if shown + lead <= asked.length else _after_space(text, shown - lead, 0)
+    return start, _after_space(text, start + asked.length, start)
 
 
-def excerpt(index: Index, document: dict[str, Any], asked: Reading) -> dict[str, Any]:
-    whole = document["text"]
-    start = min(asked.offset, len(whole))
-    end = _end(whole, start, asked.length)
-    text = whole[start:end]
-    terms = index.search(asked.q, 0, mode="word").report.shown
+def _moved(tag: Tag, by: int) -> Tag:
+    return tag if tag.in_title else replace(tag, start=tag.start + by, end=tag.end + by)
+
+
+def _sought(index: Index, tags: list[Tag], asked: Excerpt) -> Tag | None:
+    """Return the use at `at`. With `word`, return its first use from there on, or else any."""
+    at = asked.at or 0
+    if asked.word is None:
+        exact = (tag for tag in tags if tag.in_title == asked.in_title and tag.start <= at < tag.end)
+        return None if asked.at is None else next(exact, None)
+    term = index.reader.inventory.term
+    wanted = term(asked.word)
+    forms = {form for form in {tag.word for tag in tags} if term(form) == wanted}
+    uses = [tag for tag in tags if tag.word in forms and asked.sense in (None, tag.sense)]
+    return min(uses, key=lambda tag: (tag.in_title != asked.in_title, tag.start < at), default=None)
+
+
+def _notable(index: Index, tags: list[Tag]) -> set[Tag]:
+    """Return the first use of each of the most ambiguous words. Marking all would mark half of a text."""
+    reader = index.reader
+    ids = {form: reader.inventory.word_id(form) for form in {tag.word for tag in tags if tag.ambiguous}}
+    first = {ids[tag.word]: tag for tag in reversed(tags) if tag.ambiguous}
+    scores = Counter({word: ambiguity(reader, word) for word in first})
+    count = max(int(_NOTABLE_SHARE * len(tags)), _FEWEST_NOTABLE)
+    return {first[word] for word, _ in scores.most_common(count)}
+
+
+def _tags(index: Index, document: Document, asked: Excerpt) -> list[Tag]:
+    if len(document.text) <= _TAGGED_WHOLE:
+        return index.tag_document(document.id)
+    start, end = _bounds(document.text, asked, asked.at or 0)
+    return [_moved(tag, start) for tag in index.tag(document.text[start:end], document.title)]
+
+
+def excerpt(index: Index, document: Document, asked: Excerpt) -> dict[str, Any]:
+    tags = _tags(index, document, asked) if asked.tags else []
+    sought = _sought(index, tags, asked)
+    shown = (asked.at or 0) if sought is None else 0 if sought.in_title else sought.start
+    start, end = _bounds(
+        document.text, asked, shown if len(document.text) <= _TAGGED_WHOLE else asked.at or 0
+    )
+    text, outline = document.text[start:end], document.outline or Outline()
+
+    def within(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+        return [(max(a, start) - start, min(b, end) - start) for a, b in spans if a < end and b > start]
+
+    headings = (s for s in outline.sections if document.text.startswith(s.heading, s.start))
     answer = {
-        "id": document["id"],
-        "title": document["title"],
+        "id": document.id,
+        "title": document.title,
         "text": text,
-        "fields": {name: value for name, value in document.items() if name not in ("id", "title", "text")},
+        "fields": document.fields or {},
+        "days": days_of(document.fields or {}),
         "offset": start,
-        "next_offset": end if end < len(whole) else None,
-        "length": len(whole),
-        "highlights": highlights(index.snapshot.analyzer, text, terms),
+        "next_offset": end if end < len(document.text) else None,
+        "length": len(document.text),
+        "highlights": highlights(
+            index.snapshot.analyzer, text, index.search(asked.q, 0, mode="word").report.shown
+        ),
+        "headings": within((section.start, section.start + len(section.heading)) for section in headings),
+        "code": within(outline.blocks),
     }
     if asked.tags:
-        answer["tags"] = [tag for tag in _tags(index, document, start, end) if tag.ambiguous]
+        tags = [tag for tag in tags if tag.in_title or (start <= tag.start and tag.end <= end)]
+        notable = _notable(index, tags)
+        answer["tags"] = [
+            vars(_moved(tag, -start)) | {"notable": tag in notable, "sought": tag is sought}
+            for tag in tags
+            if tag.ambiguous or tag is sought
+        ]
     return answer

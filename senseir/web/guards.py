@@ -8,7 +8,7 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from senseir.web.answers import refusal
-from senseir.web.parameters import MAX_ADDRESS_BYTES, MAX_BODY_BYTES
+from senseir.web.api.parameters import MAX_ADDRESS_BYTES, MAX_BODY_BYTES
 
 _HEADERS = {
     # With no trusted types, the browser refuses to parse any string as markup, even for our own scripts.

@@ -16,9 +16,9 @@ from uvicorn.supervisors import Multiprocess
 from senseir.errors import UsageError
 from senseir.index import Index
 from senseir.web.ambiguity import ambiguous_words
+from senseir.web.api.parameters import MAX_ADDRESS_BYTES, Choices
 from senseir.web.app import LOOPBACK_NAMES, create_app
 from senseir.web.choices import sense_choices
-from senseir.web.parameters import MAX_ADDRESS_BYTES
 
 _SECONDS_TO_FINISH = 3  # for requests under way at Ctrl+C
 _SECONDS_TO_ANSWER = 120  # before a worker counts as hung; on a first run it is compiling
@@ -81,7 +81,7 @@ def _warm_up(index: Index) -> None:
     for query in (word, f'"{word} {word}" {word}* {word}qzx'):
         index.search(query, diversify=True).to_json(explain=True)
     index.search(word, mode="expanded")
-    sense_choices(index, word, None, {})
+    sense_choices(index, Choices.model_validate({"q": word}))
 
 
 def _worker_app(path: Path, hosts: Sequence[str]) -> FastAPI:

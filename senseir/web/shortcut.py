@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from senseir.errors import SenseirError
 from senseir.web.answers import Json
-from senseir.web.parameters import Search
+from senseir.web.api.parameters import Search
 
 # The event loop answers nobody else meanwhile, so whatever may take long goes the ordinary way.
 _QUICK_PARAMETERS = {"q", "k", "offset", "mode"}
@@ -28,7 +28,11 @@ def _quick_answer(scope: Scope) -> dict[str, Any] | None:
         return None
     try:
         asked = Search.model_validate(given)
-        return asked.answer(scope["app"].state.latest()) if asked.k + asked.offset <= _DEEPEST else None
+        return (
+            asked.results(scope["app"].state.latest()).to_json()
+            if asked.k + asked.offset <= _DEEPEST
+            else None
+        )
     except (ValidationError, SenseirError):
         return None  # the ordinary way meets the same error, and puts it into words
 

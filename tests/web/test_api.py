@@ -8,10 +8,14 @@ import pytest
 from click.testing import CliRunner
 
 from senseir.cli import command
-from senseir.web import api, excerpts, shortcut
+from senseir.web import excerpts, shortcut
+from senseir.web.api import collection, searching, words
 from tests.corpora import TINY, ambiguous_documents
 
+ROUTES = [route for module in (searching, words, collection) for route in module.router.routes]
 CALLS = {
+    "/api/filter": {"filter": "topic=b"},
+    "/api/fields": {},
     "/api/search": {"q": "crane wetland", "explain": True, "mode": "expanded"},
     "/api/choices": {"q": "crane"},
     "/api/facets": {"q": "crane", "field": "year"},
@@ -49,7 +53,7 @@ def test_search_returns_what_the_command_prints(ask, crane_index, parameters, ar
     assert ask("search", **parameters) == json.loads(printed.stdout)
 
 
-@pytest.mark.parametrize("route", [r for r in api.router.routes if r.response_model], ids=lambda r: r.path)
+@pytest.mark.parametrize("route", [r for r in ROUTES if r.response_model], ids=lambda r: r.path)
 def test_answers_have_exactly_the_shapes_that_openapi_describes(client, route):
     if route.path == "/api/tag":
         response = client.post(route.path, json={"text": "The crane nests."})
@@ -79,6 +83,22 @@ def test_a_facet_is_narrowed_by_every_filter_but_its_own(ask):
     topics, years = ask("facets", q="crane", field=["topic", "year"], filter="topic=bird")["facets"]
     assert dict(topics["values"]) == Counter(d["topic"] for d in matches)
     assert dict(years["values"]) == Counter(d["year"] for d in matches if d["topic"] == "bird")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"q": "crane hoist", "mode": "sense"},
+        {"q": "crane hoist", "mode": "expanded", "filter": ["year!=1993", "year>1991", "topic=bird"]},
+        {"q": "crane -nest", "plain": True, "filter": ["year=1992..1995"]},
+        {"like": "bird-1"},
+    ],
+)
+def test_a_facets_count_is_the_total_under_its_filter(ask, settings):
+    for facet in ask("facets", field=["topic", "year"], **settings)["facets"]:
+        kept = [text for text in settings.get("filter", []) if text not in facet["replaced"]]
+        totals = [ask("search", **settings | {"filter": [*kept, own]})["total"] for own in facet["filters"]]
+        assert [count for _, count in facet["values"]] == totals != []
 
 
 def test_shares_keep_the_largest_values_in_their_order(ask):
@@ -144,14 +164,13 @@ def test_an_index_without_senses_answers_all_that_the_page_asks(build, client_of
     assert client.get("/api/choices?q=bank").json()["senses"] == []
     assert client.get("/api/ambiguous").json() == {"words": []}
     assert client.get("/api/map?word=bank").json() == {"points": []}
-    assert client.get("/api/concordance?word=bank").json() == {"lines": []}
+    assert client.get("/api/concordance?word=bank").json() == {"lines": [], "total": 0}
     assert client.get("/api/facets?q=bank&field=title").status_code == 200
 
 
 def test_a_fields_own_filter_does_not_narrow_its_counts_in_any_spelling(ask):
-    assert ask("facets", q="crane", field="topic", filter="Topic=bird") == ask(
-        "facets", q="crane", field="topic"
-    )
+    [narrowed] = ask("facets", q="crane", field="topic", filter="Topic=bird")["facets"]
+    assert narrowed["values"] == ask("facets", q="crane", field="topic")["facets"][0]["values"]
 
 
 @pytest.mark.parametrize(("body", "kind"), [('{"text": "crane"}', "text/plain"), ("{", "application/json")])

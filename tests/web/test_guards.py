@@ -5,7 +5,7 @@ import pytest
 
 import senseir.web
 from senseir.errors import UsageError
-from senseir.web.parameters import MAX_ADDRESS_BYTES, MAX_BODY_BYTES, MAX_TEXT
+from senseir.web.api.parameters import MAX_ADDRESS_BYTES, MAX_BODY_BYTES, MAX_TEXT
 from senseir.web.server import accepted_hosts
 
 
@@ -114,6 +114,6 @@ def test_every_response_forbids_inline_and_foreign_content(client, path):
 
 
 def test_the_page_names_no_outside_address():
-    files = Path(senseir.web.__file__).with_name("static").iterdir()
+    files = Path(senseir.web.__file__).with_name("static").rglob("*.*")
     named = {url for file in files for url in re.findall(r"https?://[\w./]+", file.read_text("utf-8"))}
     assert named == {"http://www.w3.org/2000/svg"}  # a namespace, which is never fetched

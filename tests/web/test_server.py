@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from eval.speed.serving import crowd, serving
 from senseir.cli import command
-from senseir.web.parameters import MAX_ADDRESS_BYTES
+from senseir.web.api.parameters import MAX_ADDRESS_BYTES
 from tests.corpora import TINY
 
 

@@ -1,78 +1,122 @@
-// One document, in which each ambiguous word can be asked for its sense.
+// One document, opened at a use or a passage. Each ambiguous word can be asked for its sense.
 
-import { address, changed, current, get, wholeNumber } from "./addresses.js";
-import { asText, fill, h, later, marked, number, percent } from "./dom.js";
-import { badge, coloured, named, senseSearch, wordPage } from "./senses.js";
+import { moreLike } from "./search/hits.js";
+import { changed, current, wholeNumber } from "./shared/addresses.js";
+import { get } from "./shared/api.js";
+import { backLink, group } from "./shared/controls.js";
+import { fill, h, later, marked } from "./shared/dom.js";
+import { fieldTexts, number, percent } from "./shared/format.js";
+import { badge, coloured, named, senseSearch, wordPage } from "./shared/senses.js";
 
 const LENGTH = 20000; // characters at once
-const LEAD = 1000; // shown before a word that lies deep in a long text
 
-async function describe({ word, sense: used }, signal) {
-  const { senses } = await get("api/senses", { word, examples: 0 }, signal);
+async function describe(tag, signal) {
+  const { senses, note } = await get("api/senses", { word: tag.word, examples: 0 }, signal);
   return [
-    h("header.bar", {}, h("h2", { dir: "auto" }, word), h("span.links", {}, h("a", { href: wordPage(word) }, "Explore this word"))),
+    h("header.bar", {}, h("h2", { dir: "auto" }, tag.word),
+      h("span.links", {}, senses.length > 0 && h("a", { href: wordPage(tag.word) }, "Explore this word"))),
+    note && h("p.note", {}, note),
     h("ul", {}, senses.map((sense) => h("li", {},
-      h("a", { href: senseSearch(word, sense.number), "aria-current": sense.number === used && "true", title: "Search this sense", ...coloured(sense.number) },
-        badge(sense.number), h("span", {}, named(sense), sense.number === used && h("span.flag", {}, "here")), h("span.count", {}, percent(sense.share)))))),
+      h("a", { href: senseSearch(tag.word, sense.number), "aria-current": sense.number === tag.sense && "true", title: "Search this sense", ...coloured(sense.number) },
+        badge(sense.number), h("span", {}, named(sense), sense.number === tag.sense && h("span.flag", {}, "here")), h("span.count", {}, percent(sense.share)))))),
   ];
 }
 
-/** The words share one stop for the Tab key, and the arrow keys move among them. */
-function wordButtons(panel, signal) {
-  const buttons = [];
+/** The panel that tells the chosen word's senses, and a function that makes a word its button. */
+function sensePanel(hint, signal) {
+  const panel = h("aside.meaning", { "aria-live": "polite", onkeydown: ({ key }) => key === "Escape" && close() });
   let selected;
+
+  function close() {
+    if (panel.contains(document.activeElement)) selected.focus({ preventScroll: true });
+    selected?.removeAttribute("aria-current");
+    selected = null;
+    fill(panel, h("p.quiet", {}, hint)).classList.remove("open");
+  }
 
   function select(button, tag) {
     if (button === selected) return;
-    for (const other of [buttons[0], selected]) other?.setAttribute("tabindex", -1);
     selected?.removeAttribute("aria-current");
     (selected = button).setAttribute("aria-current", "true");
-    button.setAttribute("tabindex", 0);
-    fill(panel, later(h("div"), describe(tag, signal))).classList.add("open");
+    fill(panel, h("button.close", { type: "button", "aria-label": "Close", onclick: close }, "×"), later(h("div"), describe(tag, signal)));
+    panel.classList.add("open");
   }
 
-  return (piece, tag) => {
-    const place = buttons.length;
-    const button = h("span.word", {
-      role: "button", tabindex: place ? -1 : 0, "data-start": !tag.in_title && tag.start, ...coloured(tag.sense),
-      onfocus: () => select(button, tag),
-      onkeydown: ({ key }) => buttons[place + { ArrowRight: 1, ArrowLeft: -1 }[key]]?.focus(),
-    }, piece);
-    buttons.push(button);
-    return button;
-  };
+  close();
+  const wordButton = (piece, tag) => h(`span.word${tag.notable ? ".notable" : ""}${tag.sought ? ".sought" : ""}`, {
+    role: "button", ...coloured(tag.sense),
+    onfocus: ({ target }) => select(target, tag),
+    onclick: ({ target }) => select(target, tag),
+    onkeydown: ({ key, target }) => (key === "Escape" ? close() : key === "Enter" && select(target, tag)),
+  }, piece);
+  return { panel, wordButton };
 }
 
-function markedUp(text, tags, highlights, button) {
-  const matches = new Set(highlights.map(([start]) => start));
-  const spans = [...tags.map((tag) => [tag.start, tag.end, tag]), ...highlights].sort((a, b) => a[0] - b[0]);
+/** `first` is the offset at which this piece of the text starts. */
+function markedUp(text, first, tags, highlights, wordButton) {
+  const size = Array.from(text).length;
+  const spans = [...tags.map((tag) => [tag.start, tag.end, tag]), ...highlights]
+    .map(([start, end, tag]) => [start - first, end - first, tag])
+    .filter(([start]) => start >= 0 && start < size).sort((a, b) => a[0] - b[0]);
   return marked(text, spans, (piece, [start, , tag]) => {
-    const shown = tag ? button(piece, tag) : piece;
-    return matches.has(start) ? h(tag ? "mark.use" : "mark", tag && coloured(tag.sense), shown) : shown;
+    const shown = tag ? wordButton(piece, tag) : piece;
+    const isMatch = highlights.some(([low, high]) => low <= first + start && first + start < high);
+    return isMatch ? h(tag ? "mark.use" : "mark", tag && coloured(tag.sense), shown) : shown;
   });
 }
 
+/** Cut the text wherever one of the [start, end, class] regions begins or ends. */
+function body({ text, tags, highlights }, regions, wordButton) {
+  const characters = Array.from(text);
+  const edges = regions.flatMap(([start, end]) => [start, end]).filter((edge) => edge > 0 && edge < characters.length);
+  const cuts = [...new Set([0, ...edges, characters.length])].sort((a, b) => a - b);
+  const inText = tags.filter((tag) => !tag.in_title);
+  return cuts.slice(0, -1).map((cut, place) => {
+    const classes = regions.filter(([start, end]) => start <= cut && cut < end).map(([, , name]) => name);
+    return h(["span", ...classes].join("."), classes.includes("heading") ? { role: "heading", "aria-level": 2 } : {},
+      markedUp(characters.slice(cut, cuts[place + 1]).join(""), cut, inText, highlights, wordButton));
+  });
+}
+
+function partLinks({ offset, next_offset: next, length }) {
+  const part = (start, label) => h("a.button", { href: changed({ offset: start }) }, label);
+  return (offset > 0 || next) && h("nav.pager", { "aria-label": "Parts" },
+    offset > 0 ? part(Math.max(offset - LENGTH, 0), "Previous") : h("span"),
+    h("span.quiet", {}, `Characters ${number(offset + 1)} to ${number(next ?? length)} of ${number(length)}`),
+    next ? part(next, "Next") : h("span"));
+}
+
 export async function documentView({ signal }) {
-  const at = current().has("at") ? wholeNumber("at", 0) : null;
-  const offset = at > LENGTH - LEAD ? at - LEAD : wholeNumber("offset", 0);
-  const found = await get("api/document", { id: current().get("id") ?? "", q: current().get("q"), offset, length: LENGTH, tags: true }, signal);
-  const { id, title, text, tags, fields, next_offset: next } = found;
-  const panel = h("aside.meaning", { "aria-live": "polite" },
-    h("p.quiet", {}, tags.length ? "Underlined words have several senses in this collection. Choose one to see how it is used here." : "No word here has several senses in this collection."));
-  const button = wordButtons(panel, signal);
-  const part = (start, label) => h("a.button", { href: changed({ offset: start || null, at: null }) }, label);
-  const article = h("article", {},
-    h("h1", { dir: "auto" }, title ? markedUp(title, tags.filter((tag) => tag.in_title), [], button) : id),
-    h("p.facts", {}, h("bdi", {}, id), h("span.links", {}, h("a", { href: address("./", { like: id }) }, "More like this"))),
-    h("div.text", { dir: "auto" }, found.offset > 0 && "… ", markedUp(text, tags.filter((tag) => !tag.in_title), found.highlights, button)),
-    (found.offset > 0 || next) && h("nav.pager", { "aria-label": "Parts" },
-      found.offset > 0 ? part(Math.max(found.offset - LENGTH, 0), "Previous") : h("span"),
-      h("span.quiet", {}, `Characters ${number(found.offset + 1)} to ${number(next ?? found.length)} of ${number(found.length)}`),
-      next ? part(next, "Next") : h("span")),
-    h("dl.fields", {}, Object.entries(fields).map(([name, value]) => [h("dt", {}, name), h("dd", { dir: "auto" }, asText(value))])));
+  const state = current();
+  const asked = Object.fromEntries(["q", "offset", "at", "in_title", "word", "sense"].map((name) => [name, state.get(name)]));
+  const found = await get("api/document", { id: state.get("id") ?? "", ...asked, length: LENGTH, tags: true }, signal);
+  const { id, title, tags, offset } = found;
+  const { panel, wordButton } = sensePanel(tags.length
+    ? "The most ambiguous words are underlined. Choose one to see its sense here."
+    : "No word here has several senses in this collection.", signal);
+  const regions = [
+    ...found.headings.map((span) => [...span, "heading"]),
+    ...found.code.map((span) => [...span, "code"]),
+    ...(state.has("to") && !asked.in_title ? [[wholeNumber("at", 0) - offset, wholeNumber("to", 0) - offset, "passage"]] : []),
+  ];
+  const reading = group(h("div", {},
+    h("h1", { dir: "auto" }, title ? markedUp(title, 0, tags.filter((tag) => tag.in_title), [], wordButton) : id),
+    h("div.text", { dir: "auto" }, offset > 0 && "… ", body(found, regions, wordButton))), ".sought");
+  function reveal() {
+    const sought = reading.querySelector(".sought");
+    sought?.focus({ preventScroll: true });
+    const target = sought ?? reading.querySelector(".passage mark") ?? reading.querySelector(".passage") ?? (!asked.offset && reading.querySelector("mark"));
+    if (target) scrollBy(0, Math.max(target.getBoundingClientRect().top - innerHeight * 0.4, 0));
+  }
   return {
     title: title || id,
-    content: h("div.reading", {}, article, panel),
-    shown: () => (at === null ? article.querySelector("mark .word") : article.querySelector(`[data-start="${at - found.offset}"]`))?.focus({ preventScroll: at === null }),
+    shown: reveal,
+    content: h("div.reading", {},
+      h("article", {},
+        h("p.bar", {}, backLink(), h("span.links", {}, moreLike(id))),
+        reading,
+        partLinks(found),
+        h("dl.fields", {}, [["id", id], ...fieldTexts(found)].map(([name, text]) => [h("dt", {}, name), h("dd", { dir: "auto" }, text)]))),
+      panel),
   };
 }

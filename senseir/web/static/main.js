@@ -1,69 +1,79 @@
 // Shows the view that the address names. All state is in the address.
 
-import { address, changed, current, currentPath, get, go } from "./addresses.js";
-import { compareView } from "./compare.js";
-import { offerCompletions } from "./completion.js";
 import { documentView } from "./document.js";
-import { counted, fill, h, problem } from "./dom.js";
-import { activeFilters } from "./filters.js";
-import { homeView } from "./home.js";
 import { referenceView } from "./reference.js";
-import { searchView } from "./search.js";
-import { wordView } from "./word.js";
+import { searchBox } from "./search/box.js";
+import { compareView } from "./search/compare.js";
+import { homeView } from "./search/home.js";
+import { resultsView } from "./search/results.js";
+import { current, currentPath, go } from "./shared/addresses.js";
+import { getInfo } from "./shared/api.js";
+import { fill, laterDone, problem } from "./shared/dom.js";
+import { counted } from "./shared/format.js";
+import { notePlace } from "./shared/place.js";
+import { wordView } from "./words/word.js";
 
-// A view returns {title, content, status, shown}. `shown` runs once the content is in the page.
-const VIEWS = { "./": searchView, word: wordView, document: documentView, compare: compareView, docs: referenceView };
+// A view takes {info, signal} and returns {title, content, status, shown}. `shown` runs once the content is in the page.
+const VIEWS = { "./": resultsView, compare: compareView, word: wordView, document: documentView, docs: referenceView };
+const PATIENCE = 100; // milliseconds for which a new view waits for its slower parts
 
 const [view, box, status, collection] = ["view", "query", "status", "collection"].map((id) => document.getElementById(id));
 let loading = new AbortController();
-let shownAddress;
+let shownPath, shownAddress;
 
 async function load(makeView, signal) {
-  const info = get("api/info", {}, signal);
   try {
-    const [{ name, documents }, page] = await Promise.all([info, makeView({ signal, info })]);
-    fill(collection, `${name} · ${counted(documents, "document")}`);
-    return page;
+    const info = await getInfo(signal);
+    fill(collection, `${info.name} · ${counted(info.documents, "document")}`);
+    return await makeView({ info, signal });
   } catch (error) {
-    return { title: "Error", content: [problem(error), h("p.active", {}, activeFilters())] };
+    return { title: "Error", content: problem(error) };
   }
 }
 
-async function show(scrollTop) {
+/** `scrollTop` is given when the visitor comes back to a view, and `isTyping` while the box must be left alone. */
+async function show({ scrollTop, isTyping } = {}) {
   loading.abort();
   const { signal } = (loading = new AbortController());
-  const isHome = currentPath() === "./" && !current().get("q")?.trim() && !current().has("like");
-  const focused = view.contains(document.activeElement) ? document.activeElement : null;
+  const path = currentPath();
+  const isHome = path === "./" && !location.search;
+  const hadFocus = view.contains(document.activeElement);
+  const place = path === shownPath && notePlace(view);
   shownAddress = location.pathname + location.search;
-  box.value = current().get("q") ?? "";
+  if (!isTyping) box.value = current().get("q") ?? "";
   view.setAttribute("aria-busy", "true");
-  const page = await load(isHome ? homeView : VIEWS[currentPath()], signal);
+  const page = await load(isHome ? homeView : VIEWS[path], signal);
+  const needsWholeHeight = place.isHeld || scrollTop > 0;
+  await Promise.race([laterDone(), new Promise((resolve) => needsWholeHeight || setTimeout(resolve, PATIENCE))]);
   if (signal.aborted) return;
 
+  [shownPath, shownAddress] = [path, location.pathname + location.search];
   document.body.classList.toggle("home", isHome);
   document.title = page.title ? `${page.title} · senseir` : "senseir";
   fill(view, page.content).removeAttribute("aria-busy");
   fill(status, page.status ?? page.title);
-  // A control with a key adjusts the view that it is in, so it keeps the focus, and the page stays put.
-  const twin = [...view.querySelectorAll("[data-key]")].find(({ dataset }) => dataset.key === focused?.dataset.key);
-  (twin ?? (isHome ? box : focused && view))?.focus({ preventScroll: true });
-  if (!twin) scrollTo(0, 0);
+  if (!(place && place.restore())) {
+    if (isHome || hadFocus) (isHome ? box : view).focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
   page.shown?.();
   if (scrollTop !== undefined) scrollTo(0, scrollTop);
 }
 
-addEventListener("go", ({ detail: href }) => {
+history.scrollRestoration = "manual";
+
+addEventListener("go", ({ detail: { href, replace, isTyping } }) => {
   history.replaceState({ scrollTop: scrollY }, "");
-  if (new URL(href, location).href !== location.href) history.pushState(null, "", href);
-  show();
+  if (new URL(href, location).href !== location.href) history[replace ? "replaceState" : "pushState"](null, "", href);
+  show({ isTyping });
 });
 
 addEventListener("popstate", ({ state }) => {
-  if (location.pathname + location.search !== shownAddress) show(state?.scrollTop);
+  if (location.pathname + location.search !== shownAddress) show({ scrollTop: state?.scrollTop });
 });
 
 addEventListener("click", (event) => {
-  const link = event.target.closest("a");
+  const link = event.target.closest("a[href]");
   if (!link || event.button || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
   if (Object.hasOwn(VIEWS, link.getAttribute("href").split("?")[0])) {
     event.preventDefault();
@@ -72,20 +82,5 @@ addEventListener("click", (event) => {
   }
 });
 
-addEventListener("keydown", (event) => {
-  if (event.key === "/" && !event.target.matches("input, select")) {
-    event.preventDefault();
-    box.focus();
-    box.select();
-  }
-});
-
-box.form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  const q = box.value.trim();
-  const keepsSettings = q && ["./", "compare"].includes(currentPath());
-  go(keepsSettings ? changed({ q, page: null, word: null, like: null }) : address("./", { q: q || null }));
-});
-
-offerCompletions(box, document.getElementById("completions"));
+searchBox(box);
 show();

@@ -1,16 +1,28 @@
 // The row of senses above the results.
 
-import { changed } from "./addresses.js";
-import { h, number, percent, tabs } from "./dom.js";
-import { badge, coloured, named, phrasesOf, quoted, wordPage } from "./senses.js";
+import { changed, current } from "../shared/addresses.js";
+import { get } from "../shared/api.js";
+import { group, tabs } from "../shared/controls.js";
+import { h } from "../shared/dom.js";
+import { number, percent } from "../shared/format.js";
+import { badge, coloured, named, phrasesOf, quoted, wordPage } from "../shared/senses.js";
 
 const LEAD = 34; // characters before the word, so that it shows in a narrow card
 
+export function getChoices(search, signal) {
+  return get("api/choices", { ...search, word: current().get("word"), plus: current().getAll("plus") }, signal);
+}
+
+/** `plus` lists the words whose "+" came with a pin and was not typed, so that it can go with the pin again. */
+function choose({ word, unpinned, adds_plus }, sense) {
+  const others = current().getAll("plus").filter((other) => other !== word);
+  return changed({ q: sense?.query ?? unpinned, word, plus: sense && adds_plus ? [...others, word] : others, page: null });
+}
+
 function card(sense, choices, inferred, largest) {
-  const { word, unpinned } = choices;
   const isLikely = inferred?.sense === sense.number && !choices.senses.some(({ pinned }) => pinned);
   return h("li", {}, h(`a.choice${isLikely ? ".likely" : ""}${sense.count ? "" : ".empty"}`, {
-    href: changed({ q: sense.pinned ? unpinned : sense.query, word, page: null }),
+    href: choose(choices, sense.pinned ? null : sense),
     title: sense.pinned ? "Show all senses again" : "Keep only this sense",
     "aria-current": sense.pinned && "true",
     "data-key": `sense-${sense.number}`,
@@ -19,7 +31,7 @@ function card(sense, choices, inferred, largest) {
   h("span.choice-head", {}, badge(sense.number),
     sense.pinned && h("span.flag", {}, "only this"),
     isLikely && h("span.flag", {}, `${percent(inferred.weight)} likely`),
-    h("span.count", {}, number(sense.count), h("span.unseen", {}, " documents"))),
+    h("span.count", {}, number(sense.count), h("span.unseen", {}, " results"))),
   h("strong", { dir: "auto" }, named(sense)),
   phrasesOf(sense, 2),
   sense.example && h("span.example", { dir: "auto" }, quoted(sense.example, LEAD)),
@@ -33,7 +45,7 @@ export function revealChoice() {
 }
 
 export function senseRow(choices, results) {
-  const { word, words, senses, unpinned } = choices;
+  const { word, words, senses } = choices;
   if (!senses.length) return null;
   const inferred = results.senses.find((sense) => sense.word === word);
   const largest = Math.max(1, ...senses.map(({ count }) => count));
@@ -43,8 +55,8 @@ export function senseRow(choices, results) {
       h("h2", {}, "Which ", h("em", {}, word), "?"),
       words.length > 1 && tabs("Ambiguous words", words.map((text) =>
         ({ text, href: changed({ word: text }), current: text === word }))),
-      h("span.links", {},
-        isPinned && h("a", { href: changed({ q: unpinned, page: null }) }, "All senses"),
-        h("a", { href: wordPage(word) }, "Explore", h("span.wide", {}, " this word")))),
-    h("ul", {}, senses.map((sense) => card(sense, choices, inferred, largest))));
+      group(h("span.links", {},
+        isPinned && h("a", { href: choose(choices, null) }, "All senses"),
+        h("a", { href: wordPage(word) }, "Explore", h("span.wide", {}, " this word"))))),
+    group(h("ul", {}, senses.map((sense) => card(sense, choices, inferred, largest)))));
 }

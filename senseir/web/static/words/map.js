@@ -1,8 +1,8 @@
-// A word's contexts as points. Pointing at one, or reaching it with the arrow keys, shows its sentence.
+// A word's contexts as points. Pointing at one shows its sentence, and a click holds it there.
 
-import { go } from "./addresses.js";
-import { fill, h, svg } from "./dom.js";
-import { badge, coloured, named, placeOf, quoted } from "./senses.js";
+import { go } from "../shared/addresses.js";
+import { fill, h, svg } from "../shared/dom.js";
+import { coloured, placeOf, quoted, senseTag } from "../shared/senses.js";
 
 const [WIDTH, HEIGHT, MARGIN] = [480, 400, 16];
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -22,43 +22,52 @@ export function contextMap(points, senses, chosen) {
   const lit = dots.some(({ isLit }) => isLit) ? dots.filter(({ isLit }) => isLit) : dots;
   const ring = svg("circle", { class: "ring", r: 9 });
   const caption = h("figcaption", { "aria-live": "polite" });
-  let picked;
+  let picked, isHeld;
 
-  function pick(dot) {
+  function pick(dot, holds) {
+    ring.classList.toggle("held", (isHeld = holds));
     if (dot === picked) return;
     const { line } = (picked = dot);
     ring.setAttribute("transform", `translate(${dot.x} ${dot.y})`);
     fill(caption, h("p.example", { dir: "auto" }, quoted(line)),
-      h("p.facts", {}, h("span.sense", {}, badge(line.sense), named(senses.find(({ number }) => number === line.sense) ?? {})),
-        h("a", { href: placeOf(line) }, line.title || line.id)));
+      h("p.facts", {}, senseTag(senses.find(({ number }) => number === line.sense) ?? line), h("a", { href: placeOf(line) }, line.title || line.id)));
+  }
+
+  function dotAt({ clientX, clientY }) {
+    const at = new DOMPoint(clientX, clientY).matrixTransform(plane.getScreenCTM().inverse());
+    const distance = ({ x, y }) => Math.hypot(x - at.x, y - at.y);
+    const nearest = least(lit, distance);
+    return distance(nearest) < MARGIN ? nearest : null;
   }
 
   function point(event) {
-    const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(plane.getScreenCTM().inverse());
-    const distance = ({ x, y }) => Math.hypot(x - at.x, y - at.y);
-    const nearest = least(lit, distance);
-    const isNear = distance(nearest) < MARGIN;
-    if (isNear) pick(nearest);
-    return isNear;
+    if (!isHeld) pick(dotAt(event) ?? picked, false);
+  }
+
+  function click(event) {
+    const dot = dotAt(event);
+    if (isHeld && dot === picked) go(placeOf(dot.line));
+    else pick(dot ?? picked, dot !== null);
   }
 
   function step(event) {
     if (event.key === "Enter") return go(placeOf(picked.line));
+    if (event.key === "Escape") return pick(picked, false);
     if (!DIRECTIONS[event.key]) return;
     event.preventDefault();
     const [right, down] = DIRECTIONS[event.key];
     const ahead = ({ x, y }) => (x - picked.x) * right + (y - picked.y) * down;
     const aside = ({ x, y }) => Math.abs((x - picked.x) * down - (y - picked.y) * right);
     const candidates = lit.filter((dot) => ahead(dot) > 0);
-    if (candidates.length) pick(least(candidates, (dot) => ahead(dot) + 2 * aside(dot)));
+    if (candidates.length) pick(least(candidates, (dot) => ahead(dot) + 2 * aside(dot)), true);
   }
 
   const plane = svg("svg", {
     viewBox: `0 0 ${WIDTH} ${HEIGHT}`, tabindex: 0, role: "application",
     "aria-label": "Map of contexts. The arrow keys move between uses, and Enter opens the document.",
-    onpointermove: point, onclick: point, onkeydown: step,
+    onpointermove: point, onclick: click, onkeydown: step,
   }, dots.map(({ x, y, line, isLit }) =>
     svg("circle", { class: isLit ? "dot" : "dot dim", cx: x, cy: y, r: 4.5, ...coloured(line.sense) })), ring);
-  pick(lit[0]);
+  pick(lit[0], false);
   return h("figure.map", {}, plane, caption);
 }

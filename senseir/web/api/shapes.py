@@ -1,6 +1,7 @@
 """The shapes of answers, for OpenAPI. Answers skip them for speed, and the tests compare the two."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -11,6 +12,7 @@ from senseir.search.results.explanation import Part, QuerySense
 from senseir.storage.segment.columns import Value
 
 Spans = list[tuple[int, int]]
+Days = Annotated[dict[str, str], Field(description="The fields that are dates, as YYYY-MM-DD")]
 
 
 class Error(BaseModel):
@@ -26,6 +28,7 @@ class Hit(BaseModel):
     title_highlights: Spans
     fields: dict[str, Any]
     explanation: list[Part] = []
+    days: Days = {}
 
 
 class Results(BaseModel):
@@ -52,21 +55,57 @@ class Choice(_Group):
     pinned: bool
 
 
+class Pin(BaseModel):
+    word: str
+    sense: int
+    name: str | None
+    label: str
+
+
 class Choices(BaseModel):
     words: list[str] = Field(description="The query's ambiguous words")
     word: str | None
     unpinned: str = Field(description="Finds any sense of the word")
     senses: list[Choice]
+    adds_plus: bool = Field(description="The senses' queries also make the word required")
+    plain: str = Field(description="The query without any pin")
+    pins: list[Pin]
 
 
 class Facet(BaseModel):
     field: str
     values: list[tuple[Value, int]] = Field(description="With their numbers of documents, commonest first")
     total: int = Field(description="Distinct values among the matches")
+    filters: list[str] = Field(description="The filter that chooses each value")
+    replaced: list[str] = Field(description="The request's filters on this field, which the counts leave out")
 
 
 class Facets(BaseModel):
     facets: list[Facet]
+
+
+class Completion(BaseModel):
+    expression: str
+    documents: int
+
+
+class CheckedFilter(BaseModel):
+    filter: str
+    error: str | None = Field(description="Why it cannot be read")
+    documents: int = Field(description="That pass it")
+    notes: list[str]
+    meant: str | None = Field(description="The one filter that has what was typed as its value")
+    completions: list[Completion]
+
+
+class StoredField(BaseModel):
+    name: str
+    kind: Literal["date", "number", "text"]
+    span: tuple[str, str] | None
+
+
+class Fields(BaseModel):
+    fields: list[StoredField]
 
 
 class _Shown(_Group):
@@ -94,6 +133,7 @@ class Senses(BaseModel):
 
 class Concordance(BaseModel):
     lines: list[Line]
+    total: int
 
 
 class Map(BaseModel):
@@ -110,6 +150,12 @@ class Tags(BaseModel):
     tags: list[Tag]
 
 
+@dataclass(frozen=True)
+class DocumentTag(Tag):
+    notable: bool = False  # the first use of one of the text's most ambiguous words
+    sought: bool = False  # the use that `at` or `word` asks for
+
+
 class Document(BaseModel):
     id: str
     title: str
@@ -119,7 +165,10 @@ class Document(BaseModel):
     next_offset: int | None = Field(description="Where the rest of a long text starts")
     length: int = Field(description="Of the whole text")
     highlights: Spans = Field(description="In `text`")
-    tags: list[Tag] = Field([], description="Their offsets are into `text`, or into the title")
+    headings: Spans
+    code: Spans
+    days: Days
+    tags: list[DocumentTag] = Field([], description="Their offsets are into `text`, or into the title")
 
 
 class Info(BaseModel):

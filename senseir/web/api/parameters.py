@@ -1,6 +1,6 @@
 """What requests may ask for, and the limits on it."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -14,8 +14,10 @@ MAX_BODY_BYTES = 2**20
 MAX_TEXT = 100_000  # characters tagged, or read from a document, at once
 MAX_ROWS = 1_000  # hits, lines, points or values in one answer
 MAX_OFFSET = 10_000
+MAX_SEPARATE_COUNTS = 200  # facets' values, where each costs a search
 
 _DEFAULT = SearchOptions()
+_OPTIONS = {*vars(_DEFAULT), "plain"}  # passed to Index.search under their own names
 
 QueryText = Annotated[str, Field(max_length=2_000)]
 Word = Annotated[str, Field(max_length=200)]
@@ -26,25 +28,25 @@ class _Parameters(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a misspelt filter must not widen a search unnoticed
 
 
-class Matching(_Parameters):
+class Filtered(_Parameters):
     q: QueryText = Field(
         "", description='Words, "phrases", +required, -excluded, title:word, prefix*, crane#2'
     )
     filter: list[QueryText] = Field(
         default_factory=list,
         max_length=50,
-        description="FIELD=VALUE, FIELD>=VALUE or FIELD=LOW..HIGH; may be repeated",
+        description="FIELD=VALUE, FIELD=LOW..HIGH, or with !=, ^=, <, <=, > or >=; may be repeated",
     )
 
     def conditions(self) -> Filter:
         return parse_filters(self.filter)
 
 
-class Ranking(Matching):
-    k: Rows = Field(10, description="The number of hits")
-    offset: int = Field(0, ge=0, le=MAX_OFFSET, description="Skip this many hits")
+class Matching(Filtered):
+    """All of a search except which of its hits to return. Counts take the same, so they agree with it."""
+
     mode: Literal["word", "sense", "combined", "expanded"] | None = Field(
-        None, description="combined, unless `like` is given"
+        None, description=f"{_DEFAULT.mode}, unless `like` is given"
     )
     like: list[str] = Field(
         default_factory=list, max_length=20, description="Find more like this document; may be repeated"
@@ -62,28 +64,44 @@ class Ranking(Matching):
         _DEFAULT.title_weight, description="How many times a word in the title counts"
     )
 
+    def search(self, index: Index, k: int = 0, offset: int = 0) -> Results:
+        options = {name: getattr(self, name) for name in self.model_fields_set & _OPTIONS}
+        return index.search(self.q, k, offset=offset, filter=self.conditions(), relevant=self.like, **options)
+
+    def changed(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Ranking(Matching):
+    k: Rows = Field(10, description="The number of hits")
+    offset: int = Field(0, ge=0, le=MAX_OFFSET, description="Skip this many hits")
+
     def results(self, index: Index) -> Results:
-        options = {name: getattr(self, name) for name in self.model_fields_set & vars(_DEFAULT).keys()}
-        return index.search(
-            self.q, self.k, offset=self.offset, filter=self.conditions(), plain=self.plain,
-            relevant=self.like, **options,
-        )  # fmt: skip
+        return self.search(index, self.k, self.offset)
 
 
 class Search(Ranking):
     explain: bool = Field(False, description="Give the parts that add up to each score")
-
-    def answer(self, index: Index) -> dict[str, Any]:
-        return self.results(index).to_json(self.explain)
+    days: bool = Field(False, description="Give each hit's dates as YYYY-MM-DD too")
 
 
 class Choices(Matching):
     word: Word | None = Field(None, description="Which of the query's ambiguous words to offer senses for")
+    plus: list[Word] = Field(
+        default_factory=list,
+        max_length=50,
+        description="A word whose `+` came with its pin, and goes with it",
+    )
 
 
 class Facets(Matching):
     field: list[Word] = Field(min_length=1, max_length=10, description="May be repeated")
     k: Rows = Field(10, description="The number of values for each field")
+
+
+class TypedFilter(_Parameters):
+    filter: QueryText = Field(description="It may be unfinished")
+    k: Rows = Field(10, description="The number of completions")
 
 
 class Completion(_Parameters):
@@ -95,13 +113,13 @@ class OneWord(_Parameters):
     word: Word = Field(description="In any inflection or case")
 
 
-class Senses(OneWord):
-    examples: int = Field(3, ge=0, le=20, description="For each sense")
-    clusters: bool = Field(False, description="Also list the fine clusters beneath each sense")
-
-
 class Uses(OneWord):
     sense: Word | None = Field(None, description="A sense's number or name; all senses without it")
+
+
+class Senses(Uses):
+    examples: int = Field(3, ge=0, le=20, description="For each sense")
+    clusters: bool = Field(False, description="Also list the fine clusters beneath each sense")
 
 
 class Concordance(Uses):
@@ -121,12 +139,18 @@ class Shares(ByField):
     k: Rows = Field(100, description="Keep the values with the most documents")
 
 
-class Reading(_Parameters):
+class Excerpt(_Parameters):
     id: str
-    offset: int = Field(0, ge=0, description="The first character of the text to return")
+    offset: int | None = Field(
+        None, ge=0, description="The first character to return. Without it, the part that has the sought use"
+    )
     length: int = Field(MAX_TEXT, ge=1, le=MAX_TEXT, description="The most characters to return")
     tags: bool = Field(False, description="Give the sense of each ambiguous word")
     q: QueryText = Field("", description="Say where this query's words are")
+    at: int | None = Field(None, ge=0, description="Seek the word at this offset")
+    in_title: bool = Field(False, description="`at` is an offset into the title")
+    word: Word | None = Field(None, description="Seek this word's first use, from `at` on if there is one")
+    sense: int | None = Field(None, description="Seek `word` in this sense only")
 
 
 class Text(_Parameters):

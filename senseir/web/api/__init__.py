@@ -1,0 +1,1 @@
+"""The JSON API. Each operation's docstring is its description in OpenAPI."""

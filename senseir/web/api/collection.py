@@ -1,0 +1,43 @@
+"""Operations on documents and on the collection as a whole."""
+
+from typing import Annotated
+
+from fastapi import HTTPException, Query
+
+from senseir.web.answers import Json
+from senseir.web.api import parameters, shapes
+from senseir.web.api.routing import Latest, api_router
+from senseir.web.excerpts import excerpt
+
+_FIELDS_JUDGED = 20
+
+router = api_router()
+
+
+@router.get("/document", response_model=shapes.Document)
+def document(index: Latest, asked: Annotated[parameters.Excerpt, Query()]) -> Json:
+    """A stored document. A long text comes in parts: pass on `next_offset`."""
+    if (address := index.snapshot.address_of(asked.id)) is None:
+        raise HTTPException(404, f"The index has no document with the id {asked.id!r}.")
+    return Json(excerpt(index, index.snapshot.document(address), asked))
+
+
+@router.get("/fields", response_model=shapes.Fields)
+def fields(index: Latest) -> Json:
+    """The first 20 fields, each with its kind, and for dates with the first and last day."""
+    stored = index.reader.fields
+    kinds = {name: stored.kind(name) for name in stored.names[:_FIELDS_JUDGED]}
+    described = [
+        {"name": name, "kind": kind, "span": stored.span(name) if kind == "date" else None}
+        for name, kind in kinds.items()
+    ]
+    return Json({"fields": described})
+
+
+@router.get("/info", response_model=shapes.Info)
+def info(index: Latest) -> Json:
+    """What `senseir info --json` prints, with the folder's name in place of its path."""
+    summary = index.info()
+    del summary["path"]
+    dated = filter(index.reader.fields.holds_dates, summary["fields"][:_FIELDS_JUDGED])
+    return Json({"name": index.path.name, **summary, "date_fields": list(dated)})

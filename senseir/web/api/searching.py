@@ -1,0 +1,63 @@
+"""Operations that search."""
+
+from typing import Annotated
+
+from fastapi import Query, Request
+
+from senseir.errors import UsageError
+from senseir.formats.io.csv_output import csv_lines
+from senseir.lexicon.tables import field_cells, field_header
+from senseir.web.answers import Csv, Json, download
+from senseir.web.api import parameters, shapes
+from senseir.web.api.routing import CSV, Latest, api_router
+from senseir.web.choices import sense_choices
+from senseir.web.filters import checked_filter, count_facets, days_of
+
+router = api_router()
+
+
+@router.get("/search", response_model=shapes.Results)
+def search(request: Request, index: Latest, asked: Annotated[parameters.Search, Query()]) -> Json:
+    """What `senseir search --json` prints."""
+    if "q" not in request.query_params and not asked.like:
+        raise UsageError("Give a query as q=..., or a document as like=ID.")
+    answer = asked.results(index).to_json(asked.explain)
+    for hit in answer["hits"] if asked.days else ():
+        hit["days"] = days_of(hit["fields"])
+    return Json(answer)
+
+
+@router.get("/search.csv", **CSV)
+def search_csv(index: Latest, asked: Annotated[parameters.Ranking, Query()]) -> Csv:
+    """The hits as CSV that a spreadsheet reads as text."""
+    results = asked.results(index)
+    own, fields = ["rank", "id", "score", "title", "snippet"], index.info()["fields"]
+    rows = (
+        [rank, hit.id, hit.score, hit.title, hit.snippet, *field_cells(hit.fields, fields)]
+        for rank, hit in enumerate(results, asked.offset + 1)
+    )
+    return download(asked.q, csv_lines(field_header(own, fields), rows))
+
+
+@router.get("/choices", response_model=shapes.Choices)
+def choices(index: Latest, asked: Annotated[parameters.Choices, Query()]) -> Json:
+    """The senses of a query's ambiguous word, each with its matches, an example and a query for it alone."""
+    return Json(sense_choices(index, asked))
+
+
+@router.get("/facets", response_model=shapes.Facets)
+def facets(index: Latest, asked: Annotated[parameters.Facets, Query()]) -> Json:
+    """A query's matches by each field's values. A count is the total that the value's filter gives."""
+    return Json({"facets": count_facets(index, asked)})
+
+
+@router.get("/filter", response_model=shapes.CheckedFilter)
+def check_filter(index: Latest, asked: Annotated[parameters.TypedFilter, Query()]) -> Json:
+    """Whether a filter can be read, how many documents pass it, and how it could be completed."""
+    return Json(checked_filter(index.reader.fields, asked))
+
+
+@router.get("/complete", response_model=shapes.Words)
+def complete(index: Latest, asked: Annotated[parameters.Completion, Query()]) -> Json:
+    """The collection's commonest words that start like this."""
+    return Json({"words": index.complete(asked.prefix, asked.k)})

@@ -1,0 +1,80 @@
+"""What the filter panel shows: counts by value, the verdict on a typed filter, and dates."""
+
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from senseir.errors import DataError, UsageError
+from senseir.filtering.completion import complete_filter
+from senseir.filtering.conditions import parse_filters, read_expression, write_expression
+from senseir.filtering.fields import Fields
+from senseir.formats.values import day_as_written
+from senseir.index import Index
+from senseir.web.api.parameters import MAX_SEPARATE_COUNTS, Facets, TypedFilter
+
+
+def _replaced(fields: Fields, filters: list[str], field: str) -> list[str]:
+    """Return the filters whose place a choice of one value takes. An exclusion stays."""
+    return [
+        text
+        for text, (name, operator, _) in zip(filters, map(read_expression, filters), strict=True)
+        if operator != "!=" and fields.resolve(name) == fields.resolve(field)
+    ]
+
+
+def count_facets(index: Index, asked: Facets) -> list[dict[str, Any]]:
+    # Expansion learns its words from the documents that pass the filter, so each filter has its own matches.
+    counts_separately = bool(asked.like) or asked.mode == "expanded"
+    if counts_separately and asked.k * len(asked.field) > MAX_SEPARATE_COUNTS:
+        raise UsageError(
+            f"In expanded mode each count is a search, so k times the number of fields is at most "
+            f"{MAX_SEPARATE_COUNTS}. Ask for fewer."
+        )
+    narrowed, facets = asked.search(index), []
+    for field in asked.field:
+        replaced = _replaced(index.reader.fields, asked.filter, field)
+        kept = [text for text in asked.filter if text not in replaced]
+        counts = (asked.changed(filter=kept).search(index) if replaced else narrowed).counts(field)
+        values = list(islice(counts.items(), asked.k))
+        if counts_separately:
+            values = [
+                (value, asked.changed(filter=[*kept, write_expression(field, value)]).search(index).total)
+                for value, _ in values
+            ]
+            values.sort(key=lambda pair: -pair[1])
+        facets.append(
+            {
+                "field": field,
+                "values": values,
+                "total": len(counts),
+                "filters": [write_expression(field, value) for value, _ in values],
+                "replaced": replaced,
+            }
+        )
+    return facets
+
+
+def checked_filter(fields: Fields, asked: TypedFilter) -> dict[str, Any]:
+    completions = complete_filter(fields, asked.filter, asked.k)
+    notes: list[str] = []
+    error, documents, meant = None, 0, []
+    try:
+        documents = sum(map(np.count_nonzero, fields.allowed(parse_filters([asked.filter]), notes)))
+    except (UsageError, DataError) as fault:
+        error, ending = str(fault), f"={asked.filter.strip().casefold()}"
+        meant = [text for text, _ in completions if text.casefold().replace('"', "").endswith(ending)]
+    return {
+        "filter": asked.filter,
+        "error": error,
+        "documents": int(documents),
+        "notes": notes,
+        "meant": meant[0] if len(meant) == 1 else None,
+        "completions": [completion._asdict() for completion in completions],
+    }
+
+
+def days_of(stored: dict[str, Any]) -> dict[str, str]:
+    """Return those of a document's fields that name a day, in ISO form."""
+    days = {name: day_as_written(value) for name, value in stored.items() if isinstance(value, str)}
+    return {name: day.isoformat() for name, day in days.items() if day}

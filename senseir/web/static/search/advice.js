@@ -1,0 +1,45 @@
+// What the page says about a query: the engine's notes, and what to try when nothing matches.
+
+import { changed } from "../shared/addresses.js";
+import { get } from "../shared/api.js";
+import { h, later } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
+
+const MOST_ALTERNATIVES = 8;
+
+const noteList = ({ notes }) => notes.map((note) => h("p.note", {}, note));
+
+export function remarks(results) {
+  const { suggestion } = results;
+  return [
+    suggestion && h("p.suggestion", {}, "Search instead for ", h("a", { href: changed({ q: suggestion, page: null }) }, suggestion)),
+    noteList(results),
+  ];
+}
+
+/** Looser searches, nearest first, as [text, changes to the address]. */
+function alternatives({ q, filter, mode, like }, { suggestion }, choices) {
+  const words = choices.plain.match(/(?<![\p{L}\p{M}\p{N}#^~-])[\p{L}\p{M}\p{N}]+/gu)?.filter((word) => !/^(AND|OR|NOT)$/.test(word)) ?? [];
+  const starts = words.map((word) => (word.length > 4 ? `${Array.from(word).slice(0, Math.ceil(word.length * 0.6)).join("")}*` : word));
+  const query = (text, other) => other && other !== q && [[text, " ", h("b", {}, other)], { q: other, plus: null }];
+  return [
+    query("Search for", suggestion),
+    ...filter.map((own) => [["Remove the filter ", h("b", {}, own)], { filter: filter.filter((other) => other !== own) }]),
+    filter.length > 1 && ["Remove all filters", { filter: [] }],
+    query("Allow any sense:", choices.plain),
+    words.join(" ") !== choices.plain && query("Search for any of the words", words.join(" ")),
+    mode === "sense" && !like.length && ["Match words in any sense", { mode: null }],
+    starts.join() !== words.join() && query("Search for words that start alike:", starts.join(" ")),
+  ].filter(Boolean).slice(0, MOST_ALTERNATIVES);
+}
+
+/** Each alternative is tried first, and offered only if it finds something. */
+export function noHits(search, results, choices, signal) {
+  async function offer([text, changes]) {
+    const { total } = await get("api/search", { ...search, ...changes, k: 0 }, signal);
+    return total > 0 && h("li", {}, h("a", { href: changed({ ...changes, page: null }) }, text), h("span.count", {}, counted(total, "result")));
+  }
+  const offers = Promise.all(alternatives(search, results, choices).map(offer));
+  return h("section.no-hits", {}, h("h2", {}, "Nothing matches"), noteList(results),
+    later(h("ul"), offers.then((items) => [items, h("li", {}, h("a", { href: "./" }, "Start again"))])));
+}

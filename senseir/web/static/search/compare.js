@@ -1,0 +1,53 @@
+// The ranking of the plain words beside the one that the visitor has just seen.
+
+import { changed } from "../shared/addresses.js";
+import { get } from "../shared/api.js";
+import { backLink } from "../shared/controls.js";
+import { h } from "../shared/dom.js";
+import { remarks } from "./advice.js";
+import { getChoices, revealChoice, senseRow } from "./choices.js";
+import { activeFilters } from "./filters.js";
+import { hitItem } from "./hits.js";
+import { DEFAULT_MODE, HIT_DETAILS, MODES, matching, ranking } from "./settings.js";
+
+const SHOWN = 10;
+const DEPTH = 100; // how far down a result is looked for in the other ranking
+
+/** `describe` says where a hit stands in the other ranking, given whether that is lower, and its rank there. */
+function column(heading, about, own, other, choices, describe) {
+  const ranks = new Map(other.hits.map(({ id }, place) => [id, place + 1]));
+  const unranked = other.total > DEPTH ? `below ${DEPTH}` : null;
+  return h("section", { "aria-label": heading }, h("h2", {}, heading), h("p.quiet", {}, h("b", {}, h("bdi", {}, own.query)), " · ", about),
+    h("ol.hits", {}, own.hits.slice(0, SHOWN).map((hit, place) => {
+      const there = ranks.get(hit.id);
+      const move = there !== place + 1 && describe(!(there < place + 1), there ?? unranked);
+      return hitItem(hit, own.query, choices, [h("span.rank", {}, place + 1), move]);
+    })));
+}
+
+export async function compareView({ signal }) {
+  const choices = await getChoices(matching(), signal);
+  const plain = { ...matching(), q: choices.plain, mode: "word" };
+  const isPlainAlready = matching().mode === "word" && !choices.pins.length;
+  const chosen = { ...ranking(), ...(isPlainAlready && { mode: DEFAULT_MODE }) };
+  const [words, senses] = await Promise.all([plain, chosen].map((search) => get("api/search", { ...search, ...HIT_DETAILS, k: DEPTH }, signal)));
+  const moved = (rises, text) => h(`span.move${rises ? ".up" : ".down"}`, {}, `${rises ? "↑" : "↓"} ${text}`);
+  const isSame = words.hits.slice(0, SHOWN).every(({ id }, place) => id === senses.hits[place]?.id);
+  return {
+    title: `${chosen.q} compared`,
+    shown: revealChoice,
+    content: [
+      backLink(changed({}, "./")),
+      senseRow(choices, senses),
+      h("header.bar.tools", {}, h("h1.total", {}, "What senses change")),
+      activeFilters(),
+      remarks(senses),
+      isSame && words.hits.length > 0 && h("p.note", {}, "The two rankings agree on their first results."),
+      h("div.compared", {},
+        column("Plain words", "Every use of a word counts the same", words, senses, { ...choices, pins: [] },
+          (isLower, rank) => moved(!isLower, rank === null ? "left out" : rank > 0 ? `to ${rank}` : rank)),
+        column(isPlainAlready ? "With senses" : "Your search", MODES[chosen.mode][1], senses, words, choices,
+          (isLower, rank) => moved(isLower, rank === null ? "new" : `from ${rank}`))),
+    ],
+  };
+}

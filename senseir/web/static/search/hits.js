@@ -1,0 +1,63 @@
+// One result, and why it is one.
+
+import { address, cameFrom, searchFor } from "../shared/addresses.js";
+import { disclosure, group } from "../shared/controls.js";
+import { h, marked } from "../shared/dom.js";
+import { fieldTexts } from "../shared/format.js";
+import { coloured, senseTag } from "../shared/senses.js";
+
+const SHOWN_FIELDS = 3;
+const LONGEST_VALUE = 40;
+const KINDS = { title: "in the title", added: "added word", related: "related word" };
+
+function partRow(part, largest) {
+  const details = [
+    KINDS[part.kind],
+    part.count > 1 && `${part.count} times`,
+    part.sense && part.sense_weight && part.sense_weight.toFixed(2) !== "1.00" && `sense weight ×${part.sense_weight.toFixed(2)}`,
+  ];
+  return h("tr", {},
+    h("th", { scope: "row" }, h("bdi", {}, part.word), h("small", {}, details.filter(Boolean).join(", "))),
+    h("td", {}, part.sense && senseTag(part)),
+    h("td.size", {}, h("span.meter", { "--share": Math.max(part.score, 0) / largest })),
+    h("td.figure", {}, part.score.toFixed(2)));
+}
+
+function explanation({ explanation: parts, score }) {
+  const largest = Math.max(1e-9, ...parts.map((part) => part.score));
+  return h("table.why", {},
+    h("tbody", {}, [...parts].sort((a, b) => b.score - a.score).map((part) => partRow(part, largest))),
+    h("tfoot", {}, h("tr", {}, h("th", { scope: "row" }, "Score"), h("td"), h("td.size"), h("td.figure", {}, score.toFixed(2)))));
+}
+
+/** The sense to show for a hit: one that the query pins, or else the hit's main sense of the chosen word. */
+function senseOf(hit, { word, pins }) {
+  const held = pins.filter((pin) => hit.explanation.some((part) => part.word === pin.word));
+  return held.find((pin) => pin.word === word) ?? held[0] ?? hit.explanation.find((part) => part.word === word && part.sense);
+}
+
+export const moreLike = (id) => h("a", { href: searchFor({ q: null, like: id, from: backTo() }) }, "More like this");
+
+/** A chain of "More like this" leads back to the query that began it, so that addresses do not grow. */
+function backTo() {
+  return new URLSearchParams(cameFrom() ?? "").get("from") ?? cameFrom();
+}
+
+/** `aside` goes before the title. */
+export function hitItem(hit, q, choices, aside) {
+  const use = senseOf(hit, choices);
+  const isOnlyWord = use && hit.explanation.every((part) => !part.count || part.word === use.word);
+  const isForm = (piece) => isOnlyWord || piece.startsWith(use.word) || use.word.startsWith(piece); // only a colour depends on it
+  const mark = (piece) => (use && isForm(piece.toLowerCase()) ? h("mark.use", coloured(use.sense), piece) : h("mark", {}, piece));
+  const facts = fieldTexts(hit).filter(([, text]) => text.length <= LONGEST_VALUE).slice(0, SHOWN_FIELDS);
+  const href = address("document", { id: hit.id, q: q || null, word: use?.word, sense: use?.sense, from: cameFrom() });
+  const why = explanation(hit);
+  return group(h("li.hit", { "data-id": hit.id },
+    h("h3", { dir: "auto" }, aside, h("a", { href }, hit.title ? marked(hit.title, hit.title_highlights, mark) : hit.id)),
+    h("p.snippet", { dir: "auto" }, marked(hit.snippet, hit.highlights, mark)),
+    h("p.facts", {},
+      use && senseTag(use),
+      facts.map(([name, text]) => h("bdi", { title: name }, text)),
+      h("span.links", {}, hit.explanation.length > 0 && disclosure("Why this result", why), moreLike(hit.id))),
+    hit.explanation.length > 0 && why));
+}

@@ -1,0 +1,25 @@
+// The page before any query.
+
+import { address } from "../shared/addresses.js";
+import { get } from "../shared/api.js";
+import { h, later } from "../shared/dom.js";
+import { counted } from "../shared/format.js";
+
+const SYNTAX = [
+  ["word#2", "one sense"], ['"two words"', "a phrase"], ["+word", "required"],
+  ["-word", "excluded"], ["wor*", "a prefix"], ["title:word", "in the title"],
+];
+
+export async function homeView({ info, signal }) {
+  const tries = get("api/ambiguous", {}, signal).then(({ words }) => words.length > 0 && [
+    h("span.quiet", {}, "Try a word with several senses"),
+    words.map((q) => h("a.chip", { href: address("./", { q }) }, q)),
+  ]);
+  return {
+    content: [
+      h("h1.lead", {}, `Search ${counted(info.documents, "document")}${info.words_with_senses ? ", and choose what your words mean" : ""}.`),
+      later(h("p.tries"), tries),
+      h("dl.syntax", {}, SYNTAX.map(([form, meaning]) => h("div", {}, h("dt", {}, h("code", {}, form)), h("dd", {}, meaning)))),
+    ],
+  };
+}

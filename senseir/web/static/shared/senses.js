@@ -1,0 +1,30 @@
+// How a sense looks, wherever it appears: a colour, a number and a label.
+
+import { address, cameFrom, searchFor } from "./addresses.js";
+import { h } from "./dom.js";
+
+const COLOURS = 10;
+
+export const coloured = (sense) => (sense ? { "--sense": `var(--sense-${((sense - 1) % COLOURS) + 1})` } : {});
+export const badge = (sense) => h("span.badge", coloured(sense), sense);
+export const named = ({ name, label }) => name || label || "unlabelled";
+export const senseTag = (sense) => h("span.sense", {}, badge(sense.number ?? sense.sense), h("bdi", {}, named(sense)));
+export const phrasesOf = ({ phrases }, most) => phrases.length > 0 && h("span.phrases", { dir: "auto" }, phrases.slice(0, most).join(" · "));
+export const wordPage = (word) => address("word", { word, from: cameFrom() });
+export const senseSearch = (word, sense) => searchFor({ q: `${word}#${sense}`, filter: null });
+
+/** Where a use stands in its document. */
+export function placeOf({ id, start, word, in_title }) {
+  return address("document", { id, at: start, to: start + Array.from(word).length, in_title: in_title ? 1 : null, from: cameFrom() });
+}
+
+/** A use of a word, with at most `lead` characters before it. */
+export function quoted({ left, word, right, sense }, lead = Infinity) {
+  const before = Array.from(left);
+  const shortened = before.length > lead ? `… ${before.slice(-lead).join("").replace(/^\S*\s+(?=\S)/, "")}` : left;
+  return [shortened, h("mark.use", coloured(sense), word), right];
+}
+
+/** A bar in which each sense has its share. */
+export const stack = (senses) => h("span.stack", { "aria-hidden": "true" }, senses.map(({ number, share }) =>
+  share > 0 && h("span", { ...coloured(number), "--share": share })));

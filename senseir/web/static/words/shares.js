@@ -1,0 +1,88 @@
+// Each sense's share by a field, as stacked bars. The figures of the chosen bar stand beneath the chart.
+
+import { address, changed, current } from "../shared/addresses.js";
+import { get } from "../shared/api.js";
+import { group, tabs } from "../shared/controls.js";
+import { fill, h, later } from "../shared/dom.js";
+import { counted, number, percent, period, sum } from "../shared/format.js";
+import { named, senseTag, stack } from "../shared/senses.js";
+import { columnsOf } from "./axis.js";
+
+const MOST_FIELDS = 8;
+const MOST_VALUES = 1000;
+const MOST_ROWS = 15;
+const [LABELS, LABELS_ON_A_PHONE] = [9, 3];
+
+/** Dates are counted by the longest period of which the word's uses cover several. */
+async function getShares(word, { name, kind }, signal) {
+  const by = (field) => get("api/shares", { word, field, k: MOST_VALUES }, signal);
+  if (kind !== "date") return by(name);
+  for (const [unit, fewest] of [["year", 5], ["month", 3]]) {
+    const shares = await by(`${name}.${unit}`);
+    if (columnsOf(shares.values)?.length >= fewest) return shares;
+  }
+  return by(`${name}.day`);
+}
+
+function totalled({ rows, ...bar }, senses) {
+  const counts = senses.map((sense) => sum(rows.map((row) => row.counts[sense.number] ?? 0)));
+  const parts = senses.map((sense, place) => ({ ...sense, share: counts[place] / (sum(counts) || 1) }));
+  return { ...bar, parts, documents: sum(counts) };
+}
+
+function shareChart({ field, values, total }, senses) {
+  if (!values.length) return h("p.note", {}, `No document with this word has a value for ${field}.`);
+  const columns = columnsOf(values);
+  const all = (columns ?? values.map((row) => ({ label: period(String(row.value)), rows: [row] }))).map((bar) => totalled(bar, senses));
+  const bars = columns ? all : all.sort((a, b) => b.documents - a.documents).slice(0, MOST_ROWS);
+  const most = Math.max(...bars.map(({ documents }) => documents));
+  const readout = h("div.readout");
+  const labelEvery = Math.ceil(bars.length / (matchMedia("(min-width: 56rem)").matches ? LABELS : LABELS_ON_A_PHONE));
+
+  function choose(bar) {
+    buttons.forEach((button, place) => button.setAttribute("aria-pressed", bars[place] === bar));
+    fill(readout, h("p", {}, h("b", {}, h("bdi", {}, bar.label)), h("span.quiet", {}, ` ${counted(bar.documents, "document")}`)),
+      h("ul", {}, bar.parts.map((sense) => h("li", {}, h("b", {}, bar.documents ? percent(sense.share) : "–"), senseTag(sense)))));
+  }
+
+  const buttons = bars.map((bar, place) => {
+    const told = bar.parts.filter(({ share }) => share).map((sense) => `${named(sense)} ${percent(sense.share)}`);
+    const select = () => choose(bar);
+    return h("button", {
+      type: "button", "aria-label": [bar.label, counted(bar.documents, "document"), ...told].join("; "),
+      onclick: select, onfocus: select, onpointerenter: select,
+    },
+    h("bdi.value", {}, columns ? place % labelEvery === 0 && bar.start : bar.label),
+    stack(bar.parts),
+    columns ? h("span.volume", { "--share": bar.documents / most }) : h("span.count", {}, number(bar.documents)));
+  });
+  choose(bars.find(({ documents }) => documents === most));
+  const shown = columns ? values.length : bars.length;
+  return [
+    group(h(`div.shares${columns ? ".series" : ""}`, {}, buttons), "[aria-pressed=true]"),
+    readout,
+    h("p.note", {}, columns ? "The grey bars show the number of documents." : "Each bar's figure is its number of documents.",
+      total > shown && ` These are the ${number(shown)} commonest of ${number(total)} values; the export has all.`),
+  ];
+}
+
+/** The fields that a word can be followed through, with those of time first. */
+export async function fieldsToCountBy(signal) {
+  const { fields } = await get("api/fields", {}, signal);
+  const rank = ({ name, kind }) => (kind === "date" ? 0 : /year|decade/i.test(name) ? 1 : 2);
+  return fields.filter(({ name }) => name !== "title").sort((a, b) => rank(a) - rank(b)).slice(0, MOST_FIELDS);
+}
+
+export async function sharesSection(word, senses, signal) {
+  const fields = await fieldsToCountBy(signal);
+  const by = current().get("by") ?? fields[0]?.name;
+  if (!by || senses.length < 2) return null;
+  const field = fields.find(({ name }) => name === by) ?? { name: by };
+  const shares = getShares(word, field, signal);
+  const exportLink = ({ field }) => h("a", { href: address("api/shares.csv", { word, field }), download: "" }, "Export shares");
+  return h("section.part", {},
+    h("header.bar", {}, h("h2", {}, "Senses by"),
+      tabs("Field", [...new Set([...fields, field])].map(({ name }) => ({ text: name, href: changed({ by: name }), current: name === by }))),
+      later(h("span.links"), shares.then(exportLink, () => null))),
+    later(h("div.chart"), shares.then((found) => shareChart(found, senses))));
+}

@@ -1,0 +1,71 @@
+"""The collection behind the page's tests, and what a visitor does and sees."""
+
+from urllib.parse import parse_qs, urlencode, urlsplit
+
+from tests.corpora import TOPICS, ambiguous_documents
+
+MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script><u>under</u>"
+LONG_TEXT = "The marsh reed. " * 2000 + "😀 A crane will nest in the wetland marsh."
+PLACES = ["usa", "japan", "uk", *(f"land {letter}" for letter in "abcdefghi")]
+MONTHS = ["FEB", "MAR", "JUN", "OCT"]  # of 1987, with gaps between them
+
+
+def _about(topic, word, sentences):
+    words = TOPICS[topic].split()
+    return "\n\n".join([f"The {' '.join(words[:6])} {word} {' '.join(words[6:])}."] * sentences)
+
+
+def documents():
+    for number, document in enumerate(ambiguous_documents()):
+        date = f"{number % 27 + 1}-{MONTHS[number // 4 % 4]}-1987 07:16:49.94"
+        yield document | {"date": date, "places": [PLACES[number % 3], PLACES[number // 4 % len(PLACES)]]}
+    yield {
+        "id": f"{MARKUP}/..",
+        "title": MARKUP,
+        "text": f"😀😀 𝒜 quagga {MARKUP} crane nest",
+        "topic": MARKUP,
+    }
+    yield {"id": "long", "text": LONG_TEXT}
+    yield {
+        "id": "both",
+        "text": f"Gazette. {_about('bird', 'crane', 60)}\n\n{_about('machine', 'crane', 25)}",
+    }
+    yield {"id": "wide", "title": "W" * 300, "text": "okapi " + "w" * 300, "topic": "w" * 300}
+    yield {"id": "wire", "text": "Tapir\x7f\x7f prices rose. Reuter\x03", "date": "27-MAR-1987 07:16:49.94"}
+
+
+def settled(page):
+    page.locator("main > :not(noscript)").first.wait_for(state="attached")
+    page.wait_for_selector("[aria-busy]", state="detached")
+    return page
+
+
+def visit(page, path, /, **parameters):
+    page.goto(f"{path}?{urlencode(parameters, doseq=True)}")
+    return settled(page)
+
+
+def follow(page, name, exact=False):
+    settled(page).get_by_role("link", name=name, exact=exact).first.click()
+    return settled(page)
+
+
+def search_box(page):
+    return page.get_by_role("combobox", name="Search")
+
+
+def asked(page):
+    """Return the parameters in the page's address."""
+    return parse_qs(urlsplit(settled(page).url).query)
+
+
+def shown(page, within="main"):
+    return settled(page).locator(f"{within} .hit").evaluate_all("hits => hits.map(hit => hit.dataset.id)")
+
+
+def total(page):
+    return int(settled(page).locator(".total").inner_text().split()[0].replace(",", ""))
+
+
+def topics(page):
+    return {name.partition("-")[0] for name in shown(page)} & {"bird", "machine"}
