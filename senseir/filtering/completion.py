@@ -60,9 +60,8 @@ def _periods(fields: Fields, field: Field) -> dict[Value, int]:
 
 def _complete_value(fields: Fields, field: Field, operator: str, typed: str, k: int) -> list[Completion]:
     if field not in _values:
-        _values[field] = _Values(
-            _periods(fields, field) if field.kind == "date" else field.counts(field.live)
-        )
+        has_periods = field.kind == "date" and field.name in fields.names  # date.month has none of its own
+        _values[field] = _Values(_periods(fields, field) if has_periods else field.counts(field.live))
     found = islice(_values[field].matching(typed), k)
     return [Completion(write_expression(field.name, value, operator), count) for value, count in found]
 
