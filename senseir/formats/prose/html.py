@@ -136,7 +136,7 @@ class _Collector:
             is_better = tag not in _INLINE or not self._anchor
             self._anchor = anchor if is_better else self._anchor
         if role is not None:
-            self._break(PARAGRAPH)
+            self._break_at(tag)
         elif tag == "a" and "noteref" in attributes.get("epub:type", "") + attributes.get("role", ""):
             role = _Role.SPACED
             self._space()
@@ -196,7 +196,7 @@ class _Collector:
             return False
         return (
             attributes.get("hidden", "until-found") != "until-found"
-            or attributes.get("aria-hidden") == "true"
+            or (tag in _INLINE and attributes.get("aria-hidden") == "true")
             or ("style" in attributes and _HIDING_STYLE.search(attributes["style"]) is not None)
         )
 
@@ -219,6 +219,9 @@ class _Collector:
     def _is_furniture(self, tag: str, attributes: Mapping[str, str]) -> bool:
         role, classes = attributes.get("role", ""), attributes.get("class", "").split()
         if tag == "nav" or role in _FURNITURE_ROLES or not _CONTENTS_CLASSES.isdisjoint(classes):
+            return True
+        # A page that was saved with a dialog open hides all the rest so, and its <main> must still count.
+        if attributes.get("aria-hidden") == "true" or tag == "noscript":
             return True
         if self._articles:  # as in ARIA, the asides and the footer of an article belong to it
             return False
@@ -277,11 +280,17 @@ class _Collector:
             if tag != "br":
                 self._separate(tag)
         else:
-            self._break(PARAGRAPH)
+            self._break_at(tag)
             self._articles -= role is _Role.ARTICLE
             self._furniture -= role is _Role.FURNITURE
             if role is _Role.MAIN:
                 self._furniture = self._furniture_around_main.pop()
+
+    def _break_at(self, landmark: str) -> None:
+        if landmark in _SPACED:  # an icon, which does not end its sentence
+            self._space()
+        else:
+            self._break(PARAGRAPH)
 
     def _separate(self, tag: str) -> None:
         if tag in ("tr", "table") and not (self._in_code or self._heading_level):

@@ -17,6 +17,7 @@ import pytest
         ("<pre><div>if a:</div><div>  b</div></pre>", "if a:\n  b"),
         ("<html><body>a < b</body></html>c &starf;", "a < b\n\nc ★"),
         ("banks<a epub:type=noteref>1</a>", "banks 1"),
+        ("a<svg aria-hidden=true><title>icon</title></svg>b", "a b"),
         ("a<img alt='grey heron'>b", "a grey heron b"),
     ],
 )
@@ -27,7 +28,7 @@ def test_html_gives_the_text_that_a_reader_sees(read_one, page, text):
 @pytest.mark.parametrize(
     "furniture",
     [
-        *(f"<{tag}>Pricing</{tag}>" for tag in ("nav", "aside", "footer", "template")),
+        *(f"<{tag}>Pricing</{tag}>" for tag in ("nav", "aside", "footer", "template", "noscript")),
         *(
             f"<div {mark}><p>Pricing</p></div>"
             for mark in ("role=navigation", "class='x sidebar'", "id=footer", "hidden", "aria-hidden=true")
@@ -45,6 +46,7 @@ def test_what_a_page_marks_as_no_part_of_its_content_is_left_out(read_one, furni
         "<article><footer>mud</footer></article>",
         "<aside class=footnote>mud</aside>",
         "<div class=sidebar>Pricing<main>mud</main>Pricing</div>",
+        "<div aria-hidden=true><main>mud</main></div>",
         "<main><div class=menu>mud</div></main>",
         "<div role=tabpanel hidden>mud</div>",
         "<body class=sidebar hidden>mud",
