@@ -10,4 +10,3 @@ MAX_LABEL_ROWS = 2_000_000  # examples in a file of labels, or words in a thesau
 MAX_QUERY_CHARACTERS = 200_000
 MAX_PREFIX_TERMS = 1_000  # the commonest words that one prefix* stands for
 MAX_QUERY_CONSTRAINTS = 256  # phrases, prefixes, required and excluded words in one query
-MAX_PHRASE_WORDS = 50_000_000  # indexed words in the documents that one query reads to check stop words

@@ -26,10 +26,10 @@ def test_constraints_are_accepted_up_to_the_limit_and_refused_past_it(build):
     assert index.search(query + " -more", plain=True).ids == ["d1"]
 
 
-def test_a_prefix_with_too_many_words_takes_the_commonest_and_says_so(build):
+def test_a_prefix_finds_all_of_its_words_however_many(build):
     common = " ".join(f"code{number}" for number in range(limits.MAX_PREFIX_TERMS))
     results = build({"common": f"{common} {common}", "rare": "codex"}, senses=False).search("code*")
-    assert results.ids == ["common"] and "commonest" in results.notes[0]
+    assert results.ids == ["common", "rare"] and not results.notes
 
 
 def test_a_word_past_the_limit_is_still_found(build):

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from senseir.indexing.segments.tokens import token_batch, tokenize_batch
+from senseir.formats.document import Document
+from senseir.indexing.segments.tokens import token_batch, tokenize_documents
 from senseir.indexing.segments.vocabulary import collect_vocabulary
 from senseir.senses.corpus import TokenBatch, Vocabulary
-from senseir.text.analyzer import Analyzer, encode
+from senseir.storage.segment.batches import join_batches
+from senseir.text.analyzer import Analyzer
 from senseir.text.strings import StringTable, pack
 
 _TEXTS_PER_BATCH = 2_000
@@ -30,13 +30,8 @@ def tokenize(
     parts = []
     for first in range(0, max(len(texts), 1), _TEXTS_PER_BATCH):
         chunk = slice(first, first + _TEXTS_PER_BATCH)
-        untitled = [part for text in texts[chunk] for part in (b"", encode(text))]
-        parts.append(tokenize_batch(analyzer, ids[chunk], untitled))
+        pairs = zip(ids[chunk], texts[chunk], strict=True)
+        parts.append(tokenize_documents(analyzer, (Document(name, "", text) for name, text in pairs)))
     vocabulary = vocabulary or collect_vocabulary(lambda: parts, vocabulary_size)
     table = StringTable.of(pack(vocabulary.terms))
-    batches = [token_batch(part, table) for part in parts]
-    return vocabulary, TokenBatch(
-        words=np.concatenate([batch.words for batch in batches]),
-        starts=np.concatenate([[0], *(np.diff(batch.starts) for batch in batches)]).cumsum(),
-        keys=np.concatenate([batch.keys for batch in batches]),
-    )
+    return vocabulary, join_batches([token_batch(part, table) for part in parts])

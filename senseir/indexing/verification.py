@@ -8,29 +8,22 @@ from senseir.arrays import Arrays
 from senseir.indexing.recipe import Recipe
 from senseir.indexing.resources import Resources
 from senseir.indexing.segments.inversion import invert
-from senseir.indexing.segments.tokens import tokenize_batch
+from senseir.indexing.segments.tokens import tokenize_documents
 from senseir.indexing.sync.ledger import Ledger
-from senseir.senses.corpus import NO_CLUSTER
 from senseir.storage.array_file import damaged
 from senseir.storage.manifest import MANIFEST
 from senseir.storage.segment.postings import posting_counts, read_postings
 from senseir.storage.segment.reader import LiveSegment, Segment, reading
+from senseir.storage.segment.tokens import TOKENS, Tokens
 from senseir.storage.sense_edits import read_edits
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.stored_model import StoredModel
 from senseir.text.analyzer import Analyzer
-from senseir.text.strings import StringTable, frozen, unpack
+from senseir.text.strings import StringTable
 
-_EXACT = (
-    "ids.offsets",
-    "keys",
-    "terms.packed",
-    "terms.offsets",
-    "entries",
-    "documents",
-    "positions",
-    "lengths",
-)
+_EXACT = ("ids.offsets", "keys", "terms.packed", "terms.offsets", "entries", "documents", "lengths", "extras")
+_OF_THE_MODEL = ("form_words", "minority_positions", "minority_clusters")
+_EXACT_TOKENS = tuple(TOKENS + name for name in Tokens._fields if name not in _OF_THE_MODEL)
 
 
 def _is_findable(table: StringTable) -> bool:
@@ -38,15 +31,8 @@ def _is_findable(table: StringTable) -> bool:
 
 
 def _indexed_again(analyzer: Analyzer, segment: Segment) -> Arrays:
-    ids = unpack(segment.ids.packed)
-    documents = segment.read(range(segment.ids.size))
-    texts = [part.encode() for document in documents for part in (document.title, document.text)]
-    arrays = {name: frozen(array) for name, array in tokenize_batch(analyzer, ids, texts).items()}
-    del texts
-    untagged = np.full(len(arrays["tokens"]), NO_CLUSTER, np.uint8)
-    return arrays | invert(
-        StringTable.from_arrays(arrays, "terms"), arrays["tokens"], arrays["starts"], untagged
-    )
+    arrays = tokenize_documents(analyzer, segment.read(range(segment.ids.size)))
+    return arrays | invert(arrays, np.zeros(0, np.uint8))
 
 
 def _check_segment(analyzer: Analyzer, live: LiveSegment) -> int:
@@ -57,9 +43,10 @@ def _check_segment(analyzer: Analyzer, live: LiveSegment) -> int:
         segment.column(name)
     with reading(file):
         expected = _indexed_again(analyzer, segment)
-        postings = read_postings(expected, len(expected["positions"]))
+        postings = read_postings(expected)
         if not (
-            all(np.array_equal(file[name], expected[name]) for name in _EXACT)
+            all(np.array_equal(file[name], expected[name]) for name in _EXACT + _EXACT_TOKENS)
+            and np.array_equal(segment.forms.counts, expected["counts_by_form"])
             and np.array_equal(posting_counts(segment.postings), posting_counts(postings))
             and np.allclose(file["norms"], expected["norms"])
             and _is_findable(segment.ids)
@@ -97,6 +84,7 @@ def check(snapshot: Snapshot, resources: Resources) -> None:
     _ = Recipe.of(snapshot), Ledger.of(snapshot), read_edits(snapshot)
     if snapshot.model:
         _check_model(snapshot.model)
+    _ = snapshot.token_table
     step = partial(_check_segment, snapshot.analyzer)
     with resources.bar("Checking", "documents", sum(len(live.live) for live in snapshot.segments)) as bar:
         for count in resources.map(step, snapshot.segments):

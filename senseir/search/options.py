@@ -12,6 +12,18 @@ SIMILARITIES = ("bm25", "cosine")
 FUSIONS = ("score", "rank-sum")
 
 
+def _checked_weights(given: Any) -> tuple[tuple[str, float], ...]:
+    try:
+        weights = tuple(sorted((name, float(weight)) for name, weight in dict(given or ()).items()))
+        if all(isinstance(name, str) and 0 <= weight <= 1000 for name, weight in weights):
+            return weights
+    except (TypeError, ValueError):
+        pass
+    raise UsageError(
+        f"field_weights gives each field a number from 0 to 1000, as in {{'tags': 2}}, not {given!r}."
+    )
+
+
 @dataclass(frozen=True, kw_only=True)
 class SearchOptions:
     mode: str = "combined"
@@ -20,7 +32,10 @@ class SearchOptions:
     k1: float = 1.2
     b: float = 0.75
     sense_weight: float = 1.0  # 0 switches senses off
-    title_weight: float = 1.0  # a word in the title counts about this many times
+    title_weight: float = 1.0  # a word in the title counts this many times
+    field_weights: tuple[
+        tuple[str, float], ...
+    ] = ()  # the same for any field; give a dict of names and weights
     diversify: bool = False
 
     def __post_init__(self) -> None:
@@ -33,19 +48,36 @@ class SearchOptions:
             ("k1", 0, 1000),
             ("b", 0, 1),
             ("sense_weight", 0, 1000),
-            ("title_weight", 1, 1000),
+            ("title_weight", 0, 1000),
         ):
             value = getattr(self, name)
             if not low <= (value if isinstance(value, int | float) else math.nan) <= high:
                 raise UsageError(f"{name} must be a number from {low} to {high}, not {value!r}.")
+        object.__setattr__(self, "field_weights", _checked_weights(self.field_weights))
+
+    @property
+    def all_field_weights(self) -> tuple[tuple[str, float], ...]:
+        """The fields' weights with the title's. Empty if they change nothing."""
+        if self.title_weight == 1 and not self.field_weights:
+            return ()
+        weights = {"title": self.title_weight, **dict(self.field_weights)}
+        return tuple(
+            (name, weight) for name, weight in weights.items() if weight != 1 or name not in ("title", "text")
+        )
 
     @property
     def sums_ranks(self) -> bool:
         return self.fusion == "rank-sum" and self.mode == "combined"
 
 
-@lru_cache(maxsize=64)
 def search_options(**options: Any) -> SearchOptions:
+    if "field_weights" in options:
+        options["field_weights"] = _checked_weights(options["field_weights"])
+    return _search_options(**options)
+
+
+@lru_cache(maxsize=64)
+def _search_options(**options: Any) -> SearchOptions:
     known = [option.name for option in fields(SearchOptions)]
     if unknown := sorted(options.keys() - known):
         raise UsageError(f"Unknown option {unknown[0]!r}. The ranking options are: {', '.join(known)}.")

@@ -7,7 +7,6 @@ from senseir.errors import UsageError
 from senseir.filtering.fields import Fields
 from senseir.lexicon.reader import Lexicon
 from senseir.search.options import SearchOptions
-from senseir.search.query.wording import Wording
 from senseir.search.scoring.max_score import top_k
 from senseir.search.scoring.similarity import similarity_numbers
 from senseir.search.scoring.terms import WeightedTerms
@@ -22,7 +21,6 @@ class Reader:
         self.fields = Fields(snapshot)
         self.lexicon = Lexicon(snapshot, self.fields)
         self.inventory, self.dictionary = self.lexicon.inventory, self.lexicon.dictionary
-        self.wording = Wording(snapshot)
         self._last_similarity: tuple[SearchOptions | None, Floats] = (
             None,
             similarity_numbers(SearchOptions(), 1),
@@ -46,5 +44,5 @@ class Reader:
         """Return the addresses and scores of each query's best documents, and where each query's start."""
         snapshot = self.snapshot
         return top_k(
-            snapshot.table, masks.table, terms, self.similarity(options), min(k, snapshot.document_count)
+            terms.table, masks.table, terms, self.similarity(options), min(k, snapshot.document_count)
         )

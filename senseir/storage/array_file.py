@@ -152,3 +152,18 @@ class ArrayFile(Mapping[str, NDArray[Any]]):
             return orjson.loads(self["json"].tobytes())
         except (KeyError, ValueError) as error:
             raise damaged(self.path, "it holds no JSON") from error
+
+
+class ArraysInMemory(ArrayFile):
+    """Arrays that were never written, for a reader that expects a file."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self.path, self._checked = Path("(memory)"), {}
+        for name, array in arrays.items():
+            self._checked[name] = np.ascontiguousarray(array).view()
+            self._checked[name].flags.writeable = False  # as mapped arrays are, so that kernels compile once
+        self._entries = {name: (array, memoryview(b""), "") for name, array in self._checked.items()}
+
+    @property
+    def size(self) -> int:
+        return sum(array.nbytes for array in self._checked.values())

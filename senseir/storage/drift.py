@@ -9,10 +9,9 @@ import Stemmer
 from xxhash import xxh3_64_hexdigest
 
 from senseir.errors import StorageError
-from senseir.storage.segment.postings import ENTRY_SIZE, FIRST_POSTING, posting_counts
 from senseir.storage.segment.reader import Segment
-from senseir.text.analyzer import STOP, Analyzer
-from senseir.text.strings import pack
+from senseir.text.analyzer import Analyzer
+from senseir.text.strings import pack, unpack
 
 # A distribution may link PyStemmer to another Snowball than its version says, so ask it as well.
 _PROBES = """
@@ -30,16 +29,9 @@ def stemmer_fingerprint(analyzer: Analyzer) -> str:
 
 
 def _agrees(segment: Segment, analyzer: Analyzer) -> bool:
-    """Say whether the segment's whole words, stemmed now, add up to each stored term's frequency."""
-    counted = segment.spellings.commonest(2**31)
-    terms = analyzer.normalise([word for word, _ in counted])[1]
-    numbers = segment.terms.find(pack(terms))
-    if (numbers < 0).any():
-        return False
-    counts = [0 if term[0] == STOP else count for term, (_, count) in zip(terms, counted, strict=True)]
-    firsts = segment.postings.entries[FIRST_POSTING::ENTRY_SIZE]
-    stored = np.diff(np.append(0, posting_counts(segment.postings).cumsum())[firsts])
-    return np.array_equal(np.bincount(numbers, counts, len(stored))[numbers], stored[numbers])
+    """Say whether each of the segment's forms, stemmed now, has the term that it was given."""
+    terms = analyzer.normalise(unpack(segment.tokens.forms))[1]
+    return np.array_equal(segment.terms.find(pack(terms)), segment.tokens.form_terms)
 
 
 def refuse_drift(folder: Path, segments: Iterable[Segment], analyzer: Analyzer) -> None:

@@ -14,7 +14,7 @@ from senseir.errors import StorageError
 from senseir.storage.array_file import STORED_PATTERN, damaged, open_regular
 
 MANIFEST = "senseir.json"
-FORMAT = 1
+FORMAT = 2
 
 _LARGEST = 64 << 20
 
@@ -69,7 +69,7 @@ def _is_well_formed(manifest: Manifest) -> bool:
         all(type(number) is int and 0 <= number < 2**62 for number in numbers)
         and manifest.seed < 2**32
         and {name: type(value) for name, value in manifest.analyzer.items()}
-        == {"language": str, "stem": bool, "stop_words": list}
+        == {"language": str, "stem": bool, "stop_words": list, "tokenized": bool}
         and type(manifest.senses) in (dict, type(None))
         and (type(manifest.stemmer), type(manifest.provisional)) == (str, bool)
         and len(set(segments)) == len(segments)

@@ -16,12 +16,13 @@ from senseir.storage.array_file import ArrayFile, damaged
 from senseir.storage.drift import refuse_drift, stemmer_fingerprint
 from senseir.storage.files import allow_open
 from senseir.storage.manifest import MANIFEST, Manifest, SegmentEntry, read_manifest
+from senseir.storage.segment.addresses import address_of, document_of, segment_of
 from senseir.storage.segment.lookup import locate
 from senseir.storage.segment.postings import addresses
 from senseir.storage.segment.reader import LiveSegment, Segment, reading
 from senseir.storage.stored_model import StoredModel
 from senseir.text.analyzer import Analyzer
-from senseir.text.strings import pack
+from senseir.text.strings import StringTable, pack
 
 _MOST_RETIRED_FILES = 48
 _MOST_RETIRED_BYTES = 256 << 20
@@ -56,10 +57,11 @@ class Masks:
 
 
 class Snapshot:
-    """A document's address is its segment's place times 65,536, plus its number in that segment."""
+    """The segments, the model and the notes that one manifest names."""
 
     def __init__(self, folder: Path, manifest: Manifest, earlier: "Snapshot | None" = None) -> None:
         self.folder, self.manifest = folder, manifest
+        self._field_lengths: dict[str, tuple[int, int]] = {}
         allow_open(len(manifest.files()))
         # A name vouches for a file's bytes, so what an earlier snapshot has mapped and checked can stay.
         mapped = earlier.files if earlier else {}
@@ -141,6 +143,38 @@ class Snapshot:
         ]
 
     @cached_property
+    def token_table(self) -> Longs:
+        """All segments' tokens, for tokens_of()."""
+        words = self.model.lookup.size if self.model else 0
+        for live in self.segments:
+            if live.segment.highest_word >= words:
+                raise damaged(live.segment.file.path, "its words are not those of the sense model")
+        rows = [live.segment.token_table for live in self.segments]
+        return np.concatenate(rows) if rows else np.zeros((0, 0), np.int64)
+
+    @property
+    def term_tables(self) -> list[StringTable]:
+        return [live.segment.terms for live in self.segments]
+
+    def field_lengths(self, name: str) -> tuple[int, int]:
+        """Return one field's words in all live documents, and those of them that plain queries search."""
+        if name not in self._field_lengths:
+            whole = searched = 0
+            for live in self.segments:
+                lengths, is_searched = live.segment.field_lengths(name)
+                whole += int(lengths.sum(where=live.live))
+                searched += int(lengths.sum(where=live.live & is_searched))
+            self._field_lengths[name] = whole, searched
+        return self._field_lengths[name]
+
+    @cached_property
+    def text_fields(self) -> list[str]:
+        """The fields that a query can name."""
+        return list(
+            dict.fromkeys(["title", "text", *(n for s in self.segments for n in s.segment.text_fields)])
+        )
+
+    @cached_property
     def live(self) -> Masks:
         """Its table also lists the deleted documents."""
         masks = [segment.live if segment.entry.deleted else None for segment in self.segments]
@@ -159,7 +193,7 @@ class Snapshot:
             packed = pack([document_id])
             for place, segment in enumerate(self.segments):
                 if (number := int(segment.find(packed)[0])) >= 0:
-                    return place << 16 | number
+                    return int(address_of(place, number))
         return None
 
     def count_by_origin(self) -> dict[int, int]:
@@ -168,7 +202,7 @@ class Snapshot:
         return dict(zip(origins.tolist(), counts.tolist(), strict=True))
 
     def document(self, address: int) -> Document:
-        [document] = self.segments[address >> 16].segment.read([address & 0xFFFF])
+        [document] = self.segments[segment_of(address)].segment.read([document_of(address)])
         return document
 
     def documents(self) -> Iterator[Document]:

@@ -1,26 +1,26 @@
 """From text to terms."""
 
+import re
 import threading
 from collections.abc import Container, Iterable, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import Stemmer
 
 from senseir.arrays import Ints, Longs, UInts
 from senseir.text import languages
-from senseir.text.characters import character_roles
+from senseir.text.characters import character_roles, in_characters
 from senseir.text.folding import fold, spelling
-from senseir.text.scanner import scan
+from senseir.text.scanner import find_chains, scan
 from senseir.text.strings import as_array, number_spans, pack_spans, unpack
+from senseir.text.terms import STOP as STOP
+from senseir.text.terms import TITLE as TITLE
+from senseir.text.terms import escape
 
-STOP = "_"
-"""Starts the term of a stop word, which keeps "will" apart from the stem of "willing"."""
-
-TITLE = ":"
-"""Starts the term under which a word is indexed a second time when it stands in a title."""
-
+_CONNECTORS = re.compile(r"[-_,'‘’\u2010\u2011]|\.(?:(?<!\d.)|(?!\d))")
 _REMEMBERED_TOKENS = 100_000
 
 
@@ -32,20 +32,6 @@ class Token(NamedTuple):
     is_stop: bool
 
 
-def scan_texts(texts: Sequence[bytes]) -> tuple[bytes, UInts, Longs]:
-    """Return the texts joined with ASCII in lower case, each token's span, and each text's first token."""
-    data = b"".join(texts).lower()
-    bounds = np.array([0, *accumulate(map(len, texts))])
-    return data, *scan(as_array(data), bounds, character_roles(data.isascii()))
-
-
-def _in_characters(data: bytes, byte_spans: UInts) -> UInts:
-    if data.isascii():
-        return byte_spans
-    continuations = np.flatnonzero(as_array(data) & 0xC0 == 0x80)
-    return byte_spans - np.searchsorted(continuations, byte_spans).astype(np.uint32)
-
-
 def encode(text: str) -> bytes:
     return text.encode("utf-8", "replace")  # a lone surrogate becomes one "?", so offsets hold
 
@@ -53,28 +39,88 @@ def encode(text: str) -> bytes:
 class Analyzer:
     """Normalises, folds, stops and stems. An index stores its own; threads may share one."""
 
-    def __init__(self, language: str = "en", stem: bool = True, stop_words: Iterable[str] | None = None):
+    def __init__(
+        self, language: str = "en", stem: bool = True, stop_words: Iterable[str] | None = None,
+        tokenized: bool = False,
+    ):  # fmt: skip
+        """With `tokenized`, only white space divides tokens."""
         self.language = languages.language_code(language)
-        self.stem = stem
+        self.stem, self.tokenized = stem, tokenized
         listed = languages.stop_words(self.language) if stop_words is None else stop_words
-        self.stop_words = frozenset(map(spelling, listed))
+        self.stop_words = frozenset(self._spellings(list(listed)))
+        self._unaccented_stop_words = frozenset(map(fold, self.stop_words)) - self.stop_words
         self._thread = threading.local()  # a stemmer is not thread-safe
         self._term_of_token: dict[str, str] = {}
 
     def settings(self) -> dict[str, Any]:
         """Return the arguments that make this analyzer again."""
-        return {"language": self.language, "stem": self.stem, "stop_words": sorted(self.stop_words)}
+        return {
+            "language": self.language,
+            "stem": self.stem,
+            "stop_words": sorted(self.stop_words),
+            "tokenized": self.tokenized,
+        }
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Analyzer, tuple(self.settings().values())
 
+    def scan(self, texts: Sequence[bytes]) -> tuple[bytes, UInts, Longs]:
+        """Return the texts joined, each token's span in bytes, and each text's first token."""
+        data = b"".join(texts)
+        bounds = np.array([0, *accumulate(map(len, texts))])
+        return data, *scan(as_array(data), bounds, character_roles(data.isascii(), self.tokenized))
+
+    def chains(self, data: bytes, spans: UInts, firsts: Longs) -> tuple[Longs, UInts]:
+        """Given what scan() gave, return the end tokens of each chain, such as "e-mail", and its span."""
+        chains = find_chains(as_array(data), spans, firsts, self.language not in languages.ELIDING)
+        return chains, np.stack([spans[chains[:, 0], 0], spans[chains[:, 1], 1]], axis=1)
+
+    def joined_terms(self, chains: list[str]) -> list[str]:
+        """Return the term of each chain when it is written as one word. "3.10" keeps its dot."""
+        words = _CONNECTORS.sub("", "\0".join([*chains, ""])).split("\0")[:-1]
+        return [
+            word.lower() if "." in word else term
+            for word, term in zip(words, self.normalise(words)[1], strict=True)
+        ]
+
+    def is_unaccented_stop_word(self, word: str) -> bool:
+        return word in self._unaccented_stop_words
+
+    def _spellings(self, tokens: list[str]) -> list[str]:
+        if self.language == "tr":
+            tokens = [token.replace("I", "ı").replace("İ", "i") for token in tokens]
+        if self.tokenized:
+            return [normalize("NFKC", token).lower() for token in tokens]
+        return [
+            token.lower() if token.isascii() and "." not in token else spelling(token) for token in tokens
+        ]
+
     def normalise(self, tokens: list[str]) -> tuple[list[str], list[str]]:
-        """Return the spelling and the term of each token that scan_texts found."""
-        words = [token if token.isascii() and "." not in token else spelling(token) for token in tokens]
-        # Accents go before stemming, so that a word typed without them always finds itself.
-        stems = self._stems([word if word.isascii() else fold(word) for word in words])
-        stop_words = self.stop_words
-        return words, [STOP + w if w in stop_words else s or w for w, s in zip(words, stems, strict=True)]
+        """Return the spelling and the term of each token."""
+        words, stop_words = self._spellings(tokens), self.stop_words
+        if self._stemmer_reads_accents:
+            stems = [stem if stem.isascii() else fold(stem) for stem in self._stems(words)]
+        else:
+            stems = self._stems([word if word.isascii() else fold(word) for word in words])
+        if self.tokenized:
+            pairs = zip(words, stems, strict=True)
+            return words, [STOP + escape(fold(w)) if w in stop_words else escape(s or w) for w, s in pairs]
+        return words, [
+            STOP + fold(w) if w in stop_words else s or w for w, s in zip(words, stems, strict=True)
+        ]
+
+    @property
+    def _stemmer_reads_accents(self) -> bool:
+        return self.stem and self.language != "en" and self.language in languages.STEMMERS
+
+    def unaccented_terms(self, words: list[str]) -> list[str]:
+        """Return the term that each spelling has when it is typed without accents, stop word or not.
+
+        It can differ from the word's own term, since a stemmer knows its endings with their accents.
+        """
+        folded = [fold(word) for word in words]
+        terms = [fold(stem) or word for word, stem in zip(folded, self._stems(folded), strict=True)]
+        return list(map(escape, terms)) if self.tokenized else terms
 
     def _stems(self, words: list[str]) -> list[str]:
         if not self.stem:
@@ -95,7 +141,7 @@ class Analyzer:
 
     def sequences(self, texts: Sequence[str]) -> tuple[list[str], Longs]:
         """Return the terms of some short texts in order, stop words included, and each text's first."""
-        data, spans, firsts = scan_texts([encode(text) for text in texts])
+        data, spans, firsts = self.scan([encode(text) for text in texts])
         return self._terms_of(unpack(pack_spans(as_array(data), spans))), firsts
 
     def terms(self, text: str) -> list[str]:
@@ -104,8 +150,8 @@ class Analyzer:
 
     def spans(self, text: str) -> tuple[list[str], UInts]:
         """Return every token's term, and its (start, end) in the string."""
-        data, spans, _ = scan_texts([encode(text)])
-        return self._terms_of(unpack(pack_spans(as_array(data), spans))), _in_characters(data, spans)
+        data, spans, _ = self.scan([encode(text)])
+        return self._terms_of(unpack(pack_spans(as_array(data), spans))), in_characters(data, spans)
 
     def _number(self, data: bytes, spans: UInts) -> tuple[list[str], Ints]:
         """Return the term of each distinct token, and each token's place among those."""
@@ -117,19 +163,19 @@ class Analyzer:
 
         Unlike spans(), this makes no string for a token that it has seen, so it suits long texts.
         """
-        data, spans, firsts = scan_texts([encode(text) for text in texts])
+        data, spans, firsts = self.scan([encode(text) for text in texts])
         terms, numbers = self._number(data, spans)
         starts = np.cumsum([0, *map(len, texts)], dtype=np.uint32)[:-1]
-        spans = _in_characters(data, spans)
+        spans = in_characters(data, spans)
         spans -= np.repeat(starts, np.diff(firsts))[:, None]
         return terms, numbers, spans, firsts
 
     def find(self, text: str, terms: Container[str]) -> tuple[list[str], UInts]:
         """Return what spans() does, for these terms only."""
-        data, spans, _ = scan_texts([encode(text)])
+        data, spans, _ = self.scan([encode(text)])
         distinct_terms, numbers = self._number(data, spans)
         found = np.array([term in terms for term in distinct_terms], np.bool_)[numbers]
-        return [distinct_terms[n] for n in numbers[found].tolist()], _in_characters(data, spans[found])
+        return [distinct_terms[n] for n in numbers[found].tolist()], in_characters(data, spans[found])
 
     def tokens(self, text: str) -> list[Token]:
         terms, spans = self.spans(text)

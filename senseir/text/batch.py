@@ -1,85 +1,135 @@
-"""Analysing many texts at once: compiled code numbers the tokens, and each distinct one is stemmed once."""
+"""Cutting many texts into passages, tokens and gaps, in compiled code. Nothing here depends on stemming."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from senseir.arrays import Bools, Bytes, Ints, Longs
-from senseir.compiled import kernel
-from senseir.text.analyzer import STOP, Analyzer, scan_texts
-from senseir.text.strings import (
-    StringTable,
-    as_array,
-    frozen,
-    number_spans,
-    offsets_of,
-    pack,
-    pack_spans,
-    spans_of,
-    unpack,
-)
+from senseir.arrays import Bytes, Ints, Longs, UInts
+from senseir.formats.document import Outline
+from senseir.text.analyzer import Analyzer
+from senseir.text.characters import in_characters
+from senseir.text.gaps import find_gaps
+from senseir.text.outline import passage_openers
+from senseir.text.passages import divide
+from senseir.text.strings import as_array, frozen, number_spans, pack_spans
 
 _PIECE_BYTES = 2 << 20
 
 
 @dataclass(frozen=True)
-class AnalysedTexts:
-    tokens: Ints  # term numbers in reading order, stop words included
-    starts: Longs  # text i is tokens[starts[i]:starts[i + 1]]
-    terms: StringTable
-    words: Bytes  # packed whole spellings; one may stand twice if it was written in two ways
-    word_terms: Ints
-    word_counts: Ints
+class Numbered:
+    """A sequence of strings, each as a place among the distinct ones."""
+
+    numbers: Ints
+    packed: Bytes  # each distinct string and a NUL. A gap may hold NULs of its own
+    sizes: UInts
+
+    @classmethod
+    def of(cls, data: Bytes, spans: UInts) -> "Numbered":
+        numbers, distinct = number_spans(data, spans)
+        return cls(numbers, frozen(pack_spans(data, distinct)), distinct[:, 1] - distinct[:, 0])
+
+    @classmethod
+    def joined(cls, parts: "list[Numbered]") -> "Numbered":
+        if len(parts) == 1:
+            return parts[0]
+        packed = frozen(np.concatenate([part.packed for part in parts]))
+        listed = cls.of(packed, _spans(np.concatenate([part.sizes for part in parts])))
+        bounds = pairwise(accumulate((len(part.sizes) for part in parts), initial=0))
+        numbers = [listed.numbers[a:b].take(part.numbers) for part, (a, b) in zip(parts, bounds, strict=True)]
+        return cls(np.concatenate(numbers), listed.packed, listed.sizes)
+
+    def distinct_in(self, order: Longs) -> tuple[Ints, "Numbered"]:
+        """Return the place of each distinct string when order[i] comes in place i, and the strings so."""
+        places = np.empty(len(order), np.int32)
+        places[order] = np.arange(len(order))
+        packed = frozen(pack_spans(self.packed, _spans(self.sizes)[order]))
+        return places, Numbered(np.arange(len(order), dtype=np.int32), packed, self.sizes[order])
+
+    @property
+    def offsets(self) -> UInts:
+        return np.append(0, (self.sizes + 1).cumsum()).astype(np.uint32)
 
 
-def stop_terms(terms: StringTable) -> Bools:
-    is_stop: Bools = terms.packed[terms.offsets[:-1]] == ord(STOP)
-    return is_stop
+def _spans(sizes: UInts) -> UInts:
+    ends = (sizes + 1).cumsum() - 1
+    return np.stack([ends - sizes, ends], axis=1).astype(np.uint32)
 
 
-@kernel
-def _count_and_rename(tokens: Ints, word_terms: Ints) -> Ints:
-    counts = np.zeros(len(word_terms), np.int32)
-    for at in range(len(tokens)):
-        word = np.uint32(tokens[at])
-        counts[word] += 1
-        tokens[at] = word_terms[word]
-    return counts
+@dataclass(frozen=True)
+class CutTexts:
+    """Texts in order. The counts let a piece be joined to the next without any offset."""
+
+    tokens: Numbered
+    gaps: Numbered  # those that find_gaps lists
+    chains: Numbered  # tokens with their connectors, such as "e-mail"
+    gap_runs: Bytes
+    starts_chain: NDArray[np.bool_]  # by token
+    passage_counts: Longs  # by text
+    token_counts: Longs  # by passage, as are the next three
+    gap_counts: Longs
+    heading_sizes: Longs
+    starts: Longs  # in characters, within the passage's text
 
 
-def _number_in_pieces(texts: Sequence[bytes]) -> tuple[Ints, Longs, Bytes]:
-    """Return each token's place among some packed strings, each text's first token, and those strings.
+def _in_bytes(text: bytes, spans: list[tuple[int, int]], base: int) -> Longs:
+    offsets = np.array(spans, np.int64).reshape(-1, 2).clip(0)
+    if not text.isascii():
+        # Character c starts at byte c, plus the continuation bytes of the characters before it.
+        continuations = np.flatnonzero(as_array(text) & 0xC0 == 0x80)
+        offsets += (continuations - np.arange(len(continuations))).searchsorted(offsets, "right")
+    offsets = offsets[offsets[:, 0] < len(text)].clip(0, len(text))
+    return np.asarray(base + offsets[offsets[:, 0].argsort(kind="stable")], np.int64)
 
-    Each piece lists its own distinct tokens, so that the working arrays stay in the processor's cache.
+
+def _structure(texts: Sequence[bytes], outlines: Mapping[int, Outline], bounds: Longs) -> tuple[Longs, Longs]:
+    headings, blocks = [np.zeros((0, 2), np.int64)], [np.zeros((0, 2), np.int64)]
+    for text, outline in outlines.items():
+        lasts = [(start, outline.sections[section]) for start, section in passage_openers(outline)]
+        spans = [(start, last.start + len(last.heading) + 1) for start, last in lasts]
+        headings.append(_in_bytes(texts[text], spans, bounds[text]))
+        blocks.append(_in_bytes(texts[text], list(outline.blocks), bounds[text]))
+    return np.concatenate(headings), np.concatenate(blocks)
+
+
+def _cut_piece(analyzer: Analyzer, texts: Sequence[bytes], outlines: Mapping[int, Outline]) -> CutTexts:
+    joined, spans, firsts = analyzer.scan(texts)
+    data, bounds = as_array(joined), np.array([0, *accumulate(map(len, texts))])
+    rows, first_passages = divide(data, spans, firsts, bounds, *_structure(texts, outlines, bounds))
+    first_tokens, first_bytes = np.append(rows[:, 0], len(spans)), np.append(rows[:, 1], len(data))
+    gaps, runs, first_gaps = find_gaps(data, spans, first_tokens, first_bytes)
+    chains, chain_spans = analyzer.chains(joined, spans, firsts)
+    starts_chain = np.zeros(len(spans), np.bool_)
+    starts_chain[chains[:, 0]] = True
+    counts, starts = np.diff(first_passages), np.zeros(len(rows), np.int64)
+    if counts.max(initial=0) > 1:
+        starts = in_characters(joined, rows[:, 1])
+        starts = starts - starts[np.repeat(first_passages[:-1], counts)]
+    return CutTexts(
+        Numbered.of(data, spans), Numbered.of(data, gaps), Numbered.of(data, chain_spans), runs.copy(),
+        starts_chain, counts, np.diff(first_tokens), np.diff(first_gaps), rows[:, 2].copy(), starts,
+    )  # fmt: skip
+
+
+def cut_texts(analyzer: Analyzer, texts: Sequence[bytes], outlines: Mapping[int, Outline]) -> CutTexts:
+    """Cut texts that are valid UTF-8. `outlines` has the rising places of those that have one.
+
+    Each piece numbers its own strings first, so that the working arrays stay in the processor's cache.
     """
     ends = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()
-    cuts = np.flatnonzero(np.diff(ends // _PIECE_BYTES)) + 1
-    tokens = np.empty(ends[-1:].sum() + 1, np.int32)  # pages that are never written cost nothing
-    starts, packed, listed = np.zeros(len(texts) + 1, np.int64), [], 0
-    for first, last in pairwise([0, *cuts.tolist(), len(texts)]):
-        data, spans, firsts = scan_texts(texts[first:last])
-        numbers, distinct = number_spans(as_array(data), spans)
-        starts[first : last + 1] = starts[first] + firsts
-        tokens[starts[first] : starts[last]] = listed + numbers
-        packed.append(pack_spans(as_array(data), distinct))
-        listed += len(distinct)
-    return tokens[: starts[-1]], starts, frozen(np.concatenate(packed))
-
-
-def _number_packed(packed: Bytes) -> tuple[Ints, Bytes]:
-    """Return each string's place among the distinct ones, and those."""
-    numbers, distinct = number_spans(packed, spans_of(offsets_of(packed)))
-    return numbers, pack_spans(packed, distinct)
-
-
-def analyse(analyzer: Analyzer, texts: Sequence[bytes]) -> AnalysedTexts:
-    """Analyse texts that are valid UTF-8."""
-    tokens, starts, listed = _number_in_pieces(texts)
-    listed_words, distinct_tokens = _number_packed(listed)
-    words, terms = analyzer.normalise(unpack(distinct_tokens))
-    word_terms, distinct_terms = _number_packed(pack(terms))
-    listed_counts = _count_and_rename(tokens, word_terms[listed_words])
-    counts = np.bincount(listed_words, listed_counts, len(words)).astype(np.int32)
-    return AnalysedTexts(tokens, starts, StringTable.of(distinct_terms), pack(words), word_terms, counts)
+    cuts = [0, *(np.flatnonzero(np.diff(ends // _PIECE_BYTES)) + 1).tolist(), len(texts)]
+    pieces = [
+        _cut_piece(analyzer, texts[a:b], {t - a: outline for t, outline in outlines.items() if a <= t < b})
+        for a, b in pairwise(cuts)
+    ]
+    columns: list[list[Any]] = [[getattr(piece, f.name) for piece in pieces] for f in fields(CutTexts)]
+    del pieces
+    joined: list[Any] = []
+    while columns:
+        column = columns.pop(0)
+        joined.append(Numbered.joined(column) if isinstance(column[0], Numbered) else np.concatenate(column))
+    return CutTexts(*joined)

@@ -5,7 +5,13 @@ import unicodedata
 
 from senseir.text.characters import INVISIBLE
 
-_PLAIN_FORMS = str.maketrans({"’": "'", ".": None, "\u0640": None} | dict.fromkeys(INVISIBLE))
+# The dots and spaces of initials, Arabic's stretching stroke, and the letters that look like apostrophes.
+_UNWRITTEN = re.compile(f"[. \u0640ʻʼʽʾʿ{INVISIBLE}\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
+# Raised digits at the edge of a word or after a number are a footnote's mark; those of "km²" are not.
+_RAISED = "[⁰¹²³⁴-⁹]"
+_FOOTNOTE_MARK = re.compile(
+    rf"{_RAISED}(?:(?<=\d.)|(?<=[^\W⁰¹²³⁴-⁹]{{4}}.)|(?<!\w.)(?={_RAISED}*[^\W\d⁰¹²³⁴-⁹]{{4}})){_RAISED}*"
+)
 
 # Marks that writers leave out: Latin, Greek and Cyrillic accents (but й is a letter of its own), Hebrew
 # points, Arabic vowels and variation selectors. Indic vowel signs and kana voicing marks stay.
@@ -17,7 +23,8 @@ _UNDECOMPOSED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı":
 
 def spelling(token: str) -> str:
     """Return a token as we would show it: normalised and in lower case, with its accents."""
-    return unicodedata.normalize("NFKC", token.translate(_PLAIN_FORMS)).lower() or token
+    plain = _FOOTNOTE_MARK.sub("", _UNWRITTEN.sub("", token)).replace("’", "'")
+    return unicodedata.normalize("NFKC", plain).lower() or token
 
 
 def fold(word: str) -> str:

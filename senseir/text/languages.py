@@ -11,6 +11,8 @@ STEMMERS = {
     "sr": "serbian", "st": "sesotho", "sv": "swedish", "ta": "tamil", "tr": "turkish", "yi": "yiddish",
 }  # fmt: skip
 _UNSTEMMED = {"ja": "japanese", "ko": "korean", "th": "thai", "zh": "chinese"}
+COMPOUNDING = {"da", "de", "et", "fi", "hu", "nl", "no", "sv"}
+ELIDING = {"ca", "fr", "ga", "it"}  # an apostrophe stands between two words, as in "l'eau"
 _CODES = {name: code for code, name in (STEMMERS | _UNSTEMMED).items()} | {"nb": "no", "nn": "no"}
 
 # Function words only. Published English lists also drop "interest", "system", "bill" and "fire", which

@@ -106,8 +106,10 @@ def _number_while_there_is_room(
     while item < len(spans) and 3 * count < len(slots):
         start, end = signed(spans[unsigned(item), 0]), signed(spans[unsigned(item), 1])
         first, second = _chunk(data, start, end), _chunk(data, start + 8, end)
+        # The key's last byte is the size, which tells a final NUL from padding.
+        second = second & np.uint64(_LOW_BYTES[7]) | np.uint64(min(end - start, 16)) << np.uint64(56)
         value = _mix(_mix(np.uint64(0), first), second)
-        for at in range(start + 16, end, 8):
+        for at in range(start + 15, end, 8):
             value = _mix(value, _chunk(data, at, end))
         slot = first_slot(slots, value)
         while slots[unsigned(slot)]:
@@ -130,7 +132,7 @@ def _number_while_there_is_room(
 
 
 def number_spans(data: Bytes, spans: UInts) -> tuple[Ints, UInts]:
-    """Number distinct strings, which hold no NUL, in order of first sight.
+    """Number distinct strings in order of first sight.
 
     Return each span's number, and a span of each.
     """
@@ -168,6 +170,12 @@ def offsets_of(packed: Bytes) -> UInts:
 
 def spans_of(offsets: UInts) -> UInts:
     return np.stack([offsets[:-1], offsets[1:] - 1], axis=1)
+
+
+def number_packed(packed: Bytes) -> tuple[Ints, Bytes]:
+    """Return each packed string's place among the distinct ones, and those."""
+    numbers, distinct = number_spans(frozen(packed), spans_of(offsets_of(packed)))
+    return numbers, frozen(pack_spans(packed, distinct))
 
 
 def strings_at(packed: Bytes, offsets: UInts, numbers: Longs | Ints) -> list[str]:

@@ -174,7 +174,7 @@ def test_an_index_without_senses_tags_nothing(build):
 
 
 def test_a_documents_main_cluster_is_the_one_with_most_of_its_uses(changed_index):
-    snapshot = changed_index.search("crane").searcher.snapshot
+    snapshot = changed_index.snapshot
     found = find_occurrences(snapshot, "crane", np.ones(256))
     counts = {}
     for address, cluster, count in zip(found.addresses, found.clusters, found.counts, strict=True):

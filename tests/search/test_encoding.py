@@ -89,7 +89,7 @@ def test_rerank_gives_exactly_the_scores_of_a_search(index, documents, query, op
     assert index.rerank(query, documents, **options) == [expected.get(d["id"], 0) for d in documents]
 
 
-@pytest.mark.parametrize("query", ["crane#1 loan", "title:crane nest", "cran* steel", '"crane nest" -egg'])
+@pytest.mark.parametrize("query", ["crane#1 loan", "title:crane nest", '"crane nest" -egg'])
 def test_query_syntax_scores_as_in_a_search(index, query):
     expected = searched(index, query)
     found = [index.get(document_id) for document_id in expected]
@@ -99,9 +99,22 @@ def test_query_syntax_scores_as_in_a_search(index, query):
     assert index.rerank(query, found) == list(expected.values())
 
 
+@pytest.mark.parametrize("query", ["cran* steel", '"the crane" =nest'])
+def test_rerank_counts_prefixes_and_exact_forms_as_a_search_does(index, query):
+    expected = searched(index, query)
+    assert index.rerank(query, [index.get(name) for name in expected]) == list(expected.values())
+
+
+def test_a_prefix_is_encoded_as_its_words_with_one_weight(index):
+    vector = index.encode_query("w*", mode="word")
+    assert {"wing", "water", "winch"} <= vector.keys() and np.ptp(list(vector.values())) < 1e-6
+
+
 def test_vectors_from_the_postings_equal_those_from_the_text(index, documents):
     stored = {document.id: vector for document, vector in index.encoder().indexed_vectors()}
-    assert stored == {d["id"]: index.encode_document(d["text"], d["title"]) for d in documents}
+    assert stored == dict(
+        zip((d["id"] for d in documents), index.encoder().encode_documents(documents), strict=True)
+    )
 
 
 def test_a_word_without_a_clue_is_one_feature(index):

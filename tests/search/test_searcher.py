@@ -110,9 +110,9 @@ def test_a_query_of_5000_words_runs(crane_index):
 
 
 def test_a_title_weight_lifts_titles(build):
-    index = build([{"id": "text", "text": "heron"}, {"id": "title", "title": "Heron", "text": "grey wader"}])
+    index = build([{"id": "text", "text": "heron"}, {"id": "title", "title": "Heron", "text": "grey"}])
     assert index.search("heron").ids == ["text", "title"]
-    assert index.search("heron", title_weight=2).ids == ["title", "text"]
+    assert index.search("heron", title_weight=4).ids == ["title", "text"]
 
 
 def test_rank_sum_orders_by_the_sum_of_the_two_ranks(crane_index):

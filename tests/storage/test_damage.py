@@ -137,7 +137,7 @@ def test_a_damaged_index_can_be_built_again_in_place(folder):
 def test_a_merge_never_gives_damaged_text_a_fresh_checksum(folder):
     path = max(folder.glob("*.segment"), key=lambda path: path.stat().st_size)
     content = bytearray(path.read_bytes())
-    content[content.index(array_file.ArrayFile(path)["text.frames"].tobytes()) + 200] ^= 1
+    content[content.index(array_file.ArrayFile(path)["tokens.codes"].tobytes()) + 200] ^= 1
     path.write_bytes(content)
     with pytest.raises(DamagedIndexError, match=path.name), Index.open(folder).revision() as revision:
         revision.merge()
@@ -154,8 +154,8 @@ def test_a_merge_never_gives_damaged_text_a_fresh_checksum(folder):
         {"generation": -1},
         {"seed": "0"},
         {"format": 0},
-        {"analyzer": {"language": "klingon", "stem": True, "stop_words": []}},
-        {"analyzer": {"language": "en", "stem": True, "stop_words": [[]]}},
+        {"analyzer": {"language": "klingon", "stem": True, "stop_words": [], "tokenized": False}},
+        {"analyzer": {"language": "en", "stem": True, "stop_words": [[]], "tokenized": False}},
         {"senses": {"dimensions": 10**9}},
         {"unknown": 1},
     ],

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from senseir import UsageError
 from senseir.text.analyzer import Analyzer, encode
-from senseir.text.batch import analyse
+from senseir.text.batch import cut_texts
 from senseir.text.languages import STEMMERS
 from senseir.text.scanner import MAX_TOKEN_BYTES
 from senseir.text.strings import unpack
@@ -98,12 +98,10 @@ def test_tokens_are_the_runs_of_letters_and_digits(text):
 @given(st.lists(st.text(st.characters() | st.sampled_from("s't. 東’")), max_size=5), st.integers(1, 60))
 def test_documents_and_queries_are_analysed_alike(texts, piece_bytes):
     with mock.patch("senseir.text.batch._PIECE_BYTES", piece_bytes):
-        batch = analyse(ENGLISH, [encode(text) for text in texts])
-    terms = unpack(batch.terms.packed)
-    for text, start, end in zip(texts, batch.starts[:-1], batch.starts[1:], strict=True):
-        tokens = ENGLISH.tokens(text)
-        assert [terms[token] for token in batch.tokens[start:end]] == [token.term for token in tokens]
-        assert all(ENGLISH.spans(text[t.start : t.end])[0].count(t.term) for t in tokens)
+        cut = cut_texts(ENGLISH, [encode(text) for text in texts], {})
+    forms = unpack(cut.tokens.packed)
+    expected = [text[token.start : token.end] for text in texts for token in ENGLISH.tokens(text)]
+    assert [forms[token] for token in cut.tokens.numbers] == expected
 
 
 def test_threads_may_share_an_analyzer():

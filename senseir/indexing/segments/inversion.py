@@ -1,131 +1,172 @@
-"""From tokens in reading order to postings by term: a counting sort."""
+"""From tokens in reading order to postings by term.
+
+The tokens first become *uses*: one for each term that finds a token. A counting sort then groups the uses by
+term, three times over: by document, by document within each named field, and by passage within long texts.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Arrays, Bytes, Floats, Ints, Longs, UInt16s, UInts
-from senseir.compiled import inner_kernel, kernel, signed, unsigned
-from senseir.storage.segment.postings import (
-    BOUND,
-    ENTRY_SIZE,
-    FIRST_POSITION,
-    FIRST_POSTING,
-    SPLIT,
-    UNBOUNDED,
+from senseir.arrays import Arrays, Bools, Bytes, Floats, Ints, Longs, UInt16s, UInts
+from senseir.compiled import kernel, signed, unsigned
+from senseir.indexing.segments.tokens import Tokenized
+from senseir.senses.corpus import NO_CLUSTER
+from senseir.storage.segment import tokens as stored
+from senseir.storage.segment.forms import EXTRA_FORM, EXTRA_KIND, EXTRA_TERM
+from senseir.storage.segment.postings import BOUND, ENTRY_SIZE, FIRST_POSTING, SPLIT, UNBOUNDED, addresses
+from senseir.storage.segment.tokens import (
+    COUNT_BITS,
+    MAX_PASSAGE_TOKENS,
+    TEXT_FIELD,
+    TOKENS,
+    passage_field,
+    passage_tokens,
+    read_forms,
+    tokens_of,
+    unchecked_tokens,
 )
-from senseir.text.analyzer import TITLE
-from senseir.text.batch import stop_terms
-from senseir.text.strings import StringTable, pack
+from senseir.text.forms import HAS_EXTRAS, IN_CAPITALS, IS_STOP
+from senseir.text.strings import StringTable, frozen, pack, unpack
+from senseir.text.terms import CAPITALS, TITLE, field_prefix
 
-_POSTING, _BYTE, _DOCUMENT, _POSITION = range(4)  # a term's state: its next free places, and its last use
 _MIXED = 256
+_NOT_OWN = -1
 
 
-@inner_kernel
-def _write_gap(positions: Bytes, at: int, gap: int) -> int:
-    """Write seven bits a byte, low ones first, if there is room at all. Return the next free place."""
-    while True:
-        if len(positions):
-            positions[unsigned(at)] = (gap & 0x7F) | (0x80 if gap > 0x7F else 0)
-        at += 1
-        gap >>= 7
-        if not gap:
-            return at
+class _Uses(NamedTuple):
+    terms: Ints
+    clusters: Bytes
+    positions: Ints  # of the token, or _NOT_OWN for an extra term
+    starts: Longs  # by passage, and the end
 
 
-@kernel
-def _distribute(
-    tokens: Ints,
-    starts: Longs,
-    token_clusters: Bytes,
-    indexed_as: Ints,
-    states: Ints,
-    documents: UInt16s,
-    counts: UInts,
-    clusters: UInt16s,
-    positions: Bytes,
-    split_tokens: Longs,
-) -> int:
-    """Send each token to its term's posting; with empty outputs, only move the states, to measure.
-
-    indexed_as[0] renames terms for all of a document, and indexed_as[1] for its title; -1 leaves one out.
-    split_tokens receives posting * 256 + cluster for each token of a split posting. Return how many.
-    """
-    split_count = 0
-    for document in range(len(starts) // 2):
-        start, text_start = starts[2 * document], starts[2 * document + 1]
-        for part in range(2):
-            end = starts[2 * document + 2 - part]
-            any_split = False
-            for at in range(unsigned(start), unsigned(end)):
-                signed_term = indexed_as[part, np.uint32(tokens[at])]
-                if signed_term < 0:
-                    continue
-                term = np.uint32(signed_term)
-                position = signed(at) - start + (signed(at) >= text_start)
-                is_new = states[term, _DOCUMENT] != document
-                gap = position - (0 if is_new else states[term, _POSITION])
-                states[term, _BYTE] = _write_gap(positions, signed(states[term, _BYTE]), gap)
-                states[term, _POSTING] += is_new
-                states[term, _DOCUMENT], states[term, _POSITION] = document, position
-                if len(documents):
-                    posting = np.uint32(states[term, _POSTING] - 1)
-                    if is_new:
-                        documents[posting], counts[posting], clusters[posting] = (
-                            document,
-                            1,
-                            token_clusters[at],
-                        )
-                    else:
-                        counts[posting] += 1
-                        if clusters[posting] != token_clusters[at] or counts[posting] > 255:
-                            clusters[posting], any_split = _MIXED, True
-            for at in range(start, end if any_split else start):
-                signed_term = indexed_as[part, tokens[at]]
-                if signed_term >= 0 and clusters[states[signed_term, _POSTING] - 1] == _MIXED:
-                    split_tokens[split_count] = (states[signed_term, _POSTING] - 1) * 256 + token_clusters[at]
-                    split_count += 1
-    return split_count
+class _Lists(NamedTuple):
+    firsts: Longs  # by term, and the end
+    groups: UInts  # by posting: its document or passage
+    counts: UInts
+    clusters: UInt16s  # or _MIXED
+    postings: Ints  # by use, or -1
 
 
 @kernel
-def _measure_documents(documents: UInt16s, counts: UInts, document_count: int) -> tuple[Floats, Floats]:
-    lengths, squares = np.zeros(document_count, np.int64), np.zeros(document_count, np.int64)
-    for posting in range(len(documents)):
-        lengths[documents[posting]] += counts[posting]
-        # Whole numbers add up the same in any order, and the order of terms depends on the batch.
-        square = 1.0 if counts[posting] == 1 else (1 + np.log(counts[posting])) ** 2
-        squares[documents[posting]] += signed(square * 2.0**24)
-    float_lengths, norms = np.empty(document_count, np.float32), np.empty(document_count, np.float32)
-    for document in range(document_count):
-        float_lengths[document] = lengths[document]
-        norms[document] = 1 / np.sqrt(max(squares[document] / 2.0**24, 1.0))
-    return float_lengths, norms
+def _find_uses(
+    table: Longs, token_clusters: Bytes, extras: UInts, extra_starts: Longs, chains: Longs, room: int
+) -> tuple[Ints, Bytes, Ints, Longs]:
+    """`token_clusters` covers titles and texts, or is empty. Only a token's own word has its cluster."""
+    tokens, forms = tokens_of(table, 0), np.empty(MAX_PASSAGE_TOKENS, np.int32)
+    terms, clusters, positions = np.empty(room, np.int32), np.empty(room, np.uint8), np.empty(room, np.int32)
+    starts = np.zeros(len(tokens.passages) // stored.PASSAGE_SIZE, np.int64)
+    count, tagged, chain = unsigned(0), 0, 0
+    for passage in range(len(starts) - 1):
+        first, end = passage_tokens(tokens, passage)
+        is_tagged = len(token_clusters) > 0 and passage_field(tokens, passage) <= TEXT_FIELD
+        for token in range(read_forms(tokens, passage, forms)):
+            form = np.uint32(forms[unsigned(token)])
+            cluster = token_clusters[unsigned(tagged + token)] if is_tagged else np.uint8(NO_CLUSTER)
+            terms[count], clusters[count], positions[count] = tokens.form_terms[form], cluster, first + token
+            count += unsigned(tokens.form_flags[form] & IS_STOP == 0)
+            if tokens.form_flags[form] & HAS_EXTRAS:
+                for extra in range(extra_starts[form], extra_starts[form + 1]):
+                    terms[count], positions[count] = extras[EXTRA_TERM, extra], _NOT_OWN
+                    clusters[count] = cluster if extras[EXTRA_KIND, extra] == IN_CAPITALS else NO_CLUSTER
+                    count += unsigned(1)
+        while chain < chains.shape[1] and chains[0, chain] < end:
+            terms[count], clusters[count], positions[count] = chains[1, chain], NO_CLUSTER, _NOT_OWN
+            count += unsigned(chains[1, chain] >= 0)
+            chain += 1
+        tagged += (end - first) * is_tagged
+        starts[passage + 1] = count
+    return terms[:count], clusters[:count], positions[:count], starts
 
 
 @kernel
-def _set_bounds(entries: UInts, documents: UInt16s, counts: UInts, lengths: Floats) -> None:
-    for term in range(len(entries) - 1):
+def _sort(
+    terms: Ints, use_clusters: Bytes, starts: Longs, groups: Longs, term_count: int
+) -> tuple[Longs, UInts, UInts, UInt16s, Ints]:
+    """Make a posting for each term in each group. Groups rise by passage, and -1 leaves a passage out."""
+    states = np.zeros((term_count, 2), np.int32)  # the term's last posting, and its last group plus one
+    for passage, group in enumerate(groups):
+        for use in range(unsigned(starts[passage]), unsigned(starts[passage + (group >= 0)])):
+            term = np.uint32(terms[use])
+            states[term, 0] += states[term, 1] <= group
+            states[term, 1] = group + 1
+    firsts = np.zeros(term_count + 1, np.int64)
+    for number in range(term_count):
+        firsts[number + 1] = firsts[number] + states[number, 0]
+        states[number, 0], states[number, 1] = firsts[number] - 1, 0
+    owners, counts = np.empty(firsts[-1], np.uint32), np.empty(firsts[-1], np.uint32)
+    clusters, postings = np.empty(firsts[-1], np.uint16), np.full(len(terms), -1, np.int32)
+    for passage, group in enumerate(groups):
+        for use in range(unsigned(starts[passage]), unsigned(starts[passage + (group >= 0)])):
+            term = np.uint32(terms[use])
+            is_new = states[term, 1] <= group
+            states[term, 0] += is_new
+            states[term, 1], posting = group + 1, np.uint32(states[term, 0])
+            postings[use] = posting
+            if is_new:
+                owners[posting], counts[posting], clusters[posting] = group, 1, use_clusters[use]
+            else:
+                counts[posting] += 1
+                if clusters[posting] != use_clusters[use] or counts[posting] > 255:
+                    clusters[posting] = _MIXED
+    return firsts, owners, counts, clusters, postings
+
+
+@kernel
+def _measure(
+    firsts: Longs, documents: UInt16s, counts: UInts, lengths: Floats, is_word: Bools
+) -> tuple[UInts, Floats]:
+    """Return the terms' entries and the documents' norms."""
+    entries, squares = np.zeros((len(firsts), ENTRY_SIZE), np.uint32), np.zeros(len(lengths), np.int64)
+    for term in range(len(firsts) - 1):
         largest_count, smallest_ratio = 0, np.float32(UNBOUNDED)
-        for posting in range(entries[term, FIRST_POSTING], entries[term + 1, FIRST_POSTING]):
-            largest_count = max(largest_count, counts[posting])
-            smallest_ratio = min(smallest_ratio, lengths[documents[posting]] / np.float32(counts[posting]))
+        for posting in range(unsigned(firsts[term]), unsigned(firsts[term + 1])):
+            count, document = counts[posting], documents[posting]
+            largest_count = max(largest_count, count)
+            smallest_ratio = min(smallest_ratio, lengths[document] / np.float32(count))
+            # Whole numbers add up the same in any order, and the order of terms depends on the batch.
+            square = 1.0 if count == 1 else (1 + np.log(count)) ** 2
+            squares[document] += signed(square * 2.0**24) * is_word[term]
         entries[term, BOUND] = min(largest_count, UNBOUNDED) << 16 | signed(smallest_ratio)
+        entries[term + 1, FIRST_POSTING] = firsts[term + 1]
+    norms = np.empty(len(lengths), np.float32)
+    for number in range(len(lengths)):
+        norms[number] = 1 / np.sqrt(max(squares[number] / 2.0**24, 1.0))
+    return entries, norms
 
 
-def _add_title_terms(terms: StringTable, tokens: Ints, starts: Longs) -> tuple[StringTable, Ints]:
-    title_starts, title_sizes = starts[:-1:2], starts[1::2] - starts[:-1:2]
-    title_places = np.repeat(title_starts - (title_sizes.cumsum() - title_sizes), title_sizes)
-    title_places += np.arange(len(title_places))
-    is_indexed = ~stop_terms(terms)
-    in_titles = np.flatnonzero(is_indexed & (np.bincount(tokens[title_places], minlength=terms.size) > 0))
-    indexed_as = np.full((2, terms.size), -1, np.int32)
-    indexed_as[0, is_indexed] = np.flatnonzero(is_indexed)
-    indexed_as[1, in_titles] = terms.size + np.arange(len(in_titles))
-    title_terms = pack(TITLE + term for term in terms.strings(in_titles))
-    return StringTable.of(np.concatenate([terms.packed, title_terms])), indexed_as
+def _uses_of(tokenized: Tokenized, token_clusters: Bytes) -> _Uses:
+    tokens, extras, chains = unchecked_tokens(tokenized), tokenized["extras"], tokenized["chains"]
+    extra_starts = np.append(0, np.bincount(extras[EXTRA_FORM], minlength=len(tokens.form_terms)).cumsum())
+    extra_uses = int(tokenized["counts_by_form"][extras[EXTRA_FORM]].sum(dtype=np.int64))
+    room, table = (
+        len(tokens.codes) + extra_uses + chains.shape[1] + 1,
+        np.array([addresses(tokens)], np.int64),
+    )
+    return _Uses(*_find_uses(table, frozen(token_clusters.view()), extras, extra_starts, chains, room))
 
 
-def _encode(counts: UInts, clusters: UInt16s, split_tokens: Longs) -> Arrays:
+def _in_fields(uses: _Uses, fields: Longs, terms: StringTable, names: list[str]) -> tuple[_Uses, Bytes]:
+    """Return the uses outside the text under terms that name their field, and those terms."""
+    sizes = np.diff(uses.starts) * (fields != TEXT_FIELD)
+    starts = np.append(0, sizes.cumsum())
+    chosen = np.repeat(uses.starts[:-1] - starts[:-1], sizes) + np.arange(starts[-1])
+    pairs, numbers = np.unique(np.repeat(fields << 32, sizes) | uses.terms[chosen], return_inverse=True)
+    prefixes = [TITLE, "", *map(field_prefix, names)]
+    named = zip((pairs >> 32).tolist(), terms.strings(pairs & 0xFFFFFFFF), strict=True)
+    packed = pack([prefixes[field] + term for field, term in named])
+    return _Uses(numbers.astype(np.int32), uses.clusters[chosen], uses.positions[:0], starts), packed
+
+
+def _mixed_parts(uses: _Uses, lists: _Lists) -> tuple[Longs, Longs]:
+    """Return the uses of the postings that have several clusters, and posting * 256 + cluster for each."""
+    mixed = np.flatnonzero(np.append(lists.clusters == _MIXED, False).take(lists.postings))
+    return mixed, lists.postings[mixed].astype(np.int64) << 8 | uses.clusters[mixed]
+
+
+def encode_postings(counts: UInts, clusters: UInt16s, mixed_parts: Longs) -> Arrays:
+    """Give the commonest (count, cluster) pairs a code, and list the rest in parts."""
     pairs = counts.astype(np.uint16) << 8 | clusters
     pairs[clusters == _MIXED] = 0
     frequencies = np.bincount(pairs, minlength=1 << 16)[256:]  # counts start at 1
@@ -134,8 +175,8 @@ def _encode(counts: UInts, clusters: UInt16s, split_tokens: Longs) -> Arrays:
     code_of_pair[coded[1:]] = np.arange(1, 256)
     codes = code_of_pair[pairs]
     rare = np.flatnonzero((codes == SPLIT) & (clusters != _MIXED))
-    mixed_parts, mixed_counts = np.unique(split_tokens, return_counts=True)
-    parts = np.append(mixed_parts, rare << 8 | clusters[rare])
+    mixed_parts, mixed_counts = np.unique(mixed_parts, return_counts=True)
+    parts, sizes = np.append(mixed_parts, rare << 8 | clusters[rare]), np.append(mixed_counts, counts[rare])
     order = parts.argsort(kind="stable")
     return {
         "codes": codes,
@@ -143,44 +184,68 @@ def _encode(counts: UInts, clusters: UInt16s, split_tokens: Longs) -> Arrays:
         "code_clusters": coded.astype(np.uint8),
         "split_postings": (parts[order] >> 8).astype(np.uint32),
         "split_clusters": parts[order].astype(np.uint8),
-        "split_counts": np.append(mixed_counts, counts[rare])[order].astype(np.uint32),
+        "split_counts": sizes[order].astype(np.uint32),
     }
 
 
-def invert(terms: StringTable, tokens: Ints, starts: Longs, token_clusters: Bytes) -> Arrays:
-    all_terms, indexed_as = _add_title_terms(terms, tokens, starts)
-    entries = np.zeros((all_terms.size + 1, ENTRY_SIZE), np.uint32)
-    split_tokens = np.empty(2 * len(tokens), np.int64)  # pages that are never written cost nothing
-    for _ in ("measure", "fill"):
-        states = np.full((all_terms.size, 4), -1, np.int32)
-        states[:, [_POSTING, _BYTE]] = entries[:-1, [FIRST_POSTING, FIRST_POSITION]]
-        size = entries[-1, FIRST_POSTING]
-        documents, counts, clusters = (np.empty(size, dtype) for dtype in ("u2", "u4", "u2"))
-        positions = np.empty(entries[-1, FIRST_POSITION], np.uint8)
-        split_count = _distribute(
-            tokens,
-            starts,
-            token_clusters,
-            indexed_as,
-            states,
-            documents,
-            counts,
-            clusters,
-            positions,
-            split_tokens,
-        )
-        if not size:
-            entries[1:, [FIRST_POSTING, FIRST_POSITION]] = states[:, [_POSTING, _BYTE]].cumsum(axis=0)
+def _minorities(uses: _Uses, mixed: Longs, parts: Longs, encoded: Arrays) -> Arrays:
+    """List the tokens whose cluster is not the one that main_cluster() gives for their posting."""
+    postings, sizes = encoded["split_postings"], encoded["split_counts"].astype(np.int64)
+    firsts = np.flatnonzero(np.diff(postings, prepend=-1))
+    main = np.zeros(len(encoded["codes"]), np.uint8)
+    ranks = sizes << 8 | ~encoded["split_clusters"]
+    main[postings[firsts]] = ~np.maximum.reduceat(ranks, firsts).astype(np.uint8)
+    listed = mixed[(main[parts >> 8] != uses.clusters[mixed]) & (uses.positions[mixed] != _NOT_OWN)]
+    return {
+        TOKENS + "minority_positions": uses.positions[listed].astype(np.uint32),
+        TOKENS + "minority_clusters": uses.clusters[listed],
+    }
 
-    titles_start = entries[terms.size, FIRST_POSTING]
-    lengths, norms = _measure_documents(documents[:titles_start], counts[:titles_start], len(starts) // 2)
-    _set_bounds(entries, documents, counts, lengths)
+
+def _passage_postings(uses: _Uses, documents: Longs, fields: Longs, term_count: int) -> Arrays:
+    is_text = fields == TEXT_FIELD
+    is_listed = is_text & (np.bincount(documents, is_text)[documents] > 1)
+    entries = postings = np.zeros(0, np.uint32)
+    if is_listed.any():
+        groups = np.where(is_listed, np.arange(len(fields)), -1)
+        lists = _Lists(*_sort(uses.terms, uses.clusters, uses.starts, groups, term_count))
+        entries = lists.firsts.astype(np.uint32)
+        postings = lists.groups << COUNT_BITS | lists.counts.clip(0, (1 << COUNT_BITS) - 1)
+    return {TOKENS + "passage_entries": entries, TOKENS + "passage_postings": postings}
+
+
+def invert(tokenized: Tokenized, token_clusters: Bytes) -> Arrays:
+    """`token_clusters` is what the model's tag() gave for the batch, or empty."""
+    terms, first_passages = StringTable.from_arrays(tokenized, "terms"), tokenized[TOKENS + "first_passages"]
+    rows = tokenized[TOKENS + "passages"].reshape(-1, stored.PASSAGE_SIZE)[:-1].astype(np.int64)
+    documents = np.repeat(np.arange(len(first_passages) - 1), np.diff(first_passages))
+    fields, is_searched = rows[:, stored.FIELD] >> 1, rows[:, stored.FIELD] & 1 == 0
+    lengths = np.bincount(documents, (rows[:, stored.SIZES] >> 16) * is_searched, len(first_passages) - 1)
+
+    uses = _uses_of(tokenized, token_clusters)
+    by_passage = _passage_postings(uses, documents, fields, terms.size)
+    plain = _Lists(*_sort(*uses[:2], uses.starts, np.where(is_searched, documents, -1), terms.size))
+    field_uses, field_terms = _in_fields(uses, fields, terms, unpack(tokenized["text_fields"]))
+    all_terms = StringTable.of(np.concatenate([terms.packed, field_terms]))
+    named = _Lists(*_sort(*field_uses[:2], field_uses.starts, documents, all_terms.size - terms.size))
+
+    mixed, parts = _mixed_parts(uses, plain)
+    named_parts = _mixed_parts(field_uses, named)[1] + (len(plain.counts) << 8)
+    counts, owners = np.append(plain.counts, named.counts), np.append(plain.groups, named.groups).astype("u2")
+    encoded = encode_postings(
+        counts, np.append(plain.clusters, named.clusters), np.append(parts, named_parts)
+    )
+    is_word = np.arange(all_terms.size) < terms.size
+    is_word[terms.offsets.searchsorted(np.flatnonzero(terms.packed == ord(CAPITALS)), "right") - 1] = False
+    firsts = np.append(plain.firsts[:-1], named.firsts + len(plain.counts))
+    entries, norms = _measure(firsts, owners, counts, lengths.astype(np.float32), is_word)
     return {
         **all_terms.to_arrays("terms"),
         "entries": entries.reshape(-1),
-        "documents": documents,
-        **_encode(counts, clusters, split_tokens[:split_count]),
-        "lengths": lengths,
+        "documents": owners,
+        **encoded,
+        "lengths": lengths.astype(np.float32),
         "norms": norms,
-        "positions": positions,
+        **by_passage,
+        **_minorities(uses, mixed, parts, encoded),
     }

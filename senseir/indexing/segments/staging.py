@@ -10,13 +10,15 @@ import orjson
 
 from senseir.arrays import Arrays
 from senseir.formats.document import Document
-from senseir.indexing.segments.tokens import tokenize_batch
+from senseir.indexing.segments.tokens import DocumentTexts, tokenize_texts
 from senseir.storage.array_file import json_arrays, write_scratch
 from senseir.storage.manifest import SegmentEntry
 from senseir.storage.segment.columns import store_columns
-from senseir.storage.segment.document_store import store_documents
+from senseir.storage.segment.forms import store_form_counts
 from senseir.storage.segment.postings import MAX_DOCUMENTS
-from senseir.storage.segment.spellings import store_spellings
+from senseir.storage.segment.reader import outline_record
+from senseir.storage.segment.records import store_records
+from senseir.storage.segment.tokens import TEXT_FIELD
 from senseir.text.analyzer import Analyzer
 
 
@@ -24,13 +26,44 @@ from senseir.text.analyzer import Analyzer
 class DocumentBatch:
     """The documents of one segment, by column."""
 
-    ids: list[str] = field(default_factory=list)
+    texts: DocumentTexts = field(default_factory=DocumentTexts)
     titles: list[str] = field(default_factory=list)
-    parts: list[bytes] = field(default_factory=list)  # title, text and fields of each
     fields: dict[int, dict[str, Any]] = field(default_factory=dict)
+    field_records: list[bytes] = field(default_factory=list)
+    searched: dict[int, tuple[str, ...]] = field(default_factory=dict)
     sources: list[str] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     origins: list[int] = field(default_factory=list)
+    size: int = 0  # in bytes, roughly
+
+    @property
+    def ids(self) -> list[str]:
+        return self.texts.ids
+
+    def add(self, document: Document) -> None:
+        record = b""
+        if document.fields:
+            self.fields[len(self.titles)] = document.fields
+            record = bytes(memoryview(orjson.dumps(document.fields)))  # orjson's own keeps kilobytes spare
+        if document.searched:
+            self.searched[len(self.titles)] = document.searched
+        self.titles.append(document.title)
+        self.field_records.append(record)
+        self.sources.append(document.source)
+        self.lines.append(document.line)
+        self.origins.append(document.origin)
+        self.size += (
+            len(document.id) + self.texts.add(document) + 4 * len(record)
+        )  # fields stay as objects too
+
+    def outline_records(self) -> list[bytes]:
+        outlines, firsts = self.texts.outlines, self.texts.first_texts
+        if not (outlines or self.searched):
+            return []
+        return [
+            outline_record(outlines.get(first + TEXT_FIELD), self.searched.get(number, ()))
+            for number, first in enumerate(firsts)
+        ]
 
 
 @dataclass(frozen=True)
@@ -41,36 +74,26 @@ class Staged:
 
 
 def batches_of(documents: Iterable[Document], batch_bytes: int) -> Iterator[DocumentBatch]:
-    batch, size = DocumentBatch(), 0
+    batch = DocumentBatch()
     for document in documents:
-        title, text, fields = document.title.encode(), document.text.encode(), b""
-        if document.fields:
-            batch.fields[len(batch.ids)] = document.fields
-            fields = bytes(memoryview(orjson.dumps(document.fields)))  # orjson's own keeps kilobytes spare
-        batch.ids.append(document.id)
-        batch.titles.append(document.title)
-        batch.parts += (title, text, fields)
-        batch.sources.append(document.source)
-        batch.lines.append(document.line)
-        batch.origins.append(document.origin)
-        size += len(document.id) + len(title) + len(text) + 4 * len(fields)  # fields stay as objects too
-        if size >= batch_bytes or len(batch.ids) == MAX_DOCUMENTS:
+        batch.add(document)
+        if batch.size >= batch_bytes or len(batch.titles) == MAX_DOCUMENTS:
             yield batch
-            batch, size = DocumentBatch(), 0
+            batch = DocumentBatch()
     if batch.ids:
         yield batch
 
 
 def batch_arrays(analyzer: Analyzer, batch: DocumentBatch) -> Arrays:
-    titles_and_texts = batch.parts.copy()
-    del titles_and_texts[2::3]
-    tokenized = tokenize_batch(analyzer, batch.ids, titles_and_texts)
+    tokenized = tokenize_texts(analyzer, batch.texts)
     sources = {source: number for number, source in enumerate(dict.fromkeys(batch.sources))}
     return {
         **tokenized,
-        **store_documents(batch.parts),
+        **store_records("fields", batch.field_records),
+        **store_records("outlines", batch.outline_records()),
         **store_columns(batch.titles, batch.fields),
-        **store_spellings(tokenized["words"], tokenized["word_counts"]),
+        **store_form_counts(tokenized["counts_by_form"]),
+        "batch_bytes": np.array([batch.size], np.int64),
         **json_arrays([source.encode(errors="replace").decode() for source in sources]),
         "places": np.array([list(map(sources.get, batch.sources)), batch.lines], np.int64).T,
         "ids.origins": np.array(batch.origins if any(batch.origins) else [], np.uint64),

@@ -7,7 +7,6 @@ import numpy as np
 from senseir.arrays import Bools, Bytes, Longs
 from senseir.indexing.segments.tokens import Tokenized
 from senseir.senses.corpus import Vocabulary
-from senseir.text.analyzer import STOP
 from senseir.text.strings import (
     StringTable,
     frozen,
@@ -18,6 +17,7 @@ from senseir.text.strings import (
     spans_of,
     unpack,
 )
+from senseir.text.terms import STOP
 
 _TERMS_PER_PASS = 2_000_000
 
@@ -61,7 +61,7 @@ def _count_share(batches: Iterable[Tokenized], share: int, shares: int) -> Tally
     def tally(batch: Tokenized) -> Tally:
         table = StringTable.from_arrays(batch, "terms")
         mine = (table.hashes() >> np.uint64(32)) % shares == share
-        return select_tallied(table.packed, batch["term_counts"], mine)
+        return select_tallied(table.packed, batch["term_counts"], mine & (batch["term_counts"][:, 0] > 0))
 
     return running_sum(map(tally, batches), _TERMS_PER_PASS)
 
@@ -87,7 +87,7 @@ def _spellings(batches: Iterable[Tokenized], terms: list[str]) -> list[str]:
 
 def collect_vocabulary(batches: Callable[[], Iterable[Tokenized]], size: int) -> Vocabulary:
     """Count the terms in one pass, or where they are too many, in a pass for each share of their hashes."""
-    sizes = [(len(batch["keys"]), int(batch["starts"][-1])) for batch in batches()]
+    sizes = [(len(batch["keys"]), int(batch["term_counts"][:, 0].sum())) for batch in batches()]
     documents, tokens = (sum(size[column] for size in sizes) for column in range(2))
     commonest: list[tuple[int, str, int]] = []
     pending = [(0, 1)]

@@ -12,27 +12,39 @@ from senseir.formats.document import Document
 from senseir.indexing.resources import Resources
 from senseir.indexing.segments.inversion import invert
 from senseir.indexing.segments.staging import DocumentBatch, Staged, batch_arrays, batches_of, stage_batch
-from senseir.indexing.segments.tokens import Tokenized, token_batch
-from senseir.senses.corpus import NO_CLUSTER, TokenBatch
+from senseir.indexing.segments.tokens import Tokenized, form_words, token_batch
+from senseir.senses.corpus import UNKNOWN, TokenBatch
 from senseir.senses.tagging.documents import describe_documents
-from senseir.storage.array_file import ArrayFile, write_scratch
+from senseir.storage.array_file import ArrayFile, ArraysInMemory, write_scratch
 from senseir.storage.manifest import SegmentEntry
-from senseir.storage.segment.reader import DESCRIPTION
+from senseir.storage.segment.reader import DESCRIPTION, Segment
+from senseir.storage.segment.tokens import TOKENS
 from senseir.storage.stored_model import StoredModel
 from senseir.storage.transaction import Transaction
 from senseir.text.analyzer import Analyzer
-from senseir.text.strings import StringTable, frozen
+from senseir.text.strings import StringTable
 
 T = TypeVar("T")
 
-_CARRIED_OVER = ("ids.", "keys", "text.", "columns.", "spellings.")
+_CARRIED_OVER = (
+    "ids.",
+    "keys",
+    TOKENS,
+    "extras",
+    "text_fields",
+    "form_counts.",
+    "fields.",
+    "outlines.",
+    "columns.",
+    "batch_bytes",
+)
 _FOR_DUPLICATES = ("ids.", "keys", "sorted_keys", "places", "json")
 
 
 def _write_at_once(transaction: Transaction, analyzer: Analyzer, batch: DocumentBatch) -> Staged:
     """With no senses to wait for, inverting fills the time that other threads spend in Python."""
-    arrays = {name: frozen(array) for name, array in batch_arrays(analyzer, batch).items()}
-    segment = SegmentEntry(transaction.write("segment", _segment_arrays(arrays, None, 0)))
+    arrays = ArraysInMemory(batch_arrays(analyzer, batch))
+    segment = SegmentEntry(transaction.write("segment", segment_arrays(arrays, None, 0)))
     places = {name: array for name, array in arrays.items() if name.startswith(_FOR_DUPLICATES)}
     return Staged(write_scratch(transaction.folder, places), len(batch.ids), segment)
 
@@ -72,23 +84,31 @@ class StagedBatches:
                 bar.update()
 
 
-def _segment_arrays(file: Tokenized, model: StoredModel | None, tokens: int) -> Arrays:
+def segment_arrays(file: Tokenized, model: StoredModel | None, tokens: int) -> Arrays:
+    """Tag a tokenised batch, about this many tokens at a time, and invert it."""
     arrays = {name: file[name] for name in file if name.startswith(_CARRIED_OVER)}
     if model:
-        batch = token_batch(file, model.lookup)
+        words = form_words(file, model.lookup)
+        batch = token_batch(file, words)
         clusters = np.concatenate([model.senses.tag(piece) for piece in batch.split(tokens)])
         arrays |= {DESCRIPTION + name: rows for name, rows in describe_documents(model.senses, batch).items()}
         del batch
     else:
-        clusters = np.full(len(file["tokens"]), NO_CLUSTER, np.uint8)
-    return arrays | invert(StringTable.from_arrays(file, "terms"), file["tokens"], file["starts"], clusters)
+        words, clusters = np.full(len(file[TOKENS + "form_terms"]), UNKNOWN, np.int32), np.zeros(0, np.uint8)
+    return arrays | {TOKENS + "form_words": words} | invert(file, clusters)
+
+
+def segment_in_memory(analyzer: Analyzer, model: StoredModel | None, batch: DocumentBatch) -> Segment:
+    """Index a batch as a build would, without writing it."""
+    arrays = segment_arrays(ArraysInMemory(batch_arrays(analyzer, batch)), model, Resources().piece_tokens)
+    return Segment(ArraysInMemory(arrays))
 
 
 def _write_segment(
     transaction: Transaction, model: StoredModel | None, tokens: int, staged: Staged
 ) -> SegmentEntry:
     return staged.segment or SegmentEntry(
-        transaction.write("segment", _segment_arrays(ArrayFile(staged.path), model, tokens))
+        transaction.write("segment", segment_arrays(ArrayFile(staged.path), model, tokens))
     )
 
 

@@ -19,7 +19,6 @@ from senseir.storage.segment.reader import reading
 from senseir.storage.sense_edits import EDITS
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.transaction import transaction
-from senseir.text.analyzer import TITLE
 from senseir.text.strings import StringTable, pack
 
 _STATISTICS = "statistics"
@@ -40,6 +39,15 @@ class Detached(Snapshot):
             self._frequencies = self.statistics["frequencies"].reshape(self._terms.size)
             totals = self.statistics.json()
             self.document_count, self.word_count = int(totals["documents"]), int(totals["words"])
+            self._lengths = {name: (int(a), int(b)) for name, (a, b) in totals.get("fields", {}).items()}
+            self.text_fields = list(dict.fromkeys(["title", "text", *self._lengths]))
+
+    @property
+    def term_tables(self) -> list[StringTable]:
+        return [self._terms]
+
+    def field_lengths(self, name: str) -> tuple[int, int]:
+        return self._lengths.get(name, (0, 0))
 
     def locate(self, terms: Sequence[str]) -> tuple[UInts, Longs]:
         numbers = self._terms.find(pack(terms))
@@ -58,15 +66,16 @@ def _document_frequencies(snapshot: Snapshot) -> Iterator[Tally]:
     for place, live in enumerate(snapshot.segments):
         terms, row = live.segment.terms, slice(place, place + 1)
         _, counts = locate(snapshot.table[row], snapshot.live.table[row], terms.packed, terms.size)
-        kept = (counts > 0) & (terms.packed[terms.offsets[:-1]] != ord(TITLE))
+        kept = counts > 0
         yield select_tallied(terms.packed, counts[:, None], kept)
 
 
 def _statistics(snapshot: Snapshot) -> Arrays:
     tally = running_sum(_document_frequencies(snapshot))
     assert tally is not None  # it gives up only when told a bound
+    fields = {name: snapshot.field_lengths(name) for name in snapshot.text_fields}
     return {
-        **json_arrays({"documents": snapshot.document_count, "words": snapshot.word_count}),
+        **json_arrays({"documents": snapshot.document_count, "words": snapshot.word_count, "fields": fields}),
         **StringTable.of(tally[0]).to_arrays("terms"),
         "frequencies": tally[1][:, 0],
     }

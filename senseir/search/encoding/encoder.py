@@ -13,9 +13,8 @@ from xxhash import xxh3_64_hexdigest
 from senseir.errors import DataError, UsageError
 from senseir.formats.document import Document
 from senseir.formats.records.conversion import as_document
-from senseir.indexing.segments.inversion import invert
 from senseir.indexing.segments.staging import batches_of
-from senseir.indexing.segments.tokens import token_batch, tokenize_batch
+from senseir.indexing.segments.writing import segment_in_memory
 from senseir.limits import MAX_QUERY_CHARACTERS
 from senseir.search.encoding import features
 from senseir.search.encoding.detached import Detached, open_with_or_without_postings, save_detached
@@ -23,15 +22,13 @@ from senseir.search.encoding.features import Vector
 from senseir.search.options import search_options
 from senseir.search.query.interpretation import Interpretation
 from senseir.search.query.syntax import MAY_HAVE_SYNTAX, parse
-from senseir.search.query.weighting import weigh_texts, with_title_weight
+from senseir.search.query.weighting import field_weights, overlay_of, weigh_texts
 from senseir.search.reader import Reader
 from senseir.search.scoring.max_score import top_k
+from senseir.search.scoring.overlay import weighted_postings
 from senseir.search.scoring.terms import WeightedTerms
-from senseir.senses.corpus import NO_CLUSTER
-from senseir.storage.segment.lookup import locate
-from senseir.storage.segment.postings import Postings, addresses, read_postings
+from senseir.storage.segment.reader import Segment
 from senseir.storage.snapshot import Masks, Snapshot
-from senseir.text.strings import StringTable, frozen, pack
 
 Text = str | Mapping[str, Any] | Document
 
@@ -87,7 +84,9 @@ class Encoder:
         """Equal where queries fit the other's documents. An addition keeps it, and retraining does not."""
         manifest, options = self.snapshot.manifest, self.options
         checksum = (manifest.model or "").partition("-")[2]
-        return xxh3_64_hexdigest(orjson.dumps([checksum, manifest.analyzer, options.similarity]))
+        return xxh3_64_hexdigest(
+            orjson.dumps([checksum, manifest.analyzer, options.similarity, options.all_field_weights])
+        )
 
     def with_options(self, **options: Any) -> "Encoder":
         return Encoder(self._reader, **asdict(self.options) | options)
@@ -102,15 +101,15 @@ class Encoder:
 
     def encode_documents(self, documents: Iterable[Text]) -> Iterator[Vector]:
         """Far faster than one at a time."""
-        for postings in self._invert(documents):
-            yield from self._vectors(postings)
+        for segment in self._index(documents):
+            yield from self._vectors(segment)
 
     def indexed_vectors(self) -> Iterator[tuple[Document, Vector]]:
         """Yield each document of the index with its vector, which is read from the postings."""
         if isinstance(self.snapshot, Detached):
             raise UsageError("A saved encoder holds no documents. Open the index that it was saved from.")
         for live in self.snapshot.segments:
-            vectors = zip(self._vectors(live.segment.postings), live.live.tolist(), strict=True)
+            vectors = zip(self._vectors(live.segment), live.live.tolist(), strict=True)
             yield from zip(live.documents(), (vector for vector, kept in vectors if kept), strict=True)
 
     def numbered(self, vector: Vector) -> dict[int, float]:
@@ -119,47 +118,35 @@ class Encoder:
 
     def rerank(self, query: str, documents: Iterable[Text], *, plain: bool = False) -> list[float]:
         """Return the score that a search would give each document, in the order given."""
-        terms, scores = self._weigh(query, plain), []
+        terms, scores = self._weigh(query, plain, not isinstance(self.snapshot, Detached)), []
         everything, similarity = Masks([None]).table, self._reader.similarity(self.options)
-        for postings in self._invert(documents):
-            table = np.array([addresses(postings)], np.int64)
-            terms.spans, _ = locate(table, everything, pack(terms.terms), len(terms.terms))
-            found, best, firsts = top_k(table, everything, terms, similarity, len(postings.lengths))
-            batch = np.zeros(len(postings.lengths), np.float32)
+        for segment in self._index(documents):
+            overlay = overlay_of(self.snapshot, terms).over(segment)
+            table, terms.spans, _ = overlay.locate(terms.terms)
+            found, best, firsts = top_k(table, everything, terms, similarity, segment.ids.size)
+            batch = np.zeros(segment.ids.size, np.float32)
             batch[found[: firsts[1]]] = best[: firsts[1]]
             scores += batch.tolist()
         return scores
 
-    def _weigh(self, query: str, plain: bool) -> WeightedTerms:
+    def _weigh(self, query: str, plain: bool, counting: bool = False) -> WeightedTerms:
         if not isinstance(query, str) or len(query) > MAX_QUERY_CHARACTERS:
             raise UsageError(f"A query is a string of at most {MAX_QUERY_CHARACTERS:,} characters.")
         reader, snapshot, options = self._reader, self.snapshot, self.options
         if plain or not MAY_HAVE_SYNTAX.search(query):
-            terms = weigh_texts(snapshot, [query], options)
-        elif isinstance(snapshot, Detached) and any(clause.is_prefix for clause in parse(query)):
+            return weigh_texts(snapshot, [query], options, counting)
+        if isinstance(snapshot, Detached) and any(clause.is_prefix for clause in parse(query)):
             raise UsageError("A saved encoder cannot complete a prefix*. Spell the word, or pass plain=True.")
-        else:
-            terms = Interpretation(snapshot, reader.inventory, reader.dictionary, query, options).terms
-        return with_title_weight(snapshot, terms, options.title_weight)
+        return Interpretation(snapshot, reader.inventory, reader.dictionary, query, options, counting).terms
 
-    def _vectors(self, postings: Postings) -> Iterator[Vector]:
-        similarity = self._reader.similarity(self.options)
-        return features.document_vectors(self.snapshot.model, postings, similarity)
+    def _vectors(self, segment: Segment) -> Iterator[Vector]:
+        postings = weighted_postings(segment, field_weights(self.snapshot, self.options))
+        return features.document_vectors(self.snapshot.model, postings, self._reader.similarity(self.options))
 
-    def _invert(self, documents: Iterable[Text]) -> Iterator[Postings]:
+    def _index(self, documents: Iterable[Text]) -> Iterator[Segment]:
         """Index each batch in memory, as a build would on disk."""
-        model = self.snapshot.model
         for batch in batches_of(_as_documents(documents), _BATCH_BYTES):
-            del batch.parts[2::3]
-            tokenized = tokenize_batch(self.snapshot.analyzer, batch.ids, batch.parts)
-            arrays = {name: frozen(np.ascontiguousarray(array)) for name, array in tokenized.items()}
-            tokens = arrays["tokens"]
-            if model:
-                clusters = model.senses.tag(token_batch(arrays, model.lookup))
-            else:
-                clusters = np.full(len(tokens), NO_CLUSTER, np.uint8)
-            arrays |= invert(StringTable.from_arrays(arrays, "terms"), tokens, arrays["starts"], clusters)
-            yield read_postings(arrays, len(arrays["positions"]))
+            yield segment_in_memory(self.snapshot.analyzer, self.snapshot.model, batch)
 
 
 def _load(folder: Path, options: dict[str, Any]) -> Encoder:

@@ -2,7 +2,7 @@
 
     crane      a word, in whatever sense
     crane@3    the part of its uses that fell in cluster 3; 255 is for uses with no context
-    :crane     the word in the title, which may have a cluster too
+    :crane     the word in the title, which may have a cluster too; text/terms.py has the other marks
 
 A query's table by cluster becomes its minimum on the word, and the rest on the clusters above that.
 """
@@ -19,10 +19,10 @@ from senseir.search.scoring.similarity import as_similarity, document_weight
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.senses.settings import MOST_CLUSTERS
-from senseir.storage.segment.postings import ENTRY_SIZE, FIRST_POSTING, TABLE_SIZE, Postings, parts_of
+from senseir.storage.segment.postings import ENTRY_SIZE, FIRST_POSTING, SPLIT, TABLE_SIZE, Postings, parts_of
 from senseir.storage.stored_model import StoredModel
-from senseir.text.analyzer import TITLE
 from senseir.text.strings import pack, unpack
+from senseir.text.terms import bare
 
 Vector = dict[str, float]
 
@@ -40,7 +40,7 @@ def feature_name(term: str, cluster: int) -> str:
 def cluster_counts(model: StoredModel | None, terms: list[str]) -> Longs:
     if model is None:
         return np.zeros(len(terms), np.int64)
-    words = model.lookup.find(pack(term.removeprefix(TITLE) for term in terms))
+    words = model.lookup.find(pack(map(bare, terms)))
     starts = model.senses.cluster_starts
     return np.where(words >= 0, starts[words + 1] - starts[words], 0)
 
@@ -85,7 +85,8 @@ def document_vectors(model: StoredModel | None, postings: Postings, similarity: 
         of_term = np.searchsorted(term_starts, chosen.astype(np.uint32), "right") - 1
         documents = postings.documents[chosen]
         places, clusters, part_counts = parts_of(postings, chosen)
-        counts = np.bincount(places, part_counts, len(chosen)).clip(1).astype(np.float32)
+        part_counts = part_counts * np.where(postings.codes[chosen][places] == SPLIT, postings.count_unit, 1)
+        counts = np.bincount(places, part_counts, len(chosen)).clip(postings.count_unit[0]).astype(np.float32)
         weights = _document_weights(
             similarity, counts, postings.lengths[documents], postings.norms[documents]
         )

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from senseir.search.query.interpretation import Interpretation
 from senseir.search.query.syntax import MAY_HAVE_SYNTAX, parse
-from senseir.search.query.weighting import weigh_texts, with_title_weight
+from senseir.search.query.variants import may_need_counting
+from senseir.search.query.weighting import weigh_texts
 from senseir.search.reader import Reader
 from senseir.search.request import Request
 from senseir.search.scoring.terms import WeightedTerms
@@ -29,24 +30,25 @@ def read_queries(reader: Reader, texts: Sequence[str], request: Request) -> Iter
     snapshot, options = reader.snapshot, request.options
     notes: list[str] = []
     allowed = reader.fields.allowed(request.filter, notes) if request.filter else None
-    plain_places = []
+    plain_places: list[list[int]] = [[]]  # a query that needs postings of its own is alone too
     for place, text in enumerate(texts):
         if request.plain or not MAY_HAVE_SYNTAX.search(text):
-            plain_places.append(place)
+            if len(texts) > 1 and may_need_counting(snapshot.analyzer, text):
+                plain_places.append([place])
+            else:
+                plain_places[0].append(place)
             continue
         read = Interpretation(snapshot, reader.inventory, reader.dictionary, text, options)
-        constrained = read.constrain(allowed, reader.wording)
+        constrained = read.constrain(allowed)
         yield QueryBatch(
             [place],
             [text],
-            with_title_weight(snapshot, read.terms, options.title_weight),
+            read.terms,
             snapshot.live if constrained is None else Masks([*constrained]),
             notes + read.notes,
             any(clause.pin for clause in parse(text)),
         )
-    if plain_places:
-        plain = [texts[place] for place in plain_places]
-        terms = with_title_weight(snapshot, weigh_texts(snapshot, plain, options), options.title_weight)
-        yield QueryBatch(
-            plain_places, plain, terms, snapshot.live if allowed is None else Masks([*allowed]), notes
-        )
+    masks = snapshot.live if allowed is None else Masks([*allowed])
+    for places in filter(None, plain_places):
+        plain = [texts[place] for place in places]
+        yield QueryBatch(places, plain, weigh_texts(snapshot, plain, options), masks, notes)

@@ -1,20 +1,26 @@
 """From plain words to weighted terms."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from senseir.arrays import Longs
+from senseir.lexicon.dictionary import Dictionary
+from senseir.limits import MAX_PREFIX_TERMS
 from senseir.search.options import SearchOptions
+from senseir.search.query.compounds import compound_variants
 from senseir.search.query.disambiguation import disambiguate
+from senseir.search.query.variants import Variant, may_have_variants, variants_of
+from senseir.search.scoring.overlay import FieldWeights, Overlay
 from senseir.search.scoring.terms import WeightedTerms, term_weights
-from senseir.senses.corpus import UNKNOWN
-from senseir.storage.segment.lookup import locate
+from senseir.senses.corpus import NO_CLUSTER, UNKNOWN
 from senseir.storage.segment.postings import TABLE_SIZE
 from senseir.storage.snapshot import Snapshot
-from senseir.text.analyzer import STOP, TITLE
+from senseir.text.languages import COMPOUNDING
 from senseir.text.strings import pack
+from senseir.text.terms import STOP, field_prefix
 
 
 def weigh_terms(
@@ -33,18 +39,24 @@ def weigh_terms(
     word_ids = model.lookup.find(pack(terms)) if model else np.full(len(terms), UNKNOWN, np.int32)
     tables, beliefs = np.zeros((2, len(terms), TABLE_SIZE), np.float32)
     tables.fill(1)
-    weighted = WeightedTerms(terms, starts, spans, frequencies, word_ids, weights, tables, beliefs)
+    weighted = WeightedTerms(
+        terms, starts, spans, frequencies, word_ids, weights, tables, beliefs, snapshot.table
+    )
     if model and options.mode != "word" and options.sense_weight:
         disambiguate(model.senses, weighted, options)
     return weighted
 
 
-def weigh_texts(snapshot: Snapshot, texts: Sequence[str], options: SearchOptions) -> WeightedTerms:
-    sequence, firsts = snapshot.analyzer.sequences(texts)
+def weigh_texts(
+    snapshot: Snapshot, texts: Sequence[str], options: SearchOptions, counting: bool = True
+) -> WeightedTerms:
+    """Weigh queries that have no syntax. Without `counting`, every row has stored postings."""
+    analyzer = snapshot.analyzer
+    sequence, firsts = analyzer.sequences(texts)
     terms: list[str] = []
     repeats: list[int] = []
-    starts = [0]
-    for first, last in pairwise(firsts.tolist()):
+    starts, variants = [0], {}
+    for query, (first, last) in enumerate(pairwise(firsts.tolist())):
         counts: dict[str, int] = {}
         for term in sequence[first:last]:
             if term[0] != STOP:
@@ -52,28 +64,140 @@ def weigh_texts(snapshot: Snapshot, texts: Sequence[str], options: SearchOptions
         terms += counts
         repeats += counts.values()
         starts.append(len(terms))
-    return weigh_terms(snapshot, terms, repeats, np.array(starts), options)
+        if not counts or analyzer.language in COMPOUNDING or may_have_variants(analyzer, texts[query]):
+            variants[query] = find_variants(snapshot, texts[query], counting=counting)
+    weighted = weigh_terms(snapshot, terms, repeats, np.array(starts), options)
+    return with_field_weights(snapshot, with_variants(snapshot, weighted, variants), options)
 
 
-def restrict_to_titles(snapshot: Snapshot, weighted: WeightedTerms, rows: Longs) -> None:
-    """Make these rows match in titles only. They keep their weights."""
-    for row in rows.tolist():
-        weighted.terms[row] = TITLE + weighted.terms[row]
-    packed = pack(weighted.terms[row] for row in rows.tolist())
-    weighted.spans[rows], weighted.frequencies[rows] = locate(
-        snapshot.table, snapshot.live.table, packed, len(rows)
+def find_variants(
+    snapshot: Snapshot, text: str, field: str | None = None, counting: bool = True
+) -> list[Variant]:
+    """Return the variants of some words that are searched in one field, or with None in all."""
+    variants = variants_of(snapshot.analyzer, text, field, counting) + compound_variants(snapshot, text)
+    if field is None:
+        return variants
+    prefix = field_prefix(field)
+    return [
+        v._replace(term=v.term if v.phrase else prefix + v.term, parents=tuple(prefix + p for p in v.parents))
+        for v in variants
+    ]
+
+
+def _idf(snapshot: Snapshot, frequency: int) -> float:
+    return math.log(1 + (snapshot.document_count - frequency + 0.5) / (frequency + 0.5))
+
+
+def completions(snapshot: Snapshot, dictionary: Dictionary, prefix: str, field: str | None) -> list[Variant]:
+    """Return a prefix as stored terms, for a vector. All weigh alike, lest a misspelling come first."""
+    marks = "" if field in (None, "text") else field_prefix(str(field))
+    terms = list(
+        dict.fromkeys(marks + term for _, term in dictionary.starting_with(prefix, MAX_PREFIX_TERMS))
     )
+    idfs = [_idf(snapshot, frequency) for frequency in snapshot.locate(terms)[1].tolist()]
+    lowest = min(idfs, default=0)
+    return [
+        Variant(term, (), lowest / idf, 1, is_related=True) for term, idf in zip(terms, idfs, strict=True)
+    ]
 
 
-def with_title_weight(snapshot: Snapshot, weighted: WeightedTerms, title_weight: float) -> WeightedTerms:
-    """Follow each row with one that adds to its score where the word is in the title."""
-    if title_weight == 1:
+def overlay_of(snapshot: Snapshot, weighted: WeightedTerms | None = None) -> Overlay:
+    """Return the overlay that some terms already have, or a new one."""
+    if weighted is not None and weighted.overlay is not None:
+        return weighted.overlay
+    return Overlay([(live.segment, live.live) for live in snapshot.segments], snapshot.analyzer)
+
+
+def with_variants(
+    snapshot: Snapshot,
+    weighted: WeightedTerms,
+    variants: dict[int, list[Variant]],
+    overlay: Overlay | None = None,
+) -> WeightedTerms:
+    """Add, after the rows of each of these queries, its variants that some document has."""
+    listed = [(query, v) for query, found in variants.items() for v in {v.term: v for v in found}.values()]
+    if not listed:
         return weighted
-    copies = np.array([1 if term[0] == TITLE else 2 for term in weighted.terms], np.int64)
-    ends = copies.cumsum()
-    doubled = weighted.select(np.repeat(np.arange(len(copies)), copies))
-    doubled.starts = np.append(0, ends)[weighted.starts]
-    added = ends[copies == 2] - 1
-    restrict_to_titles(snapshot, doubled, added)
-    doubled.weights[added] *= title_weight - 1
-    return doubled
+    spans, frequencies = snapshot.locate([variant.term for _, variant in listed])
+    if phrases := {variant.term: variant.phrase for _, variant in listed if variant.phrase}:
+        overlay = (overlay or overlay_of(snapshot, weighted)).with_phrases(phrases)
+        counts = dict(zip(phrases, overlay.counts(list(phrases.values())), strict=True))
+        for place, (_, variant) in enumerate(listed):
+            frequencies[place] += sum(len(found.documents) for found in counts.get(variant.term, ()))
+    starts, own, known = weighted.starts.tolist(), weighted.weights.tolist(), weighted.frequencies.tolist()
+    rows_of = {q: {weighted.terms[row]: row for row in range(starts[q], starts[q + 1])} for q in variants}
+    kept, chosen, weights, twins = [1.0] * len(own), [], [], []
+    for place, ((query, variant), frequency) in enumerate(zip(listed, frequencies.tolist(), strict=True)):
+        parents = [rows_of[query][term] for term in variant.parents if term in rows_of[query]]
+        twin = parents[0] if variant.same_word and parents else -1
+        is_pinned = any(weighted.tables[row, NO_CLUSTER] == 0 for row in parents)
+        adds_nothing = variant.term in rows_of[query] or (twin >= 0 and frequency == known[twin])
+        if not frequency or adds_nothing or (is_pinned and twin < 0):
+            continue
+        # A weight is an idf, times the word's repeats and whatever else the query has scaled it by.
+        found = [row for row in parents if known[row]]
+        scale = min((own[row] / _idf(snapshot, known[row]) for row in found), default=1.0)
+        weight, together = scale * _idf(snapshot, frequency), sum(own[row] for row in found)
+        if variant.is_related:
+            weights.append(variant.share * min(weight, together or weight))
+        else:
+            weights.append(variant.share * max(weight, together) if found else weight)
+        for row in parents:
+            kept[row] = min(kept[row], variant.parents_keep)
+        chosen.append(place)
+        twins.append(twin)
+    if not chosen:
+        return weighted
+    weighted.weights *= np.array(kept, np.float32)
+    tables, beliefs = np.zeros((2, len(chosen), TABLE_SIZE), np.float32)
+    tables[:] = [weighted.tables[twin] if twin >= 0 else np.ones(TABLE_SIZE, np.float32) for twin in twins]
+    word_ids = np.array([weighted.word_ids[twin] if twin >= 0 else UNKNOWN for twin in twins], np.int32)
+    sizes = np.bincount([listed[place][0] for place in chosen], minlength=len(starts) - 1)
+    added = WeightedTerms(
+        [listed[place][1].term for place in chosen], np.append(0, sizes.cumsum()), spans[chosen],
+        frequencies[chosen], word_ids, np.array(weights, np.float32), tables, beliefs, snapshot.table,
+        overlay if any(listed[place][1].phrase for place in chosen) else None, np.ones(len(chosen), np.bool_),
+    )  # fmt: skip
+    return weighted.followed_by(added)
+
+
+def restrict_to_field(snapshot: Snapshot, weighted: WeightedTerms, rows: Longs, field: str) -> None:
+    """Make these rows match in one field only. In the title, a word keeps the weight that it has anywhere."""
+    for row in rows.tolist():
+        weighted.terms[row] = field_prefix(field) + weighted.terms[row]
+    weighted.spans[rows], frequencies = snapshot.locate([weighted.terms[row] for row in rows.tolist()])
+    if field != "title":
+        _reweigh(snapshot, weighted, rows, frequencies)
+    weighted.frequencies[rows] = frequencies
+
+
+def _reweigh(snapshot: Snapshot, weighted: WeightedTerms, rows: Longs, frequencies: Longs) -> None:
+    for row, frequency in zip(rows.tolist(), frequencies.tolist(), strict=True):
+        ratio = _idf(snapshot, frequency) / _idf(snapshot, int(weighted.frequencies[row]))
+        weighted.weights[row] = weighted.weights[row] * ratio or _idf(snapshot, frequency)  # cosine gave it 0
+
+
+def field_weights(snapshot: Snapshot, options: SearchOptions) -> FieldWeights:
+    weights = dict(options.all_field_weights)
+    if not weights:
+        return FieldWeights()
+    text, lengths = weights.get("text", 1.0), snapshot.field_lengths
+    total = text * snapshot.word_count
+    for name in weights.keys() - {"text"}:
+        whole, searched = lengths(name)
+        total += weights[name] * whole - text * searched
+    return FieldWeights(tuple(weights.items()), snapshot.word_count / total if total > 0 else 1.0)
+
+
+def with_field_weights(snapshot: Snapshot, weighted: WeightedTerms, options: SearchOptions) -> WeightedTerms:
+    """Score as if each field were written as many times as its weight says. This comes last."""
+    if not options.all_field_weights:
+        return weighted
+    overlay = overlay_of(snapshot, weighted).with_fields(field_weights(snapshot, options))
+    weighted.table, weighted.spans, frequencies = overlay.locate(weighted.terms)
+    weighted.overlay = overlay
+    if snapshot.segments:  # a saved encoder has frequencies, but no postings to count them from
+        changed = np.flatnonzero(frequencies != weighted.frequencies)
+        _reweigh(snapshot, weighted, changed, frequencies[changed])
+        weighted.frequencies = frequencies
+    return weighted

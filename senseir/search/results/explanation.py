@@ -9,8 +9,10 @@ import numpy as np
 from senseir.search.options import SearchOptions
 from senseir.search.reader import Reader
 from senseir.search.scoring.similarity import score_parts
+from senseir.search.scoring.slots import Phrase
 from senseir.search.scoring.terms import WeightedTerms
-from senseir.text.analyzer import TITLE, Token
+from senseir.text.analyzer import Token
+from senseir.text.terms import CAPITALS, COUNTED, TITLE, bare
 
 _MOST_SUGGESTIONS = 8
 
@@ -60,18 +62,27 @@ class QueryReport:
         model = self.reader.snapshot.model
         words = []
         for term, word_id in zip(self.terms.terms, self.terms.word_ids.tolist(), strict=True):
-            bare = term.removeprefix(TITLE)
-            words.append(
-                typed.get(bare)
-                or (model.senses.vocabulary.words[word_id] if model and word_id >= 0 else bare)
-            )
+            known = model.senses.vocabulary.words[word_id] if model and word_id >= 0 else bare(term)
+            word = term[1:] if term.startswith(COUNTED) else typed.get(bare(term)) or known
+            words.append(word.upper() if CAPITALS in term else word)
         return words
 
     @cached_property
     def shown(self) -> dict[str, float]:
         """The terms to highlight, with their weights."""
-        bare = (term.removeprefix(TITLE) for term in self.terms.terms)
-        return dict(zip(bare, self.terms.weights.tolist(), strict=True))
+        shown: dict[str, float] = {}
+        phrases = self.terms.overlay.phrases if self.terms.overlay else {}
+        for term, weight in zip(self.terms.terms, self.terms.weights.tolist(), strict=True):
+            for own in self._terms_in(phrases[term]) if term in phrases else [bare(term)]:
+                shown[own] = shown.get(own, 0) + weight
+        return shown
+
+    def _terms_in(self, phrase: Phrase) -> list[str]:
+        analyzer, dictionary, terms = self.reader.snapshot.analyzer, self.reader.dictionary, []
+        for slot in phrase.slots:
+            terms += [*slot.terms, *analyzer.normalise(list(slot.words))[1]]
+            terms += [term for _, term in dictionary.starting_with(slot.prefix or "")]
+        return terms
 
     def senses(self) -> list[QuerySense]:
         inventory, found = self.reader.inventory, {}
@@ -89,9 +100,7 @@ class QueryReport:
     def parts(self, address: int) -> list[Part]:
         terms, inventory = self.terms, self.reader.inventory
         numbers = self.reader.similarity(self.options)
-        rows = score_parts(
-            self.reader.snapshot.table, terms.spans, terms.weights, terms.tables, numbers, address
-        )
+        rows = score_parts(terms.table, terms.spans, terms.weights, terms.tables, numbers, address)
         parts = []
         for row in np.flatnonzero(rows[:, 0]).tolist():
             score, count, sense_weight, cluster = rows[row].tolist()
@@ -136,7 +145,7 @@ class QueryReport:
             return ["The index has no documents."]
         if not self.terms.terms and not notes:
             notes.append(
-                "The query has only stop words, which are not indexed."
+                "The query has only stop words. To find them, put them in quotes."
                 if self._tokens
                 else "The query has no words."
             )

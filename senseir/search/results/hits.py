@@ -13,7 +13,7 @@ from senseir.formats.document import Document
 from senseir.lexicon.reader import Lexicon
 from senseir.search.candidates import NO_PASSAGE, Candidates, Trace
 from senseir.search.options import SearchOptions
-from senseir.search.query.weighting import weigh_texts, with_title_weight
+from senseir.search.query.weighting import weigh_texts
 from senseir.search.reader import Reader
 from senseir.search.request import Request
 from senseir.search.results import snippets
@@ -173,7 +173,7 @@ class Results(Sequence[Hit]):
         if self.terms is not None:
             return self.terms
         snapshot, options = self.reader.snapshot, self.options
-        return with_title_weight(snapshot, weigh_texts(snapshot, [self.query], options), options.title_weight)
+        return weigh_texts(snapshot, [self.query], options)
 
     @cached_property
     def report(self) -> QueryReport:
@@ -215,7 +215,8 @@ class Results(Sequence[Hit]):
         """Mark, by segment, every allowed document that holds a word of the query."""
         snapshot, terms = self.reader.snapshot, self.report.terms
         held = (
-            holding_any(snapshot, place, terms.spans, terms.tables) for place in range(len(snapshot.segments))
+            holding_any(terms.table, place, terms.spans, terms.tables)
+            for place in range(len(snapshot.segments))
         )
         return [
             marks if mask is None else marks & mask

@@ -19,6 +19,7 @@ from senseir.search.scoring.selection import select_best, sort_best
 from senseir.search.scoring.similarity import Similarity, as_similarity, largest_weight
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.search.scoring.window import END, ROW, START, Scratch, score_window, scratch_space
+from senseir.storage.segment.addresses import address_of, document_of, segment_of
 from senseir.storage.segment.lookup import SPAN_BOUND, SPAN_END, SPAN_START
 from senseir.storage.segment.postings import MAX_DOCUMENTS, TABLE_SIZE, Postings, postings_of, seek, view
 
@@ -98,7 +99,7 @@ def _prefetch_postings(postings: Postings, spans: UInts, lists: Longs) -> None:
 def _keep_exactly(table: Longs, keys: Longs, addresses: Longs, held: int, k: int) -> int:
     """Keep the best k hits. Ties go by a hash of the id, which is far away in memory and so is read last."""
     for place in range(held):
-        id_hash = postings_of(table, addresses[place] >> 16).keys[addresses[place] & 0xFFFF]
+        id_hash = postings_of(table, segment_of(addresses[place])).keys[document_of(addresses[place])]
         keys[place] = _key(_score_of(keys[place]), signed(id_hash >> unsigned(32)))
     if held > k:
         select_best(keys, addresses, held, k)
@@ -125,10 +126,9 @@ def _collect(
     for place in range(count):
         document = scratch.candidates[unsigned(place)]
         score, scratch.sums[document] = scratch.sums[document], 0
-        keys[unsigned(held)] = _key(
-            score, (segment & 0xFFFF) << 16 | document
-        )  # equal keys are slow to select
-        addresses[unsigned(held)] = segment << 16 | document
+        address = address_of(segment, document)
+        keys[unsigned(held)] = _key(score, address & 0xFFFFFFFF)  # equal keys are slow to select
+        addresses[unsigned(held)] = address
         held += (score >= threshold) & (len(mask) == 0 or mask[document] != 0)
         if held == len(keys) or (place == count - 1 and held > k + k // 4):
             held, threshold = _thin_out(table, keys, addresses, held, k)

@@ -7,8 +7,17 @@ import numpy as np
 from senseir.arrays import Floats, Longs, UInts
 from senseir.compiled import inner_kernel, kernel, signed, unsigned
 from senseir.search.options import SearchOptions
+from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.lookup import SPAN_END, SPAN_START
-from senseir.storage.segment.postings import SPLIT, UNBOUNDED, Postings, postings_of, seek, split_parts
+from senseir.storage.segment.postings import (
+    SPLIT,
+    UNBOUNDED,
+    Postings,
+    find_posting,
+    main_cluster,
+    postings_of,
+    seek,
+)
 
 _ONE = np.float32(1)
 
@@ -39,7 +48,7 @@ def document_weight(
     similarity: Similarity, count: np.float32, length: np.float32, norm: np.float32
 ) -> np.float32:
     if similarity.cosine:
-        return np.float32((_ONE + np.log(count)) * norm)
+        return min(np.float32((_ONE + np.log(count)) * norm), _ONE)  # not every term is part of the norm
     return similarity.peak * count / (count + similarity.base + similarity.slope * length)
 
 
@@ -62,7 +71,7 @@ def _sum_parts(postings: Postings, part: int, table: Floats) -> tuple[np.float32
         total += float(postings.split_counts[part])
         weighted += float(postings.split_counts[part]) * table[postings.split_clusters[part]]
         part += 1
-    return np.float32(max(total, 1.0)), np.float32(weighted / max(total, 1.0)), part
+    return np.float32(max(total, 1.0) * postings.count_unit[0]), np.float32(weighted / max(total, 1.0)), part
 
 
 @inner_kernel
@@ -136,19 +145,15 @@ def score_parts(
 ) -> Floats:
     """Return (score, count, sense weight, commonest cluster) for each row in a document; zeros if absent."""
     parts = np.zeros((len(weights), 4), np.float32)
-    segment, document = address >> 16, address & 0xFFFF
+    segment = segment_of(address)
     postings = postings_of(table, segment)
     for row in range(len(weights)):
-        end = signed(spans[row, segment, SPAN_END])
-        posting = seek(postings.documents, signed(spans[row, segment, SPAN_START]), end, document)
-        if posting < end and postings.documents[posting] == document:
+        span = spans[row, segment]
+        posting = find_posting(postings, span[SPAN_START], span[SPAN_END], document_of(address))
+        if posting >= 0:
             parts[row, 0] = posting_score(
                 postings, posting, as_similarity(numbers), weights[row], tables[row]
             )
             parts[row, 1], parts[row, 2] = count_and_sense_weight(postings, posting, tables[row])
-            parts[row, 3], most = postings.code_clusters[postings.codes[posting]], 0
-            first, last = split_parts(postings.split_postings, posting)
-            for part in range(first, last):
-                if postings.split_counts[part] > most:
-                    parts[row, 3], most = postings.split_clusters[part], postings.split_counts[part]
+            parts[row, 3] = main_cluster(postings, posting)
     return parts

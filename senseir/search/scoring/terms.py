@@ -1,11 +1,15 @@
 """Queries as the kernels see them: rows of terms, each with a weight and a table of weights by cluster."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from senseir.arrays import Doubles, Floats, Ints, Longs, UInts
+from senseir.arrays import Bools, Doubles, Floats, Ints, Longs, UInts
 from senseir.compiled import kernel
+from senseir.search.scoring.overlay import Overlay
+
+_BY_ROW = ("spans", "frequencies", "word_ids", "weights", "tables", "beliefs")
 
 
 @dataclass(slots=True)
@@ -23,22 +27,38 @@ class WeightedTerms:
     weights: Floats
     tables: Floats  # (row, TABLE_SIZE), never negative
     beliefs: Floats  # like tables: the probability that the query means each cluster; zeros without a clue
+    table: Longs  # for postings_of(), with `spans`: the snapshot's, unless there is an overlay
+    overlay: Overlay | None = None
+    variants: Bools | None = None  # marks the rows that the writing of another row's word gave rise to
+
+    @property
+    def is_variant(self) -> Bools:
+        return np.zeros(len(self.terms), np.bool_) if self.variants is None else self.variants
 
     def select(self, rows: Longs) -> "WeightedTerms":
         """Return a copy of these rows as one query."""
         return WeightedTerms(
-            [self.terms[row] for row in rows.tolist()],
-            np.array([0, len(rows)]),
-            *(getattr(self, name)[rows] for name in self.__slots__[2:]),
-        )
+            [self.terms[row] for row in rows.tolist()], np.array([0, len(rows)]), self.spans[rows],
+            self.frequencies[rows], self.word_ids[rows], self.weights[rows], self.tables[rows],
+            self.beliefs[rows], self.table, self.overlay,
+            None if self.variants is None else self.variants[rows],
+        )  # fmt: skip
 
     def followed_by(self, other: "WeightedTerms") -> "WeightedTerms":
-        """Return one query's rows and then another's, as one query."""
-        return WeightedTerms(
-            self.terms + other.terms,
-            self.starts + other.starts,
-            *(np.concatenate([getattr(self, name), getattr(other, name)]) for name in self.__slots__[2:]),
-        )
+        """Return each query's rows and then those of the same query in another batch."""
+        rows: dict[str, Any] = {n: np.concatenate([getattr(self, n), getattr(other, n)]) for n in _BY_ROW}
+        variants = np.append(self.is_variant, other.is_variant)
+        both = replace(self, terms=self.terms + other.terms, variants=variants, **rows)
+        if len(self.starts) > 2:
+            sizes = np.append(np.diff(self.starts), np.diff(other.starts))
+            both = both.select(
+                np.repeat(np.arange(len(sizes)) % (len(sizes) // 2), sizes).argsort(kind="stable")
+            )
+        both.starts = self.starts + other.starts
+        if overlay := self.overlay or other.overlay:
+            both.overlay = overlay.with_phrases(other.overlay.phrases) if other.overlay else overlay
+            both.table, both.spans, _ = both.overlay.locate(both.terms)
+        return both
 
     def query(self, number: int) -> "WeightedTerms":
         return self.select(np.arange(self.starts[number], self.starts[number + 1]))

@@ -2,21 +2,27 @@
 
 import numpy as np
 
-from senseir.arrays import Bytes, Longs, UInt16s, UInts
+from senseir.arrays import Bytes, Ints, Longs, UInt16s, UInts
 from senseir.compiled import inner_kernel, kernel, prefetch, signed, unsigned
+from senseir.senses.corpus import NO_CLUSTER
 from senseir.storage.segment.postings import (
     BOUND,
     ENTRY_SIZE,
-    FIRST_POSITION,
     FIRST_POSTING,
     POSTINGS_PER_SEEK,
+    SPLIT,
+    Postings,
+    find_posting,
+    main_cluster,
     postings_of,
     seek,
     view,
 )
+from senseir.storage.segment.tokens import Tokens, cluster_at, tokens_of
 from senseir.text.strings import find_string, first_slot, hash_bytes
 
-SPAN_START, SPAN_END, SPAN_BOUND, SPAN_POSITIONS = range(4)
+SPAN_START, SPAN_END, SPAN_BOUND, SPAN_TERM = range(4)
+NO_TERM = 0xFFFFFFFF
 
 
 @inner_kernel
@@ -68,6 +74,7 @@ def locate(table: Longs, live_table: Longs, terms: Bytes, term_count: int) -> tu
             term = find_string(
                 postings.terms, postings.term_offsets, postings.term_slots, terms, start, end, hashed
             )
+            spans[row, segment, SPAN_TERM] = NO_TERM if term < 0 else term
             if term < 0:
                 continue
             entry = ENTRY_SIZE * term
@@ -75,6 +82,29 @@ def locate(table: Longs, live_table: Longs, terms: Bytes, term_count: int) -> tu
             last = signed(postings.entries[entry + ENTRY_SIZE + FIRST_POSTING])
             spans[row, segment, SPAN_START], spans[row, segment, SPAN_END] = first, last
             spans[row, segment, SPAN_BOUND] = postings.entries[entry + BOUND]
-            spans[row, segment, SPAN_POSITIONS] = postings.entries[entry + FIRST_POSITION]
             frequencies[row] += last - first - _count_deleted(postings.documents, first, last, live, deleted)
     return spans, frequencies
+
+
+@inner_kernel
+def cluster_of_token(postings: Postings, tokens: Tokens, document: int, position: int, form: int) -> int:
+    """Return the cluster of one token of a document, or NO_CLUSTER."""
+    entry = ENTRY_SIZE * signed(tokens.form_terms[form]) + FIRST_POSTING
+    posting = find_posting(postings, postings.entries[entry], postings.entries[entry + ENTRY_SIZE], document)
+    if posting < 0:
+        return NO_CLUSTER
+    main = main_cluster(postings, posting)
+    return cluster_at(tokens, position, main) if postings.codes[posting] == SPLIT else main
+
+
+@kernel
+def clusters_at(table: Longs, token_table: Longs, document: int, positions: Longs, forms: Ints) -> Bytes:
+    """The tables have one segment."""
+    postings, tokens, clusters = (
+        postings_of(table, 0),
+        tokens_of(token_table, 0),
+        np.empty(len(forms), np.uint8),
+    )
+    for place in range(len(forms)):
+        clusters[place] = cluster_of_token(postings, tokens, document, positions[place], forms[place])
+    return clusters

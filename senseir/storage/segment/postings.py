@@ -4,9 +4,8 @@ A segment holds at most 65,536 documents, so a posting is three plain bytes and 
 document, and a code for one of the segment's 255 commonest (count, cluster) pairs. The code SPLIT sends the
 reader to the split table, which lists the posting as parts: it has several clusters, or a rare pair.
 
-A term's entry is (first posting, first byte of positions, bound). The bound packs the largest count (high 16
+A term's entry is (first posting, bound). The bound packs the largest count (high 16
 bits) and the smallest length / count (low 16), which limit its BM25 score for any k1, b and mean length.
-Positions are variable-length gaps within each posting; a text's come after its title's, with one left out.
 """
 
 from collections.abc import Mapping
@@ -24,7 +23,7 @@ POSTINGS_PER_SEEK = 32  # reading this many in order costs about as much as one 
 SPLIT = 0
 TABLE_SIZE = 256  # a table by cluster has a place for every value of a byte
 UNBOUNDED = 0xFFFF
-FIRST_POSTING, FIRST_POSITION, BOUND, ENTRY_SIZE = range(4)
+FIRST_POSTING, BOUND, ENTRY_SIZE = range(3)
 
 
 class Postings(NamedTuple):
@@ -44,6 +43,7 @@ class Postings(NamedTuple):
     keys: Hashes  # by document: a hash of its id, which breaks ties
     ids: Bytes
     id_offsets: UInts
+    count_unit: Floats = np.ones(1, np.float32)  # what a split count counts; less than 1 only in an overlay
 
 
 _DTYPES = ("u1", "u4", "u4", "u4", "u2", "u1", "u1", "u1", "u4", "u1", "u4", "f4", "f4", "u8", "u1", "u4")
@@ -56,21 +56,20 @@ _STORED_AS = {
 }
 
 
-def _rises_to(offsets: UInts, end: int) -> bool:
+def rises_to(offsets: UInts, end: int) -> bool:
     return bool(offsets[-1] == end and (offsets[1:] >= offsets[:-1]).all())
 
 
-def read_postings(arrays: Mapping[str, NDArray[Any]], position_bytes: int) -> Postings:
+def read_postings(arrays: Mapping[str, NDArray[Any]]) -> Postings:
     """Raise ValueError unless kernels can follow every offset, whoever wrote the file."""
-    stored = [arrays[_STORED_AS.get(name, name)] for name in Postings._fields]
+    stored = [arrays[_STORED_AS.get(name, name)] for name in Postings._fields[: len(_DTYPES)]]
     postings = Postings(*stored)
     size = len(postings.id_offsets) - 1
     if not (
         [(array.dtype.str[1:], array.ndim) for array in stored] == [(dtype, 1) for dtype in _DTYPES]
         and len(postings.entries) == ENTRY_SIZE * len(postings.term_offsets)
-        and _rises_to(postings.entries[FIRST_POSTING::ENTRY_SIZE], len(postings.documents))
+        and rises_to(postings.entries[FIRST_POSTING::ENTRY_SIZE], len(postings.documents))
         and np.diff(postings.entries[FIRST_POSTING::ENTRY_SIZE]).max(initial=0) <= size
-        and _rises_to(postings.entries[FIRST_POSITION::ENTRY_SIZE], position_bytes)
         and len(postings.documents) == len(postings.codes)
         and len(postings.code_counts) == len(postings.code_clusters) == 256
         and postings.code_counts.all()
@@ -138,6 +137,7 @@ def postings_of(table: Longs, segment: int) -> Postings:
         view(table, segment, 13, np.uint64),
         view(table, segment, 14, np.uint8),
         view(table, segment, 15, np.uint32),
+        view(table, segment, 16, np.float32),
     )
 
 
@@ -159,3 +159,23 @@ def split_parts(split_postings: UInts, posting: int) -> tuple[int, int]:
     while last < len(split_postings) and split_postings[last] == posting:
         last += 1
     return first, last
+
+
+@inner_kernel
+def main_cluster(postings: Postings, posting: int) -> int:
+    """Return the cluster with the most of a posting's uses; of equals, the lowest."""
+    code = postings.codes[unsigned(posting)]
+    cluster, most = signed(postings.code_clusters[code]), 0
+    if code == SPLIT:
+        first, last = split_parts(postings.split_postings, posting)
+        for part in range(first, last):
+            if postings.split_counts[part] > most:
+                cluster, most = signed(postings.split_clusters[part]), signed(postings.split_counts[part])
+    return cluster
+
+
+@inner_kernel
+def find_posting(postings: Postings, start: int, end: int, document: int) -> int:
+    """Return a document's posting in this range, or -1."""
+    posting = seek(postings.documents, signed(start), signed(end), signed(document))
+    return posting if posting < end and postings.documents[posting] == document else -1

@@ -1,24 +1,59 @@
 """One immutable file of documents, and which of them have been deleted since."""
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
+import orjson
 
-from senseir.arrays import Arrays, Bools, Bytes, Hashes, Longs
-from senseir.formats.document import Document
+from senseir.arrays import Arrays, Bools, Bytes, Hashes, Ints, Longs, UInts
+from senseir.formats.document import Document, Outline, Section
 from senseir.storage.array_file import ArrayFile, damaged
 from senseir.storage.manifest import SegmentEntry
 from senseir.storage.segment.columns import Column, Columns
-from senseir.storage.segment.document_store import DocumentStore
+from senseir.storage.segment.forms import Forms, Spellings
+from senseir.storage.segment.lookup import clusters_at
 from senseir.storage.segment.postings import MAX_DOCUMENTS, Postings, addresses, read_postings
-from senseir.storage.segment.spellings import Spellings
-from senseir.text.strings import StringTable
+from senseir.storage.segment.records import Records
+from senseir.storage.segment.text import WrittenPassages, write_passages
+from senseir.storage.segment.tokens import (
+    FIELD,
+    FIRST_TOKEN,
+    PASSAGE_SIZE,
+    SIZES,
+    START,
+    TEXT_FIELD,
+    TITLE_FIELD,
+    Tokens,
+    read_tokens,
+)
+from senseir.text.characters import in_characters
+from senseir.text.outline import Headings
+from senseir.text.strings import StringTable, unpack
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 DESCRIPTION = "description."
+
+_PASSAGES_AT_ONCE = 4_096
+
+
+class StoredPassage(NamedTuple):
+    """A passage without the white space around it. Offsets are characters of its title, text or field."""
+
+    text: str
+    start: int
+    end: int
+    field: int
+    first_token: int  # its position in the segment
+    forms: Ints
+    spans: UInts
 
 
 @contextmanager
@@ -30,11 +65,29 @@ def reading(file: ArrayFile) -> Iterator[None]:
         raise damaged(file.path, f"it is not laid out as senseir writes it ({error})") from error
 
 
+def outline_record(outline: Outline | None, searched: tuple[str, ...]) -> bytes:
+    record: dict[str, Any] = {"searched": searched} if searched else {}
+    if outline:
+        record |= {"sections": list(map(tuple, outline.sections)), "blocks": outline.blocks}
+    return bytes(memoryview(orjson.dumps(record))) if record else b""  # orjson's own keeps kilobytes spare
+
+
+def _outline(record: dict[str, Any]) -> Outline | None:
+    if "sections" not in record:
+        return None
+    return Outline(tuple(Section(*row) for row in record["sections"]), tuple(map(tuple, record["blocks"])))
+
+
+def _read_headings(outlines: Records, document: int) -> Headings:
+    return Headings(_outline(next(outlines.read([document]))) or Outline())
+
+
 class Segment:
     """Each part is checked and read when it is first needed."""
 
     def __init__(self, file: ArrayFile) -> None:
         self.file = file
+        self._remembered: dict[object, tuple[object, object]] = {}
 
     @cached_property
     def ids(self) -> StringTable:
@@ -62,8 +115,7 @@ class Segment:
     def stored_bytes(self) -> int:
         """The size of the batch that it was made from, as staging counts it."""
         with reading(self.file):
-            titles, texts, fields = map(int, self.file.get("text.bytes", (0, self.file.size, 0)))
-            return len(self.ids.packed) + titles + texts + 4 * fields
+            return int(self.file["batch_bytes"][0])
 
     @cached_property
     def terms(self) -> StringTable:
@@ -82,16 +134,47 @@ class Segment:
     def postings(self) -> Postings:
         _ = self.ids, self.terms  # checks the two tables among the postings' arrays
         with reading(self.file):
-            return read_postings(self.file, self.file.unchecked("positions").size)
+            return read_postings(self.file)
 
     @cached_property
     def addresses(self) -> list[int]:
         return addresses(self.postings)
 
     @cached_property
-    def positions(self) -> Bytes:
+    def table(self) -> Longs:
+        """A table for postings_of() with this segment alone."""
+        return np.array([self.addresses], np.int64)
+
+    @cached_property
+    def text_fields(self) -> list[str]:
+        """The name of each field that has tokens, by number."""
         with reading(self.file):
-            return self.file["positions"].reshape(-1).view(np.uint8)
+            return ["title", "text", *unpack(self.file["text_fields"])]
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        sizes = self.ids.size, self.terms.size, len(self.text_fields)
+        with reading(self.file):
+            return read_tokens(self.file, *sizes)
+
+    @cached_property
+    def token_table(self) -> Longs:
+        """A table for tokens_of() with this segment alone."""
+        return np.array([addresses(self.tokens)], np.int64)
+
+    @cached_property
+    def highest_word(self) -> int:
+        return int(self.tokens.form_words.max(initial=-1))
+
+    @cached_property
+    def passages(self) -> UInts:
+        """A row for each passage, and one that marks the ends."""
+        return self.tokens.passages.reshape(-1, PASSAGE_SIZE)
+
+    @cached_property
+    def forms(self) -> Forms:
+        with reading(self.file):
+            return Forms(self.file, self.tokens, self.terms)
 
     @cached_property
     def descriptions(self) -> Arrays:
@@ -105,11 +188,15 @@ class Segment:
     @cached_property
     def spellings(self) -> Spellings:
         with reading(self.file):
-            return Spellings(self.file)
+            return Spellings(self.forms)
 
     @cached_property
-    def _store(self) -> DocumentStore:
-        return DocumentStore(self.file)
+    def _fields(self) -> Records:
+        return Records(self.file, "fields")
+
+    @cached_property
+    def _outlines(self) -> Records:
+        return Records(self.file, "outlines")
 
     @cached_property
     def _columns(self) -> Columns:
@@ -124,11 +211,101 @@ class Segment:
         with reading(self.file):
             return self._columns[name]
 
-    def read(self, numbers: Sequence[int]) -> Iterator[Document]:
+    def field_cells(self, name: str | None) -> Bools:
+        """Mark the values of a passage's FIELD that are a field's; for None, that plain queries search."""
+        if name is None:
+            return np.tile([True, False], len(self.text_fields))
+        return np.repeat([known == name for known in self.text_fields], 2)
+
+    def field_lengths(self, name: str) -> tuple[Longs, Bools]:
+        """Return each document's length within one field, and whether plain queries search that."""
+        cells, documents = self.passages[:-1, FIELD], self.tokens.first_passages
+        lengths = (self.passages[:-1, SIZES] >> 16).astype(np.int64) * self.field_cells(name)[cells]
+        all_of, searched = (
+            np.diff(np.append(0, part.cumsum())[documents]) for part in (lengths, lengths * (~cells & 1))
+        )
+        return all_of, searched > 0
+
+    def remember(self, compute: "Callable[[Segment, K], V]", key: K) -> V:
+        """Return compute(self, key), which is kept until it is called with another key."""
+        known = self._remembered.get(compute)
+        if known is None or known[0] != key:
+            known = self._remembered[compute] = key, compute(self, key)
+        return cast(V, known[1])
+
+    def write_passages(self, passages: Longs, with_tokens: bool = True) -> WrittenPassages:
+        """Return many passages in one call."""
         with reading(self.file):
-            for number, (title, text, fields) in zip(numbers, self._store.read(numbers), strict=True):
-                origin = int(self.origins[number]) if len(self.origins) else 0
-                yield Document(self.ids.string(number), title, text, fields, origin=origin)
+            return write_passages(self.tokens, self.token_table, passages, with_tokens)
+
+    def passage(self, number: int) -> StoredPassage:
+        written, row = self.write_passages(np.array([number], np.int64)), self.passages[number].tolist()
+        whole = written.data.decode(errors="replace")
+        text = whole.rstrip()
+        end, blank = row[START] + len(text), len(text) - len(text.lstrip())
+        indent = blank - text.rfind("\n", 0, blank) - 1  # code keeps the indent of its first line
+        text = text[blank - indent * (indent > 1) :]
+        spans = in_characters(written.data, written.spans) + np.uint32(row[START])
+        return StoredPassage(
+            text, end - len(text), end, row[FIELD] >> 1, row[FIRST_TOKEN], written.forms, spans
+        )
+
+    def clusters(self, document: int, positions: Longs, forms: Ints) -> Bytes:
+        """Return the cluster of some tokens of a document, given their forms."""
+        return clusters_at(self.table, self.token_table, document, np.asarray(positions, np.int64), forms)
+
+    @cached_property
+    def _headings(self) -> Callable[[int], Headings]:
+        return lru_cache(maxsize=64)(partial(_read_headings, self._outlines))
+
+    def heading(self, document: int, start: int) -> tuple[tuple[str, ...], str]:
+        """Return the headings above the passage that starts here in a document's text, and its anchor."""
+        with reading(self.file):
+            return self._headings(document).at(start)
+
+    def title(self, document: int) -> str:
+        first, last = self.tokens.first_passages[document : document + 2].tolist()
+        end = first
+        while end < last and self.passages[end, FIELD] >> 1 == TITLE_FIELD:
+            end += 1
+        return (
+            self.write_passages(np.arange(first, end), False).data.decode(errors="replace")
+            if end > first
+            else ""
+        )
+
+    def fields(self, document: int) -> dict[str, Any]:
+        with reading(self.file):
+            return next(self._fields.read([document]))
+
+    def _titles_and_texts(self, numbers: Longs) -> Iterator[tuple[str, str]]:
+        firsts = self.tokens.first_passages[numbers].astype(np.int64)
+        sizes = self.tokens.first_passages[numbers + 1] - firsts
+        ends = sizes.cumsum()
+        cuts = np.flatnonzero(np.diff(ends // _PASSAGES_AT_ONCE)) + 1
+        for start, stop in pairwise([0, *cuts.tolist(), len(numbers)]):
+            owners = np.repeat(np.arange(start, stop), sizes[start:stop])
+            passages = (firsts - ends + sizes)[owners] + np.arange(ends[start] - sizes[start], ends[stop - 1])
+            fields = self.passages[passages, FIELD] >> 1
+            kept = fields <= TEXT_FIELD
+            data, offsets = self.write_passages(passages[kept], False)[:2]
+            bounds = offsets[(2 * owners + fields)[kept].searchsorted(np.arange(2 * start, 2 * stop + 1))]
+            parts = (data[a:b].decode() for a, b in pairwise(bounds.tolist()))
+            yield from zip(parts, parts, strict=True)
+
+    def read(self, numbers: Sequence[int]) -> Iterator[Document]:
+        """Yield whole documents, as they were given."""
+        if not len(numbers):
+            return
+        with reading(self.file):
+            texts = self._titles_and_texts(np.array(numbers, np.int64))
+            records = zip(self._fields.read(numbers), self._outlines.read(numbers), strict=True)
+            for number, (title, text), (fields, shape) in zip(numbers, texts, records, strict=True):
+                yield Document(
+                    self.ids.string(number), title, text, fields,
+                    origin=int(self.origins[number]) if len(self.origins) else 0,
+                    outline=_outline(shape), searched=tuple(shape.get("searched", ())),
+                )  # fmt: skip
 
 
 @dataclass(frozen=True)

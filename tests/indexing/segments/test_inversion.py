@@ -4,57 +4,64 @@ import numpy as np
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from senseir.formats.document import Document
 from senseir.indexing.segments.inversion import invert
-from senseir.storage.segment.postings import SPLIT
-from senseir.text.strings import StringTable, frozen, pack, unpack
+from senseir.indexing.segments.staging import batch_arrays, batches_of
+from senseir.storage.array_file import ArraysInMemory
+from senseir.storage.segment.postings import ENTRY_SIZE, parts_of
+from senseir.storage.segment.reader import Segment
+from senseir.storage.segment.tokens import COUNT_BITS, TEXT_FIELD
+from senseir.text.analyzer import Analyzer
+from senseir.text.strings import unpack
 
-TERMS = ["ant", "_the", "bee", "cat"]
-tokens = st.lists(st.tuples(st.integers(0, 3), st.sampled_from([0, 1, 255])), max_size=8)
+WORDS = ["ant", "the", "bee", "cat"]
+tokens = st.lists(st.tuples(st.sampled_from(WORDS), st.sampled_from([0, 1, 255])), max_size=8)
 
 
-def read_back(arrays):
-    entries, gaps = arrays["entries"].reshape(-1, 3), iter(arrays["positions"].tolist())
-    found = defaultdict(dict)
-    for term, first, last in zip(
-        unpack(arrays["terms.packed"]), entries[:-1, 0], entries[1:, 0], strict=True
-    ):
-        for posting in range(first, last):
-            code = arrays["codes"][posting]
-            parts = {arrays["code_clusters"][code]: arrays["code_counts"][code]}
-            if code == SPLIT:
-                mine = arrays["split_postings"] == posting
-                parts = dict(zip(arrays["split_clusters"][mine], arrays["split_counts"][mine], strict=True))
-            occurrences = [cluster for cluster, count in parts.items() for _ in range(count)]
-            positions = []
-            for _ in occurrences:
-                gap = next(gaps)
-                gap = gap if gap < 128 else gap - 128 + 128 * next(gaps)
-                positions.append(gap + (positions[-1] if positions else 0))
-            found[term][arrays["documents"][posting]] = (positions, Counter(occurrences))
+def indexed(documents):
+    """Index (title, text) pairs, each a list of (word, cluster)."""
+    written = [[" ".join(word for word, _ in part) for part in document] for document in documents]
+    [batch] = batches_of((Document(str(n), *parts) for n, parts in enumerate(written)), 1 << 20)
+    arrays = ArraysInMemory(batch_arrays(Analyzer(), batch))
+    clusters = np.array([cluster for document in documents for part in document for _, cluster in part], "u1")
+    unknown = np.full(len(arrays["tokens.form_terms"]), -1, np.int32)
+    return Segment(ArraysInMemory({**arrays, **invert(arrays, clusters), "tokens.form_words": unknown}))
+
+
+def read_back(postings):
+    firsts, found = postings.entries[::ENTRY_SIZE], defaultdict(Counter)
+    for term, first, end in zip(unpack(postings.terms), firsts[:-1], firsts[1:], strict=True):
+        for place, cluster, count in zip(*parts_of(postings, np.arange(first, end)), strict=True):
+            found[term, postings.documents[first + place]][cluster] += count
     return found
 
 
 @given(st.lists(st.tuples(tokens, tokens), min_size=1, max_size=5))
-@example([([(0, 1)], [(2, 0)] * 300 + [(0, 1)])])
-@example([([], [(0, cluster)] + [(2, cluster)] * 2) for cluster in range(200)])  # more pairs than codes
-def test_postings_hold_every_position_and_cluster(documents):
-    expected = defaultdict(dict)
+@example([([("ant", 1)], [("bee", 0)] * 300 + [("ant", 1), ("bee", 1)])])
+@example(
+    [([], [("ant", cluster)] + [("bee", cluster)] * 2) for cluster in range(200)]
+)  # more pairs than codes
+def test_postings_and_tokens_hold_every_use_and_its_cluster(documents):
+    expected, segment = defaultdict(Counter), indexed(documents)
     for number, (title, text) in enumerate(documents):
-        placed = [(TERMS[term], place, cluster) for place, (term, cluster) in enumerate(title)]
-        placed += [(f":{term}", place, cluster) for term, place, cluster in placed]
-        placed += [
-            (TERMS[term], len(title) + 1 + place, cluster) for place, (term, cluster) in enumerate(text)
-        ]
-        for term, place, cluster in placed:
-            if "_" not in term:
-                positions, clusters = expected[term].setdefault(number, ([], Counter()))
-                positions.append(place)
-                clusters[cluster] += 1
-    parts = [part for document in documents for part in document]
-    terms, clusters = np.array([token for part in parts for token in part]).reshape(-1, 2).T
-    starts = frozen(np.cumsum([0, *map(len, parts)]))
-    arrays = invert(
-        StringTable.of(pack(TERMS)), frozen(terms.astype(np.int32)), starts, clusters.astype(np.uint8)
-    )
-    assert read_back(arrays) == expected
-    assert arrays["lengths"].tolist() == [sum(term != 1 for term, _ in t + x) for t, x in documents]
+        for term, cluster in [*title, *text, *((f":{word}", cluster) for word, cluster in title)]:
+            if not term.endswith("the"):
+                expected[term, number][cluster] += 1
+        clusters = []
+        for passage in map(segment.passage, range(*segment.tokens.first_passages[number : number + 2])):
+            positions = passage.first_token + np.arange(len(passage.forms))
+            clusters += segment.clusters(number, positions, passage.forms).tolist()
+        assert clusters == [255 if word == "the" else cluster for word, cluster in title + text]
+    assert read_back(segment.postings) == expected
+    assert segment.lengths.tolist() == [sum(word != "the" for word, _ in t + x) for t, x in documents]
+
+
+def test_a_long_text_lists_the_passages_of_each_term():
+    words = np.random.default_rng(0).choice(WORDS, 2_000, p=[0.002, 0.5, 0.02, 0.478]).tolist()
+    segment = indexed([([], [("ant", 0)]), ([("ant", 0)], [(word, 0) for word in words])])
+    passages = {n: segment.passage(n) for n in range(*segment.tokens.first_passages[1:])}
+    for word in ("ant", "bee", "cat"):
+        term = unpack(segment.terms.packed).index(word)
+        listed = segment.tokens.passage_postings[slice(*segment.tokens.passage_entries[term : term + 2])]
+        counts = {n: p.text.split().count(word) for n, p in passages.items() if p.field == TEXT_FIELD}
+        assert listed.tolist() == [n << COUNT_BITS | min(count, 15) for n, count in counts.items() if count]

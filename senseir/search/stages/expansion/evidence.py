@@ -93,7 +93,7 @@ class Evidence:
         snapshot, terms = self._snapshot, self._terms
         columns = np.zeros((len(documents.addresses), len(self._weights)), np.float32)
         meet(
-            snapshot.table, terms.spans, self._row_weights, terms.tables, terms.word_ids, self._similarity,
+            terms.table, terms.spans, self._row_weights, terms.tables, terms.word_ids, self._similarity,
             documents.addresses, documents.words, columns,
         )  # fmt: skip
         mean_length = max(snapshot.word_count / snapshot.document_count, 1.0)

@@ -46,8 +46,8 @@ def _narrowed(snapshot: Snapshot, masks: Masks, own: WeightedTerms, marked: Sequ
     for place, (mask, segment) in enumerate(zip(masks.masks, snapshot.segments, strict=True)):
         marks = (segment.live if mask is None else mask).copy()
         if len(pinned):
-            any_sense = holding_any(snapshot, place, own.spans[pinned], np.ones_like(own.tables[pinned]))
-            marks &= ~any_sense | holding_any(snapshot, place, own.spans, own.tables)
+            any_sense = holding_any(own.table, place, own.spans[pinned])
+            marks &= ~any_sense | holding_any(own.table, place, own.spans, own.tables)
         allowed.append(marks)
     for address in marked:
         allowed[address >> 16][address & 0xFFFF] = False

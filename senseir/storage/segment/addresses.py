@@ -1,0 +1,25 @@
+"""A document's address in a snapshot: its segment's place, and its number in that segment.
+
+These work on numbers and on arrays, in Python and inside kernels.
+"""
+
+from typing import Any, TypeVar
+
+from numba.extending import register_jitable
+
+T = TypeVar("T", bound=Any)
+
+
+@register_jitable
+def address_of(segment: Any, document: Any) -> Any:
+    return segment << 16 | document
+
+
+@register_jitable
+def segment_of(address: T) -> T:
+    return address >> 16  # type: ignore[no-any-return]
+
+
+@register_jitable
+def document_of(address: T) -> T:
+    return address & 0xFFFF  # type: ignore[no-any-return]

@@ -1,0 +1,140 @@
+"""Finding a segment's written forms by their term, their word or their first letters."""
+
+from functools import cached_property
+
+import numpy as np
+
+from senseir.arrays import Arrays, Bytes, Ints, Longs, UInts
+from senseir.storage.array_file import ArrayFile
+from senseir.storage.segment.blocks import Blocks, compress_blocks
+from senseir.storage.segment.tokens import COMMON_FORMS, Tokens
+from senseir.text.folding import fold, spelling
+from senseir.text.forms import UNACCENTED
+from senseir.text.strings import StringTable, as_array, number_packed, offsets_of, pack, strings_at
+
+EXTRA_FORM, EXTRA_KIND, EXTRA_TERM = range(3)
+
+_LOWER = as_array(bytes(range(256)).lower())
+
+
+def store_form_counts(counts: Ints) -> Arrays:
+    # A leading byte, since a block may not be empty. Like bytes of the counts compress best side by side.
+    return compress_blocks("form_counts", [b"c" + counts.view(np.uint8).reshape(-1, 4).T.tobytes()])
+
+
+class _Prefixes:
+    """Finds the packed strings that start with some bytes, in any ASCII case."""
+
+    def __init__(self, packed: Bytes, starts: UInts) -> None:
+        self._packed, self._starts, self._initials = packed, starts, _LOWER[packed[starts]]
+
+    def find(self, prefix: bytes) -> Longs:
+        """The prefix has no NUL, so no comparison passes the end of a string."""
+        numbers = np.flatnonzero(self._initials == prefix[0])
+        for place in range(1, len(prefix)):
+            numbers = numbers[_LOWER[self._packed[self._starts[numbers] + place]] == prefix[place]]
+        return numbers
+
+
+class Forms:
+    """Each look-up returns the rising numbers of forms."""
+
+    def __init__(self, file: ArrayFile, tokens: Tokens, terms: StringTable) -> None:
+        self._file, self._tokens, self._terms = file, tokens, terms
+        self._extras = file["extras"].reshape(3, -1)
+        if self._extras.dtype != np.uint32 or self._extras[EXTRA_FORM].max(initial=0) >= max(self.size, 1):
+            raise ValueError("its forms are inconsistent")
+
+    @property
+    def size(self) -> int:
+        return len(self._tokens.form_terms)
+
+    def strings(self, forms: Longs | Ints) -> list[str]:
+        """Return some forms as they are written."""
+        return strings_at(self._tokens.forms, self._tokens.form_offsets, forms)
+
+    @cached_property
+    def counts(self) -> Ints:
+        """Each form's uses, deleted documents included."""
+        planes = as_array(Blocks(self._file, "form_counts")[0])[1:].reshape(4, self.size)
+        return planes.T.copy().view(np.int32).reshape(-1)
+
+    def of_term(self, term: str | int) -> Longs:
+        """The forms whose own term this is. A number is the segment's number for the term."""
+        number = int(self._terms.find(pack([term]))[0]) if isinstance(term, str) else term
+        if not 0 <= number < self._terms.size:
+            return np.zeros(0, np.int64)
+        terms, bounds = self._tokens.form_terms, np.array([number, number + 1], np.uint32)
+        common, rare = terms[:COMMON_FORMS].searchsorted(bounds), terms[COMMON_FORMS:].searchsorted(bounds)
+        return np.concatenate([np.arange(*common), np.arange(*rare + COMMON_FORMS)])
+
+    def with_extra_term(self, term: str, kind: int | None = UNACCENTED) -> Longs:
+        """The other forms that this term finds, for one reason (see text/forms.py) or, with None, for any."""
+        number = int(self._terms.find(pack([term]))[0])
+        rows = np.flatnonzero(self._extras[EXTRA_TERM] == number) if number >= 0 else np.zeros(0, np.int64)
+        rows = rows if kind is None else rows[self._extras[EXTRA_KIND, rows] == kind]
+        return np.asarray(self._extras[EXTRA_FORM, rows], np.int64)
+
+    @cached_property
+    def _unusual(self) -> tuple[Longs, Bytes, Bytes]:
+        """The few forms that are not plain ASCII: their numbers, packed spellings and folded words."""
+        packed = self._tokens.forms
+        found = np.flatnonzero((packed > 0x7F) | (packed == ord("."))).astype(np.uint32)
+        numbers = np.unique(self._tokens.form_offsets.searchsorted(found, "right") - 1)
+        spellings = spelling("\0".join([*self.strings(numbers), ""]))
+        return numbers, as_array(spellings.encode()), as_array(fold(spellings).encode())
+
+    @cached_property
+    def _prefixes(self) -> tuple[_Prefixes, _Prefixes]:
+        folded, tokens = self._unusual[2], self._tokens
+        return _Prefixes(tokens.forms, tokens.form_offsets[:-1]), _Prefixes(folded, offsets_of(folded)[:-1])
+
+    def starting_with(self, folded_prefix: str) -> Longs:
+        """The forms that start so, in any case and with any accents."""
+        prefix, found = (
+            folded_prefix.replace("\0", " ").encode(errors="replace"),
+            np.zeros(self.size, np.bool_),
+        )
+        if prefix:
+            found[self._prefixes[0].find(prefix)] = found[
+                self._unusual[0][self._prefixes[1].find(prefix)]
+            ] = True
+        return np.flatnonzero(found)
+
+    def of_word(self, word: str) -> Longs:
+        """The forms of one word, in any case and with any accents."""
+        folded = fold(spelling(word))
+        forms = self.starting_with(folded)
+        return (
+            forms[[fold(spelling(form)) == folded for form in self.strings(forms)]] if len(forms) else forms
+        )
+
+    def spellings(self) -> tuple[Ints, Bytes]:
+        """Return each form's place among the distinct spellings, and those."""
+        unusual, spellings, _ = self._unusual
+        packed = as_array(self._tokens.forms.tobytes().lower() + spellings.tobytes())
+        numbers, distinct = number_packed(packed)
+        numbers[unusual] = numbers[self.size :]
+        return numbers[: self.size], distinct
+
+
+class Spellings:
+    """The whole words in a segment, with their counts, for completion and spelling."""
+
+    def __init__(self, forms: Forms) -> None:
+        self._forms = forms
+        self._of_form, self._packed = forms.spellings()
+        self._offsets = offsets_of(self._packed)
+        self._counts = np.bincount(self._of_form, forms.counts, len(self._offsets) - 1).astype(np.int32)
+
+    def _counted(self, numbers: Longs | Ints, limit: int) -> list[tuple[str, int]]:
+        numbers = numbers[np.argsort(-self._counts[numbers], kind="stable")[:limit]]
+        words = strings_at(self._packed, self._offsets, numbers)
+        return list(zip(words, self._counts[numbers].tolist(), strict=True))
+
+    def starting_with(self, folded_prefix: str, limit: int) -> list[tuple[str, int]]:
+        """Return the commonest such words, with their counts."""
+        return self._counted(np.unique(self._of_form[self._forms.starting_with(folded_prefix)]), limit)
+
+    def commonest(self, limit: int) -> list[tuple[str, int]]:
+        return self._counted(np.flatnonzero(self._counts), limit)
