@@ -17,6 +17,7 @@ from senseir.filtering.field import Field, Kind
 from senseir.filtering.fields import Fields
 from senseir.filtering.typed_column import NOTHING, TypedColumn, fold_value, instant_of
 from senseir.formats.values import Spelling
+from senseir.storage.segment.addresses import address_of
 
 
 class _Order(NamedTuple):
@@ -24,10 +25,6 @@ class _Order(NamedTuple):
     ranks: Longs  # of their values
     key: Callable[[int], Any]  # takes a rank to something that compares across segments
     others: Bools  # by document: it has no value
-
-
-def address_of(segment: int, documents: Longs) -> Longs:
-    return segment << 16 | documents
 
 
 def first_in_order(fields: Fields, sort: str, masks: list[Bools], k: int, notes: list[str]) -> Longs:

@@ -33,6 +33,7 @@ def index(tmp_path_factory):
         ("by=1", {'by="1..2"': 1}),
         ("date=mar", {"date=March 1987": 2}),
         ("date=1988", {"date=1988": 1, "date=June 1988": 1}),
+        ("date.month=1987", {"date.month=1987-03": 2}),
         ("nothing=", {}),
         ("places=~", {}),
     ],

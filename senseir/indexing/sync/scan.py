@@ -129,8 +129,11 @@ class Scan:
 
     def way_of(self, file: SourceFile) -> Way:
         """A named file is read as its folder's files are, if that decides its records' ids."""
-        is_in_folder = file.folder or file.id in self.ledger.files
-        is_in_folder = is_in_folder or (file.stamp and self.ledger.repeated_ids_for(file.id) == "prefix")
+        is_in_folder = (
+            file.folder
+            or file.id in self.ledger.files
+            or (file.stamp and self.ledger.repeated_ids_for(file.id) == "prefix")
+        )
         return self.way(file.id[: file.id.rfind("/") + 1] if is_in_folder else None)
 
     def _file_of(self, origin: int) -> SourceFile | None:
