@@ -237,6 +237,8 @@ def test_the_day_is_read_whatever_follows_it_and_the_rest_are_counted_aloud(keep
     assert kept("v=March 1987") == kept("v<1987-04") == march
     assert kept.results.notes[0].startswith("1 document has a value of v that is no date, such as 'soon'.")
     assert kept("v=1987") and kept.results.counts("v.month") == {"1987-03": 4, "1987-04": 1}
+    kept()
+    assert kept.results.counts("v.year") == {1987: 5} and "not counted" in kept.results.notes[0]
 
 
 def test_a_calendar_filter_uses_the_day_as_written_and_an_instant_uses_its_zone(keep):

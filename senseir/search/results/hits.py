@@ -229,8 +229,9 @@ class Results(Sequence[Hit]):
         return sum(int(np.count_nonzero(marks)) for marks in self.matches)
 
     def counts(self, field: str) -> dict[Value, int]:
-        """Count all matching documents by a field's value, commonest first."""
-        return self.reader.fields.counts(field, self.matches)
+        """Count all matching documents by a field's value, commonest first. It may add to `notes`."""
+        self.remarks = list(self.remarks)  # a batch's results may share theirs
+        return self.reader.fields.counts(field, self.matches, self.remarks)
 
     def to_json(self, explain: bool = False) -> dict[str, Any]:
         return {
