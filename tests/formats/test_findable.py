@@ -1,0 +1,41 @@
+"""What the readers take from a file can be found in an index of it."""
+
+import pytest
+
+from senseir import Files, Index
+from tests.formats.samples import epub_of
+
+FILES = {
+    "Sourdough.md": "---\ntags: [levain]\ndescription: A tangy loaf\n---\n# Bread\n\nFeed it.",
+    "Ciabatta.txt": "Wet dough.",
+    "page.html": "<nav>Pricing</nav><h1>Herons</h1><p>They wade.</p><h2 id=nests>Nests</h2><p>In reeds.</p>",
+    "a.csv": "id,summary,notes\nrow,Tall,okapi\n",
+    "a.jsonl": '{"id": "line", "text": "teaser", "body": "giraffe"}',
+    "a.ris": "TY  - JOUR\nID  - paper\nTI  - Mud\nKW  - alluvium\nER  -\n",
+    "a.epub": epub_of("<p>estuary</p>"),
+}
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("files")
+    for name, content in FILES.items():
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return Index.build(Files(folder), tmp_path_factory.mktemp("index"), senses=False)
+
+
+@pytest.mark.parametrize(
+    ("query", "ids"),
+    [
+        *((word, ["Sourdough.md"]) for word in ("sourdough", "levain", "tangy")),
+        ("ciabatta", ["Ciabatta.txt"]),
+        ("okapi", ["row"]),
+        ("giraffe", ["line"]),
+        ("alluvium", ["paper"]),
+        ("estuary", ["a.epub"]),
+        ("reeds", ["page.html"]),
+        ("pricing", []),
+    ],
+)
+def test_names_tags_and_columns_of_prose_are_found_and_menus_are_not(index, query, ids):
+    assert [hit.id for hit in index.search(query)] == ids
