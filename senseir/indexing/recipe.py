@@ -28,7 +28,7 @@ class Recipe:
         try:
             return cls(
                 analyzer=snapshot.analyzer_for_reindexing,
-                senses=None if manifest.senses is None else SenseSettings(**manifest.senses),
+                senses=None if manifest.senses is None else SenseSettings.from_stored(manifest.senses),
                 seed=manifest.seed,
                 supervision=supervision and Supervision.from_json(supervision),
                 provisional=manifest.provisional,

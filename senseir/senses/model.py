@@ -15,8 +15,10 @@ from senseir.senses.labelled.names import SenseNames
 from senseir.senses.labelled.words import LabelledWords
 from senseir.senses.settings import MOST_CLUSTERS, SenseSettings
 from senseir.senses.tagging.contexts import context_vectors, contexts_at, unit_rows
-from senseir.senses.tagging.nearest import nearest_clusters, spread_to_tokens
-from senseir.senses.tagging.stretches import choose_uses, cut_into_stretches
+from senseir.senses.tagging.cues import read_cues
+from senseir.senses.tagging.evidence import CueEvidence
+from senseir.senses.tagging.likeliest import likeliest_clusters, nearest_clusters, spread_to_tokens
+from senseir.senses.tagging.stretches import BEGIN, END, choose_uses, cut_into_stretches
 from senseir.text.strings import frozen, pack, unpack
 
 _USES_AT_ONCE = 200_000
@@ -73,6 +75,9 @@ def _check(arrays: Mapping[str, NDArray[Any]]) -> None:
         and np.isfinite(arrays["centroid_scales"]).all()
     ):
         raise ValueError("the sense model's arrays do not fit together")
+    if arrays.get("distinctness", arrays["is_stop"]).shape != (words,):
+        raise ValueError("the sense model's distinctness does not fit its words")
+    CueEvidence.from_arrays(arrays, words)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +131,15 @@ class SenseModel:
     def names(self) -> SenseNames:
         return SenseNames(self.tables)
 
+    @cached_property
+    def distinctness(self) -> Floats:
+        """By word id, the log odds that the word is ambiguous; 0 for one sense, and in older models."""
+        return self.tables.get("distinctness", np.zeros(len(self.cluster_starts) - 1, np.float32))
+
+    @cached_property
+    def evidence(self) -> CueEvidence:
+        return CueEvidence.from_arrays(self.tables, len(self.cluster_starts) - 1)
+
     def clusters_of(self, word: int) -> slice:
         """Return the word's rows in the arrays of clusters."""
         return slice(int(self.cluster_starts[word]), int(self.cluster_starts[word + 1]))
@@ -144,16 +158,26 @@ class SenseModel:
         if only is not None:
             has_clusters *= np.bincount(only, minlength=len(has_clusters)) > 0
         uses = choose_uses(stretches, has_clusters, self.settings.one_sense_per_discourse)
-        clusters = np.empty(len(uses.words), np.uint8)
-        cuts = np.searchsorted(uses.firsts, np.arange(0, len(clusters), _USES_AT_ONCE)).tolist()
-        for first, last in pairwise([*cuts, len(stretches.bounds)]):
-            contexts = context_vectors(self.word_vectors, stretches, uses, self.settings, slice(first, last))
-            part = slice(uses.firsts[first], uses.firsts[last])
-            clusters[part] = nearest_clusters(
-                contexts, uses.words[part], self.cluster_starts, self.centroids, self.centroid_scales
-            )
+        starts, evidence = self.cluster_starts, self.evidence
+        ranks = np.full(len(starts) - 1, -1, np.int32)
+        ranks[evidence.words] = np.where(np.diff(evidence.starts), np.arange(len(evidence.words)), -1)
+        ends_without_cues = np.where(ranks < 0, starts[1:], starts[:-1])
         tags = np.full(len(batch.words), NO_CLUSTER, np.uint8)
-        spread_to_tokens(clusters, uses.of_place, stretches.positions, tags)
+        cuts = np.searchsorted(uses.firsts, np.arange(0, len(uses.words), _USES_AT_ONCE)).tolist()
+        for first, last in pairwise(sorted({*cuts, len(stretches.bounds)})):
+            part, first_use = slice(first, last), int(uses.firsts[first])
+            contexts = context_vectors(self.word_vectors, stretches, uses, self.settings, part)
+            words = uses.words[first_use : uses.firsts[last]]
+            nearest = nearest_clusters(
+                contexts, words, starts, ends_without_cues, self.centroids, self.centroid_scales
+            )
+            span = slice(stretches.bounds[first, BEGIN], stretches.bounds[last - 1, END])
+            spread_to_tokens(nearest, first_use, uses.of_place[span], stretches.positions[span], tags)
+            cues, places = read_cues(batch, stretches, uses, ranks >= 0, part)
+            tags[stretches.positions[places]] = likeliest_clusters(
+                contexts, cues, uses.of_place[places] - first_use, ranks[stretches.words[places]], starts,
+                self.centroids, self.centroid_scales, self.cluster_senses, evidence,
+            )  # fmt: skip
         if only is None or any(word in self.labelled for word in only.tolist()):
             self.labelled.retag(batch, tags, self.settings)
             if only is not None:

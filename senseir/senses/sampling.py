@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from senseir.arrays import Bytes, Doubles, Hashes, Ints, Longs
-from senseir.compiled import kernel
+from senseir.compiled import inner_kernel, kernel, signed
 
 T = TypeVar("T")
 
@@ -58,25 +58,35 @@ def rates_for(quotas: Longs, available: Longs) -> Doubles:
     return quotas / np.maximum(available, 1)
 
 
+@inner_kernel
+def _sift_down(heap: Ints, first: int, size: int, at: int, draws: Hashes) -> None:
+    """Restore the order of heap[first:first + size], whose slots have the highest draw on top."""
+    while 2 * at + 1 < size:
+        left, right = 2 * at + 1, min(2 * at + 2, size - 1)
+        child = right if draws[heap[first + right]] > draws[heap[first + left]] else left
+        if draws[heap[first + child]] <= draws[heap[first + at]]:
+            return
+        heap[first + at], heap[first + child], at = heap[first + child], heap[first + at], child
+
+
 @kernel
 def _keep_lowest(
-    kept: Bytes, kept_draws: Hashes, starts: Longs, counts: Longs, words: Ints, draws: Hashes, rows: Bytes
-) -> None:
+    kept: Bytes, kept_draws: Hashes, heap: Ints, starts: Longs, counts: Longs, words: Ints, draws: Hashes,
+    rows: Bytes,
+) -> None:  # fmt: skip
     for use in range(len(words)):
         word = words[use]
-        slot = starts[word] + counts[word]
-        if slot < starts[word + 1]:
-            counts[word] += 1
-        else:
-            slot = starts[word]
-            for other in range(starts[word], starts[word + 1]):
-                if kept_draws[other] > kept_draws[slot]:
-                    slot = other
-            if kept_draws[slot] <= draws[use]:
-                continue
+        first, quota = starts[word], starts[word + 1] - starts[word]
+        is_full = counts[word] == quota
+        slot = signed(heap[first]) if is_full else first + counts[word]
+        if is_full and kept_draws[slot] <= draws[use]:
+            continue
         kept_draws[slot] = draws[use]
         for column in range(np.uint64(rows.shape[1])):
             kept[np.uint64(slot), column] = rows[np.uint64(use), column]
+        counts[word] += not is_full
+        for at in range(0 if is_full else quota // 2, -1 if counts[word] == quota else quota, -1):
+            _sift_down(heap, first, quota, at, kept_draws)
 
 
 def keep_lowest_draws(offers: Iterable[Drawn], quotas: Longs, width: int, dtype: type[np.generic]) -> Sample:
@@ -84,11 +94,12 @@ def keep_lowest_draws(offers: Iterable[Drawn], quotas: Longs, width: int, dtype:
     starts = np.concatenate([[0], np.cumsum(quotas)])
     kept = np.empty((starts[-1], width), dtype)
     sample = Sample(kept, np.empty(starts[-1], np.uint64), starts, np.zeros(len(quotas), np.int64))
+    heap = np.arange(starts[-1], dtype=np.int32)  # ordered once a word's quota is full
     for words, draws, rows in offers:
         offered: list[Any] = [
             np.require(part, None, ("C", "W")) for part in (words, draws, rows.view(np.uint8))
         ]
-        _keep_lowest(kept.view(np.uint8), sample.draws, starts, sample.counts, *offered)
+        _keep_lowest(kept.view(np.uint8), sample.draws, heap, starts, sample.counts, *offered)
     return sample
 
 

@@ -1,6 +1,6 @@
 """How senses are learned. Stored with an index."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from senseir.errors import UsageError
@@ -30,6 +30,8 @@ _RANGES = {
     "covered_percent": (1, 100),
     "rounds": (1, 1_000),
     "restarts": (1, 1_000),
+    "sharpening_rounds": (0, 100),
+    "sharpening_sample": (1, 2**31),
 }
 _CHOICES = {
     "association": ("ppmi", "count"),
@@ -75,7 +77,7 @@ class SenseSettings:
     function_word_percent: int = 35  # a stop word right beside the word, against all of the windows
     windows_count_stop_words: bool = False
     one_sense_per_discourse: bool = True
-    discourse_length: int = 256  # a longer document is cut into equal stretches
+    discourse_length: int = 256  # a longer document is cut into its passages
 
     # Clusters
     min_frequency: int = 10
@@ -88,6 +90,10 @@ class SenseSettings:
     covered_percent: int = 75  # seeding stops once all of a word's contexts have this cosine with a seed
     rounds: int = 8
     restarts: int = 10  # at most
+
+    # Ambiguous words
+    sharpening_rounds: int = 5  # in which neighbours, inflection and case move uses between clusters
+    sharpening_sample: int = 3_000_000  # contexts in all, of the words that may be ambiguous
 
     # Queries
     soft_queries: bool = True  # a weight for each of a query word's clusters, not only the nearest one
@@ -106,6 +112,14 @@ class SenseSettings:
         if not 1 <= len(windows) <= 8 or not all(_is_whole(n, 1, 1_000) for pair in windows for n in pair):
             self._refuse("context_windows", "1 to 8 pairs (words either side, weight) of numbers 1 to 1,000")
         object.__setattr__(self, "context_windows", windows)  # JSON gives lists
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> "SenseSettings":
+        """A setting that an older index lacks takes its preset's value if it had one, or else the default."""
+        for preset in PRESETS.values():
+            if replace(preset, **stored) == preset:
+                return preset
+        return cls(**stored)
 
     def _refuse(self, name: str, allowed: str) -> None:
         raise UsageError(f"The sense setting {name} is {getattr(self, name)!r}. It must be {allowed}.")
@@ -136,6 +150,7 @@ PRESETS = {
         covered_percent=100,
         rounds=5,
         restarts=1,
+        sharpening_rounds=0,
         soft_queries=False,
     )
 }

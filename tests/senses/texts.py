@@ -29,8 +29,7 @@ def documents_of(batch):
 
 def shuffled(batch, seed, tokens):
     """The same documents in another order, in batches of about this many tokens."""
-    order, documents = np.random.default_rng(seed).permutation(len(batch.keys)), documents_of(batch)
-    return InMemory(batch_of([documents[place] for place in order], batch.keys[order]).split(tokens))
+    return InMemory(batch.select(np.random.default_rng(seed).permutation(len(batch.keys))).split(tokens))
 
 
 def cranes(per_topic=100):

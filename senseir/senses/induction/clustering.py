@@ -15,22 +15,23 @@ _CONTEXTS_PER_RESTART = 15  # per cluster: seeds matter only where clusters are 
 
 
 @vector_kernel
-def _cosines(left: Floats, row: int, right: Floats, count: int, cosines: Floats) -> None:
+def dot_products(left: Floats, row: int, right: Floats, count: int, products: Floats) -> None:
+    """Multiply one row on the left with each of the first `count` rows on the right."""
     for other in range(np.uint64(count)):
         total = np.float32(0)
         for axis in range(np.uint64(left.shape[1])):
             total += left[np.uint64(row), axis] * right[other, axis]
-        cosines[other] = total
+        products[other] = total
 
 
 @inner_kernel
-def _add(target: Floats, row: int, source: Floats, other: int) -> None:
+def add_row(target: Floats, row: int, source: Floats, other: int) -> None:
     for axis in range(np.uint64(target.shape[1])):
         target[np.uint64(row), axis] += source[np.uint64(other), axis]
 
 
 @vector_kernel
-def _normalise(rows: Floats) -> float:
+def normalise(rows: Floats) -> float:
     """Scale each row to length one, and return the sum of the lengths."""
     lengths = 0.0
     for row in range(np.uint64(len(rows))):
@@ -60,8 +61,8 @@ def spread_seeds(contexts: Floats, count: int, enough: float, draw: np.uint64) -
         while left > 0 and chosen < len(contexts) - 1:
             chosen += 1
             left -= distances[chosen]
-        _add(seeds, seed, contexts, int(chosen))
-        _cosines(seeds, seed, contexts, len(contexts), cosines)
+        add_row(seeds, seed, contexts, int(chosen))
+        dot_products(seeds, seed, contexts, len(contexts), cosines)
         total, uncovered = 0.0, 0
         for context in range(len(contexts)):
             distances[context] = max(min(distances[context], 1 - cosines[context]), 0)
@@ -84,11 +85,11 @@ def buckshot_seeds(contexts: Floats, count: int, sample: int, draw: np.uint64) -
     for context in range(len(contexts)):
         draw = scramble(draw)
         if fraction(draw) * (len(contexts) - context) < size - taken:
-            _add(sums, taken, contexts, context)
+            add_row(sums, taken, contexts, context)
             taken += 1
     products = np.empty((size, size), np.float32)
     for group in range(size):
-        _cosines(sums, group, sums, size, products[group])
+        dot_products(sums, group, sums, size, products[group])
     members = np.ones(size, np.int64)
     for _ in range(size - count):
         best, kept, merged = -2.0, 0, 0
@@ -100,7 +101,7 @@ def buckshot_seeds(contexts: Floats, count: int, sample: int, draw: np.uint64) -
                     average = (squares - both) / (both * (both - 1))
                     if average > best:
                         best, kept, merged = average, other, one
-        _add(sums, int(kept), sums, int(merged))
+        add_row(sums, int(kept), sums, int(merged))
         members[kept], members[merged] = members[kept] + members[merged], 0
         for group in range(size):
             products[kept, group] += products[merged, group]
@@ -110,34 +111,48 @@ def buckshot_seeds(contexts: Floats, count: int, sample: int, draw: np.uint64) -
     taken = 0
     for group in range(size):
         if members[group]:
-            _add(seeds, taken, sums, group)
+            add_row(seeds, taken, sums, group)
             taken += 1
-    _normalise(seeds)
+    normalise(seeds)
     return seeds
+
+
+@vector_kernel
+def nearest_centroids(contexts: Floats, centroids: Floats) -> Longs:
+    """Return the closest centroid of each context; ties go to the lower number."""
+    nearest, cosines = np.empty(len(contexts), np.int64), np.empty(len(centroids), np.float32)
+    for context in range(len(contexts)):
+        dot_products(contexts, context, centroids, len(centroids), cosines)
+        best, highest = signed(0), cosines[0]
+        for cluster in range(1, len(centroids)):
+            best, highest = (cluster, cosines[cluster]) if cosines[cluster] > highest else (best, highest)
+        nearest[context] = best
+    return nearest
+
+
+@vector_kernel
+def sum_contexts(contexts: Floats, clusters: Longs, count: int) -> tuple[Floats, Longs]:
+    """Return the sum of each cluster's contexts, and their number."""
+    sums, sizes = np.zeros((count, contexts.shape[1]), np.float32), np.zeros(count, np.int64)
+    for context in range(len(clusters)):
+        add_row(sums, clusters[context], contexts, context)
+        sizes[clusters[context]] += 1
+    return sums, sizes
 
 
 @vector_kernel
 def refine(contexts: Floats, centroids: Floats, rounds: int) -> tuple[Floats, Longs, float]:
     """Run k-means. Return unit centroids, their sizes, and the summed cosine of contexts with their own."""
-    nearest = np.full(len(contexts), -1, np.int64)
-    cosines = np.empty(len(centroids), np.float32)
-    sizes, fit = np.zeros(len(centroids), np.int64), 0.0
+    previous, sizes, fit = np.full(len(contexts), -1, np.int64), np.zeros(len(centroids), np.int64), 0.0
     for _ in range(rounds):
-        sums = np.zeros(centroids.shape, np.float32)
-        sizes = np.zeros(len(centroids), np.int64)
-        moved = 0
+        nearest, moved = nearest_centroids(contexts, centroids), 0
+        centroids, sizes = sum_contexts(contexts, nearest, len(centroids))
+        fit = normalise(centroids)
         for context in range(len(contexts)):
-            _cosines(contexts, context, centroids, len(centroids), cosines)
-            best, highest = signed(0), cosines[0]
-            for cluster in range(1, len(centroids)):
-                best, highest = (cluster, cosines[cluster]) if cosines[cluster] > highest else (best, highest)
-            moved += nearest[context] != best
-            nearest[context] = best
-            sizes[best] += 1
-            _add(sums, int(best), contexts, context)
-        centroids, fit = sums, _normalise(sums)
+            moved += nearest[context] != previous[context]
         if not moved:
             break
+        previous = nearest
     return centroids, sizes, fit
 
 

@@ -1,140 +1,181 @@
 """From a word's fine clusters to the few senses that people see.
 
 Clusters follow topics, and a word with one meaning can occur in many: "19th century" stands in texts on
-music and on trade. So two groups are one sense if their topics are close, or their uses have the same
-neighbours.
+music and on trade. What gives it away is that its own neighbours stay the same. So the most alike groups of
+clusters merge, judged by their topics and their cues, and the word keeps several senses only if two of its
+groups differ by more than the groups of a word with one meaning do.
 """
 
 import numpy as np
 
-from senseir.arrays import Bytes, Doubles, Floats, Int8s, Longs, UInt16s
+from senseir.arrays import Doubles, Longs
 from senseir.compiled import inner_kernel, kernel, signed
-from senseir.senses.corpus import NO_CLUSTER
-from senseir.senses.induction.collocations import NEIGHBOUR_BYTES, shared_neighbours
-from senseir.senses.sampling import Sample
-from senseir.senses.tagging.nearest import nearest_clusters
-from senseir.text.strings import frozen
+from senseir.senses.induction.overlap import (
+    ADJACENT,
+    CLOSE_TOPIC,
+    NEIGHBOUR_TOPIC,
+    TOPIC,
+    VIEWS,
+)
+from senseir.senses.tagging.evidence import USAGES
 
-MOST_SENSES = 6
-_LEAST_SHARE = 0.04
-_FEWEST_USES = 3
+MOST_SENSES = USAGES
+_LEAST_SHARE = 0.005
+_FEWEST_USES = 4
+_USUAL_OVERLAP, _USUAL_OVERLAP_WEIGHT = 0.1, 0.5  # assumed where few cues recur
+_SMALL = 0.01  # keeps a ratio of two overlaps near zero from being noise
+_ALWAYS = 1e3  # a likeness above all others
 
-_TOPIC_WEIGHT = 1.5  # against 1 for the neighbours
-_OWN_CLOSENESS = 0.35  # a cluster's with itself; the rest is the chance of its few contexts
-_USUAL_OVERLAP, _USUAL_OVERLAP_WEIGHT = 0.1, 0.5  # assumed where few neighbours recur
-_DOUBT = 0.9  # over the root of the smaller group's uses: a new sense needs evidence
-_SAME_SENSE = 0.69
+SET_PHRASE, SMALLER_SIZE = VIEWS, VIEWS + 1
+PAIR_TRAITS = VIEWS + 2
+"""Two groups' own traits: their likeness in each view, how much one rests on a set phrase, and its size."""
+
+SAMPLE_SIZE, TOPIC_FOCUS, NEIGHBOUR_FOCUS, ADJACENT_FOCUS, EARLIER_ODDS, CONSTANT = range(
+    PAIR_TRAITS, PAIR_TRAITS + 6
+)
+TRAITS = CONSTANT + 1
+"""The word's traits follow. Its focus is the overlap of any two of its uses: how little it spreads."""
+
+_FOCUSED_VIEWS = (TOPIC, NEIGHBOUR_TOPIC, ADJACENT)
+_LEAST_FOCUS = 1e-3
+_UNIT_GROUP, _UNIT_SAMPLE = 50, 1_000
 
 
 @inner_kernel
-def _likeness(topics: Doubles, shared: Doubles, uses: Doubles, one: int, other: int) -> float:
-    """The cosine of two groups' topics, plus that of their neighbours, plus the benefit of the doubt."""
-    cosine = topics[one, other] / np.sqrt(topics[one, one] * topics[other, other] + 1e-12)
-    pairs = uses[one] * uses[other]
-    inner_pairs = pairs * (uses[one] - 1) * (uses[other] - 1)
-    across = shared[one, other] / pairs
-    within = np.sqrt(shared[one, one] * shared[other, other] / max(inner_pairs, 1.0))
+def _within(overlap: Doubles, view: int, sizes: Doubles, group: int) -> float:
+    return float(max(overlap[view, group, group], 0.0) / max(sizes[group] * (sizes[group] - 1), 1.0))
+
+
+@kernel
+def compare(overlap: Doubles, sizes: Doubles, one: int, other: int, traits: Doubles) -> None:
+    """Fill in the traits of two groups. A likeness is their overlap across, over their overlap within."""
+    pairs = sizes[one] * sizes[other]
     prior = _USUAL_OVERLAP_WEIGHT / np.sqrt(pairs)
-    overlap = (across + prior * _USUAL_OVERLAP) / (max(within, across) + prior)
-    return float(_TOPIC_WEIGHT * cosine + overlap + _DOUBT / np.sqrt(min(uses[one], uses[other])))
+    for view in range(VIEWS):
+        first, second = _within(overlap, view, sizes, one), _within(overlap, view, sizes, other)
+        across, within = overlap[view, one, other] / pairs, np.sqrt(first * second)
+        if view <= NEIGHBOUR_TOPIC:
+            traits[view] = across / (max(within, across) + _SMALL)
+        elif view == CLOSE_TOPIC:
+            traits[view] = overlap[view, one, other] / np.sqrt(
+                overlap[view, one, one] * overlap[view, other, other]
+            )
+        elif view < ADJACENT:
+            traits[view] = (across + _SMALL) / (max(within, across) + _SMALL)
+        else:
+            traits[view] = (across + prior * _USUAL_OVERLAP) / (max(within, across) + prior)
+        if view == ADJACENT:
+            traits[SET_PHRASE] = np.sqrt(max(first, second))
+    traits[SMALLER_SIZE] = np.log(min(sizes[one], sizes[other]) / _UNIT_GROUP)
+
+
+@kernel
+def word_traits(overlap: Doubles, uses: int, earlier_odds: float) -> Doubles:
+    """Return the traits with the word's own filled in. `earlier_odds` are the first sample's log odds."""
+    traits = np.zeros(TRAITS)
+    for place, view in enumerate(_FOCUSED_VIEWS):
+        total = 0.0
+        for one in range(overlap.shape[1]):
+            for other in range(overlap.shape[1]):
+                total += overlap[view, one, other]
+        traits[TOPIC_FOCUS + place] = np.log(max(total, 0.0) / max(uses * (uses - 1), 1) + _LEAST_FOCUS)
+    traits[SAMPLE_SIZE], traits[EARLIER_ODDS], traits[CONSTANT] = np.log(uses / _UNIT_SAMPLE), earlier_odds, 1
+    return traits
 
 
 @inner_kernel
-def _join(sums: Doubles, kept: int, merged: int) -> None:
-    for group in range(len(sums)):
-        sums[kept, group] += sums[merged, group]
-    for group in range(len(sums)):
-        sums[group, kept] += sums[group, merged]
+def _weighted(traits: Doubles, weights: Doubles) -> float:
+    total = 0.0
+    for trait in range(TRAITS):
+        total += traits[trait] * weights[trait]
+    return total
 
 
 @kernel
-def _agglomerate(topics: Doubles, shared: Doubles, uses: Doubles) -> Longs:
-    """Return the first cluster of each cluster's group. The arguments are sums by cluster, and are used up.
+def join(overlap: Doubles, sizes: Doubles, kept: int, merged: int) -> None:
+    for view in range(VIEWS):
+        for group in range(len(sizes)):
+            overlap[view, kept, group] += overlap[view, merged, group]
+        for group in range(len(sizes)):
+            overlap[view, group, kept] += overlap[view, group, merged]
+    sizes[kept], sizes[merged] = sizes[kept] + sizes[merged], 0
 
-    The most alike groups merge while they are one sense. After that, the smallest joins the one most like it
-    if it is too small to show, or there are too many.
+
+@kernel
+def merge_all(
+    overlap: Doubles, cluster_sizes: Longs, traits: Doubles, weights: Doubles
+) -> tuple[Longs, Doubles]:
+    """Merge the two most alike groups until one is left, using up `overlap`. Tiny groups go first.
+
+    Return a row (kept, merged, whether one was too small) for each merger, and the two groups' traits.
     """
-    count, total = len(uses), 0.0
-    groups, likeness = np.empty(count, np.int64), np.empty((count, count))
-    for one in range(count):
-        groups[one], total = one, total + uses[one]
-        for other in range(one):
-            likeness[one, other] = likeness[other, one] = _likeness(topics, shared, uses, one, other)
-    for left in range(count, 1, -1):
-        smallest, kept, merged, best = signed(0), signed(0), signed(0), _SAME_SENSE
-        for one in range(count):
-            smallest = one if 0 < uses[one] <= uses[smallest] else smallest
-            for other in range(one if uses[one] else 0):
-                if uses[other] and likeness[one, other] > best:
-                    best, kept, merged = likeness[one, other], other, one
-        if kept == merged:
-            if left <= MOST_SENSES and uses[smallest] >= max(_LEAST_SHARE * total, _FEWEST_USES):
-                break
-            best = -np.inf
-            for other in range(count):
-                if uses[other] and other != smallest and likeness[smallest, other] > best:
-                    best, kept, merged = likeness[smallest, other], min(other, smallest), max(other, smallest)
-        _join(topics, kept, merged)
-        _join(shared, kept, merged)
-        uses[kept], uses[merged] = uses[kept] + uses[merged], 0
-        for other in range(count):
-            groups[other] = kept if groups[other] == merged else groups[other]
-            if uses[other]:
-                likeness[kept, other] = likeness[other, kept] = _likeness(topics, shared, uses, kept, other)
-    return groups
-
-
-@kernel
-def _group_words(
-    neighbours: UInt16s, clusters: Bytes, firsts: Longs, centroids: Int8s, scales: Floats, starts: Longs,
-    weights: Doubles,
-) -> Bytes:  # fmt: skip
-    """Word w has the uses firsts[w]:firsts[w + 1] and the clusters starts[w]:starts[w + 1]."""
-    senses, working_space = np.zeros(len(scales), np.uint8), np.zeros(len(weights), np.int32)
-    for word in range(len(starts) - 1):
-        start, count, own = (
-            starts[word],
-            starts[word + 1] - starts[word],
-            slice(firsts[word], firsts[word + 1]),
+    count, total, left = len(cluster_sizes), 0.0, 0
+    sizes, likeness = np.empty(count), np.empty((count, count))
+    for group in range(count):
+        sizes[group], total, left = (
+            cluster_sizes[group],
+            total + cluster_sizes[group],
+            left + (cluster_sizes[group] > 0),
         )
-        uses, topics = np.zeros(count), np.empty((count, count))
-        for cluster in clusters[own]:
-            if cluster != NO_CLUSTER:
-                uses[cluster] += 1
+    least = max(_LEAST_SHARE * total, _FEWEST_USES)
+    mergers, merged_traits = np.empty((left - 1, 3), np.int64), np.empty((left - 1, TRAITS))
+    kept = signed(-1)
+    for step in range(left - 1):
+        changed, best, merged = kept, -np.inf, signed(0)
         for one in range(count):
-            uses[one] = max(uses[one], 1.0)
-            for other in range(one + 1):
-                product = np.int32(0)
-                for axis in range(np.uint64(centroids.shape[1])):
-                    part = np.int32(centroids[start + one, axis]) * np.int32(centroids[start + other, axis])
-                    product = np.int32(product + part)
-                # Squared, a few close clusters join two groups more than a faint likeness of them all does.
-                cosine = max(product * scales[start + one] * scales[start + other], 0.0)
-                closeness = _OWN_CLOSENESS if one == other else cosine**2
-                topics[one, other] = topics[other, one] = closeness * uses[one] * uses[other]
-        shared = shared_neighbours(neighbours[own], clusters[own], count, weights, working_space)
-        groups = _agglomerate(topics, shared, uses)
-        for cluster in range(count):
-            senses[start + cluster] = 1
-            for other in range(count):  # the commonest sense is the first
-                size = uses[groups[cluster]]
-                senses[start + cluster] += uses[other] > size or (
-                    uses[other] == size and other < groups[cluster]
-                )
-    return senses
+            for other in range(one if sizes[one] else 0):
+                if not sizes[other]:
+                    continue
+                if changed < 0 or changed in (one, other):
+                    compare(overlap, sizes, one, other, traits)
+                    is_small = min(sizes[one], sizes[other]) < least
+                    likeness[one, other] = _weighted(traits, weights) + _ALWAYS * is_small
+                if likeness[one, other] > best:
+                    best, kept, merged = likeness[one, other], other, one
+        compare(overlap, sizes, kept, merged, traits)
+        for trait in range(TRAITS):
+            merged_traits[step, trait] = traits[trait]
+        mergers[step, 0], mergers[step, 1], mergers[step, 2] = kept, merged, best > _ALWAYS / 2
+        join(overlap, sizes, kept, merged)
+    return mergers, merged_traits
 
 
-def group_into_senses(
-    sample: Sample, words: Longs, centroids: Int8s, scales: Floats, counts: Longs, weights: Doubles
-) -> Bytes:
-    """Return each cluster's sense, numbered from 1 within its word. The words have `counts` clusters each.
+@inner_kernel
+def _number_usages(usages: Longs, sizes: Longs) -> None:
+    """Replace each cluster's group, given by its first cluster, with a number from 0."""
+    count = 0
+    for cluster in range(len(usages)):
+        is_first = usages[cluster] == cluster
+        usages[cluster] = (count if sizes[cluster] else 0) if is_first else usages[usages[cluster]]
+        count += is_first and sizes[cluster] > 0
 
-    The sample's rows come from `with_neighbours`, and the weights from `neighbour_weights`.
+
+@kernel
+def group_clusters(
+    overlap: Doubles,
+    sizes: Longs,
+    of_word: Doubles,
+    same_sense: Doubles,
+    ambiguous: Doubles,
+    groups: Longs,
+    usages: Longs,
+) -> float:
+    """Fill `groups` with the first cluster of each cluster's sense, supposing that the word is ambiguous.
+
+    Return the log odds that it is, which are those of the two most distinct groups. `same_sense` weighs two
+    groups' traits into the log odds that they are one sense of an ambiguous word.
     """
-    starts, firsts = (np.concatenate([[0], sizes.cumsum()]) for sizes in (counts, sample.counts[words]))
-    owners = np.repeat(np.arange(len(words), dtype=np.int32), sample.counts[words])
-    rows = np.arange(len(owners)) + (sample.starts[words] - firsts[:-1])[owners]
-    contexts, neighbours = sample.rows[rows, :-NEIGHBOUR_BYTES], sample.rows[rows, -NEIGHBOUR_BYTES:]
-    centroids, scales, starts = (frozen(array.view()) for array in (centroids, scales, starts))
-    clusters = nearest_clusters(contexts, owners, starts, centroids, scales)
-    return _group_words(neighbours.view(np.uint16), clusters, firsts, centroids, scales, starts, weights)
+    mergers, traits = merge_all(overlap, sizes, of_word, same_sense)
+    for cluster in range(len(groups)):
+        groups[cluster] = usages[cluster] = cluster
+    log_odds, is_cut = -np.inf, False
+    for step in range(len(mergers)):
+        left = len(mergers) + 1 - step
+        if not mergers[step, 2] and left <= MOST_SENSES:
+            log_odds = max(log_odds, _weighted(traits[step], ambiguous))
+            is_cut |= left == 2 or _weighted(traits[step], same_sense) < 0
+        for cluster in range(0 if is_cut else len(groups)):
+            groups[cluster] = mergers[step, 0] if groups[cluster] == mergers[step, 1] else groups[cluster]
+            usages[cluster] = groups[cluster] if left > USAGES else usages[cluster]
+    _number_usages(usages, sizes)
+    return log_odds

@@ -11,7 +11,7 @@ from senseir.arrays import Floats, Ints
 from senseir.senses.bayes import Discriminator
 from senseir.senses.bayes_training import Examples, train_discriminator
 from senseir.senses.corpus import Vocabulary
-from senseir.senses.induction.training import quantise
+from senseir.senses.induction.word_senses import quantise
 from senseir.senses.labelled.words import Judgments, labelled_arrays
 from senseir.senses.model import SenseModel, vocabulary_arrays
 from senseir.senses.settings import SenseSettings

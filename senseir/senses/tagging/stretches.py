@@ -3,11 +3,13 @@
 from typing import Any, NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from senseir.arrays import Bools, Bytes, Doubles, Hashes, Ints, Longs
-from senseir.compiled import inner_kernel, kernel, unsigned
+from senseir.compiled import inner_kernel, kernel, signed, unsigned
 from senseir.senses.corpus import TokenBatch
 from senseir.senses.settings import SenseSettings
+from senseir.text.gaps import PASSAGE
 from senseir.text.strings import frozen
 
 BEGIN, END, DOCUMENT_BEGIN, DOCUMENT_END, DOCUMENT = range(5)
@@ -16,6 +18,8 @@ BEGIN, END, DOCUMENT_BEGIN, DOCUMENT_END, DOCUMENT = range(5)
 MARKS = 256
 """Stop words are told apart by a byte, their mark. Other words have the mark 0."""
 
+_SHORTEST_PASSAGE = 24  # places; a shorter one, such as a title, shares a stretch with the next
+
 
 class Stretches(NamedTuple):
     """A batch without the tokens that windows skip. A *place* is an index into `words`."""
@@ -23,7 +27,7 @@ class Stretches(NamedTuple):
     words: Ints
     positions: Longs  # each place's index in the batch
     beside: Bytes  # for each place, the marks of the tokens to its left and right
-    bounds: Longs  # a row for each stretch, which is a short document or an equal part of a long one
+    bounds: Longs  # a row for each stretch, which is a short document or a passage of a long one
     keys: Hashes
 
 
@@ -55,14 +59,23 @@ def fraction(draw: np.uint64) -> float:
     return float(np.int64(draw >> np.uint64(11))) * 2.0**-53
 
 
+@inner_kernel
+def _add_equal_parts(begin: int, end: int, length: int, bounds: Longs, stretches: int) -> int:
+    parts = (end - begin + length - 1) // length
+    for part in range(parts):
+        bounds[stretches + part, BEGIN] = begin + (end - begin) * part // parts
+        bounds[stretches + part, END] = begin + (end - begin) * (part + 1) // parts
+    return stretches + parts
+
+
 @kernel
 def _cut(
-    tokens: Ints, starts: Longs, marks: Bytes, keep_all: bool, length: int
+    tokens: Ints, breaks: Bytes, starts: Longs, marks: Bytes, keep_all: bool, length: int
 ) -> tuple[Ints, Longs, Bytes, Longs]:
     words, positions = np.empty(len(tokens), np.int32), np.empty(len(tokens), np.int64)
     beside = np.empty((len(tokens) + 1, 2), np.uint8)
-    bounds = np.empty((len(starts) + len(tokens) // length, 5), np.int64)
-    unknown, places, stretches = np.uint32(len(marks) - 1), 0, 0
+    bounds = np.empty((len(starts) + len(tokens) // length + len(tokens) // _SHORTEST_PASSAGE, 5), np.int64)
+    unknown, places, stretches = np.uint32(len(marks) - 1), signed(0), signed(0)
     for document in range(len(starts) - 1):
         first, previous, previous_row = places, np.uint8(0), len(tokens)
         for position in range(unsigned(starts[document]), unsigned(starts[document + 1])):
@@ -73,26 +86,33 @@ def _cut(
             beside[unsigned(places), 0], beside[unsigned(places), 1] = previous, 0
             previous, previous_row = marks[word], places
             places += keep_all | ((marks[word] == 0) & (word != unknown))
-        size = places - first
-        parts = (size + length - 1) // length
-        for part in range(parts):
-            bounds[stretches, BEGIN] = first + size * part // parts
-            bounds[stretches, END] = first + size * (part + 1) // parts
-            bounds[stretches, DOCUMENT_BEGIN], bounds[stretches, DOCUMENT_END] = first, places
-            bounds[stretches, DOCUMENT] = document
-            stretches += 1
+        begin, place, first_stretch = first, first, stretches
+        for position in range(starts[document], starts[document + 1] if places - first > length else 0):
+            while breaks[position] >= PASSAGE and place < places and positions[place] < position:
+                place += 1
+            if place - begin >= _SHORTEST_PASSAGE:
+                begin, stretches = place, _add_equal_parts(begin, place, length, bounds, stretches)
+        stretches = _add_equal_parts(begin, places, length, bounds, stretches)
+        for stretch in range(first_stretch, stretches):
+            bounds[stretch, DOCUMENT_BEGIN], bounds[stretch, DOCUMENT_END] = first, places
+            bounds[stretch, DOCUMENT] = document
     return words[:places], positions[:places], beside[:places], bounds[:stretches]
+
+
+def kernel_input(array: NDArray[Any], dtype: type[np.generic]) -> NDArray[Any]:
+    """Return a read-only, contiguous view, so that a kernel compiles once wherever the array came from."""
+    return frozen(np.ascontiguousarray(array, dtype).view())
 
 
 def cut_into_stretches(batch: TokenBatch, is_stop: Bools, settings: SenseSettings) -> Stretches:
     """Unknown words that are kept get the id len(is_stop), so tables by word need one more row."""
-    tokens = frozen(np.ascontiguousarray(batch.words, np.int32).view())
+    tokens, breaks = kernel_input(batch.words, np.int32), kernel_input(batch.breaks, np.uint8)
     starts = np.array(batch.starts, np.int64)
     if len(starts) != len(batch.keys) + 1 or (np.diff(starts, prepend=0, append=len(tokens)) < 0).any():
         raise ValueError("a batch's starts must rise within its words, and be one more than its keys")
     marks = np.zeros(len(is_stop) + 1, np.uint8)
     marks[:-1][is_stop] = 1 + np.arange(np.count_nonzero(is_stop)) % (MARKS - 1)
-    cut = _cut(tokens, starts, marks, settings.windows_count_stop_words, settings.discourse_length)
+    cut = _cut(tokens, breaks, starts, marks, settings.windows_count_stop_words, settings.discourse_length)
     return Stretches(*cut, np.array(batch.keys, np.uint64))
 
 
@@ -141,3 +161,8 @@ def choose_uses(stretches: Stretches, rates: Doubles, pooled: bool, seed: int = 
     """Choose each use with the probability that `rates` gives its word."""
     words, _, _, bounds, keys = stretches
     return Uses(*_choose(words, bounds, keys, np.append(rates, 0.0), pooled, np.uint64(seed % 2**64)))
+
+
+def count_stretches(stretches: Stretches, word_count: int) -> Longs:
+    """Return how many stretches hold each word."""
+    return np.bincount(choose_uses(stretches, np.ones(word_count), True).words, minlength=word_count)

@@ -111,7 +111,9 @@ def place_words(
     )
     vectors[words] = directions
     del directions
-    weights = word_weights(vocabulary, settings)[: len(vectors)] * vectors.any(axis=1)
+    weights = word_weights(stretches.vocabulary if stretches else vocabulary, settings)[
+        : len(vectors)
+    ] * vectors.any(axis=1)
     mass = weights * vocabulary.frequencies[: len(vectors)].astype(np.float32)
     mass /= max(mass.sum(), _TINY)
     with threadpool_limits(1):

@@ -4,6 +4,7 @@ Windows place a word among its synonyms; stretches place it among the subjects t
 what a query's context has to predict. A round is one step of the power method on the word-by-stretch matrix.
 """
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,7 +15,14 @@ from senseir.senses.corpus import Batches, TokenBatch, Vocabulary
 from senseir.senses.sampling import in_parallel
 from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.contexts import unit_rows
-from senseir.senses.tagging.stretches import BEGIN, END, cut_into_stretches, stretch_draws
+from senseir.senses.tagging.stretches import (
+    BEGIN,
+    DOCUMENT_BEGIN,
+    END,
+    count_stretches,
+    cut_into_stretches,
+    stretch_draws,
+)
 
 _BLOCKS = 4  # the same for any number of threads, so that sums round alike
 _LENGTH_OF_MEAN = 0.5  # usual for a rare word's stretches, as unit vectors
@@ -23,11 +31,17 @@ _UNSEEN_STRETCHES = 4  # what a word's earlier vector counts for, if the sample 
 
 def _draw_stretches(
     is_stop: Bools, rate: float, settings: SenseSettings, seed: int, batch: TokenBatch
-) -> tuple[Hashes, Longs, Ints]:
+) -> tuple[tuple[Hashes, Longs, Ints], Longs, int]:
+    """Also return how many stretches hold each word, and how many begin inside a document."""
     stretches = cut_into_stretches(batch, is_stop, settings)
-    draws, lengths = stretch_draws(stretches, seed), stretches.bounds[:, END] - stretches.bounds[:, BEGIN]
+    begins, ends = stretches.bounds[:, BEGIN], stretches.bounds[:, END]
+    draws, lengths = stretch_draws(stretches, seed), ends - begins
     chosen = draws <= rate * 2.0**64
-    return draws[chosen], lengths[chosen], stretches.words[np.repeat(chosen, lengths)]
+    return (
+        (draws[chosen], lengths[chosen], stretches.words[np.repeat(chosen, lengths)]),
+        count_stretches(stretches, len(is_stop)),
+        int(np.count_nonzero(begins > stretches.bounds[:, DOCUMENT_BEGIN])),
+    )
 
 
 class StretchSample:
@@ -36,7 +50,14 @@ class StretchSample:
     def __init__(self, vocabulary: Vocabulary, batches: Batches, settings: SenseSettings, seed: int) -> None:
         frequencies = vocabulary.frequencies
         rate = settings.refinement_sample / max(frequencies[~vocabulary.is_stop].sum(), 1)
-        drawn = batches.map(partial(_draw_stretches, vocabulary.is_stop, rate, settings, seed))
+        drawn, holding, total = [], np.zeros_like(frequencies), vocabulary.document_count
+        draw = partial(_draw_stretches, vocabulary.is_stop, rate, settings, seed)
+        for part, counts, later_stretches in batches.map(draw):
+            drawn.append(part)
+            holding, total = holding + counts, total + later_stretches
+        # Long documents all have the everyday words, so by their idf only the words of an era would weigh.
+        self.vocabulary = replace(vocabulary, document_frequencies=holding, document_count=total)
+        """The vocabulary as if each stretch were a document."""
         draws, lengths, words = map(np.concatenate, zip(*drawn, strict=True))
         # One more column takes the unknown words, which are there if windows count stop words.
         shape, ends = (len(draws), len(frequencies) + 1), np.append(0, lengths.cumsum()).astype(np.int32)

@@ -13,17 +13,23 @@ from senseir.errors import UsageError
 from senseir.indexing.in_memory import tokenize
 from senseir.senses import model as model_module
 from senseir.senses.corpus import NO_CLUSTER, InMemory
-from senseir.senses.induction.training import count_clusters, quantise, train
+from senseir.senses.induction.training import count_clusters, train
+from senseir.senses.induction.word_senses import quantise
 from senseir.senses.model import SenseModel
 from senseir.senses.settings import PRESETS, SenseSettings
-from senseir.senses.tagging.nearest import nearest_clusters
+from senseir.senses.tagging.likeliest import nearest_clusters
 from senseir.text.strings import frozen
-from tests.senses.texts import batch_of, cranes, documents_of, shuffled
+from tests.senses.texts import batch_of, cranes, shuffled
 
 VOCABULARY, BATCH, TOPICS = cranes()
 CRANE = VOCABULARY.words.index("crane")
 SAMPLED = SenseSettings(  # every budget binds
-    space_sample=900, refinement_sample=2_000, context_sample=1_500, cluster_budget=200, discourse_length=5
+    space_sample=900,
+    refinement_sample=2_000,
+    context_sample=1_500,
+    cluster_budget=200,
+    discourse_length=5,
+    sharpening_sample=300,
 )
 
 
@@ -56,7 +62,7 @@ def test_clusters_tell_the_senses_of_new_text_apart(settings):
 
 def test_function_words_tell_apart_senses_that_share_a_topic():
     def accuracy(percent):
-        settings = SenseSettings(max_clusters=2, function_word_percent=percent)
+        settings = SenseSettings(max_clusters=2, function_word_percent=percent, sharpening_rounds=0)
         tags = train(vocabulary, InMemory([batch]), settings).tag(batch)
         return purity(tags[batch.words == vocabulary.words.index("interest")], np.array(after))
 
@@ -86,13 +92,17 @@ def test_every_step_and_the_model_survive_pickling(model):
 
 def test_a_documents_tags_depend_on_it_alone(model, monkeypatch):
     some = BATCH.select(np.arange(len(TOPICS)) < 40)
-    alone = np.concatenate([model.tag(batch_of([words])) for words in documents_of(some)])
+    alone = np.concatenate([model.tag(document) for document in some.split(1)])
     np.testing.assert_array_equal(model.tag(some), alone)
     monkeypatch.setattr(model_module, "_USES_AT_ONCE", 7)
     np.testing.assert_array_equal(model.tag(some), alone)
 
 
-def test_a_token_gets_the_sense_vector_nearest_its_context(model):
+def test_without_evidence_a_token_gets_the_sense_vector_nearest_its_context(model):
+    stored = {name: array for name, array in model.to_arrays().items() if not name.startswith("evidence.")}
+    del stored["distinctness"]
+    model = SenseModel.from_arrays(model.settings, stored)
+    assert not model.distinctness.any()
     positions = np.flatnonzero(BATCH.words == CRANE)
     cosines = model.contexts(BATCH, positions) @ model.sense_vectors(CRANE).T
     chosen = cosines[np.arange(len(positions)), model.tag(BATCH)[positions]]
@@ -111,7 +121,7 @@ def test_nearest_clusters_agree_with_a_matrix_product(seed, dimensions):
     centroids, scales = map(frozen, quantise(chance.standard_normal((30, dimensions), np.float32)))
     cosines = (contexts.astype(np.float32) @ centroids.T) * scales
     own = [row[starts[word] : starts[word + 1]] for row, word in zip(cosines, words, strict=True)]
-    found = nearest_clusters(contexts, words.astype(np.int32), starts, centroids, scales)
+    found = nearest_clusters(contexts, words.astype(np.int32), starts, starts[1:], centroids, scales)
     assert found.tolist() == [row.argmax() if row.any() else NO_CLUSTER for row in own]
 
 
@@ -153,6 +163,11 @@ def test_one_long_document_is_enough():
         ("cluster_sizes", lambda array: array.astype(np.float64)),
         ("centroid_scales", lambda array: array * np.inf),
         ("is_stop", lambda array: array[1:]),
+        ("distinctness", lambda array: array[1:]),
+        ("evidence.keys", lambda array: -array),
+        ("evidence.words", lambda array: array + 1_000),
+        ("evidence.usages", lambda array: array + 8),
+        ("evidence.starts", lambda array: array + 1),
     ],
 )
 def test_arrays_that_do_not_fit_together_are_refused(model, name, damage):
