@@ -1,28 +1,16 @@
-"""How well a displayed sense matches a labelled one (homonyms), and what --diversify covers (ambient)."""
+"""How well a displayed sense matches a labelled one (homonyms)."""
 
 import argparse
 import tempfile
 from collections.abc import Iterator, Sequence
 from statistics import mean
 
-import numpy as np
-
 from eval.datasets import Collection, load
-from eval.tables import markdown_table, percent, publish
+from eval.tables import markdown_table, publish
 from senseir import Index
-from senseir.evaluation import evaluate
-from senseir.formats.qrels import read_judgments
-from senseir.formats.topics.reading import read_topics
-from senseir.search.candidates import Candidates
-from senseir.search.query.batch import QueryBatch
-from senseir.search.request import Request
-from senseir.search.results.hits import Results, results_of
-from senseir.search.stages.diversity import Evidence, apply
 
 PAGE = "reference/senses.md"
 SEEDS = range(10)
-_MEASURES = ("StRecall@10", "alpha_nDCG@10")
-_DEPTH = 1_000
 
 
 def _indexes(collection: Collection) -> Iterator[Index]:
@@ -68,58 +56,8 @@ def choosing_table() -> str:
     return markdown_table(["homonyms", "Mean F1", "Over seeds", "Choices a word", "At most"], rows)
 
 
-def diversified(results: Results, evidence: Evidence) -> Results:
-    batch = QueryBatch([0], [results.query], results.own_terms, results.masks)
-    found = Candidates(batch, results.addresses, results.score_array, np.array([0, len(results)]))
-    request = Request(len(results), results.options)
-    return results_of(results.reader, apply(results.reader, found, request, evidence), request)[0]
-
-
-def rankings(index: Index, query: str) -> dict[str, list[str]]:
-    by_word, combined = (index.search(query, _DEPTH, mode=mode, plain=True) for mode in ("word", "combined"))
-    return {
-        "`word`": by_word.ids,
-        "`combined`": combined.ids,
-        "`--diversify`": index.search(query, _DEPTH, plain=True, diversify=True).ids,
-        "The same, by senses alone": diversified(combined, Evidence(1, 0, 0)).ids,
-        "The same, without senses": diversified(by_word, Evidence(senses=0)).ids,
-    }
-
-
-def diversity_table() -> str:
-    ambient = load("ambient")
-    topics = read_topics(ambient.folder / "diversity-topics.jsonl")
-    judgments = read_judgments(ambient.folder / "diversity-qrels.txt")
-    scores: dict[str, list[list[float]]] = {}
-    for index in _indexes(ambient):
-        by_topic = {topic: rankings(index, query) for topic, query in topics.items()}
-        for name in next(iter(by_topic.values())):
-            measures = evaluate(
-                {t: runs[name] for t, runs in by_topic.items()}, judgments, " ".join(_MEASURES)
-            ).measures
-            scores.setdefault(name, []).append([measures[measure] for measure in _MEASURES])
-    base_recall, base_gain = scores["`word`"][0]
-    rows = []
-    for name, trials in scores.items():
-        recalls, gains = zip(*trials, strict=True)
-        recall, gain = mean(recalls), mean(gains)
-        rows.append(
-            [
-                name,
-                recall,
-                percent(recall / base_recall - 1),
-                _range(recalls),
-                gain,
-                percent(gain / base_gain - 1),
-            ]
-        )
-    return markdown_table(
-        ["ambient", "Subtopic recall@10", "Gain", "Over seeds", "alpha-nDCG@10", "Gain"], rows
-    )
-
-
 def tables() -> dict[str, str]:
-    return {"choosing": choosing_table(), "diversity": diversity_table()}
+    return {"choosing": choosing_table()}
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ from senseir.errors import DamagedIndexError, DataError, SenseirError, StorageEr
 if TYPE_CHECKING:
     from senseir.index import Index
     from senseir.indexing.sync.files import Files
+    from senseir.lexicon.editing.examples import Use
     from senseir.search.fusion import fuse
     from senseir.senses.settings import PRESETS, SenseSettings
 
@@ -21,6 +22,7 @@ __all__ = [
     "SenseirError",
     "StorageError",
     "UsageError",
+    "Use",
     "fuse",
 ]
 
@@ -30,6 +32,7 @@ _MODULES = {
     "Index": "index",
     "PRESETS": "senses.settings",
     "SenseSettings": "senses.settings",
+    "Use": "lexicon.editing.examples",
     "fuse": "search.fusion",
 }
 

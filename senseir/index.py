@@ -15,16 +15,17 @@ from senseir.errors import UsageError
 from senseir.filtering.conditions import Filter
 from senseir.formats.document import Document
 from senseir.indexing.arguments import Documents, Ids, as_documents, as_ids
-from senseir.lexicon.annotation import Tag, TaggedDocuments
-from senseir.lexicon.editor import SenseEditor
+from senseir.lexicon import rankings
+from senseir.lexicon.annotation import Tag, TaggedDocument
+from senseir.lexicon.concordance import Concordance
 from senseir.lexicon.word_senses import WordSenses
 from senseir.search import searcher
+from senseir.search.concordance import concordance
 from senseir.search.options import SearchOptions, search_options
 from senseir.search.reader import Reader
 from senseir.search.request import Request
 from senseir.search.results.hits import Results
 from senseir.senses.settings import PRESETS, SenseSettings
-from senseir.storage.sense_edits import EDITS, edits_json
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.summary import summarise
 from senseir.text.analyzer import Analyzer
@@ -32,6 +33,8 @@ from senseir.text.analyzer import Analyzer
 if TYPE_CHECKING:
     from senseir.indexing.revision import Revision
     from senseir.indexing.sync.files import Files
+    from senseir.lexicon.editing.editor import SenseEditor
+    from senseir.lexicon.editing.examples import Example
     from senseir.search.encoding.encoder import Encoder, Text
 
 FilePath = str | os.PathLike[str]
@@ -199,17 +202,31 @@ class Index:
         """Return the senses of a word in any inflection or case. The list is empty if it has none."""
         return WordSenses(self.reader.lexicon, _text("A word", word))
 
+    def ambiguous_words(self, k: int = 20) -> list[rankings.RankedWord]:
+        """Return the words whose senses are most distinct."""
+        return rankings.ambiguous_words(self.reader.lexicon, _whole("k", k))
+
+    def shifting_words(self, field: str, k: int = 20) -> list[rankings.RankedWord]:
+        """Return the words whose senses change most with a field's values."""
+        return rankings.shifting_words(self.reader.lexicon, _text("A field's name", field), _whole("k", k))
+
+    def concordance(
+        self, query: str, *, filter: Filter | None = None, sort: str | None = None
+    ) -> Concordance:
+        """Return every match of a query in its context. `sort` is "left", "right" or a field."""
+        return concordance(self.reader, _text("A query", query), filter, sort)
+
     def tag(self, text: str, title: str = "") -> list[Tag]:
         """Return each word with the sense that indexing would give it. A title's words come first."""
         reader = self.reader
         text, title = _text("The text", text), _text("The title", title or "")
-        return TaggedDocuments.unstored(reader.snapshot, text, title).tags(reader.inventory)
+        return TaggedDocument.of_text(reader.snapshot, text, title).tags(reader.inventory)
 
     def tag_document(self, document_id: str | int) -> list[Tag]:
         """Return each word of a stored document's title and text, with its indexed sense."""
         reader = self.reader
-        addresses = _addresses(reader.snapshot, [str(document_id)])
-        return TaggedDocuments.stored(reader.snapshot, addresses).tags(reader.inventory)
+        [address] = _addresses(reader.snapshot, [str(document_id)])
+        return TaggedDocument(reader.snapshot, reader.snapshot.document(address)).tags(reader.inventory)
 
     # For other engines. The options are those of SearchOptions.
 
@@ -260,12 +277,15 @@ class Index:
             return revision.delete(ids, purge=purge)
 
     @contextmanager
-    def editing_senses(self, word: str) -> Iterator[SenseEditor]:
-        """Rename and merge a word's senses under one commit."""
+    def editing_senses(self, word: str) -> Iterator["SenseEditor"]:
+        """Make several edits to a word's senses under one commit. `notes` then says what they did."""
+        from senseir.lexicon.editing.editor import SenseEditor
+
         with self.revision() as revision:
-            editor = SenseEditor(revision.snapshot, _text("A word", word))
+            editor = SenseEditor(revision, _text("A word", word))
             yield editor
-            revision.set_note(EDITS, edits_json(editor.edits))
+            editor.save()
+            revision.notes += editor.notes
 
     def rename_sense(self, word: str, sense: int | str, name: str) -> None:
         """Name a sense, so that word#name pins it. An empty name takes the name away."""
@@ -276,6 +296,33 @@ class Index:
         """Make one sense of two. Both numbers then pin it."""
         with self.editing_senses(word) as editor:
             editor.merge(kept, absorbed)
+
+    def split_sense(self, word: str, sense: int | str, name: str = "") -> int:
+        """Divide a sense where its uses differ most, and return the number of the new, smaller part."""
+        with self.editing_senses(word) as editor:
+            return editor.split(sense, name)
+
+    def create_sense(
+        self, word: str, name: str = "", *, uses: Iterable["Example"] = (), texts: Iterable[str] = ()
+    ) -> int:
+        """Make a sense from a few stored uses or example sentences, and return its number."""
+        with self.editing_senses(word) as editor:
+            return editor.move_uses(uses, None, name, texts)
+
+    def move_uses(self, word: str, uses: Iterable["Example"], sense: int | str | None) -> int:
+        """Move uses, such as lines of a concordance, to a sense or to a new one. Similar uses follow."""
+        with self.editing_senses(word) as editor:
+            return editor.move_uses(uses, sense)
+
+    def move_clusters(self, word: str, clusters: Iterable[int], sense: int | str | None) -> int:
+        """Move fine clusters to a sense, or to a new one for None. Return its number."""
+        with self.editing_senses(word) as editor:
+            return editor.move_clusters(clusters, sense)
+
+    def undo_sense_edit(self, word: str, number: int | None = None) -> None:
+        """Take back a word's last edit, or one of `senses(word).edits` by its number."""
+        with self.editing_senses(word) as editor:
+            editor.undo(number)
 
     def retrain(self, **resources: Any) -> None:
         """Learn the senses again from the stored text. A sense's number never passes to another meaning."""

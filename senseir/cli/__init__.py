@@ -16,6 +16,7 @@ _COMMANDS = {
     "build-index": "build_index:build_index",
     "search": "search:search",
     "senses": "senses:senses",
+    "concordance": "concordance:concordance",
     "serve": "serve:serve",
     "run": "run:run",
     "evaluate": "evaluate:evaluate",

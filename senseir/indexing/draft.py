@@ -1,10 +1,11 @@
 """An index with changes that are not yet committed, at the level of its segments."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import orjson
 
 from senseir.arrays import Bools, Bytes
 from senseir.formats.document import Document
@@ -18,6 +19,7 @@ from senseir.indexing.sync.withheld import WITHHELD, Withheld
 from senseir.storage.array_file import ArrayFile, json_arrays
 from senseir.storage.manifest import SegmentEntry
 from senseir.storage.segment.reader import LiveSegment
+from senseir.storage.segment.retagging import Retagging
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.transaction import Transaction
 from senseir.text.strings import pack
@@ -36,6 +38,8 @@ class Draft:
         )
 
     def set_note(self, purpose: str, value: Any) -> None:
+        if orjson.dumps(value) == orjson.dumps(self.snapshot.note(purpose)):
+            return
         self._update(
             notes=self.snapshot.manifest.notes | {purpose: self._change.write("notes", json_arrays(value))}
         )
@@ -95,6 +99,15 @@ class Draft:
         self._update(added_words=kept.manifest.added_words + self.snapshot.word_count - kept.word_count)
         self.set_withheld(withheld)
         return Changes(self.snapshot.document_count - kept.document_count - replaced, replaced, deleted)
+
+    def retag(self, changes: Mapping[int, Retagging]) -> None:
+        """Lay other clusters over the segments at these places."""
+        entries = list(self.snapshot.manifest.segments)
+        for place, rows in changes.items():
+            if earlier := entries[place].retagged:
+                rows = Retagging.from_arrays(self.snapshot.files[earlier]).followed_by(rows)
+            entries[place] = replace(entries[place], retagged=self._change.write("retagged", rows._asdict()))
+        self._update(segments=tuple(entries))
 
     def merge(self, entries: Sequence[SegmentEntry] | None = None) -> None:
         """Index these segments, or all, again without their dead. The frozen model gives the same senses."""

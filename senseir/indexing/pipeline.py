@@ -19,7 +19,7 @@ from senseir.storage.array_file import ArrayFile, json_arrays
 from senseir.storage.drift import stemmer_fingerprint
 from senseir.storage.manifest import Manifest
 from senseir.storage.snapshot import Snapshot
-from senseir.storage.stored_model import StoredModel, model_arrays
+from senseir.storage.stored_model import model_arrays
 from senseir.storage.transaction import Transaction
 from senseir.text.strings import StringTable, pack
 
@@ -72,7 +72,7 @@ def index_staged(
         manifest = replace(manifest, notes=manifest.notes | written)
     name = change.write("model", model_arrays(model, recipe.analyzer)) if model else None
     del model
-    stored = StoredModel(ArrayFile(change.folder / name)) if name else None
+    stored = Snapshot(change.folder, replace(manifest, segments=(), model=name)).model
     manifest = replace(manifest, segments=write_segments(change, stored, staged, resources), model=name)
     words = Snapshot(change.folder, manifest).word_count
     provisional = name is None or (recipe.provisional and words < _SETTLED_WORDS)

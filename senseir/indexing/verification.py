@@ -48,7 +48,7 @@ def _check_segment(analyzer: Analyzer, live: LiveSegment) -> int:
         if not (
             all(np.array_equal(file[name], expected[name]) for name in _EXACT + _EXACT_TOKENS)
             and np.array_equal(segment.forms.counts, expected["counts_by_form"])
-            and np.array_equal(posting_counts(segment.postings), posting_counts(postings))
+            and np.array_equal(posting_counts(live.segment.postings), posting_counts(postings))
             and np.allclose(file["norms"], expected["norms"])
             and _is_findable(segment.ids)
             and _is_findable(segment.terms)

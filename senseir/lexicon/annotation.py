@@ -1,17 +1,14 @@
 """The sense of each word of a text, as indexing finds it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from senseir.arrays import Bytes, Hashes, Longs
+from senseir.arrays import Bytes
 from senseir.formats.document import Document
 from senseir.lexicon.inventory import Inventory
 from senseir.senses.corpus import NO_CLUSTER, UNKNOWN, TokenBatch
 from senseir.storage.snapshot import Snapshot
-from senseir.text.strings import pack
 
 
 @dataclass(frozen=True)
@@ -25,53 +22,40 @@ class Tag:
     in_title: bool = False
 
 
-class TaggedDocuments:
-    """Documents as tokens. A title comes before its text and is part of its context, as in the index."""
+class TaggedDocument:
+    """A document as tokens. Its title comes before its text and is part of its context, as in the index."""
 
-    def __init__(self, snapshot: Snapshot, documents: Sequence[Document], keys: Hashes) -> None:
-        self.documents, self._model = documents, snapshot.model
-        self.texts = [text for document in documents for text in (document.title, document.text)]
-        terms, numbers, self.spans, self._firsts = snapshot.analyzer.numbered(self.texts)
-        words = (
-            self._model.lookup.find(pack(terms)) if self._model else np.full(len(terms), UNKNOWN, np.int32)
-        )
-        self.batch = TokenBatch(words[numbers], self._firsts[::2].copy(), keys)
+    def __init__(self, snapshot: Snapshot, document: Document) -> None:
+        from senseir.indexing.segments.tokens import token_batch, tokenize_documents  # a search needs neither
 
-    @classmethod
-    def stored(cls, snapshot: Snapshot, addresses: Sequence[int]) -> "TaggedDocuments":
-        keys = [snapshot.segments[a >> 16].segment.postings.keys[a & 0xFFFF] for a in addresses]
-        return cls(snapshot, list(map(snapshot.document, addresses)), np.array(keys, np.uint64))
+        self._texts, self._model = (document.title, document.text), snapshot.model
+        self.spans, firsts = snapshot.analyzer.numbered(self._texts)[2:]
+        self.in_title = np.arange(len(self.spans)) < firsts[1]
+        if self._model:
+            self.batch = token_batch(tokenize_documents(snapshot.analyzer, [document]), self._model.lookup)
+        else:
+            words = np.full(len(self.spans), UNKNOWN, np.int32)
+            self.batch = TokenBatch(words, np.array([0, len(words)]), np.zeros(1, np.uint64))
 
     @classmethod
-    def unstored(cls, snapshot: Snapshot, text: str, title: str) -> "TaggedDocuments":
-        return cls(snapshot, [Document("", title, text, {})], np.zeros(1, np.uint64))
+    def of_text(cls, snapshot: Snapshot, text: str, title: str = "") -> "TaggedDocument":
+        return cls(snapshot, Document("", title, text, {}))
 
-    @cached_property
     def clusters(self) -> Bytes:
         if self._model is None or not len(self.batch.words):
             return np.full(len(self.batch.words), NO_CLUSTER, np.uint8)
         return self._model.senses.tag(self.batch)
-
-    def texts_at(self, positions: Longs) -> Longs:
-        """Return each token's place in `texts`: twice its document's, plus one outside the title."""
-        return self._firsts.searchsorted(positions, "right") - 1
-
-    def tokens_of(self, place: int) -> range:
-        """Return the positions of the tokens of one of `texts`."""
-        return range(self._firsts[place], self._firsts[place + 1])
 
     def tags(self, inventory: Inventory) -> list[Tag]:
         """Return every token, stop words included."""
         words = self.batch.words.tolist()
         numbers = {word: inventory.sense_numbers(word).tolist() for word in set(words)}
         ambiguous = {word for word, senses in numbers.items() if len(set(senses)) > 1}
-        places = self.texts_at(np.arange(len(words))).tolist()
         tags = []
-        for word, cluster, (start, end), place in zip(
-            words, self.clusters.tolist(), self.spans.tolist(), places, strict=True
+        for word, cluster, (start, end), in_title in zip(
+            words, self.clusters().tolist(), self.spans.tolist(), self.in_title.tolist(), strict=True
         ):
             sense, tagged = (None, None) if cluster == NO_CLUSTER else (numbers[word][cluster], cluster)
-            tags.append(
-                Tag(start, end, self.texts[place][start:end], sense, tagged, word in ambiguous, not place % 2)
-            )
+            written = self._texts[not in_title][start:end]
+            tags.append(Tag(start, end, written, sense, tagged, word in ambiguous, in_title))
         return tags

@@ -5,19 +5,33 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from senseir.arrays import Bools, Longs
+from senseir.arrays import Bools, Floats, Longs
 from senseir.formats.records.columns import fold_name
-from senseir.lexicon.occurrences import described, find_occurrences
+from senseir.lexicon.distinctness import distinctness
+from senseir.lexicon.occurrences import find_occurrences
+from senseir.lexicon.portraits.key_words import key_words
+from senseir.lexicon.uses import read_uses
 from senseir.senses.corpus import UNKNOWN
+from senseir.senses.correction.history import Edit, EditedSenses
 from senseir.senses.induction.labels import Mentions, label_groups
-from senseir.senses.tagging.documents import NO_WORD
-from senseir.storage.sense_edits import WordEdits, read_edits
+from senseir.storage.sense_edits import read_highest_numbers, read_histories, term_key
 from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import pack
 
 _REMEMBERED_WORDS = 20_000
-_LABELLING_DOCUMENTS = 100
+_LABELLING_USES, _LABELLING_WORDS = 100, 1_000_000
 _NOT_A_WORD = re.compile(r"[/.:@=]|^\W*[A-Za-z]$")  # an address, or a letter as in C#7 and F#m
+
+
+def pinned(senses: EditedSenses, pin: str) -> list[int]:
+    """Return the senses with this number or name. Two can share a thesaurus category."""
+    if pin.isdecimal() and len(pin) < 6:
+        asked = [int(pin)]
+    else:
+        asked = [
+            number for number, name in senses.names.items() if name and fold_name(name) == fold_name(pin)
+        ]
+    return sorted(set(map(senses.current, asked)) & set(senses.numbers.tolist()))
 
 
 class Inventory:
@@ -41,44 +55,60 @@ class Inventory:
         return int(self._model.lookup.find(pack([term]))[0]) if self._model and term else UNKNOWN
 
     @cached_property
-    def _edits(self) -> dict[int, WordEdits]:
-        by_term = read_edits(self._snapshot)
+    def _histories(self) -> dict[int, list[Edit]]:
+        by_term = read_histories(self._snapshot)
         words = self._model.lookup.find(pack(by_term)).tolist() if self._model else []
         return dict(zip(words, by_term.values(), strict=False))
 
+    def history(self, word: int) -> list[Edit]:
+        return self._histories.get(word, []) if word >= 0 else []
+
+    def _senses(self, word: int) -> EditedSenses:
+        if self._model is None or word < 0:
+            return EditedSenses(np.zeros(0, np.int64), {}, [])
+        model = self._model.senses
+        return EditedSenses(
+            model.cluster_senses[model.clusters_of(word)], model.names.of(word), self.history(word)
+        )
+
     def sense_numbers(self, word: int) -> Longs:
         """Return the sense of each of a word's clusters; nothing for a word without senses."""
-        if self._model is None or word < 0:
-            return np.zeros(0, np.int64)
-        numbers = self._model.senses.cluster_senses[self._model.senses.clusters_of(word)].astype(np.int64)
-        if edits := self._edits.get(word):
-            return np.array([edits.merged.get(number, number) for number in numbers.tolist()], np.int64)
-        return numbers
-
-    def _names(self, word: int) -> dict[int, str]:
-        """Return names by number, also of senses that were merged into another."""
-        names = self._model.senses.names.of(word) if self._model and word >= 0 else {}
-        return names | self._edits.get(word, WordEdits()).names
+        if self._model is None or word < 0 or word in self._histories:
+            return self._senses(word).numbers
+        return self._model.senses.cluster_senses[self._model.senses.clusters_of(word)].astype(np.int64)
 
     def name(self, word: int, sense: int) -> str | None:
         """Return the name that a user, their labels or their thesaurus gave to a sense."""
-        names, merged = self._names(word), self._edits.get(word, WordEdits()).merged
-        parts = [sense, *(number for number in merged if merged[number] == sense)]
-        return next((names[number] for number in parts if names.get(number)), None)
+        return self._senses(word).name(sense)
+
+    @cached_property
+    def distinctness(self) -> Floats:
+        """By word id, how clearly its senses differ. It is above 0 for just the words that have several."""
+        return (
+            distinctness(self._model.senses, map(self._numbered, self._histories))
+            if self._model
+            else np.zeros(0, np.float32)
+        )
+
+    def _numbered(self, word: int) -> tuple[int, Longs]:
+        return word, self.sense_numbers(word)
 
     def _mentions(self, word: int, groups: Longs) -> Mentions:
-        """Return the key words of about _LABELLING_DOCUMENTS documents of each group."""
+        """Return the key words around about _LABELLING_USES uses of each group."""
         assert self._model is not None
         model, snapshot = self._model.senses, self._snapshot
         sizes = np.bincount(groups, model.cluster_sizes[model.clusters_of(word)])[groups]
         uses_per_document = model.tables["frequencies"][word] / max(
             model.tables["document_frequencies"][word], 1
         )
-        rates = _LABELLING_DOCUMENTS * uses_per_document / np.maximum(sizes, 1e-3)
-        found = find_occurrences(snapshot, self._model.lookup.string(word), rates)
-        words = described(snapshot, "key_words", found.addresses).astype(np.int64)
-        known = words < min(NO_WORD, len(model.cluster_starts) - 1)
-        return Mentions(words[known], np.repeat(found.clusters, known.sum(axis=1)))
+        rates = _LABELLING_USES * uses_per_document / np.maximum(sizes, 1e-3)
+        found = find_occurrences(snapshot, self._model.lookup.string(word), rates).shuffled()
+        uses = read_uses(snapshot, word, found.sample(len(found.keys), _LABELLING_WORDS))
+        uses = uses.where(uses.clusters < len(groups)).in_turns()
+        own = groups[uses.clusters]
+        order = own.argsort(kind="stable")
+        turns = np.arange(len(own)) - own[order].searchsorted(own[order])
+        return key_words(model, uses.where(order[turns < _LABELLING_USES]))
 
     def _find_labels(self, word: int, of_clusters: bool) -> dict[int, str]:
         assert self._model is not None
@@ -93,15 +123,7 @@ class Inventory:
         return self._labels(word, True)[cluster]
 
     def pinned_senses(self, word: int, pin: str) -> list[int]:
-        """Return the senses with this number or name. Two can share a thesaurus category."""
-        if pin.isdecimal() and len(pin) < 6:
-            asked = [int(pin)]
-        else:
-            asked = [n for n, name in self._names(word).items() if name and fold_name(name) == fold_name(pin)]
-        merged = self._edits.get(word, WordEdits()).merged
-        return sorted(
-            {merged.get(number, number) for number in asked} & set(self.sense_numbers(word).tolist())
-        )
+        return pinned(self._senses(word), pin)
 
     def pinned_clusters(self, word: int, pin: str) -> Bools:
         return np.isin(self.sense_numbers(word), self.pinned_senses(word, pin))
@@ -109,10 +131,9 @@ class Inventory:
     def is_meant_as_pin(self, word: str, pin: str) -> bool:
         """Say whether `word#pin` asks for a sense, although the word has none with that number or name.
 
-        It does if the word has senses, or has had named ones. "issue#1234" and a URL's fragment do not.
+        It does if the word has senses, or has ever had any. "issue#1234" and a URL's fragment do not.
         """
         if _NOT_A_WORD.search(word) or (pin.isdecimal() and len(pin) > 3) or pin.startswith("-"):
             return False
-        return bool(len(self.sense_numbers(self.word_id(word)))) or self.term(word) in read_edits(
-            self._snapshot
-        )
+        has_senses = len(self.sense_numbers(self.word_id(word))) > 0
+        return has_senses or term_key(self.term(word) or "") in read_highest_numbers(self._snapshot)

@@ -1,16 +1,9 @@
-"""A word's concordance and shares as CSV, for the command and the web page."""
+"""Documents' fields as the cells of a table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import orjson
-
-from senseir.formats.io.csv_output import csv_lines
-from senseir.lexicon.word_senses import WordSenses
-
-
-def _flat(value: Any) -> Any:
-    return orjson.dumps(value).decode() if isinstance(value, list | dict) else value
 
 
 def field_header(header: list[str], names: list[str]) -> list[str]:
@@ -19,30 +12,17 @@ def field_header(header: list[str], names: list[str]) -> list[str]:
 
 
 def field_cells(fields: dict[str, Any], names: list[str]) -> list[Any]:
-    return [_flat(_value(fields, name)) for name in names]
+    return [_cell(_value(fields, name)) for name in names]
 
 
-def concordance_csv(
-    senses: WordSenses, sense: int | str | None = None, limit: int | None = None
-) -> Iterator[bytes]:
-    """A row for each use, with its document's fields."""
-    known = {s.number: (s.number, s.name, s.label) for s in senses}
-    header = ["left", "word", "right", "sense", "name", "label", "cluster", "id", "title"]
-    fields = senses.field_names
-    rows = (
-        [
-            line.left,
-            line.word,
-            line.right,
-            *known[line.sense],
-            line.cluster,
-            line.id,
-            line.title,
-            *field_cells(line.fields, fields),
-        ]
-        for line in senses.lines(sense, limit=limit)
-    )
-    return csv_lines(field_header(header, fields), rows)
+def field_column(documents: Iterable[dict[str, Any]], name: str) -> list[Any]:
+    return [_cell(fields[name] if name in fields else _value(fields, name)) for fields in documents]
+
+
+def _cell(value: Any) -> Any:
+    if type(value) is list:
+        return "; ".join(str(_cell(item)) for item in value if item is not None)
+    return orjson.dumps(value).decode() if type(value) is dict else value
 
 
 def _value(fields: Any, name: str) -> Any:
@@ -55,13 +35,3 @@ def _value(fields: Any, name: str) -> Any:
         _value(inner, name[len(key) + 1 :]) for key, inner in fields.items() if name.startswith(f"{key}.")
     )
     return fields[name] if name in fields else next(nested, None)
-
-
-def breakdown_csv(senses: WordSenses, field: str) -> Iterator[bytes]:
-    """A row for each value of the field and each sense."""
-    rows = [
-        [row.value, s.number, s.name, s.label, row.counts[s.number], row.shares[s.number]]
-        for row in senses.by(field)
-        for s in senses
-    ]
-    return csv_lines([field, "sense", "name", "label", "documents", "share"], rows)

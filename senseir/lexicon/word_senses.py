@@ -2,25 +2,32 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
 from senseir.arrays import Bools
 from senseir.errors import UsageError
-from senseir.lexicon.concordance import Line
+from senseir.formats.io.csv_output import csv_lines
+from senseir.lexicon.concordance.lines import Line
+from senseir.lexicon.concordance.listing import page_slice
 from senseir.lexicon.layout import lay_out
+from senseir.lexicon.occurrences import marks_of
 from senseir.lexicon.profile import EXAMPLES, Sense
 from senseir.lexicon.reader import Lexicon
+from senseir.senses.correction.history import Edit
 from senseir.senses.discourse import Agreement, discourse_agreement
-from senseir.storage.segment.columns import Value
+from senseir.storage.segment.batches import stored_batch
 from senseir.text.analyzer import STOP
 
+if TYPE_CHECKING:
+    from senseir.lexicon.breakdown import Breakdown
+
 _MOST_POINTS = 1_000
-_DISCOURSES, _DISCOURSE_WORDS = 200, 100_000
+_DISCOURSES, _DISCOURSE_WORDS = 200, 300_000
 
 
-class Matches(Protocol):
+class Matching(Protocol):
     """The documents that match a query, as a search's results give them."""
 
     @property
@@ -34,15 +41,6 @@ class Point:
     x: float  # both from 0 to 1
     y: float
     line: Line
-
-
-@dataclass(frozen=True)
-class Breakdown:
-    """The documents with one value of a field, by sense number."""
-
-    value: Value
-    counts: dict[int, int]
-    shares: dict[int, float]
 
 
 class WordSenses(list[Sense]):
@@ -74,13 +72,18 @@ class WordSenses(list[Sense]):
         remedy = " If it has become commoner, run: senseir retrain" if snapshot.manifest.added_words else ""
         return (
             f"{word!r} is in {documents:,} document{'s' * (documents > 1)}, and was too rare for senses "
-            f"when they were learned.{remedy}"
+            f"when they were learned. Its concordance still lists its uses.{remedy}"
         )
 
     @property
     def field_names(self) -> list[str]:
         """The fields that `by` can count by."""
         return [name for name in self._lexicon.fields.names if name != "title"]
+
+    @property
+    def edits(self) -> list[Edit]:
+        """The edits that can be undone, oldest first. Each has a `number` and a `description`."""
+        return list(self._lexicon.inventory.history(self._id))
 
     def _clusters(self, sense: int | str | None) -> Bools:
         inventory = self._lexicon.inventory
@@ -100,10 +103,8 @@ class WordSenses(list[Sense]):
         self, sense: int | str | None = None, offset: int = 0, limit: int | None = None
     ) -> Iterator[Line]:
         """Yield every use, or those of the sense with this number or name, in a fixed but mixed order."""
-        if offset < 0 or (limit or 0) < 0:
-            raise UsageError("A concordance's offset and limit cannot be negative.")
-        clusters = self._clusters(sense)
-        return self._profile.concordance.lines(clusters, offset, limit) if self._profile else iter(())
+        page, clusters = page_slice(offset, limit), self._clusters(sense)
+        return self._profile.lines(clusters, page) if self._profile else iter(())
 
     def concordance(self, sense: int | str | None = None, offset: int = 0, limit: int = 20) -> list[Line]:
         """Return a page of `lines`. A sense has `uses` of them in all."""
@@ -112,10 +113,12 @@ class WordSenses(list[Sense]):
     def _marks(self) -> dict[int, list[Bools]]:
         if (profile := self._profile) is None:
             return {}
-        within, snapshot = profile.concordance.within, self._lexicon.snapshot
-        return {sense.number: within(profile.numbers == sense.number).marks(snapshot) for sense in self}
+        snapshot = self._lexicon.snapshot
+        return {
+            s.number: marks_of(snapshot, profile.within(profile.numbers == s.number).addresses) for s in self
+        }
 
-    def counts(self, results: Matches) -> dict[int, int]:
+    def counts(self, results: Matching) -> dict[int, int]:
         """Count the documents of each sense among all of a query's matches."""
         if results.lexicon is not self._lexicon:  # the index has moved to another commit between the calls
             return WordSenses(results.lexicon, self.word).counts(results)
@@ -124,15 +127,37 @@ class WordSenses(list[Sense]):
             for number, marks in self._marks().items()
         }
 
-    def by(self, field: str) -> list[Breakdown]:
-        """Return each sense's documents and share for each value of a field, in the values' order."""
-        fields = self._lexicon.fields
-        counted = {number: fields.counts(field, marks) for number, marks in self._marks().items()}
-        rows = []
-        for value in _in_order({value for counts in counted.values() for value in counts}):
-            counts = {number: by_value.get(value, 0) for number, by_value in counted.items()}
-            rows.append(Breakdown(value, counts, {n: c / sum(counts.values()) for n, c in counts.items()}))
-        return rows
+    def by(self, field: str, notes: list[str] | None = None) -> "list[Breakdown]":
+        """Return each sense's documents and uses for each value of a field, in the values' order.
+
+        `notes` is told how many of the word's documents have a date that cannot be read.
+        """
+        lexicon, profile = self._lexicon, self._profile
+        if profile is None:
+            return []
+        if notes is not None:
+            lexicon.fields.counts(field, marks_of(lexicon.snapshot, profile.occurrences.addresses), notes)
+        numbers = [sense.number for sense in self]
+        return lexicon.field_values(field).breakdown(profile.occurrences, profile.numbers, numbers)
+
+    def csv_by(self, field: str) -> Iterator[bytes]:
+        """Return `by` as CSV, with a row for each value and each sense."""
+        rows = [
+            [
+                row.value,
+                n,
+                sense.name,
+                sense.label,
+                row.counts[n],
+                row.shares[n],
+                row.uses[n],
+                row.per_million[n],
+            ]
+            for row in self.by(field)
+            for sense, n in zip(self, row.counts, strict=True)
+        ]
+        header = [field, "sense", "name", "label", "documents", "share", "uses", "per million words"]
+        return csv_lines(header, rows)
 
     def map(self, size: int = 300) -> list[Point]:
         """Return a sample of the word's uses, placed so that similar contexts lie close together."""
@@ -140,7 +165,11 @@ class WordSenses(list[Sense]):
             raise UsageError(f"A map has 0 to {_MOST_POINTS:,} points, not {size}.")
         if not (self._profile and self._profile.uses and size):
             return []
-        lines, contexts = self._profile.concordance.sample(self._clusters(None), size)
+        uses = self._profile.sample(self._clusters(None), size, size)
+        lines, contexts = (
+            self._profile.reader.lines(uses.matches),
+            self._profile.model.contexts(uses.batch, uses.positions),
+        )
         return [Point(x, y, line) for (x, y), line in zip(lay_out(contexts).tolist(), lines, strict=True)]
 
     def discourse(self) -> Agreement:
@@ -149,25 +178,12 @@ class WordSenses(list[Sense]):
             return Agreement(0, 0)
         documents = profile.occurrences.by_document()
         addresses = documents.where(documents.counts > 1).sample(_DISCOURSES, _DISCOURSE_WORDS)
-        if not addresses:
+        if not len(addresses):
             return Agreement(0, 0)
-        batch = self._lexicon.tagged(tuple(addresses)).batch
+        batch = stored_batch(self._lexicon.snapshot, np.sort(addresses))
         return discourse_agreement(profile.model, batch, self._id, profile.numbers)
 
     def to_json(self, examples: int = EXAMPLES, clusters: bool = False) -> dict[str, Any]:
         senses = [sense.to_json(examples, clusters) for sense in self]
-        return {"word": self.word, "senses": senses, "note": self.note}
-
-
-def _in_order(values: set[Value]) -> list[Value]:
-    """Sort numbers and dates as such, however they are written."""
-    from senseir.formats.values import AmbiguousValueError, comparable, spelling_of
-
-    ordered = sorted(values, key=str)
-    try:
-        spelling = spelling_of(ordered)
-        keys = {value: comparable(value, spelling, codes=False) for value in ordered}
-    except AmbiguousValueError:
-        return ordered
-    kinds = {value: "" if isinstance(key, int | float) else type(key).__name__ for value, key in keys.items()}
-    return sorted(ordered, key=lambda value: (kinds[value], keys[value]))
+        edits = [{"number": edit.number, "description": edit.description} for edit in self.edits]
+        return {"word": self.word, "senses": senses, "note": self.note, "edits": edits}

@@ -25,7 +25,7 @@ from senseir.errors import DamagedIndexError
 from senseir.storage import files
 
 MAGIC = b"senseir\0"
-STORED_PATTERN = r"[0-9]+-[0-9a-f]{16}\.(segment|deleted|model|notes)"
+STORED_PATTERN = r"[0-9]+-[0-9a-f]{16}\.(segment|deleted|retagged|model|notes)"
 
 _ALIGNMENT = 64
 _DTYPES = {"|b1", "|u1", "|i1", "<u2", "<i2", "<u4", "<i4", "<u8", "<i8", "<f2", "<f4", "<f8"}

@@ -23,6 +23,7 @@ _LARGEST = 64 << 20
 class SegmentEntry:
     file: str
     deleted: str | None = None  # a file that lists the documents deleted since
+    retagged: str | None = None  # a file with the clusters that corrections have changed since
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +41,9 @@ class Manifest:
     notes: dict[str, str] = field(default_factory=dict)  # JSON files, by purpose
 
     def files(self) -> set[str]:
-        segment_files = (name for entry in self.segments for name in (entry.file, entry.deleted))
+        segment_files = (
+            name for entry in self.segments for name in (entry.file, entry.deleted, entry.retagged)
+        )
         return {name for name in (*segment_files, self.model, *self.notes.values()) if name is not None}
 
     def encode(self) -> bytes:
@@ -62,6 +65,7 @@ def _is_well_formed(manifest: Manifest) -> bool:
     names = {
         "segment": segments,
         "deleted": [entry.deleted for entry in manifest.segments if entry.deleted is not None],
+        "retagged": [entry.retagged for entry in manifest.segments if entry.retagged is not None],
         "model": [] if manifest.model is None else [manifest.model],
         "notes": list(manifest.notes.values()),
     }

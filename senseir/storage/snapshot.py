@@ -13,6 +13,7 @@ from senseir.arrays import Bools, Longs, UInts
 from senseir.errors import StorageError
 from senseir.formats.document import Document
 from senseir.storage.array_file import ArrayFile, damaged
+from senseir.storage.corrections import CORRECTIONS
 from senseir.storage.drift import refuse_drift, stemmer_fingerprint
 from senseir.storage.files import allow_open
 from senseir.storage.manifest import MANIFEST, Manifest, SegmentEntry, read_manifest
@@ -20,6 +21,7 @@ from senseir.storage.segment.addresses import address_of, document_of, segment_o
 from senseir.storage.segment.lookup import locate
 from senseir.storage.segment.postings import addresses
 from senseir.storage.segment.reader import LiveSegment, Segment, reading
+from senseir.storage.segment.retagging import RetaggedSegment
 from senseir.storage.stored_model import StoredModel
 from senseir.text.analyzer import Analyzer
 from senseir.text.strings import StringTable, pack
@@ -71,15 +73,14 @@ class Snapshot:
         known = {old.entry.file: old.segment for old in earlier.segments} if earlier else {}
         same = {old.entry: old for old in earlier.segments} if earlier else {}
         self.segments: list[LiveSegment] = [
-            same.get(entry)
-            or self._with_deletions(entry, known.get(entry.file) or Segment(self.files[entry.file]))
+            same.get(entry) or self._with_deletions(entry, self._retagged(entry, known.get(entry.file)))
             for entry in manifest.segments
         ]
         self.model: StoredModel | None = None
-        if earlier and earlier.manifest.model == manifest.model:
-            self.model = earlier.model
-        elif manifest.model:
-            self.model = StoredModel(self.files[manifest.model])
+        if manifest.model:
+            model = earlier.model if earlier and earlier.manifest.model == manifest.model else None
+            corrections = self.files.get(manifest.notes.get(CORRECTIONS, ""))
+            self.model = (model or StoredModel(self.files[manifest.model])).with_corrections(corrections)
 
     @classmethod
     def open(cls, folder: Path, earlier: "Snapshot | None" = None) -> "Snapshot":
@@ -101,6 +102,12 @@ class Snapshot:
             except OSError as error:
                 raise StorageError(f"Cannot open the index in {folder}: {error}.") from error
         return earlier
+
+    def _retagged(self, entry: SegmentEntry, known: Segment | None) -> Segment:
+        plain = (
+            known.plain if isinstance(known, RetaggedSegment) else known or Segment(self.files[entry.file])
+        )
+        return RetaggedSegment(plain, self.files[entry.retagged]) if entry.retagged else plain
 
     def _with_deletions(self, entry: SegmentEntry, segment: Segment) -> LiveSegment:
         live = np.ones(segment.ids.size, np.bool_)

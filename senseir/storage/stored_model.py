@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from senseir.arrays import Arrays
+from senseir.senses.correction.tagging import corrected
 from senseir.senses.model import SenseModel
 from senseir.senses.settings import SenseSettings
 from senseir.storage.array_file import ArrayFile, json_arrays
+from senseir.storage.corrections import read_corrections
 from senseir.storage.segment.reader import reading
 from senseir.text.analyzer import Analyzer
 from senseir.text.strings import StringTable, offsets_of, pack
@@ -45,21 +47,45 @@ def _check_supervised_parts(model: SenseModel) -> None:
             raise ValueError("a sense's name is missing")
 
 
-def _open(path: Path) -> "StoredModel":
-    return StoredModel(ArrayFile(path))
+def _open(*paths: Path) -> "StoredModel":
+    return StoredModel(*map(ArrayFile, paths))
 
 
 class StoredModel:
-    def __init__(self, file: ArrayFile) -> None:
-        self.file = file
+    def __init__(self, file: ArrayFile, corrections: ArrayFile | None = None) -> None:
+        self.file, self._corrections = file, corrections
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _open, (self.file.path,)  # a worker maps the file itself
+        files = filter(None, [self.file, self._corrections])
+        return _open, tuple(file.path for file in files)  # a worker maps the files itself
+
+    def with_corrections(self, corrections: ArrayFile | None) -> "StoredModel":
+        """Return the model under other corrections, keeping what has been read and checked."""
+        if corrections is self._corrections:
+            return self
+        other = StoredModel(self.file, corrections)
+        vars(other).update({name: vars(self)[name] for name in vars(self).keys() & {"plain", "lookup"}})
+        return other
+
+    @property
+    def checksum(self) -> str:
+        """Equal for models that tag alike."""
+        files = [self.file, self._corrections if self.senses is not self.plain else None]
+        return "".join(file.path.name.partition("-")[2] for file in files if file)
 
     @cached_property
     def senses(self) -> SenseModel:
+        """The model with the users' corrections, which all tagging and searching use."""
+        if self._corrections is None:
+            return self.plain
+        with reading(self._corrections):
+            return corrected(self.plain, read_corrections(self._corrections.json()))
+
+    @cached_property
+    def plain(self) -> SenseModel:
+        """The model as it was trained."""
         with reading(self.file):
-            model = SenseModel.from_arrays(SenseSettings(**self.file.json()["senses"]), self.file)
+            model = SenseModel.from_arrays(SenseSettings.from_stored(self.file.json()["senses"]), self.file)
             _check_supervised_parts(model)
             return model
 
@@ -74,7 +100,7 @@ class StoredModel:
         with reading(self.file):
             table = StringTable.from_arrays(self.file, "lookup")
             if not np.array_equal(table.offsets, offsets_of(table.packed)) or not np.array_equal(
-                table.packed, self.senses.tables["terms"]
+                table.packed, self.plain.tables["terms"]
             ):
                 raise ValueError("two vocabularies disagree")
             return table

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from senseir.cli import command
-from tests.corpora import ambiguous_documents
+from tests.corpora import TINY, ambiguous_documents
 
 
 def senses(index, *arguments):
@@ -68,7 +68,7 @@ def test_documents_stay_text_in_the_terminal_and_in_a_spreadsheet(build):
     assert "\x1b[2J" not in coloured.stdout
     rows = table(senses(index, "crane", "--csv"))
     assert not [cell for row in rows for cell in row.values() if cell.startswith("=")]
-    assert (rows[0]["document word"], rows[0]["meta.by"]) == ("clash", '["a","b"]')
+    assert (rows[0]["document word"], rows[0]["meta.by"]) == ("clash", "a; b")
 
 
 def test_the_command_renames_and_merges(build):
@@ -82,6 +82,27 @@ def test_the_command_renames_and_merges(build):
 def test_bad_usage_exits_with_two_before_any_output(crane_index, arguments):
     result = senses(crane_index, "crane", *arguments)
     assert (result.exit_code, result.stdout) == (2, "")
+
+
+def test_the_command_corrects_and_undoes(build):
+    index = build(ambiguous_documents())
+    reference = senses(index, "crane#1").stdout.splitlines()[-3].split()[-1]
+    assert "Moved 1 use to #2." in senses(index, "crane", "--move", reference, "2").stderr
+    assert "[wader]" in senses(index, "crane", "--new", "wader", "--example", "A crane on its nest.").stdout
+    assert "Edit 3: Moved part of #2" in senses(index, "crane", "--split", "2").stdout
+    assert "Undid edit 3" in senses(index, "crane", "--undo").stderr
+    listed = json.loads(senses(index, "crane", "--undo-edit", "1", "--json").stdout)
+    assert [edit["number"] for edit in listed["edits"]] == [2]
+
+
+def test_without_a_word_the_command_lists_words(crane_index):
+    assert {row["word"] for row in table(senses(crane_index, "-k", "2", "--csv"))} == {"bank", "crane"}
+    assert "crane" in senses(crane_index).stdout
+    assert json.loads(senses(crane_index, "--by", "topic", "--json").stdout)["words"][0]["score"] > 0.5
+
+
+def test_a_word_too_rare_for_senses_still_has_its_uses_as_csv(build):
+    assert [row["id"] for row in table(senses(build(TINY), "bank", "--csv"))] == ["d1", "d2"]
 
 
 def test_a_pinned_word_shows_that_sense_alone_and_an_unknown_pin_is_refused(crane_index):

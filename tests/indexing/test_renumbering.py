@@ -119,6 +119,47 @@ def test_a_name_goes_with_its_meaning_and_the_user_is_told(index):
     index.retrain()
     assert any("'wader'" in note for note in index.notes)
     assert [sense.name for sense in index.senses("crane")] == [None, None]
+    assert not index.search("crane#wader")
+
+
+def test_a_name_does_not_pass_to_a_meaning_that_the_old_model_mistook_for_its_own(index):
+    index.rename_sense("crane", number_of(index, "bird"), "wader")
+    before = index.search("crane#wader", k=1000).ids
+    index.add(
+        [document | {"text": document["text"] + " wing feather bird"} for document in paper_cranes(400)]
+    )
+    assert pinned_topics(index, "wader") == {"bird", "paper"}
+    index.retrain()
+    assert sorted(index.search("crane#wader", k=1000).ids) == sorted(before)
+
+
+def test_a_named_sense_outlives_becoming_too_small_for_a_cluster(index):
+    index.rename_sense("crane", number_of(index, "bird"), "wader")
+    birds = sorted(index.search("crane#wader", k=1000).ids)
+    index.delete(birds[8:])
+    index.add(documents("machine", per_topic=1500, seed=1))
+    index.retrain()
+    assert sorted(index.search("crane#wader", k=1000).ids) == birds[:8]
+
+
+def test_a_name_follows_its_meaning_when_all_its_documents_are_replaced(index):
+    index.rename_sense("crane", number_of(index, "bird"), "wader")
+    delete_topic(index, "bird")
+    index.add(documents("bird", seed=1))
+    index.retrain()
+    assert pinned_topics(index, "wader") == {"bird"}
+
+
+def test_edits_without_anchors_are_anchored_before_anything_is_added(index):
+    bird = number_of(index, "bird")
+    with index.revision() as revision:  # as version 0.1 stored them
+        revision.set_note("sense_edits", [["crane", [[bird, "wader"]], []], ["bank", [[2, "two"]], [[2, 1]]]])
+    index.add(
+        [document | {"text": document["text"] + " wing feather bird"} for document in paper_cranes(400)]
+    )
+    index.retrain()
+    assert pinned_topics(index, "wader") == {"bird"}
+    assert pinned_topics(index, "two", "bank") == {"river", "money"}
 
 
 def test_labelled_senses_keep_the_numbers_of_their_file(build, tmp_path):

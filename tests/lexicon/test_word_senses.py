@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from senseir import Index, SenseSettings, UsageError
-from senseir.lexicon.occurrences import ABSENT, find_occurrences, main_clusters
 from tests.corpora import TINY, ambiguous_documents
 
 
@@ -173,16 +172,23 @@ def test_an_index_without_senses_tags_nothing(build):
     ]
 
 
-def test_a_documents_main_cluster_is_the_one_with_most_of_its_uses(changed_index):
-    snapshot = changed_index.snapshot
-    found = find_occurrences(snapshot, "crane", np.ones(256))
-    counts = {}
-    for address, cluster, count in zip(found.addresses, found.clusters, found.counts, strict=True):
-        counts.setdefault(address, {})[cluster] = count
-    addresses = changed_index.search("crane bank", k=1000).addresses
-    assert set(addresses) > set(counts) and max(map(len, counts.values())) > 1
-    for address, cluster in zip(addresses, main_clusters(snapshot, "crane", addresses), strict=True):
-        if address in counts:
-            assert counts[address][cluster] == max(counts[address].values())
-        else:
-            assert cluster == ABSENT
+def test_a_value_counts_each_document_once_and_gives_uses_per_million_words(build):
+    index = build([d | {"shelf": ["all", d["topic"], "all"]} for d in ambiguous_documents()])
+    index.add([{"id": "both", "text": "nest egg crane " * 150 + "steel winch crane " * 150, "shelf": "all"}])
+    index.delete("bird-1")
+    senses = index.senses("crane")
+    row = senses.by("shelf")[0]
+    words = sum(len(f"{d['title']} {d['text']}".split()) for d in index.documents())
+    assert (row.value, row.documents, row.words) == ("all", index.search("crane", mode="word").total, words)
+    assert sum(row.counts.values()) == row.documents + 1
+    assert row.per_million == pytest.approx({sense.number: sense.uses * 1e6 / words for sense in senses})
+
+
+def test_collocates_are_the_words_drawn_to_a_sense(build):
+    near = {"bird": "whooping old crane", "machine": "crane of the quay"}
+    index = build(
+        [d | {"text": d["text"].replace("crane", near.get(d["topic"], ""))} for d in ambiguous_documents()]
+    )
+    found = {sense.lines[0].fields["topic"]: sense.collocates for sense in index.senses("crane")}
+    assert {near.word for near in found["bird"][:2]} == {"whooping", "old"}
+    assert (found["machine"][0].word, found["machine"][0].uses) == ("quay", len(index.concordance("quay")))

@@ -46,6 +46,8 @@ def use_every_feature(folder: Path) -> None:
     index.search("crane", relevant=["1"]).to_json()
     index.complete("cr")
     index.senses("crane").to_json()
+    index.concordance("crane").page()
+    index.create_sense("crane", uses=["1"])
     index.tag("A crane on its nest.")
     index.tag_document("1")
     index.rerank("crane nest", ["A crane on its nest."])

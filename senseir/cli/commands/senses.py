@@ -1,6 +1,5 @@
 """senseir senses"""
 
-import shutil
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -8,23 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from senseir.cli.concordance_lines import print_lines
 from senseir.cli.options import index_option, json_option, open_index
-from senseir.cli.terminal import highlighted, one_line, say, say_json, warn
+from senseir.cli.sense_edit_options import SenseEdits, sense_edit_options
+from senseir.cli.terminal import one_line, say, say_json, warn
 
 if TYPE_CHECKING:
-    from senseir.lexicon.concordance import Line
+    from senseir.index import Index
+    from senseir.lexicon.breakdown import Breakdown
     from senseir.lexicon.profile import Sense
-    from senseir.lexicon.word_senses import Breakdown, WordSenses
-
-_LONGEST_ID = 20
-
-
-def _print_line(line: "Line", indent: int) -> None:
-    """Set the word in one column, as concordances do."""
-    side = max((shutil.get_terminal_size((120, 24)).columns - _LONGEST_ID - indent - 14) // 2, 20)
-    short = line.shortened(side, side + 10 - len(line.word))
-    text = (short.left.rjust(side) + short.word + short.right).ljust(2 * side + 10)
-    click.echo(f"{' ' * indent}{highlighted(text, [(side, side + len(line.word))])}  {one_line(line.id)}")
+    from senseir.lexicon.word_senses import WordSenses
 
 
 def print_sense(heading: str, sense: "Sense", examples: int, indent: int) -> None:
@@ -32,8 +24,9 @@ def print_sense(heading: str, sense: "Sense", examples: int, indent: int) -> Non
     click.echo(f"{' ' * indent}{click.style(one_line(f'{heading}  {sense.label}'), bold=True)}  ({size})")
     if examples and sense.phrases:
         say(one_line(f"{' ' * indent}  as in: {', '.join(sense.phrases)}"))
-    for line in sense.typical(examples):
-        _print_line(line, indent + 2)
+    if examples and sense.cluster is None and sense.collocates:
+        say(one_line(f"{' ' * indent}  collocates: {', '.join(near.word for near in sense.collocates)}"))
+    print_lines(sense.typical(examples), indent + 2)
 
 
 def _print_senses(found: "WordSenses", pin: str | None, examples: int, clusters: bool) -> None:
@@ -44,6 +37,8 @@ def _print_senses(found: "WordSenses", pin: str | None, examples: int, clusters:
         for cluster in sense.clusters if clusters else ():
             print_sense(f"cluster {cluster.cluster}", cluster, min(examples, 1), 4)
         say()
+    for edit in found.edits:
+        say(one_line(f"Edit {edit.number}: {edit.description}"))
     if len(found) > 1 and (agreement := found.discourse()).pairs:
         say(
             f"One sense per discourse: of {agreement.pairs:,} pairs of uses within a document, "
@@ -56,65 +51,99 @@ def _print_breakdown(found: "WordSenses", field: str, rows: "list[Breakdown]") -
         warn(one_line(f"No document with {found.word!r} has a value for {field!r}."))
         return
     width = min(max(len(field), *(len(str(row.value)) for row in rows)), 40)
-    say(one_line(f"{field:{width}}  documents" + "".join(f"{f'#{sense.number}':>7}" for sense in found)))
+    senses = "".join(f"{f'#{sense.number}':>9}" for sense in found)
+    say(f"\n{'':{width + 11}}{'share':>{len(senses)}}  {'per million words':>{len(senses)}}")
+    say(one_line(f"{field:{width}}  documents{senses}  {senses}"))
     for row in rows:
-        shares = "".join(f"{share:7.0%}" for share in row.shares.values())
-        say(one_line(f"{row.value!s:{width}}  {sum(row.counts.values()):9,}{shares}"))
+        shares = "".join(f"{share:9.0%}" for share in row.shares.values())
+        rates = "".join(f"{rate:9,.{1 if rate < 1000 else 0}f}" for rate in row.per_million.values())
+        say(one_line(f"{row.value!s:{width}}  {row.documents:9,}{shares}  {rates}"))
 
 
-def _write_csv(found: "WordSenses", sense: str | None, field: str | None) -> None:
-    from senseir.lexicon.tables import breakdown_csv, concordance_csv
+def _list_words(index: "Index", field: str | None, count: int, as_csv: bool, as_json: bool) -> None:
+    from senseir.formats.io.csv_output import csv_lines
 
-    rows = breakdown_csv(found, field) if field else concordance_csv(found, sense)
-    sys.stdout.buffer.writelines(rows)
+    words = index.shifting_words(field, count) if field else index.ambiguous_words(count)
+    if count and not words:
+        warn(
+            one_line(f"No word's senses shift with {field!r} beyond chance.")
+            if field
+            else "No word has several senses."
+        )
+    if as_json:
+        say_json({"words": [{"score": score} | senses.to_json(0) for _, score, senses in words]})
+    elif as_csv:
+        rows = (
+            [word, score, s.number, s.name, s.label, s.share] for word, score, senses in words for s in senses
+        )
+        sys.stdout.buffer.writelines(csv_lines(["word", "score", "sense", "name", "label", "share"], rows))
+    else:
+        for word, score, senses in words:
+            click.echo(f"{click.style(one_line(word), bold=True)}  {score:.3f}")
+            for sense in senses:
+                say(one_line(f"  #{sense.number:<2} {sense.share:4.0%}  {sense.name or sense.label}"))
+
+
+def _word_json(found: "WordSenses", pin: str | None, examples: int, clusters: bool) -> dict[str, Any]:
+    agreement = found.discourse()
+    described = found.to_json(examples, clusters) | {
+        "discourse": agreement._asdict() | {"share": agreement.share}
+    }
+    if pin:
+        described["senses"] = [sense.to_json(examples, clusters) for sense in found.pinned(pin)]
+    return described
 
 
 @click.command()
-@click.argument("word")
+@click.argument("word", required=False)
 @index_option
 @click.option(
     "--examples", type=click.IntRange(0, 100), default=3, show_default=True, help="Lines per sense."
 )
 @click.option("--clusters", is_flag=True, help="Also list the fine clusters beneath each sense.")
-@click.option("--by", "field", metavar="FIELD", help="Give each sense's share by this field's values.")
+@click.option(
+    "--by", "field", metavar="FIELD", help="Give each sense's share and rate by this field's values."
+)
+@click.option(
+    "-k", "count", type=click.IntRange(0), default=20, show_default=True, help="Words, with no WORD."
+)
 @click.option("--csv", "as_csv", is_flag=True, help="Print every use as CSV; with --by, the shares.")
-@click.option("--rename", nargs=2, metavar="SENSE NAME", help='Name a sense. The name "" takes one away.')
-@click.option("--merge", nargs=2, metavar="SENSE SENSE", help="Merge the second sense into the first.")
 @json_option
+@sense_edit_options
 def senses(
-    word: str, index_path: Path, examples: int, clusters: bool, field: str | None, as_csv: bool,
-    rename: tuple[str, str] | None, merge: tuple[str, str] | None, as_json: bool,
+    word: str | None, index_path: Path, examples: int, clusters: bool, field: str | None, count: int,
+    as_csv: bool, as_json: bool, **edit_options: Any,
 ) -> None:  # fmt: skip
-    """List a word's senses in this collection, with examples.
+    """List a word's senses in this collection, or correct them.
 
-    A query pins one as crane#2, or by its name. Given as WORD, that shows the one sense alone.
+    A query pins one as crane#2, or by its name. Given as WORD, that shows the one sense alone. With no WORD,
+    list the words whose senses are most distinct or, with --by, shift most.
     """
+    edits = SenseEdits(**edit_options)
     if as_csv and as_json:
         raise click.UsageError("Choose one of --csv and --json.")
+    if word is None:
+        if edits:
+            raise click.UsageError("Name the WORD whose senses you want to edit.")
+        _list_words(open_index(index_path), field, count, as_csv, as_json)
+        return
     word, mark, pin = word.strip().partition("#")
     if mark and not pin:
         warn(one_line(f"The # is not indexed, so this is about {word!r}."))
     index = open_index(index_path)
-    if merge or rename:
-        with index.editing_senses(word) as editor:
-            if merge:
-                editor.merge(*merge)
-            if rename:
-                editor.rename(*rename)
-    found = index.senses(word)
-    if found.note:
-        warn(one_line(found.note))
-    rows = found.by(field) if field and not as_csv else []
+    if edits:
+        edits.apply(index, word)
+    found, notes = index.senses(word), list(index.notes)
+    rows = found.by(field, notes) if field else []
+    for note in filter(None, [*notes, found.note]):
+        warn(one_line(note))
     if as_csv:
-        _write_csv(found, pin or None, field)
+        found.pinned(pin or None)  # refuses a sense that the word lacks
+        query = word + f"#{pin}" * bool(pin)
+        sys.stdout.buffer.writelines(found.csv_by(field) if field else index.concordance(query).csv())
     elif as_json:
-        agreement = found.discourse()
-        extra: dict[str, Any] = {"discourse": agreement._asdict() | {"share": agreement.share}}
-        if pin:
-            extra["senses"] = [sense.to_json(examples, clusters) for sense in found.pinned(pin)]
-        if field:
-            extra["by"] = {"field": field, "values": list(map(asdict, rows))}
-        say_json(found.to_json(examples, clusters) | extra)
+        by = {"by": {"field": field, "values": list(map(asdict, rows))}} if field else {}
+        say_json(_word_json(found, pin or None, examples, clusters) | by)
     elif found:
         _print_senses(found, pin or None, examples, clusters)
         if field:

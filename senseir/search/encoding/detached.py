@@ -13,6 +13,7 @@ from senseir.arrays import Arrays, Longs, UInts
 from senseir.errors import StorageError
 from senseir.indexing.segments.vocabulary import Tally, running_sum, select_tallied
 from senseir.storage.array_file import json_arrays
+from senseir.storage.corrections import CORRECTIONS
 from senseir.storage.manifest import MANIFEST, Manifest, read_manifest
 from senseir.storage.segment.lookup import locate
 from senseir.storage.segment.reader import reading
@@ -88,8 +89,9 @@ def save_detached(snapshot: Snapshot, folder: Path) -> None:
             raise StorageError(f"There is an index in {folder}. Save the encoder in a folder of its own.")
         statistics = snapshot.statistics if isinstance(snapshot, Detached) else _statistics(snapshot)
         notes = {_STATISTICS: change.write("notes", statistics)}
-        if edits := snapshot.manifest.notes.get(EDITS):  # the other notes hold users' texts and paths
-            notes[EDITS] = change.write("notes", snapshot.files[edits])
+        # The other notes hold users' texts and paths.
+        for purpose in snapshot.manifest.notes.keys() & {EDITS, CORRECTIONS}:
+            notes[purpose] = change.write("notes", snapshot.files[snapshot.manifest.notes[purpose]])
         change.commit(
             replace(
                 snapshot.manifest,

@@ -81,9 +81,9 @@ class Encoder:
 
     @property
     def fingerprint(self) -> str:
-        """Equal where queries fit the other's documents. An addition keeps it, and retraining does not."""
+        """Equal where queries fit the other's documents. An addition keeps it, and new tags do not."""
         manifest, options = self.snapshot.manifest, self.options
-        checksum = (manifest.model or "").partition("-")[2]
+        checksum = self.snapshot.model.checksum if self.snapshot.model else ""
         return xxh3_64_hexdigest(
             orjson.dumps([checksum, manifest.analyzer, options.similarity, options.all_field_weights])
         )

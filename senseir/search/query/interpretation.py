@@ -76,6 +76,7 @@ class Interpretation:
             if part.phrase.slots and (part.clause.required or part.clause.excluded)
         ]  # fmt: skip
         wanted = [part for part in parts if not part.clause.excluded]
+        self.phrases = [part.phrase for part in wanted]  # what a concordance lists
         self.terms = with_field_weights(snapshot, self._weigh_parts(wanted, options), options)
         if (
             parts

@@ -1,6 +1,7 @@
 """Which senses of a retrained model carry on the meanings of the old one, judged by how both tag one text."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -44,7 +45,7 @@ def _compare(old: SenseModel, new: SenseModel, old_ids: Ints, rates: Doubles, ba
     documents = np.repeat(np.arange(len(batch.keys)), np.diff(batch.starts))
     draws = (batch.keys[documents] ^ batch.words.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
     positions = np.flatnonzero(draws / 2.0**64 < rates[batch.words])
-    old_batch = TokenBatch(old_ids[batch.words], batch.starts, batch.keys)
+    old_batch = replace(batch, words=old_ids[batch.words])
     old_rows, old_fit = _clusters_and_fit(old, old_batch, positions)
     new_rows, new_fit = _clusters_and_fit(new, batch, positions)
     # A context of which the old model knows a word or two can fit it well by chance.

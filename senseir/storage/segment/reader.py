@@ -274,6 +274,24 @@ class Segment:
             else ""
         )
 
+    def titles(self, documents: Longs) -> list[str]:
+        """Return many titles in one call. Nearly all are one passage or none."""
+        firsts, ends = (self.tokens.first_passages[documents + step].astype(np.int64) for step in (0, 1))
+        has_one, has_more = (
+            (passages < ends) & (self.passages[np.minimum(passages, ends), FIELD] >> 1 == TITLE_FIELD)
+            for passages in (firsts, firsts + 1)
+        )
+        data, offsets = self.write_passages(firsts[has_one], False)[:2]
+        bounds = offsets[np.append(0, has_one.cumsum())].tolist()
+        titles = [data[start:end].decode(errors="replace") for start, end in pairwise(bounds)]
+        for row in np.flatnonzero(has_more).tolist():
+            titles[row] = self.title(int(documents[row]))
+        return titles
+
+    def fields_of(self, documents: Longs) -> list[dict[str, Any]]:
+        with reading(self.file):
+            return list(self._fields.read(documents.tolist()))
+
     def fields(self, document: int) -> dict[str, Any]:
         with reading(self.file):
             return next(self._fields.read([document]))

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from senseir.lexicon.annotation import Tag
+from senseir.lexicon.breakdown import Breakdown
 from senseir.lexicon.concordance import Line
-from senseir.lexicon.word_senses import Breakdown, Point
+from senseir.lexicon.word_senses import Point
 from senseir.search.results.explanation import Part, QuerySense
 from senseir.storage.segment.columns import Value
 

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from fastapi import Query
 
-from senseir.lexicon.tables import breakdown_csv, concordance_csv
 from senseir.web.ambiguity import ambiguous_words
 from senseir.web.answers import Csv, Json, download
 from senseir.web.api import parameters, shapes
@@ -34,7 +33,8 @@ def concordance(index: Latest, asked: Annotated[parameters.Concordance, Query()]
 @router.get("/concordance.csv", **CSV)
 def concordance_as_csv(index: Latest, asked: Annotated[parameters.Uses, Query()]) -> Csv:
     """Every use of a word, as CSV."""
-    return download(asked.word, concordance_csv(index.senses(asked.word), asked.sense))
+    index.senses(asked.word).pinned(asked.sense)  # refuses a sense that the word lacks
+    return download(asked.word, index.concordance(asked.word + f"#{asked.sense}" * bool(asked.sense)).csv())
 
 
 @router.get("/map", response_model=shapes.Map)
@@ -56,7 +56,7 @@ def shares(index: Latest, asked: Annotated[parameters.Shares, Query()]) -> Json:
 @router.get("/shares.csv", **CSV)
 def shares_as_csv(index: Latest, asked: Annotated[parameters.ByField, Query()]) -> Csv:
     """The shares for every value of the field, as CSV."""
-    rows = breakdown_csv(index.senses(asked.word), asked.field)
+    rows = index.senses(asked.word).csv_by(asked.field)
     return download(f"{asked.word} by {asked.field}", rows)
 
 

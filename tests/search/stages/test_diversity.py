@@ -46,9 +46,7 @@ def test_explanations_still_add_up(lopsided, options):
         assert sum(part.score for part in hit.explanation) == pytest.approx(hit.score, rel=1e-4)
 
 
-@pytest.mark.parametrize(
-    "query", ["crane#1", "crane#2 bank", "crane nest", "crane steel cable", "heron", "zzz", ""]
-)
+@pytest.mark.parametrize("query", ["crane#1", "crane#2 bank", "crane nest", "crane steel cable", "zzz", ""])
 def test_a_query_whose_sense_is_clear_or_pinned_is_left_alone(lopsided, query):
     assert lopsided.search(query, k=50, diversify=True) == lopsided.search(query, k=50)
 
@@ -60,15 +58,16 @@ def test_a_word_that_goes_with_every_sense_is_no_clue(build):
     assert any("cover" in note for note in results.notes)
 
 
-def test_a_name_is_diversified_although_its_words_show_one_sense(build):
-    name = "great grey Iwo Jima stands tall"
-    index = build([d | {"text": d["text"].replace("crane", name)} for d in ambiguous_documents()])
-    for word in ("iwo", "jima"):
-        for sense in index.senses(word)[1:]:
-            with index.editing_senses(word) as editor:
-                editor.merge("1", str(sense.number))
-    assert not index.search("iwo", diversify=True).notes
-    assert any("cover" in note for note in index.search("iwo jima", diversify=True).notes)
+def test_a_word_with_one_sense_is_still_spread_over_its_subtopics(build):
+    index = build(
+        [d | {"text": d["text"] + " crane" * 4 * (d["topic"] == "machine")} for d in ambiguous_documents()]
+    )
+    for sense in index.senses("crane")[1:]:
+        index.merge_senses("crane", 1, sense.number)
+    assert topics(index.search("crane", k=2, mode="word").ids) == {"machine"}
+    assert "bird" in topics(
+        index.search("crane", k=3, mode="word", filter={"year": 1993}, diversify=True).ids
+    )
 
 
 def test_filters_still_hold(lopsided):

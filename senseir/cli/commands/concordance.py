@@ -1,0 +1,47 @@
+"""senseir concordance"""
+
+import sys
+from pathlib import Path
+
+import click
+
+from senseir.cli.concordance_lines import print_lines
+from senseir.cli.options import index_option, json_option, open_index
+from senseir.cli.terminal import one_line, say_json, warn
+
+
+@click.command()
+@click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@index_option
+@click.option("--filter", "filters", multiple=True, metavar="FIELD=VALUE", help="As in `senseir search`.")
+@click.option(
+    "--sort", metavar="left|right|FIELD", help="By the words on one side, or by a field; -FIELD descends."
+)
+@click.option("--limit", type=click.IntRange(0), help="Print only so many lines.")
+@click.option("--offset", type=click.IntRange(0), default=0, help="Skip so many lines.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, with each line's sense and fields.")
+@json_option
+def concordance(
+    words: tuple[str, ...], index_path: Path, filters: tuple[str, ...], sort: str | None, limit: int | None,
+    offset: int, as_csv: bool, as_json: bool,
+) -> None:  # fmt: skip
+    """List every match of a word, form, phrase or sense in its context.
+
+    QUERY is written as for `senseir search`: crane, =cranes, '"whooping crane"' or 'crane#2'.
+    """
+    from senseir.filtering.conditions import parse_filters
+
+    if as_csv and as_json:
+        raise click.UsageError("Choose one of --csv and --json.")
+    query, conditions = " ".join(words), parse_filters(filters)
+    found = open_index(index_path).concordance(query, filter=conditions, sort=sort)
+    for note in found.notes:
+        warn(one_line(note))
+    if as_csv:
+        sys.stdout.buffer.writelines(found.csv(offset, limit))
+    elif as_json:
+        lines = list(map(vars, found.lines(offset, limit)))
+        say_json({"query": query, "total": len(found), "lines": lines, "notes": found.notes})
+    elif found:
+        print_lines(found.lines(offset, limit), with_senses=True)
+        warn(f"{len(found):,} match{'es' * (len(found) != 1)}")

@@ -1,0 +1,85 @@
+"""Bringing the segments into line with a correction, by a small file beside each that it changes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from senseir.arrays import Bools, Bytes, Longs
+from senseir.indexing.correction.reading import StoredUses
+from senseir.indexing.draft import Draft
+from senseir.senses.corpus import NO_CLUSTER
+from senseir.storage.segment.addresses import document_of, segment_of
+from senseir.storage.segment.batches import read_batch
+from senseir.storage.segment.forms import EXTRA_FORM, EXTRA_KIND, EXTRA_TERM
+from senseir.storage.segment.postings import ENTRY_SIZE, FIRST_POSTING, parts_of
+from senseir.storage.segment.reader import Segment
+from senseir.storage.segment.retagging import Retagging
+from senseir.storage.segment.tokens import FIELD, FIRST_TOKEN, TITLE_FIELD
+from senseir.text.forms import IN_CAPITALS
+from senseir.text.strings import frozen, pack
+from senseir.text.terms import TITLE
+
+
+def _terms_with_clusters(
+    segment: Segment, term: str, forms: Longs, in_title: Bools
+) -> Iterator[tuple[str, Bools]]:
+    """Yield each term whose postings hold these uses' clusters, and mark the uses that it counts."""
+    extras = segment.file["extras"].reshape(3, -1)
+    extras = extras[:, (extras[EXTRA_KIND] == IN_CAPITALS) & np.isin(extras[EXTRA_FORM], forms)]
+    counted = {term: np.ones(len(forms), np.bool_)}
+    for number in set(extras[EXTRA_TERM].tolist()):
+        counted[segment.terms.string(number)] = np.isin(
+            forms, extras[EXTRA_FORM, extras[EXTRA_TERM] == number]
+        )
+    for own, uses in counted.items():
+        yield from ((own, uses), (TITLE + own, uses & in_title))
+
+
+def _parts(segment: Segment, term: str, documents: Longs, tags: Bytes) -> Longs:
+    """Return posting * 256 + cluster for each use that the term's postings for these documents count."""
+    postings, entry = segment.postings, ENTRY_SIZE * int(segment.terms.find(pack([term]))[0]) + FIRST_POSTING
+    first, end = postings.entries[[entry, entry + ENTRY_SIZE]].tolist()
+    own = first + postings.documents[first:end].searchsorted(documents)
+    chosen, tagged = np.unique(own, return_counts=True)
+    rows, _, counts = parts_of(postings, chosen)
+    untagged = (
+        np.bincount(rows, counts).astype(np.int64) - tagged
+    )  # in other fields, or parts of longer words
+    return np.append(own << 8 | tags, np.repeat(chosen << 8 | NO_CLUSTER, untagged))
+
+
+def _retagging(segment: Segment, term: str, documents: Longs, offsets: Longs, tags: Bytes) -> Retagging:
+    """The arrays have a row for each of the term's uses in some documents, in reading order."""
+    tokens, (distinct, rows) = segment.tokens, np.unique(documents, return_inverse=True)
+    as_forms = read_batch(
+        tokens, segment.postings.keys, distinct, frozen(np.arange(segment.forms.size, dtype=np.int32))
+    )
+    forms, first_tokens = (
+        as_forms.words[as_forms.starts[rows] + offsets].astype(np.int64),
+        segment.passages[:, FIRST_TOKEN],
+    )
+    positions = (first_tokens[tokens.first_passages[documents]] + offsets).astype(np.uint32)
+    in_title = segment.passages[first_tokens.searchsorted(positions, "right") - 1, FIELD] >> 1 == TITLE_FIELD
+    parts, counts = np.unique(
+        np.concatenate([
+            _parts(segment, own, documents[uses], tags[uses])
+            for own, uses in _terms_with_clusters(segment, term, forms, in_title)
+            if uses.any()
+        ]),
+        return_counts=True,
+    )  # fmt: skip
+    return Retagging(
+        (parts >> 8).astype(np.uint32), parts.astype(np.uint8), counts.astype(np.uint32), positions, tags
+    )
+
+
+def retag(draft: Draft, term: str, stored: StoredUses, before: Bytes, after: Bytes) -> None:
+    """Record the new clusters of the term's uses, in each document where one has changed."""
+    rows = np.flatnonzero(np.isin(stored.addresses, stored.addresses[before != after]))
+    places, changes = segment_of(stored.addresses[rows]), {}
+    for place in np.unique(places).tolist():
+        own, segment = rows[places == place], draft.snapshot.segments[place].segment
+        changes[place] = _retagging(
+            segment, term, document_of(stored.addresses[own]), stored.offsets[own], after[own]
+        )
+    draft.retag(changes)

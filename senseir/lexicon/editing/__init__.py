@@ -1,0 +1,1 @@
+"""Naming, merging, splitting and correcting senses."""

@@ -1,0 +1,1 @@
+"""What shows a sense to people: its key words, collocates, set phrases and examples."""

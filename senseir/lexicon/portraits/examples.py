@@ -1,0 +1,42 @@
+"""Choosing the few uses that show a sense best."""
+
+import numpy as np
+
+from senseir.arrays import Bools
+from senseir.lexicon.concordance.lines import Line
+from senseir.lexicon.portraits.set_phrases import Phrase
+from senseir.lexicon.uses import Uses
+from senseir.senses.model import SenseModel
+from senseir.senses.tagging.contexts import unit_rows
+
+_NEW_PHRASE = 0.2  # the gain from showing a set phrase that no earlier example has
+_REPETITION = 0.5  # the cost of resembling an earlier example, against the gain from being typical
+
+
+def choose_examples(
+    model: SenseModel,
+    word: int,
+    clusters: Bools,
+    uses: Uses,
+    lines: list[Line],
+    phrases: list[Phrase],
+    count: int,
+) -> list[Line]:
+    """Return lines that are close to these clusters, far from the word's others, and unlike each other."""
+    contexts, vectors = model.contexts(uses.batch, uses.positions), model.sense_vectors(word)
+    in_phrase = np.zeros((len(phrases), len(lines)), np.bool_)
+    for marks, phrase in zip(in_phrase, phrases, strict=True):
+        marks[phrase.rows] = True
+    centre = unit_rows(model.cluster_sizes[model.clusters_of(word)] * clusters @ vectors)
+    scores = contexts @ centre - 0.5 * (contexts @ vectors[~clusters].T).max(axis=1, initial=0)
+    scores += [min(len(line.left), len(line.right), 40) / 200 - line.in_title for line in lines]
+    resemblance = np.zeros(len(lines))
+    chosen: list[Line] = []
+    while len(chosen) < count and np.isfinite(scores).any():
+        best = int((scores - _REPETITION * resemblance + _NEW_PHRASE * in_phrase.any(axis=0)).argmax())
+        in_phrase = in_phrase[~in_phrase[:, best]]
+        chosen.append(lines[best])
+        resemblance = np.maximum(resemblance, contexts @ contexts[best])
+        scores -= [line.id == lines[best].id for line in lines]
+        scores[[str(line) == str(lines[best]) for line in lines]] = -np.inf
+    return chosen

@@ -1,0 +1,70 @@
+"""One word's uses in some documents, read from their stored tokens."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from senseir.arrays import Bools, Ints, Longs
+from senseir.lexicon.matches import Matches, token_facts
+from senseir.senses.corpus import UNKNOWN, TokenBatch
+from senseir.storage.segment.addresses import document_of, segment_of
+from senseir.storage.segment.batches import stored_batch
+from senseir.storage.segment.tokens import FIRST_TOKEN
+from senseir.storage.snapshot import Snapshot
+from senseir.text.gaps import FIELD
+
+
+class Uses(NamedTuple):
+    """The documents' tokens, and a row for each use."""
+
+    batch: TokenBatch
+    positions: Longs  # in the batch
+    documents: Longs  # in the batch
+    clusters: Longs
+    matches: Matches
+
+    def where(self, rows: Bools | Longs | slice) -> "Uses":
+        columns = self.positions[rows], self.documents[rows], self.clusters[rows]
+        return Uses(self.batch, *columns, self.matches.where(rows))
+
+    def in_turns(self) -> "Uses":
+        """Order them so that the first few are a fair sample: one of each document, then a second, and so on.
+
+        A document's first use comes last, since that is often in its title.
+        """
+        is_first = np.diff(self.documents, prepend=-1) != 0
+        ranks, offsets = is_first.cumsum(), self.positions - self.batch.starts[self.documents]
+        order = np.lexsort([offsets * 2654435761 % 2**32, is_first, ranks])
+        turns = np.arange(len(order)) - ranks.searchsorted(ranks)
+        return self.where(order[turns.argsort(kind="stable")])
+
+    def surroundings(self, radius: int) -> Ints:
+        """Return the words either side of each use in its title and text, and UNKNOWN beyond them."""
+        places, starts = self.positions[:, None] + np.arange(-radius, radius + 1), self.batch.starts
+        is_inside = (places >= starts[self.documents, None]) & (places < starts[self.documents + 1, None])
+        return np.where(is_inside, self.batch.words.take(places, mode="clip"), UNKNOWN)
+
+    def windows(self, radius: int, stop_at: int = FIELD) -> Ints:
+        """Return the words either side of each use, and UNKNOWN for itself and beyond such a break."""
+        batch, places = self.batch, self.positions[:, None] + np.arange(-radius, radius + 1)
+        is_break = (batch.breaks.take(places, mode="clip") >= stop_at) | (places >= len(batch.words))
+        parts = is_break.cumsum(axis=1)
+        is_near = (parts == parts[:, [radius]]) & (places != self.positions[:, None])
+        return np.where(is_near, batch.words.take(places, mode="clip"), UNKNOWN)
+
+
+def read_uses(snapshot: Snapshot, word: int, addresses: Longs) -> Uses:
+    """Return a word's uses in these documents' titles and texts, in the order given."""
+    order = segment_of(addresses).argsort(kind="stable")
+    batch = stored_batch(snapshot, addresses[order])
+    positions = np.flatnonzero(batch.words == word)
+    documents = batch.starts.searchsorted(positions, "right") - 1
+    starts, clusters = positions - batch.starts[documents], np.empty(len(positions), np.int64)
+    owners = addresses[order][documents]
+    for segment, rows in Matches(owners, starts, starts).by_segment(snapshot):
+        starts[rows] += segment.passages[
+            segment.tokens.first_passages[document_of(owners[rows])], FIRST_TOKEN
+        ]
+        clusters[rows] = token_facts(segment, owners[rows], starts[rows]).clusters
+    uses = Uses(batch, positions, documents, clusters, Matches(owners, starts, starts + 1))
+    return uses.where(order[documents].argsort(kind="stable"))

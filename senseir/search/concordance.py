@@ -1,0 +1,46 @@
+"""From a query to its concordance."""
+
+import numpy as np
+
+from senseir.errors import UsageError
+from senseir.filtering.conditions import Filter
+from senseir.lexicon.concordance import Concordance
+from senseir.lexicon.concordance.sorting import sort_matches
+from senseir.lexicon.matches import Matches
+from senseir.limits import MAX_QUERY_CHARACTERS, MAX_QUERY_CONSTRAINTS
+from senseir.search.options import SearchOptions
+from senseir.search.query.interpretation import Interpretation
+from senseir.search.reader import Reader
+from senseir.search.scoring.phrases import find_phrase
+from senseir.storage.segment.addresses import address_of
+
+
+def _find_matches(reader: Reader, query: str, conditions: Filter | None, notes: list[str]) -> Matches:
+    """Return the matches of each word and phrase that the query asks for, in the documents that it allows."""
+    allowed = reader.fields.allowed(conditions, notes) if conditions else None
+    read = Interpretation(
+        reader.snapshot, reader.inventory, reader.dictionary, query, SearchOptions(mode="word")
+    )
+    if len(phrases := set(read.phrases)) > MAX_QUERY_CONSTRAINTS:
+        raise UsageError(f"A concordance takes at most {MAX_QUERY_CONSTRAINTS} words and phrases. Use fewer.")
+    allowed = read.constrain(allowed)
+    notes += read.notes
+    parts = [
+        Matches(address_of(place, documents.astype(np.int64)), *np.array([starts, ends], np.int64))
+        for phrase in phrases
+        for place, (documents, _, starts, ends) in enumerate(find_phrase(reader.snapshot, phrase, allowed))
+    ]
+    matches = Matches.joined(parts)
+    return matches if len(phrases) < 2 else Matches(*np.unique(matches, axis=1))
+
+
+def concordance(reader: Reader, query: str, conditions: Filter | None, sort: str | None) -> Concordance:
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise UsageError(f"The query is longer than {MAX_QUERY_CHARACTERS:,} characters. Shorten it.")
+    notes: list[str] = []
+    matches = _find_matches(reader, query, conditions, notes)
+    if not (len(matches.starts) or notes):
+        notes.append(f"No document{' that passes the filter' * bool(conditions)} has {query!r:.100}.")
+    if sort is not None:
+        matches = sort_matches(reader.snapshot, reader.fields, matches, sort, notes)
+    return Concordance(reader.snapshot, reader.inventory, matches, reader.fields.names, notes)

@@ -1,0 +1,1 @@
+"""What a user's corrections add to a frozen sense model."""
