@@ -26,6 +26,7 @@ STANDARD_INPUT = "-"
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".z")
 CHUNK_BYTES = 2**18
 BLANKS = " \t\r\n\ufeff\x1a\0\xa0\f"  # with the byte-order marks of joined files, and DOS's end mark
+_PREVIEW_SIZE = 16_384
 _BLANK_RUN = re.compile(rb"^([ \t\n]{256,}\n)", re.MULTILINE)
 _LZW_MAGIC = b"\x1f\x9d"
 _COMPRESSED_STARTS = (_LZW_MAGIC, b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
@@ -86,6 +87,7 @@ class InputFile:
     rest: IO[bytes]
     encoding: str | None = None  # None until the bytes show it
     declared: str | None = None  # the code page that the content names
+    whole_text: str | None = None  # of a small file that is plain UTF-8, and so needs no more work
 
     def honour_declared_encoding(self) -> None:
         """Take the word of HTML or XML for its code page. Call this before reading."""
@@ -93,7 +95,9 @@ class InputFile:
 
     def preview(self) -> str:
         """Return the start of the text, for telling formats apart."""
-        head = self.head[:16_384]
+        if self.whole_text is not None:
+            return self.whole_text[:_PREVIEW_SIZE]
+        head = self.head[:_PREVIEW_SIZE]
         return head.decode(self.encoding or encoding_of(head), "replace").lstrip("\ufeff")
 
     def raw_chunks(self) -> Iterator[bytes]:
@@ -157,6 +161,8 @@ class InputFile:
 
     def text(self, *, strict: bool = True) -> str:
         """Return the whole text. Unless `strict`, bytes that cannot be decoded become lone surrogates."""
+        if self.whole_text is not None:
+            return self.whole_text
         content = bytearray()
         for chunk in self.chunks():
             content += chunk
@@ -226,7 +232,8 @@ def open_file(
             content = os.read(descriptor, status.st_size + 1)
             if len(content) == status.st_size and not content.startswith(_COMPRESSED_STARTS):
                 os.close(descriptor)
-                return nullcontext(InputFile(name, content, io.BytesIO(), encoding))
+                text = None if encoding else _plain_text(content)
+                return nullcontext(InputFile(name, content, io.BytesIO(), encoding, None, text))
             os.lseek(descriptor, 0, os.SEEK_SET)
     return _open_stream(descriptor, encoding, name)
 
@@ -252,6 +259,16 @@ def _open_stream(descriptor: int | None, encoding: str | None, name: str) -> Ite
         except Exception as error:  # each decompressor has its own class of error
             raise unreadable(name, error) from error
         yield InputFile(name, head, stream, encoding)
+
+
+def _plain_text(content: bytes) -> str | None:
+    """Return the text of bytes that are UTF-8 with line feeds, no byte-order mark and no escapes."""
+    if b"\r" in content or b"\0" in content or b"\x1b" in content or content.startswith(codecs.BOM_UTF8):
+        return None
+    try:
+        return content.decode()
+    except UnicodeDecodeError:
+        return None
 
 
 def decoded_line(line: bytes) -> str:

@@ -1,7 +1,8 @@
 """JSON Lines: one record on each line."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, tee
 from typing import Any
 
@@ -47,16 +48,18 @@ def read_json_lines(
 
 
 def _all_at_once(block: Block, source: str, converter: Converter | None) -> Iterable[Document] | None:
-    lines = block.lines
-    if converter is None or sum(map(len, lines)) > MAX_DOCUMENT_CHARACTERS:
+    first, lines = block
+    # Only a block's first line can be longer than the chunk that was read.
+    if converter is None or len(lines[0]) > MAX_DOCUMENT_CHARACTERS:
         return None
-    numbers: Sequence[int] = range(block.first_line, block.first_line + len(lines))
-    if b"\n" in lines:
-        numbers, lines = [number for number, _ in filled_lines([block])], [*filter(b"\n".__ne__, lines)]
-    try:
-        return converter.plain_documents(list(map(orjson.loads, lines)), source, numbers)
-    except orjson.JSONDecodeError:
-        return None
+    with suppress(orjson.JSONDecodeError):
+        records = list(map(orjson.loads, lines))
+        return converter.plain_documents(records, source, range(first, first + len(lines)))
+    if b"\n" in lines and (filled := list(filled_lines([block]))):
+        with suppress(orjson.JSONDecodeError):
+            records = [orjson.loads(line) for _, line in filled]
+            return converter.plain_documents(records, source, [number for number, _ in filled])
+    return None
 
 
 def _one_by_one(

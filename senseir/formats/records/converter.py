@@ -92,10 +92,11 @@ class Converter:
         titles = column(layout.title) if layout.title else [""] * len(records)
         fields = {stored: column(name) for name, stored in layout.fields}
         ids = list(map(str, ids)) if type(ids[0]) is int and _types(ids) == {int} else ids
-        titles = ["" if title is None else title for title in titles] if None in titles else titles
-        if not (
-            _types(ids) == _types(titles) == _types(texts) == {str} and all(map(is_exact, fields.values()))
-        ):
+        if _types(titles) != {str}:
+            titles = ["" if title is None else title for title in titles]
+            if _types(titles) != {str}:
+                return None
+        if not (_types(ids) == _types(texts) == {str} and all(map(is_exact, fields.values()))):
             return None
         if not (all(map(str.strip, ids)) and "".join(ids).isprintable()):
             return None
