@@ -109,9 +109,16 @@ class Fields(BaseModel):
     fields: list[StoredField]
 
 
+class Collocate(BaseModel):
+    word: str
+    uses: int
+    score: float
+
+
 class _Shown(_Group):
     share: float
     uses: int
+    collocates: list[Collocate]
     examples: list[str]
     lines: list[Line]
 
@@ -126,10 +133,16 @@ class Sense(_Shown):
     clusters: list[Cluster] = []
 
 
+class Edit(BaseModel):
+    number: int
+    description: str
+
+
 class Senses(BaseModel):
     word: str
     senses: list[Sense]
     note: str | None = Field(description="Why there are no senses")
+    edits: list[Edit]
 
 
 class Concordance(BaseModel):
