@@ -54,7 +54,7 @@ def _learn(
     if recipe.supervision:
         model, remarks = supervise(
             model, vocabulary, batches, recipe.analyzer, recipe.supervision, recipe.senses, recipe.seed,
-            retraining=earlier is not None,
+            retraining=earlier is not None, staged=staged,
         )  # fmt: skip
         notes += remarks
     return model

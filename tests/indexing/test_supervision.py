@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -211,3 +212,20 @@ def test_labels_and_categories_keep_their_meanings_through_retraining(build, sav
     ]
     pins = {"bank#shore": "river", "bank#2": "money", "crane#animals": "bird", "crane#tools": "machine"}
     assert {pin: topics(index, pin) for pin in pins} == {pin: {topic} for pin, topic in pins.items()}
+
+
+def test_a_label_with_a_document_and_a_start_is_for_that_use_alone(build, saved):
+    text = ("It is so. " * 40).join(
+        ["Ééé, a crane at its nest. ", "One crane stood. ", "A crane at its nest."]
+    )
+    starts = [match.start() for match in re.finditer("crane", text)]
+    documents = [{"id": "long", "title": "Crane nest", "text": text}, {"id": "other", "text": "steel cable"}]
+    index = build(documents, labelled=saved(f"{CRANES}crane,machine,,long,{starts[1]}\n"))
+    index.add([{"id": "more", "text": "words"}])
+    for _ in range(2):
+        machines = index.concordance("crane#machine")
+        assert [(line.id, line.start) for line in machines] == [("long", starts[1])]
+        assert len(index.concordance("crane#wading-bird")) == 3
+        index.retrain()
+    with pytest.raises(DataError, match=r"line 4: .* does not hold 'crane' at character 1 "):
+        build(documents, labelled=saved(f"{CRANES}crane,machine,,long,1\n"))

@@ -37,7 +37,7 @@ class Label(NamedTuple):
     sense: str
     text: str = ""
     document: str = ""
-    start: int | None = None  # the offset in the text of the one use that is meant; None: every use
+    start: int | None = None  # where in the text or the document's text the use is; None: every use
     line: int = 0
 
 
@@ -90,9 +90,8 @@ def _label(record: dict[str, Any], source: str, line: int) -> Label:
     for role, value in (("word", word), ("sense", sense), ("text or document id", text.strip() or document)):
         if not value:
             raise DataError.at(source, line, f"the {role} is missing", _LAYOUT)
-    if not text.strip():
-        return Label(word, sense, document=document, line=line)
     if start and not (digits := re.fullmatch(r"(\d{1,9})(?:[.,]0+)?", start)):
         remedy = "Give the number of characters before the word, or leave it empty."
         raise DataError.at(source, line, f"the start {start[:40]!r} is not a whole number", remedy)
-    return Label(word, sense, text, start=int(digits[1]) if start and digits else None, line=line)
+    text, document = (text, "") if text.strip() else ("", document)
+    return Label(word, sense, text, document, int(digits[1]) if start and digits else None, line)

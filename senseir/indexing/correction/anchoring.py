@@ -7,7 +7,7 @@ import numpy as np
 from senseir.indexing.correction.reading import posting_parts, uses_in
 from senseir.indexing.draft import Draft
 from senseir.senses.corpus import NO_CLUSTER
-from senseir.senses.correction.uses import document_part
+from senseir.senses.tagging.use_keys import document_part
 from senseir.storage.segment.addresses import address_of
 from senseir.storage.segment.batches import stored_batch
 from senseir.storage.sense_edits import ANCHORS, EDITS, EditedWord, edit_notes, read_edits

@@ -8,8 +8,9 @@ from senseir.arrays import Bytes, Longs
 from senseir.formats.document import Document
 from senseir.indexing.segments.tokens import token_batch, tokenize_documents
 from senseir.senses.corpus import TokenBatch
-from senseir.senses.correction.uses import WordUses, document_part
+from senseir.senses.correction.uses import WordUses
 from senseir.senses.model import SenseModel
+from senseir.senses.tagging.use_keys import document_part
 from senseir.storage.segment.addresses import address_of
 from senseir.storage.segment.batches import stored_batch
 from senseir.storage.segment.lookup import SPAN_END, SPAN_START

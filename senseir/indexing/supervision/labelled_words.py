@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,10 +13,12 @@ from senseir.arrays import Hashes, Ints, Longs
 from senseir.errors import DataError
 from senseir.formats.labels.examples import Label
 from senseir.formats.records.columns import fold_name
+from senseir.indexing.supervision.offsets import TokenOffsets
 from senseir.senses.bayes_training import Examples
 from senseir.senses.bayes_windows import RADIUS, documents_at, windows_at
 from senseir.senses.corpus import UNKNOWN, Batches, TokenBatch
 from senseir.senses.settings import MOST_CLUSTERS
+from senseir.senses.tagging.use_keys import use_keys
 from senseir.text.analyzer import STOP, Analyzer
 from senseir.text.strings import StringTable, pack
 
@@ -30,7 +33,8 @@ class LabelledWord:
     spelling: str
     senses: list[str]
     texts: list[tuple[int, list[str], list[int]]] = field(default_factory=list)  # sense, terms, uses in them
-    documents: dict[str, tuple[int, int]] = field(default_factory=dict)  # by id: the sense and the line
+    # By a document's id and the start of one use, or None for all: the sense and the label's line.
+    documents: dict[tuple[str, int | None], tuple[int, int]] = field(default_factory=dict)
 
 
 @dataclass
@@ -57,9 +61,11 @@ def group_labels(labels: Iterable[Label], analyzer: Analyzer, source: str) -> di
             sense = numbers[fold_name(label.sense)]
             if label.text:
                 word.texts.append((sense, *_uses(label, term, analyzer, source)))
-            elif (earlier := word.documents.setdefault(label.document, (sense, label.line)))[0] != sense:
+                continue
+            earlier = word.documents.setdefault((label.document, label.start), (sense, label.line))
+            if earlier[0] != sense:
                 fault = f"line {earlier[1]} gives {label.word!r} another sense in the same document"
-                raise DataError.at(source, label.line, fault, "Keep one, or label sentences instead.")
+                raise DataError.at(source, label.line, fault, "Keep one, or give each a start.")
     return words
 
 
@@ -120,22 +126,33 @@ def _description(terms: list[str], term: str) -> tuple[list[str], list[int]]:
     return [*terms[:half], *_GAP, term, *_GAP, *terms[half:]], [half + len(_GAP)]
 
 
-def _document_windows(words: Longs, keys: Hashes, batch: TokenBatch) -> tuple[Hashes, Hashes, Ints]:
-    """Return the wanted keys that this batch has, and the key and window of each use in those documents."""
-    wanted = np.isin(batch.keys, keys)
-    positions = np.flatnonzero(np.repeat(wanted, np.diff(batch.starts)) & np.isin(batch.words, words))
-    return batch.keys[wanted], batch.keys[documents_at(batch, positions)], windows_at(batch, positions)
+class _Use(NamedTuple):
+    offset: int  # in tokens from the start of its document
+    key: int
+    window: Ints
 
 
-def _find_documents(
-    words: Longs, keys: Hashes, batches: Batches
-) -> tuple[set[int], dict[tuple[int, int], list[Ints]]]:
-    present: set[int] = set()
-    uses = defaultdict(list)
-    for found, owners, windows in batches.map(partial(_document_windows, words, keys)) if len(keys) else ():
-        present.update(found.tolist())
-        for key, window in zip(owners.tolist(), windows, strict=True):
-            uses[int(window[RADIUS]), key].append(window)
+_Uses = dict[tuple[int, int], list[_Use]]  # by word id and document key
+
+
+def _uses_in_batch(words: Longs, keys: Hashes, batch: TokenBatch) -> tuple[list[int], _Uses]:
+    """Return the wanted keys that this batch has, and the words' uses in those documents."""
+    batch, uses = batch.select(np.isin(batch.keys, keys)), _Uses()
+    for word in np.intersect1d(words, batch.words).tolist():
+        positions = np.flatnonzero(batch.words == word)
+        documents = documents_at(batch, positions)
+        offsets = (positions - batch.starts[documents]).tolist()
+        found = map(_Use, offsets, use_keys(batch, positions).tolist(), windows_at(batch, positions))
+        for key, use in zip(batch.keys[documents].tolist(), found, strict=True):
+            uses.setdefault((word, key), []).append(use)
+    return batch.keys.tolist(), uses
+
+
+def _find_documents(words: Longs, keys: Hashes, batches: Batches) -> tuple[set[int], _Uses]:
+    present, uses = set(), _Uses()
+    for found, own in batches.map(partial(_uses_in_batch, words, keys)) if len(keys) else ():
+        present.update(found)
+        uses |= own
     return present, uses
 
 
@@ -149,14 +166,15 @@ def training_examples(
     word_ids: Mapping[str, int],
     batches: Batches,
     source: str,
+    offsets: TokenOffsets,
     *,
     strict: bool = True,
 ) -> TrainingExamples:
-    """Gather each word's windows. One judgment labels every use of the word in a document.
+    """Gather each word's windows. A document's label without a start is for all its uses of the word.
 
     A labelled document that is missing, or lacks the word, raises DataError if `strict` and is else noted.
     """
-    ids = sorted({document for word in words.values() for document in word.documents})
+    ids = sorted({document for word in words.values() for document, _ in word.documents})
     keys = StringTable.of(pack(ids)).hashes()
     key_of = dict(zip(ids, keys.tolist(), strict=True))
     present, uses = _find_documents(np.array([word_ids[term] for term in words]), keys, batches)
@@ -164,15 +182,18 @@ def training_examples(
     for term, word in words.items():
         word_id, unused = word_ids[term], 0
         parts = [(sense, _text_windows(terms, places, word_ids)) for sense, terms, places in word.texts]
-        for document, (sense, line) in word.documents.items():
-            if windows := uses.get((word_id, key_of[document])):
-                parts.append((sense, np.array(windows)))
-                result.judgments.setdefault(word_id, {})[key_of[document]] = sense
+        for (document, start), (sense, line) in word.documents.items():
+            key = key_of[document]
+            found = uses.get((word_id, key), [])
+            if start is not None:
+                found = [use for use in found if use.offset in offsets.get((document, start), ())]
+            if found:
+                parts.append((sense, np.array([use.window for use in found])))
+                result.judgments.setdefault(word_id, {})[key if start is None else found[0].key] = sense
             elif strict:
-                fault = (
-                    f"does not hold {word.spelling!r}" if key_of[document] in present else "does not exist"
-                )
-                remedy = 'Correct the id or remove the row. An example sentence belongs in a "text" column.'
+                place = "" if start is None else f" at character {start} of its text"
+                fault = f"does not hold {word.spelling!r}{place}" if key in present else "does not exist"
+                remedy = 'Correct the row or remove it. An example sentence belongs in a "text" column.'
                 raise DataError.at(source, line, f"the document {document[:200]!r} {fault}", remedy)
             else:
                 unused += 1

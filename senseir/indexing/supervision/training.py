@@ -1,5 +1,6 @@
 """A user's labels and thesaurus: checked before a build, kept with the index, and applied to its model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,7 +9,9 @@ import numpy as np
 from senseir.formats.io.files import FilePath, display_name
 from senseir.formats.labels.examples import Label, read_labels
 from senseir.formats.labels.thesaurus import read_thesaurus
+from senseir.indexing.segments.staging import Staged
 from senseir.indexing.supervision.labelled_words import group_labels, training_examples
+from senseir.indexing.supervision.offsets import find_token_offsets
 from senseir.senses.bayes_windows import sample_windows
 from senseir.senses.corpus import Batches, Vocabulary
 from senseir.senses.labelled.names import Names, name_arrays
@@ -86,19 +89,24 @@ def supervise(
     seed: int = 0,
     *,
     retraining: bool = False,
+    staged: Sequence[Staged] = (),
 ) -> tuple[SenseModel | None, list[str]]:
     """Return the model with labelled senses in place of induced ones and with names, and notes for the user.
 
     The vocabulary comes from `extend_vocabulary`. A labelled document that the collection lacks is an error,
     except when retraining, since it may have been deleted. There is no model only if there was none and
-    no word is labelled.
+    no word is labelled. `staged` has the text into which labels' starts point.
     """
     names: Names = {}
     notes: list[str] = []
     word_ids = {term: word for word, term in enumerate(vocabulary.terms)}
     if supervision.labels:
         words = group_labels(supervision.labels, analyzer, supervision.labels_source)
-        found = training_examples(words, word_ids, batches, supervision.labels_source, strict=not retraining)
+        places = ((label.document, label.start) for label in supervision.labels if label.document)
+        offsets = find_token_offsets(staged, ((name, start) for name, start in places if start is not None))
+        found = training_examples(
+            words, word_ids, batches, supervision.labels_source, offsets, strict=not retraining
+        )
         notes += found.notes
         uses = sample_windows(vocabulary, batches, np.array(sorted(found.examples)), _USES_PER_WORD, seed)
         if absent := [word.spelling for term, word in words.items() if not len(uses[word_ids[term]])]:

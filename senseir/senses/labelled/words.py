@@ -14,9 +14,10 @@ from senseir.senses.bayes_windows import RADIUS, documents_at, windows_at
 from senseir.senses.corpus import NO_CLUSTER, UNKNOWN, TokenBatch
 from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.stretches import choose_uses, cut_into_stretches
+from senseir.senses.tagging.use_keys import use_keys
 
 Judgments = Mapping[int, Mapping[int, int]]
-"""By word id, then by document key: the sense of every use of the word in that document."""
+"""By word id, then by the key of a document or of one use: the sense that a user gave to it."""
 
 _PREFIX = "labelled."
 _WINDOWS_AT_ONCE = 20_000
@@ -87,11 +88,15 @@ class LabelledWords:
         discriminator = self.discriminators[word]
         runs = np.split(positions, range(_WINDOWS_AT_ONCE, len(positions), _WINDOWS_AT_ONCE))
         scores = np.concatenate([discriminator.log_likelihoods(windows_at(batch, run)) for run in runs])
-        scores = pool(scores, discourses)
+        judged = self._judgments.get(word, {})
+        own = np.array([judged.get(key, -1) for key in use_keys(batch, positions).tolist()]) if judged else -1
+        scores = pool(
+            scores * np.less(own, 0)[..., None], discourses
+        )  # a judged use does not sway the others
         senses = np.where(scores.any(axis=1), (scores + discriminator.log_priors).argmax(axis=1), NO_CLUSTER)
-        if judged := self._judgments.get(word):
+        if judged:
             keys = batch.keys[documents_at(batch, positions)].tolist()
-            return np.array(list(map(judged.get, keys, senses.tolist())))
+            return np.where(np.less(own, 0), np.array(list(map(judged.get, keys, senses.tolist()))), own)
         return senses
 
     def posterior(self, words: Ints, position: int) -> Doubles | None:
