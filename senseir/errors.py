@@ -25,6 +25,10 @@ class DamagedIndexError(StorageError):
     """An index's files are not as they were written."""
 
 
+class OlderFormatError(StorageError):
+    """An index must be migrated before it can be read. Index.open does that."""
+
+
 class MissingExtraError(SenseirError, ImportError):
     """A feature needs an optional dependency."""
 

@@ -15,6 +15,7 @@ from senseir.errors import UsageError
 from senseir.filtering.conditions import Filter
 from senseir.formats.document import Document
 from senseir.indexing.arguments import Documents, Ids, as_documents, as_ids
+from senseir.indexing.migration import open_current
 from senseir.lexicon import rankings
 from senseir.lexicon.annotation import Tag, TaggedDocument
 from senseir.lexicon.concordance import Concordance
@@ -52,7 +53,11 @@ class Index:
 
     @classmethod
     def open(cls, path: FilePath) -> "Index":
-        return cls(Snapshot.open(_folder(path).absolute()))
+        """An index of an older format is first migrated, once."""
+        snapshot, notes = open_current(_folder(path).absolute())
+        index = cls(snapshot)
+        index.notes = notes
+        return index
 
     @classmethod
     def build(
@@ -64,6 +69,7 @@ class Index:
         language: str = "en",
         stem: bool = True,
         stop_words: Iterable[str] | None = None,
+        tokenized: bool = False,
         labelled: FilePath | None = None,
         thesaurus: FilePath | None = None,
         seed: int = 0,
@@ -76,6 +82,7 @@ class Index:
 
         `senses` is settings, a preset's name, or False for words only. The resources are `threads`,
         `memory` (bytes) and `progress`. `provisional` senses are learned again whenever the index doubles.
+        With `tokenized`, only white space divides the words of documents and queries.
         `cluster` is a Dask scheduler's address or a distributed.Client; its workers read Files themselves.
         """
         from senseir.indexing.build import build
@@ -86,7 +93,7 @@ class Index:
 
         if stop_words is not None:
             stop_words = [_text("A stop word", word) for word in _several("stop_words", stop_words)]
-        analyzer = Analyzer(_text("The language", language), stem, stop_words)
+        analyzer = Analyzer(_text("The language", language), stem, stop_words, bool(tokenized))
         if (labelled or thesaurus) and not senses:
             raise UsageError("Labels and a thesaurus name senses, so they cannot be used with senses off.")
         recipe = Recipe(

@@ -20,7 +20,7 @@ from eval.speed.engines import (
 )
 from eval.speed.searching import Rate, Task, time_searches
 from eval.tables import DOCS, markdown_table
-from senseir.indexing.resources import DEFAULT_MEMORY
+from senseir.indexing.resources import default_memory
 
 TOP_10, TOP_1000, SINGLE = Task("short", 10), Task("short", 1000), Task("short", 10, is_batch=False)
 TASKS = {
@@ -122,7 +122,7 @@ def _goals(builds: dict[str, Build], rates: Rates) -> str:
         goal_row("Build time", "tantivy", ours.seconds / tantivy.seconds, most=1.5),
         goal_row("Build speed, no senses", "tantivy", tantivy.seconds / builds[WORDS_ONLY].seconds, 2),
         goal_row("Index size", "tantivy", ours.disk_bytes / tantivy.disk_bytes, most=1.25),
-        goal_row("Peak build memory", "`--memory`", ours.peak_bytes / DEFAULT_MEMORY, most=1),
+        goal_row("Peak build memory", "`--memory`", ours.peak_bytes / default_memory(), most=1),
     ]
     return goal_table(rows)
 

@@ -24,7 +24,7 @@ from eval.speed.peers import (
 )
 from eval.speed.processes import median_cost
 from eval.speed.searching import time_searches
-from senseir.indexing.resources import DEFAULT_MEMORY
+from senseir.indexing.resources import default_memory
 
 COPIES = 10
 RARE_COUNT = 2
@@ -87,7 +87,7 @@ def measure() -> dict[str, str]:
     rates = time_searches({name: list(tasks.values()) for name in (OURS, *finished)}, folders, queries, 3)
     goals = [
         goal_row("Build time", "one copy", large.seconds / small.seconds, most=COPIES + 1),
-        goal_row("Peak build memory", "`--memory`", large.peak_bytes / DEFAULT_MEMORY, most=1),
+        goal_row("Peak build memory", "`--memory`", large.peak_bytes / default_memory(), most=1),
         *(
             goal_row(f"Rate: {what.lower()}", *against_fastest_peer(rates, task), 1)
             for what, task in tasks.items()

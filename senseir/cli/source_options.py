@@ -9,7 +9,9 @@ from senseir.cli.options import option_group
 from senseir.formats.records.options import FORMATS, ReadOptions
 
 
-def _memory(context: click.Context, parameter: click.Parameter, value: str) -> int:
+def _memory(context: click.Context, parameter: click.Parameter, value: str | None) -> int | None:
+    if value is None:
+        return None
     if not (size := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([mgt])(?:i?b)?", value.strip().lower())):
         raise click.BadParameter("give a size such as 2GB or 800MB")
     return int(float(size[1]) * 1024 ** (2 + "mgt".index(size[2])))
@@ -21,11 +23,9 @@ resource_options = option_group(
     ),
     click.option(
         "--memory",
-        default="2GB",
-        show_default=True,
         metavar="SIZE",
         callback=_memory,
-        help="The most to use.",
+        help="The most to use. Default: enough for every core, within half of the machine's.",
     ),
 )
 

@@ -5,11 +5,14 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack
-from dataclasses import dataclass
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from functools import cache
 from numbers import Integral
+from pathlib import Path
 from typing import Any, TypeVar
 
+import psutil
 from tqdm import tqdm
 
 from senseir.errors import UsageError
@@ -17,14 +20,39 @@ from senseir.errors import UsageError
 T = TypeVar("T")
 R = TypeVar("R")
 
-DEFAULT_MEMORY = 2 << 30
-
+_USUAL_MEMORY = 2 << 30
 _LEAST_MEMORY = 512 << 20
 _MEMORY_FOR_SAMPLES = 1536 << 20
 _RESERVED_MEMORY = 300 << 20  # the interpreter, the compiler and the model
 _LARGEST_BATCH = 48 << 20
 _MEMORY_PER_BATCH_BYTE = 10
 _BYTES_PER_PIECE_TOKEN = 14
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _machine_memory() -> int:
+    """Return the machine's memory, or its container's if that is less."""
+    limits = [psutil.virtual_memory().total]
+    for name in ("memory.max", "memory/memory.limit_in_bytes"):
+        with suppress(OSError, ValueError):  # "max" is no limit
+            limits.append(int(Path("/sys/fs/cgroup", name).read_text()))
+    return int(min(limits))
+
+
+@cache
+def default_memory() -> int:
+    """Return enough for a thread on each core, within half of the machine.
+
+    A small machine gives three quarters, and no machine of 2 GB or more so little that a ranking changes.
+    """
+    machine, wanted = (
+        _machine_memory(),
+        _RESERVED_MEMORY + (_cores() + 1) * _LARGEST_BATCH * _MEMORY_PER_BATCH_BYTE,
+    )
+    return max(min(wanted, machine // 2), min(_USUAL_MEMORY, machine * 3 // 4), _LEAST_MEMORY)
 
 
 class _Bar(tqdm):  # type: ignore[type-arg]
@@ -40,7 +68,7 @@ class Resources:
     """The number of threads changes no byte of the index. Only memory under 1.5 GB can change a ranking."""
 
     threads: int | None = None  # all cores
-    memory: int = DEFAULT_MEMORY
+    memory: int = field(default_factory=default_memory)
     progress: bool = False
     executor: Executor | None = None  # other machines, in place of threads
 
@@ -48,7 +76,7 @@ class Resources:
     def of(cls, options: dict[str, Any]) -> "Resources":
         if unknown := sorted(options.keys() - cls.__dataclass_fields__.keys()):
             raise UsageError(f"Unknown option {unknown[0]!r}. Did you mean threads, memory or progress?")
-        return cls(**options)
+        return cls(**{name: value for name, value in options.items() if value is not None})
 
     def __post_init__(self) -> None:
         if self.threads is not None and not (isinstance(self.threads, Integral) and self.threads >= 1):
@@ -76,7 +104,7 @@ class Resources:
     @property
     def workers(self) -> int:
         fitting = (self.memory - _RESERVED_MEMORY) // (self.batch_bytes * _MEMORY_PER_BATCH_BYTE) - 1
-        return min(self.threads or os.cpu_count() or 1, fitting)
+        return min(self.threads or _cores(), fitting)
 
     def bar(self, activity: str, unit: str, total: int | None = None) -> _Bar:
         return _Bar(

@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 from xxhash import xxh3_64_hexdigest
 
-from senseir.errors import StorageError
+from senseir.errors import OlderFormatError, StorageError
 from senseir.storage.array_file import STORED_PATTERN, damaged, open_regular
 
 MANIFEST = "senseir.json"
@@ -28,6 +28,7 @@ class SegmentEntry:
 
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
+    format: int = FORMAT
     generation: int  # counts the commits
     seed: int
     analyzer: dict[str, Any]
@@ -47,7 +48,7 @@ class Manifest:
         return {name for name in (*segment_files, self.model, *self.notes.values()) if name is not None}
 
     def encode(self) -> bytes:
-        return signed({"format": FORMAT, **asdict(self)})
+        return signed(asdict(self))
 
 
 def _checksum(content: dict[str, Any]) -> str:
@@ -71,9 +72,12 @@ def _is_well_formed(manifest: Manifest) -> bool:
     }
     return (
         all(type(number) is int and 0 <= number < 2**62 for number in numbers)
+        and type(manifest.format) is int
+        and manifest.format >= 1
         and manifest.seed < 2**32
         and {name: type(value) for name, value in manifest.analyzer.items()}
-        == {"language": str, "stem": bool, "stop_words": list, "tokenized": bool}
+        == {"language": str, "stem": bool, "stop_words": list}
+        | ({"tokenized": bool} if manifest.format > 1 else {})
         and type(manifest.senses) in (dict, type(None))
         and (type(manifest.stemmer), type(manifest.provisional)) == (str, bool)
         and len(set(segments)) == len(segments)
@@ -94,14 +98,23 @@ def _decode(data: bytes, path: Path) -> Manifest:
         )
     if content.pop("checksum") != _checksum(content):
         raise damaged(path, "it does not match its checksum")
-    version, segments = content.pop("format"), content.pop("segments")
+    segments = content.pop("segments")
     manifest = Manifest(segments=tuple(SegmentEntry(**entry) for entry in segments), **content)
-    if version != FORMAT or type(segments) is not list or not _is_well_formed(manifest):
+    if type(segments) is not list or not _is_well_formed(manifest):
         raise ValueError
     return manifest
 
 
-def read_manifest(folder: Path) -> Manifest:
+def read_manifest(folder: Path, any_format: bool = False) -> Manifest:
+    manifest = _read(folder)
+    if manifest.format < FORMAT and not any_format:
+        raise OlderFormatError(
+            f"The index in {folder} has format {manifest.format}. Open it again to migrate it."
+        )
+    return manifest
+
+
+def _read(folder: Path) -> Manifest:
     path = folder / MANIFEST
     try:
         with open_regular(path) as file:

@@ -24,7 +24,7 @@ from senseir.storage.segment.reader import LiveSegment, Segment, reading
 from senseir.storage.segment.retagging import RetaggedSegment
 from senseir.storage.stored_model import StoredModel
 from senseir.text.analyzer import Analyzer
-from senseir.text.strings import StringTable, pack
+from senseir.text.strings import pack
 
 _MOST_RETIRED_FILES = 48
 _MOST_RETIRED_BYTES = 256 << 20
@@ -158,10 +158,6 @@ class Snapshot:
                 raise damaged(live.segment.file.path, "its words are not those of the sense model")
         rows = [live.segment.token_table for live in self.segments]
         return np.concatenate(rows) if rows else np.zeros((0, 0), np.int64)
-
-    @property
-    def term_tables(self) -> list[StringTable]:
-        return [live.segment.terms for live in self.segments]
 
     def field_lengths(self, name: str) -> tuple[int, int]:
         """Return one field's words in all live documents, and those of them that plain queries search."""

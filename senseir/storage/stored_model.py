@@ -20,9 +20,9 @@ from senseir.text.strings import StringTable, offsets_of, pack
 
 def model_arrays(model: SenseModel, analyzer: Analyzer) -> Arrays:
     return {
+        **model.to_arrays(),  # first, since a model that was read carries the next two as they were
         **json_arrays({"senses": asdict(model.settings), "analyzer": analyzer.settings()}),
         **StringTable.of(pack(model.vocabulary.terms)).to_arrays("lookup"),
-        **model.to_arrays(),
     }
 
 

@@ -43,7 +43,7 @@ class Transaction:
 def _remove_unused(folder: Path) -> None:
     """Remove our own files that the manifest does not name. Open readers keep theirs mapped."""
     with suppress(StorageError, OSError):  # with no readable manifest, nothing is known to be unused
-        used = read_manifest(folder).files() if has_index(folder) else set()
+        used = read_manifest(folder, any_format=True).files() if has_index(folder) else set()
         ours = {path.name for path in folder.iterdir() if _OUR_FILES.fullmatch(path.name)}
         if unused := sorted(ours - used):
             files.sync(folder)  # or a power loss could bring back the manifest that names them
@@ -61,11 +61,11 @@ def _make_folder(folder: Path) -> None:
         files.sync(folder.parent)
 
 
-def _lock(folder: Path, stack: ExitStack) -> None:
+def _lock(folder: Path, stack: ExitStack, wait: bool) -> None:
     with files.writing(folder):
         _make_folder(folder)
         try:
-            stack.enter_context(FileLock(folder / LOCK, timeout=1))
+            stack.enter_context(FileLock(folder / LOCK, timeout=-1 if wait else 1))
         except Timeout:
             raise StorageError(
                 f"Another writer is changing the index in {folder}. Try again when it ends."
@@ -73,14 +73,14 @@ def _lock(folder: Path, stack: ExitStack) -> None:
 
 
 @contextmanager
-def transaction(folder: Path) -> Iterator[Transaction]:
+def transaction(folder: Path, wait: bool = False) -> Iterator[Transaction]:
     """Hold the writer's lock, which the operating system frees if the process dies."""
     folder = folder.absolute()
     with ExitStack() as stack:
-        _lock(folder, stack)
+        _lock(folder, stack, wait)
         generation = 1
         with suppress(StorageError):
-            generation += read_manifest(folder).generation
+            generation += read_manifest(folder, any_format=True).generation
         _remove_unused(folder)
         stack.callback(_remove_unused, folder)
         yield Transaction(folder, generation)

@@ -98,7 +98,7 @@ class Analyzer:
     def normalise(self, tokens: list[str]) -> tuple[list[str], list[str]]:
         """Return the spelling and the term of each token."""
         words, stop_words = self._spellings(tokens), self.stop_words
-        if self._stemmer_reads_accents:
+        if self.stemmer_reads_accents:
             stems = [stem if stem.isascii() else fold(stem) for stem in self._stems(words)]
         else:
             stems = self._stems([word if word.isascii() else fold(word) for word in words])
@@ -110,7 +110,7 @@ class Analyzer:
         ]
 
     @property
-    def _stemmer_reads_accents(self) -> bool:
+    def stemmer_reads_accents(self) -> bool:
         return self.stem and self.language != "en" and self.language in languages.STEMMERS
 
     def unaccented_terms(self, words: list[str]) -> list[str]:

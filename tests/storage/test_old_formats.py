@@ -7,13 +7,12 @@ from pathlib import Path
 import pytest
 
 from senseir import Files, Index
-from senseir.storage.manifest import FORMAT
 from tests.oracles import bm25_scores
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
+@pytest.fixture(params=sorted(Path(__file__).parent.glob("format-[0-9]")), ids=lambda folder: folder.name)
 def kept(request, tmp_path):
-    folder = Path(__file__).parent / f"format-{request.param}"
+    folder = request.param
     index = Index.open(shutil.copytree(folder / "index", tmp_path / "index"))
     return index, json.loads((folder / "expected.json").read_text())
 

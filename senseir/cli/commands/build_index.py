@@ -11,6 +11,7 @@ from senseir.cli.options import index_option, option_group
 from senseir.cli.source_options import reading_options, resource_options, take_read_options
 from senseir.cli.terminal import announce_compilation, one_line, say, warn
 from senseir.formats.records.options import ReadReport
+from senseir.formats.stop_words import read_stop_words
 from senseir.indexing.sync.files import REPEATED_IDS, Files
 from senseir.senses.settings import PRESETS
 
@@ -58,6 +59,10 @@ def take_files(sources: tuple[str, ...], options: dict[str, Any], **more: Any) -
     return Files(sources, take_read_options(options), **chosen, **more)
 
 
+def _stop_words(context: click.Context, parameter: click.Parameter, path: str | None) -> list[str] | None:
+    return None if path is None else read_stop_words(path)
+
+
 @click.command("build-index")
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
 @index_option
@@ -66,6 +71,10 @@ def take_files(sources: tuple[str, ...], options: dict[str, Any], **more: Any) -
     "--language", default="en", show_default=True, metavar="CODE", help="An ISO 639-1 code or a name."
 )
 @click.option("--stem/--no-stem", default=True, show_default=True, help="Match a word's other forms.")
+@click.option(
+    "--stop-words", metavar="FILE", callback=_stop_words, help="Your own stop list; it may be empty."
+)
+@click.option("--tokenized", is_flag=True, help="Divide words at white space only.")
 @click.option("--no-senses", is_flag=True, help="Index words only.")
 @click.option("--preset", type=click.Choice(list(PRESETS)), help="Learn senses as a paper did.")
 @click.option("--labelled", metavar="FILE", help="Examples of senses that you name.")

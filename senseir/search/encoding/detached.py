@@ -11,10 +11,11 @@ import numpy as np
 
 from senseir.arrays import Arrays, Longs, UInts
 from senseir.errors import StorageError
+from senseir.indexing.migration import open_current
 from senseir.indexing.segments.vocabulary import Tally, running_sum, select_tallied
 from senseir.storage.array_file import json_arrays
 from senseir.storage.corrections import CORRECTIONS
-from senseir.storage.manifest import MANIFEST, Manifest, read_manifest
+from senseir.storage.manifest import FORMAT, MANIFEST, Manifest, read_manifest
 from senseir.storage.segment.lookup import locate
 from senseir.storage.segment.reader import reading
 from senseir.storage.sense_edits import EDITS
@@ -43,10 +44,6 @@ class Detached(Snapshot):
             self._lengths = {name: (int(a), int(b)) for name, (a, b) in totals.get("fields", {}).items()}
             self.text_fields = list(dict.fromkeys(["title", "text", *self._lengths]))
 
-    @property
-    def term_tables(self) -> list[StringTable]:
-        return [self._terms]
-
     def field_lengths(self, name: str) -> tuple[int, int]:
         return self._lengths.get(name, (0, 0))
 
@@ -58,8 +55,21 @@ class Detached(Snapshot):
 
 
 def open_with_or_without_postings(folder: Path) -> Snapshot:
-    snapshot = Snapshot.open(folder)
+    manifest = read_manifest(folder, any_format=True)
+    if manifest.format < FORMAT and _is_detached(manifest):
+        return _of_format_1(Snapshot(folder, manifest))
+    snapshot, _ = open_current(folder)
     return Detached(snapshot) if _is_detached(snapshot.manifest) else snapshot
+
+
+def _of_format_1(snapshot: Snapshot) -> Detached:
+    """It has no documents to migrate from, and is left as it is where its terms are still the same."""
+    if snapshot.analyzer_for_reindexing.stemmer_reads_accents:
+        raise StorageError(
+            f"The encoder in {snapshot.folder} was saved by senseir 0.1.0, whose terms in this language were "
+            "different. Save it again from its index, and export the documents again."
+        )
+    return Detached(snapshot)
 
 
 def _document_frequencies(snapshot: Snapshot) -> Iterator[Tally]:
@@ -85,7 +95,7 @@ def _statistics(snapshot: Snapshot) -> Arrays:
 def save_detached(snapshot: Snapshot, folder: Path) -> None:
     """Replace what an earlier call saved there, but never an index."""
     with transaction(folder) as change:
-        if (folder / MANIFEST).exists() and not _is_detached(read_manifest(folder)):
+        if (folder / MANIFEST).exists() and not _is_detached(read_manifest(folder, any_format=True)):
             raise StorageError(f"There is an index in {folder}. Save the encoder in a folder of its own.")
         statistics = snapshot.statistics if isinstance(snapshot, Detached) else _statistics(snapshot)
         notes = {_STATISTICS: change.write("notes", statistics)}

@@ -85,7 +85,7 @@ class Encoder:
         manifest, options = self.snapshot.manifest, self.options
         checksum = self.snapshot.model.checksum if self.snapshot.model else ""
         return xxh3_64_hexdigest(
-            orjson.dumps([checksum, manifest.analyzer, options.similarity, options.all_field_weights])
+            orjson.dumps([checksum, manifest.analyzer, options.similarity, *options.all_field_weights])
         )
 
     def with_options(self, **options: Any) -> "Encoder":

@@ -74,7 +74,8 @@ def find_variants(
     snapshot: Snapshot, text: str, field: str | None = None, counting: bool = True
 ) -> list[Variant]:
     """Return the variants of some words that are searched in one field, or with None in all."""
-    variants = variants_of(snapshot.analyzer, text, field, counting) + compound_variants(snapshot, text)
+    variants = variants_of(snapshot.analyzer, text, field, counting)
+    variants += compound_variants(snapshot, text, field) if counting else []
     if field is None:
         return variants
     prefix = field_prefix(field)
@@ -131,7 +132,8 @@ def with_variants(
         parents = [rows_of[query][term] for term in variant.parents if term in rows_of[query]]
         twin = parents[0] if variant.same_word and parents else -1
         is_pinned = any(weighted.tables[row, NO_CLUSTER] == 0 for row in parents)
-        adds_nothing = variant.term in rows_of[query] or (twin >= 0 and frequency == known[twin])
+        may_be_same = parents and (variant.same_word or (variant.is_related and variant.parents_keep < 1))
+        adds_nothing = variant.term in rows_of[query] or (may_be_same and frequency == known[parents[0]])
         if not frequency or adds_nothing or (is_pinned and twin < 0):
             continue
         # A weight is an idf, times the word's repeats and whatever else the query has scaled it by.

@@ -6,16 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Bools, Bytes, Longs, UInt16s, UInts
-from senseir.compiled import kernel, unsigned
+from senseir.compiled import kernel, signed, unsigned
 from senseir.search.scoring.matching import holding_forms
 from senseir.search.scoring.phrases import find_in_segment
-from senseir.search.scoring.slots import Phrase, accepted_forms
+from senseir.search.scoring.similarity import count_and_sense_weight
+from senseir.search.scoring.slots import Phrase, Slot, accepted_forms, compound_terms
+from senseir.storage.segment.postings import ENTRY_SIZE, FIRST_POSTING, TABLE_SIZE, postings_of
 from senseir.storage.segment.reader import Segment
 from senseir.storage.segment.tokens import FIELD, MAX_PASSAGE_TOKENS, passage_cell, read_forms, tokens_of
 from senseir.text.analyzer import Analyzer
 from senseir.text.forms import IS_STOP
 
 _PREFIXES_AT_ONCE = 32
+_ONES = np.ones(TABLE_SIZE, np.float32)
 
 
 class Counts(NamedTuple):
@@ -50,6 +53,20 @@ def _count_groups(
             sizes[group] += totals[group] > 0
             totals[group] = 0
     return holders, counts, sizes
+
+
+@kernel
+def _add_postings(table: Longs, terms: Longs, among: Bools) -> tuple[UInt16s, UInts]:
+    postings, sums = postings_of(table, 0), np.zeros(len(among), np.uint32)
+    for term in terms:
+        entry = ENTRY_SIZE * term + FIRST_POSTING
+        for posting in range(signed(postings.entries[entry]), signed(postings.entries[entry + ENTRY_SIZE])):
+            sums[postings.documents[posting]] += signed(count_and_sense_weight(postings, posting, _ONES)[0])
+    documents, size = np.empty(len(among), np.uint16), 0
+    for document in range(len(among)):
+        documents[size], sums[size], is_held = document, sums[document], sums[document] > 0
+        size += is_held & among[document]
+    return documents[:size].copy(), sums[:size].copy()
 
 
 def _is_prefix(phrase: Phrase) -> bool:
@@ -89,7 +106,12 @@ def count_phrases(
     distinct = list(dict.fromkeys(phrases))
     counted = _count_prefixes(segment, analyzer, list(filter(_is_prefix, distinct)), among)
     for phrase in distinct:
-        if phrase not in counted:
+        if (part := phrase.slots[0].within if phrase.slots else None) and phrase == Phrase(
+            (Slot(within=part),)
+        ):
+            terms = compound_terms(segment.forms, analyzer, part)
+            counted[phrase] = Counts(*_add_postings(segment.table, terms, among))
+        elif phrase not in counted:
             documents = find_in_segment(segment, analyzer, phrase, among).documents.astype(np.uint16)
             firsts = np.flatnonzero(np.append(True, documents[1:] != documents[:-1])[: len(documents)])
             counted[phrase] = Counts(

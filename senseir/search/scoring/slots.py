@@ -9,18 +9,20 @@ from senseir.arrays import Longs
 from senseir.storage.segment.forms import Forms
 from senseir.text.analyzer import Analyzer
 from senseir.text.folding import fold, spelling
+from senseir.text.languages import COMPOUNDING
 from senseir.text.terms import STOP
 
 
 @dataclass(frozen=True)
 class Slot:
-    """One place in a phrase. It accepts a token that any of `terms`, `words` and `prefix` accepts."""
+    """One place in a phrase. It accepts a token that `terms`, `words`, `prefix` or `within` does."""
 
     terms: tuple[str, ...] = ()  # any form of these, with or without its accents
     words: tuple[str, ...] = ()  # only these forms: in any case, unless one has a capital
     prefix: str | None = None  # any word that starts so, in any case and with any accents
     clusters: frozenset[int] | None = None  # only uses in these clusters
     before: str | None = None  # the gap before it; in the first slot, how that gap ends
+    within: str | None = None  # any word whose term is this one, or a compound of it
 
 
 @dataclass(frozen=True)
@@ -73,10 +75,17 @@ def _of_word(forms: Forms, analyzer: Analyzer, word: str) -> Longs:
     return found[[normalize("NFKC", other) == normalize("NFKC", word) for other in written]]
 
 
+def compound_terms(forms: Forms, analyzer: Analyzer, term: str) -> Longs:
+    """Return a segment's numbers for a term and for its compounds."""
+    return forms.terms_holding(term, COMPOUNDING.get(analyzer.language, 1))
+
+
 def accepted_forms(forms: Forms, analyzer: Analyzer, slot: Slot) -> Longs:
     """Return the rising numbers of a segment's forms that a slot accepts."""
     found = [part for term in slot.terms for part in _of_term(forms, analyzer, term)]
     found += [_of_word(forms, analyzer, word) for word in slot.words]
+    if slot.within:
+        found.append(forms.of_terms(compound_terms(forms, analyzer, slot.within)))
     if slot.prefix:
         found.append(forms.starting_with(fold(analyzer.normalise([slot.prefix])[0][0])))
     found = [part for part in found if len(part)]

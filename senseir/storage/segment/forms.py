@@ -1,15 +1,17 @@
 """Finding a segment's written forms by their term, their word or their first letters."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from senseir.arrays import Arrays, Bytes, Ints, Longs, UInts
+from senseir.arrays import Arrays, Bools, Bytes, Ints, Longs, UInts
+from senseir.compiled import kernel, signed, unsigned
 from senseir.storage.array_file import ArrayFile
 from senseir.storage.segment.blocks import Blocks, compress_blocks
 from senseir.storage.segment.tokens import COMMON_FORMS, Tokens
 from senseir.text.folding import fold, spelling
-from senseir.text.forms import UNACCENTED
+from senseir.text.forms import IS_STOP, UNACCENTED
 from senseir.text.strings import StringTable, as_array, number_packed, offsets_of, pack, strings_at
 
 EXTRA_FORM, EXTRA_KIND, EXTRA_TERM = range(3)
@@ -20,6 +22,27 @@ _LOWER = as_array(bytes(range(256)).lower())
 def store_form_counts(counts: Ints) -> Arrays:
     # A leading byte, since a block may not be empty. Like bytes of the counts compress best side by side.
     return compress_blocks("form_counts", [b"c" + counts.view(np.uint8).reshape(-1, 4).T.tobytes()])
+
+
+@kernel
+def _holding(packed: Bytes, offsets: UInts, is_word: Bools, part: Bytes, shortest_rest: int) -> Longs:
+    found, count, term, size = np.empty(len(is_word), np.int64), 0, 0, len(part) - 1
+    first, last = part[0], part[max(size - 1, 0)]
+    for at in range(unsigned(max(len(packed) - size, 0) if size else 0)):
+        if (packed[at] != first) | (packed[at + unsigned(size - 1)] != last):
+            continue
+        while offsets[term + 1] <= at:
+            term += 1
+        before = after = differences = 0
+        for place in range(signed(offsets[term]), signed(offsets[term + 1]) - 1):
+            step, is_letter = place - signed(at), packed[place] & 0xC0 != 0x80
+            before += is_letter and step < 0
+            after += is_letter and step >= size
+            differences += 0 <= step < size and packed[place] != part[step]
+        fits = signed(at) + size < offsets[term + 1] and not 0 < max(before, after) < shortest_rest
+        if fits and not differences and is_word[term] and not (count and found[count - 1] == term):
+            found[count], count = term, count + 1
+    return found[:count].copy()
 
 
 class _Prefixes:
@@ -67,6 +90,18 @@ class Forms:
         terms, bounds = self._tokens.form_terms, np.array([number, number + 1], np.uint32)
         common, rare = terms[:COMMON_FORMS].searchsorted(bounds), terms[COMMON_FORMS:].searchsorted(bounds)
         return np.concatenate([np.arange(*common), np.arange(*rare + COMMON_FORMS)])
+
+    def of_terms(self, numbers: Longs) -> Longs:
+        """The same for many terms, by number."""
+        return np.flatnonzero(np.bincount(numbers, minlength=self._terms.size)[self._tokens.form_terms])
+
+    @cached_property
+    def terms_holding(self) -> Callable[[str, int], Longs]:
+        """Gives the numbers of the terms that are a string, or hold it with so many letters to one side."""
+        is_word = np.zeros(self._terms.size, np.bool_)
+        is_word[self._tokens.form_terms[self._tokens.form_flags & IS_STOP == 0]] = True
+        packed, offsets, _ = self._terms
+        return lru_cache(1_024)(lambda part, rest: _holding(packed, offsets, is_word, pack([part]), rest))
 
     def with_extra_term(self, term: str, kind: int | None = UNACCENTED) -> Longs:
         """The other forms that this term finds, for one reason (see text/forms.py) or, with None, for any."""
