@@ -7,7 +7,7 @@ import numpy as np
 
 from eval.datasets import THE_SEVEN, Collection, load
 from eval.papers.schutze_trials import quick
-from eval.ranking.bench import Bench, System
+from eval.ranking.bench import Bench
 from eval.tables import markdown_table, percent, publish
 from senseir import Index, SenseSettings
 from senseir.search.options import SearchOptions
@@ -28,7 +28,7 @@ def _word_and_combined(collection: Collection, settings: SenseSettings) -> list[
     """Return the two modes' AP."""
     with TemporaryDirectory() as folder:
         bench = Bench(collection, Index.build(collection.documents, folder, senses=settings))
-        systems = [System(SearchOptions(mode=mode)) for mode in ("word", "combined")]
+        systems = [SearchOptions(mode=mode) for mode in ("word", "combined")]
         return [float(bench.score(bench.rank(system))[:, 0].mean()) for system in systems]
 
 

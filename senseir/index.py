@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -241,7 +241,7 @@ class Index:
         """Return this commit's senses and statistics, which encode in batches and save without postings."""
         from senseir.search.encoding.encoder import Encoder
 
-        return Encoder(self.reader, **vars(_options(options)))
+        return Encoder(self.reader, **asdict(_options({"mode": "combined"} | options)))
 
     def rerank(
         self, query: str, documents: Iterable["Text"], *, plain: bool = False, **options: Any

@@ -1,8 +1,11 @@
-"""A collection's real index, scored fast enough to try many settings."""
+"""A collection's real index, and the scores of rankings on it."""
 
-from dataclasses import dataclass
+import argparse
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict
 from functools import cache, cached_property
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 import xxhash
@@ -10,35 +13,30 @@ import xxhash
 import senseir
 from eval.baselines import DEPTH, Scores
 from eval.cache import cache_path, completing
-from eval.datasets import AMBIGUOUS, THE_SEVEN, Collection
-from eval.ranking.guards import DOCSTRINGS, GUARDS
+from eval.datasets import AMBIGUOUS, LARGE, THE_SEVEN, Collection
+from eval.ranking.constants import Constants, shipped, using
+from eval.ranking.guards import DOCSTRINGS, GUARDS, load_any
 from senseir import Index
-from senseir.arrays import Doubles, Floats, Longs
+from senseir.arrays import Bools, Doubles, Longs
 from senseir.indexing.arguments import Documents
-from senseir.search.candidates import Candidates
 from senseir.search.options import SearchOptions
-from senseir.search.query import disambiguation
-from senseir.search.query.batch import QueryBatch
-from senseir.search.query.weighting import weigh_texts
-from senseir.search.request import Request
-from senseir.search.stages.expansion import apply as expand
-from senseir.search.stages.expansion.settings import Expansion
+from senseir.search.results.hits import Results
+from senseir.search.stages.context.rescoring import Hits
 
-COLLECTIONS = (*THE_SEVEN, *AMBIGUOUS, "xquad-en", *GUARDS)
-_EVERY = {DOCSTRINGS: 4}  # of its topics, to save time
+HAVE_MANY_ANSWERS = (*THE_SEVEN, *AMBIGUOUS)
+SMALL = (*HAVE_MANY_ANSWERS, "xquad-en", *GUARDS)
+COLLECTIONS = (*LARGE, *SMALL)
 SEEDS = (0, 1, 2)
-MEASURES = ("AP", "nDCG@10")
+MEASURES = ("AP", "nDCG@10", "P@1")
+AP, NDCG, FIRST = range(3)
+FOLDS = 4
+DISCOUNTS = 1 / np.log2(np.arange(2, 12))
+
+_EVERY = {DOCSTRINGS: 4}  # of its topics, to save time
+_MOST_FITTED = 400  # topics of a small collection
+_BATCH = 50
 
 Ranking = list[Longs]  # each topic's addresses, best first
-
-
-@dataclass(frozen=True)
-class System:
-    """A mode with its constants."""
-
-    options: SearchOptions
-    weighting: disambiguation.Weighting = disambiguation.DEFAULTS
-    expansion: Expansion = Expansion()  # noqa: RUF009
 
 
 @cache
@@ -51,81 +49,130 @@ def _code_version() -> str:
     return xxhash.xxh3_64_hexdigest(b"".join(path.read_bytes() for path in files))
 
 
-def measure(ranking: Longs, grades: dict[int, int]) -> tuple[float, float]:
-    """Return AP and nDCG@10 as trec_eval defines them. ir_measures agrees, and takes far longer."""
-    ranks = np.flatnonzero(np.isin(ranking, list(grades))) + 1
-    discounts = 1 / np.log2(np.arange(2, 12))
-    found, ideal = [grades.get(hit, 0) for hit in ranking[:10].tolist()], sorted(grades.values())[::-1][:10]
-    return (
-        float((np.arange(1, len(ranks) + 1) / ranks).sum() / len(grades)),
-        float(discounts[: len(found)] @ found / (discounts[: len(ideal)] @ ideal)),
-    )
-
-
-def cached_index(name: str, documents: Documents, seed: int, version: str | None = None) -> Index:
+def cached_index(
+    name: str, documents: Callable[[], Documents], seed: int, version: str | None = None
+) -> Index:
     """`version` names the index in place of the code's hash."""
     path = cache_path("indexes", version or _code_version(), f"{name}-{seed}")
     if not path.exists():
         with completing(path) as partial:
-            Index.build(documents, partial, seed=seed)
+            Index.build(documents(), partial, seed=seed)
     return Index.open(path)
 
 
+def gains_of(ranking: Longs, grades: dict[int, int]) -> Doubles:
+    return np.array([grades.get(address, 0) for address in ranking.tolist()], np.float64)
+
+
+def ideal_gain(grades: dict[int, int]) -> float:
+    best = sorted(grades.values(), reverse=True)[:10]
+    return float(DISCOUNTS[: len(best)] @ best)
+
+
+def measure(ranking: Longs, grades: dict[int, int]) -> tuple[float, float, float]:
+    """Return the MEASURES as trec_eval defines them. ir_measures agrees, and takes far longer."""
+    ranks, gains = np.flatnonzero(np.isin(ranking, list(grades))) + 1, gains_of(ranking[:10], grades)
+    return (
+        float((np.arange(1, len(ranks) + 1) / ranks).sum() / len(grades)),
+        float(DISCOUNTS[: len(gains)] @ gains / ideal_gain(grades)),
+        float(1 in ranks),
+    )
+
+
+def fold_of(topic: str) -> int:
+    """Each topic is scored with weights from the other folds."""
+    return crc32(f"half{topic}".encode()) >> 8 & (FOLDS - 1)
+
+
 class Bench:
-    def __init__(self, collection: Collection, index: Index, prefix: str = "") -> None:
-        """In the index, each of the collection's ids starts with `prefix`."""
-        self.collection, self.index, self._prefix = collection, index, prefix
-        self.masks = index.snapshot.live
-        self.topics = list(collection.topics)[:: _EVERY.get(collection.name, 1)]
+    """Some of a collection's topics, on an index of its documents."""
+
+    def __init__(self, collection: Collection, index: Index, topics: Iterable[str] | None = None) -> None:
+        self.collection, self.index = collection, index
+        self.topics = list(collection.topics if topics is None else topics)
         self.queries = [collection.topics[topic] for topic in self.topics]
+        self.folds = np.array([fold_of(topic) for topic in self.topics])
 
-    @cached_property
-    def ids(self) -> dict[int, str]:
-        """By address."""
-        found = ((self.index.snapshot.address_of(self._prefix + name), name) for name in self.collection.ids)
-        return {address: name for address, name in found if address is not None}
-
-    @cached_property
-    def addresses(self) -> dict[str, int]:
-        return {name: address for address, name in self.ids.items()}
+    def address(self, name: str) -> int:
+        address = self.index.snapshot.address_of(name)
+        return -1 - crc32(name.encode()) if address is None else address
 
     @cached_property
     def grades(self) -> list[dict[int, int]]:
         """Each topic's relevant documents, by address."""
         judged = (self.collection.qrels[topic] for topic in self.topics)
-        return [{self.addresses[name]: grade for name, grade in row.items() if grade > 0} for row in judged]
+        return [{self.address(name): grade for name, grade in row.items() if grade > 0} for row in judged]
 
-    def answer(self, system: System, depth: int = DEPTH) -> list[tuple[Longs, Floats]]:
-        """Return each topic's addresses and scores. With the defaults, these are Index.search_many's."""
-        reader, snapshot, options = self.index.reader, self.index.snapshot, system.options
-        terms = weigh_texts(snapshot, self.queries, SearchOptions(mode="word", similarity=options.similarity))
-        if snapshot.model and options.mode != "word" and options.sense_weight:
-            disambiguation.disambiguate(snapshot.model.senses, terms, options, system.weighting)
-        is_expanded = options.mode == "expanded"
-        batch = QueryBatch(range(len(self.queries)), self.queries, terms, self.masks)
-        first = system.expansion.first_candidates if is_expanded else depth
-        found = Candidates(batch, *reader.top_k(terms, first, options, self.masks))
-        if is_expanded:
-            found = expand(reader, found, Request(depth, options, plain=True), system.expansion)
-        return [(found.addresses[rows], found.scores[rows]) for rows in map(found.rows, range(len(found)))]
+    def ideal(self, topic: int) -> float:
+        return ideal_gain(self.grades[topic])
 
-    def rank(self, system: System, depth: int = DEPTH) -> Ranking:
-        return [addresses for addresses, _ in self.answer(system, depth)]
+    def gains(self, topic: int, hits: Hits) -> Doubles:
+        return gains_of(hits.addresses, self.grades[topic])
 
-    def run(self, system: System) -> Scores:
-        return {
-            topic: dict(zip(map(self.ids.__getitem__, addresses.tolist()), scores.tolist(), strict=True))
-            for topic, (addresses, scores) in zip(self.topics, self.answer(system), strict=True)
+    def search(
+        self, options: SearchOptions, k: int, by_fold: Sequence[Constants] | None = None
+    ) -> Iterator[tuple[int, Results]]:
+        """Yield each topic with its results, under its fold's constants or else the shipped ones."""
+        settings = {
+            name: value for name, value in asdict(options).items() if value != getattr(SearchOptions, name)
         }
+        for fold in range(FOLDS):
+            topics = np.flatnonzero(self.folds == fold).tolist()
+            for some in (topics[first : first + _BATCH] for first in range(0, len(topics), _BATCH)):
+                with using(by_fold[fold] if by_fold else shipped()):
+                    answers = self.index.search_many(
+                        [self.queries[n] for n in some], k, plain=True, **settings
+                    )
+                yield from zip(some, answers, strict=True)
+
+    def rank(
+        self, options: SearchOptions, depth: int = DEPTH, by_fold: Sequence[Constants] | None = None
+    ) -> Ranking:
+        found = {topic: results.addresses for topic, results in self.search(options, depth, by_fold)}
+        return [found[topic] for topic in range(len(found))]
 
     def ranking_of(self, run: Scores) -> Ranking:
         """Read another engine's run, which lists each topic's hits best first."""
-        return [np.array([self.addresses[name] for name in run[topic]], np.int64) for topic in self.topics]
+        address = cache(self.address)
+        return [np.array([*map(address, run[topic])], np.int64) for topic in self.topics]
+
+    def may_answer(self, topic: int, addresses: Longs) -> Bools:
+        """A topic of docstrings is the start of a document, which is no answer to it."""
+        own = self.address(self.topics[topic]) if self.collection.name == DOCSTRINGS else -1
+        marks: Bools = addresses != own
+        return marks
 
     def score(self, ranking: Ranking) -> Doubles:
         """Return (topic, measure)."""
-        if self.collection.name == DOCSTRINGS:  # a topic is the start of a document, which is no answer to it
-            ranking = [
-                hits[hits != self.addresses[topic]] for hits, topic in zip(ranking, self.topics, strict=True)
-            ]
-        return np.array([measure(*pair) for pair in zip(ranking, self.grades, strict=True)])
+        return np.array(
+            [measure(hits[self.may_answer(n, hits)], self.grades[n]) for n, hits in enumerate(ranking)]
+        )
+
+
+def index_of(collection: Collection, seed: int, version: str | None) -> Index:
+    return cached_index(collection.name, collection.read, seed, version)
+
+
+def reported_bench(name: str, seed: int, version: str | None = None) -> Bench:
+    """Of a large collection, only the half that guided no choice of design is reported."""
+    collection = load_any(name)
+    topics = [topic for topic in collection.topics if name not in LARGE or fold_of(topic) % 2 == 0]
+    return Bench(collection, index_of(collection, seed, version), topics[:: _EVERY.get(name, 1)])
+
+
+def fitting_benches(version: str | None = None) -> dict[str, Bench]:
+    benches = {}
+    for collection in map(load_any, COLLECTIONS):
+        topics = list(collection.topics)
+        step = 1 if collection.name in LARGE else -(-len(topics) // _MOST_FITTED)
+        benches[collection.name] = Bench(collection, index_of(collection, 0, version), topics[::step])
+    return benches
+
+
+def index_argument(description: str) -> str | None:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument(
+        "--indexes", metavar="NAME", help="keep the indexes under this name, whatever changes"
+    )
+    version: str | None = parser.parse_args().indexes
+    return version

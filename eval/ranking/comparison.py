@@ -1,67 +1,75 @@
-"""Every system on every collection, as the tables of docs/reference/ranking.md."""
+"""Every mode and control on every collection, as the tables of docs/experiments/ranking.md."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from eval import baselines
-from eval.datasets import THE_SEVEN
-from eval.ranking.bench import MEASURES, Bench, System
-from eval.ranking.guards import GUARDS
-from eval.ranking.rm3 import rm3
-from eval.ranking.tuning import Constants, system
+from eval.datasets import LARGE, PYTHON_DOCS, THE_SEVEN, WIKI_ENTITIES, WIKI_QUESTIONS
+from eval.ranking.bench import AP, FIRST, FOLDS, HAVE_MANY_ANSWERS, MEASURES, NDCG, Bench
+from eval.ranking.constants import read_folds
+from eval.ranking.fitting import SYSTEMS
 from eval.tables import markdown_table, percent
 from senseir.arrays import Doubles
 from senseir.evaluation.comparison import SIGNIFICANCE_LEVEL, holm, paired_t_test
+from senseir.search.evidence import CLUSTERS, EVIDENCE
 from senseir.search.options import SearchOptions
 
 Measured = dict[str, Doubles]  # system -> (seed, topic, measure)
+Results = Mapping[str, Measured]  # by collection
 
-BM25, WORD = "BM25 (bm25s)", "`word`"
-COMBINED, EXPANDED = "`combined`", "`expanded`"
-OFF, _SHIPPED = "{}, senses off", "{}, shipped constants"
-OUR_MODES = (COMBINED, EXPANDED, _SHIPPED.format(COMBINED), _SHIPPED.format(EXPANDED))
+WORD, TUNED = "`word`", "`word`, with k1 and b tuned"
+COMBINED, CONTEXT, EXPANDED = "`combined`", "`context`", "`expanded`"
+NO_CLUSTERS, NO_SENSES = "{} without clusters", "`context` without clusters or word space"
+
+_SYSTEMS = {
+    "`sense`": (SearchOptions(mode="sense"), "context"),
+    NO_CLUSTERS.format(COMBINED): (SearchOptions(mode="combined", without=CLUSTERS), "context"),
+    COMBINED: (SearchOptions(mode="combined"), "context"),
+    NO_SENSES: (SYSTEMS["no senses"], "no senses"),
+    NO_CLUSTERS.format(CONTEXT): (SYSTEMS["no clusters"], "no clusters"),
+    CONTEXT: (SYSTEMS["context"], "context"),
+    EXPANDED: (SearchOptions(mode="expanded"), "context"),
+}
+_BM25_GRID = [(k1, b) for k1 in (0.4, 0.8, 1.2, 2.0) for b in (0.2, 0.4, 0.6, 0.75, 0.9)]
+_SHALLOW = 11  # hits; one may be the topic's own document
+_SEVEN = "The seven"
 
 
-def senses_off(with_senses: System) -> System:
-    """Nothing that clusters tell is used. The weights of words and the word space stay."""
-    flat = with_senses.weighting._replace(closeness=0.0, contrast=0.0, centrality=0.0, focus=0.0)
-    return replace(with_senses, weighting=flat)
+def _depth(bench: Bench) -> int:
+    return 1_000 if bench.collection.name in HAVE_MANY_ANSWERS else _SHALLOW
 
 
-def measure_systems(benches: Sequence[Bench], held_out: Constants) -> Measured:
-    """Score one collection. It has a bench for each seed, and constants that were chosen without it."""
-    first, collection = benches[0], benches[0].collection
-    has_all = collection.name not in GUARDS  # Whoosh and the neural model would take long on those
+def _tuned_bm25(bench: Bench) -> Doubles:
+    """Score each fold with the k1 and b that have the best nDCG@10 on the collection's other folds."""
+    runs = (bench.rank(SearchOptions(mode="word", k1=k1, b=b), _depth(bench)) for k1, b in _BM25_GRID)
+    tried = np.array([bench.score(ranking) for ranking in runs])
+    best = np.array([tried[:, bench.folds != fold, NDCG].mean(axis=1).argmax() for fold in range(FOLDS)])
+    chosen: Doubles = tried[best[bench.folds], np.arange(len(bench.folds))]
+    return chosen
 
-    def other(run: baselines.Scores) -> Doubles:
-        return first.score(first.ranking_of(run))[None]
 
-    def ours(chosen: System) -> Doubles:
-        return np.array([bench.score(bench.rank(chosen)) for bench in benches])
-
-    reference = baselines.reference_bm25(collection)
-    measured = {BM25: other(reference)}
-    if has_all:
-        measured |= {
-            "BM25 with RM3": other(rm3(collection)),
-            "Whoosh": other(baselines.whoosh(collection)),
-            "all-MiniLM-L6-v2": other(baselines.neural(collection)),
-            "BM25 fused with MiniLM": other(baselines.fused_with_neural(collection, reference)),
-        }
-    measured[WORD] = ours(System(SearchOptions(mode="word")))
-    measured["`sense`"] = ours(system("sense", held_out))
-    for name in (COMBINED, EXPANDED):
-        mode = name.strip("`")
-        measured[OFF.format(name)] = ours(senses_off(system(mode, held_out)))
-        measured[name] = ours(system(mode, held_out))
-        measured[_SHIPPED.format(name)] = ours(System(SearchOptions(mode=mode)))
-    if has_all:
-        runs = (bench.run(system("expanded", held_out)) for bench in benches)
-        fused = [other(baselines.fused_with_neural(collection, run)) for run in runs]
-        measured[f"{EXPANDED} fused with MiniLM"] = np.concatenate(fused)
+def measure_systems(benches: Sequence[Bench]) -> Measured:
+    """Score one collection, which has a bench for each seed."""
+    first, depth = benches[0], _depth(benches[0])
+    measured = {
+        WORD: first.score(first.rank(SearchOptions(mode="word"), depth))[None],
+        TUNED: _tuned_bm25(first)[None],
+    }
+    for name, (options, fitted) in _SYSTEMS.items():
+        by_fold = read_folds(fitted)
+        measured[name] = np.array([bench.score(bench.rank(options, depth, by_fold)) for bench in benches])
     return measured
+
+
+def measure_ablations(bench: Bench) -> Measured:
+    """Switch off one kind of evidence at a time, and leave the other weights as they are."""
+    systems = {WORD: SearchOptions(mode="word"), CONTEXT: SearchOptions()}
+    systems |= {kind: replace(systems[CONTEXT], without=kind) for kind in EVIDENCE}
+    by_fold = read_folds()
+    return {
+        name: bench.score(bench.rank(options, _SHALLOW, by_fold))[None] for name, options in systems.items()
+    }
 
 
 def _changes(measured: Measured, name: str, measure: int) -> Doubles:
@@ -71,11 +79,10 @@ def _changes(measured: Measured, name: str, measure: int) -> Doubles:
 
 def marked_cells(measured: Measured, measure: int) -> dict[str, str]:
     changes = {name: _changes(measured, name, measure) for name in measured if name != WORD}
+    corrected = holm([*map(paired_t_test, changes.values())])
     marks = {
         name: "" if p >= SIGNIFICANCE_LEVEL else "▲" if change.mean() > 0 else "▼"
-        for (name, change), p in zip(
-            changes.items(), holm([*map(paired_t_test, changes.values())]), strict=True
-        )
+        for (name, change), p in zip(changes.items(), corrected, strict=True)
     }
     return {
         name: f"{values[..., measure].mean():.3f}".lstrip("0") + marks.get(name, "")
@@ -83,46 +90,69 @@ def marked_cells(measured: Measured, measure: int) -> dict[str, str]:
     }
 
 
-def gains(results: Mapping[str, Measured], name: str, baseline: str) -> Doubles:
-    """Return (seed, measure): the mean over the seven of the relative change."""
-    ratios = [results[each][name].mean(axis=1) / results[each][baseline].mean(axis=1) for each in THE_SEVEN]
+def gains(results: Results, collection: str, name: str, measure: int, baseline: str = WORD) -> Doubles:
+    """Return by seed the relative change on a collection, or its mean over the seven."""
+    ratios = [
+        results[each][name][..., measure].mean(axis=1) / results[each][baseline][..., measure].mean(axis=1)
+        for each in (THE_SEVEN if collection == _SEVEN else [collection])
+    ]
     mean: Doubles = np.mean(ratios, axis=0) - 1
     return mean
 
 
-def main_table(results: Mapping[str, Measured]) -> str:
-    rows: list[list[object]] = []
-    for measure, title in enumerate(MEASURES):
-        columns = [marked_cells(measured, measure) for measured in results.values()]
-        rows.append([f"**{title}**", *[None] * (len(results) + 1)])
-        for name in results[THE_SEVEN[0]]:
-            gain = percent(gains(results, name, BM25)[:, measure].mean()) if name != BM25 else None
-            rows.append([name, gain, *(column.get(name) for column in columns)])
-    return markdown_table(["System", "Gain on the seven", *results], rows)
+_HEADLINES = ((WIKI_ENTITIES, NDCG), (WIKI_QUESTIONS, NDCG), (_SEVEN, NDCG), (_SEVEN, AP))
 
 
-def gain_table(results: Mapping[str, Measured]) -> str:
-    rows = []
-    for name in (COMBINED, EXPANDED):
-        for baseline in (WORD, OFF.format(name)):
-            by_seed = gains(results, name, baseline).T
-            spans = (
-                f"{percent(row.mean())} ({percent(row.min())} to {percent(row.max())})" for row in by_seed
-            )
-            rows.append([name, baseline, *spans])
-    return markdown_table(["System", "Against", *(f"{title} (range over seeds)" for title in MEASURES)], rows)
+def _headline(results: Results, name: str, with_range: bool) -> list[object]:
+    cells: list[object] = [name]
+    for collection, measure in _HEADLINES:
+        by_seed = gains(results, collection, name, measure)
+        spread = f" ({100 * by_seed.min():z.1f} to {100 * by_seed.max():z.1f})" * (
+            with_range and len(by_seed) > 1
+        )
+        cells.append(percent(by_seed.mean()) + spread if name != WORD else None)
+    firsts = results[PYTHON_DOCS][name][..., FIRST]
+    return [*cells, float(results["homonyms"][name][..., AP].mean()), f"{firsts.mean():.1%}"]
 
 
-def losses(results: Mapping[str, Measured]) -> list[str]:
-    """Name each place where one of our modes is worse than word mode, even by an uncorrected test.
+def gain_table(results: Results, names: Sequence[str] | None = None) -> str:
+    """The gains over word mode. With all systems, it also gives their range over the seeds."""
+    header = [f"{collection}, {MEASURES[measure]}" for collection, measure in _HEADLINES]
+    rows = [_headline(results, name, names is None) for name in names or results[WIKI_QUESTIONS]]
+    return markdown_table(["Ranking", *header, "homonyms, AP", "python-docs, right page first"], rows)
 
-    The guards are there to restrain the constants, so they test only those that are shipped.
-    """
+
+def main_table(results: Results, measure: int) -> str:
+    shown = [name for name in results if measure != AP or name in HAVE_MANY_ANSWERS]
+    columns = [marked_cells(results[name], measure) for name in shown]
+    return markdown_table(
+        [MEASURES[measure], *shown], [[name, *(one[name] for one in columns)] for name in columns[0]]
+    )
+
+
+def ablation_table(results: Results) -> str:
+    """The points of gain in nDCG@10 that are lost without each kind of evidence."""
+    shown = [*LARGE, _SEVEN, *(name for name in results if name not in (*LARGE, *THE_SEVEN))]
+    rows = [
+        [
+            f"`{kind}`",
+            *(
+                f"{100 * (gains(results, one, CONTEXT, NDCG) - gains(results, one, kind, NDCG))[0]:z.1f}"
+                for one in shown
+            ),
+        ]
+        for kind in EVIDENCE
+    ]
+    return markdown_table(["Without", *shown], rows)
+
+
+def losses(results: Results) -> list[str]:
+    """Name each place where one of our modes is worse than word mode, even by an uncorrected test."""
     return [
-        f"{name} on {collection}, {title}"
+        f"{name} on {collection}, {MEASURES[measure]}"
         for collection, measured in results.items()
-        for name in (OUR_MODES[2:] if collection in GUARDS else OUR_MODES)
-        for measure, title in enumerate(MEASURES)
+        for name in (COMBINED, CONTEXT, EXPANDED)
+        for measure in (AP, NDCG)
         if (change := _changes(measured, name, measure)).mean() < 0
         and paired_t_test(change) < SIGNIFICANCE_LEVEL
     ]

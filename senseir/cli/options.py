@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from senseir.cli.terminal import announce_compilation
+from senseir.search.evidence import SWITCHES
 from senseir.search.options import FUSIONS, MODES, SIMILARITIES, SearchOptions
 
 if TYPE_CHECKING:
@@ -52,6 +53,12 @@ scoring_options = option_group(
     _ranking_option("b", float, "BM25's length normalisation."),
     _ranking_option("sense-weight", float, "How much senses count; 0 switches them off."),
     _ranking_option("title-weight", float, "How many times a word in the title counts."),
+    click.option(
+        "--without",
+        default="",
+        metavar="NAMES",
+        help=f"Evidence to leave out, with commas between: {', '.join(SWITCHES)}.",
+    ),
     click.option(
         "--diversify", is_flag=True, help="Make the first results cover an ambiguous word's senses."
     ),

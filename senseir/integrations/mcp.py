@@ -72,7 +72,7 @@ def mcp_server(index: Index) -> MCPServer:
         query: str,
         k: Annotated[int, Field(ge=1, le=_MOST_HITS)] = 10,
         offset: Annotated[int, Field(ge=0, le=10_000)] = 0,
-        mode: Literal["word", "sense", "combined", "expanded"] = "combined",
+        mode: Literal["word", "sense", "combined", "context", "expanded"] = "context",
         filter: dict[str, Any] | None = None,
     ) -> dict[str, Any]:
         """Find documents by words and their senses. Returns ids, titles, snippets and the senses inferred.

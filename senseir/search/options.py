@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass, fields
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from senseir.errors import UsageError
+from senseir.search.evidence import SWITCHES
 
-MODES = ("word", "sense", "combined", "expanded")
+MODES = ("word", "sense", "combined", "context", "expanded")
 SIMILARITIES = ("bm25", "cosine")
 FUSIONS = ("score", "rank-sum")
 
@@ -26,7 +27,7 @@ def _checked_weights(given: Any) -> tuple[tuple[str, float], ...]:
 
 @dataclass(frozen=True, kw_only=True)
 class SearchOptions:
-    mode: str = "combined"
+    mode: str = "context"
     similarity: str = "bm25"
     fusion: str = "score"  # how combined mode joins words and senses
     k1: float = 1.2
@@ -37,6 +38,7 @@ class SearchOptions:
         tuple[str, float], ...
     ] = ()  # the same for any field; give a dict of names and weights
     diversify: bool = False
+    without: str = ""  # kinds of evidence to leave out, with commas between them
 
     def __post_init__(self) -> None:
         for name, choices in (("mode", MODES), ("similarity", SIMILARITIES), ("fusion", FUSIONS)):
@@ -54,6 +56,14 @@ class SearchOptions:
             if not low <= (value if isinstance(value, int | float) else math.nan) <= high:
                 raise UsageError(f"{name} must be a number from {low} to {high}, not {value!r}.")
         object.__setattr__(self, "field_weights", _checked_weights(self.field_weights))
+        if unknown := sorted(self.omitted - {*SWITCHES}):
+            raise UsageError(
+                f"There is no evidence {unknown[0]!r} to do without. Choose from: {', '.join(SWITCHES)}."
+            )
+
+    @cached_property
+    def omitted(self) -> frozenset[str]:
+        return frozenset(str(self.without).replace(",", " ").split())
 
     @property
     def all_field_weights(self) -> tuple[tuple[str, float], ...]:
@@ -67,7 +77,12 @@ class SearchOptions:
 
     @property
     def sums_ranks(self) -> bool:
-        return self.fusion == "rank-sum" and self.mode == "combined"
+        return self.fusion == "rank-sum" and self.mode in ("combined", "context")
+
+    @property
+    def rescores(self) -> bool:
+        """A sum of ranks is no score to add evidence to."""
+        return self.mode in ("context", "expanded") and not self.sums_ranks
 
 
 def search_options(**options: Any) -> SearchOptions:

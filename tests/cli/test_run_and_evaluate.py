@@ -65,12 +65,12 @@ def test_a_run_on_standard_output_leaves_no_file(senseir):
     assert sorted(path.name for path in Path().iterdir()) == ["qrels", "topics"]
 
 
-def test_evaluating_an_index_equals_evaluating_its_three_runs(senseir):
-    for mode in ("word", "sense", "combined"):
+def test_evaluating_an_index_equals_evaluating_its_four_runs(senseir):
+    for mode in ("word", "sense", "combined", "context"):
         senseir(f"run INDEX --topics topics --output {mode} --mode {mode}")
     direct = json.loads(senseir("evaluate INDEX --qrels qrels --topics topics --json").stdout)
     assert direct == json.loads(
-        senseir("evaluate --qrels qrels word word.settings.json sense combined --json").stdout
+        senseir("evaluate --qrels qrels word word.settings.json sense combined context --json").stdout
     )
     word, _, combined = direct["runs"]
     assert combined["measures"]["AP"] > word["measures"]["AP"] and combined["empty_topics"] == ["3"]
@@ -142,7 +142,7 @@ def test_reranking_orders_another_runs_first_hits_as_search_would(senseir, crane
     senseir("run INDEX --topics topics --output second --rerank first -k 120")
     candidates, score = (
         read_run("first")["2"][:120],
-        {hit.id: hit.score for hit in crane_index.search("bank loan", 400)},
+        {hit.id: hit.score for hit in crane_index.search("bank loan", 400, mode="combined")},
     )
     assert read_run("second")["2"] == sorted(candidates, key=lambda document: -score[document]) != candidates
 

@@ -19,7 +19,7 @@ def test_the_exported_vectors_and_the_saved_encoder_give_the_scores_of_a_search(
     with gzip.open(tmp_path / "out.jsonl.gz") as lines:
         vectors = {record["id"]: record["vector"] for record in map(json.loads, lines)}
     scores = {name: sum(w * vector.get(f, 0) for f, w in query.items()) for name, vector in vectors.items()}
-    expected = {hit.id: hit.score for hit in crane_index.search("crane nest", 400)}
+    expected = {hit.id: hit.score for hit in crane_index.search("crane nest", 400, mode="combined")}
     assert len(scores) == 400
     assert {name: score for name, score in scores.items() if score} == pytest.approx(expected, rel=1e-5)
 

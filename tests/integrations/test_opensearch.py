@@ -30,7 +30,7 @@ def scores(hits):
 
 
 def assert_scores_alike(searcher, index, query, k=1000):
-    expected = scores(index.search(query, k, similarity=searcher.encoder.options.similarity))
+    expected = scores(index.search(query, k, mode="combined", similarity=searcher.encoder.options.similarity))
     assert expected and scores(searcher.search(query, k)) == pytest.approx(expected, rel=PRECISION)
 
 
@@ -80,7 +80,7 @@ def test_hits_have_their_documents_and_can_be_filtered(crane_index, place):
     searcher = OpenSearchSearcher(crane_index.encoder(), *place)
     wanted = [{"term": {"keywords.topic": "machine"}}, {"range": {"numbers.year": {"gte": 1999}}}]
     hits = searcher.search("crane", 100, filter={"bool": {"filter": wanted}})
-    expected = crane_index.search("crane", 100, filter={"topic": "machine", "year": 1999})
+    expected = crane_index.search("crane", 100, mode="combined", filter={"topic": "machine", "year": 1999})
     assert hits and {(h.id, h.title, h.text, *sorted(h.fields.items())) for h in hits} == {
         (h.id, h.title, h.text, *sorted(h.fields.items())) for h in expected
     }

@@ -40,7 +40,10 @@ def test_the_retriever_gives_the_hits_of_a_search_with_ranks_from_zero(crane_ind
 
 def test_each_way_to_rerank_gives_the_scores_of_retrieval(crane_index, tmp_path):
     crane_index.encoder().save(tmp_path)
-    words, expected = Retriever(crane_index, mode="word"), scores(Retriever(crane_index)(topics))
+    words, expected = (
+        Retriever(crane_index, mode="word"),
+        scores(Retriever(crane_index, mode="combined")(topics)),
+    )
     for pipeline in (
         words >> Retriever(crane_index),
         words >> TextLoader(crane_index) >> Reranker(crane_index),
@@ -72,7 +75,7 @@ def test_pipelines_can_be_inspected_and_compiled(crane_index):
 
 
 def test_a_grid_search_tunes_the_ranking_options(crane_index):
-    retriever = Retriever(crane_index, sense_weight=0.0)
+    retriever = Retriever(crane_index, mode="combined", sense_weight=0.0)
     pt.GridSearch(retriever, {retriever: {"sense_weight": [0.0, 1.0]}}, topics, qrels, "map")
     assert retriever.get_parameter("sense_weight") == 1
 

@@ -32,7 +32,7 @@ def dot(left, right):
 
 
 def searched(index, query, **options):
-    results = index.search(query, k=len(index), **options)
+    results = index.search(query, k=len(index), **{"mode": "combined"} | options)
     return dict(zip(results.ids, results.scores, strict=True))
 
 

@@ -38,9 +38,11 @@ def test_the_inferred_sense_follows_the_context(crane_index):
     assert set(bird.label.split(", ")) <= set(TOPICS["bird"].split())
 
 
-def test_a_lone_word_or_no_sense_weight_ranks_as_in_word_mode(crane_index):
-    assert crane_index.search("crane", 500) == crane_index.search("crane", 500, mode="word")
-    assert crane_index.search("crane bird", sense_weight=0) == crane_index.search("crane bird", mode="word")
+def test_in_combined_mode_a_lone_word_or_no_sense_weight_ranks_as_in_word_mode(crane_index):
+    for query, options in ("crane", {}), ("crane bird", {"sense_weight": 0}):
+        assert crane_index.search(query, 500, mode="combined", **options) == crane_index.search(
+            query, 500, mode="word"
+        )
 
 
 @pytest.mark.parametrize("options", RANKINGS, ids=str)
@@ -111,8 +113,8 @@ def test_a_query_of_5000_words_runs(crane_index):
 
 def test_a_title_weight_lifts_titles(build):
     index = build([{"id": "text", "text": "heron"}, {"id": "title", "title": "Heron", "text": "grey"}])
-    assert index.search("heron").ids == ["text", "title"]
-    assert index.search("heron", title_weight=4).ids == ["title", "text"]
+    assert index.search("heron", mode="combined").ids == ["text", "title"]
+    assert index.search("heron", mode="combined", title_weight=4).ids == ["title", "text"]
 
 
 def test_rank_sum_orders_by_the_sum_of_the_two_ranks(crane_index):

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from senseir.cli.options import index_option, open_index, ranking_options
 from senseir.cli.terminal import one_line, warn
@@ -35,6 +36,8 @@ def run(
     refuse_to_overwrite("--output", output, (topics_path, rerank_path), index_path)
     if rerank_path and options["diversify"]:
         raise click.UsageError("--rerank scores each document alone, so it cannot go with --diversify.")
+    if rerank_path and click.get_current_context().get_parameter_source("mode") is ParameterSource.DEFAULT:
+        options["mode"] = "combined"
     topics = load_topics(topics_path, fields, topic_ids)
     index = open_index(index_path)
     from senseir.evaluation.modes import NO_SENSES_NOTE

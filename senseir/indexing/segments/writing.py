@@ -14,10 +14,9 @@ from senseir.indexing.segments.inversion import invert
 from senseir.indexing.segments.staging import DocumentBatch, Staged, batch_arrays, batches_of, stage_batch
 from senseir.indexing.segments.tokens import Tokenized, form_words, token_batch
 from senseir.senses.corpus import UNKNOWN, TokenBatch
-from senseir.senses.tagging.documents import describe_documents
 from senseir.storage.array_file import ArrayFile, ArraysInMemory, write_scratch
 from senseir.storage.manifest import SegmentEntry
-from senseir.storage.segment.reader import DESCRIPTION, Segment
+from senseir.storage.segment.reader import Segment
 from senseir.storage.segment.tokens import TOKENS
 from senseir.storage.stored_model import StoredModel
 from senseir.storage.transaction import Transaction
@@ -91,7 +90,6 @@ def segment_arrays(file: Tokenized, model: StoredModel | None, tokens: int) -> A
         words = form_words(file, model.lookup)
         batch = token_batch(file, words)
         clusters = np.concatenate([model.senses.tag(piece) for piece in batch.split(tokens)])
-        arrays |= {DESCRIPTION + name: rows for name, rows in describe_documents(model.senses, batch).items()}
         del batch
     else:
         words, clusters = np.full(len(file[TOKENS + "form_terms"]), UNKNOWN, np.int32), np.zeros(0, np.uint8)

@@ -52,12 +52,11 @@ class Encoder:
     """An index's senses and statistics, with ranking options. Threads may share one."""
 
     def __init__(self, reader: Reader, **options: Any) -> None:
-        self._reader, self.options = reader, search_options(**options)
-        by_rank = self.options.fusion == "rank-sum" and self.options.mode == "combined"
-        if self.options.mode == "expanded" or self.options.diversify or by_rank:
+        self._reader, self.options = reader, search_options(**{"mode": "combined"} | options)
+        if self.options.rescores or self.options.diversify or self.options.sums_ranks or self.options.omitted:
             raise UsageError(
-                "Expanded mode, rank-sum fusion and diversifying look at a whole ranking, so they cannot "
-                "score a document alone. Use the mode 'combined', 'sense' or 'word'."
+                "Context and expanded mode, rank-sum fusion, diversifying and `without` look at a whole "
+                "ranking, so they cannot score a document alone. Use the mode 'combined', 'sense' or 'word'."
             )
 
     @classmethod

@@ -10,6 +10,7 @@ import numpy as np
 
 from senseir.arrays import Floats, Int8s, Ints, Longs
 from senseir.compiled import inner_kernel, leaf_kernel, signed, vector_kernel
+from senseir.search.evidence import CLUSTERS
 from senseir.search.options import SearchOptions
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.senses.burstiness import compiled_burstiness
@@ -196,19 +197,18 @@ def _keep_best_cluster(terms: WeightedTerms, options: SearchOptions) -> None:
     terms.beliefs[rows, best] = 1
 
 
-def disambiguate(
-    model: SenseModel, terms: WeightedTerms, options: SearchOptions, weighting: Weighting = DEFAULTS
-) -> None:
+def disambiguate(model: SenseModel, terms: WeightedTerms, options: SearchOptions) -> None:
     """Scale the weights, and fill in the tables (which start as ones) and the beliefs (zeros)."""
-    is_soft, strength = model.settings.soft_queries, float(options.sense_weight)
+    is_soft, strength, weighting = model.settings.soft_queries, float(options.sense_weight), DEFAULTS
     counts = model.tables["frequencies"], model.tables["document_frequencies"]
-    _weigh_clusters(
-        model.word_vectors, model.cluster_starts, model.centroids, model.centroid_scales, model.cluster_sizes,
-        *counts, terms.word_ids, terms.starts, weighting[:4], strength, _sharpness(model), is_soft,
-        terms.weights, terms.tables, terms.beliefs,
-    )  # fmt: skip
-    if model.labelled.discriminators:
-        _weigh_labelled(model, terms, strength)
+    if CLUSTERS not in options.omitted:
+        _weigh_clusters(
+            model.word_vectors, model.cluster_starts, model.centroids, model.centroid_scales,
+            model.cluster_sizes, *counts, terms.word_ids, terms.starts, weighting[:4], strength,
+            _sharpness(model), is_soft, terms.weights, terms.tables, terms.beliefs,
+        )  # fmt: skip
+        if model.labelled.discriminators:
+            _weigh_labelled(model, terms, strength)
     if not is_soft:
         _keep_best_cluster(terms, options)
     elif options.mode == "sense":  # a use that the context speaks against is no match

@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from senseir.search.candidates import Candidates
+from senseir.search.evidence import CLUSTERS
 from senseir.search.reader import Reader
 from senseir.search.request import Request
 
@@ -21,6 +22,8 @@ class Stage(Protocol):
 
 _WHEN: dict[str, Callable[[Request], object]] = {
     "expansion": lambda request: request.options.mode == "expanded",
+    "subject": lambda request: request.options.mode == "combined" and CLUSTERS in request.options.omitted,
+    "context": lambda request: request.options.rescores,
     "diversity": lambda request: request.options.diversify,
 }
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 import numpy as np
 import orjson
 
-from senseir.arrays import Arrays, Bools, Bytes, Hashes, Ints, Longs, UInts
+from senseir.arrays import Bools, Bytes, Hashes, Ints, Longs, UInts
 from senseir.formats.document import Document, Outline, Section
 from senseir.storage.array_file import ArrayFile, damaged
 from senseir.storage.manifest import SegmentEntry
@@ -38,8 +38,6 @@ from senseir.text.strings import StringTable, unpack
 
 K = TypeVar("K")
 V = TypeVar("V")
-
-DESCRIPTION = "description."
 
 _PASSAGES_AT_ONCE = 4_096
 
@@ -175,15 +173,6 @@ class Segment:
     def forms(self) -> Forms:
         with reading(self.file):
             return Forms(self.file, self.tokens, self.terms)
-
-    @cached_property
-    def descriptions(self) -> Arrays:
-        """What the sense model made of each document, a row each. Empty without a model."""
-        names = [name for name in self.file if name.startswith(DESCRIPTION)]
-        rows = {name.removeprefix(DESCRIPTION): self.file[name] for name in names}
-        if any((array.dtype.kind, array.shape[:-1]) != ("u", (self.ids.size,)) for array in rows.values()):
-            raise damaged(self.file.path, "its descriptions are not one row for each document")
-        return rows
 
     @cached_property
     def spellings(self) -> Spellings:

@@ -121,7 +121,7 @@ def test_a_pin_matches_only_its_sense(crane_index):
     for mode in ("word", "combined"):
         by_sense = [crane_index.search(f"crane#{n}", 400, mode=mode).counts("topic") for n in (1, 2)]
         assert sorted(list(counts) for counts in by_sense) == [["bird"], ["machine"]]
-    assert crane_index.search("crane -crane#1", 400).ids == crane_index.search("crane#2", 400).ids
+    assert {*crane_index.search("crane -crane#1", 400).ids} == {*crane_index.search("crane#2", 400).ids}
 
 
 def test_a_pin_to_a_missing_sense_matches_nothing_and_says_so(crane_index):

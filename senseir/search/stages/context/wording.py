@@ -1,0 +1,150 @@
+"""Evidence from where the query's words stand in an excerpt, and how they are written.
+
+Most of it is a share of the query's weight, from 0 to 1.
+"""
+
+from senseir.arrays import Floats, Longs
+from senseir.compiled import inner_kernel
+from senseir.search.evidence import (
+    COLLOCATION,
+    EARLY,
+    FORM,
+    HEADING,
+    NAMED,
+    OPENING,
+    PAIRS,
+    PASSAGE,
+    PHRASE,
+    TITLE,
+    WINDOW,
+)
+from senseir.search.scoring.passages import passage_weight
+from senseir.search.stages.context.excerpts import (
+    FIRST_KEY,
+    FIRST_TOKEN,
+    FIRST_USE,
+    FORM_NUMBER,
+    HEADING_SIZE,
+    KEY_PLACE,
+    TOKEN,
+    WORD,
+    Excerpt,
+)
+from senseir.search.stages.context.queries import INFLECTION, Query
+from senseir.storage.segment.tokens import Tokens
+
+WINDOW_TOKENS = 40
+HALF_OPENING = 8  # a first use after this many words counts half
+
+# What is noted about each word of the query. The last two are by token.
+(
+    _IN_TITLE,
+    _COUNT,
+    _LAST_TOKEN,
+    _FIRST_PLACE,
+    _FIRST_IN_TEXT,
+    _HAS_FORM,
+    _AFTER_NEIGHBOUR,
+    _BEFORE_NEIGHBOUR,
+) = range(8)
+NOTES = 8
+_NEVER = 1 << 40
+
+
+@inner_kernel
+def _run(query: Query, first: int, excerpt: Excerpt, token: int, end: int) -> tuple[int, float]:
+    """Return how many of the query's tokens from `first` on stand at `token`, and their share."""
+    size, share = 0, 0.0
+    while (
+        first + size < len(query.sequence)
+        and token + size < end
+        and excerpt.words[token + size] == query.sequence[first + size]
+    ):
+        share += query.shares[query.sequence[first + size]]
+        size += 1
+    return size, min(share, 1.0)
+
+
+@inner_kernel
+def _weigh_title(query: Query, excerpt: Excerpt, notes: Longs, evidence: Floats) -> None:
+    parts, share, matched = excerpt.parts, 0.0, 0
+    for use in range(parts[1, FIRST_USE]):
+        word = excerpt.uses[use, WORD]
+        share += query.shares[word] * (1 - notes[word, _IN_TITLE])
+        notes[word, _IN_TITLE], matched = 1, matched + 1
+    if matched:
+        evidence[TITLE] = (share * matched / max(parts[1, FIRST_KEY], matched)) ** 2
+        start, end = parts[0, FIRST_TOKEN], parts[1, FIRST_TOKEN] - 1
+        for first in range(len(query.sequence)):
+            if _run(query, first, excerpt, start, end)[0] == end - start:
+                evidence[NAMED] = share
+
+
+@inner_kernel
+def weigh_wording(
+    tokens: Tokens, query: Query, excerpt: Excerpt, count: int, notes: Longs, evidence: Floats
+) -> int:
+    """Fill in this evidence from an excerpt of `count` parts, and return the best part of its text, or 0."""
+    parts, words, uses, shares, sequence = (
+        excerpt.parts,
+        excerpt.words,
+        excerpt.uses,
+        query.shares,
+        query.sequence,
+    )
+    for token in range(len(sequence)):
+        for note in range(NOTES):
+            notes[token, note] = _NEVER if note in (_FIRST_PLACE, _FIRST_IN_TEXT) else 0
+    _weigh_title(query, excerpt, notes, evidence)
+    best, best_score = 0, -1.0
+    for part in range(count):
+        start, end = parts[part, FIRST_TOKEN], parts[part + 1, FIRST_TOKEN] - 1
+        window, phrase, heading = 0.0, 0.0, 0.0
+        for word in range(len(shares)):
+            notes[word, _COUNT] = notes[word, _IN_TITLE]
+            if part > 1 or part == 0:  # the title runs on into the first passage
+                notes[word, _LAST_TOKEN] = -WINDOW_TOKENS
+        for use in range(parts[part, FIRST_USE], parts[part + 1, FIRST_USE]):
+            token, word, near = uses[use, TOKEN], uses[use, WORD], 0.0
+            notes[word, _COUNT] += 1
+            notes[word, _LAST_TOKEN] = token
+            if part < 2:
+                notes[word, _FIRST_PLACE] = min(notes[word, _FIRST_PLACE], uses[use, KEY_PLACE])
+            if part == 1:
+                notes[word, _FIRST_IN_TEXT] = min(notes[word, _FIRST_IN_TEXT], token - start)
+            for other in range(len(shares)):
+                near += shares[other] * (token - notes[other, _LAST_TOKEN] < WINDOW_TOKENS)
+            window = max(window, near)
+            for place in range(len(sequence)):
+                if sequence[place] != word:
+                    continue
+                typed = query.forms[query.tokens[place], INFLECTION]
+                notes[word, _HAS_FORM] |= tokens.form_inflections[uses[use, FORM_NUMBER]] == typed
+                notes[place, _AFTER_NEIGHBOUR] |= place > 0 and words[token - 1] == sequence[place - 1]
+                size, share = _run(query, place, excerpt, token, end)
+                notes[place, _BEFORE_NEIGHBOUR] |= size > 1
+                phrase = max(phrase, share * (size > 1))
+                if token < start + parts[part, HEADING_SIZE]:
+                    heading = max(
+                        heading, _run(query, place, excerpt, token, start + parts[part, HEADING_SIZE])[1] ** 2
+                    )
+        score, length = 0.0, parts[part + 1, FIRST_KEY] - parts[part, FIRST_KEY]
+        for word in range(len(shares) if part else 0):
+            score += shares[word] * passage_weight(notes[word, _COUNT], length)
+        evidence[PASSAGE], evidence[WINDOW] = max(evidence[PASSAGE], score), max(evidence[WINDOW], window)
+        evidence[PHRASE], evidence[HEADING] = max(evidence[PHRASE], phrase), max(evidence[HEADING], heading)
+        score += 0.2 * (window + phrase + heading)
+        if part and score > best_score:
+            best, best_score = part, score
+    for word in range(len(shares)):
+        evidence[FORM] += shares[word] * notes[word, _HAS_FORM]
+        if notes[word, _FIRST_PLACE] != _NEVER:
+            evidence[OPENING] += shares[word] / (1 + notes[word, _FIRST_PLACE] / HALF_OPENING)
+        if notes[word, _FIRST_IN_TEXT] != _NEVER:
+            evidence[EARLY] += shares[word] / (1 + notes[word, _FIRST_IN_TEXT] / 15)
+    for place in range(len(sequence)):
+        if notes[place, _AFTER_NEIGHBOUR]:
+            evidence[PAIRS if shares[sequence[place - 1]] else COLLOCATION] += shares[sequence[place]] / 2
+        if notes[place, _BEFORE_NEIGHBOUR]:
+            evidence[PAIRS if shares[sequence[place + 1]] else COLLOCATION] += shares[sequence[place]] / 2
+    return best

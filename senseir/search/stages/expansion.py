@@ -1,0 +1,125 @@
+"""Expanded mode: add the words of the first results, or of marked documents, and retrieve again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from senseir.arrays import Floats
+from senseir.search.candidates import Candidates, Trace
+from senseir.search.options import SearchOptions
+from senseir.search.query.weighting import weigh_terms, with_field_weights
+from senseir.search.reader import Reader
+from senseir.search.request import Request
+from senseir.search.results.explanation import Part, QueryReport
+from senseir.search.scoring.matching import holding_any
+from senseir.search.scoring.terms import WeightedTerms
+from senseir.search.stages.context import weights
+from senseir.search.stages.context.measuring import COUNT, FIRST_WORD, LEADERS, WORD_FORM, WORD_KEY, Measured
+from senseir.search.stages.context.rescoring import Hits, Rescorer, marked_passages
+from senseir.search.stages.context.vocabulary import keyed_words
+from senseir.senses.corpus import NO_CLUSTER
+from senseir.storage.segment.addresses import document_of, segment_of
+from senseir.storage.snapshot import Masks, Snapshot
+
+ADDED_WORDS = 30
+ADDED_SHARE = 0.4  # of the weight of the query's own words
+MARKED_SHARE = 0.4
+FLATTEN = 1.0
+_MOST_DOCUMENTS = 20_000  # a commoner word costs too much time to add
+
+
+def depth(request: Request) -> int:
+    return 0 if request.relevant else LEADERS
+
+
+def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
+    snapshot, batch, options = reader.snapshot, candidates.queries, request.options
+    rescorer, table = Rescorer.of(snapshot, options, batch), weights.shipped().feedback
+    first = Hits.of(candidates)
+    added, found, scores, masks = [], [], [], batch.masks
+    for query in range(len(candidates)):
+        own, one = batch.terms.query(query), rescorer.of_query(query)
+        if request.relevant:
+            hits, feedback = marked_passages(snapshot, request.relevant)
+            measured = one.measure(hits)
+        else:
+            measured = one.measure(hits := first.of_query(query, LEADERS))
+            feedback = one.feedback_weights(measured, table * FLATTEN)
+        share = MARKED_SHARE if request.relevant else ADDED_SHARE
+        added.append(
+            _weighted(snapshot, _strongest_terms(snapshot, hits, measured, feedback), own, share, options)
+        )
+        masks = _narrowed(
+            snapshot, batch.masks, own, request.relevant
+        )  # a query with pins is alone in its batch
+        addresses, new_scores, ends = reader.top_k(own.followed_by(added[-1]), request.k, options, masks)
+        found.append(addresses[: ends[1]])
+        scores.append(new_scores[: ends[1]])
+    trace = _Added(reader, options, added, bool(request.relevant))
+    return replace(candidates.replaced(found, scores, trace), queries=replace(batch, masks=masks))
+
+
+def _strongest_terms(
+    snapshot: Snapshot, hits: Hits, measured: Measured, feedback: Floats
+) -> dict[str, float]:
+    """Sum the feedback documents' unit tf-idf vectors (Rocchio 1971), and keep the largest entries."""
+    owners = np.arange(len(feedback)).repeat(np.diff(measured.bounds[:, FIRST_WORD]))
+    places = np.flatnonzero(feedback[owners])
+    words, owners = measured.words[places], owners[places]
+    values = (1 + np.log(words[:, COUNT])) * keyed_words(snapshot).saliences[words[:, WORD_KEY]]
+    values *= (feedback / np.sqrt(np.bincount(owners, values**2, len(feedback)) + 1e-9))[owners]
+    _, examples, numbers = np.unique(words[:, WORD_KEY], return_index=True, return_inverse=True)
+    sums, terms = np.bincount(numbers, values), {}
+    for number in np.lexsort((examples, -sums))[: min(ADDED_WORDS, np.count_nonzero(sums))].tolist():
+        segment = snapshot.segments[segment_of(hits.addresses[owners[examples[number]]])].segment
+        term = int(segment.tokens.form_terms[words[examples[number], WORD_FORM]])
+        terms[segment.terms.string(term)] = float(sums[number])
+    return terms
+
+
+def _weighted(
+    snapshot: Snapshot, strengths: dict[str, float], own: WeightedTerms, share: float, options: SearchOptions
+) -> WeightedTerms:
+    """Return the added terms as rows. They disambiguate each other."""
+    strengths = {term: strength for term, strength in strengths.items() if term not in own.terms}
+    added = weigh_terms(snapshot, [*strengths], [1] * len(strengths), np.array([0, len(strengths)]), options)
+    total = own.weights[own.frequencies > 0].sum() or len(strengths)
+    added.weights[:] = np.array([*strengths.values()]) * (share * total / (sum(strengths.values()) or 1))
+    added.beliefs.fill(0)  # the senses shown are those of the user's own words
+    kept = added.select(np.flatnonzero((added.frequencies > 1) & (added.frequencies <= _MOST_DOCUMENTS)))
+    return with_field_weights(snapshot, kept, options)
+
+
+def _narrowed(snapshot: Snapshot, masks: Masks, own: WeightedTerms, marked: Sequence[int]) -> Masks:
+    """Leave out marked documents, and those linked to the query only by a pinned word in another sense."""
+    if own.tables[:, NO_CLUSTER].all() and not marked:
+        return masks
+    pinned, allowed = np.flatnonzero(own.tables[:, NO_CLUSTER] == 0), []
+    for place, (mask, segment) in enumerate(zip(masks.masks, snapshot.segments, strict=True)):
+        marks = (segment.live if mask is None else mask).copy()
+        if len(pinned):
+            any_sense = holding_any(own.table, place, own.spans[pinned])
+            marks &= ~any_sense | holding_any(own.table, place, own.spans, own.tables)
+        allowed.append(marks)
+    for address in marked:
+        allowed[segment_of(address)][document_of(address)] = False
+    return Masks([*allowed])
+
+
+@dataclass(frozen=True)
+class _Added(Trace):
+    reader: Reader
+    options: SearchOptions
+    terms: list[WeightedTerms]  # by query
+    has_marked: bool
+
+    def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
+        report = QueryReport(self.reader, "", self.terms[query], self.options)
+        return earlier + [replace(part, kind="added") for part in report.parts(address)]
+
+    def added_terms(self, query: int) -> WeightedTerms:
+        return self.terms[query]
+
+    def notes(self, query: int) -> list[str]:
+        return ["The documents marked as relevant are left out."] if self.has_marked else []
