@@ -72,7 +72,7 @@ def test_evaluating_an_index_equals_evaluating_its_four_runs(senseir):
     assert direct == json.loads(
         senseir("evaluate --qrels qrels word word.settings.json sense combined context --json").stdout
     )
-    word, _, combined = direct["runs"]
+    word, _, combined, _ = direct["runs"]
     assert combined["measures"]["AP"] > word["measures"]["AP"] and combined["empty_topics"] == ["3"]
     assert {"AP", "nDCG@10", "P@10", "R@1000", "IPrec@0.0", "IPrec@1.0"} <= word["measures"].keys()
 
