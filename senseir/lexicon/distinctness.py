@@ -9,7 +9,7 @@ from senseir.senses.burstiness import burstiness
 from senseir.senses.model import SenseModel
 from senseir.senses.tagging.contexts import unit_rows
 
-_FAMILIAR = 30  # documents, at which a word's score is halved for being rare
+_FAMILIAR = 1 / 1_000  # the share of the documents at which a word's score is halved for being rare
 
 
 def distinctness(model: SenseModel, edited: Iterable[tuple[int, Longs]]) -> Floats:
@@ -36,8 +36,9 @@ def distinctness(model: SenseModel, edited: Iterable[tuple[int, Longs]]) -> Floa
     )
     frequencies, documents = (model.tables[name][words] for name in ("frequencies", "document_frequencies"))
     repeats = 1 - 1 / burstiness(frequencies, documents)
+    familiarity = documents / (documents + max(_FAMILIAR * model.tables["totals"][0], 10))
     scores = np.zeros(len(counts), np.float32)
-    scores[words] = ((1 - (means**2).sum(axis=1)) ** 2 * repeats * documents / (documents + _FAMILIAR)).clip(
+    scores[words] = ((1 - (means**2).sum(axis=1)) ** 2 * repeats * familiarity).clip(
         1e-4
     )
     return scores
