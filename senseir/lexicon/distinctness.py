@@ -38,7 +38,5 @@ def distinctness(model: SenseModel, edited: Iterable[tuple[int, Longs]]) -> Floa
     repeats = 1 - 1 / burstiness(frequencies, documents)
     familiarity = documents / (documents + max(_FAMILIAR * model.tables["totals"][0], 10))
     scores = np.zeros(len(counts), np.float32)
-    scores[words] = ((1 - (means**2).sum(axis=1)) ** 2 * repeats * familiarity).clip(
-        1e-4
-    )
+    scores[words] = ((1 - (means**2).sum(axis=1)) ** 2 * repeats * familiarity).clip(1e-4)
     return scores

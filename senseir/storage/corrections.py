@@ -45,6 +45,7 @@ def _read_cluster(data: dict[str, Any]) -> AddedCluster:
         sense=sense,
         sources=tuple(map(int, data["sources"])),
         size=size,
+        allowance=float(data["allowance"]),
         neighbours=(before, after),
         **vectors,
     )

@@ -1,5 +1,6 @@
 import pickle
 import random
+from contextlib import suppress
 
 import pytest
 
@@ -257,3 +258,55 @@ def test_corrected_segments_answer_as_freshly_written_ones_do(index):
         revision.merge()
     assert not any(entry.retagged for entry in index.snapshot.manifest.segments)
     assert answers() == overlaid
+
+
+def test_a_set_phrase_follows_a_moved_use_whatever_its_topic(build):
+    filler = [{"id": f"filler-{n}", "text": "and so it is " * 300} for n in range(10)]
+    documents = ambiguous_documents()
+    phrased = {
+        d["id"] for d in documents if d["topic"] == "bird" and "crane" in d["text"] and d["year"] < 1992
+    }
+    index = build(
+        filler
+        + [
+            d | {"text": d["text"].replace("crane", "crane kick")} if d["id"] in phrased else d
+            for d in documents
+        ]
+    )
+    index.create_sense("crane", "karate", uses=sorted(phrased)[:1])
+    assert phrased <= ids(index, "crane#karate")
+    assert len(ids(index, f"crane#{sense_of(index, 'bird')}")) > 20
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_after_any_edits_the_postings_agree_with_the_tagger(index, seed):
+    chance = random.Random(seed)
+
+    def sense():
+        return chance.choice(index.senses("crane")).number
+
+    def uses():
+        return chance.sample(list(index.concordance("crane")), chance.randint(1, 3))
+
+    steps = [
+        lambda: index.move_uses("crane", uses(), sense()),
+        lambda: index.create_sense("crane", uses=uses()),
+        lambda: index.split_sense("crane", sense()),
+        lambda: index.merge_senses("crane", sense(), sense()),
+        lambda: index.move_clusters("crane", [chance.randrange(4)], sense()),
+        lambda: index.undo_sense_edit("crane", chance.randint(1, 6)),
+        lambda: index.delete([line.id for line in uses()]),
+        lambda: index.add(paper_documents(3, "crane", chance.randrange(4))),
+        index.retrain,
+    ]
+    for _ in range(15):
+        with suppress(UsageError):
+            chance.choice(steps)()
+        stored = {(line.id, line.in_title, line.start): line.cluster for line in index.concordance("crane")}
+        for name in chance.sample(sorted({name for name, _, _ in stored}), 25):
+            tags = [tag for tag in index.tag_document(name) if tag.word.lower() == "crane"]
+            assert [stored[name, tag.in_title, tag.start] for tag in tags] == [tag.cluster for tag in tags]
+    while index.senses("crane").edits:
+        index.undo_sense_edit("crane")
+    assert index.snapshot.model.senses is index.snapshot.model.plain
+    Index.open(index.path).check()

@@ -123,7 +123,8 @@ class CarriedWord:
             self._vocabulary.find(pack(map(self._old.lookup.string, side)))
             for side in added[place].neighbours
         )
-        return replace(cluster, neighbours=tuple(tuple(side[side >= 0].tolist()) for side in words))
+        neighbours = tuple(tuple(side[side >= 0].tolist()) for side in words)
+        return replace(cluster, neighbours=neighbours, allowance=added[place].allowance)
 
     def edited(self) -> EditedWord:
         """Return the word's edits in the terms of the new model, after `inherited_numbers`."""

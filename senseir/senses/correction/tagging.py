@@ -12,8 +12,10 @@ from senseir.senses.correction.uses import WordUses
 from senseir.senses.model import SenseModel
 from senseir.senses.tagging.contexts import unit_rows
 
+Neighbours = tuple[tuple[int, ...], ...]  # word ids just before a word, and just after
+
 _COLLOCATION_BONUS = 0.25  # added to the cosine of a use that has one of a cluster's neighbours
-_CAUTION, _MARGIN = 0.15, 0.02  # the distance from a moved use counts this much more, and then this is added
+_CAUTION, _MARGIN = 0.5, 0.02  # the distance from a moved use counts this much more, and then this is added
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,8 @@ class AddedCluster:
     sense: int  # its number before the word's edits are applied
     sources: tuple[int, ...] = ()  # with NO_CLUSTER alone, it takes every use that has no cluster
     size: float = 0.0  # as in SenseModel.cluster_sizes
-    neighbours: tuple[tuple[int, ...], ...] = ((), ())  # word ids before and after
+    neighbours: Neighbours = ((), ())
+    allowance: float = 0.0  # added to its cosines, where its examples are less alike than a cluster's uses
     rival: Floats | None = None  # what is left of a source that it divides, to compare with instead
     support: Floats | None = None  # the nearest cluster of the sense that the uses were moved to
 
@@ -37,7 +40,7 @@ class AddedCluster:
         collocated |= np.isin(uses.neighbours[:, 1], self.neighbours[1])
         cosines = uses.cosines(self.centroid)
         if self.support is None:
-            return np.where(collocated, cosines + _COLLOCATION_BONUS, cosines)
+            return np.add(cosines, _COLLOCATION_BONUS * collocated + self.allowance, dtype=np.float32)
         by_neighbour = (cosines + uses.cosines(self.support)) / 2 + _COLLOCATION_BONUS
         by_context = cosines - _CAUTION * (1 - cosines) - _MARGIN
         return np.where(collocated, np.maximum(by_neighbour, by_context), by_context)

@@ -6,14 +6,16 @@ import numpy as np
 
 from senseir.arrays import Bools, Bytes, Doubles, Floats, Longs
 from senseir.senses.corpus import UNKNOWN
-from senseir.senses.correction.tagging import AddedCluster
+from senseir.senses.correction.tagging import AddedCluster, Neighbours
 from senseir.senses.correction.uses import Contexts, WordUses
 from senseir.senses.tagging.contexts import unit_rows
 
 _MOST_GROUPS = 8  # of one correction's examples
 _ALIKE = 0.3  # the cosine at which two examples share a cluster
 _GROWTH_ROUNDS, _FOLLOWERS_WEIGHT = 3, 2  # against 1 for the examples
-_ATTRACTION = 5  # times its rate anywhere, at which a neighbour is a collocation
+_COLLOCATION, _SET_PHRASE = 5, 50  # a neighbour's rate beside the word, over its rate anywhere
+_AGREEING = 0.1  # of a collocation's uses
+_MOST_ALLOWANCE = 0.2
 _ROUNDS = 10
 
 
@@ -33,19 +35,33 @@ def group_examples(contexts: Contexts) -> Longs:
     return np.unique(np.argmax(cosines, axis=0), return_inverse=True)[1]
 
 
-def collocations(examples: WordUses, uses: WordUses, rates: Doubles) -> tuple[tuple[int, ...], ...]:
+def collocations(examples: WordUses, uses: WordUses, rates: Doubles, in_target: Bools | None) -> Neighbours:
     """Return the examples' neighbours that stand on that side of the word far more often than by chance.
 
-    `rates` has each word's share of the collection's tokens.
+    `rates` has each word's share of the collection's tokens. For a move, `in_target` marks the uses that have
+    the sense already, and one example is then not enough: those uses must agree, or it must be a set phrase.
     """
-    return tuple(
-        tuple(
-            word
-            for word in sorted(set(own.tolist()) - {UNKNOWN})
-            if max(np.count_nonzero(every == word), 1) >= _ATTRACTION * rates[word] * len(every)
-        )
-        for own, every in zip(examples.neighbours.T, uses.neighbours.T, strict=True)
-    )
+
+    def counts(side: int, word: int) -> bool:
+        given, has = np.count_nonzero(examples.neighbours[:, side] == word), uses.neighbours[:, side] == word
+        attraction = max(has.sum(), 1) / (rates[word] * max(len(has), 1))
+        is_sure = in_target is None or given > 1 or 1 + np.sum(has & in_target) >= _AGREEING * has.sum()
+        return bool(attraction >= (_COLLOCATION if is_sure else _SET_PHRASE))
+
+    words = (sorted(set(own.tolist()) - {UNKNOWN}) for own in examples.neighbours.T)
+    return tuple(tuple(word for word in own if counts(side, word)) for side, own in enumerate(words))
+
+
+def allowance(examples: WordUses, closeness: Floats) -> float:
+    """Return half of what each example lacks to be won from its own cluster by the other examples.
+
+    A meaning with a topic of its own needs none. One that hides in a cluster would otherwise take nothing.
+    """
+    if len(closeness) < 2:
+        return 0.0
+    vectors = unit_rows(examples.contexts.astype(np.float32))
+    by_others = (vectors * unit_rows(vectors.sum(axis=0) - vectors)).sum(axis=1)
+    return float(np.clip(np.mean(closeness - by_others) / 2, 0, _MOST_ALLOWANCE))
 
 
 def grown(seed: AddedCluster, uses: WordUses, clusters: Bytes, closeness: Floats) -> AddedCluster:
