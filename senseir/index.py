@@ -20,12 +20,13 @@ from senseir.lexicon import rankings
 from senseir.lexicon.annotation import Tag, TaggedDocument
 from senseir.lexicon.concordance import Concordance
 from senseir.lexicon.word_senses import WordSenses
-from senseir.search import searcher
+from senseir.search import completion, searcher
 from senseir.search.concordance import concordance
 from senseir.search.options import SearchOptions, search_options
+from senseir.search.query.synonyms import Synonyms, SynonymSource
 from senseir.search.reader import Reader
-from senseir.search.request import Request
-from senseir.search.results.hits import Results
+from senseir.search.request import INDEX_ORDER, Query, Request
+from senseir.search.results.results import Results
 from senseir.senses.settings import PRESETS, SenseSettings
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.summary import summarise
@@ -162,46 +163,61 @@ class Index:
 
     def search(
         self,
-        query: str,
+        query: Query,
         k: int = 10,
         *,
         offset: int = 0,
         filter: Filter | None = None,
+        sort: str | None = None,
         plain: bool = False,
+        correct: bool = True,
+        as_you_type: bool = False,
+        synonyms: SynonymSource | None = None,
         relevant: Ids | None = None,
         **options: Any,
     ) -> Results:
-        """Return the best k hits after the first `offset`. `plain` turns the query syntax off.
+        """Return the best k hits after the first `offset`, or with `sort` the first by a field.
 
-        `relevant` names documents to find more of, in expanded mode. The options are those of SearchOptions.
+        `plain` turns the query syntax off, and `correct=False` the correction of typos. `relevant` names
+        documents to find more of, in expanded mode. The options are those of SearchOptions.
         """
         reader = self.reader
         marked = () if relevant is None else _addresses(reader.snapshot, relevant)
         if marked and options.setdefault("mode", "expanded") != "expanded":
             raise UsageError("Documents marked as relevant need the mode 'expanded'.")
-        depth = _whole("k", k) + _whole("offset", offset)
-        [results] = searcher.search(reader, [query], Request(depth, _options(options), plain, filter, marked))
+        if sort is None and filter and not marked and isinstance(query, str) and not query.strip():
+            sort = INDEX_ORDER
+        depth, ranking = _whole("k", k) + _whole("offset", offset), _options(options)
+        request = Request(
+            depth, ranking, plain, filter, marked, sort, correct and ranking.mode != "word", as_you_type,
+            _synonyms(reader, synonyms),
+        )  # fmt: skip
+        [results] = searcher.search(reader, [query], request)
         return _page(results, offset, k, bool(filter)) if offset or (filter and not results) else results
 
     def search_many(
         self,
-        queries: Iterable[str],
+        queries: Iterable[Query],
         k: int = 1000,
         *,
         threads: int = 1,
         filter: Filter | None = None,
         plain: bool = False,
+        correct: bool = False,
+        synonyms: SynonymSource | None = None,
         **options: Any,
     ) -> list[Results]:
-        """Return what search() would for each query, in order, and faster."""
-        listed = list(_several("queries", queries))
-        request = Request(_whole("k", k), _options(options), plain, filter)
-        return searcher.search_many(self.reader, listed, request, _whole("threads", threads, lowest=1))
+        """Return what search() would for each query, in order, and faster. Typos stay, unless asked."""
+        reader, listed, ranking = self.reader, list(_several("queries", queries)), _options(options)
+        request = Request(
+            _whole("k", k), ranking, plain, filter, correct=correct and ranking.mode != "word",
+            synonyms=_synonyms(reader, synonyms),
+        )  # fmt: skip
+        return searcher.search_many(reader, listed, request, _whole("threads", threads, lowest=1))
 
     def complete(self, prefix: str, k: int = 10) -> list[str]:
-        """Return the collection's commonest words that start like this."""
-        found = self.reader.dictionary.starting_with(_text("A prefix", prefix), _whole("k", k))
-        return [word for word, _ in found]
+        """Return words, phrases and titles of the collection that start like this, likeliest first."""
+        return completion.complete(self.reader, _text("A prefix", prefix), _whole("k", k))
 
     # Senses
 
@@ -368,9 +384,15 @@ def _options(options: dict[str, Any]) -> SearchOptions:
     for name, value in options.items():
         if isinstance(value, np.generic):
             options[name] = value.item()
-        elif not isinstance(value, str | int | float):
+        elif name == "without" and isinstance(value, list | tuple | set):
+            options[name] = ",".join(map(str, value))
+        elif not isinstance(value, str | int | float) and name != "field_weights":
             options[name] = repr(value) if name != "diversify" else bool(value)
     return search_options(**options)
+
+
+def _synonyms(reader: Reader, source: SynonymSource | None) -> Synonyms | None:
+    return None if source is None else Synonyms.of(reader.snapshot.analyzer, source)
 
 
 def _page(results: Results, offset: int, k: int, is_filtered: bool) -> Results:

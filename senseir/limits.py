@@ -8,5 +8,7 @@ MAX_HTML_NESTING = 10_000  # open elements; careless pages leave many unclosed
 MAX_COLUMNS = 16_384  # as many as a spreadsheet has
 MAX_LABEL_ROWS = 2_000_000  # examples in a file of labels, or words in a thesaurus
 MAX_QUERY_CHARACTERS = 200_000
+MAX_QUERY_NESTING = 32  # brackets inside one another
+MAX_SYNONYMS = 200  # in one rule
 MAX_PREFIX_TERMS = 1_000  # the commonest words that one prefix* stands for
 MAX_QUERY_CONSTRAINTS = 256  # phrases, prefixes, required and excluded words in one query

@@ -20,7 +20,7 @@ from senseir import Index
 from senseir.arrays import Bools, Doubles, Longs
 from senseir.indexing.arguments import Documents
 from senseir.search.options import SearchOptions
-from senseir.search.results.hits import Results
+from senseir.search.results.results import Results
 from senseir.search.stages.context.rescoring import Hits
 
 HAVE_MANY_ANSWERS = (*THE_SEVEN, *AMBIGUOUS)

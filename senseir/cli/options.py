@@ -8,7 +8,7 @@ import click
 
 from senseir.cli.terminal import announce_compilation
 from senseir.search.evidence import SWITCHES
-from senseir.search.options import FUSIONS, MODES, SIMILARITIES, SearchOptions
+from senseir.search.options import FUSIONS, MODES, SIMILARITIES, UNITS, SearchOptions
 
 if TYPE_CHECKING:
     from senseir.index import Index
@@ -31,6 +31,15 @@ def _ranking_option(name: str, kind: Any, help: str) -> Callable[[Any], Any]:
     kind = click.Choice(kind, case_sensitive=False) if isinstance(kind, tuple) else kind
     default = getattr(_DEFAULT, name.replace("-", "_"))
     return click.option(f"--{name}", type=kind, default=default, show_default=True, help=help)
+
+
+def _field_weights(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, float]:
+    try:
+        return {name: float(weight) for name, weight in (pair.rsplit("=", 1) for pair in given)}
+    except ValueError:
+        raise click.BadParameter("Write a field and a number, as in tags=2.") from None
 
 
 def _folder(name: str) -> Path:
@@ -63,7 +72,22 @@ scoring_options = option_group(
         "--diversify", is_flag=True, help="Make the first results cover an ambiguous word's senses."
     ),
 )
-ranking_options = option_group(_ranking_option("mode", MODES, "What to rank by."), scoring_options)
+ranking_options = option_group(
+    _ranking_option("mode", MODES, "What to rank by."),
+    _ranking_option("unit", UNITS, "What a hit is. One document can have several passages."),
+    scoring_options,
+    click.option(
+        "--field-weight",
+        "field_weights",
+        multiple=True,
+        metavar="FIELD=N",
+        callback=_field_weights,
+        help="How many times a word in this field counts.",
+    ),
+)
+synonyms_option = click.option(
+    "--synonyms", metavar="FILE", help="Also find the synonyms that this file lists."
+)
 
 
 def open_index(path: Path) -> "Index":

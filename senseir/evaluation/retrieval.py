@@ -13,7 +13,7 @@ from senseir.formats.runs import Ranking, Run
 
 if TYPE_CHECKING:
     from senseir.index import Index
-    from senseir.search.results.hits import Results
+    from senseir.search.results.results import Results
 
 DEPTH = 1000
 

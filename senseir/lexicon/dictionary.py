@@ -1,97 +1,127 @@
-"""Whole words of the collection: for prefixes, completion and "did you mean"."""
+"""The collection's whole words and titles, for completion and spelling. Postings know only stems."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Hashes
-from senseir.limits import MAX_PREFIX_TERMS
+from senseir.arrays import Bytes, Longs
+from senseir.lexicon.word_list import WordList
+from senseir.storage.segment.reader import Segment, reading
 from senseir.storage.snapshot import Snapshot
 from senseir.text.folding import fold, spelling
+from senseir.text.strings import pack
+from senseir.text.terms import STOP
 
-_SUGGESTED_WORDS = 400_000  # shared among the segments, each giving its commonest
+_LONGEST_TITLE = 200
+_MOST_RESPELLINGS = 12
+_SPARE_WORDS = 20  # some of the commonest will be stop words, or only in deleted documents
+
+# How likely each kind of slip is, beside any other one edit.
+_SWAP, _DOUBLING, _FIRST_LETTER, _SECOND_EDIT = 4.0, 4.0, 0.25, 0.002
 
 
-def _summed(counts: Iterable[list[tuple[str, int]]]) -> Counter[str]:
-    total: Counter[str] = Counter()
-    for segment_counts in counts:
-        for word, count in segment_counts:
-            total[word] = total.get(word, 0) + count
-    return total
+class Entry(NamedTuple):
+    word: str
+    term: str
+    uses: int  # of this word, in any case
+    documents: int  # that hold its term; 0 for a stop word
 
 
-def _letter_sets(words: list[str]) -> Hashes:
-    """Return a bit for each letter of each word, all of one length. Letters may share a bit."""
-    codes = np.array(words).view(np.uint32).reshape(len(words), -1)
-    sets: Hashes = np.bitwise_or.reduce(np.uint64(1) << codes % 64, axis=1)
-    return sets
+def _spellings(segment: Segment, _: None) -> tuple[Bytes, Longs]:
+    with reading(segment.file):
+        of_form, packed = segment.forms.spellings()
+        return packed, np.bincount(of_form, segment.forms.counts, np.count_nonzero(packed == 0)).astype(
+            np.int64
+        )
+
+
+def _word_list(parts: list[tuple[Bytes, Longs]]) -> WordList:
+    packed, counts = zip((pack([]), np.zeros(0, np.int64)), *parts, strict=True)
+    return WordList(np.concatenate(packed), np.concatenate(counts))
+
+
+def _without_doubles(word: str) -> list[str]:
+    return [letter for place, letter in enumerate(word) if word[place - 1 : place] != letter]
+
+
+def _slip_likelihood(typed: str, meant: str, edits: int) -> float:
+    likelihood = _SECOND_EDIT ** (edits - 1) * (_FIRST_LETTER if typed[0] != meant[0] else 1)
+    if sorted(typed) == sorted(meant):
+        return likelihood * _SWAP
+    return likelihood * (_DOUBLING if _without_doubles(typed) == _without_doubles(meant) else 1)
 
 
 class Dictionary:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
 
-    def _searchable(self, words: list[str]) -> list[tuple[str, str]]:
-        """Return (word, term) for those that a live document holds: no stop words, nothing only deleted."""
-        snapshot = self._snapshot
-        terms = snapshot.analyzer.normalise(words)[1]
-        frequencies = snapshot.locate(terms)[1]
-        return [(w, term) for w, term, count in zip(words, terms, frequencies.tolist(), strict=True) if count]
-
-    def starting_with(self, prefix: str, limit: int = MAX_PREFIX_TERMS) -> list[tuple[str, str]]:
-        """Return (word, term) for the commonest words with this start, ignoring case and accents."""
-        folded = fold(spelling(prefix)).replace("\0", " ").encode(errors="replace").decode()
-        if not folded:
-            return []
-        wanted = 2 * limit + 200  # some will be stop words
-        counts = _summed(
-            live.segment.spellings.starting_with(folded, wanted) for live in self._snapshot.segments
-        )
-        return self._searchable(sorted(counts, key=lambda word: (-counts[word], word))[:wanted])[:limit]
+    @cached_property
+    def _words(self) -> WordList:
+        return _word_list([live.segment.remember(_spellings, None) for live in self._snapshot.segments])
 
     @cached_property
-    def _common_words(self) -> tuple[Counter[str], dict[int, tuple[list[str], Hashes]]]:
-        segments = self._snapshot.segments
-        share = _SUGGESTED_WORDS / max(sum(len(live.live) for live in segments), 1)
-        counts = _summed(
-            live.segment.spellings.commonest(int(share * len(live.live)) + 1_000) for live in segments
-        )
-        by_length = defaultdict(list)
-        for word in counts:
-            by_length[len(word)].append(word)
-        return counts, {length: (words, _letter_sets(words)) for length, words in by_length.items()}
+    def _titles(self) -> WordList:
+        parts = []
+        for live in self._snapshot.segments:
+            titles, documents, codes = live.segment.column("title")
+            lines = (" ".join(str(title).replace("\0", " ").split()) for title in titles)
+            packed = pack(line if len(line) <= _LONGEST_TITLE else "" for line in lines)
+            parts.append((packed, np.bincount(codes[live.live[documents]], minlength=len(titles))))
+        return _word_list(parts)
 
-    def _within_reach(self, word: str, edits: int) -> Iterator[str]:
-        """An edit adds at most one letter and takes at most one away, which rules out nearly every word."""
-        [own], by_length = _letter_sets([word]), self._common_words[1]
-        for length in by_length.keys() & range(len(word) - edits, len(word) + edits + 1):
-            words, sets = by_length[length]
-            is_near = (np.bitwise_count(sets & ~own) <= edits) & (np.bitwise_count(own & ~sets) <= edits)
-            yield from map(words.__getitem__, np.flatnonzero(is_near).tolist())
+    def _entries(self, numbers: Longs) -> list[Entry]:
+        """Leave out the words that only deleted documents hold."""
+        words = self._words.strings(numbers)
+        terms = self._snapshot.analyzer.normalise(words)[1]
+        rows = zip(
+            words,
+            terms,
+            self._words.counts[numbers].tolist(),
+            self._snapshot.locate(terms)[1].tolist(),
+            strict=True,
+        )
+        return [entry for entry in map(Entry._make, rows) if entry.documents or entry.term[0] == STOP]
+
+    def entry(self, word: str) -> Entry | None:
+        numbers = np.array([number for number, _ in self._words.near(word, 0)], np.int64)
+        return next(iter(self._entries(np.sort(numbers))), None)
+
+    def starting_with(self, prefix: str, limit: int) -> list[Entry]:
+        """Return the commonest words with this start, in any case and with any accents, but no stop word."""
+        numbers, found = self._words.starting_with(spelling(prefix)), list[Entry]()
+        while len(numbers) and len(found) < limit:
+            found += [entry for entry in self._entries(numbers[: limit + _SPARE_WORDS]) if entry.documents]
+            numbers = numbers[limit + _SPARE_WORDS :]
+        return sorted(found, key=lambda entry: (-entry.uses, entry.word))[:limit]
+
+    def titles_starting_with(self, prefix: str, limit: int) -> list[str]:
+        """Return the titles with this start that most documents have; among equals, the shortest."""
+        numbers = self._titles.starting_with(prefix)[: 50 * limit]
+        counted = zip(self._titles.counts[numbers].tolist(), self._titles.strings(numbers), strict=True)
+        return [
+            title for _, title in sorted(counted, key=lambda pair: (-pair[0], len(pair[1]), pair[1]))[:limit]
+        ]
+
+    def respellings(self, word: str, edits: int, least_uses: int = 1) -> list[tuple[Entry, float]]:
+        """Return the words that may have been meant, likeliest first, each with its slip's likelihood."""
+        distances = {
+            number: distance for number, distance in self._words.near(word, edits, least_uses) if distance
+        }
+        numbers = np.array(
+            sorted(distances, key=lambda number: (distances[number], number))[:_MOST_RESPELLINGS], np.int64
+        )
+        by_word = dict(
+            zip(self._words.strings(numbers), map(distances.__getitem__, numbers.tolist()), strict=True)
+        )
+        found = [
+            (e, _slip_likelihood(fold(word), fold(e.word), by_word[e.word])) for e in self._entries(numbers)
+        ]
+        return sorted(found, key=lambda pair: (-pair[0].uses * pair[1], pair[0].word))
 
     def suggestion(self, word: str) -> str | None:
-        """Return the commonest of the nearest words, within one edit (two from six letters on).
-
-        One with the same letters comes first, since swapping two is the likeliest slip.
-        """
-        from rapidfuzz import process
-        from rapidfuzz.distance import OSA
-
+        """Return the likeliest word within one edit, or two from six letters on."""
         if len(word) < 3 or word.isdigit():
             return None
-        counts = self._common_words[0]
-        edits = 1 if len(word) < 6 else 2
-        near = sorted(
-            (distance, sorted(candidate) != sorted(word), -counts[candidate], candidate)
-            for candidate, distance, _ in process.extract(
-                word,
-                list(self._within_reach(word, edits)),
-                scorer=OSA.distance,
-                score_cutoff=edits,
-                limit=None,
-            )
-        )
-        found = self._searchable([candidate for *_, candidate in near[:50]])
-        return found[0][0] if found else None
+        found = self.respellings(word, 1 if len(word) < 6 else 2)
+        return next((entry.word for entry, _ in found if entry.documents), None)

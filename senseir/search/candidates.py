@@ -5,16 +5,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from senseir.arrays import Floats, Longs
+from senseir.arrays import Bools, Floats, Longs
 from senseir.search.query.batch import QueryBatch
 from senseir.search.results.explanation import Part
 from senseir.search.scoring.terms import WeightedTerms
+from senseir.storage.snapshot import Masks, Snapshot
 
 NO_PASSAGE = -1
 
 
 class Trace:
     """What a stage keeps of its work, to account for it later. `query` is a place in the batch."""
+
+    def is_first(self, query: int, address: int) -> bool:
+        """Say whether the stages before this one had no part in a hit's score."""
+        return False
 
     def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
         """Return the parts of a hit's score after this stage, given those before it."""
@@ -69,3 +74,17 @@ class Candidates:
         rows = [start + order for start, order in zip(self.starts.tolist(), orders, strict=False)]
         passages = None if self.passages is None else [self.passages[chosen] for chosen in rows]
         return self.replaced([self.addresses[chosen] for chosen in rows], scores, trace, passages)
+
+
+def with_added_terms(own: WeightedTerms, traces: Sequence[Trace], query: int) -> WeightedTerms:
+    """Return a query's own terms, and then those that stages added."""
+    for trace in traces:
+        if (added := trace.added_terms(query)) is not None:
+            own = own.followed_by(added)
+    return own
+
+
+def matches(snapshot: Snapshot, terms: WeightedTerms | None, masks: Masks) -> list[Bools]:
+    """Mark, by segment, every allowed document that holds one of the terms; with None, every allowed one."""
+    held = [live.live for live in snapshot.segments] if terms is None else terms.holding()
+    return [marks if mask is None else marks & mask for marks, mask in zip(held, masks.masks, strict=True)]

@@ -10,6 +10,7 @@ from senseir.lexicon.matches import Matches
 from senseir.limits import MAX_QUERY_CHARACTERS, MAX_QUERY_CONSTRAINTS
 from senseir.search.options import SearchOptions
 from senseir.search.query.interpretation import Interpretation
+from senseir.search.query.parser import parse
 from senseir.search.reader import Reader
 from senseir.search.scoring.phrases import find_phrase
 from senseir.storage.segment.addresses import address_of
@@ -18,9 +19,7 @@ from senseir.storage.segment.addresses import address_of
 def _find_matches(reader: Reader, query: str, conditions: Filter | None, notes: list[str]) -> Matches:
     """Return the matches of each word and phrase that the query asks for, in the documents that it allows."""
     allowed = reader.fields.allowed(conditions, notes) if conditions else None
-    read = Interpretation(
-        reader.snapshot, reader.inventory, reader.dictionary, query, SearchOptions(mode="word")
-    )
+    read = Interpretation(reader, parse(query, reader.find_field), SearchOptions(mode="word"))
     if len(phrases := set(read.phrases)) > MAX_QUERY_CONSTRAINTS:
         raise UsageError(f"A concordance takes at most {MAX_QUERY_CONSTRAINTS} words and phrases. Use fewer.")
     allowed = read.constrain(allowed)

@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from senseir.errors import UsageError
-from senseir.search.results.hits import Results
+from senseir.search.results.results import Results
 
 METHODS = ("rank", "score")
 RANK_CONSTANT = 60  # Cormack, Clarke and Büttcher 2009

@@ -11,6 +11,7 @@ from senseir.search.evidence import SWITCHES
 MODES = ("word", "sense", "combined", "context", "expanded")
 SIMILARITIES = ("bm25", "cosine")
 FUSIONS = ("score", "rank-sum")
+UNITS = ("document", "passage")
 
 
 def _checked_weights(given: Any) -> tuple[tuple[str, float], ...]:
@@ -28,6 +29,7 @@ def _checked_weights(given: Any) -> tuple[tuple[str, float], ...]:
 @dataclass(frozen=True, kw_only=True)
 class SearchOptions:
     mode: str = "context"
+    unit: str = "document"  # what a hit is
     similarity: str = "bm25"
     fusion: str = "score"  # how combined mode joins words and senses
     k1: float = 1.2
@@ -41,7 +43,12 @@ class SearchOptions:
     without: str = ""  # kinds of evidence to leave out, with commas between them
 
     def __post_init__(self) -> None:
-        for name, choices in (("mode", MODES), ("similarity", SIMILARITIES), ("fusion", FUSIONS)):
+        for name, choices in (
+            ("mode", MODES),
+            ("similarity", SIMILARITIES),
+            ("fusion", FUSIONS),
+            ("unit", UNITS),
+        ):
             if getattr(self, name) not in choices:
                 raise UsageError(
                     f"Unknown {name} {getattr(self, name)!r}. Choose from: {', '.join(choices)}."

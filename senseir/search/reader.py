@@ -2,9 +2,12 @@
 
 from typing import NoReturn
 
+import numpy as np
+
 from senseir.arrays import Floats, Longs
 from senseir.errors import UsageError
 from senseir.filtering.fields import Fields
+from senseir.lexicon.occurrences import marks_of
 from senseir.lexicon.reader import Lexicon
 from senseir.search.options import SearchOptions
 from senseir.search.scoring.max_score import top_k
@@ -45,4 +48,21 @@ class Reader:
         snapshot = self.snapshot
         return top_k(
             terms.table, masks.table, terms, self.similarity(options), min(k, snapshot.document_count)
+        )
+
+    def scores(self, terms: WeightedTerms, addresses: Longs, options: SearchOptions) -> Floats:
+        """Return one query's score for each of these documents."""
+        found, scores, _ = self.top_k(
+            terms, len(addresses), options, Masks([*marks_of(self.snapshot, addresses)])
+        )
+        by_address = dict(zip(found.tolist(), scores.tolist(), strict=True))
+        return np.array([by_address.get(address, 0) for address in addresses.tolist()], np.float32)
+
+    def find_field(self, name: str) -> str | None:
+        """Return the field that `name:` searches, in any case, or None if there is none."""
+        fields = self.snapshot.text_fields
+        return (
+            name
+            if name in fields
+            else next((field for field in fields if field.lower() == name.lower()), None)
         )

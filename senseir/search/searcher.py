@@ -1,6 +1,6 @@
 """A search from start to end: parse, weigh, retrieve, run the stages, and wrap the hits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -12,20 +12,24 @@ from senseir.search import rank_sum
 from senseir.search.candidates import Candidates
 from senseir.search.query.batch import read_queries
 from senseir.search.reader import Reader
-from senseir.search.request import Request
-from senseir.search.results.hits import Results, results_of
+from senseir.search.request import Query, Request
+from senseir.search.results.results import Results, results_of
 from senseir.search.stages.sequence import plan
 
 _QUERIES_PER_BATCH = 100
 _HITS_PER_BATCH = 1_000_000
 
 
-def search(reader: Reader, queries: Sequence[str], request: Request) -> list[Results]:
+def search(reader: Reader, queries: Sequence[Query], request: Request) -> list[Results]:
     """Answer a few queries, in order."""
     for query in queries:
-        if not isinstance(query, str):
-            raise UsageError(f"A query is a string, not {type(query).__name__}.")
-        if len(query) > MAX_QUERY_CHARACTERS:
+        if not isinstance(query, str | Mapping):
+            raise UsageError(
+                f"A query is a string, or a dict of words and weights, not {type(query).__name__}."
+            )
+        if (
+            len(query) if isinstance(query, str) else sum(len(str(word)) + 1 for word in query)
+        ) > MAX_QUERY_CHARACTERS:
             raise UsageError(f"The query is longer than {MAX_QUERY_CHARACTERS:,} characters. Shorten it.")
     depth, stages = plan(request)
     retrieve = _retrieve_by_rank_sum if request.options.sums_ranks else _retrieve
@@ -37,7 +41,7 @@ def search(reader: Reader, queries: Sequence[str], request: Request) -> list[Res
     return [answers[place] for place in range(len(queries))]
 
 
-def search_many(reader: Reader, queries: Sequence[str], request: Request, threads: int) -> list[Results]:
+def search_many(reader: Reader, queries: Sequence[Query], request: Request, threads: int) -> list[Results]:
     """Answer any number of queries, in batches that fit the processor's cache and keep all threads busy."""
     size = max(min(_QUERIES_PER_BATCH, _HITS_PER_BATCH // (request.k + 1), -(-len(queries) // threads)), 1)
     batches = [queries[first : first + size] for first in range(0, len(queries), size)]
@@ -48,13 +52,13 @@ def search_many(reader: Reader, queries: Sequence[str], request: Request, thread
         return list(chain.from_iterable(pool.map(answer, batches)))
 
 
-def _retrieve(reader: Reader, queries: Sequence[str], request: Request, depth: int) -> Iterator[Candidates]:
+def _retrieve(reader: Reader, queries: Sequence[Query], request: Request, depth: int) -> Iterator[Candidates]:
     for batch in read_queries(reader, queries, request):
         yield Candidates(batch, *reader.top_k(batch.terms, depth, request.options, batch.masks))
 
 
 def _retrieve_by_rank_sum(
-    reader: Reader, queries: Sequence[str], request: Request, depth: int
+    reader: Reader, queries: Sequence[Query], request: Request, depth: int
 ) -> Iterator[Candidates]:
     deeper = max(depth, rank_sum.RANK_SUM_DEPTH)
     by_word, by_sense = (

@@ -171,6 +171,12 @@ class Snapshot:
         return self._field_lengths[name]
 
     @cached_property
+    def extras_table(self) -> Longs:
+        """All segments' extra terms of forms, which Forms describes and checks."""
+        rows = [addresses((live.segment.file["extras"],)) for live in self.segments if live.segment.forms]
+        return np.array(rows, np.int64).reshape(-1, 2)
+
+    @cached_property
     def text_fields(self) -> list[str]:
         """The fields that a query can name."""
         return list(

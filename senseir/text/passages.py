@@ -155,3 +155,12 @@ def divide(
             byte = next_byte
         first_passages[text + 1] = count
     return rows[:count], first_passages
+
+
+def trimmed(passage: str, start: int) -> tuple[str, int, int]:
+    """Return a passage without the white space around it, and where that starts and ends."""
+    text = passage.rstrip()
+    end, blank = start + len(text), len(text) - len(text.lstrip())
+    indent = blank - text.rfind("\n", 0, blank) - 1  # code keeps the indent of its first line
+    text = text[blank - indent * (indent > 1) :]
+    return text, end - len(text), end

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from senseir.cli.options import index_option, json_option, open_index, ranking_options
+from senseir.cli.options import index_option, json_option, open_index, ranking_options, synonyms_option
 from senseir.cli.terminal import highlighted, one_line, say, say_json, warn
 
 if TYPE_CHECKING:
@@ -48,6 +48,8 @@ def _print_hit(rank: int, hit: "Hit", explain: bool) -> None:
     click.echo(
         f"{rank:3}. {click.style(one_line(hit.id + page), bold=True)}  {hit.score:.4f}  {title}".rstrip()
     )
+    if heading := hit.passage.heading[hit.passage.heading[:1] == (hit.title,) :]:
+        click.echo(f"     {click.style(one_line(' > '.join(heading)), dim=True)}")
     if hit.snippet:
         click.echo(f"     {highlighted(hit.snippet, hit.highlights)}")
     for part in hit.explanation if explain else ():
@@ -60,32 +62,42 @@ def _print_hit(rank: int, hit: "Hit", explain: bool) -> None:
 @click.option("-k", type=click.IntRange(min=0), default=10, show_default=True, help="The number of hits.")
 @click.option("--offset", type=click.IntRange(min=0), default=0, help="Skip this many hits.")
 @ranking_options
+@synonyms_option
 @click.option(
     "--filter", "filters", multiple=True, metavar="FIELD=VALUE", help="Also FIELD>=VALUE and FIELD=LOW..HIGH."
 )
+@click.option("--sort", metavar="[-]FIELD", help="Order all matches by a field. The query may then be empty.")
 @click.option("--count-by", multiple=True, metavar="FIELD", help="Count all matches by this field's values.")
 @click.option("--like", multiple=True, metavar="ID", help="Find more like this document (expanded mode).")
 @click.option("--plain", is_flag=True, help="Read the query as plain words, with no syntax.")
+@click.option("--correct/--no-correct", default=True, help="Search for what a typo was meant to be.")
+@click.option("--as-you-type", is_flag=True, help="The last word may be unfinished.")
+@click.option("--complete", is_flag=True, help="List words, phrases and titles that start like the query.")
 @click.option("--explain", is_flag=True, help="Show the parts that add up to each score.")
 @json_option
 @click.pass_context
 def search(
     context: click.Context, /, words: tuple[str, ...], index_path: Path, filters: tuple[str, ...],
-    count_by: tuple[str, ...], like: tuple[str, ...], explain: bool, as_json: bool, **options: Any,
+    count_by: tuple[str, ...], like: tuple[str, ...], complete: bool, explain: bool, as_json: bool,
+    **options: Any,
 ) -> None:  # fmt: skip
     """Search an index.
 
-    A query may have "phrases", +required and -excluded words, title:word, prefix* and pinned senses such as
-    crane#2. Quote it for the shell.
+    A query may have "phrases", "near words"~5, +required and -excluded words, AND, OR, NOT and brackets,
+    field:word, prefix*, =form, weight^3 and pinned senses such as crane#2. Quote it for the shell.
     """
     from senseir.filtering.conditions import parse_filters
 
-    if not words and not like:
-        raise click.UsageError("Give a QUERY, or --like ID.")
+    if not (words or like or filters or options["sort"]):
+        raise click.UsageError("Give a QUERY, or --like ID. To browse, give --sort or --filter.")
     if like and context.get_parameter_source("mode") is ParameterSource.DEFAULT:
         options["mode"] = "expanded"
     conditions = parse_filters(filters)
     query = " ".join(word[1:] if word.startswith(" -") else word for word in words)
+    if complete:
+        completions = open_index(index_path).complete(query, options["k"])
+        say_json({"completions": completions}) if as_json else say("\n".join(map(one_line, completions)))
+        return
     results = open_index(index_path).search(query, filter=conditions, relevant=like, **options)
     counts = {field: results.counts(field) for field in count_by}
     for note in results.notes:

@@ -21,7 +21,8 @@ from senseir.search.encoding.detached import Detached, open_with_or_without_post
 from senseir.search.encoding.features import Vector
 from senseir.search.options import search_options
 from senseir.search.query.interpretation import Interpretation
-from senseir.search.query.syntax import MAY_HAVE_SYNTAX, parse
+from senseir.search.query.parser import MAY_HAVE_SYNTAX, parse
+from senseir.search.query.tree import Phrase, leaves
 from senseir.search.query.weighting import field_weights, overlay_of, weigh_texts
 from senseir.search.reader import Reader
 from senseir.search.scoring.max_score import top_k
@@ -134,9 +135,13 @@ class Encoder:
         reader, snapshot, options = self._reader, self.snapshot, self.options
         if plain or not MAY_HAVE_SYNTAX.search(query):
             return weigh_texts(snapshot, [query], options, counting)
-        if isinstance(snapshot, Detached) and any(clause.is_prefix for clause in parse(query)):
+        tree = parse(query, reader.find_field)
+        words = [
+            word for leaf in leaves(tree) for word in (leaf.words if isinstance(leaf, Phrase) else [leaf])
+        ]
+        if isinstance(snapshot, Detached) and any(word.is_prefix for word in words):
             raise UsageError("A saved encoder cannot complete a prefix*. Spell the word, or pass plain=True.")
-        return Interpretation(snapshot, reader.inventory, reader.dictionary, query, options, counting).terms
+        return Interpretation(reader, tree, options, counting).terms
 
     def _vectors(self, segment: Segment) -> Iterator[Vector]:
         postings = weighted_postings(segment, field_weights(self.snapshot, self.options))

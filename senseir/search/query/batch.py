@@ -1,54 +1,108 @@
 """Queries that are ready for retrieval: weighted terms, and the documents that they may match."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from senseir.arrays import Bools, Longs
+from senseir.search.query import typos
 from senseir.search.query.interpretation import Interpretation
-from senseir.search.query.syntax import MAY_HAVE_SYNTAX, parse
+from senseir.search.query.last_word import with_last_word_finished
+from senseir.search.query.parser import MAY_HAVE_SYNTAX, parse, plain_words, weighted_words
+from senseir.search.query.tree import Group
 from senseir.search.query.variants import may_need_counting
 from senseir.search.query.weighting import weigh_texts
 from senseir.search.reader import Reader
-from senseir.search.request import Request
+from senseir.search.request import Query, Request
+from senseir.search.scoring.slots import Phrase
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.storage.snapshot import Masks
 
 
+@dataclass(frozen=True, slots=True)
+class ParsedQuery:
+    """What is known about a query that is more than plain words."""
+
+    typed: str
+    binding: tuple[Phrase, ...] = ()  # its phrases and pinned words
+    browses: bool = False  # it asks for no word, and every allowed document matches
+    corrected: str | None = None
+    as_typed: Longs | None = None  # the documents that have a corrected query's words uncorrected
+
+
 @dataclass(slots=True)
 class QueryBatch:
-    """Queries that share their masks, and so each call of a kernel. A query with syntax is alone in one."""
+    """Queries that share their masks, and so each call of a kernel. A parsed query is alone in one."""
 
     places: Sequence[int]  # of each query among those that the caller gave
-    texts: Sequence[str]
+    texts: Sequence[str]  # the wanted words in order, with no syntax
     terms: WeightedTerms
     masks: Masks
     notes: Sequence[str] = ()
     has_pins: bool = False
+    parsed: ParsedQuery | None = None
 
 
-def read_queries(reader: Reader, texts: Sequence[str], request: Request) -> Iterator[QueryBatch]:
+def read_queries(reader: Reader, queries: Sequence[Query], request: Request) -> Iterator[QueryBatch]:
     """Parse and weigh queries, and apply the filter and their constraints."""
-    snapshot, options = reader.snapshot, request.options
-    notes: list[str] = []
+    snapshot, notes = reader.snapshot, list[str]()
     allowed = reader.fields.allowed(request.filter, notes) if request.filter else None
-    plain_places: list[list[int]] = [[]]  # a query that needs postings of its own is alone too
-    for place, text in enumerate(texts):
-        if request.plain or not MAY_HAVE_SYNTAX.search(text):
-            if len(texts) > 1 and may_need_counting(snapshot.analyzer, text):
-                plain_places.append([place])
-            else:
-                plain_places[0].append(place)
-            continue
-        read = Interpretation(snapshot, reader.inventory, reader.dictionary, text, options)
-        constrained = read.constrain(allowed)
-        yield QueryBatch(
-            [place],
-            [text],
-            read.terms,
-            snapshot.live if constrained is None else Masks([*constrained]),
-            notes + read.notes,
-            any(clause.pin for clause in parse(text)),
-        )
+    is_rewritten = request.as_you_type or request.synonyms is not None or request.sort is not None
+    batches: list[dict[int, str]] = [{}]  # a query that needs postings of its own, or a check, is alone
+    for place, query in enumerate(queries):
+        if (
+            is_rewritten
+            or not isinstance(query, str)
+            or (not request.plain and MAY_HAVE_SYNTAX.search(query))
+        ):
+            yield _read_parsed(reader, place, query, request, allowed, notes)
+        elif len(queries) > 1 and (request.correct or may_need_counting(snapshot.analyzer, query)):
+            batches.append({place: query})
+        else:
+            batches[0][place] = query
     masks = snapshot.live if allowed is None else Masks([*allowed])
-    for places in filter(None, plain_places):
-        plain = [texts[place] for place in places]
-        yield QueryBatch(places, plain, weigh_texts(snapshot, plain, options), masks, notes)
+    for batch in filter(None, batches):
+        places, texts = list(batch), list(batch.values())
+        terms = weigh_texts(snapshot, texts, request.options)
+        correction = None
+        if request.correct and typos.may_have_slips(snapshot, terms):
+            correction = typos.correct(reader, texts[0], plain_words(texts[0]))
+        if correction:
+            yield _interpret(
+                reader, places[0], texts[0], correction.tree, correction, request, allowed, notes
+            )
+        else:
+            yield QueryBatch(places, texts, terms, masks, notes)
+
+
+def _read_parsed(
+    reader: Reader, place: int, query: Query, request: Request, allowed: list[Bools] | None, notes: list[str]
+) -> QueryBatch:
+    if isinstance(query, Mapping):
+        typed, tree = weighted_words(query)
+    else:
+        typed, tree = query, plain_words(query) if request.plain else parse(query, reader.find_field)
+    if request.synonyms:
+        tree = request.synonyms.applied(tree)
+    if request.as_you_type and isinstance(query, str):
+        tree = with_last_word_finished(reader, typed, tree)
+    correction = typos.correct(reader, typed, tree) if request.correct and isinstance(query, str) else None
+    return _interpret(
+        reader, place, typed, correction.tree if correction else tree, correction, request, allowed, notes
+    )
+
+
+def _interpret(
+    reader: Reader, place: int, typed: str, tree: Group, correction: typos.Correction | None,
+    request: Request, allowed: list[Bools] | None, notes: list[str],
+) -> QueryBatch:  # fmt: skip
+    read = Interpretation(reader, tree, request.options)
+    allowed = read.constrain(allowed)
+    browses = request.sort is not None and not request.relevant and (read.only_excludes or not typed.strip())
+    if read.only_excludes and not browses:
+        read.notes.append("The query only excludes. Add a word to search for.")
+    parsed = ParsedQuery(
+        typed, read.binding, browses, *((correction.text, correction.as_typed) if correction else ())
+    )
+    masks = reader.snapshot.live if allowed is None else Masks([*allowed])
+    notes = [*(correction.notes if correction else ()), *notes, *dict.fromkeys(read.notes)]
+    return QueryBatch([place], [read.text], read.terms, masks, notes, read.has_pins, parsed)

@@ -6,14 +6,16 @@ conjunction  = operand (("AND" | "NOT" | "AND" "NOT") operand)*
 operand      = ["NOT"] ["+" | "-"] [field ":"] (word | '"' word* '"' ["~" slop] | "(" group ")") ["^" weight]
 """
 
+import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from numbers import Real
 
 from senseir.errors import UsageError
+from senseir.limits import MAX_QUERY_NESTING
 from senseir.search.query.tree import Clause, Group, Occur, Phrase, Word
 
-MAX_QUERY_NESTING = 32
 MAY_HAVE_SYNTAX = re.compile(r"""["“”„#*:^]|(?<![^\s(])[-+=]|\b(?:AND|OR|NOT)\b""")
 
 _WEIGHT = r"\^ (?P<{}> \d{{1,6}} (?:\.\d{{1,6}})? | \.\d{{1,6}} ) (?= [.,;?!]* (?: [\s)] | $ ) )"
@@ -34,7 +36,6 @@ _WEIGHTED_WORD = re.compile(rf"(?P<word> [^^]+ ) {_WEIGHT.format('weight')} [.,;
 _PIN = re.compile(r"([^#]*[^#(\[])#([\w-]+)[.,;?!)\]]*")
 _PREFIX = re.compile(r"([^*]*[^*(\[])\*[.,;?!)\]]*")
 _SIGNS = {"+": Occur.REQUIRED, "-": Occur.EXCLUDED}
-_LEAST_WEIGHT = 1e-6  # a word of no weight would stop matching
 
 FindField = Callable[[str], str | None]
 """Returns the stored name of a field that can be searched, or None if `name:` is only a word."""
@@ -42,6 +43,22 @@ FindField = Callable[[str], str | None]
 
 def parse(query: str, find_field: FindField) -> Group:
     return _Parser(_paired(list(_LEXEME.finditer(query))), find_field).group(0)
+
+
+def plain_words(query: str) -> Group:
+    """Read a query as if it had no syntax."""
+    return Group(tuple(Clause(Word(word[0], word.start())) for word in re.finditer(r"\S+", query)))
+
+
+def weighted_words(weights: Mapping[str, float]) -> tuple[str, Group]:
+    """Return a query of weighted words as text for people, and as a tree. A weight of 0 leaves one out."""
+    for text, weight in weights.items():
+        if not (isinstance(text, str) and isinstance(weight, Real) and 0 <= float(weight) < math.inf):
+            raise UsageError(
+                f"A query's weights map words to numbers from 0 up, not {text!r:.60} to {weight!r:.60}."
+            )
+    clauses = tuple(Clause(Word(text), weight=float(weight)) for text, weight in weights.items() if weight)
+    return " ".join(f"{clause.node}^{clause.weight:g}" for clause in clauses), Group(clauses)
 
 
 def _paired(lexemes: list[re.Match[str]]) -> list[re.Match[str]]:
@@ -65,7 +82,7 @@ def _paired(lexemes: list[re.Match[str]]) -> list[re.Match[str]]:
 
 
 def _weight(written: str | None) -> float:
-    return max(float(written), _LEAST_WEIGHT) if written else 1.0
+    return float(written or 1)
 
 
 def _word(text: str, start: int) -> Word:

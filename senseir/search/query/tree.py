@@ -1,8 +1,18 @@
 """A parsed query."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from enum import Enum
+from typing import NamedTuple
+
+
+class StandIn(NamedTuple):
+    """What will also do in place of some words: a synonym, another ending, or a slip as it was typed."""
+
+    text: str
+    replaces: str
+    share: float  # of the weight of those words
+    was_typed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +24,11 @@ class Word:
     is_prefix: bool = False
     is_exact: bool = False  # only this written form
     pin: str | None = None  # a sense's number or name
+    stand_ins: tuple[StandIn, ...] = ()
+
+    @property
+    def is_ordinary(self) -> bool:
+        return not (self.is_prefix or self.is_exact or self.pin)
 
     def __str__(self) -> str:
         return "=" * self.is_exact + self.text + "*" * self.is_prefix + (f"#{self.pin}" if self.pin else "")
@@ -50,7 +65,6 @@ class Group:
     """
 
     clauses: tuple[Clause, ...]
-    is_one_word: bool = False  # the clauses after the first only stand in for it, as synonyms do
 
 
 def leaves(group: Group) -> Iterator[Word | Phrase]:
@@ -58,3 +72,31 @@ def leaves(group: Group) -> Iterator[Word | Phrase]:
     for clause in group.clauses:
         if clause.occur is not Occur.EXCLUDED:
             yield from leaves(clause.node) if isinstance(clause.node, Group) else [clause.node]
+
+
+def unquoted_words(group: Group) -> list[Word]:
+    """Return the wanted words that stand outside phrases and name no field, in order."""
+    words = []
+    for clause in group.clauses:
+        if (
+            clause.occur is not Occur.EXCLUDED
+            and clause.field is None
+            and not isinstance(clause.node, Phrase)
+        ):
+            words += unquoted_words(clause.node) if isinstance(clause.node, Group) else [clause.node]
+    return words
+
+
+def map_words(group: Group, change: Callable[[Word], Word]) -> Group:
+    """Return a query with each word outside its phrases changed."""
+
+    def changed(node: Word | Phrase | Group) -> Word | Phrase | Group:
+        return (
+            map_words(node, change)
+            if isinstance(node, Group)
+            else change(node)
+            if isinstance(node, Word)
+            else node
+        )
+
+    return Group(tuple(replace(clause, node=changed(clause.node)) for clause in group.clauses))

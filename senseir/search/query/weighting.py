@@ -93,7 +93,7 @@ def completions(snapshot: Snapshot, dictionary: Dictionary, prefix: str, field: 
     """Return a prefix as stored terms, for a vector. All weigh alike, lest a misspelling come first."""
     marks = "" if field in (None, "text") else field_prefix(str(field))
     terms = list(
-        dict.fromkeys(marks + term for _, term in dictionary.starting_with(prefix, MAX_PREFIX_TERMS))
+        dict.fromkeys(marks + entry.term for entry in dictionary.starting_with(prefix, MAX_PREFIX_TERMS))
     )
     idfs = [_idf(snapshot, frequency) for frequency in snapshot.locate(terms)[1].tolist()]
     lowest = min(idfs, default=0)
@@ -143,7 +143,7 @@ def with_variants(
         if variant.is_related:
             weights.append(variant.share * min(weight, together or weight))
         else:
-            weights.append(variant.share * max(weight, together) if found else weight)
+            weights.append(variant.share * max(weight, together) if found or not variant.parents else weight)
         for row in parents:
             kept[row] = min(kept[row], variant.parents_keep)
         chosen.append(place)

@@ -9,7 +9,6 @@ import numpy as np
 from senseir.search.options import SearchOptions
 from senseir.search.reader import Reader
 from senseir.search.scoring.similarity import score_parts
-from senseir.search.scoring.slots import Phrase
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.text.analyzer import Token
 from senseir.text.terms import CAPITALS, COUNTED, TITLE, bare
@@ -50,6 +49,7 @@ class QueryReport:
     query: str
     terms: WeightedTerms  # of this query alone
     options: SearchOptions
+    browses: bool = False
 
     @cached_property
     def _tokens(self) -> list[Token]:
@@ -66,23 +66,6 @@ class QueryReport:
             word = term[1:] if term.startswith(COUNTED) else typed.get(bare(term)) or known
             words.append(word.upper() if CAPITALS in term else word)
         return words
-
-    @cached_property
-    def shown(self) -> dict[str, float]:
-        """The terms to highlight, with their weights."""
-        shown: dict[str, float] = {}
-        phrases = self.terms.overlay.phrases if self.terms.overlay else {}
-        for term, weight in zip(self.terms.terms, self.terms.weights.tolist(), strict=True):
-            for own in self._terms_in(phrases[term]) if term in phrases else [bare(term)]:
-                shown[own] = shown.get(own, 0) + weight
-        return shown
-
-    def _terms_in(self, phrase: Phrase) -> list[str]:
-        analyzer, dictionary, terms = self.reader.snapshot.analyzer, self.reader.dictionary, []
-        for slot in phrase.slots:
-            terms += [*slot.terms, *analyzer.normalise(list(slot.words))[1]]
-            terms += [term for _, term in dictionary.starting_with(slot.prefix or "")]
-        return terms
 
     def senses(self) -> list[QuerySense]:
         inventory, found = self.reader.inventory, {}
@@ -143,7 +126,9 @@ class QueryReport:
         snapshot, notes = self.reader.snapshot, list(remarks)
         if not snapshot.document_count:
             return ["The index has no documents."]
-        if not self.terms.terms and not notes:
+        if self.browses:
+            return notes
+        if not (self.terms.terms or notes):
             notes.append(
                 "The query has only stop words. To find them, put them in quotes."
                 if self._tokens

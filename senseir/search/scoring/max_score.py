@@ -222,4 +222,4 @@ def _top_k(
             found[firsts[query] + place] = addresses[query, place]
             scores[firsts[query] + place] = _score_of(keys[query, place])
         firsts[query + 1] = firsts[query] + count
-    return found, scores, firsts
+    return found[: firsts[-1]], scores[: firsts[-1]], firsts

@@ -7,6 +7,7 @@ import numpy as np
 
 from senseir.arrays import Bools, Doubles, Floats, Ints, Longs, UInts
 from senseir.compiled import kernel
+from senseir.search.scoring.matching import holding_any
 from senseir.search.scoring.overlay import Overlay
 
 _BY_ROW = ("spans", "frequencies", "word_ids", "weights", "tables", "beliefs")
@@ -59,6 +60,10 @@ class WeightedTerms:
             both.overlay = overlay.with_phrases(other.overlay.phrases) if other.overlay else overlay
             both.table, both.spans, _ = both.overlay.locate(both.terms)
         return both
+
+    def holding(self) -> list[Bools]:
+        """Mark, by segment, the documents to which these rows give a score, deleted ones included."""
+        return [holding_any(self.table, place, self.spans, self.tables) for place in range(len(self.table))]
 
     def query(self, number: int) -> "WeightedTerms":
         return self.select(np.arange(self.starts[number], self.starts[number + 1]))

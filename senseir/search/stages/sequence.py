@@ -1,6 +1,7 @@
 """Which stages a search runs, and in what order."""
 
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from typing import Protocol, cast
 
@@ -22,10 +23,19 @@ class Stage(Protocol):
 
 _WHEN: dict[str, Callable[[Request], object]] = {
     "expansion": lambda request: request.options.mode == "expanded",
+    "passages": lambda request: request.options.unit == "passage",
     "subject": lambda request: request.options.mode == "combined" and CLUSTERS in request.options.omitted,
     "context": lambda request: request.options.rescores,
     "diversity": lambda request: request.options.diversify,
+    "as_typed": lambda request: request.correct and request.options.unit == "document",
+    "sorting": lambda request: request.sort is not None,
 }
+
+
+@cache
+def _load(name: str) -> Stage:
+    """Only the stages in use are imported, which keeps a command's start short."""
+    return cast(Stage, import_module(f"senseir.search.stages.{name}"))
 
 
 def plan(request: Request) -> tuple[int, list[tuple[Stage, Request]]]:
@@ -33,9 +43,7 @@ def plan(request: Request) -> tuple[int, list[tuple[Stage, Request]]]:
     stages: list[tuple[Stage, Request]] = []
     for name, is_wanted in reversed(_WHEN.items()):
         if is_wanted(request):
-            stage = cast(
-                Stage, import_module(f"senseir.search.stages.{name}")
-            )  # only those in use are loaded
+            stage = _load(name)
             stages.insert(0, (stage, request))
             request = request._replace(k=stage.depth(request))
     return request.k, stages

@@ -34,6 +34,7 @@ from senseir.storage.segment.tokens import (
 )
 from senseir.text.characters import in_characters
 from senseir.text.outline import Headings
+from senseir.text.passages import trimmed
 from senseir.text.strings import StringTable, unpack
 
 K = TypeVar("K")
@@ -229,15 +230,9 @@ class Segment:
 
     def passage(self, number: int) -> StoredPassage:
         written, row = self.write_passages(np.array([number], np.int64)), self.passages[number].tolist()
-        whole = written.data.decode(errors="replace")
-        text = whole.rstrip()
-        end, blank = row[START] + len(text), len(text) - len(text.lstrip())
-        indent = blank - text.rfind("\n", 0, blank) - 1  # code keeps the indent of its first line
-        text = text[blank - indent * (indent > 1) :]
+        text, start, end = trimmed(written.data.decode(errors="replace"), row[START])
         spans = in_characters(written.data, written.spans) + np.uint32(row[START])
-        return StoredPassage(
-            text, end - len(text), end, row[FIELD] >> 1, row[FIRST_TOKEN], written.forms, spans
-        )
+        return StoredPassage(text, start, end, row[FIELD] >> 1, row[FIRST_TOKEN], written.forms, spans)
 
     def clusters(self, document: int, positions: Longs, forms: Ints) -> Bytes:
         """Return the cluster of some tokens of a document, given their forms."""

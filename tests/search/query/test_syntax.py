@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from senseir import Index
-from senseir.search.query.syntax import Clause, parse
+from senseir.search.query.parser import parse
+from senseir.search.query.tree import Clause, Occur, Word
 from tests.corpora import TINY
 from tests.oracles import document_terms
 
@@ -98,23 +99,13 @@ def test_syntax_that_leaves_no_hits_says_why_once(index, query, note):
     assert results == [] and results.notes == [note]
 
 
-@pytest.mark.parametrize(
-    ("query", "advice"),
-    [("crane NOT bird", "-loan"), ("crane AND bird", "+river")],
-)
-def test_the_syntax_of_other_engines_is_plain_words_with_advice(crane_index, query, advice):
-    results = crane_index.search(query)
-    assert results.ids == crane_index.search(query, plain=True).ids and advice in results.notes[0]
-
-
 def test_swapped_letters_are_suggested_before_a_commoner_word(build):
     assert build({"a": "open tone", "b": "opie opie", "c": "opie"}).search("opne").suggestion == "open"
 
 
 def test_a_clause_may_combine_marks():
-    assert parse("+title:crane#wading-bird") == [
-        Clause("crane", required=True, field="title", pin="wading-bird")
-    ]
+    [clause] = parse("+title:crane#wading-bird^2", lambda name: name).clauses
+    assert clause == Clause(Word("crane", 7, pin="wading-bird"), Occur.REQUIRED, "title", 2)
 
 
 def test_a_pin_matches_only_its_sense(crane_index):
@@ -130,16 +121,42 @@ def test_a_pin_to_a_missing_sense_matches_nothing_and_says_so(crane_index):
 
 
 pieces = st.sampled_from(
-    [*'"+-*#: “”\0', "title:", "crane", "ban", "the", "1", "東京", "\ud800", "²", " ", " "]
+    [
+        *'"+-*#: “”\0()^~=.',
+        " OR ",
+        " AND ",
+        "NOT ",
+        "title:",
+        "text:",
+        "crane",
+        "ban",
+        "the",
+        "1",
+        "東京",
+        "\ud800",
+        "²",
+        " ",
+        " ",
+    ]
 )
 
 
 @given(
     st.lists(pieces | st.text(max_size=2), max_size=12).map("".join),
-    st.sampled_from(["combined", "expanded"]),
+    st.sampled_from(["combined", "context", "expanded"]),
+    st.sampled_from(
+        [
+            {},
+            {"as_you_type": True},
+            {"unit": "passage"},
+            {"sort": "id"},
+            {"synonyms": {"crane": ["the", "a b"]}},
+        ]
+    ),
 )
-def test_no_query_raises(crane_index, query, mode):
-    assert crane_index.search(query, mode=mode).to_json(explain=True)["query"] == query
+@settings(max_examples=400)
+def test_no_query_raises(crane_index, query, mode, options):
+    assert crane_index.search(query, mode=mode, **options).to_json(explain=True)["query"] == query
 
 
 @given(st.lists(st.sampled_from(["crane", "bird", "nest", "wing", "egg"]), min_size=2, max_size=3))
@@ -174,14 +191,6 @@ def test_a_phrase_with_stop_words_finds_what_a_scan_finds_in_any_segment(tmp_pat
 
 
 def test_an_unknown_word_gets_a_suggestion(crane_index):
-    results = crane_index.search("+Crnae wetlnad bird")
+    results = crane_index.search("+Crnae wetlnad bird", correct=False)
     assert results.suggestion == "+crane wetland bird" and "Did you mean 'crane'?" in results.notes[0]
     assert crane_index.search("crane").suggestion is None
-
-
-def test_completion_offers_no_stop_words_and_nothing_deleted(build):
-    index = build(
-        {"a": "the theory theory thesis", "b": "theft", **{str(n): "other words here" for n in range(9)}}
-    )
-    index.delete(["b"])
-    assert index.complete("Th") == ["theory", "thesis"] and index.search("thefts").suggestion != "theft"

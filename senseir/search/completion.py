@@ -1,0 +1,108 @@
+"""Finishing what a person is typing: a word, a phrase or a title."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from senseir.lexicon.dictionary import Entry
+from senseir.search.options import SearchOptions
+from senseir.search.passages.choosing import matching_passages
+from senseir.search.passages.targets import targets_of
+from senseir.search.passages.writing import write
+from senseir.search.query.weighting import weigh_terms
+from senseir.search.reader import Reader
+from senseir.text.folding import fold
+from senseir.text.terms import STOP
+
+LONGEST_TYPED = 1_000
+
+_CONTEXT_WORDS = 3
+_DOCUMENTS, _PASSAGES = 30, 50  # that are read
+_GUIDING_WORDS, _GUIDING_WEIGHT = 12, 0.3  # likely endings draw their documents forward
+_MOST_USES = 300
+_EXTENSION_SHARE = 0.2  # of a phrase's uses must go on alike, for the longer phrase to be offered too
+_ENDING = re.compile(r"(\w*)((?:[ ._-]\w+){0,3})")
+_STEP = re.compile(r"[ ._-]\w+")
+_BY_WORDS = SearchOptions(mode="word")
+
+
+class Unfinished(NamedTuple):
+    before: str
+    prefix: str  # of the last word; empty after a space or a mark
+    words: list[Entry]  # the commonest that start so
+
+
+def unfinished(reader: Reader, typed: str, limit: int) -> Unfinished:
+    spans = reader.snapshot.analyzer.spans(typed)[1].tolist()
+    start = min((start for start, end in spans if end == len(typed)), default=len(typed))
+    return Unfinished(typed[:start], typed[start:], reader.dictionary.starting_with(typed[start:], limit))
+
+
+def _related_text(reader: Reader, typed: Unfinished) -> str:
+    """Return the passages that the words so far find best, in lower case."""
+    snapshot = reader.snapshot
+    context = list(dict.fromkeys(snapshot.analyzer.terms(typed.before)[-_CONTEXT_WORDS:]))
+    terms = list(dict.fromkeys([*context, *(entry.term for entry in typed.words[:_GUIDING_WORDS])]))
+    weighted = weigh_terms(snapshot, terms, [1] * len(terms), np.array([0, len(terms)]), _BY_WORDS)
+    if not weighted.frequencies[: len(context)].any():
+        return ""
+    weighted.weights[len(context) :] = _GUIDING_WEIGHT * weighted.weights[: len(context)].min()
+    best = reader.top_k(weighted, _DOCUMENTS, _BY_WORDS, snapshot.live)[0]
+    targets = targets_of(snapshot, weighted, (), best)
+    places, numbers, scores = matching_passages(snapshot, best, targets)
+    chosen = np.where(scores < 0, -np.inf, -scores).argsort(kind="stable")[:_PASSAGES]
+    passages = write(snapshot, best[places[chosen]], numbers[chosen], targets)
+    return "\0".join(passage.text for passage in passages).lower().replace("\n", " ")
+
+
+def _endings(text: str, tail: str) -> Counter[tuple[str, ...]]:
+    """Count how a text goes on after each use of some words: by the rest of the word, and the next ones."""
+    counts, at, uses = Counter[tuple[str, ...]](), text.find(tail), 0
+    while at >= 0 and uses < _MOST_USES:
+        if not text[at - 1 : at].isalnum() and (ending := _ENDING.match(text, at + len(tail))):
+            steps, uses = (ending[1], *_STEP.findall(ending[2])), uses + 1
+            for size in range(len(steps)):
+                counts[steps[: size + 1]] += 1
+        at = text.find(tail, at + 1)
+    return counts
+
+
+def continuations(reader: Reader, typed: Unfinished) -> list[Counter[tuple[str, ...]]]:
+    """Return how the collection goes on from the last few words, then from fewer, and from the last alone."""
+    if not (text := _related_text(reader, typed)):
+        return []
+    chunks = re.split(r"\s+", (typed.before + typed.prefix).lower().lstrip())[-_CONTEXT_WORDS:]
+    tails = [*(" ".join(chunks[first:]) for first in range(len(chunks))), typed.prefix.lower()]
+    return [_endings(text, tail) for tail in dict.fromkeys(tails) if tail]
+
+
+def _phrases(reader: Reader, typed: Unfinished, k: int) -> list[str]:
+    analyzer, whole, phrases = reader.snapshot.analyzer, typed.before + typed.prefix, []
+    for counts in continuations(reader, typed):
+        for steps, count in counts.most_common(4 * k):
+            is_usual = len(steps) == 1 or count >= max(2, _EXTENSION_SHARE * counts[steps[:-1]])
+            last = steps[-1][1:] if len(steps) > 1 else typed.prefix + steps[0]
+            if is_usual and any(steps) and last and analyzer.normalise([last])[1][0][0] != STOP:
+                phrases.append(whole + "".join(steps))
+        if len(phrases) >= k:
+            break
+    return phrases
+
+
+def complete(reader: Reader, text: str, k: int) -> list[str]:
+    """A first word is finished by words before titles. After that, titles come before phrases."""
+    if len(text) > LONGEST_TYPED or not text.strip():
+        return []
+    typed = unfinished(reader, text.lstrip(), max(k, _GUIDING_WORDS))
+    titles = reader.dictionary.titles_starting_with(re.sub(r"\s+", " ", text.lstrip()), k)
+    words, half = [typed.before + entry.word for entry in typed.words], -(-k // 2)
+    if typed.before:
+        offered = [*titles[:half], *(_phrases(reader, typed, k) or words), *titles]
+    else:
+        offered = [*words[:half], *titles[: k - half], *words, *titles]
+    distinct: dict[str, str] = {}
+    for completion in offered:
+        distinct.setdefault(fold(completion.lower()), completion)
+    return list(distinct.values())[:k]

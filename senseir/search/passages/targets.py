@@ -1,0 +1,75 @@
+"""What a query looks for inside the documents that it has found."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from senseir.arrays import Bools, Floats, Longs
+from senseir.search.scoring.phrases import find_in_segment
+from senseir.search.scoring.slots import Phrase
+from senseir.search.scoring.terms import WeightedTerms
+from senseir.senses.corpus import NO_CLUSTER
+from senseir.storage.segment.addresses import address_of, document_of, segment_of
+from senseir.storage.segment.lookup import NO_TERM, SPAN_TERM
+from senseir.storage.snapshot import Snapshot
+
+KEY, END, PASSAGE, ROW = range(4)
+"""The columns of Targets.matches. KEY is the address, shifted by POSITION_BITS, plus the first position."""
+
+POSITION_BITS = 32
+_NO_MATCHES = np.zeros((0, 4), np.int64)
+
+
+class Targets(NamedTuple):
+    """A row is one of the query's terms or, after those, one of its phrases."""
+
+    terms: Longs  # by segment and row: the term's number there, or -1
+    weights: Floats  # by row
+    is_binding: Bools  # by row: where a document has this, no passage without it will do
+    is_marked: Bools  # by row: all the tokens of a match are highlighted
+    matches: Longs  # of the phrases, by rising KEY
+
+
+def targets_of(
+    snapshot: Snapshot, terms: WeightedTerms, binding: tuple[Phrase, ...], addresses: Longs
+) -> Targets:
+    """Return one query's targets in these documents. `binding` holds its quoted phrases and pinned words."""
+    counted: Mapping[str, Phrase] = terms.overlay.phrases if terms.overlay else {}
+    names, spans = [term.rpartition(":")[2] for term in terms.terms], terms.spans
+    if terms.overlay or names != terms.terms:  # a token's own term has no field
+        spans = snapshot.locate(names)[0]
+    numbers = spans[:, :, SPAN_TERM].T.astype(np.int64, order="C")
+    numbers[numbers == NO_TERM] = -1
+    if not (counted or binding):
+        flags = np.ones(len(names), np.bool_)
+        return Targets(numbers, terms.weights, ~flags, flags, _NO_MATCHES)
+    numbers[:, terms.tables[:, NO_CLUSTER] == 0] = -1  # the other senses of a pinned word do not count
+    phrases = {
+        counted[term]: weight
+        for term, weight in zip(terms.terms, terms.weights.tolist(), strict=True)
+        if term in counted
+    }
+    for phrase in binding:
+        phrases.setdefault(phrase, 2 * float(terms.weights.sum()))  # more than its words apart
+    return Targets(
+        numbers,
+        np.append(terms.weights, list(phrases.values())).astype(np.float32),
+        np.array([False] * len(names) + [phrase in binding for phrase in phrases]),
+        np.array([True] * len(names) + [not phrase.slop for phrase in phrases]),
+        _matches(snapshot, list(phrases), len(names), addresses),
+    )
+
+
+def _matches(snapshot: Snapshot, phrases: list[Phrase], first_row: int, addresses: Longs) -> Longs:
+    parts = [_NO_MATCHES]
+    for place in np.unique(segment_of(addresses)).tolist():
+        live = snapshot.segments[place]
+        among = np.zeros_like(live.live)
+        among[document_of(addresses[segment_of(addresses) == place])] = True
+        for row, phrase in enumerate(phrases, start=first_row):
+            found = find_in_segment(live.segment, snapshot.analyzer, phrase, among)
+            keys = (address_of(place, found.documents.astype(np.int64)) << POSITION_BITS) + found.starts
+            parts.append(np.stack([keys, found.ends, found.passages, np.full(len(keys), row)], axis=1))
+    matches = np.concatenate(parts)
+    return matches[matches[:, KEY].argsort(kind="stable")]

@@ -1,0 +1,178 @@
+"""Writing passages out from their tokens, with highlights and a snippet, in one compiled call."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from senseir.arrays import Bools, Bytes, Floats, Ints, Longs, UInts
+from senseir.compiled import inner_kernel, kernel, signed, unsigned
+from senseir.search.passages.choosing import first_match
+from senseir.search.passages.snippets import MOST_POINTS, NO_ROW, choose_window, write_snippet
+from senseir.search.passages.targets import END, KEY, POSITION_BITS, ROW, Targets
+from senseir.storage.segment.addresses import document_of, segment_of
+from senseir.storage.segment.forms import EXTRA_TERM
+from senseir.storage.segment.postings import seek, view
+from senseir.storage.segment.text import write_passage
+from senseir.storage.segment.tokens import (
+    MAX_PASSAGE_TOKENS,
+    Tokens,
+    passage_start,
+    passage_tokens,
+    text_passages,
+    tokens_of,
+)
+from senseir.storage.snapshot import Snapshot
+from senseir.text.characters import decode
+from senseir.text.forms import HAS_EXTRAS
+
+Span = tuple[int, int]
+
+TITLE = -1
+"""In place of a passage's number, asks for the title."""
+
+_USUAL_BYTES = 2_048
+_LONGEST_PHRASE = 64  # tokens; a longer one that starts in the passage before is not highlighted here
+_POINTS, _MARKS, _SNIPPET_POINTS, _SNIPPET_MARKS, _START = range(5)  # a passage's bounds
+
+
+class Written(NamedTuple):
+    """A passage, with the white space around it. Highlights are offsets into the Python strings."""
+
+    text: str
+    start: int  # in the document's text
+    highlights: list[Span]
+    snippet: str
+    snippet_highlights: list[Span]
+
+
+@inner_kernel
+def _row_of_term(terms: Longs, term: int) -> int:
+    for row in range(len(terms)):
+        if terms[row] == term:
+            return row
+    return NO_ROW
+
+
+@inner_kernel
+def _find_rows(tokens: Tokens, extras: UInts, forms: Ints, count: int, terms: Longs, rows: Ints) -> None:
+    """Give each token the row of its own term, or of another that finds it, as "user" finds "getUser"."""
+    size = len(extras) // 3
+    for token in range(count):
+        form = signed(forms[token])
+        row = _row_of_term(terms, signed(tokens.form_terms[unsigned(form)]))
+        if row == NO_ROW and tokens.form_flags[unsigned(form)] & HAS_EXTRAS:
+            extra = seek(extras, signed(0), size, form)
+            while row == NO_ROW and extra < size and extras[extra] == form:
+                row, extra = _row_of_term(terms, signed(extras[EXTRA_TERM * size + extra])), extra + 1
+        rows[token] = row
+
+
+@inner_kernel
+def _mark_phrases(address: int, first: int, count: int, is_marked: Bools, matches: Longs, rows: Ints) -> None:
+    """`first` is the position of the passage's first token."""
+    base = address << POSITION_BITS
+    for match in range(
+        first_match(matches, base + max(first - _LONGEST_PHRASE, 0)),
+        first_match(matches, base + first + count),
+    ):
+        start, end, row = matches[match, KEY] - base - first, matches[match, END] - first, matches[match, ROW]
+        for token in range(max(start, 0), min(end, count)):
+            if is_marked[row] or token == start or token == end - 1:
+                rows[token] = row
+
+
+@inner_kernel
+def _decode(data: Bytes, size: int, points: UInts, characters: Ints) -> int:
+    """Write the code points, and the place among them of each byte that starts one. Return how many."""
+    at = count = 0
+    while at < size:
+        characters[unsigned(at)] = count
+        points[unsigned(count)], at = decode(data, at)
+        count += 1
+    characters[size] = count
+    return count
+
+
+@inner_kernel
+def _add_mark(marks: Ints, first: int, count: int, start: int, end: int) -> int:
+    """Overlapping tokens, as in Chinese, become one highlight."""
+    if count > first and start <= marks[count - 1, 1]:
+        marks[count - 1, 1] = max(end, marks[count - 1, 1])
+        return count
+    marks[count, 0], marks[count, 1] = start, end
+    return count + 1
+
+
+@kernel
+def _write(
+    table: Longs, extras_table: Longs, addresses: Longs, numbers: Longs, terms: Longs, weights: Floats,
+    is_marked: Bools, matches: Longs, points: UInts, marks: Ints, bounds: Longs,
+) -> bool:  # fmt: skip
+    """Fill in the points, the marks and each passage's bounds in them. Say whether the points had room."""
+    data, characters = np.empty(len(points), np.uint8), np.empty(len(points) + 1, np.int32)
+    forms, gaps = np.empty(MAX_PASSAGE_TOKENS, np.int32), np.empty(MAX_PASSAGE_TOKENS + 1, np.int32)
+    rows, offsets = np.empty(MAX_PASSAGE_TOKENS, np.int32), np.empty(MOST_POINTS, np.int32)
+    byte_spans, spans = (
+        np.empty((MAX_PASSAGE_TOKENS, 2), np.uint32),
+        np.empty((MAX_PASSAGE_TOKENS, 2), np.int32),
+    )
+    inside, size, marked = np.zeros(len(weights), np.int32), 0, 0
+    for hit in range(len(addresses)):
+        segment, document = segment_of(addresses[hit]), document_of(addresses[hit])
+        tokens, extras = tokens_of(table, segment), view(extras_table, segment, 0, np.uint32)
+        first, end = text_passages(tokens, document)
+        low, high = first + numbers[hit], min(first + numbers[hit] + 1, end)
+        if numbers[hit] == TITLE:
+            low, high = signed(tokens.first_passages[document]), first
+        bounds[hit, _POINTS], bounds[hit, _MARKS], found = size, marked, 0
+        bounds[hit, _START] = passage_start(tokens, low) if low < high else 0
+        for passage in range(low, high):
+            length = write_passage(tokens, passage, forms, gaps, data, byte_spans)
+            if size + length + MOST_POINTS > len(points) or marked + 2 * MAX_PASSAGE_TOKENS > len(marks):
+                return False
+            position, after = passage_tokens(tokens, passage)
+            _find_rows(tokens, extras, forms, after - position, terms[segment], rows)
+            _mark_phrases(addresses[hit], position, after - position, is_marked, matches, rows)
+            before, found = size - bounds[hit, _POINTS], 0
+            size += _decode(data, length, points[size:], characters)
+            for token in range(after - position):
+                if rows[token] != NO_ROW:
+                    start, stop = (
+                        before + characters[byte_spans[token, 0]],
+                        before + characters[byte_spans[token, 1]],
+                    )
+                    spans[found, 0], spans[found, 1], rows[found] = start, stop, rows[token]
+                    marked, found = _add_mark(marks, bounds[hit, _MARKS], marked, start, stop), found + 1
+        bounds[hit, _SNIPPET_POINTS], bounds[hit, _SNIPPET_MARKS] = size, marked
+        if numbers[hit] != TITLE and low < high:
+            text = points[bounds[hit, _POINTS] : size]
+            start, stop = choose_window(text, spans, rows, found, weights, inside)
+            size += write_snippet(text, start, stop, low > first, high < end, points[size:], offsets)
+            for mark in range(bounds[hit, _MARKS], bounds[hit, _SNIPPET_MARKS]):
+                left, right = max(marks[mark, 0], start) - start, min(marks[mark, 1], stop) - start
+                if left < right:
+                    marks[marked, 0], marks[marked, 1] = offsets[left], offsets[right - 1] + 1
+                    marked += 1
+    bounds[-1, _POINTS], bounds[-1, _MARKS] = size, marked
+    return True
+
+
+def write(snapshot: Snapshot, addresses: Longs, numbers: Longs, targets: Targets) -> list[Written]:
+    """Return one passage of each document, by its number in the text, or TITLE."""
+    room, bounds = _USUAL_BYTES * (len(addresses) + 1), np.empty((len(addresses) + 1, 5), np.int64)
+    while True:
+        points, marks = np.empty(room, np.uint32), np.empty((room // 2, 2), np.int32)
+        if _write(
+            snapshot.token_table, snapshot.extras_table, addresses, numbers, targets.terms, targets.weights,
+            targets.is_marked, targets.matches, points, marks, bounds,
+        ):  # fmt: skip
+            break
+        room *= 4
+    rows = bounds.tolist()
+    text = str(points[: rows[-1][_POINTS]].data, "utf-32-le", "replace")
+    spans: list[Span] = list(zip(*marks[: rows[-1][_MARKS]].T.tolist(), strict=True))
+    return [
+        Written(text[a:b], start, spans[first:middle], text[b:c], spans[middle:last])
+        for (a, first, b, middle, start), (c, last, *_) in pairwise(rows)
+    ]

@@ -1,0 +1,154 @@
+"""Which documents meet a query's required, excluded and alternative clauses."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from senseir.arrays import Bools
+from senseir.search.query.leaves import Leaf, compounds_holding
+from senseir.search.query.tree import Occur
+from senseir.search.scoring.matching import holding_any
+from senseir.search.scoring.overlay import Overlay
+from senseir.search.scoring.terms import WeightedTerms
+from senseir.storage.segment.postings import TABLE_SIZE
+from senseir.storage.snapshot import Snapshot
+from senseir.text.terms import field_prefix
+
+Marks = list[Bools]  # by segment, then by document
+
+
+class Condition(NamedTuple):
+    occur: Occur
+    what: "Leaf | tuple[Condition, ...]"
+
+
+def needs_tokens(leaf: Leaf) -> bool:
+    """Postings settle where one ordinary word stands. Anything else is looked for in the tokens."""
+    return len(leaf.phrase.slots) > 1 or not leaf.rows or not leaf.phrase.slots[0].terms
+
+
+def _is_free(condition: Condition) -> bool:
+    """Say whether this holds for every document that its terms give a score."""
+    return condition.occur is Occur.OPTIONAL and (
+        isinstance(condition.what, Leaf) or all(map(_is_free, condition.what))
+    )
+
+
+def _alternatives(conditions: Sequence[Condition]) -> list["Leaf | tuple[Condition, ...]"]:
+    """Open the brackets that hold only alternatives."""
+    found: list[Leaf | tuple[Condition, ...]] = []
+    for _, what in conditions:
+        is_open = not isinstance(what, Leaf) and all(inner.occur is Occur.OPTIONAL for inner in what)
+        found += _alternatives(what) if is_open else [what]  # type: ignore[arg-type]
+    return found
+
+
+def _both(left: Marks, right: Marks) -> Marks:
+    return [one & other for one, other in zip(left, right, strict=True)]
+
+
+def _without(left: Marks, right: Marks) -> Marks:
+    return [one & ~other for one, other in zip(left, right, strict=True)]
+
+
+def _any(marks: Marks) -> bool:
+    return any(marked.any() for marked in marks)
+
+
+class Constraints:
+    def __init__(self, snapshot: Snapshot, overlay: Overlay, notes: list[str]) -> None:
+        self._snapshot, self._overlay, self._notes = snapshot, overlay, notes
+        self._live = [live.live for live in snapshot.segments]
+
+    def narrow(
+        self, conditions: Sequence[Condition], terms: WeightedTerms, allowed: Marks | None
+    ) -> Marks | None:
+        """Return the allowed documents that meet the conditions, and note which one leaves none."""
+        conditions = list(dict.fromkeys(conditions))
+        required, excluded, optional = (
+            [c for c in conditions if c.occur is o] for o in (Occur.REQUIRED, Occur.EXCLUDED, Occur.OPTIONAL)
+        )
+        steps = required or (
+            [] if all(map(_is_free, optional)) else [Condition(Occur.REQUIRED, tuple(optional))]
+        )
+        for condition in steps:
+            before = allowed or self._live
+            allowed = _both(before, self._holding([condition]))
+            if not _any(allowed):
+                self._note_unmet(condition.what, before)
+                return allowed
+        hits = _both(allowed or self._live, terms.holding()) if excluded else []
+        for condition in excluded:
+            held, had_hits = self._holding([condition]), _any(hits)
+            allowed, hits = _without(allowed or self._live, held), _without(hits, held)
+            if had_hits and not _any(hits):
+                self._note_excluded(condition.what)
+        return allowed
+
+    def _meeting(self, conditions: Sequence[Condition]) -> Marks:
+        marks, conditions = self._live, list(dict.fromkeys(conditions))
+        optional = [condition for condition in conditions if condition.occur is Occur.OPTIONAL]
+        if optional and not any(condition.occur is Occur.REQUIRED for condition in conditions):
+            marks = self._holding(optional)
+        for condition in conditions:
+            if condition.occur is not Occur.OPTIONAL:
+                marks = (_both if condition.occur is Occur.REQUIRED else _without)(
+                    marks, self._holding([condition])
+                )
+        return marks
+
+    def _holding(self, conditions: Sequence[Condition]) -> Marks:
+        """Mark the documents that have what any of these conditions is about."""
+        words, marks = [], [np.zeros_like(live) for live in self._live]
+        for what in dict.fromkeys(_alternatives(conditions)):
+            leaves = [what, *what.stand_ins] if isinstance(what, Leaf) else []
+            found = [self._overlay.holding(leaf.phrase) for leaf in leaves if needs_tokens(leaf)]
+            for leaf in leaves:
+                if not needs_tokens(leaf):
+                    words.append(leaf)
+                    compounds = compounds_holding(self._snapshot, leaf.text, leaf.phrase.field)
+                    found += map(self._overlay.holding, compounds if leaf.rows[0].clusters is None else ())
+            for held in found if isinstance(what, Leaf) else [self._meeting(what)]:
+                marks = [one | other for one, other in zip(marks, held, strict=True)]
+        return (
+            [one | other for one, other in zip(marks, self._holding_words(words), strict=True)]
+            if words
+            else marks
+        )
+
+    def _holding_words(self, leaves: list[Leaf]) -> Marks:
+        terms, tables = list[str](), []
+        for leaf in leaves:
+            [slot], field = leaf.phrase.slots, leaf.phrase.field
+            own = [(field_prefix(field) if field else "") + term for term in slot.terms]
+            table = np.full(TABLE_SIZE, slot.clusters is None, np.float32)
+            table[list(slot.clusters or ())] = 1
+            terms += own
+            tables += [table] * len(own)
+        spans, by_row = self._snapshot.locate(terms)[0], np.array(tables)
+        return [holding_any(self._snapshot.table, place, spans, by_row) for place in range(len(self._live))]
+
+    def _note_unmet(self, what: "Leaf | tuple[Condition, ...]", among: Marks) -> None:
+        """An unknown word, prefix or sense has a note of its own."""
+        if not _any(among):
+            return
+        is_narrowed = sum(int(marked.sum()) for marked in among) < self._snapshot.document_count
+        which = "No document that meets the other conditions" if is_narrowed else "No document"
+        if not isinstance(what, Leaf):
+            self._notes.append(f"{which} has what any of the alternatives asks for.")
+            return
+        terms, slots = [row.term for row in what.rows], what.phrase.slots
+        is_known = self._snapshot.locate(terms)[1].all() and all(
+            slot.clusters != frozenset() for slot in slots
+        )
+        if is_known and (len(slots) > 1 or slots[0].terms or _any(self._overlay.holding(what.phrase))):
+            field = what.phrase.field
+            self._notes.append(f"{which} has {what.label!r}{f' in its {field}' if field else ''}.")
+
+    def _note_excluded(self, what: "Leaf | tuple[Condition, ...]") -> None:
+        label = repr(what.label) if isinstance(what, Leaf) else "what is in the brackets"
+        self._notes.append(
+            f"Every document that matches also has {label}, which the query excludes. "
+            "To search for it, take away the minus sign or NOT before it."
+        )

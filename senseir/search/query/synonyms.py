@@ -1,0 +1,79 @@
+"""Letting a user's synonyms stand in for the words of a query."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import lru_cache
+
+from senseir.errors import UsageError
+from senseir.formats.synonyms import read_synonyms
+from senseir.search.query.tree import Clause, Group, Occur, StandIn, Word
+from senseir.text.analyzer import Analyzer
+
+SynonymSource = str | os.PathLike[str] | Mapping[str, Iterable[str]]
+
+_SHARE = 0.8  # so that the word itself ranks first
+_LONGEST_KEY = 8  # words
+
+
+class Synonyms:
+    """A rule applies to any inflection of its words, and not inside quotes."""
+
+    def __init__(self, analyzer: Analyzer, rules: Mapping[str, Iterable[str]]) -> None:
+        self._analyzer, self._rules = analyzer, dict[tuple[str, ...], dict[str, None]]()
+        for key, others in rules.items():
+            listed = (
+                [others]
+                if isinstance(others, str)
+                else list(others)
+                if isinstance(others, Iterable)
+                else [others]
+            )
+            if not all(isinstance(text, str) for text in (key, *listed)):
+                raise UsageError("Synonyms map a word to a list of words, as in {'tv': ['television']}.")
+            self._rules.setdefault(self._terms(key), {}).update(dict.fromkeys(listed))
+        self._rules.pop((), None)
+
+    @classmethod
+    def of(cls, analyzer: Analyzer, source: SynonymSource) -> "Synonyms":
+        if isinstance(source, Mapping):
+            return cls(analyzer, source)
+        if not isinstance(source, str | os.PathLike):
+            raise UsageError(f"synonyms is a file or a dict, not {type(source).__name__}.")
+        changed = os.stat(source).st_mtime_ns if os.path.exists(source) else 0  # noqa: PTH110, PTH116
+        return _from_file(analyzer, os.path.abspath(source), changed)  # noqa: PTH100
+
+    def _terms(self, text: str) -> tuple[str, ...]:
+        return tuple(self._analyzer.sequences([text])[0])
+
+    def applied(self, group: Group) -> Group:
+        clauses, place = list(group.clauses), 0
+        while place < len(clauses):
+            clause = clauses[place]
+            if isinstance(clause.node, Group):
+                clauses[place] = replace(clause, node=self.applied(clause.node))
+            for words in reversed(_runs(clauses[place : place + _LONGEST_KEY])):  # the longest rule wins
+                text = " ".join(word.text for word in words)
+                if others := self._rules.get(self._terms(text)):
+                    place += len(words) - 1
+                    stand_ins = (*words[-1].stand_ins, *(StandIn(other, text, _SHARE) for other in others))
+                    clauses[place] = replace(clauses[place], node=replace(words[-1], stand_ins=stand_ins))
+                    break
+            place += 1
+        return Group(tuple(clauses))
+
+
+def _runs(clauses: list[Clause]) -> list[list[Word]]:
+    """Return the first word, the first two, and so on, while they are ordinary words side by side."""
+    words: list[Word] = []
+    for clause in clauses:
+        is_alike = clause.field == clauses[0].field and clause.occur is clauses[0].occur is Occur.OPTIONAL
+        if not (isinstance(clause.node, Word) and clause.node.is_ordinary) or (words and not is_alike):
+            break
+        words.append(clause.node)
+    return [words[: size + 1] for size in range(len(words))]
+
+
+@lru_cache(maxsize=4)
+def _from_file(analyzer: Analyzer, path: str, changed: int) -> Synonyms:
+    return Synonyms(analyzer, read_synonyms(path))
