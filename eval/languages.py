@@ -107,13 +107,13 @@ def row(code: str) -> list[object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--publish", action="store_true", help="rewrite the table in docs/reference/languages.md"
+        "--publish", action="store_true", help="rewrite the table in docs/experiments/languages.md"
     )
     arguments = parser.parse_args()
     table = markdown_table([MEASURE, "`word`", "`combined`", "tantivy", "bm25s"], [*map(row, LANGUAGES)])
     print(table)
     if arguments.publish:
-        publish("reference/languages.md", "languages", table)
+        publish("experiments/languages.md", "languages", table)
 
 
 if __name__ == "__main__":

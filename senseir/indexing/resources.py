@@ -23,6 +23,7 @@ R = TypeVar("R")
 _USUAL_MEMORY = 2 << 30
 _LEAST_MEMORY = 512 << 20
 _MEMORY_FOR_SAMPLES = 1536 << 20
+_MEMORY_BESIDE_SAMPLES = 460 << 20  # while senses are learned
 _RESERVED_MEMORY = 300 << 20  # the interpreter, the compiler and the model
 _LARGEST_BATCH = 48 << 20
 _MEMORY_PER_BATCH_BYTE = 10
@@ -99,7 +100,7 @@ class Resources:
     @property
     def sample_share(self) -> float:
         """How much of the samples that senses are learned from fits in memory."""
-        return min((self.memory - _LEAST_MEMORY * 3 / 4) / (_MEMORY_FOR_SAMPLES - _LEAST_MEMORY * 3 / 4), 1)
+        return min((self.memory - _MEMORY_BESIDE_SAMPLES) / (_MEMORY_FOR_SAMPLES - _MEMORY_BESIDE_SAMPLES), 1)
 
     @property
     def workers(self) -> int:

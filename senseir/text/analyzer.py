@@ -13,7 +13,7 @@ import Stemmer
 from senseir.arrays import Ints, Longs, UInts
 from senseir.text import languages
 from senseir.text.characters import character_roles, in_characters
-from senseir.text.folding import fold, spelling
+from senseir.text.folding import fold, fold_all, for_each, spelling
 from senseir.text.scanner import find_chains, scan
 from senseir.text.strings import as_array, number_spans, pack_spans, unpack
 from senseir.text.terms import STOP as STOP
@@ -91,17 +91,13 @@ class Analyzer:
             tokens = [token.replace("I", "ı").replace("İ", "i") for token in tokens]
         if self.tokenized:
             return [normalize("NFKC", token).lower() for token in tokens]
-        return [
-            token.lower() if token.isascii() and "." not in token else spelling(token) for token in tokens
-        ]
+        unusual = [place for place, token in enumerate(tokens) if not token.isascii() or "." in token]
+        return for_each(spelling, list(map(str.lower, tokens)), unusual)
 
     def normalise(self, tokens: list[str]) -> tuple[list[str], list[str]]:
         """Return the spelling and the term of each token."""
         words, stop_words = self._spellings(tokens), self.stop_words
-        if self.stemmer_reads_accents:
-            stems = [stem if stem.isascii() else fold(stem) for stem in self._stems(words)]
-        else:
-            stems = self._stems([word if word.isascii() else fold(word) for word in words])
+        stems = fold_all(self._stems(words)) if self.stemmer_reads_accents else self._stems(fold_all(words))
         if self.tokenized:
             pairs = zip(words, stems, strict=True)
             return words, [STOP + escape(fold(w)) if w in stop_words else escape(s or w) for w, s in pairs]
@@ -118,8 +114,8 @@ class Analyzer:
 
         It can differ from the word's own term, since a stemmer knows its endings with their accents.
         """
-        folded = [fold(word) for word in words]
-        terms = [fold(stem) or word for word, stem in zip(folded, self._stems(folded), strict=True)]
+        folded = fold_all(words)
+        terms = [stem or word for word, stem in zip(folded, fold_all(self._stems(folded)), strict=True)]
         return list(map(escape, terms)) if self.tokenized else terms
 
     def _stems(self, words: list[str]) -> list[str]:

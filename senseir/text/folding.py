@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 from senseir.text.characters import INVISIBLE
 
@@ -33,3 +34,15 @@ def fold(word: str) -> str:
         return word
     bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", word.casefold()))
     return unicodedata.normalize("NFC", bare).translate(_UNDECOMPOSED) or word
+
+
+def for_each(change: Callable[[str], str], words: list[str], places: list[int]) -> list[str]:
+    """Return the words with spelling() or fold() applied at some places. One call on all is far faster."""
+    changed = words.copy()
+    for place, word in zip(places, change("\0".join([words[p] for p in places])).split("\0"), strict=False):
+        changed[place] = word or words[place]
+    return changed
+
+
+def fold_all(words: list[str]) -> list[str]:
+    return for_each(fold, words, [place for place, word in enumerate(words) if not word.isascii()])

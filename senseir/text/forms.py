@@ -9,7 +9,7 @@ from senseir.arrays import Bytes, Ints, Longs, UInts
 from senseir.compiled import kernel, signed
 from senseir.text.analyzer import Analyzer
 from senseir.text.characters import CAPITAL, SMALL, UNSPACED, character_cases, character_roles, decode
-from senseir.text.folding import fold
+from senseir.text.folding import fold, fold_all
 from senseir.text.strings import hash_strings, offsets_of, pack, unpack
 from senseir.text.terms import CAPITALS, STOP
 
@@ -54,7 +54,7 @@ def _flags(packed: Bytes, offsets: UInts, cases: Bytes, roles: Bytes) -> Bytes:
 
 def inflections(words: list[str]) -> Bytes:
     """Return a byte for each spelling. Two words of one term nearly always differ in it."""
-    packed = pack([word if word.isascii() else fold(word) for word in words])
+    packed = pack(fold_all(words))
     return hash_strings(packed, offsets_of(packed)).astype(np.uint8)
 
 
@@ -82,7 +82,8 @@ def describe_forms(analyzer: Analyzer, packed: Bytes) -> FormTable:
     flags = _flags(
         packed, offsets, character_cases(ascii_only), character_roles(ascii_only, analyzer.tokenized)
     )
-    flags[[term[0] == STOP for term in terms]] |= IS_STOP
+    packed_terms = pack(terms)
+    flags[packed_terms[offsets_of(packed_terms)[:-1]] == ord(STOP)] |= IS_STOP
 
     def holding(found: Longs) -> Longs:
         return np.unique(offsets.searchsorted(found.astype(np.uint32), "right") - 1)
@@ -92,9 +93,13 @@ def describe_forms(analyzer: Analyzer, packed: Bytes) -> FormTable:
     if not analyzer.tokenized:
         spaced_initials = holding(np.flatnonzero(packed == ord(" ")))
         extras += _parts(analyzer, forms, np.union1d(np.flatnonzero(flags & CASE == MIXED), spaced_initials))
-    accented = [form for form in holding(np.flatnonzero(packed >= 0xC0)).tolist() if terms[form][0] != STOP]
-    unaccented = analyzer.unaccented_terms([words[form] for form in accented])
-    extras += [(form, UNACCENTED, term) for form, term in zip(accented, unaccented, strict=True)]
+    if analyzer.stemmer_reads_accents:
+        folded = fold_all(words)
+        accented = [
+            form for form, word in enumerate(words) if word != folded[form] and terms[form][0] != STOP
+        ]
+        unaccented = analyzer.unaccented_terms([folded[form] for form in accented])
+        extras += [(form, UNACCENTED, term) for form, term in zip(accented, unaccented, strict=True)]
     extras = [extra for extra in extras if extra[2] != terms[extra[0]]]
     flags[[form for form, _, _ in extras]] |= HAS_EXTRAS
     return FormTable(words, terms, flags, inflections(words), extras)

@@ -13,7 +13,7 @@ _HEADING_MARKUP = 16  # characters, besides an underline
 
 def find_outline(text: str) -> Outline | None:
     """Find headings and fenced code. One "#" may open a comment, so it must open the text or stand alone."""
-    if "# " not in text and "```" not in text and "~~~" not in text:
+    if "#" not in text and "`" not in text and "~" not in text:  # one character is found far faster than two
         return None
     sections, blocks, fence, opened = [], [], "", 0
     for match in _FENCE_OR_HEADING.finditer(text):

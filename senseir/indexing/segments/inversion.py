@@ -30,6 +30,7 @@ from senseir.text.forms import HAS_EXTRAS, IN_CAPITALS, IS_STOP
 from senseir.text.strings import StringTable, frozen, pack, unpack
 from senseir.text.terms import CAPITALS, TITLE, field_prefix
 
+_SAMPLED_POSTINGS = 500_000  # by which the codes are chosen
 _MIXED = 256
 _NOT_OWN = -1
 
@@ -168,13 +169,15 @@ def _mixed_parts(uses: _Uses, lists: _Lists) -> tuple[Longs, Longs]:
 def encode_postings(counts: UInts, clusters: UInt16s, mixed_parts: Longs) -> Arrays:
     """Give the commonest (count, cluster) pairs a code, and list the rest in parts."""
     pairs = counts.astype(np.uint16) << 8 | clusters
-    pairs[clusters == _MIXED] = 0
-    frequencies = np.bincount(pairs, minlength=1 << 16)[256:]  # counts start at 1
+    is_whole = clusters != _MIXED
+    pairs *= is_whole
+    sample = pairs[:: 1 + len(pairs) // _SAMPLED_POSTINGS]
+    frequencies = np.bincount(sample, minlength=1 << 16)[256:]  # counts start at 1
     coded = np.append(256, 256 + np.argsort(-frequencies, kind="stable")[:255])
     code_of_pair = np.full(1 << 16, SPLIT, np.uint8)
     code_of_pair[coded[1:]] = np.arange(1, 256)
-    codes = code_of_pair[pairs]
-    rare = np.flatnonzero((codes == SPLIT) & (clusters != _MIXED))
+    codes = code_of_pair.take(pairs)
+    rare = np.flatnonzero((codes == SPLIT) & is_whole)
     mixed_parts, mixed_counts = np.unique(mixed_parts, return_counts=True)
     parts, sizes = np.append(mixed_parts, rare << 8 | clusters[rare]), np.append(mixed_counts, counts[rare])
     order = parts.argsort(kind="stable")

@@ -8,12 +8,20 @@ import numpy as np
 from senseir.arrays import Bools, Bytes, Longs, UInt16s, UInts
 from senseir.compiled import kernel, signed, unsigned
 from senseir.search.scoring.matching import holding_forms
-from senseir.search.scoring.phrases import find_in_segment
+from senseir.search.scoring.phrases import code_ranges, find_in_segment, in_ranges
 from senseir.search.scoring.similarity import count_and_sense_weight
 from senseir.search.scoring.slots import Phrase, Slot, accepted_forms, compound_terms
 from senseir.storage.segment.postings import ENTRY_SIZE, FIRST_POSTING, TABLE_SIZE, postings_of
 from senseir.storage.segment.reader import Segment
-from senseir.storage.segment.tokens import FIELD, MAX_PASSAGE_TOKENS, passage_cell, read_forms, tokens_of
+from senseir.storage.segment.tokens import (
+    COMMON_FORMS,
+    FIELD,
+    MAX_PASSAGE_TOKENS,
+    passage_cell,
+    passage_tokens,
+    read_forms,
+    tokens_of,
+)
 from senseir.text.analyzer import Analyzer
 from senseir.text.forms import IS_STOP
 
@@ -69,9 +77,59 @@ def _add_postings(table: Longs, terms: Longs, among: Bools) -> tuple[UInt16s, UI
     return documents[:size].copy(), sums[:size].copy()
 
 
-def _is_prefix(phrase: Phrase) -> bool:
-    slot = phrase.slots[0] if len(phrase.slots) == 1 and not phrase.after else None
-    return slot is not None and slot.prefix is not None and slot.clusters is None and slot.before is None
+@kernel
+def _count_codes(
+    table: Longs, documents: Longs, fields: Bools, is_wanted: Bools, ranges: UInt16s
+) -> tuple[UInt16s, UInts]:
+    """Count one set of forms. Codes in the first range are all wanted, and those in the other two may be."""
+    tokens, forms = tokens_of(table, 0), np.empty(MAX_PASSAGE_TOKENS, np.int32)
+    holders, counts, size = (
+        np.empty(len(documents) + 1, np.uint16),
+        np.empty(len(documents) + 1, np.uint32),
+        0,
+    )
+    low, width, doubtful = ranges[0], ranges[1], (ranges[2], ranges[3], ranges[4], ranges[5])
+    for document in documents:
+        total = 0
+        for passage in range(tokens.first_passages[document], tokens.first_passages[document + 1]):
+            first, end = passage_tokens(tokens, passage)
+            sure, doubts = np.uint16(0), False
+            for at in range(
+                unsigned(first), unsigned(end if fields[passage_cell(tokens, passage, FIELD)] else 0)
+            ):
+                sure = np.uint16(sure + (np.uint16(tokens.codes[at] - low) < width))
+                doubts |= in_ranges(tokens.codes[at], doubtful)
+            for token in range(read_forms(tokens, passage, forms) if doubts else 0):
+                total += is_wanted[forms[token]]
+            total += 0 if doubts else signed(sure)
+        holders[size], counts[size] = document, total
+        size += total > 0
+    return holders[:size], counts[:size]
+
+
+def _count_word(segment: Segment, analyzer: Analyzer, phrase: Phrase, among: Bools) -> Counts:
+    """A phrase of one word may be in every line, so its matches are counted without being listed."""
+    forms, is_wanted = (
+        accepted_forms(segment.forms, analyzer, phrase.slots[0]),
+        np.zeros(segment.forms.size, bool),
+    )
+    is_wanted[forms], runs = True, forms - np.arange(len(forms))  # neighbouring forms have one value here
+    is_sure = (
+        (runs == runs[segment.forms.counts[forms].argmax()]) & (forms < COMMON_FORMS)
+        if len(forms)
+        else runs > 0
+    )
+    ranges = np.array(code_ranges(forms[is_sure])[:2] + code_ranges(forms[~is_sure]), np.uint16)
+    documents = np.flatnonzero(holding_forms(segment, forms, phrase.field, among))
+    return Counts(
+        *_count_codes(segment.token_table, documents, segment.field_cells(phrase.field), is_wanted, ranges)
+    )
+
+
+def _is_one_word(phrase: Phrase) -> bool:
+    if len(phrase.slots) != 1 or phrase.after:
+        return False
+    return phrase.slots[0].clusters is None and phrase.slots[0].before is None
 
 
 def _count_prefixes(
@@ -99,22 +157,21 @@ def _count_prefixes(
     return counted
 
 
+def _count(segment: Segment, analyzer: Analyzer, phrase: Phrase, among: Bools) -> Counts:
+    if _is_one_word(phrase):
+        if (part := phrase.slots[0].within) and phrase == Phrase((Slot(within=part),)):
+            return Counts(*_add_postings(segment.table, compound_terms(segment.forms, analyzer, part), among))
+        return _count_word(segment, analyzer, phrase, among)
+    documents = find_in_segment(segment, analyzer, phrase, among).documents.astype(np.uint16)
+    firsts = np.flatnonzero(np.append(True, documents[1:] != documents[:-1])[: len(documents)])
+    return Counts(documents[firsts], np.diff(firsts, append=len(documents)).astype(np.uint32))
+
+
 def count_phrases(
     segment: Segment, analyzer: Analyzer, phrases: Sequence[Phrase], among: Bools
 ) -> dict[Phrase, Counts]:
     """Count each phrase in the marked documents of a segment."""
     distinct = list(dict.fromkeys(phrases))
-    counted = _count_prefixes(segment, analyzer, list(filter(_is_prefix, distinct)), among)
-    for phrase in distinct:
-        if (part := phrase.slots[0].within if phrase.slots else None) and phrase == Phrase(
-            (Slot(within=part),)
-        ):
-            terms = compound_terms(segment.forms, analyzer, part)
-            counted[phrase] = Counts(*_add_postings(segment.table, terms, among))
-        elif phrase not in counted:
-            documents = find_in_segment(segment, analyzer, phrase, among).documents.astype(np.uint16)
-            firsts = np.flatnonzero(np.append(True, documents[1:] != documents[:-1])[: len(documents)])
-            counted[phrase] = Counts(
-                documents[firsts], np.diff(firsts, append=len(documents)).astype(np.uint32)
-            )
-    return counted
+    prefixes = [phrase for phrase in distinct if _is_one_word(phrase) and phrase.slots[0].prefix]
+    counted = _count_prefixes(segment, analyzer, prefixes, among)
+    return {phrase: counted.get(phrase) or _count(segment, analyzer, phrase, among) for phrase in distinct}

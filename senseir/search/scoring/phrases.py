@@ -63,7 +63,7 @@ class _Region(NamedTuple):
 
 
 @inner_kernel
-def _in_ranges(code: np.uint16, ranges: tuple[np.uint16, ...]) -> bool:
+def in_ranges(code: np.uint16, ranges: tuple[np.uint16, ...]) -> bool:
     return bool((np.uint16(code - ranges[0]) < ranges[1]) | (np.uint16(code - ranges[2]) < ranges[3]))
 
 
@@ -73,7 +73,7 @@ def _sieve(codes: UInt16s, start: int, size: int, distance: int, ranges: UInt16s
     other = ranges[4], ranges[5], ranges[6], ranges[7]
     here, there = unsigned(start), unsigned(start + distance)
     for step in range(unsigned(size)):
-        passed[step] = _in_ranges(codes[here + step], one) & _in_ranges(codes[there + step], other)
+        passed[step] = in_ranges(codes[here + step], one) & in_ranges(codes[there + step], other)
     for padding in range(8):
         passed[unsigned(size + padding)] = 0
 
@@ -210,7 +210,7 @@ def _find(
     return count
 
 
-def _code_ranges(forms: Longs) -> list[int]:
+def code_ranges(forms: Longs) -> list[int]:
     """Return the first code and the number of codes that cover the common forms, and then the others."""
     cut = forms.searchsorted(COMMON_FORMS)
     common, rare = forms[:cut], COMMON_FORMS + ((forms[cut:] - COMMON_FORMS) & (1 << RARE_BITS) - 1)
@@ -252,7 +252,7 @@ def find_in_segment(segment: Segment, analyzer: Analyzer, phrase: Phrase, among:
         among = holding_forms(segment, accepted[slot], phrase.field, among)
     rarest = sorted(range(len(phrase.slots)), key=lambda place: uses[phrase.slots[place]])
     sieved = sorted(rarest[: 1 if phrase.slop else 2])
-    ranges = [n for place in (sieved[0], sieved[-1]) for n in _code_ranges(accepted[phrase.slots[place]])]
+    ranges = [n for place in (sieved[0], sieved[-1]) for n in code_ranges(accepted[phrase.slots[place]])]
     runs = np.flatnonzero(np.diff(among, prepend=False, append=False)).reshape(-1, 2)
     tokens = len(segment.tokens.codes)
     found = np.empty((min(max(uses.values()), tokens), 4), np.uint32)  # unwritten pages cost nothing

@@ -1,0 +1,108 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from senseir.formats.document import Document
+from senseir.indexing.segments.staging import batches_of
+from senseir.indexing.segments.writing import segment_in_memory
+from senseir.search.scoring.counting import count_phrases
+from senseir.search.scoring.phrases import find_in_segment
+from senseir.search.scoring.slots import Phrase, Slot, literal_phrase, phrase_of
+from senseir.storage.segment.tokens import COMMON_FORMS
+from senseir.text.analyzer import Analyzer
+
+ENGLISH = Analyzer()
+WORDS = ["the", "The", "of", "run", "running", "Runner", "mud"]
+SLOTS = {
+    Slot(("_the",)): {"the", "The"},
+    Slot(("_of", "mud")): {"of", "mud"},
+    Slot(("run",)): {"run", "running"},
+    Slot(words=("running",)): {"running"},
+    Slot(words=("The",)): {"The"},
+    Slot(prefix="runn"): {"running", "Runner"},
+}
+
+
+def segment_of(documents):
+    [batch] = batches_of(documents, 1 << 30)
+    return segment_in_memory(ENGLISH, None, batch)
+
+
+def occurs(words, slots, slop):
+    places = [[place for place, word in enumerate(words) if word in SLOTS[slot]] for slot in slots]
+    return any(
+        len(set(chosen)) == len(chosen) and np.ptp(np.array(chosen) - np.arange(len(chosen))) <= slop
+        for chosen in product(*places)
+    )
+
+
+texts = st.lists(st.sampled_from(WORDS), max_size=6)
+
+
+@given(
+    st.lists(st.tuples(texts, texts, texts, st.booleans()), min_size=1, max_size=5),
+    st.lists(st.sampled_from(list(SLOTS)), min_size=1, max_size=3),
+    st.integers(0, 3),
+    st.sampled_from([None, "title", "text", "tags"]),
+)
+@settings(max_examples=300)
+def test_a_phrase_is_in_the_documents_where_trying_every_placing_finds_it(documents, slots, slop, field):
+    segment = segment_of(
+        Document(str(n), " ".join(title), " ".join(text), {"tags": " ".join(tags)})
+        for n, (title, text, tags, _) in enumerate(documents)
+    )
+    parts = {None: (0, 1), "title": (0,), "text": (1,), "tags": (2,)}[field]
+    expected = [n for n, d in enumerate(documents) if d[3] and any(occurs(d[p], slots, slop) for p in parts)]
+    phrase, among = Phrase(tuple(slots), slop, field), np.array([d[3] for d in documents])
+    assert count_phrases(segment, ENGLISH, [phrase], among)[phrase].documents.tolist() == expected
+
+
+@pytest.fixture(scope="module")
+def long_text():
+    """With more forms than have a code of their own, and matches across passages."""
+    chance = np.random.default_rng(0)
+    words = [f"w{n}" for n in range(COMMON_FORMS + 9_000)] + ["the", "of", "mud"] * 20_000
+    words = chance.permutation(words).tolist()
+    return words, segment_of([Document("a", "", " ".join(words))])
+
+
+def test_every_match_in_a_long_text_is_found_at_its_place(long_text):
+    words, segment = long_text
+    passage_starts = segment.passages[1:-1:40, 0].tolist()
+    for start in [0, len(words) - 3, *(place - 1 for place in passage_starts)]:
+        wanted = words[start : start + 3]
+        matches = find_in_segment(
+            segment, ENGLISH, phrase_of(ENGLISH, " ".join(wanted)), np.ones(1, np.bool_)
+        )
+        expected = [p for p, word in enumerate(words) if word == wanted[0] and words[p : p + 3] == wanted]
+        assert matches.starts.tolist() == expected and (matches.ends - matches.starts == 3).all()
+        assert (segment.passages[:, 0].searchsorted(expected, "right") - 1 == matches.passages).all()
+    assert len(segment.tokens.rare) and next(segment.read([0])).text == " ".join(words)
+
+
+def test_one_word_is_counted_whether_its_forms_are_common_or_rare(long_text):
+    words, segment = long_text
+    rare = segment.forms.strings(np.array([COMMON_FORMS + 7, COMMON_FORMS + 5_000]))
+    for wanted in (["the"], rare[:1], ["the", "mud", "w5", *rare], ["absent"]):
+        phrase = Phrase((Slot(words=tuple(wanted)),))
+        counts = count_phrases(segment, ENGLISH, [phrase], np.ones(1, np.bool_))[phrase].counts
+        assert counts.sum() == sum(map(words.count, wanted))
+
+
+def test_prefixes_that_overlap_are_each_counted_in_full(long_text):
+    words, segment = long_text
+    phrases = {prefix: Phrase((Slot(prefix=prefix),)) for prefix in ("w", "w7", "w70", "m", "w1")}
+    counted = count_phrases(segment, ENGLISH, list(phrases.values()), np.ones(1, np.bool_))
+    for prefix, phrase in phrases.items():
+        assert counted[phrase].counts.tolist() == [sum(word.startswith(prefix) for word in words)]
+
+
+def test_a_literal_needs_its_own_punctuation():
+    texts = ["x.ab.cd++,", "ab cd++", "ab.cd+", "ab..cd++", "東京 .AB.CD++", "(ab.cd++"]
+    segment = segment_of(Document(str(n), "", text) for n, text in enumerate(texts))
+    for literal, expected in ((".ab.cd++", [0, 4]), ("ab.cd++", [0, 4, 5])):
+        matches = find_in_segment(segment, ENGLISH, literal_phrase(ENGLISH, literal), np.ones(6, np.bool_))
+        assert matches.documents.tolist() == expected
