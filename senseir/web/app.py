@@ -16,7 +16,7 @@ from starlette.staticfiles import StaticFiles
 from senseir.errors import DataError, StorageError, UsageError
 from senseir.index import Index
 from senseir.web.answers import Json, refusal
-from senseir.web.api import collection, searching, words
+from senseir.web.api import collection, edits, searching, words
 from senseir.web.guards import guards
 from senseir.web.latest import LatestCommit
 from senseir.web.shortcut import with_quick_searches
@@ -24,7 +24,8 @@ from senseir.web.shortcut import with_quick_searches
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 
 _STATIC = Path(__file__).with_name("static")
-_PAGES = ("/", "/word", "/document", "/compare", "/docs")  # all at one level, so that links can be relative
+# All are at one level, so that links can be relative.
+_PAGES = ("/", "/compare", "/concordance", "/word", "/words", "/document", "/docs")
 
 
 async def _page(request: Request) -> FileResponse:
@@ -60,12 +61,15 @@ async def _unreadable(request: Request, error: Exception) -> Json:
     return refusal(503, "The index cannot be read. The server's log says why.")
 
 
-def create_app(index: Index, hosts: Sequence[str] = LOOPBACK_NAMES) -> FastAPI:
-    """Return an ASGI application that follows the index's commits, and answers requests for these hosts."""
+def create_app(index: Index, hosts: Sequence[str] = LOOPBACK_NAMES, *, edit: bool = False) -> FastAPI:
+    """Return an ASGI application that follows the index's commits, and answers requests for these hosts.
+
+    `edit` lets visitors on this machine correct senses.
+    """
     app = FastAPI(
         title="senseir",
         version=version("senseir"),
-        description="Search, senses, tagging and documents. Read-only. Offsets count Unicode code points.",
+        description="Search, senses, tagging and documents. Offsets count Unicode code points.",
         docs_url=None,  # FastAPI's own pages load their scripts from another site
         redoc_url=None,
         middleware=[*guards(hosts), Middleware(with_quick_searches)],
@@ -78,13 +82,12 @@ def create_app(index: Index, hosts: Sequence[str] = LOOPBACK_NAMES) -> FastAPI:
         },
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.latest = LatestCommit(index)
-    for module in (searching, words, collection):
+    app.state.latest, app.state.editable = LatestCommit(index), edit
+    for module in (searching, words, collection, *([edits] if edit else [])):
         app.include_router(module.router)
     for path in _PAGES:
         app.add_route(path, _page, include_in_schema=False)
-    mimetypes.add_type(
-        "text/javascript", ".js"
-    )  # Windows' registry may say text/plain, which browsers refuse
+    # Windows' registry may say text/plain, which browsers refuse.
+    mimetypes.add_type("text/javascript", ".js")
     app.mount("/static", StaticFiles(directory=_STATIC))
     return app

@@ -4,7 +4,6 @@ from dataclasses import asdict
 from typing import Any
 
 from senseir.index import Index
-from senseir.web.ambiguity import ambiguity
 from senseir.web.api.parameters import Choices
 from senseir.web.pins import TypedQuery
 
@@ -15,10 +14,11 @@ _WORDS_CONSIDERED = 100
 def sense_choices(index: Index, asked: Choices) -> dict[str, Any]:
     """Offer the senses of the word asked for, or else of a pinned word, or else of the most ambiguous one."""
     reader = index.reader
-    query = TypedQuery(reader, asked.q)
+    query = TypedQuery(reader, asked.search(index).corrected or asked.q)
     words = [] if asked.plain else query.words()[:_WORDS_CONSIDERED]
-    scores = {word: ambiguity(reader, reader.inventory.word_id(word)) for word in words}
-    pins = {word: query.senses(word) for word in words if scores[word]}
+    ids = {word: reader.inventory.word_id(word) for word in words}
+    scores = {word: reader.inventory.distinctness[own] for word, own in ids.items() if own >= 0}
+    pins = {word: query.senses(word) for word, score in scores.items() if score > 0}
     best = sorted(pins, key=lambda word: (not pins[word], -scores[word]))[:_MOST_WORDS]
     word = asked.word if asked.word in best else next(iter(best), None)
     unpinned = TypedQuery(reader, query.unpinned(word, asked.plus)) if word else query
@@ -31,7 +31,7 @@ def sense_choices(index: Index, asked: Choices) -> dict[str, Any]:
                 "label": sense.label,
                 "phrases": sense.phrases,
                 "query": (pinned := unpinned.pinned(word, sense.number)),
-                "count": asked.changed(q=pinned).search(index).total,
+                "count": asked.changed(q=pinned, as_you_type=False).search(index).total,
                 "example": next(map(asdict, sense.lines), None),
                 "pinned": sense.number in pins[word],
             }

@@ -1,6 +1,5 @@
 """A stretch of a stored document, with its ambiguous words and the use that a link leads to."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -8,8 +7,6 @@ from typing import Any
 from senseir.formats.document import Document, Outline
 from senseir.index import Index
 from senseir.lexicon.annotation import Tag
-from senseir.search.results.snippets import highlights
-from senseir.web.ambiguity import ambiguity
 from senseir.web.api.parameters import MAX_TEXT, Excerpt
 from senseir.web.filters import days_of
 
@@ -42,42 +39,38 @@ def _moved(tag: Tag, by: int) -> Tag:
 
 
 def _sought(index: Index, tags: list[Tag], asked: Excerpt) -> Tag | None:
-    """Return the use at `at`. With `word`, return its first use from there on, or else any."""
-    at = asked.at or 0
+    """Return the use at `at`, or else the first use of `word` from `near` on, or else any use of it."""
+    if (at := asked.at) is not None:
+        return next((t for t in tags if t.in_title == asked.in_title and t.start <= at < t.end), None)
     if asked.word is None:
-        exact = (tag for tag in tags if tag.in_title == asked.in_title and tag.start <= at < tag.end)
-        return None if asked.at is None else next(exact, None)
+        return None
     term = index.reader.inventory.term
     wanted = term(asked.word)
     forms = {form for form in {tag.word for tag in tags} if term(form) == wanted}
     uses = [tag for tag in tags if tag.word in forms and asked.sense in (None, tag.sense)]
-    return min(uses, key=lambda tag: (tag.in_title != asked.in_title, tag.start < at), default=None)
+    return min(uses, key=lambda tag: (tag.in_title, tag.start < asked.near), default=None)
 
 
 def _notable(index: Index, tags: list[Tag]) -> set[Tag]:
     """Return the first use of each of the most ambiguous words. Marking all would mark half of a text."""
-    reader = index.reader
-    ids = {form: reader.inventory.word_id(form) for form in {tag.word for tag in tags if tag.ambiguous}}
+    inventory = index.reader.inventory
+    ids = {form: inventory.word_id(form) for form in {tag.word for tag in tags if tag.ambiguous}}
     first = {ids[tag.word]: tag for tag in reversed(tags) if tag.ambiguous}
-    scores = Counter({word: ambiguity(reader, word) for word in first})
     count = max(int(_NOTABLE_SHARE * len(tags)), _FEWEST_NOTABLE)
-    return {first[word] for word, _ in scores.most_common(count)}
-
-
-def _tags(index: Index, document: Document, asked: Excerpt) -> list[Tag]:
-    if len(document.text) <= _TAGGED_WHOLE:
-        return index.tag_document(document.id)
-    start, end = _bounds(document.text, asked, asked.at or 0)
-    return [_moved(tag, start) for tag in index.tag(document.text[start:end], document.title)]
+    return {first[word] for word in sorted(first, key=lambda word: -inventory.distinctness[word])[:count]}
 
 
 def excerpt(index: Index, document: Document, asked: Excerpt) -> dict[str, Any]:
-    tags = _tags(index, document, asked) if asked.tags else []
+    start, end = _bounds(document.text, asked, (not asked.in_title and asked.at) or asked.near)
+    if not asked.tags:
+        tags = []
+    elif len(document.text) <= _TAGGED_WHOLE:
+        tags = index.tag_document(document.id)
+    else:
+        tags = [_moved(tag, start) for tag in index.tag(document.text[start:end], document.title)]
     sought = _sought(index, tags, asked)
-    shown = (asked.at or 0) if sought is None else 0 if sought.in_title else sought.start
-    start, end = _bounds(
-        document.text, asked, shown if len(document.text) <= _TAGGED_WHOLE else asked.at or 0
-    )
+    if sought and not sought.in_title and not start <= sought.start < sought.end <= end:
+        start, end = _bounds(document.text, asked, sought.start)
     text, outline = document.text[start:end], document.outline or Outline()
 
     def within(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -93,9 +86,7 @@ def excerpt(index: Index, document: Document, asked: Excerpt) -> dict[str, Any]:
         "offset": start,
         "next_offset": end if end < len(document.text) else None,
         "length": len(document.text),
-        "highlights": highlights(
-            index.snapshot.analyzer, text, index.search(asked.q, 0, mode="word").report.shown
-        ),
+        "highlights": index.search(asked.q, 0).highlights(document.id, start, end),
         "headings": within((section.start, section.start + len(section.heading)) for section in headings),
         "code": within(outline.blocks),
     }

@@ -1,10 +1,13 @@
 """What every request must pass, and what every response carries."""
 
 from collections.abc import Sequence
+from ipaddress import ip_address
 
+from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from senseir.web.answers import refusal
@@ -56,3 +59,27 @@ def guards(hosts: Sequence[str]) -> list[Middleware]:
         Middleware(_with_address_limit),
         Middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES),
     ]
+
+
+def _is_loopback(address: str | None) -> bool:
+    try:
+        return address == "localhost" or ip_address(address or "").is_loopback
+    except ValueError:
+        return False
+
+
+async def require_own_page(request: Request) -> None:
+    """Admit an edit only from this machine, and in a browser only from our own page.
+
+    A browser names the page behind every POST. It also lets no other site send JSON without our consent.
+    """
+    headers = request.headers
+    is_relayed = any(name in ("forwarded", "via") or name.startswith("x-forwarded-") for name in headers)
+    ends = (request.client and request.client.host, request.url.hostname)
+    if is_relayed or not all(map(_is_loopback, ends)):
+        raise HTTPException(403, "Senses can be edited only on the server's own machine, with no proxy.")
+    own = f"{request.url.scheme}://{headers['host']}"
+    if headers.get("origin", own) != own or headers.get("sec-fetch-site", "same-origin") != "same-origin":
+        raise HTTPException(403, "Another site cannot edit senses.")
+    if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+        raise HTTPException(415, "Send an edit with Content-Type: application/json.")

@@ -30,7 +30,7 @@ def _pin_span(word: Word) -> tuple[int, int]:
 class TypedQuery:
     def __init__(self, reader: Reader, text: str) -> None:
         self.text, self._reader = text, reader
-        self._tree = parse(text, lambda name: "title" if name.lower() == "title" else None)
+        self._tree = parse(text, reader.find_field)
         self._words = [
             word
             for leaf in leaves(self._tree)
@@ -46,11 +46,7 @@ class TypedQuery:
     def _uses(self, word: str) -> list[Word]:
         """Return the places where this word stands by itself, and not inside another as in "crane-fly"."""
         term = self._reader.inventory.term
-        return [
-            use
-            for use in leaves(self._tree)
-            if use in self._words and isinstance(use, Word) and term(use.text) == term(word)
-        ]
+        return [use for use in self._words if term(use.text) == term(word)]
 
     def _outermost(self, uses: list[Word]) -> list[tuple[Clause, re.Match[str]]]:
         """Return the uses that are clauses of the whole query, each with what is typed before it."""

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from ipaddress import ip_address
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
@@ -15,7 +16,6 @@ from uvicorn.supervisors import Multiprocess
 
 from senseir.errors import UsageError
 from senseir.index import Index
-from senseir.web.ambiguity import ambiguous_words
 from senseir.web.api.parameters import MAX_ADDRESS_BYTES, Choices
 from senseir.web.app import LOOPBACK_NAMES, create_app
 from senseir.web.choices import sense_choices
@@ -77,28 +77,39 @@ def accepted_hosts(host: str, address: str, names: Sequence[str]) -> list[str]:
 
 def _warm_up(index: Index) -> None:
     """Load the kernels and word lists now, so that the first visitor does not wait for them."""
-    word = next(iter(ambiguous_words(index.reader, 1)), "word")
+    word = next((found.word for found in index.ambiguous_words(1)), "word")
     for query in (word, f'"{word} {word}" {word}* {word}qzx'):
         index.search(query, diversify=True).to_json(explain=True)
     index.search(word, mode="expanded")
     sense_choices(index, Choices.model_validate({"q": word}))
 
 
-def _worker_app(path: Path, hosts: Sequence[str]) -> FastAPI:
+def _worker_app(path: Path, hosts: Sequence[str], **options: Any) -> FastAPI:
     """Open the index in this process. All workers map the same files, so they share that memory."""
-    app = create_app(Index.open(path), hosts)
+    app = create_app(Index.open(path), hosts, **options)
     _warm_up(app.state.latest())
     return app
 
 
 def run(
-    path: Path, *, host: str, port: int, names: Sequence[str], workers: int, announce: Callable[[str], None]
+    path: Path,
+    *,
+    host: str,
+    port: int,
+    names: Sequence[str],
+    workers: int,
+    edit: bool,
+    announce: Callable[[str], None],
 ) -> None:
     """Serve until interrupted."""
     documents = len(Index.open(path))
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
-        make_app = partial(_worker_app, path, accepted_hosts(host, address, names))
+        if edit and (names or not ip_address(address).is_loopback):
+            raise UsageError(
+                "There is no login, so --edit serves only this machine. Leave out --host and --allow-host."
+            )
+        make_app = partial(_worker_app, path, accepted_hosts(host, address, names), edit=edit)
         config = uvicorn.Config(
             make_app() if workers == 1 else make_app,
             factory=workers > 1,

@@ -1,4 +1,5 @@
 import csv
+import inspect
 import io
 import json
 from collections import Counter
@@ -7,12 +8,19 @@ from dataclasses import asdict
 import pytest
 from click.testing import CliRunner
 
+from senseir import Index, fuse
 from senseir.cli import command
+from senseir.search.options import SearchOptions
 from senseir.web import excerpts, shortcut
-from senseir.web.api import collection, searching, words
+from senseir.web.api import collection, parameters, searching, words
 from tests.corpora import TINY, ambiguous_documents
 
 ROUTES = [route for module in (searching, words, collection) for route in module.router.routes]
+BODIES = {
+    "/api/tag": {"text": "The crane nests."},
+    "/api/search": {"q": {"crane": 2}, "days": True, "mode": None},
+    "/api/fuse": {"rankings": [["a", 7]]},
+}
 CALLS = {
     "/api/filter": {"filter": "topic=b"},
     "/api/fields": {},
@@ -25,7 +33,7 @@ CALLS = {
     "/api/map": {"word": "crane", "k": 20},
     "/api/shares": {"word": "crane", "field": "year"},
     "/api/document": {"id": "bird-1", "tags": True, "q": "crane"},
-    "/api/ambiguous": {},
+    "/api/ambiguous": {"senses": True},
     "/api/info": {},
 }
 
@@ -36,7 +44,7 @@ def rows_of(response):
 
 
 @pytest.mark.parametrize(
-    ("parameters", "arguments"),
+    ("asked", "arguments"),
     [
         ({"q": "crane wetland"}, ["crane wetland"]),
         ({"q": "crane#2", "k": 3, "offset": 2}, ["crane#2", "-k", "3", "--offset", "2"]),
@@ -45,23 +53,50 @@ def rows_of(response):
         ({"q": "bank", "filter": "year>=1998"}, ["bank", "--filter", "year>=1998"]),
         ({"like": "bird-1"}, ["--like", "bird-1"]),
         ({"q": "wetlnd"}, ["wetlnd"]),
+        ({"q": "wetlnd", "correct": False}, ["wetlnd", "--no-correct"]),
+        ({"q": "crane wetl", "as_you_type": True}, ["crane wetl", "--as-you-type"]),
+        (
+            {"q": "crane", "unit": "passage", "without": "title"},
+            ["crane", "--unit", "passage", "--without", "title"],
+        ),
+        ({"q": "", "sort": "-year"}, ["", "--sort=-year"]),
         ({"q": ""}, [""]),
     ],
 )
-def test_search_returns_what_the_command_prints(ask, crane_index, parameters, arguments):
+def test_search_returns_what_the_command_prints(ask, crane_index, asked, arguments):
     printed = CliRunner().invoke(command, ["search", *arguments, "--index", str(crane_index.path), "--json"])
-    assert ask("search", **parameters) == json.loads(printed.stdout)
+    assert ask("search", **asked) == json.loads(printed.stdout)
 
 
 @pytest.mark.parametrize("route", [r for r in ROUTES if r.response_model], ids=lambda r: r.path)
 def test_answers_have_exactly_the_shapes_that_openapi_describes(client, route):
-    if route.path == "/api/tag":
-        response = client.post(route.path, json={"text": "The crane nests."})
+    if "POST" in route.methods:
+        response = client.post(route.path, json=BODIES[route.path])
     else:
         response = client.get(route.path, params=CALLS[route.path])
     parsed = route.response_model.model_validate_json(response.content)
     assert parsed.model_dump(mode="json", exclude_unset=True) == response.json()
     assert route.path in client.get("/openapi.json").json()["paths"]
+
+
+def test_every_option_of_a_search_is_a_parameter():
+    own = inspect.signature(Index.search).parameters.keys() | vars(SearchOptions()).keys()
+    renamed_or_the_servers = {"self", "query", "relevant", "options", "synonyms", "reranker"}
+    assert own - renamed_or_the_servers <= parameters.Search.model_fields.keys()
+
+
+def test_weighted_terms_and_fields_rank_as_in_python(client, crane_index):
+    terms = {"crane": 0.5, "bird": 3}
+    hits = client.post("/api/search", json={"q": terms, "field_weights": ["topic=2.5"]}).json()["hits"]
+    expected = crane_index.search(terms, field_weights={"topic": 2.5})
+    assert [hit["score"] for hit in hits] == expected.scores != crane_index.search(terms).scores
+
+
+def test_fusion_joins_the_search_with_the_rankings_given(client, crane_index):
+    theirs = [("money-1", 0.9), ("bird-2", 0.5)]
+    body = {"q": "crane nest", "rankings": [theirs], "weights": [1, 2], "k": 5}
+    expected = fuse([crane_index.search("crane nest", 100), theirs], 5, weights=[1, 2])
+    assert client.post("/api/fuse", json=body).json()["hits"] == [hit._asdict() for hit in expected]
 
 
 def test_senses_are_those_of_the_python_api(ask, crane_index):
@@ -92,6 +127,8 @@ def test_a_facet_is_narrowed_by_every_filter_but_its_own(ask):
         {"q": "crane hoist", "mode": "expanded", "filter": ["year!=1993", "year>1991", "topic=bird"]},
         {"q": "crane -nest", "plain": True, "filter": ["year=1992..1995"]},
         {"like": "bird-1"},
+        {"q": "crane wetl", "as_you_type": True, "unit": "passage"},
+        {"q": "", "sort": "id", "filter": ["topic=bird"]},
     ],
 )
 def test_a_facets_count_is_the_total_under_its_filter(ask, settings):
@@ -164,7 +201,7 @@ def test_an_index_without_senses_answers_all_that_the_page_asks(build, client_of
     assert client.get("/api/choices?q=bank").json()["senses"] == []
     assert client.get("/api/ambiguous").json() == {"words": []}
     assert client.get("/api/map?word=bank").json() == {"points": []}
-    assert client.get("/api/concordance?word=bank").json() == {"lines": [], "total": 0}
+    assert client.get("/api/concordance?word=bank").json()["total"] == (2 if documents else 0)
     assert client.get("/api/facets?q=bank&field=title").status_code == 200
 
 

@@ -13,7 +13,7 @@ from senseir.web.pins import TypedQuery
         ("crane  nest", "+crane#1  nest"),
         ("+crane nest", "+crane#1 nest"),
         ("crane -nest", "crane#1 -nest"),
-        ('"the crane"', '"the crane" +crane#1'),
+        ('"the crane"~2', '"the crane#1"~2'),
         ("title:crane -mud fea*", "+title:crane#1 -mud fea*"),
         ("=crane^2 nest", "+=crane#1^2 nest"),
         ("(crane OR heron) AND nest NOT crane*", "(crane#1 OR heron) AND nest NOT crane*"),

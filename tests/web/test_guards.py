@@ -88,7 +88,11 @@ def test_bodies_are_limited_whether_or_not_they_state_their_length(client):
 
 def test_nothing_can_be_changed(client):
     paths = client.get("/openapi.json").json()["paths"]
-    assert [path for path, methods in paths.items() if set(methods) != {"get"}] == ["/api/tag"]
+    assert [path for path, methods in paths.items() if set(methods) != {"get"}] == [
+        "/api/search",
+        "/api/fuse",
+        "/api/tag",
+    ]
     for method in ("PUT", "DELETE", "POST"):
         assert client.request(method, "/api/document?id=bird-1").status_code == 405
 

@@ -1,6 +1,7 @@
 """senseir serve"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -26,10 +27,13 @@ from senseir.extras import requires_extra
     "--workers", type=click.IntRange(1, 256), default=1, show_default=True,
     help="Processes that answer requests. They share the index's memory. Use up to one for each core.",
 )  # fmt: skip
-def serve(index_path: Path, port: int, host: str, names: tuple[str, ...], workers: int) -> None:
-    """Serve the search page and the JSON API, read-only."""
+@click.option(
+    "--edit", is_flag=True, help="Let the page rename, merge, split and correct senses. Only on this machine."
+)
+def serve(index_path: Path, **settings: Any) -> None:
+    """Serve the search page and the JSON API."""
     with requires_extra("web"):
         from senseir.web.server import run
 
     path = open_index(index_path).path
-    run(path, host=host, port=port, names=names, workers=workers, announce=lambda line: warn(one_line(line)))
+    run(path, announce=lambda line: warn(one_line(line)), **settings)

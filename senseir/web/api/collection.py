@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import HTTPException, Query
+from fastapi import HTTPException, Query, Request
 
 from senseir.web.answers import Json
 from senseir.web.api import parameters, shapes
@@ -24,20 +24,27 @@ def document(index: Latest, asked: Annotated[parameters.Excerpt, Query()]) -> Js
 
 @router.get("/fields", response_model=shapes.Fields)
 def fields(index: Latest) -> Json:
-    """The first 20 fields, each with its kind, and for dates with the first and last day."""
+    """The first 20 fields, each with its kind, and with its lowest and highest number or day."""
     stored = index.reader.fields
     kinds = {name: stored.kind(name) for name in stored.names[:_FIELDS_JUDGED]}
     described = [
-        {"name": name, "kind": kind, "span": stored.span(name) if kind == "date" else None}
+        {"name": name, "kind": kind, "span": stored.span(name) if kind != "text" else None}
         for name, kind in kinds.items()
     ]
     return Json({"fields": described})
 
 
 @router.get("/info", response_model=shapes.Info)
-def info(index: Latest) -> Json:
+def info(request: Request, index: Latest) -> Json:
     """What `senseir info --json` prints, with the folder's name in place of its path."""
     summary = index.info()
     del summary["path"]
     dated = filter(index.reader.fields.holds_dates, summary["fields"][:_FIELDS_JUDGED])
-    return Json({"name": index.path.name, **summary, "date_fields": list(dated)})
+    return Json(
+        {
+            "name": index.path.name,
+            **summary,
+            "date_fields": list(dated),
+            "editable": request.app.state.editable,
+        }
+    )

@@ -4,10 +4,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from senseir.errors import UsageError
 from senseir.filtering.conditions import Filter, parse_filters
 from senseir.index import Index
+from senseir.lexicon.concordance import Concordance
 from senseir.search.options import SearchOptions
-from senseir.search.results.hits import Results
+from senseir.search.results.results import Results
 
 MAX_ADDRESS_BYTES = 32_768
 MAX_BODY_BYTES = 2**20
@@ -17,7 +19,13 @@ MAX_OFFSET = 10_000
 MAX_SEPARATE_COUNTS = 200  # facets' values, where each costs a search
 
 _DEFAULT = SearchOptions()
-_OPTIONS = {*vars(_DEFAULT), "plain"}  # passed to Index.search under their own names
+_OPTIONS = {
+    *vars(_DEFAULT),
+    "plain",
+    "sort",
+    "correct",
+    "as_you_type",
+}  # passed to Index.search under their own names
 
 QueryText = Annotated[str, Field(max_length=2_000)]
 Word = Annotated[str, Field(max_length=200)]
@@ -30,7 +38,8 @@ class _Parameters(BaseModel):
 
 class Filtered(_Parameters):
     q: QueryText = Field(
-        "", description='Words, "phrases", +required, -excluded, title:word, prefix*, crane#2'
+        "",
+        description='Words, "phrases", +required, -excluded, OR, field:word, prefix*, crane#2',
     )
     filter: list[QueryText] = Field(
         default_factory=list,
@@ -45,12 +54,16 @@ class Filtered(_Parameters):
 class Matching(Filtered):
     """All of a search except which of its hits to return. Counts take the same, so they agree with it."""
 
-    mode: Literal["word", "sense", "combined", "expanded"] | None = Field(
+    mode: Literal["word", "sense", "combined", "context", "expanded"] | None = Field(
         None, description=f"{_DEFAULT.mode}, unless `like` is given"
     )
     like: list[str] = Field(
         default_factory=list, max_length=20, description="Find more like this document; may be repeated"
     )
+    unit: Literal["document", "passage"] = Field("document", description="What a hit is")
+    sort: Word | None = Field(None, description="FIELD, or -FIELD to descend. The query may then be empty")
+    correct: bool = Field(True, description="Correct typos")
+    as_you_type: bool = Field(False, description="The last word may be unfinished")
     diversify: bool = Field(False, description="Make the first hits cover an ambiguous word's senses")
     plain: bool = Field(False, description="Read the query as plain words, with no syntax")
     similarity: Literal["bm25", "cosine"] | None = Field(None, description="bm25 unless given")
@@ -64,8 +77,16 @@ class Matching(Filtered):
         _DEFAULT.title_weight, description="How many times a word in the title counts"
     )
 
-    def search(self, index: Index, k: int = 0, offset: int = 0) -> Results:
-        options = {name: getattr(self, name) for name in self.model_fields_set & _OPTIONS}
+    field_weights: list[Annotated[str, Field(max_length=200, pattern=r"^.+=[0-9]*\.?[0-9]+$")]] = Field(
+        default_factory=list, max_length=50, description="FIELD=WEIGHT; may be repeated"
+    )
+    without: QueryText = Field("", description="Kinds of evidence to leave out, with commas between them")
+
+    def search(self, index: Index, k: int = 0, offset: int = 0, **options: Any) -> Results:
+        options |= {name: getattr(self, name) for name in self.model_fields_set & _OPTIONS}
+        options = {name: value for name, value in options.items() if value is not None}  # JSON's null
+        if "field_weights" in options:
+            options["field_weights"] = dict(text.rsplit("=", 1) for text in self.field_weights)
         return index.search(self.q, k, offset=offset, filter=self.conditions(), relevant=self.like, **options)
 
     def changed(self, **changes: Any) -> Self:
@@ -75,6 +96,7 @@ class Matching(Filtered):
 class Ranking(Matching):
     k: Rows = Field(10, description="The number of hits")
     offset: int = Field(0, ge=0, le=MAX_OFFSET, description="Skip this many hits")
+    rerank: bool = Field(True, description="Use the server's reranker, if it has one")
 
     def results(self, index: Index) -> Results:
         return self.search(index, self.k, self.offset)
@@ -83,6 +105,23 @@ class Ranking(Matching):
 class Search(Ranking):
     explain: bool = Field(False, description="Give the parts that add up to each score")
     days: bool = Field(False, description="Give each hit's dates as YYYY-MM-DD too")
+
+
+class PostedSearch(Search):
+    q: QueryText | Annotated[dict[Word, float], Field(max_length=MAX_ROWS)] = Field(  # type: ignore[assignment]
+        "", description="A query, or an object that gives each word its weight"
+    )
+
+
+class Fusion(Ranking):
+    rankings: list[Annotated[list[tuple[str | int, float] | str | int], Field(max_length=MAX_OFFSET)]] = (
+        Field(max_length=20, description="Each is a list of `[id, score]` or of ids, best first")
+    )
+    depth: Rows = Field(100, description="How many of the search's own hits take part")
+    method: Literal["rank", "score"] = Field("rank", description="Reciprocal ranks, or scaled scores")
+    weights: list[float] | None = Field(
+        None, description="One for the search if there is one, then one for each ranking"
+    )
 
 
 class Choices(Matching):
@@ -122,7 +161,28 @@ class Senses(Uses):
     clusters: bool = Field(False, description="Also list the fine clusters beneath each sense")
 
 
-class Concordance(Uses):
+class Matches(Filtered):
+    word: Word | None = Field(None, description="In place of `q`")
+    sense: Word | None = Field(None, description="Of `word`: a sense's number or name")
+    sort: Word | None = Field(None, description="left, right, FIELD or -FIELD. Without it, the index's order")
+
+    def concordance(self, index: Index) -> Concordance:
+        if (self.word is None) != ("q" in self.model_fields_set) or (self.sense and self.word is None):
+            raise UsageError("Give either a query as q=..., or a word as word=... with or without sense=...")
+        query = self.q if self.word is None else self.word
+        if self.sense is not None:
+            query = " ".join(f"{query}#{sense.number}" for sense in index.senses(query).pinned(self.sense))
+        return index.concordance(query, filter=self.conditions(), sort=self.sort)
+
+
+class RankedWords(_Parameters):
+    k: int = Field(8, ge=0, le=100, description="The number of words")
+    field: Word | None = Field(None, description="Such as year, or date.month")
+    senses: bool = Field(False, description="Give each word's score and senses too")
+
+
+class ConcordancePage(Matches):
+    days: bool = Field(False, description="Give each line's dates as YYYY-MM-DD too")
     k: Rows = Field(20, description="The number of lines")
     offset: int = Field(0, ge=0, le=2**40)
 
@@ -147,12 +207,55 @@ class Excerpt(_Parameters):
     length: int = Field(MAX_TEXT, ge=1, le=MAX_TEXT, description="The most characters to return")
     tags: bool = Field(False, description="Give the sense of each ambiguous word")
     q: QueryText = Field("", description="Say where this query's words are")
+    near: int = Field(0, ge=0, description="Return the part that has this offset, such as a passage's start")
     at: int | None = Field(None, ge=0, description="Seek the word at this offset")
     in_title: bool = Field(False, description="`at` is an offset into the title")
-    word: Word | None = Field(None, description="Seek this word's first use, from `at` on if there is one")
+    word: Word | None = Field(None, description="Seek this word's first use, from `near` on if there is one")
     sense: int | None = Field(None, description="Seek `word` in this sense only")
 
 
 class Text(_Parameters):
     text: str = Field(max_length=MAX_TEXT)
     title: QueryText = ""
+
+
+# Edits
+
+SenseId = Annotated[int | Word, Field(description="A sense's number or name")]
+Destination = Annotated[int | Word | None, Field(description="A sense's number or name; null for a new one")]
+
+
+class NamedSense(OneWord):
+    sense: SenseId
+    name: Word = ""
+
+
+class Merge(OneWord):
+    kept: SenseId
+    absorbed: SenseId
+
+
+class StoredUse(_Parameters):
+    id: str
+    start: int | None = Field(None, ge=0, description="Without it, every use in the document")
+    in_title: bool = False
+
+
+class NewSense(OneWord):
+    name: Word = ""
+    uses: list[StoredUse] = Field(default_factory=list, max_length=MAX_ROWS, description="As for move_uses")
+    texts: list[QueryText] = Field(default_factory=list, max_length=MAX_ROWS)
+
+
+class MovedUses(OneWord):
+    uses: list[StoredUse] = Field(max_length=MAX_ROWS, description="Each has `id`, `start` and `in_title`")
+    sense: Destination
+
+
+class MovedClusters(OneWord):
+    clusters: list[int] = Field(max_length=MAX_ROWS)
+    sense: Destination
+
+
+class Undo(OneWord):
+    number: int | None = Field(None, description="From `edits` in /api/senses")

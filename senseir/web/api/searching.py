@@ -6,7 +6,9 @@ from fastapi import Query, Request
 
 from senseir.errors import UsageError
 from senseir.formats.io.csv_output import csv_lines
+from senseir.index import Index
 from senseir.lexicon.tables import field_cells, field_header
+from senseir.search import fusion
 from senseir.web.answers import Csv, Json, download
 from senseir.web.api import parameters, shapes
 from senseir.web.api.routing import CSV, Latest, api_router
@@ -16,15 +18,33 @@ from senseir.web.filters import checked_filter, count_facets, days_of
 router = api_router()
 
 
-@router.get("/search", response_model=shapes.Results)
-def search(request: Request, index: Latest, asked: Annotated[parameters.Search, Query()]) -> Json:
-    """What `senseir search --json` prints."""
-    if "q" not in request.query_params and not asked.like:
-        raise UsageError("Give a query as q=..., or a document as like=ID.")
+def _answer(index: Index, asked: parameters.Search) -> Json:
     answer = asked.results(index).to_json(asked.explain)
     for hit in answer["hits"] if asked.days else ():
         hit["days"] = days_of(hit["fields"])
     return Json(answer)
+
+
+@router.get("/search", response_model=shapes.Results)
+def search(request: Request, index: Latest, asked: Annotated[parameters.Search, Query()]) -> Json:
+    """What `senseir search --json` prints."""
+    if not ("q" in request.query_params or asked.like or asked.sort or asked.filter):
+        raise UsageError("Give a query as q=..., or a document as like=ID.")
+    return _answer(index, asked)
+
+
+@router.post("/search", response_model=shapes.Results)
+def search_by_post(index: Latest, asked: parameters.PostedSearch) -> Json:
+    """The same search, which can also take weighted terms."""
+    return _answer(index, asked)
+
+
+@router.post("/fuse", response_model=shapes.FusedHits)
+def fuse(index: Latest, asked: parameters.Fusion) -> Json:
+    """One ranking made of the search's, if there is a query, and those of other retrievers."""
+    own = [asked.changed(k=asked.depth, offset=0).results(index)] if asked.q or asked.like else []
+    hits = fusion.fuse([*own, *asked.rankings], method=asked.method, weights=asked.weights)
+    return Json({"hits": [hit._asdict() for hit in hits[asked.offset : asked.offset + asked.k]]})
 
 
 @router.get("/search.csv", **CSV)
@@ -59,5 +79,5 @@ def check_filter(index: Latest, asked: Annotated[parameters.TypedFilter, Query()
 
 @router.get("/complete", response_model=shapes.Words)
 def complete(index: Latest, asked: Annotated[parameters.Completion, Query()]) -> Json:
-    """The collection's commonest words that start like this."""
+    """The collection's words, phrases and titles that start like this."""
     return Json({"words": index.complete(asked.prefix, asked.k)})

@@ -20,6 +20,15 @@ class Error(BaseModel):
     detail: str
 
 
+class Passage(BaseModel):
+    text: str
+    start: int = Field(description="In the document's text")
+    end: int
+    heading: list[str] = Field(description="The headings above it, outermost first")
+    anchor: str
+    number: int
+
+
 class Hit(BaseModel):
     id: str
     score: float
@@ -28,6 +37,7 @@ class Hit(BaseModel):
     highlights: Spans = Field(description="Start and end in the snippet, in Unicode code points")
     title_highlights: Spans
     fields: dict[str, Any]
+    passage: Passage
     explanation: list[Part] = []
     days: Days = {}
 
@@ -36,10 +46,20 @@ class Results(BaseModel):
     query: str
     senses: list[QuerySense]
     hits: list[Hit]
-    total: int
+    total: int = Field(description="Documents that match")
     notes: list[str]
     suggestion: str | None
+    corrected: str | None = Field(description="The query as it was searched, if it had typos")
     added_words: list[str] = []
+
+
+class FusedHit(BaseModel):
+    id: str
+    score: float
+
+
+class FusedHits(BaseModel):
+    hits: list[FusedHit]
 
 
 class _Group(BaseModel):
@@ -102,7 +122,7 @@ class CheckedFilter(BaseModel):
 class StoredField(BaseModel):
     name: str
     kind: Literal["date", "number", "text"]
-    span: tuple[str, str] | None
+    span: tuple[Value, Value] | None
 
 
 class Fields(BaseModel):
@@ -145,9 +165,28 @@ class Senses(BaseModel):
     edits: list[Edit]
 
 
+class BriefSense(BaseModel):
+    number: int
+    name: str | None
+    label: str
+    share: float
+
+
+class RankedWord(BaseModel):
+    word: str
+    score: float
+    senses: list[BriefSense]
+
+
+class RankedWords(BaseModel):
+    words: list[str]
+    ranked: list[RankedWord] = []
+
+
 class Concordance(BaseModel):
-    lines: list[Line]
+    lines: list[Line] = Field(description="With `days`, each has that too")
     total: int
+    notes: list[str]
 
 
 class Map(BaseModel):
@@ -194,7 +233,14 @@ class Info(BaseModel):
     fields: list[str]
     date_fields: list[str] = Field(description="Those of the first 20 fields that have a .year and a .month")
     words_with_senses: int
+    editable: bool = Field(description="The server was started with --edit")
 
 
 class Words(BaseModel):
     words: list[str]
+
+
+class Edited(BaseModel):
+    notes: list[str] = Field(description="What the edit did")
+    edit: int | None = Field(description="The number that undoes it")
+    sense: int | None = Field(description="The sense that was made, or moved to")

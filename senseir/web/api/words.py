@@ -1,15 +1,14 @@
 """Operations on words and their senses."""
 
-from typing import Annotated
+from dataclasses import asdict
+from typing import Annotated, Any
 
 from fastapi import Query
 
-from senseir.web.ambiguity import ambiguous_words
 from senseir.web.answers import Csv, Json, download
 from senseir.web.api import parameters, shapes
 from senseir.web.api.routing import CSV, Latest, api_router
-
-_WORDS_TO_TRY = 8
+from senseir.web.filters import days_of
 
 router = api_router()
 
@@ -23,18 +22,20 @@ def senses(index: Latest, asked: Annotated[parameters.Senses, Query()]) -> Json:
 
 
 @router.get("/concordance", response_model=shapes.Concordance)
-def concordance(index: Latest, asked: Annotated[parameters.Concordance, Query()]) -> Json:
-    """A page of a word's uses, in a fixed but mixed order."""
-    found = index.senses(asked.word)
-    total = sum(sense.uses for sense in found.pinned(asked.sense))
-    return Json({"lines": found.concordance(asked.sense, asked.offset, asked.k), "total": total})
+def concordance(index: Latest, asked: Annotated[parameters.ConcordancePage, Query()]) -> Json:
+    """A page of a query's matches, or of a word's uses, each in its context."""
+    found = asked.concordance(index)
+    lines = [
+        asdict(line) | ({"days": days_of(line.fields)} if asked.days else {})
+        for line in found.page(asked.offset, asked.k)
+    ]
+    return Json({"lines": lines, "total": len(found), "notes": found.notes})
 
 
 @router.get("/concordance.csv", **CSV)
-def concordance_as_csv(index: Latest, asked: Annotated[parameters.Uses, Query()]) -> Csv:
-    """Every use of a word, as CSV."""
-    index.senses(asked.word).pinned(asked.sense)  # refuses a sense that the word lacks
-    return download(asked.word, index.concordance(asked.word + f"#{asked.sense}" * bool(asked.sense)).csv())
+def concordance_as_csv(index: Latest, asked: Annotated[parameters.Matches, Query()]) -> Csv:
+    """Every match, as CSV."""
+    return download(asked.word or asked.q, asked.concordance(index).csv())
 
 
 @router.get("/map", response_model=shapes.Map)
@@ -66,7 +67,20 @@ def tag(index: Latest, asked: parameters.Text) -> Json:
     return Json({"tags": index.tag(asked.text, asked.title)})
 
 
-@router.get("/ambiguous", response_model=shapes.Words)
-def ambiguous(index: Latest) -> Json:
-    """A few common words whose senses lie far apart."""
-    return Json({"words": ambiguous_words(index.reader, _WORDS_TO_TRY)})
+@router.get("/ambiguous", response_model=shapes.RankedWords)
+def ambiguous(index: Latest, asked: Annotated[parameters.RankedWords, Query()]) -> Json:
+    """The words whose senses are most distinct, or with `field` those whose senses shift most with it."""
+    ranked = index.shifting_words(asked.field, asked.k) if asked.field else index.ambiguous_words(asked.k)
+    answer: dict[str, Any] = {"words": [found.word for found in ranked]}
+    if asked.senses:
+        answer["ranked"] = [
+            {
+                "word": found.word,
+                "score": found.score,
+                "senses": [
+                    {name: getattr(s, name) for name in shapes.BriefSense.model_fields} for s in found.senses
+                ],
+            }
+            for found in ranked
+        ]
+    return Json(answer)

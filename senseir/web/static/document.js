@@ -7,10 +7,12 @@ import { backLink, group } from "./shared/controls.js";
 import { fill, h, later, marked } from "./shared/dom.js";
 import { fieldTexts, number, percent } from "./shared/format.js";
 import { badge, coloured, named, senseSearch, wordPage } from "./shared/senses.js";
+import { moveUse } from "./words/editing.js";
 
 const LENGTH = 20000; // characters at once
 
-async function describe(tag, signal) {
+/** `editFor(tag, senses)` gives the controls that correct this use, if there are any. */
+async function describe(tag, editFor, signal) {
   const { senses, note } = await get("api/senses", { word: tag.word, examples: 0 }, signal);
   return [
     h("header.bar", {}, h("h2", { dir: "auto" }, tag.word),
@@ -19,11 +21,12 @@ async function describe(tag, signal) {
     h("ul", {}, senses.map((sense) => h("li", {},
       h("a", { href: senseSearch(tag.word, sense.number), "aria-current": sense.number === tag.sense && "true", title: "Search this sense", ...coloured(sense.number) },
         badge(sense.number), h("span", {}, named(sense), sense.number === tag.sense && h("span.flag", {}, "here")), h("span.count", {}, percent(sense.share)))))),
+    editFor(tag, senses),
   ];
 }
 
 /** The panel that tells the chosen word's senses, and a function that makes a word its button. */
-function sensePanel(hint, signal) {
+function sensePanel(hint, editFor, signal) {
   const panel = h("aside.meaning", { "aria-live": "polite", onkeydown: ({ key }) => key === "Escape" && close() });
   let selected;
 
@@ -38,7 +41,7 @@ function sensePanel(hint, signal) {
     if (button === selected) return;
     selected?.removeAttribute("aria-current");
     (selected = button).setAttribute("aria-current", "true");
-    fill(panel, h("button.close", { type: "button", "aria-label": "Close", onclick: close }, "×"), later(h("div"), describe(tag, signal)));
+    fill(panel, h("button.close", { type: "button", "aria-label": "Close", onclick: close }, "×"), later(h("div"), describe(tag, editFor, signal)));
     panel.classList.add("open");
   }
 
@@ -86,19 +89,30 @@ function partLinks({ offset, next_offset: next, length }) {
     next ? part(next, "Next") : h("span"));
 }
 
-export async function documentView({ signal }) {
+export async function documentView({ info, signal }) {
   const state = current();
   const asked = Object.fromEntries(["q", "offset", "at", "in_title", "word", "sense"].map((name) => [name, state.get(name)]));
+  const passage = state.get("passage")?.split("-").map(Number);
+  const marking = passage ?? (state.has("to") && !asked.in_title ? [wholeNumber("at", 0), wholeNumber("to", 0)] : null);
+  if (passage) asked.near = passage[0];
   const found = await get("api/document", { id: state.get("id") ?? "", ...asked, length: LENGTH, tags: true }, signal);
   const { id, title, tags, offset } = found;
+  function editFor(tag, senses) {
+    if (!info.editable || !tag.sense) return null;
+    const start = tag.start + (tag.in_title ? 0 : offset);
+    const next = changed({ at: start, to: null, in_title: tag.in_title ? 1 : null });
+    const [button, part] = moveUse(tag.word, senses, { ...tag, id, start }, next);
+    return [h("p.facts", {}, "Another sense here?", h("span.links", {}, button)), part];
+  }
   const { panel, wordButton } = sensePanel(tags.length
     ? "The most ambiguous words are underlined. Choose one to see its sense here."
-    : "No word here has several senses in this collection.", signal);
+    : "No word here has several senses in this collection.", editFor, signal);
   const regions = [
     ...found.headings.map((span) => [...span, "heading"]),
     ...found.code.map((span) => [...span, "code"]),
-    ...(state.has("to") && !asked.in_title ? [[wholeNumber("at", 0) - offset, wholeNumber("to", 0) - offset, "passage"]] : []),
   ];
+  const isWholeText = marking?.[0] === 0 && marking[1] >= found.length - 1;
+  if (marking && !isWholeText) regions.push([marking[0] - offset, marking[1] - offset, "passage"]);
   const reading = group(h("div", {},
     h("h1", { dir: "auto" }, title ? markedUp(title, 0, tags.filter((tag) => tag.in_title), [], wordButton) : id),
     h("div.text", { dir: "auto" }, offset > 0 && "… ", body(found, regions, wordButton))), ".sought");

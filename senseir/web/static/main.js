@@ -11,10 +11,15 @@ import { getInfo } from "./shared/api.js";
 import { fill, laterDone, problem } from "./shared/dom.js";
 import { counted } from "./shared/format.js";
 import { notePlace } from "./shared/place.js";
+import { concordanceView } from "./words/concordance.js";
+import { rankedView } from "./words/ranked.js";
 import { wordView } from "./words/word.js";
 
 // A view takes {info, signal} and returns {title, content, status, shown}. `shown` runs once the content is in the page.
-const VIEWS = { "./": resultsView, compare: compareView, word: wordView, document: documentView, docs: referenceView };
+const VIEWS = {
+  "./": resultsView, compare: compareView, concordance: concordanceView, word: wordView, words: rankedView,
+  document: documentView, docs: referenceView,
+};
 const PATIENCE = 100; // milliseconds for which a new view waits for its slower parts
 
 const [view, box, status, collection] = ["view", "query", "status", "collection"].map((id) => document.getElementById(id));

@@ -30,6 +30,10 @@ async function examples({ fields }, signal) {
     senses: { word, examples: 1 }, concordance: { word, k: 2 }, map: { word, k: 2 }, shares: { word, field, k: 2 },
     document: { id, length: 60 }, tag: { text: `The ${word}` },
     "search.csv": { q, k: 2 }, "concordance.csv": { word }, "shares.csv": { word, field },
+    ambiguous: { k: 2 }, search_by_post: { q: { [word]: 2.5 }, k: 2 }, fuse: { q: word, k: 2, rankings: [[[id, 0.9], ["from-another-retriever", 0.7]]] },
+    rename_sense: { word, sense: 1, name: "first" }, merge_senses: { word, kept: 1, absorbed: 2 }, split_sense: { word, sense: 1 },
+    create_sense: { word, texts: [`An example with ${word}.`] }, move_uses: { word, uses: [{ id }], sense: 2 },
+    move_clusters: { word, clusters: [0], sense: 2 }, undo_sense_edit: { word },
   };
 }
 
@@ -56,10 +60,17 @@ async function firstLines(href, signal) {
 
 const shellQuoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
-function example(path, method, parameters, signal) {
+/** An edit is not run, so its answer is made up. */
+function answerTo(path, method, { tags = [] }, parameters, signal) {
+  if (tags.includes("edits")) return Promise.resolve(abridged({ notes: ["What the edit did."], edit: 1, sense: 2 }));
+  if (path.endsWith(".csv")) return firstLines(address(path, parameters), signal);
+  return (method === "get" ? get : post)(path, parameters, signal).then(abridged);
+}
+
+function example(path, method, details, parameters, signal) {
   const href = method === "get" ? address(path, parameters) : path;
   const body = method === "get" ? "" : ` \\\n  -H 'Content-Type: application/json' -d ${shellQuoted(JSON.stringify(parameters))}`;
-  const answer = path.endsWith(".csv") ? firstLines(href, signal) : (method === "get" ? get : post)(path, parameters, signal).then(abridged);
+  const answer = answerTo(path, method, details, parameters, signal);
   return [h("pre.call", {}, `curl ${shellQuoted(new URL(href, location).href)}${body}`), later(h("pre.answer", { tabindex: 0 }), answer)];
 }
 
@@ -86,6 +97,6 @@ export async function referenceView({ info, signal }) {
       h("p", {}, about.description, " In an address, write ", withCode("`#` as `%23` and `+` as `%2B`"),
         ". The answers below come from this collection, and are shortened. Their full shapes are in ", h("a", { href: "openapi.json" }, "openapi.json"), "."),
       Object.entries(paths).map(([path, methods]) => Object.entries(methods).map(([method, details]) =>
-        operation(path, method, details, components.schemas, example(path.slice(1), method, calls[path.replace("/api/", "")], signal))))),
+        operation(path, method, details, components.schemas, example(path.slice(1), method, details, calls[details.operationId] ?? calls[path.replace("/api/", "")], signal))))),
   };
 }

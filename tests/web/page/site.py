@@ -15,6 +15,16 @@ def _about(topic, word, sentences):
     return "\n\n".join([f"The {' '.join(words[:6])} {word} {' '.join(words[6:])}."] * sentences)
 
 
+MANUAL = "\n\n".join(
+    f"{heading}\n\n{_about('river', 'current', 25)}\n\n{last}"
+    for heading, last in [
+        ("# Care", ""),
+        ("## Feeding", "A wombat eats."),
+        ("## Housing", "A wombat burrows."),
+    ]
+)
+
+
 def documents():
     for number, document in enumerate(ambiguous_documents()):
         date = f"{number % 27 + 1}-{MONTHS[number // 4 % 4]}-1987 07:16:49.94"
@@ -30,6 +40,7 @@ def documents():
         "id": "both",
         "text": f"Gazette. {_about('bird', 'crane', 60)}\n\n{_about('machine', 'crane', 25)}",
     }
+    yield {"id": "manual", "title": "Manual", "text": MANUAL}
     yield {"id": "wide", "title": "W" * 300, "text": "okapi " + "w" * 300, "topic": "w" * 300}
     yield {"id": "wire", "text": "Tapir\x7f\x7f prices rose. Reuter\x03", "date": "27-MAR-1987 07:16:49.94"}
 

@@ -15,6 +15,8 @@ PAGES = [
     "/document?id=wide",
     "/compare?q=okapi",
     "/docs",
+    "/words?by=date",
+    "/concordance?q=okapi",
 ]
 
 # The lowest contrast, as WCAG defines it, of any colour of text against any plain background.
@@ -85,7 +87,9 @@ def test_an_unknown_address_is_a_page_from_which_one_can_search(page, path):
 
 def test_the_reference_has_a_call_and_its_answer_for_each_operation(page):
     operations = visit(page, "/docs").locator(".operation")
-    expect(operations).to_have_count(len(page.request.get("/openapi.json").json()["paths"]))
+    expect(operations).to_have_count(
+        sum(map(len, page.request.get("/openapi.json").json()["paths"].values()))
+    )
     for operation in operations.all():
         assert "#" not in operation.locator(".call").inner_text()
         answer = operation.locator(".answer").inner_text()

@@ -91,7 +91,7 @@ def test_modes_filters_pages_and_the_export_follow_the_address(page, index):
     expected = index.search("crane nest", 1000, mode="word", filter=conditions).ids
     assert shown(follow(page, "Next")) == expected[10:20] != []
     with page.expect_download() as download:
-        page.get_by_role("link", name="Export CSV").click()
+        page.get_by_role("link", name="Export").click()
     rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
     assert [row["id"] for row in rows] == expected
 
@@ -139,3 +139,43 @@ def test_no_hits_comes_with_links_that_find_some(page, parameters, advice):
     item = visit(page, "/", **parameters).locator(".no-hits li", has_text=advice)
     promised = item.locator(".count").inner_text()
     assert f"{total(follow(page, advice))} results" == promised != "0 results"
+
+
+def test_results_come_while_typing_and_are_one_step_in_the_history(page, index):
+    visit(page, "/", q="vault").keyboard.press("/")
+    for keys, typed in [("wetl", "wetl"), ("and hero", "wetland hero")]:
+        page.keyboard.type(keys)
+        page.wait_for_url(lambda url, typed=typed: f"q={typed.replace(' ', '+')}&" in url)
+        assert shown(page) == index.search(typed, as_you_type=True, diversify=True).ids != []
+    expect(search_box(page)).to_be_focused()
+    page.go_back()
+    assert asked(page) == {"q": ["vault"]}
+
+
+def test_a_typo_is_corrected_visibly_and_the_visitor_can_insist(page, index):
+    expect(visit(page, "/", q="wetlnd").locator(".suggestion")).to_contain_text("Showing results for wetland")
+    assert shown(page) == index.search("wetland", diversify=True).ids
+    assert shown(follow(page, "wetlnd")) == []
+
+
+def test_the_collection_can_be_browsed_and_sorted_without_a_query(page, index):
+    assert total(follow(visit(page, "/"), "All documents")) == len(index)
+    page.locator(".facet .value", has_text="japan").click()
+    settled(page).get_by_label("Sort").select_option(label="date, newest first")
+    assert shown(page) == index.search("", filter={"places": "japan"}, sort="-date").ids
+
+
+def test_a_hit_shows_its_headings_and_opens_at_its_passage(page):
+    expect(visit(page, "/", q="wombat burrows").locator(".path bdi")).to_have_text(["Care", "Housing"])
+    page.get_by_label("Passages").check()
+    assert shown(page) == ["manual", "manual"]
+    page.locator(".hit a").first.click()
+    expect(page.locator(".passage mark", has_text="burrows")).to_be_in_viewport()
+    expect(page.locator(".text").get_by_role("heading")).to_have_count(3)
+
+
+def test_a_pin_leaves_operators_and_brackets_alone(page):
+    query = '(crane OR  "grey heron"~2) AND nest^2'
+    visit(page, "/", q=query, word="crane").locator("[data-key=sense-1]").click()
+    assert asked(page)["q"] == [query.replace("crane", "crane#1")]
+    assert asked(follow(page, "All senses"))["q"] == [query]

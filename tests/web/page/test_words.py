@@ -57,13 +57,13 @@ def test_narrowing_and_paging_a_concordance_keep_the_place(page, index):
         control.click()
         expect(settled(page) and control).to_be_focused()
         assert control.bounding_box()["y"] == pytest.approx(height, abs=2)
-    expect(page.locator(".concordance .badge")).to_have_text([str(sense.number)] * 20)
+    expect(page.locator(".concordance li > .badge")).to_have_text([str(sense.number)] * 20)
 
 
 def test_a_sense_in_the_address_may_be_a_name_and_a_page_past_the_end(page, index):
     index.rename_sense("bank", 2, "second")
     visit(page, "/word", word="bank", sense="second", page=999)
-    assert set(page.locator(".concordance .badge").all_inner_texts()) == {"2"}
+    assert set(page.locator(".concordance li > .badge").all_inner_texts()) == {"2"}
     assert asked(page)["page"] == [str(-(-index.senses("bank")[1].uses // 20))]
     expect(visit(page, "/word", word="bank", sense="third").get_by_role("alert")).to_contain_text("no sense")
 
@@ -104,3 +104,24 @@ def test_few_words_are_underlined_and_on_a_phone_their_panel_closes(phone):
     expect(phone.locator(".meaning [aria-current]")).to_be_in_viewport()
     phone.get_by_role("button", name="Close").tap()
     expect(phone.locator(".meaning")).not_to_be_in_viewport()
+
+
+def test_any_query_has_a_concordance_that_is_aligned_and_can_be_sorted(page, index):
+    query = '"crane nest" OR hero*'
+    follow(visit(page, "/", q=query, filter="year>1991"), "Concordance")
+    for label, sort in [("Word to the right", "right"), ("year, highest first", "-year")]:
+        settled(page).get_by_label("Sort").select_option(label=label)
+        lines = index.concordance(query, filter={"year": {"gt": 1991}}, sort=sort).page(0, 20)
+        expect(page.locator(".concordance .line")).to_have_text(list(map(str, lines)))
+    starts = page.locator(".line mark").evaluate_all("all => all.map(mark => mark.offsetLeft)")
+    assert len(starts) == len(lines) > 1 and len(set(starts)) == 1
+    page.locator(".source a").first.click()
+    expect(page.locator("article")).to_contain_text(lines[0].word)
+
+
+def test_the_most_ambiguous_words_feed_the_first_page_and_have_their_own(page, index):
+    words = [found.word for found in index.ambiguous_words(8)]
+    expect(visit(page, "/").locator(".tries .chip")).to_have_text(words)
+    expect(follow(page, "More words").locator(".word-card h3").first).to_have_text(words[0])
+    follow(page, "Changed by topic").locator(".word-card").first.click()
+    assert asked(page) == {"word": [index.shifting_words("topic")[0].word], "by": ["topic"]}

@@ -10,9 +10,12 @@ const MOST_ALTERNATIVES = 8;
 const noteList = ({ notes }) => notes.map((note) => h("p.note", {}, note));
 
 export function remarks(results) {
-  const { suggestion } = results;
+  const { query, corrected, suggestion } = results;
+  const link = (text, changes) => h("a", { href: changed({ ...changes, page: null, as_you_type: null }) }, h("bdi", {}, text));
   return [
-    suggestion && h("p.suggestion", {}, "Search instead for ", h("a", { href: changed({ q: suggestion, page: null }) }, suggestion)),
+    corrected
+      ? h("p.suggestion", {}, "Showing results for ", link(corrected, { q: corrected }), h("small", {}, "Search only for ", link(query, { correct: 0 })))
+      : suggestion && h("p.suggestion", {}, "Did you mean ", link(suggestion, { q: suggestion, correct: null }), "?"),
     noteList(results),
   ];
 }
@@ -41,5 +44,5 @@ export function noHits(search, results, choices, signal) {
   }
   const offers = Promise.all(alternatives(search, results, choices).map(offer));
   return h("section.no-hits", {}, h("h2", {}, "Nothing matches"), noteList(results),
-    later(h("ul"), offers.then((items) => [items, h("li", {}, h("a", { href: "./" }, "Start again"))])));
+    later(h("ul"), offers.then((items) => [items, h("li", {}, h("a", { href: "./?q=" }, "Browse all documents"))])));
 }

@@ -16,7 +16,7 @@ export function getChoices(search, signal) {
 /** `plus` lists the words whose "+" came with a pin and was not typed, so that it can go with the pin again. */
 function choose({ word, unpinned, adds_plus }, sense) {
   const others = current().getAll("plus").filter((other) => other !== word);
-  return changed({ q: sense?.query ?? unpinned, word, plus: sense && adds_plus ? [...others, word] : others, page: null });
+  return changed({ q: sense?.query ?? unpinned, word, plus: sense && adds_plus ? [...others, word] : others, page: null, as_you_type: null });
 }
 
 function card(sense, choices, inferred, largest) {

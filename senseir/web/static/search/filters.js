@@ -5,7 +5,7 @@ import { get } from "../shared/api.js";
 import { offerCompletions } from "../shared/completion.js";
 import { group } from "../shared/controls.js";
 import { fill, h, later, problem } from "../shared/dom.js";
-import { number, period } from "../shared/format.js";
+import { countedBy, number, period } from "../shared/format.js";
 
 const MOST_FIELDS = 9;
 const VALUES = 8;
@@ -33,9 +33,9 @@ export function activeFilters() {
 }
 
 /** A value's link replaces the field's other values, so its count is what the click gives. Its "+" adds it to them. */
-function valueItem({ replaced }, value, count, filter) {
+function valueItem({ field, replaced }, value, count, filter) {
   const isOn = replaced.includes(filter);
-  const text = period(String(value));
+  const text = field.endsWith(".decade") ? `${value}s` : period(String(value));
   return h("li", {},
     h("a.value", { href: isOn ? withFilters([], [filter]) : withFilters([filter], replaced), "aria-current": isOn && "true", "data-key": filter },
       h("bdi", { title: text }, text), h("span.count", {}, number(count))),
@@ -76,12 +76,6 @@ function facet(counts, field, box) {
         (isLong || total > values.length) &&
           h("a", { href: changed({ more: isLong ? null : field.name }), "data-key": `more-${field.name}` }, isLong ? "Show fewer" : rest)))),
     isDate && dateRange(field));
-}
-
-/** Dates are counted by month if they cover little more than a year, and otherwise by year. */
-function countedBy({ name, kind, span }) {
-  if (kind !== "date" || !span) return name;
-  return `${name}.${Date.parse(span[1]) - Date.parse(span[0]) < 400 * 864e5 ? "month" : "year"}`;
 }
 
 async function facets(search, box, signal) {

@@ -12,7 +12,7 @@ const KINDS = { title: "in the title", added: "added word", related: "related wo
 
 function partRow(part, largest) {
   const details = [
-    KINDS[part.kind],
+    part.count > 0 && KINDS[part.kind],
     part.count > 1 && `${part.count} times`,
     part.sense && part.sense_weight && part.sense_weight.toFixed(2) !== "1.00" && `sense weight ×${part.sense_weight.toFixed(2)}`,
   ];
@@ -50,10 +50,13 @@ export function hitItem(hit, q, choices, aside) {
   const isForm = (piece) => isOnlyWord || piece.startsWith(use.word) || use.word.startsWith(piece); // only a colour depends on it
   const mark = (piece) => (use && isForm(piece.toLowerCase()) ? h("mark.use", coloured(use.sense), piece) : h("mark", {}, piece));
   const facts = fieldTexts(hit).filter(([, text]) => text.length <= LONGEST_VALUE).slice(0, SHOWN_FIELDS);
-  const href = address("document", { id: hit.id, q: q || null, word: use?.word, sense: use?.sense, from: cameFrom() });
+  const { start, end, heading = [] } = hit.passage ?? {};
+  const path = heading.filter((text) => text !== hit.title);
+  const href = address("document", { id: hit.id, q: q || null, passage: q && hit.passage ? `${start}-${end}` : null, word: use?.word, sense: use?.sense, from: cameFrom() });
   const why = explanation(hit);
   return group(h("li.hit", { "data-id": hit.id },
     h("h3", { dir: "auto" }, aside, h("a", { href }, hit.title ? marked(hit.title, hit.title_highlights, mark) : hit.id)),
+    path.length > 0 && h("p.path", { dir: "auto" }, path.map((text) => h("bdi", {}, text))),
     h("p.snippet", { dir: "auto" }, marked(hit.snippet, hit.highlights, mark)),
     h("p.facts", {},
       use && senseTag(use),

@@ -7,13 +7,15 @@ import { counted } from "../shared/format.js";
 
 const SYNTAX = [
   ["word#2", "one sense"], ['"two words"', "a phrase"], ["+word", "required"],
-  ["-word", "excluded"], ["wor*", "a prefix"], ["title:word", "in the title"],
+  ["-word", "excluded"], ["wor*", "a prefix"], ["title:word", "in a field"],
+  ["a OR (b AND c)", "logic"], ['"two words"~5', "near"], ["=words", "this form only"], ["word^3", "a weight"],
 ];
 
 export async function homeView({ info, signal }) {
   const tries = get("api/ambiguous", {}, signal).then(({ words }) => words.length > 0 && [
     h("span.quiet", {}, "Try a word with several senses"),
     words.map((q) => h("a.chip", { href: address("./", { q }) }, q)),
+    h("a.more", { href: "words" }, "More words"),
   ]);
   return {
     content: [

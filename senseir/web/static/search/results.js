@@ -2,7 +2,7 @@
 
 import { address, cameFrom, changed, go, paged } from "../shared/addresses.js";
 import { get } from "../shared/api.js";
-import { backLink, group, pager, skipLink, tabs } from "../shared/controls.js";
+import { backLink, group, menu, orders, pager, skipLink, tabs } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
 import { counted, number } from "../shared/format.js";
 import { noHits, remarks } from "./advice.js";
@@ -15,51 +15,71 @@ const PAGE = 10;
 const LAST_PAGE = 1000;
 const EXPORTED = 1000;
 
-function toolbar(search, results, choices) {
-  const isRanked = !search.like.length;
-  const isOpen = choices.senses.length > 0 && !choices.senses.some(({ pinned }) => pinned);
-  const mix = ({ target }) => go(changed({ diversify: Number(target.checked), page: null }));
+function toggle(text, title, isOn, changes) {
+  const change = ({ target }) => go(changed({ ...changes(target.checked), page: null }));
+  return h("label", { title }, h("input", { type: "checkbox", checked: isOn && "", onchange: change, "data-key": text }), text);
+}
+
+function toolbar(search, results, choices, fields) {
+  const hasWords = Boolean(search.q.trim()) && !search.like.length;
+  const isOpen = choices.senses.length > 0 && !choices.pins.length && !search.sort;
+  const byPassage = search.unit === "passage";
+  const hasLongTexts = results.hits.some(({ passage }) => passage?.start > 0);
   return h("header.bar.tools", {},
-    h("h2.total", {}, counted(results.total, "result")),
-    isRanked && tabs("Rank by", Object.entries(MODES).map(([mode, [text, title]]) =>
+    h("h2.total", {}, counted(results.matches, byPassage ? "document" : "result")),
+    hasWords && tabs("Rank by", Object.entries(MODES).map(([mode, [text, title]]) =>
       ({ text, title, href: changed({ mode: mode === DEFAULT_MODE ? null : mode, page: null }), current: mode === search.mode }))),
-    isOpen && h("label", { title: "When the query leaves its sense open, the first results cover several" },
-      h("input", { type: "checkbox", checked: search.diversify && "", onchange: mix, "data-key": "mix" }), "Mix senses"),
+    menu("Sort", "sort", [["", hasWords || search.like.length ? "Best first" : "As indexed"], ...orders(fields)]),
+    isOpen && toggle("Mix senses", "When the query leaves its sense open, the first results cover several",
+      search.diversify, (isOn) => ({ diversify: Number(isOn) })),
+    (byPassage || hasLongTexts) && toggle("Passages", "List passages, of which one document may have several",
+      byPassage, (isOn) => ({ unit: isOn ? "passage" : null })),
     results.total > 0 && group(h("span.links", {},
-      isRanked && h("a", { href: changed({}, "compare") }, "Compare rankings"),
-      h("a", { href: address("api/search.csv", { ...search, k: EXPORTED }), download: "" },
-        results.total > EXPORTED ? `Export first ${number(EXPORTED)}` : "Export CSV"))));
+      hasWords && h("a", { href: address("concordance", { q: results.corrected ?? search.q, filter: search.filter, from: cameFrom() }) }, "Concordance"),
+      hasWords && h("a", { href: changed({}, "compare"), "aria-label": "Compare rankings" }, "Compare"),
+      h("a", {
+        href: address("api/search.csv", { ...search, k: EXPORTED }), download: "",
+        title: results.total > EXPORTED ? `The first ${number(EXPORTED)} results, as CSV` : "As CSV",
+      }, results.total > EXPORTED ? `Export ${number(EXPORTED)}` : "Export"))));
 }
 
 async function heading({ q, like }, signal) {
-  if (!like.length) return h("h1.unseen", {}, `Results for ${q}`);
+  if (!like.length) return h("h1.unseen", {}, q ? `Results for ${q}` : "All documents");
   const models = await Promise.all(like.map((id) => get("api/document", { id, length: 1 }, signal)));
   return [backLink(), h("h1", {}, "More like ", models.map(({ id, title }, place) =>
     [place > 0 && ", ", h("a", { href: address("document", { id, from: cameFrom() }) }, title || id)]))];
 }
 
+/** The server counts documents, and there may be more passages. One hit beyond the page shows whether they go on. */
+async function getPage(search, offset, signal) {
+  const found = await get("api/search", { ...search, ...HIT_DETAILS, k: PAGE + (search.unit === "passage"), offset }, signal);
+  const total = Math.max(found.total, found.hits.length && offset + found.hits.length);
+  return { ...found, hits: found.hits.slice(0, PAGE), matches: found.total, total };
+}
+
 export async function resultsView({ signal }) {
   const { filter, refused } = await withReadableFilters(signal);
   const [matches, search] = [{ ...matching(), filter }, { ...ranking(), filter }];
-  const [results, choices, title] = await Promise.all([
-    paged(PAGE, (offset) => get("api/search", { ...search, ...HIT_DETAILS, k: PAGE, offset }, signal), LAST_PAGE),
+  const [results, choices, title, { fields }] = await Promise.all([
+    paged(PAGE, (offset) => getPage(search, offset, signal), LAST_PAGE),
     getChoices(matches, signal),
     heading(search, signal),
+    get("api/fields", {}, signal),
   ]);
   return {
-    title: search.q || "More like this",
-    status: counted(results.total, "result"),
+    title: search.q || (search.like.length ? "More like this" : "All documents"),
+    status: counted(results.matches, "result"),
     shown: revealChoice,
     content: [
       results.hits.length > 0 && skipLink("Skip to the results", ".hit a"),
       title,
       senseRow(choices, results),
-      toolbar(search, results, choices),
+      toolbar(search, results, choices, fields),
       h("div.results", {},
         h("div.listing", { "data-key": "listing" },
           activeFilters(),
           results.hits.length ? remarks(results) : noHits(matches, results, choices, signal),
-          h("ol.hits", { id: "hits" }, results.hits.map((hit) => hitItem(hit, search.q, choices))),
+          h("ol.hits", { id: "hits" }, results.hits.map((hit) => hitItem(hit, results.corrected ?? search.q, choices))),
           pager(results, "hits")),
         filterPanel(matches, refused, signal)),
     ],

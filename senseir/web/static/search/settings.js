@@ -4,25 +4,31 @@ import { current } from "../shared/addresses.js";
 
 // The first is the default.
 export const MODES = {
+  context: ["Context", "Words and senses, then word order, titles and what the best results share"],
   combined: ["Combined", "Words, weighted by how well their senses agree"],
   word: ["Words", "Words alone"],
   sense: ["Senses", "Senses alone"],
   expanded: ["Expanded", "Also related words and documents"],
 };
 export const [DEFAULT_MODE] = Object.keys(MODES);
+const PASSED_ON = ["unit", "as_you_type", "correct"];
 
 /** The API's parameters that decide what matches. Results, counts and choices all send the same ones. */
 export function matching() {
   const state = current();
   const like = state.getAll("like");
   const mode = like.length ? "expanded" : (state.get("mode") ?? DEFAULT_MODE);
-  return { q: state.get("q") ?? "", filter: state.getAll("filter"), like, mode };
+  const q = state.get("q") ?? "";
+  const isBrowsing = !q.trim() && !like.length;
+  const sort = state.get("sort") ?? (isBrowsing ? "" : null); // an empty one is the index's own order
+  return { q, filter: state.getAll("filter"), like, mode, sort, ...Object.fromEntries(PASSED_ON.map((name) => [name, state.get(name)])) };
 }
 
 /** Those and the ones that decide the order. The engine diversifies only a query that gives no clue to its sense. */
 export function ranking() {
   const [state, search] = [current(), matching()];
-  return { ...search, diversify: state.has("diversify") ? state.get("diversify") !== "0" : search.mode !== "word" };
+  const mixes = state.has("diversify") ? state.get("diversify") !== "0" : search.mode !== "word";
+  return { ...search, diversify: mixes && search.sort === null };
 }
 
 export const HIT_DETAILS = { explain: true, days: true };

@@ -25,7 +25,7 @@ export const cameFrom = () => String(origin()) || null;
 
 /** Another search, with the mode, filters and order of the last one. */
 export function searchFor(changes, path = "./") {
-  const forgotten = { page: null, word: null, plus: null, like: null, from: null, as_you_type: null };
+  const forgotten = { page: null, word: null, plus: null, like: null, from: null, as_you_type: null, correct: null };
   return changed({ ...forgotten, ...changes }, path, origin());
 }
 

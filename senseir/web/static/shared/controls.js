@@ -17,7 +17,9 @@ export function group(element, preferred = "[aria-current]") {
     (stop = target).tabIndex = 0;
   });
   element.addEventListener("keydown", (event) => {
-    const next = event.target === stop && !event.altKey && items[items.indexOf(stop) + STEPS[event.key]];
+    if (event.target !== stop || event.altKey || !STEPS[event.key]) return;
+    const shown = items.filter((item) => !item.closest("[hidden]"));
+    const next = shown[shown.indexOf(stop) + STEPS[event.key]];
     if (!next) return;
     event.preventDefault();
     next.focus();
@@ -39,6 +41,12 @@ export function menu(label, parameter, options) {
   return h("label.menu", {}, label, h("select", { onchange: choose, "data-key": parameter },
     all.map(([value, text]) => h("option", { value, selected: value === chosen && "" }, text))));
 }
+
+const DIRECTIONS = { date: ["oldest first", "newest first"], number: ["lowest first", "highest first"], text: ["A to Z", "Z to A"] };
+
+/** A menu's options for sorting by these fields. */
+export const orders = (fields) => fields.flatMap(({ name, kind }) =>
+  DIRECTIONS[kind].map((direction, place) => [`${place ? "-" : ""}${name}`, `${name}, ${direction}`]));
 
 /** Links to the pages of the list with this id: the first, the last, and those near the present one. */
 export function pager({ page, last }, list) {

@@ -13,9 +13,14 @@ export const phrasesOf = ({ phrases }, most) => phrases.length > 0 && h("span.ph
 export const wordPage = (word) => address("word", { word, from: cameFrom() });
 export const senseSearch = (word, sense) => searchFor({ q: `${word}#${sense}`, filter: null });
 
+/** A concordance's line may also come from another field. */
+export const isInText = ({ source }) => source === "text" || source === "title";
+
 /** Where a use stands in its document. */
-export function placeOf({ id, start, word, in_title }) {
-  return address("document", { id, at: start, to: start + Array.from(word).length, in_title: in_title ? 1 : null, from: cameFrom() });
+export function placeOf(line) {
+  const { id, start, word, in_title } = line;
+  const place = isInText(line) && { at: start, to: start + Array.from(word).length, in_title: in_title ? 1 : null };
+  return address("document", { id, ...place, from: cameFrom() });
 }
 
 /** A use of a word, with at most `lead` characters before it. */

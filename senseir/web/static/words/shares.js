@@ -4,7 +4,7 @@ import { address, changed, current } from "../shared/addresses.js";
 import { get } from "../shared/api.js";
 import { group, tabs } from "../shared/controls.js";
 import { fill, h, later } from "../shared/dom.js";
-import { counted, number, percent, period, sum } from "../shared/format.js";
+import { counted, countedBy, number, percent, period, sum } from "../shared/format.js";
 import { named, senseTag, stack } from "../shared/senses.js";
 import { columnsOf } from "./axis.js";
 
@@ -27,14 +27,29 @@ async function getShares(word, { name, kind }, signal) {
 function totalled({ rows, ...bar }, senses) {
   const counts = senses.map((sense) => sum(rows.map((row) => row.counts[sense.number] ?? 0)));
   const parts = senses.map((sense, place) => ({ ...sense, share: counts[place] / (sum(counts) || 1) }));
-  return { ...bar, parts, documents: sum(counts) };
+  return { ...bar, rows, parts, documents: sum(rows.map(({ documents }) => documents)) };
+}
+
+/** A series has a column for every period. Other values have a bar each, the commonest first. */
+function barsOf(values, senses) {
+  const columns = columnsOf(values);
+  const all = (columns ?? values.map((row) => ({ label: period(String(row.value)), rows: [row] }))).map((bar) => totalled(bar, senses));
+  return { columns, bars: columns ? all : all.sort((a, b) => b.documents - a.documents).slice(0, MOST_ROWS) };
+}
+
+/** A small picture of the chart, for a list of words. */
+export async function sharesInBrief(word, field, senses, signal) {
+  const { values } = await get("api/shares", { word, field: countedBy(field), k: MOST_VALUES }, signal);
+  const { bars } = barsOf(values, senses);
+  return [
+    h("div", {}, bars.map(({ parts }) => stack(parts))),
+    h("p.quiet", {}, [bars[0], bars.at(-1)].map((bar) => h("bdi", {}, bar?.start ?? bar?.label))),
+  ];
 }
 
 function shareChart({ field, values, total }, senses) {
   if (!values.length) return h("p.note", {}, `No document with this word has a value for ${field}.`);
-  const columns = columnsOf(values);
-  const all = (columns ?? values.map((row) => ({ label: period(String(row.value)), rows: [row] }))).map((bar) => totalled(bar, senses));
-  const bars = columns ? all : all.sort((a, b) => b.documents - a.documents).slice(0, MOST_ROWS);
+  const { bars, columns } = barsOf(values, senses);
   const most = Math.max(...bars.map(({ documents }) => documents));
   const readout = h("div.readout");
   const labelEvery = Math.ceil(bars.length / (matchMedia("(min-width: 56rem)").matches ? LABELS : LABELS_ON_A_PHONE));
@@ -42,7 +57,8 @@ function shareChart({ field, values, total }, senses) {
   function choose(bar) {
     buttons.forEach((button, place) => button.setAttribute("aria-pressed", bars[place] === bar));
     fill(readout, h("p", {}, h("b", {}, h("bdi", {}, bar.label)), h("span.quiet", {}, ` ${counted(bar.documents, "document")}`)),
-      h("ul", {}, bar.parts.map((sense) => h("li", {}, h("b", {}, bar.documents ? percent(sense.share) : "–"), senseTag(sense)))));
+      h("ul", {}, bar.parts.map((sense) => h("li", {}, h("b", {}, bar.documents ? percent(sense.share) : "–"), senseTag(sense),
+        bar.rows.length === 1 && h("span.count", { title: "Uses per million words" }, `${number(Math.round(bar.rows[0].per_million[sense.number]))} per million`)))));
   }
 
   const buttons = bars.map((bar, place) => {
