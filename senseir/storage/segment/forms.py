@@ -63,10 +63,14 @@ class Forms:
     """Each look-up returns the rising numbers of forms."""
 
     def __init__(self, file: ArrayFile, tokens: Tokens, terms: StringTable) -> None:
-        self._file, self._tokens, self._terms = file, tokens, terms
+        self._tokens, self._terms = tokens, terms
         self._extras = file["extras"].reshape(3, -1)
         if self._extras.dtype != np.uint32 or self._extras[EXTRA_FORM].max(initial=0) >= max(self.size, 1):
             raise ValueError("its forms are inconsistent")
+        if not np.array_equal(offsets_of(tokens.forms), tokens.form_offsets):
+            raise ValueError("its forms do not end where their offsets say")
+        planes = as_array(Blocks(file, "form_counts")[0])[1:].reshape(4, self.size)
+        self.counts: Ints = planes.T.copy().view(np.int32).reshape(-1)  # deleted documents included
 
     @property
     def size(self) -> int:
@@ -75,12 +79,6 @@ class Forms:
     def strings(self, forms: Longs | Ints) -> list[str]:
         """Return some forms as they are written."""
         return strings_at(self._tokens.forms, self._tokens.form_offsets, forms)
-
-    @cached_property
-    def counts(self) -> Ints:
-        """Each form's uses, deleted documents included."""
-        planes = as_array(Blocks(self._file, "form_counts")[0])[1:].reshape(4, self.size)
-        return planes.T.copy().view(np.int32).reshape(-1)
 
     def of_term(self, term: str | int) -> Longs:
         """The forms whose own term this is. A number is the segment's number for the term."""
