@@ -9,7 +9,7 @@ from typing import NamedTuple
 from eval.datasets import wikipedia_articles
 
 QUERIES = 22  # a collection, as in ambient
-_ARTICLES = 8_000
+_ARTICLES = 20_000
 _RESULTS, _JUDGED_RESULTS = (
     100,
     60,

@@ -30,6 +30,7 @@ class Weights(NamedTuple):
     contexts: float = 0.2  # the cosine of two results' context vectors, against 1 for that of their words
     clusters: float = 0.2  # the cosine of their clusters; above 0, each sense also gets a turn
     novelty: float = 1.0  # how strongly a result is held back by its likeness to those chosen
+    relevance: float = 0.0  # the power of its score by which a result is favoured
 
 
 class _Results(NamedTuple):
@@ -107,14 +108,16 @@ def _likeness(model: SenseModel, results: _Results, weights: Weights) -> Floats:
 def _cover(likeness: Floats, relevance: Floats, senses: Longs, novelty: float) -> list[int]:
     """Choose in turn the candidate that best stands for those still unlike any chosen (facility location).
 
-    No sense has a second turn before each has had one.
+    The best hit stays first, and no sense has a second turn before each has had one.
     """
     covered = np.zeros(len(senses), np.float32)
     free, sense_is_new = np.ones((2, len(senses)), np.bool_)
-    chosen = []
+    chosen: list[int] = []
     for _ in range(min(_CHOSEN, len(senses))):
         gains = (likeness - covered).clip(0).sum(axis=1) * relevance * (1 - covered).clip(0) ** novelty
-        best = int(np.where(sense_is_new if sense_is_new.any() else free, gains, -1).argmax())
+        best = (
+            int(np.where(sense_is_new if sense_is_new.any() else free, gains, -1).argmax()) if chosen else 0
+        )
         chosen.append(best)
         covered = np.maximum(covered, likeness[best])
         free[best] = False
@@ -129,7 +132,10 @@ def diverse_order(
     stored = reader.snapshot.model
     if stored is None or (results := _open_results(reader, stored.senses, terms, addresses)) is None:
         return None
-    relevance, turns = np.sqrt(scores[results.places].clip(1e-9)), results.senses * (weights.clusters > 0)
+    relevance, turns = (
+        scores[results.places].clip(1e-9) ** weights.relevance,
+        results.senses * (weights.clusters > 0),
+    )
     head = results.places[
         _cover(_likeness(stored.senses, results, weights), relevance, turns, weights.novelty)
     ]
