@@ -40,7 +40,7 @@ def _rankings(index: Index, query: str) -> Iterator[list[str]]:
     yield from (index.search(query, 10, mode="word", plain=True).ids, results.ids)
     for weights in GRID:
         order = diverse_order(
-            index.reader, results.own_terms, results.addresses, results.score_array, weights
+            index.reader, results.answer.own_terms, results.addresses, results.score_array, weights
         )
         yield results.ids if order is None else [results.ids[place] for place in order[:10]]
 
