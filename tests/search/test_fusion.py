@@ -3,8 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from senseir import UsageError
-from senseir.search.fusion import fuse
+from senseir import UsageError, fuse
 
 FIRST, SECOND = [("a", 9), ("b", 5), ("c", 1)], [("c", 0.9), ("d", 0.8), ("a", 0.5)]
 
