@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from senseir.indexing.sync.files import Files
     from senseir.lexicon.editing.examples import Use
     from senseir.search.fusion import fuse
+    from senseir.search.rerankers import load_reranker
     from senseir.senses.settings import PRESETS, SenseSettings
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "UsageError",
     "Use",
     "fuse",
+    "load_reranker",
 ]
 
 # Imported on first use, so that `senseir --help` loads neither numpy nor numba.
@@ -34,6 +36,7 @@ _MODULES = {
     "SenseSettings": "senses.settings",
     "Use": "lexicon.editing.examples",
     "fuse": "search.fusion",
+    "load_reranker": "search.rerankers",
 }
 
 

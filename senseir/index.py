@@ -26,6 +26,7 @@ from senseir.search.options import SearchOptions, search_options
 from senseir.search.query.synonyms import Synonyms, SynonymSource
 from senseir.search.reader import Reader
 from senseir.search.request import INDEX_ORDER, Query, Request
+from senseir.search.rerankers import Reranker, checked_reranker
 from senseir.search.results.results import Results
 from senseir.senses.settings import PRESETS, SenseSettings
 from senseir.storage.snapshot import Snapshot
@@ -174,12 +175,14 @@ class Index:
         as_you_type: bool = False,
         synonyms: SynonymSource | None = None,
         relevant: Ids | None = None,
+        reranker: Reranker | None = None,
         **options: Any,
     ) -> Results:
         """Return the best k hits after the first `offset`, or with `sort` the first by a field.
 
         `plain` turns the query syntax off, and `correct=False` the correction of typos. `relevant` names
-        documents to find more of, in expanded mode. The options are those of SearchOptions.
+        documents to find more of, in expanded mode. `reranker` takes the query and the first hits' best
+        passages, and returns their scores. The options are those of SearchOptions.
         """
         reader = self.reader
         marked = () if relevant is None else _addresses(reader.snapshot, relevant)
@@ -190,7 +193,7 @@ class Index:
         depth, ranking = _whole("k", k) + _whole("offset", offset), _options(options)
         request = Request(
             depth, ranking, plain, filter, marked, sort, correct and ranking.mode != "word", as_you_type,
-            _synonyms(reader, synonyms),
+            _synonyms(reader, synonyms), checked_reranker(reranker),
         )  # fmt: skip
         [results] = searcher.search(reader, [query], request)
         return _page(results, offset, k, bool(filter)) if offset or (filter and not results) else results
@@ -205,13 +208,14 @@ class Index:
         plain: bool = False,
         correct: bool = False,
         synonyms: SynonymSource | None = None,
+        reranker: Reranker | None = None,
         **options: Any,
     ) -> list[Results]:
         """Return what search() would for each query, in order, and faster. Typos stay, unless asked."""
         reader, listed, ranking = self.reader, list(_several("queries", queries)), _options(options)
         request = Request(
             _whole("k", k), ranking, plain, filter, correct=correct and ranking.mode != "word",
-            synonyms=_synonyms(reader, synonyms),
+            synonyms=_synonyms(reader, synonyms), reranker=checked_reranker(reranker),
         )  # fmt: skip
         return searcher.search_many(reader, listed, request, _whole("threads", threads, lowest=1))
 
@@ -386,7 +390,7 @@ def _options(options: dict[str, Any]) -> SearchOptions:
             options[name] = value.item()
         elif name == "without" and isinstance(value, list | tuple | set):
             options[name] = ",".join(map(str, value))
-        elif not isinstance(value, str | int | float) and name != "field_weights":
+        elif not isinstance(value, str | int | float) and name not in ("field_weights", "reranker_weight"):
             options[name] = repr(value) if name != "diversify" else bool(value)
     return search_options(**options)
 

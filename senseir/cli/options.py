@@ -9,6 +9,7 @@ import click
 from senseir.cli.terminal import announce_compilation
 from senseir.search.evidence import SWITCHES
 from senseir.search.options import FUSIONS, MODES, SIMILARITIES, UNITS, SearchOptions
+from senseir.search.rerankers import Reranker, load_reranker
 
 if TYPE_CHECKING:
     from senseir.index import Index
@@ -42,6 +43,10 @@ def _field_weights(
         raise click.BadParameter("Write a field and a number, as in tags=2.") from None
 
 
+def _reranker(context: click.Context, option: click.Parameter, model: str | None) -> Reranker | None:
+    return None if model in (None, "none") else load_reranker(str(model))
+
+
 def _folder(name: str) -> Path:
     if not name:  # as an unset shell variable leaves; Path would read it as the current folder
         raise ValueError("the name is empty")
@@ -72,8 +77,11 @@ scoring_options = option_group(
         "--diversify", is_flag=True, help="Make the first results cover an ambiguous word's senses."
     ),
 )
-ranking_options = option_group(
-    _ranking_option("mode", MODES, "What to rank by."),
+reranker_option = click.option(
+    "--reranker", metavar="MODEL", callback=_reranker,
+    help="Reorder the first hits with this cross-encoder or embedding model: a hub name or a folder.",
+)  # fmt: skip
+options_of_any_mode = option_group(
     _ranking_option("unit", UNITS, "What a hit is. One document can have several passages."),
     scoring_options,
     click.option(
@@ -84,7 +92,13 @@ ranking_options = option_group(
         callback=_field_weights,
         help="How many times a word in this field counts.",
     ),
+    reranker_option,
+    _ranking_option("reranker-depth", int, "How many hits the reranker gets."),
+    click.option(
+        "--reranker-weight", type=float, help="Its share of the score.  [default: 1, or 0.5 for embeddings]"
+    ),
 )
+ranking_options = option_group(_ranking_option("mode", MODES, "What to rank by."), options_of_any_mode)
 synonyms_option = click.option(
     "--synonyms", metavar="FILE", help="Also find the synonyms that this file lists."
 )

@@ -1,7 +1,8 @@
 """Options that can be repeated, so that an experiment tries each value."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from itertools import product
 from typing import Any
 
 import click
@@ -16,10 +17,15 @@ class _Swept(click.Option):
         super().__init__(declarations, multiple=True, **attributes)
         self.original = original
 
-    def converted(self, context: click.Context, value: Any) -> Any:
-        """Return one value as the original option would pass it on."""
-        callback = self.original.callback
-        return callback(context, self.original, value) if callback else value
+    def settings(self, context: click.Context, given: Iterable[Any]) -> list[Any]:
+        """Return each value as the original option would pass it on."""
+        values, original = list(dict.fromkeys(given)), self.original
+        if original.multiple and values:  # NAME=VALUE pairs add up, and only a repeated NAME is swept
+            by_name: dict[str, list[str]] = {}
+            for pair in values:
+                by_name.setdefault(pair.rpartition("=")[0], []).append(pair)
+            values = list(product(*by_name.values()))
+        return [original.callback(context, original, one) if original.callback else one for one in values]
 
 
 def _repeatable(option: click.Option) -> Callable[[Any], Any]:
@@ -38,22 +44,9 @@ def _repeatable(option: click.Option) -> Callable[[Any], Any]:
 
 
 def sweeping(options: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """Return a group of options with each one repeatable. Those that already are keep their meaning."""
+    """Return a group of options with each one repeatable."""
     originals = click.command()(options(lambda: None)).params
-
-    def unchanged(option: click.Parameter) -> Callable[[Any], Any]:
-        def attach(command: Any) -> Any:
-            command.__click_params__ = [*getattr(command, "__click_params__", ()), option]
-            return command
-
-        return attach
-
-    return option_group(
-        *(
-            _repeatable(one) if isinstance(one, click.Option) and not one.multiple else unchanged(one)
-            for one in originals
-        )
-    )
+    return option_group(*(_repeatable(one) for one in originals if isinstance(one, click.Option)))
 
 
 def fixed_and_swept(
@@ -63,7 +56,7 @@ def fixed_and_swept(
     fixed, swept = dict(values), {}
     for option in context.command.params:
         if isinstance(option, _Swept) and option.name:
-            given = [option.converted(context, value) for value in dict.fromkeys(fixed.pop(option.name))]
+            given = option.settings(context, fixed.pop(option.name))
             if len(given) > 1:
                 swept[option.name] = given
             elif given:

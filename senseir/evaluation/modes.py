@@ -41,7 +41,7 @@ def _label(value: object) -> str:
         return "+".join(map(_label, value)) or "none"
     if isinstance(value, float):
         return f"{value:.12g}"
-    return "none" if value is None else str(getattr(value, "__name__", value))
+    return "none" if value in (None, "") else str(getattr(value, "__name__", value))
 
 
 def _settings(modes: Sequence[str], sweep: Mapping[str, Iterable[Any]]) -> dict[str, dict[str, Any]]:

@@ -41,7 +41,7 @@ class Retrieved(Mapping[str, list[str]]):
             self.results[topic] = results.select(np.flatnonzero(others)[:k])
 
     def __getitem__(self, topic: str) -> list[str]:
-        return self.results[topic].ids
+        return self.results[topic].run_ids
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.results)
@@ -50,7 +50,7 @@ class Retrieved(Mapping[str, list[str]]):
         return len(self.results)
 
     def rankings(self) -> Iterator[Ranking]:
-        return ((str(topic), results.ids, results.score_array) for topic, results in self.results.items())
+        return ((str(topic), results.run_ids, results.score_array) for topic, results in self.results.items())
 
     def queries(self) -> dict[str, Query]:
         return _queries(self.results)
@@ -79,12 +79,12 @@ def rerank(
         ids = [one for one in candidates[own_name] if not (ignore_identical_ids and one == topic)][:k]
         documents = []
         for document_id in ids:
-            if (document := index.get(document_id)) is None:
+            if (address := index.snapshot.address_of(document_id)) is None:
                 raise DataError(
                     f"The index has no document {document_id!r}, which the run has for topic {topic!r}. "
                     "Build the index from the collection that the run was made on."
                 )
-            documents.append(document)
+            documents.append(index.snapshot.document(address))  # with its headings
         scores = np.asarray(index.rerank(topics[topic], documents, plain=True, **options), np.float32)
         order = np.argsort(-scores, kind="stable")
         yield topic, [ids[place] for place in order], scores[order]

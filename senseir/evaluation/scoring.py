@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -27,6 +28,7 @@ RunLike = FilePath | Mapping[str, Sequence[str] | Mapping[str, Any]]  # ranked i
 QrelsLike = FilePath | Mapping[str, Mapping[str, int]] | Sequence[Judgment]
 
 DROPPED_NOTE = "Hits whose id is their topic's were dropped: {:,}."
+_PASSAGE_ID = re.compile(r"(?s).+#[0-9]+")
 _BATCH_HITS = 100_000  # ir_measures gets about this many at a time, so memory does not grow with the run
 
 
@@ -91,9 +93,14 @@ def evaluate(
     result.unjudged = [topic for topic in run if topic not in matched]
     batch: dict[str, list[str]] = {}
     size = dropped = found_themselves = 0
-    any_judged = False
+    any_judged = had_passages = False
+    judges_documents = not any(
+        _PASSAGE_ID.fullmatch(one.document) for ones in judged.values() for one in ones
+    )
     for position, (topic, judgments) in enumerate(judged.items(), 1):
         ranking = _ranked(run[own_name[topic]], topic, result.name) if topic in own_name else []
+        if judges_documents and ranking and all(map(_PASSAGE_ID.fullmatch, ranking)):
+            ranking, had_passages = [*dict.fromkeys(hit.rpartition("#")[0] for hit in ranking)], True
         found_themselves += ranking[:1] == [topic]
         if ignore_identical_ids and own_name.get(topic) in ranking:
             ranking.remove(own_name[topic])
@@ -109,6 +116,8 @@ def evaluate(
             score_batch(batch, judged, parsed, result.per_topic)
             batch, size = {}, 0
 
+    if had_passages:
+        result.notes.append("The judgments name documents, so each one counts where its best passage is.")
     if result.empty:
         result.notes.append(f"No hits, and so a score of 0, for {_some(result.empty, 'judged topic')}.")
     if result.unjudged:

@@ -43,7 +43,7 @@ def _best_first(ranking: Any) -> dict[str, float | None]:
     if isinstance(ranking, str | bytes) or not isinstance(ranking, Iterable):
         raise UsageError(f"A ranking cannot be of type {type(ranking).__name__}. {_REMEDY}")
     if isinstance(ranking, Results):
-        return dict(zip(ranking.ids, ranking.scores, strict=True))
+        return dict(zip(ranking.run_ids, ranking.scores, strict=True))
     pairs = [*map(_pair, ranking.items() if isinstance(ranking, Mapping) else ranking)]
     scores = [score for _, score in pairs if score is not None]
     are_distances = not isinstance(ranking, Mapping) and all(a <= b for a, b in pairwise(scores))

@@ -41,6 +41,8 @@ class SearchOptions:
     ] = ()  # the same for any field; give a dict of names and weights
     diversify: bool = False
     without: str = ""  # kinds of evidence to leave out, with commas between them
+    reranker_depth: int = 20  # how many of the first hits a reranker gets
+    reranker_weight: float | None = None  # its share of their scores; None is 1, or 0.5 for embeddings
 
     def __post_init__(self) -> None:
         for name, choices in (
@@ -58,10 +60,13 @@ class SearchOptions:
             ("b", 0, 1),
             ("sense_weight", 0, 1000),
             ("title_weight", 0, 1000),
+            *([] if self.reranker_weight is None else [("reranker_weight", 0, 1)]),
         ):
             value = getattr(self, name)
             if not low <= (value if isinstance(value, int | float) else math.nan) <= high:
                 raise UsageError(f"{name} must be a number from {low} to {high}, not {value!r}.")
+        if not (isinstance(self.reranker_depth, int) and 1 <= self.reranker_depth <= 10_000):
+            raise UsageError(f"reranker_depth must be from 1 to 10,000, not {self.reranker_depth!r}.")
         object.__setattr__(self, "field_weights", _checked_weights(self.field_weights))
         if unknown := sorted(self.omitted - {*SWITCHES}):
             raise UsageError(

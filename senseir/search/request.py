@@ -6,6 +6,7 @@ from typing import NamedTuple
 from senseir.filtering.conditions import Filter
 from senseir.search.options import SearchOptions
 from senseir.search.query.synonyms import Synonyms
+from senseir.search.rerankers import Reranker
 
 Query = str | Mapping[str, float]
 """Text, or words with their weights."""
@@ -24,3 +25,4 @@ class Request(NamedTuple):
     correct: bool = False  # typos
     as_you_type: bool = False
     synonyms: Synonyms | None = None
+    reranker: Reranker | None = None

@@ -157,6 +157,28 @@ def test_runs_are_fused_over_all_their_topics_however_those_are_spelled(senseir)
     assert "input files" in senseir("fuse one two --output two", 2).stderr
 
 
+def test_a_passage_run_is_judged_by_passage_or_else_by_document(senseir, build):
+    text = "\n\n".join(
+        f"{word} " + "Some filler words stand here. " * 30 for word in ("heron", "mud", "heron")
+    )
+    index = build({"long": text, "short": "A heron in the mud of a river"})
+    Path("topics").write_text("1\theron\n")
+    senseir(f"run --index {index.path} --topics topics --output run --unit passage")
+    assert read_run("run")["1"] == index.search("heron", unit="passage").passage_ids
+    assert len(read_run("run")["1"]) == 3
+    for judged, retrieved in (("short#0", 3), ("short", 2)):
+        Path("qrels").write_text(f"1 0 {judged} 1\n")
+        for source in ("run", f"--index {index.path} --topics topics --unit passage --mode context"):
+            answer = json.loads(senseir(f"evaluate --qrels qrels {source} -m NumRet,R@5 --json").stdout)
+            assert answer["runs"][0]["measures"] == {"NumRet": retrieved, "R@5": 1}
+
+
+def test_field_weights_add_up_and_a_repeated_field_is_swept(senseir):
+    weights = "--field-weight topic=0 --field-weight title=2 --field-weight topic=3"
+    shown = senseir(f"evaluate INDEX --qrels qrels --topics topics --mode word -m AP {weights}").stdout
+    assert "field_weights=topic:0+title:2" in shown and "field_weights=topic:3+title:2" in shown
+
+
 def test_a_diversified_run_covers_both_senses_of_a_bare_word(senseir):
     Path("topics").write_text("1\tcrane\n")
     senseir("run INDEX --topics topics --output run -k 4 --diversify")

@@ -7,7 +7,14 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from senseir.cli.options import index_option, json_option, open_index, scoring_options
+from senseir.cli.options import (
+    index_option,
+    json_option,
+    open_index,
+    option_group,
+    options_of_any_mode,
+    synonyms_option,
+)
 from senseir.cli.sweeps import SweepingCommand, fixed_and_swept, sweeping
 from senseir.cli.terminal import one_line, say, say_json, warn
 from senseir.cli.topic_options import load_topics, refuse_to_overwrite, topic_options
@@ -41,7 +48,7 @@ from senseir.search.options import MODES
     help="Repeatable.  [default: all but expanded]",
 )  # fmt: skip
 @topic_options
-@sweeping(scoring_options)
+@sweeping(option_group(options_of_any_mode, synonyms_option))
 @click.pass_context
 def evaluate(
     context: click.Context, /, runs: tuple[str, ...], qrels: str, topics_path: str | None,

@@ -6,7 +6,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from senseir.cli.options import index_option, open_index, ranking_options
+from senseir.cli.options import index_option, open_index, ranking_options, synonyms_option
 from senseir.cli.terminal import one_line, warn
 from senseir.cli.topic_options import load_topics, refuse_to_overwrite, topic_options
 
@@ -28,14 +28,15 @@ _EMPTY_TOPICS_SHOWN = 10
 @click.option("--rerank", "rerank_path", metavar="RUN", help="Reorder the first k hits of this run.")
 @topic_options
 @ranking_options
+@synonyms_option
 def run(
     topics_path: str, output: str, index_path: Path, k: int, name: str | None, rerank_path: str | None,
     fields: tuple[str, ...], topic_ids: str | None, threads: int, **options: Any,
 ) -> None:  # fmt: skip
     """Write a TREC run, and its settings beside it in RUN.settings.json."""
-    refuse_to_overwrite("--output", output, (topics_path, rerank_path), index_path)
-    if rerank_path and options["diversify"]:
-        raise click.UsageError("--rerank scores each document alone, so it cannot go with --diversify.")
+    refuse_to_overwrite("--output", output, (topics_path, rerank_path, options["synonyms"]), index_path)
+    if rerank_path and any([options.pop("synonyms"), options.pop("reranker"), options["diversify"]]):
+        raise click.UsageError("--rerank cannot go with --diversify, --reranker or --synonyms.")
     if rerank_path and click.get_current_context().get_parameter_source("mode") is ParameterSource.DEFAULT:
         options["mode"] = "combined"
     topics = load_topics(topics_path, fields, topic_ids)

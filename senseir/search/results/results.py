@@ -118,6 +118,11 @@ class Results(Sequence[Hit]):
         )
         return [f"{name}#{number}" for name, number in zip(self.ids, numbers, strict=True)]
 
+    @property
+    def run_ids(self) -> list[str]:
+        """Ids that tell the hits apart, as a run needs: those of the documents, or of the passages."""
+        return self.passage_ids if self.options.unit == "passage" else self.ids
+
     @cached_property
     def hits(self) -> list[Hit]:
         return list(map(Hit, repeat(self.answer), count(), self.addresses.tolist(), self.ids, self.scores))

@@ -1,0 +1,123 @@
+"""Reordering the first hits by the scores that a user's reranker gives their best passages."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from senseir.arrays import Doubles, Floats, Longs
+from senseir.errors import UsageError
+from senseir.search.candidates import NO_PASSAGE, Candidates, Trace, with_added_terms
+from senseir.search.passages.choosing import best_passages
+from senseir.search.passages.targets import targets_of
+from senseir.search.reader import Reader
+from senseir.search.request import Request
+from senseir.search.rerankers import EmbeddingModel, PassageText, Reranker
+from senseir.search.results.explanation import Part
+from senseir.search.results.stored_passages import stored_passages
+from senseir.storage.segment.addresses import document_of, segment_of
+
+_EMBEDDING_WEIGHT = 0.5  # a cosine misses exact names and numbers, so it is used together with our score
+
+
+class _Reranked(NamedTuple):
+    """One query's hits, best first."""
+
+    addresses: Longs
+    passages: Longs
+    scores: Floats
+    reranked: int  # how many of the first
+    is_mixed: bool
+
+
+@dataclass(frozen=True)
+class _Scores(Trace):
+    lists: list[_Reranked]
+
+    def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
+        hits = self.lists[query]
+        place = int(((hits.addresses == address) & (hits.passages == passage)).argmax())
+        score = float(hits.scores[place])
+        if place < hits.reranked and not hits.is_mixed:
+            return [Part("the reranker's score", score, kind="reranker")]
+        name = "moved by the reranker" if place < hits.reranked else "kept below the reranked hits"
+        change = score - sum(part.score for part in earlier)
+        return [*earlier, Part(name, change, kind="reranker")] if abs(change) > 1e-5 else earlier
+
+
+def depth(request: Request) -> int:
+    return max(request.k, request.options.reranker_depth) if request.k else 0
+
+
+def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
+    if not request.k:
+        return candidates
+    lists = [_rerank(reader, candidates, query, request) for query in range(len(candidates))]
+    addresses, passages, scores, _, _ = zip(*lists, strict=True)
+    return candidates.replaced(addresses, scores, _Scores(lists), passages)
+
+
+def _rerank(reader: Reader, candidates: Candidates, query: int, request: Request) -> _Reranked:
+    rows, options, batch = candidates.rows(query), request.options, candidates.queries
+    addresses, scores = candidates.addresses[rows], candidates.scores[rows].astype(np.float64)
+    passages = (
+        np.full(len(addresses), NO_PASSAGE)
+        if candidates.passages is None
+        else candidates.passages[rows].copy()
+    )
+    size = min(options.reranker_depth, len(addresses))
+    if not size or not batch.texts[query].strip():  # more like a document, with no words to judge by
+        return _Reranked(addresses, passages, candidates.scores[rows], 0, False)
+    if options.unit != "passage":
+        terms = with_added_terms(batch.terms.query(query), candidates.traces, query)
+        targets = targets_of(
+            reader.snapshot, terms, batch.parsed.binding if batch.parsed else (), addresses[:size]
+        )
+        passages[:size] = best_passages(reader.snapshot, addresses[:size], passages[:size], targets)
+    assert request.reranker is not None
+    texts = [
+        _text(reader, *hit) for hit in zip(addresses[:size].tolist(), passages[:size].tolist(), strict=True)
+    ]
+    given = _ask(request.reranker, batch.texts[query], texts)
+    weight = options.reranker_weight
+    if weight is None:
+        weight = _EMBEDDING_WEIGHT if isinstance(request.reranker, EmbeddingModel) else 1
+    is_mixed = weight < 1 or options.diversify  # which needs scores on our own scale
+    if is_mixed:
+        scores[:size] = _mixed(scores[:size], given, weight)
+    else:
+        scores[size:] -= max(scores[size:].max(initial=-np.inf) - (given.min() - 1), 0)
+        scores[:size] = given
+    order = np.append((-scores[:size]).argsort(kind="stable"), np.arange(size, len(scores)))
+    return _Reranked(addresses[order], passages[order], scores[order].astype(np.float32), size, is_mixed)
+
+
+def _text(reader: Reader, address: int, number: int) -> PassageText:
+    segment, document = reader.snapshot.segments[segment_of(address)].segment, document_of(address)
+    [passage] = stored_passages(segment, document, slice(number, number + 1))
+    return PassageText.under([segment.title(document), *passage.heading], passage.text)
+
+
+def _ask(reranker: Reranker, query: str, texts: list[PassageText]) -> Doubles:
+    answer = reranker(query, [*texts])
+    try:
+        scores = np.array([float(score) for score in answer])
+    except (TypeError, ValueError):
+        scores = np.zeros(0)
+    if len(scores) != len(texts) or not (abs(scores) < np.finfo(np.float32).max).all():
+        raise UsageError(
+            f"The reranker got {len(texts)} passages, and must return a finite number for each, in the same "
+            f"order. It returned {answer!r:.100}."
+        )
+    return scores
+
+
+def _mixed(own: Doubles, given: Doubles, weight: float) -> Doubles:
+    """Average the two scores, after bringing the reranker's into the range of our own."""
+    if not np.ptp(given):
+        return own
+    spread = np.ptp(own) or own.max()  # ties are broken upwards, so that no hit falls below a later one
+    mixed: Doubles = (1 - weight) * own + weight * (
+        own.min() + spread * (given - given.min()) / np.ptp(given)
+    )
+    return mixed
