@@ -74,8 +74,15 @@ def add_message_body(builder: TextBuilder, part: Any, source: str) -> int:
     elif part.get_content_maintype() in ("text", "multipart"):  # the second, if its boundary is missing
         builder.add(_body(part).strip())
     else:
-        return int(part.get_content_maintype() != "image" and "signature" not in part.get_content_subtype())
+        return int(not _is_decoration(part))
     return 0
+
+
+def _is_decoration(part: Any) -> bool:
+    """Tell a signature, or a picture that the message's own HTML shows, from a file that was attached."""
+    is_embedded = part.get("content-id") and part.get_content_disposition() != "attachment"
+    is_picture = part.get_content_maintype() == "image"
+    return "signature" in part.get_content_subtype() or bool(is_picture and is_embedded)
 
 
 def _chunks(file: InputFile) -> Iterator[bytes]:

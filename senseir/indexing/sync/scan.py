@@ -31,7 +31,15 @@ from senseir.indexing.sync.ledger import (
     origin_of,
     stamp_of,
 )
+from senseir.indexing.sync.numbering import (
+    FIRST_ROW,
+    NUMBERED_TABLE,
+    keep_earlier_lines,
+    refuse_another_table,
+    table_path,
+)
 from senseir.indexing.sync.versions import Arrival
+from senseir.storage.snapshot import Snapshot
 
 _NOT_REMEMBERED = ("skip_bad", "base_folder", "exclude")
 
@@ -74,6 +82,7 @@ class Scan:
         self.arrival = Arrival(newest_wins=self._newest_wins, name_of=self.name_of)
         self.with_documents: set[str] = set()  # paths
         self._has_new_entries, self._listed_at_ns = False, time.time_ns()
+        self._numbered_table = ""
         self.list_files()
 
     def _given_options(self) -> dict[str, Any]:
@@ -164,14 +173,18 @@ class Scan:
         self.with_documents.add(file.path)
         return True
 
-    def documents(self, files: Iterable[SourceFile]) -> Iterator[Document]:
+    def documents(self, files: Iterable[SourceFile], existing: Snapshot | None = None) -> Iterator[Document]:
+        """Read the files and note them down. `existing` is the index that they are added to, if any."""
         count = 0
         for file in files:
             way, report, lines = self.way_of(file), ReadReport(), array("q")
             owned, content = 0, list[bytes]()
             try:
-                for document in read_file(file, way.options, report, content.append):
+                documents = read_file(file, way.options, report, content.append)
+                for document in self._guarded(file, documents, existing) if existing else documents:
                     owned += way.claim(file, document)
+                    if document.id == FIRST_ROW and file.stamp:
+                        self._numbered_table = table_path(file)
                     count += 1
                     if way.options.skip_bad:
                         lines.append(document.line)
@@ -180,6 +193,17 @@ class Scan:
                 self.files.report.extend(report)
             self.record(file, owned, report, lines, digest_of_bytes(*content) if content else None)
         self.finish(count)
+
+    def _guarded(
+        self, file: SourceFile, documents: Iterator[Document], existing: Snapshot
+    ) -> Iterator[Document]:
+        """Keep a named file from replacing unrelated documents whose row numbers it shares."""
+        way = self.way_of(file)
+        if file.folder or file.id in self.ledger.files or not file.stamp or way.repeated_ids == "newest":
+            return documents
+        if way.options.number_records:
+            return keep_earlier_lines(existing, file, documents)
+        return refuse_another_table(existing, file, documents) if way.repeated_ids == "refuse" else documents
 
     def record(
         self,
@@ -232,7 +256,8 @@ class Scan:
     def to_store(self) -> dict[str, Any]:
         """Return what the index must keep, by purpose."""
         is_new = self._has_new_entries or (self.ledger.files and self.ledger.settings() != self._stored)
-        return {LEDGER: self.ledger.to_json()} if is_new else {}
+        stored: dict[str, Any] = {LEDGER: self.ledger.to_json()} if is_new else {}
+        return stored | {NUMBERED_TABLE: self._numbered_table} if self._numbered_table else stored
 
 
 def _natural_order(file: SourceFile) -> list[Any]:

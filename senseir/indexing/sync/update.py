@@ -40,7 +40,7 @@ class Update:
             (unchanged if scan.is_unchanged(file) else changed).append(file)
         self._withhold_what_is_missing(unchanged)
         earlier = {file.id: self._ledger.files.get(file.id) for file in changed if file.folder}
-        staged = draft.stage(scan.documents(changed))
+        staged = draft.stage(scan.documents(changed, draft.snapshot))
         if self._files.prune is not False:
             self._forget_removed()
         self._carry_deletions(changed, earlier)
