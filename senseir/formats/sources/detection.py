@@ -59,13 +59,14 @@ def detect_format(file: InputFile, suffix: str, context: ReadContext) -> str | N
     if file.head.startswith((b"%PDF-", b"PAR1")) and not named:
         return "pdf" if file.head.startswith(b"%") else "parquet"
     start = file.preview().lstrip(BLANKS)
+    is_binary = len(_CONTROLS.findall(start, 0, 2000)) > 2 + min(len(start), 2000) // 50
+    if is_binary and (context.in_folder or named not in ("json", "jsonl")):
+        return None
     if named == "jsonl":
         start = without_leading_comments(start)
         return "json" if _ARRAY.match(start) or _OPEN_OBJECT.match(start) else "jsonl"
     if named == "json":
         return _json_kind(start, context.options)
-    if len(_CONTROLS.findall(start, 0, 2000)) > 2 + min(len(start), 2000) // 50:
-        return None
     if kind := _collection_kind(start.replace("\r\n", "\n").replace("\r", "\n")):
         return kind
     if named == "xml":

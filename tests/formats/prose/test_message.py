@@ -65,3 +65,14 @@ def test_one_of_the_alternatives_is_read_and_other_attachments_are_reported(read
 def test_a_memo_is_not_taken_for_mail(read):
     memo = "From: Ann\nTo: Bo\nAbout: wombats\n\nDig."
     assert read("a.txt", memo)[0][2] == memo
+
+
+@pytest.mark.parametrize(("placing", "reports"), [({}, 1), ({"disposition": "inline", "cid": "<logo>"}, 0)])
+def test_an_attached_picture_is_reported_but_not_one_that_the_message_shows(
+    read_one, report, placing, reports
+):
+    message = EmailMessage()
+    message.set_content("The receipt is attached.")
+    message.add_attachment(b"PNG", maintype="image", subtype="png", filename="scan.png", **placing)
+    assert read_one("a.eml", bytes(message)).fields == {"attachments": ["scan.png"]}
+    assert len(report.messages()) == reports
