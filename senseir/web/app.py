@@ -15,6 +15,8 @@ from starlette.staticfiles import StaticFiles
 
 from senseir.errors import DataError, StorageError, UsageError
 from senseir.index import Index
+from senseir.search.query.synonyms import SynonymSource
+from senseir.search.rerankers import Reranker
 from senseir.web.answers import Json, refusal
 from senseir.web.api import collection, edits, searching, words
 from senseir.web.guards import guards
@@ -61,10 +63,17 @@ async def _unreadable(request: Request, error: Exception) -> Json:
     return refusal(503, "The index cannot be read. The server's log says why.")
 
 
-def create_app(index: Index, hosts: Sequence[str] = LOOPBACK_NAMES, *, edit: bool = False) -> FastAPI:
+def create_app(
+    index: Index,
+    hosts: Sequence[str] = LOOPBACK_NAMES,
+    *,
+    edit: bool = False,
+    reranker: Reranker | None = None,
+    synonyms: SynonymSource | None = None,
+) -> FastAPI:
     """Return an ASGI application that follows the index's commits, and answers requests for these hosts.
 
-    `edit` lets visitors on this machine correct senses.
+    `edit` lets visitors on this machine correct senses. `reranker` and `synonyms` go to Index.search.
     """
     app = FastAPI(
         title="senseir",
@@ -72,7 +81,7 @@ def create_app(index: Index, hosts: Sequence[str] = LOOPBACK_NAMES, *, edit: boo
         description="Search, senses, tagging and documents. Offsets count Unicode code points.",
         docs_url=None,  # FastAPI's own pages load their scripts from another site
         redoc_url=None,
-        middleware=[*guards(hosts), Middleware(with_quick_searches)],
+        middleware=[*guards(hosts), *([] if reranker else [Middleware(with_quick_searches)])],
         exception_handlers={
             404: _not_found,
             RequestValidationError: _invalid,
@@ -82,7 +91,8 @@ def create_app(index: Index, hosts: Sequence[str] = LOOPBACK_NAMES, *, edit: boo
         },
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.latest, app.state.editable = LatestCommit(index), edit
+    app.state.latest = LatestCommit(index, reranker=reranker, synonyms=synonyms)
+    app.state.editable = edit
     for module in (searching, words, collection, *([edits] if edit else [])):
         app.include_router(module.router)
     for path in _PAGES:

@@ -1,6 +1,6 @@
 """A stretch of a stored document, with its ambiguous words and the use that a link leads to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from senseir.web.api.parameters import MAX_TEXT, Excerpt
 from senseir.web.filters import days_of
 
 _TAGGED_WHOLE = 5 * MAX_TEXT  # a longer text is tagged an excerpt at a time, which keeps a request short
-_LONGEST_WORD = 100
+_LONGEST_WORD, _LONGEST_MARKUP = 100, 8
 _LEAD = 0.2  # of an excerpt's length, kept before a use that lies deep in a long text
 _NOTABLE_SHARE, _FEWEST_NOTABLE = 0.05, 3
 
@@ -60,6 +60,13 @@ def _notable(index: Index, tags: list[Tag]) -> set[Tag]:
     return {first[word] for word in sorted(first, key=lambda word: -inventory.distinctness[word])[:count]}
 
 
+def _heading_spans(text: str, outline: Outline) -> Iterator[tuple[int, int]]:
+    """A heading may follow markup such as "## ", and one that a PDF page inherits is not in its text."""
+    for start, _, heading, _ in outline.sections:
+        if (found := text.find(heading, start, start + _LONGEST_MARKUP + len(heading))) >= 0:
+            yield start, found + len(heading)
+
+
 def excerpt(index: Index, document: Document, asked: Excerpt) -> dict[str, Any]:
     start, end = _bounds(document.text, asked, (not asked.in_title and asked.at) or asked.near)
     if not asked.tags:
@@ -76,7 +83,6 @@ def excerpt(index: Index, document: Document, asked: Excerpt) -> dict[str, Any]:
     def within(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
         return [(max(a, start) - start, min(b, end) - start) for a, b in spans if a < end and b > start]
 
-    headings = (s for s in outline.sections if document.text.startswith(s.heading, s.start))
     answer = {
         "id": document.id,
         "title": document.title,
@@ -87,7 +93,7 @@ def excerpt(index: Index, document: Document, asked: Excerpt) -> dict[str, Any]:
         "next_offset": end if end < len(document.text) else None,
         "length": len(document.text),
         "highlights": index.search(asked.q, 0).highlights(document.id, start, end),
-        "headings": within((section.start, section.start + len(section.heading)) for section in headings),
+        "headings": within(_heading_spans(document.text, outline)),
         "code": within(outline.blocks),
     }
     if asked.tags:

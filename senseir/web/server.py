@@ -1,5 +1,6 @@
 """Listening on a port."""
 
+import gc
 import os
 import socket
 from collections.abc import Callable, Sequence
@@ -16,12 +17,13 @@ from uvicorn.supervisors import Multiprocess
 
 from senseir.errors import UsageError
 from senseir.index import Index
+from senseir.search.rerankers import load_reranker
 from senseir.web.api.parameters import MAX_ADDRESS_BYTES, Choices
 from senseir.web.app import LOOPBACK_NAMES, create_app
 from senseir.web.choices import sense_choices
 
 _SECONDS_TO_FINISH = 3  # for requests under way at Ctrl+C
-_SECONDS_TO_ANSWER = 120  # before a worker counts as hung; on a first run it is compiling
+_SECONDS_TO_ANSWER = 120  # before a worker counts as hung; loading a model takes a while
 
 
 class _BoundedProtocol(HttpToolsProtocol):
@@ -80,38 +82,35 @@ def _warm_up(index: Index) -> None:
     word = next((found.word for found in index.ambiguous_words(1)), "word")
     for query in (word, f'"{word} {word}" {word}* {word}qzx'):
         index.search(query, diversify=True).to_json(explain=True)
-    index.search(word, mode="expanded")
+    index.search(word, mode="expanded", as_you_type=True, reranker=None)
+    index.complete(f"{word} s")
     sense_choices(index, Choices.model_validate({"q": word}))
 
 
-def _worker_app(path: Path, hosts: Sequence[str], **options: Any) -> FastAPI:
+def _worker_app(path: Path, hosts: Sequence[str], model: str | None, **options: Any) -> FastAPI:
     """Open the index in this process. All workers map the same files, so they share that memory."""
-    app = create_app(Index.open(path), hosts, **options)
+    app = create_app(Index.open(path), hosts, reranker=load_reranker(model) if model else None, **options)
     _warm_up(app.state.latest())
     return app
 
 
 def run(
-    path: Path,
-    *,
-    host: str,
-    port: int,
-    names: Sequence[str],
-    workers: int,
-    edit: bool,
-    announce: Callable[[str], None],
-) -> None:
+    path: Path, *, host: str, port: int, names: Sequence[str], workers: int, edit: bool, reranker: str | None,
+    synonyms: str | None, announce: Callable[[str], None],
+) -> None:  # fmt: skip
     """Serve until interrupted."""
-    documents = len(Index.open(path))
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         if edit and (names or not ip_address(address).is_loopback):
             raise UsageError(
                 "There is no login, so --edit serves only this machine. Leave out --host and --allow-host."
             )
-        make_app = partial(_worker_app, path, accepted_hosts(host, address, names), edit=edit)
+        hosts = accepted_hosts(host, address, names)
+        make_app = partial(_worker_app, path, hosts, reranker, edit=edit, synonyms=synonyms)
+        app = make_app()  # before any worker, so that faults are reported, and kernels compiled, only once
+        documents = len(app.state.latest())
         config = uvicorn.Config(
-            make_app() if workers == 1 else make_app,
+            app if workers == 1 else make_app,
             factory=workers > 1,
             workers=workers,
             http=_BoundedProtocol,
@@ -130,4 +129,6 @@ def run(
             if workers == 1:
                 uvicorn.Server(config).run([listener])
             else:
+                del app  # or its files would stay on disk after later commits have replaced them
+                gc.collect()
                 Multiprocess(config, [listener]).run()

@@ -80,7 +80,7 @@ def test_answers_have_exactly_the_shapes_that_openapi_describes(client, route):
 
 
 def test_every_option_of_a_search_is_a_parameter():
-    own = inspect.signature(Index.search).parameters.keys() | vars(SearchOptions()).keys()
+    own = inspect.signature(Index.search).parameters.keys() | asdict(SearchOptions()).keys()
     renamed_or_the_servers = {"self", "query", "relevant", "options", "synonyms", "reranker"}
     assert own - renamed_or_the_servers <= parameters.Search.model_fields.keys()
 

@@ -4,10 +4,12 @@ import weakref
 from urllib.parse import urlsplit
 
 from click.testing import CliRunner
+from starlette.testclient import TestClient
 
 from eval.speed.serving import crowd, serving
 from senseir.cli import command
 from senseir.web.api.parameters import MAX_ADDRESS_BYTES
+from senseir.web.app import create_app
 from tests.corpora import TINY
 
 
@@ -68,3 +70,22 @@ def test_two_workers_serve_many_clients_while_another_process_adds(build):
     assert address.startswith("http://127.0.0.1:")
     assert (trial.errors, added) == ([], 3)
     assert trial.seconds
+
+
+def test_the_servers_reranker_and_synonyms_apply_and_no_request_can_name_its_own(build):
+    calls = []
+
+    def prefers_mud(query, passages):
+        calls.append(query)
+        return [float("mud" in passage) for passage in passages]
+
+    app = create_app(build(TINY), reranker=prefers_mud, synonyms={"credit": ["loan"]})
+    client = TestClient(app, base_url="http://localhost")
+
+    def found(asked):
+        return [hit["id"] for hit in client.get(f"/api/search?mode=word&{asked}").json()["hits"]]
+
+    assert found("q=credit+bank") == ["d1", "d2"]
+    assert found("q=credit+bank&rerank=0") == found("q=credit+bank&as_you_type=1") == ["d2", "d1"]
+    assert client.get("/api/facets?q=bank&field=title").is_success and len(calls) == 1
+    assert client.get("/api/search?q=bank&reranker=some/model").status_code == 422

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from senseir.cli.options import index_option, open_index
+from senseir.cli.options import index_option, open_index, synonyms_option
 from senseir.cli.terminal import one_line, warn
 from senseir.extras import requires_extra
 
@@ -30,6 +30,10 @@ from senseir.extras import requires_extra
 @click.option(
     "--edit", is_flag=True, help="Let the page rename, merge, split and correct senses. Only on this machine."
 )
+@click.option(
+    "--reranker", metavar="MODEL", help="Reorder the first hits with this model: a hub name or a folder."
+)
+@synonyms_option
 def serve(index_path: Path, **settings: Any) -> None:
     """Serve the search page and the JSON API."""
     with requires_extra("web"):

@@ -1,5 +1,6 @@
 """What requests may ask for, and the limits on it."""
 
+from dataclasses import asdict
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -16,27 +17,23 @@ MAX_BODY_BYTES = 2**20
 MAX_TEXT = 100_000  # characters tagged, or read from a document, at once
 MAX_ROWS = 1_000  # hits, lines, points or values in one answer
 MAX_OFFSET = 10_000
+MAX_RERANKED = 100
 MAX_SEPARATE_COUNTS = 200  # facets' values, where each costs a search
 
 _DEFAULT = SearchOptions()
-_OPTIONS = {
-    *vars(_DEFAULT),
-    "plain",
-    "sort",
-    "correct",
-    "as_you_type",
-}  # passed to Index.search under their own names
+# These go to Index.search under their own names.
+_OPTIONS = {*asdict(_DEFAULT), "plain", "sort", "correct", "as_you_type"}
 
 QueryText = Annotated[str, Field(max_length=2_000)]
 Word = Annotated[str, Field(max_length=200)]
 Rows = Annotated[int, Field(ge=0, le=MAX_ROWS)]
 
 
-class _Parameters(BaseModel):
+class Parameters(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a misspelt filter must not widen a search unnoticed
 
 
-class Filtered(_Parameters):
+class Filtered(Parameters):
     q: QueryText = Field(
         "",
         description='Words, "phrases", +required, -excluded, OR, field:word, prefix*, crane#2',
@@ -76,17 +73,18 @@ class Matching(Filtered):
     title_weight: float = Field(
         _DEFAULT.title_weight, description="How many times a word in the title counts"
     )
-
     field_weights: list[Annotated[str, Field(max_length=200, pattern=r"^.+=[0-9]*\.?[0-9]+$")]] = Field(
         default_factory=list, max_length=50, description="FIELD=WEIGHT; may be repeated"
     )
     without: QueryText = Field("", description="Kinds of evidence to leave out, with commas between them")
 
-    def search(self, index: Index, k: int = 0, offset: int = 0, **options: Any) -> Results:
-        options |= {name: getattr(self, name) for name in self.model_fields_set & _OPTIONS}
-        options = {name: value for name, value in options.items() if value is not None}  # JSON's null
+    def search(self, index: Index, k: int = 0, offset: int = 0, rerank: bool = False) -> Results:
+        given = self.model_fields_set & _OPTIONS
+        options = {name: value for name in given if (value := getattr(self, name)) is not None}
         if "field_weights" in options:
             options["field_weights"] = dict(text.rsplit("=", 1) for text in self.field_weights)
+        if not rerank:
+            options["reranker"] = None
         return index.search(self.q, k, offset=offset, filter=self.conditions(), relevant=self.like, **options)
 
     def changed(self, **changes: Any) -> Self:
@@ -97,9 +95,14 @@ class Ranking(Matching):
     k: Rows = Field(10, description="The number of hits")
     offset: int = Field(0, ge=0, le=MAX_OFFSET, description="Skip this many hits")
     rerank: bool = Field(True, description="Use the server's reranker, if it has one")
+    reranker_depth: int = Field(
+        _DEFAULT.reranker_depth, ge=1, le=MAX_RERANKED, description="The hits that it gets"
+    )
+    reranker_weight: float | None = Field(None, description="Its share of their scores")
 
     def results(self, index: Index) -> Results:
-        return self.search(index, self.k, self.offset)
+        """A reranker is too slow for every keystroke, and needless for a count."""
+        return self.search(index, self.k, self.offset, self.rerank and self.k > 0 and not self.as_you_type)
 
 
 class Search(Ranking):
@@ -138,17 +141,17 @@ class Facets(Matching):
     k: Rows = Field(10, description="The number of values for each field")
 
 
-class TypedFilter(_Parameters):
+class TypedFilter(Parameters):
     filter: QueryText = Field(description="It may be unfinished")
     k: Rows = Field(10, description="The number of completions")
 
 
-class Completion(_Parameters):
+class Completion(Parameters):
     prefix: Word
     k: Rows = 8
 
 
-class OneWord(_Parameters):
+class OneWord(Parameters):
     word: Word = Field(description="In any inflection or case")
 
 
@@ -175,7 +178,7 @@ class Matches(Filtered):
         return index.concordance(query, filter=self.conditions(), sort=self.sort)
 
 
-class RankedWords(_Parameters):
+class RankedWords(Parameters):
     k: int = Field(8, ge=0, le=100, description="The number of words")
     field: Word | None = Field(None, description="Such as year, or date.month")
     senses: bool = Field(False, description="Give each word's score and senses too")
@@ -199,7 +202,7 @@ class Shares(ByField):
     k: Rows = Field(100, description="Keep the values with the most documents")
 
 
-class Excerpt(_Parameters):
+class Excerpt(Parameters):
     id: str
     offset: int | None = Field(
         None, ge=0, description="The first character to return. Without it, the part that has the sought use"
@@ -214,48 +217,6 @@ class Excerpt(_Parameters):
     sense: int | None = Field(None, description="Seek `word` in this sense only")
 
 
-class Text(_Parameters):
+class Text(Parameters):
     text: str = Field(max_length=MAX_TEXT)
     title: QueryText = ""
-
-
-# Edits
-
-SenseId = Annotated[int | Word, Field(description="A sense's number or name")]
-Destination = Annotated[int | Word | None, Field(description="A sense's number or name; null for a new one")]
-
-
-class NamedSense(OneWord):
-    sense: SenseId
-    name: Word = ""
-
-
-class Merge(OneWord):
-    kept: SenseId
-    absorbed: SenseId
-
-
-class StoredUse(_Parameters):
-    id: str
-    start: int | None = Field(None, ge=0, description="Without it, every use in the document")
-    in_title: bool = False
-
-
-class NewSense(OneWord):
-    name: Word = ""
-    uses: list[StoredUse] = Field(default_factory=list, max_length=MAX_ROWS, description="As for move_uses")
-    texts: list[QueryText] = Field(default_factory=list, max_length=MAX_ROWS)
-
-
-class MovedUses(OneWord):
-    uses: list[StoredUse] = Field(max_length=MAX_ROWS, description="Each has `id`, `start` and `in_title`")
-    sense: Destination
-
-
-class MovedClusters(OneWord):
-    clusters: list[int] = Field(max_length=MAX_ROWS)
-    sense: Destination
-
-
-class Undo(OneWord):
-    number: int | None = Field(None, description="From `edits` in /api/senses")

@@ -76,7 +76,7 @@ function example(path, method, details, parameters, signal) {
 
 function operation(path, method, { description, parameters = [], requestBody }, schemas, shown) {
   const body = schemas[requestBody?.content["application/json"].schema.$ref.split("/").pop()];
-  const members = Object.entries(body?.properties ?? {}).map(([name, schema]) => ({ name, schema, required: body.required.includes(name) }));
+  const members = Object.entries(body?.properties ?? {}).map(([name, schema]) => ({ name, schema, required: body.required?.includes(name) }));
   const all = [...parameters, ...members];
   return h("section.operation", {},
     h("h2", {}, h("span.flag", {}, method.toUpperCase()), h("code", {}, path)),
