@@ -95,6 +95,9 @@ def read_file(
         with open_file(file.path, context.options.encoding, file.name) as opened:
             if take_bytes and isinstance(opened.rest, io.BytesIO):
                 take_bytes(opened.head)
+            if opened.head.startswith(b"\0\0\0\0") and not opened.head.strip(b"\0"):  # not an emptied file
+                remedy = "A crash or an unfinished copy leaves that. Restore it, or remove it."
+                raise DataError.at(file.name, None, "the file starts with nothing but zero bytes", remedy)
             if opened.head or file.path != STANDARD_INPUT:
                 kind = context.options.format or _format_of(opened, context)
                 documents = _reader(kind)(opened, context)

@@ -289,9 +289,11 @@ def test_a_deleted_record_stays_out_when_its_file_is_only_read_in_another_way(in
     assert [name for name in texts(index) if ":p" in name] == ["stock.csv:p2"]
 
 
-def test_a_file_of_records_that_has_turned_to_zeros_is_reported_and_its_documents_stay(index, notes):
-    (notes / "rows.jsonl").write_bytes(bytes(500))
+@pytest.mark.parametrize("junk", [bytes(500), b"\x01\x02\xff" * 200], ids=["zeros", "binary"])
+@pytest.mark.parametrize("name", ["rows.jsonl", "a.txt"])
+def test_a_file_that_has_turned_to_junk_is_reported_and_its_documents_stay(index, notes, name, junk):
+    (notes / name).write_bytes(junk)
     write(notes / "c.txt", "plum")
     add(index, notes)
-    assert {"r1", "r2", "c.txt"} <= texts(index).keys()
-    assert any("rows.jsonl" in note for note in index.notes)
+    assert {"r1", "r2", "a.txt", "c.txt"} <= texts(index).keys()
+    assert any(name in note for note in index.notes)
