@@ -150,6 +150,20 @@ def _features_table(folder: Path) -> str:
     return markdown_table(header, ([name, *times] for name, times in rows.items()), digits=1)
 
 
+def _word_study_rows(folder: Path) -> Iterator[list[object]]:
+    index = Index.open(folder)
+    lines = index.concordance("bank")
+    yield [
+        "`senseir concordance use --csv` on all passages",
+        _milliseconds(partial(_command, "concordance", "use", "--csv", "--index"), [folder] * 3),
+    ]
+    yield [
+        f"Make a sense of a word with {len(lines):,} uses, from three",
+        _milliseconds(lambda first: index.create_sense("bank", uses=lines.page(first, 3)), [0, 1_000, 2_000]),
+    ]
+    yield ["Undo that", _milliseconds(index.undo_sense_edit, ["bank"] * 3)]
+
+
 def _changes_table(scratch: Path, with_fields: Path) -> str:
     records = [passage | {"_id": f"new-{number}"} for number, passage in enumerate(inputs.passages(10_000))]
     shutil.rmtree(scratch)
@@ -173,6 +187,7 @@ def _changes_table(scratch: Path, with_fields: Path) -> str:
             "`senseir evaluate` on 7 million lines",
             _milliseconds(partial(_command, "evaluate", "--qrels", qrels), [run]),
         ],
+        *_word_study_rows(with_fields),
     ]
     return markdown_table(["Step", "Milliseconds"], rows, digits=2)
 

@@ -12,25 +12,29 @@ from senseir.search.options import SearchOptions
 from senseir.search.query.interpretation import Interpretation
 from senseir.search.query.parser import parse
 from senseir.search.reader import Reader
-from senseir.search.scoring.phrases import find_phrase
+from senseir.search.scoring import phrases
 from senseir.storage.segment.addresses import address_of
+
+
+def _matches_of(by_segment: list[phrases.Matches]) -> Matches:
+    return Matches.joined([
+        Matches(address_of(place, documents.astype(np.int64)), *np.array([starts, ends], np.int64))
+        for place, (documents, _, starts, ends) in enumerate(by_segment)
+    ])  # fmt: skip
 
 
 def _find_matches(reader: Reader, query: str, conditions: Filter | None, notes: list[str]) -> Matches:
     """Return the matches of each word and phrase that the query asks for, in the documents that it allows."""
     allowed = reader.fields.allowed(conditions, notes) if conditions else None
     read = Interpretation(reader, parse(query, reader.find_field), SearchOptions(mode="word"))
-    if len(phrases := set(read.phrases)) > MAX_QUERY_CONSTRAINTS:
+    if len(wanted := set(read.phrases)) > MAX_QUERY_CONSTRAINTS:
         raise UsageError(f"A concordance takes at most {MAX_QUERY_CONSTRAINTS} words and phrases. Use fewer.")
     allowed = read.constrain(allowed)
-    notes += read.notes
-    parts = [
-        Matches(address_of(place, documents.astype(np.int64)), *np.array([starts, ends], np.int64))
-        for phrase in phrases
-        for place, (documents, _, starts, ends) in enumerate(find_phrase(reader.snapshot, phrase, allowed))
-    ]
-    matches = Matches.joined(parts)
-    return matches if len(phrases) < 2 else Matches(*np.unique(matches, axis=1))
+    found = [_matches_of(phrases.find_phrase(reader.snapshot, phrase, allowed)) for phrase in wanted]
+    if not (found and all(len(own.starts) for own in found)):  # the notes are about what found nothing
+        notes += read.notes
+    matches = Matches.joined(found)
+    return matches if len(wanted) < 2 else Matches(*np.unique(matches, axis=1))
 
 
 def concordance(reader: Reader, query: str, conditions: Filter | None, sort: str | None) -> Concordance:

@@ -120,3 +120,8 @@ def test_an_unknown_order_or_a_negative_page_is_refused(index):
         index.concordance("crane", sort="colour")
     with pytest.raises(UsageError, match="negative"):
         index.concordance("crane").page(-1)
+
+
+def test_a_prefix_that_finds_only_stop_words_is_not_said_to_find_nothing(index):
+    lines = index.concordance("th*")
+    assert lines[0].word == "The" and not lines.notes

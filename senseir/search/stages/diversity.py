@@ -51,10 +51,10 @@ def _candidate_places(reader: Reader, word: int, addresses: Longs) -> Longs:
     numbers[: len(own)] = own
     found = find_occurrences(reader.snapshot, reader.snapshot.model.lookup.string(word), np.ones(256))
     found = found.where(np.isin(found.addresses, addresses))
-    places = [np.flatnonzero(np.isin(addresses, found.addresses))[:_CANDIDATES]]
-    for sense in np.unique(own):
-        holding = found.addresses[numbers[found.clusters] == sense]
-        places.append(np.flatnonzero(np.isin(addresses, holding))[:_CANDIDATES_PER_SENSE])
+    order = addresses.argsort(kind="stable")  # a document's first hit stands for its other passages
+    ranks, senses = order[addresses[order].searchsorted(found.addresses)], numbers[found.clusters]
+    places = [np.unique(ranks)[:_CANDIDATES]]
+    places += [np.unique(ranks[senses == sense])[:_CANDIDATES_PER_SENSE] for sense in np.unique(own)]
     return np.unique(np.concatenate(places))
 
 
@@ -68,7 +68,6 @@ def _open_results(
         return None
     word = int(words[model.tables["document_frequencies"][words].argmin()])
     places = _candidate_places(reader, word, addresses[:_DEPTH])
-    places = places[np.sort(np.unique(addresses[places], return_index=True)[1])]  # passages repeat documents
     uses = read_uses(reader.snapshot, word, addresses[places])
     beside = uses.windows(_LONGEST_NAME + 1)
     has_name = np.all([(beside == other).any(axis=1) | (other == word) for other in words], axis=0)
@@ -144,13 +143,13 @@ def diverse_order(
 
 @dataclass(frozen=True)
 class _Moves(Trace):
-    changes: dict[int, tuple[Longs, Floats]]  # by query: the addresses, and how each one's score changed
+    changes: dict[int, tuple[Longs, Longs | None, Floats]]  # by query: the hits, and how each score changed
 
     def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
         if query not in self.changes:
             return earlier
-        addresses, changes = self.changes[query]
-        moves = changes[addresses == address][:1].tolist()
+        addresses, passages, changes = self.changes[query]
+        moves = changes[(addresses == address) & (passages is None or passages == passage)].tolist()
         return earlier + [Part("moved to cover the senses", move, kind="diversity") for move in moves if move]
 
     def notes(self, query: int) -> list[str]:
@@ -173,7 +172,12 @@ def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidate
         addresses, scores = candidates.addresses[rows], candidates.scores[rows]
         order = diverse_order(reader, candidates.queries.terms.query(query), addresses, scores, Weights())
         if order is not None:
-            changes[query] = addresses[order[: request.k]], (scores - scores[order])[: request.k]
+            kept, passages = (
+                order[: request.k],
+                candidates.passages if request.options.unit == "passage" else None,
+            )
+            moves = scores[: request.k] - scores[kept]
+            changes[query] = addresses[kept], None if passages is None else passages[rows][kept], moves
         orders.append((np.arange(len(scores)) if order is None else order)[: request.k])
         kept_scores.append(scores[: request.k])
     return candidates.reordered(orders, kept_scores, _Moves(changes))

@@ -84,3 +84,14 @@ def test_the_order_of_the_documents_does_not_matter(crane_index, build):
 def test_an_index_without_senses_ranks_as_usual(build):
     index = build(TINY)
     assert index.search("bank", diversify=True) == index.search("bank")
+
+
+def test_explanations_add_up_where_a_document_has_several_passages(build):
+    index = build(
+        [d | {"text": f"{d['text']}\n\n" * (1 + 29 * (d["year"] == 1990))} for d in ambiguous_documents()]
+    )
+    results = index.search("crane", k=300, unit="passage", diversify=True)
+    assert len(set(results.ids)) < len(results)
+    assert [sum(part.score for part in hit.explanation) for hit in results] == pytest.approx(
+        results.scores, rel=1e-3
+    )
