@@ -6,6 +6,7 @@ from typing import Any
 from senseir.extras import requires_extra
 from senseir.index import Index
 from senseir.integrations import opened
+from senseir.integrations.citations import citation
 from senseir.search.results.hits import Hit
 
 with requires_extra("langchain"):
@@ -16,8 +17,10 @@ with requires_extra("langchain"):
 
 def _metadata(hit: Hit) -> dict[str, Any]:
     """A document's field that has the name of one of ours gets "field_" in front."""
-    metadata: dict[str, Any] = {"score": hit.score, "title": hit.title}
-    fields = hit.fields
+    metadata: dict[str, Any] = {"score": hit.score, "title": hit.title, **citation(hit)}
+    fields = {
+        name: value for name, value in hit.fields.items() if (name, value) != ("source", metadata["source"])
+    }
     for name, value in fields.items():
         key = name
         while key in metadata or (key != name and key in fields):
@@ -27,7 +30,10 @@ def _metadata(hit: Hit) -> dict[str, Any]:
 
 
 class SenseirRetriever(BaseRetriever):
-    """`index` is an Index or its folder. The rest goes to Index.search, and invoke() may override it."""
+    """Gives passages, or with unit="document" whole texts.
+
+    `index` is an Index or its folder. The rest goes to Index.search, and invoke() may override it.
+    """
 
     index: Index
     k: int = 4
@@ -38,9 +44,12 @@ class SenseirRetriever(BaseRetriever):
     def _get_relevant_documents(self, query: str, *, run_manager: Any, **options: Any) -> list[Document]:
         options.pop("verbose", None)  # LangChain's own
         # In a question, quotes and dashes are punctuation.
-        options = {"k": self.k, "plain": True, **self.search_kwargs, **options}
-        hits = self.index.search(query, **options)
-        return [Document(hit.text, id=hit.id, metadata=_metadata(hit)) for hit in hits]
+        options = {"k": self.k, "plain": True, "unit": "passage", **self.search_kwargs, **options}
+        hits, is_whole = self.index.search(query, **options), options["unit"] == "document"
+        return [
+            Document(hit.text if is_whole else hit.passage.text, id=hit.id, metadata=_metadata(hit))
+            for hit in hits
+        ]
 
     async def _aget_relevant_documents(
         self, query: str, *, run_manager: Any, **options: Any

@@ -10,6 +10,9 @@ from typing import Annotated, Any, Literal
 from senseir.errors import SenseirError
 from senseir.extras import requires_extra
 from senseir.index import Index
+from senseir.integrations.citations import citation
+from senseir.search.rerankers import Reranker
+from senseir.search.results.hits import Hit
 
 with requires_extra("mcp"):
     from mcp.server.mcpserver import MCPServer
@@ -19,6 +22,7 @@ with requires_extra("mcp"):
 
 _MOST_HITS = 100
 _PAGE = 20_000  # characters of a text or a field that fetch gives at once
+_PASSAGE = 3_000  # characters, which only a passage of very long words passes
 _FIELDS = 4_000  # characters of fields that come with it
 _LONGEST_STRING, _LONGEST_LIST = 500, 100  # in any other part of an answer
 
@@ -55,7 +59,12 @@ def _fields_that_fit(fields: dict[str, Any]) -> dict[str, Any]:
     return answer
 
 
-def mcp_server(index: Index) -> MCPServer:
+def _hit(hit: Hit) -> dict[str, Any]:
+    about = {"score": hit.score, "title": hit.title, "snippet": hit.snippet, **citation(hit)}
+    return {"id": hit.id, **_shortened(about), "text": _shortened(hit.passage.text, _PASSAGE)}
+
+
+def mcp_server(index: Index, reranker: Reranker | None = None) -> MCPServer:
     server = MCPServer("senseir", instructions=_INSTRUCTIONS, version=version("senseir"), log_level="WARNING")
     tool = server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
 
@@ -74,19 +83,19 @@ def mcp_server(index: Index) -> MCPServer:
         offset: Annotated[int, Field(ge=0, le=10_000)] = 0,
         mode: Literal["word", "sense", "combined", "context", "expanded"] = "context",
         filter: dict[str, Any] | None = None,
+        unit: Literal["passage", "document"] = "passage",
     ) -> dict[str, Any]:
-        """Find documents by words and their senses. Returns ids, titles, snippets and the senses inferred.
+        """Find passages by words and their senses. Cite one by its source and heading.
 
-        A query may hold crane#2 (only that sense), "a phrase", +required, -excluded, prefix* and title:word.
-        `filter` maps a field to the value that it must have. The mode 'expanded' adds related documents.
+        A query may hold crane#2 (only that sense), "a phrase", +required, -excluded, OR, prefix* and
+        title:word. `filter` maps a field to the value that it must have. The mode 'expanded' adds related
+        documents. The unit 'document' gives only the best passage of each. To read on, fetch from `start`.
         """
         with latest_commit():
-            answer = index.search(query, k, offset=offset, mode=mode, filter=filter).to_json()
-        shown = ("score", "title", "snippet")
-        hits = [
-            {"id": hit["id"], **_shortened({name: hit[name] for name in shown})} for hit in answer.pop("hits")
-        ]
-        return {**_shortened(answer), "hits": hits}
+            results = index.search(
+                query, k, offset=offset, mode=mode, filter=filter, unit=unit, reranker=reranker
+            )
+            return {**_shortened(results.select(slice(0)).to_json()), "hits": [*map(_hit, results)]}
 
     @tool
     def senses(word: str) -> dict[str, Any]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from senseir.errors import DataError, UsageError
 from senseir.extras import requires_extra
+from senseir.formats.document import Document
 from senseir.formats.io.encodings import declared_encoding, encoding_of
 from senseir.formats.prose.html import page_text
 from senseir.formats.readers.libraries import first_of_each_id
@@ -20,6 +21,8 @@ from senseir.index import Index
 from senseir.integrations import IndexLike, opened
 from senseir.search.encoding.encoder import Encoder
 from senseir.search.options import search_options
+from senseir.search.request import Query
+from senseir.search.results.results import Results
 
 with requires_extra("pyterrier"):
     import pandas as pd
@@ -31,21 +34,39 @@ _BINARY = re.compile(r"\A%PDF|[\x00-\x08]")
 _HTML = re.compile(r"<(?:!doctype html|html|head|body|title|p|div|table|br)[\s/>]", re.IGNORECASE)
 
 
-def _stored(index: Index, docnos: Iterable[str]) -> list[dict[str, Any]]:
-    documents = []
+def _stored(index: Index, docnos: Iterable[str]) -> list[Document]:
+    snapshot, documents = index.snapshot, []
     for docno in docnos:
-        if (document := index.get(docno)) is None:
+        if (address := snapshot.address_of(str(docno))) is None:
             raise DataError(
                 f"The index in {index.path} has no document {docno!r}. Index the same collection."
             )
-        documents.append(document)
+        documents.append(snapshot.document(address))
     return documents
 
 
+def _docnos(results: Results) -> list[str]:
+    """A passage is named as pt.text.max_passage() expects."""
+    if results.options.unit == "passage":
+        return ["%p".join(name.rsplit("#", 1)) for name in results.passage_ids]
+    return results.ids
+
+
+def _query_column(frame: pd.DataFrame) -> str:
+    return "query_toks" if "query_toks" in frame else "query"
+
+
+def _queries(frame: pd.DataFrame) -> list[Query]:
+    """Weighted words take the place of the text, as in Terrier. A row that has none keeps its text."""
+    texts = frame["query"] if "query" in frame else [""] * len(frame)
+    pairs = zip(frame[_query_column(frame)], texts, strict=True)
+    return [weights if isinstance(weights, Mapping) else text for weights, text in pairs]
+
+
 def _rescored(frame: pd.DataFrame, encoder: Encoder, documents: Sequence[Any]) -> pd.DataFrame:
-    scores = np.zeros(len(frame))
-    for query, rows in frame.groupby("query", sort=False).indices.items():
-        scores[rows] = encoder.rerank(str(query), [documents[row] for row in rows], plain=True)
+    scores, queries = np.zeros(len(frame)), _queries(frame)
+    for rows in frame.groupby("qid", sort=False).indices.values():
+        scores[rows] = encoder.rerank(queries[rows[0]], [documents[row] for row in rows], plain=True)
     ranked = pt.model.add_ranks(frame.reset_index(drop=True).assign(score=scores))
     order = np.lexsort([ranked["rank"], pd.factorize(ranked["qid"])[0]])
     result: pd.DataFrame = ranked.iloc[order].reset_index(drop=True)
@@ -127,16 +148,16 @@ class Retriever(_Ranker):
 
     def transform(self, inp: pd.DataFrame) -> pd.DataFrame:
         with pt.validate.any(inp, context=self) as valid:
-            valid.query_frame(extra_columns=["query"], mode="retrieve")
-            valid.result_frame(extra_columns=["query"], mode="rerank")
+            valid.query_frame(extra_columns=[_query_column(inp)], mode="retrieve")
+            valid.result_frame(extra_columns=[_query_column(inp)], mode="rerank")
         if valid.mode == "rerank":
             return _rescored(inp, self._index.encoder(**self.options), _stored(self._index, inp["docno"]))
         found = self._index.search_many(
-            inp["query"], self.num_results, threads=self.threads, plain=True, **self.options
+            _queries(inp), self.num_results, threads=self.threads, plain=True, **self.options
         )
         rows = inp.iloc[np.repeat(np.arange(len(inp)), np.array([len(hits) for hits in found], np.int64))]
         return rows.reset_index(drop=True).assign(
-            docno=pd.Series([docno for hits in found for docno in hits.ids], dtype=str),
+            docno=pd.Series([docno for hits in found for docno in _docnos(hits)], dtype=str),
             score=np.array([score for hits in found for score in hits.scores], np.float64),
             rank=np.array([rank for hits in found for rank in range(len(hits))], np.int64),
         )
@@ -159,7 +180,7 @@ class Reranker(_Ranker):
         )
 
     def transform(self, inp: pd.DataFrame) -> pd.DataFrame:
-        pt.validate.result_frame(inp, extra_columns=["query", self.text_column], context=self)
+        pt.validate.result_frame(inp, extra_columns=[_query_column(inp), self.text_column], context=self)
         columns = zip(inp["docno"], inp.get("title", [""] * len(inp)), inp[self.text_column], strict=True)
         documents = [{"id": docno, "title": title, "text": text} for docno, title, text in columns]
         return _rescored(inp, self._encoder.with_options(**self.options), documents)
@@ -179,5 +200,8 @@ class TextLoader(pt.Transformer):
 
     def transform(self, inp: pd.DataFrame) -> pd.DataFrame:
         pt.validate.columns(inp, includes=["docno"], context=self)
-        documents = _stored(self._index, inp["docno"])
+        documents = [
+            {**(one.fields or {}), "title": one.title, "text": one.text}
+            for one in _stored(self._index, inp["docno"])
+        ]
         return inp.assign(**{name: [document.get(name) for document in documents] for name in self.fields})

@@ -1,12 +1,18 @@
 """What the searchers of other engines' servers share."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from senseir.errors import StorageError
+from senseir.integrations.export import as_candidate
 from senseir.search.encoding.encoder import Encoder
+from senseir.search.request import Request
+from senseir.search.stages.sequence import plan
+
+Scored = tuple[Mapping[str, Any], float]  # an exported record, and the server's score for it
 
 _LAYOUT = 2  # of an export. Raise it when a searcher can no longer read the earlier ones.
+_SPARE_CANDIDATES = 16  # a server rounds scores and breaks ties in its own way
 
 
 class Found(NamedTuple):
@@ -15,10 +21,31 @@ class Found(NamedTuple):
     title: str
     text: str
     fields: dict[str, Any]
+    passage: dict[str, Any] | None = None  # in an export of passages: document, start, end, heading, anchor
 
-    @classmethod
-    def of(cls, record: Mapping[str, Any], score: float) -> "Found":
-        return cls(record["id"], score, record["title"], record["text"], record["fields"])
+
+def first_stage(encoder: Encoder) -> Encoder:
+    """Return the encoder whose query vectors find the candidates for this one."""
+    mode = "combined" if encoder.options.mode == "context" else encoder.options.mode
+    return encoder.with_options(mode=mode, without="")
+
+
+def search(
+    encoder: Encoder, query: str, k: int, plain: bool, retrieve: Callable[[int], Sequence[Scored]]
+) -> list[Found]:
+    """Return the server's best k hits or, in context mode, rescore its first hits here as an index would."""
+    if not encoder.scores_whole_rankings:
+        hits = retrieve(k)
+    else:
+        depth = plan(Request(k, encoder.with_options(unit="document").options))[0]
+        records = [record for record, _ in retrieve(depth + _SPARE_CANDIDATES if depth > k else depth)]
+        encoder = encoder.with_options(unit="passage" if records and "passage" in records[0] else "document")
+        scores = encoder.rerank(query, map(as_candidate, records), plain=plain)
+        hits = sorted(zip(records, scores, strict=True), key=lambda hit: -hit[1])[:k]
+    return [
+        Found(one["id"], score, one["title"], one["text"], one["fields"], one.get("passage"))
+        for one, score in hits
+    ]
 
 
 def stamp_of(encoder: Encoder) -> str:

@@ -119,6 +119,11 @@ class Snapshot:
                 live[deleted] = False
         return LiveSegment(entry, segment, live)
 
+    @property
+    def collection(self) -> "Snapshot":
+        """The snapshot that says how common each word is. Documents outside an index borrow the index's."""
+        return self
+
     @cached_property
     def analyzer(self) -> Analyzer:
         """Gives the terms that the segments hold, or raises."""

@@ -38,3 +38,13 @@ def test_bad_usage_is_refused_before_anything_is_written(crane_index, tmp_path):
         assert export(crane_index, "--output", tmp_path / "out", *arguments).exit_code == 2
     assert export(crane_index, "--output", crane_index.path / "senseir.json").exit_code == 2
     assert not list(tmp_path.iterdir())
+
+
+def test_passages_are_exported_with_their_places_and_vectors(manual):
+    records = [*map(json.loads, export(manual, "--unit", "passage").stdout.splitlines())]
+    by_id, hits = {record["id"]: record for record in records}, manual.search("winch", 100, unit="passage")
+    assert {name for name, record in by_id.items() if "winch" in record["vector"]} == set(hits.passage_ids)
+    for name, hit in zip(hits.passage_ids, hits, strict=True):
+        place = {"start": hit.passage.start, "end": hit.passage.end, "anchor": "machine-notes"}
+        assert by_id[name]["passage"] == {"document": hit.id, "heading": [*hit.passage.heading], **place}
+        assert by_id[name]["text"] == hit.passage.text and "machin" in by_id[name]["vector"]

@@ -26,12 +26,20 @@ class TestLangChainsStandardSuite(standard.RetrieversIntegrationTests):
     pytest.mark.asyncio(standard.RetrieversIntegrationTests.test_ainvoke_returns_documents)
 
 
-def test_documents_are_the_hits_with_their_fields(crane_index):
+def test_documents_are_passages_with_their_source_heading_and_offsets(manual):
+    found, hits = SenseirRetriever(index=manual).invoke("winch"), manual.search("winch", 4, unit="passage")
+    assert [(one.id, one.metadata["score"]) for one in found] == [(hit.id, hit.score) for hit in hits]
+    for one in found:
+        about, text = one.metadata, manual.get(one.metadata["source"])["text"]
+        assert one.page_content == text[about["start"] : about["end"]] != text
+        assert (about["heading"], about["anchor"]) == (f"{about['title']} > Machine notes", "machine-notes")
+    [whole] = SenseirRetriever(index=manual, k=1, search_kwargs={"unit": "document"}).invoke("winch")
+    assert whole.page_content == manual.get(whole.id)["text"]
+
+
+def test_options_reach_the_search_and_fields_the_metadata(crane_index):
     retriever = SenseirRetriever(index=crane_index, search_kwargs={"filter": {"year": 1995}})
-    hits = crane_index.search("crane nest", 4, filter={"year": 1995})
-    assert [(d.id, d.page_content, d.metadata) for d in retriever.invoke("crane nest")] == [
-        (hit.id, hit.text, {"score": hit.score, "title": hit.title, **hit.fields}) for hit in hits
-    ]
+    assert [one.metadata["year"] for one in retriever.invoke("crane nest")] == [1995] * 4
     found = asyncio.run(retriever.ainvoke("crane nest", k=7, mode="word", filter=None))
     assert [document.id for document in found] == crane_index.search("crane nest", 7, mode="word").ids
 
@@ -48,7 +56,8 @@ def test_a_missing_index_is_reported_at_once(tmp_path):
 
 
 def test_a_field_named_score_is_kept_apart_from_the_hits_score(build):
-    index = build([{"id": "a", "text": "bank", "score": 5, "field_score": 6}])
+    index = build([{"id": "a", "text": "bank", "score": 5, "field_score": 6, "source": "wire"}])
     [found] = SenseirRetriever(index=index).invoke("bank")
-    assert found.metadata["score"] == index.search("bank")[0].score
+    assert found.metadata["score"] == index.search("bank", unit="passage")[0].score
     assert (found.metadata["field_score"], found.metadata["field_field_score"]) == (6, 5)
+    assert found.metadata["source"] == "wire" and "field_source" not in found.metadata

@@ -35,10 +35,21 @@ def test_a_listed_sense_can_be_pinned_and_its_hits_fetched(call, crane_index):
     assert [sense["label"] for sense in senses] == [sense.label for sense in crane_index.senses("crane")]
     query = f"crane#{senses[-1]['number']}"
     hits = call("search", query=query, k=3, offset=1, filter={"year": 1995}).structured_content["hits"]
-    assert [hit["id"] for hit in hits] == crane_index.search(query, 3, offset=1, filter={"year": 1995}).ids
+    assert [hit["id"] for hit in hits] == crane_index.search(
+        query, 3, offset=1, filter={"year": 1995}, unit="passage"
+    ).ids
     assert (
         call("fetch", id=hits[0]["id"]).structured_content["text"] == crane_index.get(hits[0]["id"])["text"]
     )
+
+
+def test_hits_are_passages_that_can_be_cited_and_read_on_from(call, manual):
+    hits = call("search", manual, query="winch", k=5).structured_content["hits"]
+    assert len(hits) == 5 > len({hit["source"] for hit in hits})
+    for hit in hits:
+        assert hit["heading"].endswith("> Machine notes") and len(hit["text"]) == hit["end"] - hit["start"]
+    onward = call("fetch", manual, id=hits[0]["id"], offset=hits[0]["start"]).structured_content
+    assert onward["text"].startswith(hits[0]["text"])
 
 
 def test_a_long_text_comes_in_pages_and_from_the_latest_commit(call, build):

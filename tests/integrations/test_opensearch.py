@@ -265,3 +265,21 @@ def test_hundreds_of_numeric_fields_can_be_filtered(build, place):
     load(index.encoder(), *place)
     hits = OpenSearchSearcher(index.encoder(), *place).search("bank", filter={"term": {"numbers.f599": 600}})
     assert [hit.id for hit in hits] == ["1"]
+
+
+@server
+def test_context_mode_ranks_as_the_index_does_and_passages_can_be_served(
+    crane_index, manual, place, tmp_path
+):
+    for index in (crane_index, manual):
+        index.encoder().save(tmp_path)
+        load(index.encoder(), *place, overwrite=True)
+        searcher = OpenSearchSearcher(Encoder.load(tmp_path), *place)
+        for query, k in (("crane nest", 10), ("machine notes zebra1", 30), ("zzz", 10)):
+            expected = index.search(query, k, mode="context", correct=False)
+            found = searcher.search(query, k, mode="context")
+            assert [hit.score for hit in found] == pytest.approx(expected.scores, rel=0.02)
+    load(manual.encoder(unit="passage"), *place, overwrite=True)
+    for mode in ("combined", "context"):
+        hits = searcher.search("winch", 5, mode=mode)
+        assert [hit.passage["anchor"] for hit in hits] == ["machine-notes"] * 5

@@ -107,3 +107,18 @@ def test_bytes_are_read_and_a_repeated_docno_is_reported(tmp_path):
         ("note", "", "Un café près de la rivière"),
     ]
     assert "'logo'" in str(warned[0].message) and "1 left out" in str(warned[1].message)
+
+
+def test_query_toks_replace_the_query_in_retrieval_and_reranking(crane_index):
+    weights = {"crane": 1.0, "winch": 3.0}
+    expected = {("1", hit.id): hit.score for hit in crane_index.search(weights, 400, mode="combined")}
+    retriever = Retriever(crane_index, mode="combined")
+    for columns in ({}, {"query": "bank"}):
+        frame = pd.DataFrame([{"qid": "1", "query_toks": weights, **columns}])
+        assert scores(retriever(frame)) == expected == scores((retriever >> retriever)(frame))
+
+
+def test_passages_are_named_for_max_passage(crane_index):
+    passages = Retriever(crane_index, 5, unit="passage")
+    assert passages(topics)["docno"][0].endswith("%p0")
+    assert all(docno in crane_index for docno in (passages >> pt.text.max_passage())(topics)["docno"])

@@ -1,6 +1,7 @@
 import pytest
 
 from senseir import DataError, StorageError
+from senseir.search.encoding import Encoder
 from tests.corpora import TINY, ambiguous_documents
 
 models = pytest.importorskip("qdrant_client").models
@@ -78,3 +79,20 @@ def test_a_document_past_the_servers_limit_is_named_and_the_earlier_export_stays
         load(build({"long": "bank " * 1_000}).encoder(), client, "news", overwrite=True)
     assert len(client.get_collections().collections) == 1
     assert len(QdrantSearcher(earlier, client, "news").search("bank")) == 2
+
+
+def test_context_mode_ranks_as_the_index_does_and_passages_can_be_served(
+    crane_index, manual, client, tmp_path
+):
+    for index in (crane_index, manual):
+        index.encoder().save(tmp_path)
+        load(index.encoder(), client, "news", overwrite=True)
+        searcher = QdrantSearcher(Encoder.load(tmp_path), client, "news")
+        for query, k in (("crane nest", 10), ("machine notes zebra1", 30), ("zzz", 10)):
+            expected = index.search(query, k, mode="context", correct=False)
+            found = searcher.search(query, k, mode="context")
+            assert [hit.score for hit in found] == pytest.approx(expected.scores, rel=0.02)
+    load(manual.encoder(unit="passage"), client, "news", overwrite=True)
+    for mode in ("combined", "context"):
+        hits = searcher.search("winch", 5, mode=mode)
+        assert [hit.passage["anchor"] for hit in hits] == ["machine-notes"] * 5

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from senseir import Index, SenseSettings, StorageError, UsageError
+from senseir.search.encoding import encoder as encoding
 from senseir.search.encoding.encoder import Encoder
 from tests.corpora import TINY, TOPICS, ambiguous_documents
 
@@ -103,6 +104,24 @@ def test_query_syntax_scores_as_in_a_search(index, query):
 def test_rerank_counts_prefixes_and_exact_forms_as_a_search_does(index, query):
     expected = searched(index, query)
     assert index.rerank(query, [index.get(name) for name in expected]) == list(expected.values())
+
+
+@pytest.mark.parametrize(
+    "query", ["crane", "crane nest rare3", "crane#1 steel", {"bank": 2, "loan": 1}, "zzz"]
+)
+@pytest.mark.parametrize(
+    "options", [{"mode": "context"}, {"mode": "context", "without": "title", "title_weight": 2}]
+)
+def test_rerank_in_context_mode_gives_the_scores_of_a_search(
+    index, documents, saved, query, options, monkeypatch
+):
+    results = index.search(query, len(index), correct=False, **options)
+    expected = [dict(zip(results.ids, results.scores, strict=True)).get(one["id"], 0) for one in documents]
+    assert index.rerank(query, documents, **options) == pytest.approx(expected, rel=1e-4)
+    monkeypatch.setattr(encoding, "_BATCH_BYTES", 5_000)
+    assert Encoder.load(saved, **options).rerank(query, documents) == pytest.approx(expected, rel=0.02)
+    with pytest.raises(UsageError, match="no query vector"):
+        index.encode_query(query, **options)
 
 
 def test_a_prefix_is_encoded_as_its_words_with_one_weight(index):

@@ -9,7 +9,7 @@ import click
 from senseir.cli.options import index_option, open_index
 from senseir.cli.terminal import one_line, warn
 from senseir.cli.topic_options import refuse_to_overwrite
-from senseir.search.options import SIMILARITIES, SearchOptions
+from senseir.search.options import SIMILARITIES, UNITS, SearchOptions
 
 _DEFAULT = SearchOptions()
 
@@ -36,13 +36,17 @@ _DEFAULT = SearchOptions()
 @click.option(
     "--similarity", type=click.Choice(SIMILARITIES, case_sensitive=False), default=_DEFAULT.similarity
 )
+@click.option(
+    "--unit", type=click.Choice(UNITS, case_sensitive=False), default=_DEFAULT.unit, show_default=True,
+    help="What a record is.",
+)  # fmt: skip
 @click.option("--k1", default=_DEFAULT.k1, show_default=True, help="BM25's saturation.")
 @click.option("--b", default=_DEFAULT.b, show_default=True, help="BM25's length normalisation.")
 def export(
     index_path: Path, output: str | None, opensearch: str | None, shards: int | None, ca_certs: str | None,
     overwrite: bool, encoder_path: str | None, **options: Any,
 ) -> None:  # fmt: skip
-    """Give another engine each document with a sparse vector of its words and senses."""
+    """Give another engine each document or passage with a sparse vector of its words and senses."""
     if not opensearch and (shards or ca_certs or overwrite):
         raise click.UsageError("--shards, --ca-certs and --overwrite go with --opensearch.")
     if not (output or opensearch or encoder_path):
@@ -54,15 +58,15 @@ def export(
 
         user, password = os.environ.get("OPENSEARCH_USER"), os.environ.get("OPENSEARCH_PASSWORD")
         client, name = connect(opensearch, user=user, password=password, ca_certs=ca_certs)
-    encoder = open_index(index_path).encoder(**options)
+    encoder, units = open_index(index_path).encoder(**options), f"{options['unit']}s"
     if output:
         from senseir.integrations.export import write_jsonl
 
         count = write_jsonl(encoder, output, progress=True)
-        warn(one_line(f"Wrote {count:,} documents to {'standard output' if output == '-' else output}."))
+        warn(one_line(f"Wrote {count:,} {units} to {'standard output' if output == '-' else output}."))
     if opensearch:
         count = load(encoder, client, name, shards=shards, overwrite=overwrite, progress=True)
-        warn(one_line(f"Loaded {count:,} documents into the OpenSearch index {name}."))
+        warn(one_line(f"Loaded {count:,} {units} into the OpenSearch index {name}."))
     if encoder_path:  # last, so that a failed export leaves the encoder that fits the earlier one
         encoder.save(encoder_path)
         warn(one_line(f"Saved the encoder in {encoder_path}."))

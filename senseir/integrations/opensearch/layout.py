@@ -86,6 +86,10 @@ class Layout:
                 "title": {"type": "text"},
                 "text": {"type": "text"},
                 "fields": {"type": "object", "enabled": False},
+                "structure": {"type": "object", "enabled": False},
+                "passage": {
+                    "properties": {"document": _KEYWORD, "heading": {"type": "text"}, "anchor": _KEYWORD}
+                },
                 "numbers": {"properties": self._integer_types()},
                 "vector": {"type": "rank_features"},
             },

@@ -46,7 +46,7 @@ def load(
     encoder: Encoder, client: OpenSearch, name: str, *, shards: int | None = None, overwrite: bool = False,
     progress: bool = False,
 ) -> int:  # fmt: skip
-    """Fill a new index, and only when it is whole point the alias `name` to it. Return its documents."""
+    """Fill a new index, and only when it is whole point the alias `name` to it. Return its size."""
     with reporting_failure_to("load the index"):
         earlier = stamps_behind(client, name)
         stamps = [None] if name in earlier else earlier.values()  # an export stands behind an alias
@@ -56,10 +56,12 @@ def load(
         client.indices.create(index=target, body=layout.index_body(shards))
         try:
             actions = (layout.action(target, record) for record in records(encoder, progress))
+            expected = 0
             while batch := list(islice(actions, _BULK_DOCUMENTS)):
                 _send(client, batch)
+                expected += len(batch)
             client.indices.refresh(index=target)
-            count, expected = int(client.count(index=target)["count"]), encoder.snapshot.document_count
+            count = int(client.count(index=target)["count"])
             if count != expected:
                 raise StorageError(f"OpenSearch holds {count:,} of {expected:,} documents. Export again.")
         except BaseException:

@@ -7,9 +7,9 @@ from opensearchpy import OpenSearch
 
 from senseir.integrations.opensearch.connection import reporting_failure_to, stamps_behind
 from senseir.integrations.opensearch.layout import INDEXED_ONLY, STAMP, escaped
-from senseir.integrations.remote import Found, require_stamp, stamp_of
+from senseir.integrations.remote import Found, Scored, first_stage, require_stamp, search, stamp_of
 from senseir.search.encoding.encoder import Encoder
-from senseir.search.encoding.features import CLUSTER
+from senseir.search.encoding.features import CLUSTER, Vector
 
 _LARGEST_WINDOW = 10_000
 
@@ -29,12 +29,11 @@ class OpenSearchSearcher:
     def body(
         self, query: str, k: int = 10, *, filter: Mapping[str, Any] | None = None, plain: bool = False
     ) -> dict[str, Any]:
-        """Return the request. `filter` is an OpenSearch query.
+        """Return the request, before any rescoring by context. `filter` is an OpenSearch query."""
+        return self._body(first_stage(self.encoder).encode_query(query, plain=plain), k, filter)
 
-        Past the limit on clauses, the words and the strongest clusters find candidates, and the other
-        clauses are added to their scores in rounds of rescoring.
-        """
-        vector = self.encoder.encode_query(query, plain=plain)
+    def _body(self, vector: Vector, k: int, filter: Mapping[str, Any] | None) -> dict[str, Any]:
+        """Past the limit on clauses, the strongest find candidates, and the others add to their scores."""
         clauses = [
             {"rank_feature": {"field": f"vector.{escaped(name)}", "linear": {}, "boost": vector[name]}}
             for name in sorted(vector, key=lambda name: (CLUSTER in name, -vector[name]))
@@ -58,13 +57,20 @@ class OpenSearchSearcher:
         return body | {"rescore": rounds} if rounds else body
 
     def search(
-        self, query: str, k: int = 10, *, filter: Mapping[str, Any] | None = None, plain: bool = False
-    ) -> list[Found]:
-        body = self.body(query, k, filter=filter, plain=plain)
-        with reporting_failure_to("search"):
-            answer = self.client.search(
-                index=self.name, body=body, params={"allow_partial_search_results": "false"}
-            )
-        if not answer["hits"]["hits"]:
-            self._check_export()
-        return [Found.of(hit["_source"], hit["_score"]) for hit in answer["hits"]["hits"]]
+        self, query: str, k: int = 10, *, filter: Mapping[str, Any] | None = None, plain: bool = False,
+        mode: str | None = None,
+    ) -> list[Found]:  # fmt: skip
+        """`mode` is the encoder's unless given. With "context", the server's first hits are rescored here."""
+        encoder = self.encoder.with_options(mode=mode) if mode else self.encoder
+
+        def retrieve(depth: int) -> list[Scored]:
+            body = self._body(first_stage(encoder).encode_query(query, plain=plain), depth, filter)
+            with reporting_failure_to("search"):
+                answer = self.client.search(
+                    index=self.name, body=body, params={"allow_partial_search_results": "false"}
+                )
+            if not answer["hits"]["hits"]:
+                self._check_export()
+            return [(hit["_source"], hit["_score"]) for hit in answer["hits"]["hits"]]
+
+        return search(encoder, query, k, plain, retrieve)

@@ -18,6 +18,7 @@ from senseir.storage.corrections import CORRECTIONS
 from senseir.storage.manifest import FORMAT, MANIFEST, Manifest, read_manifest
 from senseir.storage.segment.lookup import locate
 from senseir.storage.segment.reader import reading
+from senseir.storage.segment.tokens import FIELD, TEXT_FIELD
 from senseir.storage.sense_edits import EDITS
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.transaction import transaction
@@ -72,6 +73,18 @@ def _of_format_1(snapshot: Snapshot) -> Detached:
     return Detached(snapshot)
 
 
+def mean_passage_length(snapshot: Snapshot) -> float:
+    if isinstance(snapshot, Detached):  # one that 0.1.0 saved knows only documents
+        return float(
+            snapshot.statistics.json().get(
+                "passage_length", snapshot.word_count / max(snapshot.document_count, 1)
+            )
+        )
+    segments = [live.segment for live in snapshot.segments]
+    passages = sum(int(np.count_nonzero(one.passages[:-1, FIELD] >> 1 == TEXT_FIELD)) for one in segments)
+    return sum(int(one.lengths.sum()) for one in segments) / max(passages, 1)
+
+
 def _document_frequencies(snapshot: Snapshot) -> Iterator[Tally]:
     yield pack([]), np.zeros((0, 1), np.int64)  # there may be no segment
     for place, live in enumerate(snapshot.segments):
@@ -85,8 +98,9 @@ def _statistics(snapshot: Snapshot) -> Arrays:
     tally = running_sum(_document_frequencies(snapshot))
     assert tally is not None  # it gives up only when told a bound
     fields = {name: snapshot.field_lengths(name) for name in snapshot.text_fields}
+    totals = {"documents": snapshot.document_count, "words": snapshot.word_count, "fields": fields}
     return {
-        **json_arrays({"documents": snapshot.document_count, "words": snapshot.word_count, "fields": fields}),
+        **json_arrays(totals | {"passage_length": mean_passage_length(snapshot)}),
         **StringTable.of(tally[0]).to_arrays("terms"),
         "frequencies": tally[1][:, 0],
     }

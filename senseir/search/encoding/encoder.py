@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import orjson
 from xxhash import xxh3_64_hexdigest
 
+from senseir.arrays import Floats
 from senseir.errors import DataError, UsageError
 from senseir.formats.document import Document
 from senseir.formats.records.conversion import as_document
@@ -17,19 +18,26 @@ from senseir.indexing.segments.staging import batches_of
 from senseir.indexing.segments.writing import segment_in_memory
 from senseir.limits import MAX_QUERY_CHARACTERS
 from senseir.search.encoding import features
-from senseir.search.encoding.detached import Detached, open_with_or_without_postings, save_detached
+from senseir.search.encoding.detached import (
+    Detached,
+    mean_passage_length,
+    open_with_or_without_postings,
+    save_detached,
+)
 from senseir.search.encoding.features import Vector
+from senseir.search.encoding.outsiders import score_outsiders
 from senseir.search.options import search_options
+from senseir.search.query.batch import QueryBatch
 from senseir.search.query.interpretation import Interpretation
-from senseir.search.query.parser import MAY_HAVE_SYNTAX, parse
+from senseir.search.query.parser import MAY_HAVE_SYNTAX, parse, weighted_words
 from senseir.search.query.tree import Phrase, leaves
-from senseir.search.query.weighting import field_weights, overlay_of, weigh_texts
+from senseir.search.query.weighting import field_weights, weigh_texts
 from senseir.search.reader import Reader
-from senseir.search.scoring.max_score import top_k
+from senseir.search.request import Query
 from senseir.search.scoring.overlay import weighted_postings
-from senseir.search.scoring.terms import WeightedTerms
-from senseir.storage.segment.reader import Segment
-from senseir.storage.snapshot import Masks, Snapshot
+from senseir.search.scoring.similarity import similarity_numbers
+from senseir.storage.segment.reader import LiveSegment, Segment
+from senseir.storage.snapshot import Snapshot
 
 Text = str | Mapping[str, Any] | Document
 
@@ -50,14 +58,17 @@ def _as_documents(texts: Iterable[Text]) -> Iterator[Document]:
 
 
 class Encoder:
-    """An index's senses and statistics, with ranking options. Threads may share one."""
+    """An index's senses and statistics, with ranking options. Threads may share one.
+
+    With unit="passage", lengths are judged against the index's passages, and exports hold passages.
+    """
 
     def __init__(self, reader: Reader, **options: Any) -> None:
         self._reader, self.options = reader, search_options(**{"mode": "combined"} | options)
-        if self.options.rescores or self.options.diversify or self.options.sums_ranks or self.options.omitted:
+        if self.options.mode == "expanded" or self.options.diversify or self.options.sums_ranks:
             raise UsageError(
-                "Context and expanded mode, rank-sum fusion, diversifying and `without` look at a whole "
-                "ranking, so they cannot score a document alone. Use the mode 'combined', 'sense' or 'word'."
+                "Expanded mode, rank-sum fusion and diversifying need the whole ranking of an index. Use the "
+                "mode 'combined', 'context', 'sense' or 'word'."
             )
 
     @classmethod
@@ -88,12 +99,22 @@ class Encoder:
             orjson.dumps([checksum, manifest.analyzer, options.similarity, *options.all_field_weights])
         )
 
+    @property
+    def scores_whole_rankings(self) -> bool:
+        """Whether a document's score depends on the other candidates, and so is no dot product."""
+        return self.options.rescores or bool(self.options.omitted)
+
     def with_options(self, **options: Any) -> "Encoder":
         return Encoder(self._reader, **asdict(self.options) | options)
 
-    def encode_query(self, text: str, *, plain: bool = False) -> Vector:
+    def encode_query(self, text: Query, *, plain: bool = False) -> Vector:
         """Pins and title: count as in a search. A vector cannot require or exclude a word or a phrase."""
-        return features.query_vector(self.snapshot.model, self._weigh(text, plain))
+        if self.scores_whole_rankings:
+            raise UsageError(
+                "Context mode and `without` look at a whole ranking, so they have no query vector. Retrieve "
+                "with the mode 'combined', and then call rerank() with these options."
+            )
+        return features.query_vector(self.snapshot.model, self._read(text, plain).terms)
 
     def encode_document(self, text: str, title: str = "") -> Vector:
         [vector] = self.encode_documents([{"id": "?", "title": title, "text": text}])
@@ -104,11 +125,14 @@ class Encoder:
         for segment in self._index(documents):
             yield from self._vectors(segment)
 
-    def indexed_vectors(self) -> Iterator[tuple[Document, Vector]]:
-        """Yield each document of the index with its vector, which is read from the postings."""
+    def indexed_segments(self) -> list[LiveSegment]:
         if isinstance(self.snapshot, Detached):
             raise UsageError("A saved encoder holds no documents. Open the index that it was saved from.")
-        for live in self.snapshot.segments:
+        return self.snapshot.segments
+
+    def indexed_vectors(self) -> Iterator[tuple[Document, Vector]]:
+        """Yield each document of the index with its vector, which is read from the postings."""
+        for live in self.indexed_segments():
             vectors = zip(self._vectors(live.segment), live.live.tolist(), strict=True)
             yield from zip(live.documents(), (vector for vector, kept in vectors if kept), strict=True)
 
@@ -116,36 +140,51 @@ class Encoder:
         """Return the vector with 32-bit numbers for features, in rising order."""
         return features.numbered(self.snapshot.model, vector)
 
-    def rerank(self, query: str, documents: Iterable[Text], *, plain: bool = False) -> list[float]:
-        """Return the score that a search would give each document, in the order given."""
-        terms, scores = self._weigh(query, plain, not isinstance(self.snapshot, Detached)), []
-        everything, similarity = Masks([None]).table, self._reader.similarity(self.options)
-        for segment in self._index(documents):
-            overlay = overlay_of(self.snapshot, terms).over(segment)
-            table, terms.spans, _ = overlay.locate(terms.terms)
-            found, best, firsts = top_k(table, everything, terms, similarity, segment.ids.size)
-            batch = np.zeros(segment.ids.size, np.float32)
-            batch[found[: firsts[1]]] = best[: firsts[1]]
-            scores += batch.tolist()
+    def rerank(self, query: Query, documents: Iterable[Text], *, plain: bool = False) -> list[float]:
+        """Return the score that a search would give each document, in the order given.
+
+        In context mode, that is a search that found just these documents.
+        """
+        read, segments = (
+            self._read(query, plain, not isinstance(self.snapshot, Detached)),
+            self._index(documents),
+        )
+        groups: Iterable[list[Segment]] = (
+            [[*segments]] if self.scores_whole_rankings else ([one] for one in segments)
+        )
+        scores: list[float] = []
+        for group in filter(None, groups):
+            scores += score_outsiders(self.snapshot, group, read, self._similarity, self.options)
         return scores
 
-    def _weigh(self, query: str, plain: bool, counting: bool = False) -> WeightedTerms:
-        if not isinstance(query, str) or len(query) > MAX_QUERY_CHARACTERS:
-            raise UsageError(f"A query is a string of at most {MAX_QUERY_CHARACTERS:,} characters.")
+    def _read(self, query: Query, plain: bool, counting: bool = False) -> QueryBatch:
         reader, snapshot, options = self._reader, self.snapshot, self.options
-        if plain or not MAY_HAVE_SYNTAX.search(query):
-            return weigh_texts(snapshot, [query], options, counting)
-        tree = parse(query, reader.find_field)
+        text, tree = weighted_words(query) if isinstance(query, Mapping) else (query, None)
+        if not isinstance(text, str) or len(text) > MAX_QUERY_CHARACTERS:
+            raise UsageError(f"A query is a string of at most {MAX_QUERY_CHARACTERS:,} characters.")
+        if tree is None:
+            if plain or not MAY_HAVE_SYNTAX.search(text):
+                return QueryBatch(
+                    [0], [text], weigh_texts(snapshot, [text], options, counting), snapshot.live
+                )
+            tree = parse(text, reader.find_field)
         words = [
             word for leaf in leaves(tree) for word in (leaf.words if isinstance(leaf, Phrase) else [leaf])
         ]
         if isinstance(snapshot, Detached) and any(word.is_prefix for word in words):
             raise UsageError("A saved encoder cannot complete a prefix*. Spell the word, or pass plain=True.")
-        return Interpretation(reader, tree, options, counting).terms
+        read = Interpretation(reader, tree, options, counting)
+        return QueryBatch([0], [read.text], read.terms, snapshot.live, has_pins=read.has_pins)
+
+    @cached_property
+    def _similarity(self) -> Floats:
+        if self.options.unit == "passage":
+            return similarity_numbers(self.options, mean_passage_length(self.snapshot))
+        return self._reader.similarity(self.options)
 
     def _vectors(self, segment: Segment) -> Iterator[Vector]:
         postings = weighted_postings(segment, field_weights(self.snapshot, self.options))
-        return features.document_vectors(self.snapshot.model, postings, self._reader.similarity(self.options))
+        return features.document_vectors(self.snapshot.model, postings, self._similarity)
 
     def _index(self, documents: Iterable[Text]) -> Iterator[Segment]:
         """Index each batch in memory, as a build would on disk."""

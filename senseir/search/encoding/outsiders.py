@@ -1,0 +1,58 @@
+"""Ranking documents that are not in the index, with the index's statistics."""
+
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
+
+from senseir.arrays import Floats
+from senseir.search.candidates import Candidates
+from senseir.search.options import SearchOptions
+from senseir.search.query.batch import QueryBatch
+from senseir.search.query.weighting import overlay_of
+from senseir.search.reader import Reader
+from senseir.search.request import Request
+from senseir.search.scoring.max_score import top_k
+from senseir.search.scoring.overlay import Overlay
+from senseir.search.stages.sequence import plan
+from senseir.storage.manifest import SegmentEntry
+from senseir.storage.segment.addresses import document_of, segment_of
+from senseir.storage.segment.reader import LiveSegment, Segment
+from senseir.storage.snapshot import Snapshot
+
+
+class _Outsiders(Snapshot):
+    """Segments in memory, in the place of an index's own."""
+
+    def __init__(self, index: Snapshot, segments: list[Segment]) -> None:
+        super().__init__(index.folder, replace(index.manifest, segments=()), index)
+        self.segments = [
+            LiveSegment(SegmentEntry(""), one, np.ones(one.ids.size, np.bool_)) for one in segments
+        ]
+        self.analyzer, self._index = index.analyzer, index
+        self.document_count, self.word_count = index.document_count, index.word_count
+
+    @property
+    def collection(self) -> Snapshot:
+        return self._index
+
+
+def score_outsiders(
+    index: Snapshot, segments: list[Segment], query: QueryBatch, similarity: Floats, options: SearchOptions
+) -> list[float]:
+    """Return a score for each document of these segments. In context mode, they are scored as one ranking."""
+    outsiders, terms = _Outsiders(index, segments), copy(query.terms)
+    firsts = np.cumsum([0, *(segment.ids.size for segment in segments)])
+    own = overlay_of(index, terms)
+    terms.overlay = Overlay(
+        [(one.segment, one.live) for one in outsiders.segments], own.analyzer, own.fields, own.phrases
+    )
+    terms.table, terms.spans, _ = terms.overlay.locate(terms.terms)
+    addresses, scores, starts = top_k(terms.table, outsiders.live.table, terms, similarity, int(firsts[-1]))
+    query = replace(query, terms=terms, masks=outsiders.live)
+    candidates = Candidates(query, addresses[: starts[1]], scores[: starts[1]], starts)
+    for stage, request in plan(Request(int(starts[1]), replace(options, unit="document")))[1]:
+        candidates = stage.apply(Reader(outsiders), candidates, request)
+    in_order = np.zeros(firsts[-1], np.float32)
+    in_order[firsts[segment_of(candidates.addresses)] + document_of(candidates.addresses)] = candidates.scores
+    return [*in_order.tolist()]
