@@ -78,31 +78,38 @@ def continuations(reader: Reader, typed: Unfinished) -> list[Counter[tuple[str, 
     return [_endings(text, tail) for tail in dict.fromkeys(tails) if tail]
 
 
-def _phrases(reader: Reader, typed: Unfinished, k: int) -> list[str]:
-    analyzer, whole, phrases = reader.snapshot.analyzer, typed.before + typed.prefix, []
-    for counts in continuations(reader, typed):
+def _phrases(reader: Reader, typed: Unfinished, k: int) -> tuple[list[str], bool]:
+    """Return how the longest known run of the last words goes on, and whether that is more than the prefix."""
+    analyzer, whole = reader.snapshot.analyzer, typed.before + typed.prefix
+    levels = continuations(reader, typed)
+    for level, counts in enumerate(levels, start=1):
+        phrases = []
         for steps, count in counts.most_common(4 * k):
             is_usual = len(steps) == 1 or count >= max(2, _EXTENSION_SHARE * counts[steps[:-1]])
             last = steps[-1][1:] if len(steps) > 1 else typed.prefix + steps[0]
             if is_usual and any(steps) and last and analyzer.normalise([last])[1][0][0] != STOP:
                 phrases.append(whole + "".join(steps))
-        if len(phrases) >= k:
-            break
-    return phrases
+        if phrases:
+            return phrases, level < len(levels) or not typed.prefix
+    return [], False
 
 
 def complete(reader: Reader, text: str, k: int) -> list[str]:
-    """A first word is finished by words before titles. After that, titles come before phrases."""
+    """A first word is finished by words before titles. Later ones are finished by phrases and titles."""
     if len(text) > LONGEST_TYPED or not text.strip():
         return []
     typed = unfinished(reader, text.lstrip(), max(k, _GUIDING_WORDS))
     titles = reader.dictionary.titles_starting_with(re.sub(r"\s+", " ", text.lstrip()), k)
     words, half = [typed.before + entry.word for entry in typed.words], -(-k // 2)
     if typed.before:
-        offered = [*titles[:half], *(_phrases(reader, typed, k) or words), *titles]
+        phrases, is_attested = _phrases(reader, typed, k)
+        offered = (
+            [*phrases[:1], *titles[:half], *phrases, *titles] if is_attested else titles or phrases or words
+        )
     else:
         offered = [*words[:half], *titles[: k - half], *words, *titles]
+    as_title = {fold(title.lower()): title for title in reversed(titles) if typed.before}
     distinct: dict[str, str] = {}
     for completion in offered:
-        distinct.setdefault(fold(completion.lower()), completion)
+        distinct.setdefault(key := fold(completion.lower()), as_title.get(key, completion))
     return list(distinct.values())[:k]

@@ -22,7 +22,7 @@ from senseir.storage.snapshot import Masks, Snapshot
 from senseir.text.analyzer import Token
 
 _LONGEST_QUERY = 40  # words; a longer one was pasted, not typed
-_ONE_EDIT, _TWO_EDITS = 5, 8  # the letters that a word needs for so many
+_ONE_EDIT, _TWO_EDITS = 5, 8  # the letters that a word needs for so many; a slip may have dropped one
 _CONTEXT_DOCUMENTS = 100
 _PRIOR = 0.3  # the weight of a word's rate in the whole collection, beside that in the context
 
@@ -63,7 +63,7 @@ def _is_typed_word(text: str, token: Token) -> bool:
     )
     is_identifier = any(mark in text.strip(".,;:?!") for mark in "_.@/\\:")
     return (
-        len(written) >= _ONE_EDIT
+        len(written) >= _ONE_EDIT - 1
         and written.isalpha()
         and not (token.is_stop or has_inner_capitals or is_identifier)
     )
@@ -111,7 +111,11 @@ class _Speller:
             found = dictionary.respellings(word, 1) or (
                 dictionary.respellings(word, 2) if len(word) >= _TWO_EDITS else []
             )
-        found = [pair for pair in found if pair[0].term != token.term]
+        found = [
+            pair
+            for pair in found
+            if pair[0].term != token.term and max(len(word), len(pair[0].word)) >= _ONE_EDIT
+        ]
         if not found or (len(found) == 1 and not documents):
             return found[0][0].word if found else None
         [own, *counts], among = self._counts_in_context([token.term, *(entry.term for entry, _ in found)])

@@ -59,7 +59,7 @@ def test_a_required_word_is_corrected_in_its_place(index):
 
 
 @pytest.mark.parametrize(
-    "query", ['"dictonary"', "=dictonary", "dictonary*", "marsh -dictonary", "heron", "my_dictonary", "mrsh"]
+    "query", ['"dictonary"', "=dictonary", "dictonary*", "marsh -dictonary", "heron", "my_dictonary", "doro"]
 )
 def test_these_are_taken_as_typed(index, query):
     assert index.search(query).corrected is None
