@@ -1,6 +1,7 @@
 """A concordance as its reader gets it."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from numbers import Integral
 from typing import Any
@@ -23,6 +24,15 @@ def page_slice(offset: int, limit: int | None) -> slice:
     ):
         raise UsageError("A concordance's offset and limit are whole numbers, and cannot be negative.")
     return slice(offset, None if limit is None else offset + limit)
+
+
+def _read_ahead(batches: Iterator[Columns]) -> Iterator[Columns]:
+    """Cutting the next batch is mostly compiled code, so it can run while Python formats this one."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, batches, None)
+        while batch := coming.result():
+            coming = pool.submit(next, batches, None)
+            yield batch
 
 
 class Concordance:
@@ -71,4 +81,4 @@ class Concordance:
             return [*map(columns.__getitem__, _CSV_HEADER), *fields]
 
         batches = self._reader.columns(self._matches.where(page_slice(offset, limit)))
-        return csv_columns(field_header(_CSV_HEADER, self._field_names), map(cells, batches))
+        return csv_columns(field_header(_CSV_HEADER, self._field_names), map(cells, _read_ahead(batches)))
