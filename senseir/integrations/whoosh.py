@@ -11,7 +11,7 @@ from senseir.extras import requires_extra
 from senseir.lexicon.annotation import TaggedDocument
 from senseir.search.encoding.encoder import Encoder
 from senseir.search.encoding.features import cluster_counts, feature_name
-from senseir.text.analyzer import STOP
+from senseir.text.terms import STOP
 
 with requires_extra("whoosh"):
     from whoosh.analysis import Analyzer, Token

@@ -18,7 +18,7 @@ from senseir.lexicon.reader import Lexicon
 from senseir.senses.correction.history import Edit
 from senseir.senses.discourse import Agreement, discourse_agreement
 from senseir.storage.segment.batches import stored_batch
-from senseir.text.analyzer import STOP
+from senseir.text.terms import STOP
 
 if TYPE_CHECKING:
     from senseir.lexicon.breakdown import Breakdown

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -16,9 +16,7 @@ from senseir.text.characters import character_roles, in_characters
 from senseir.text.folding import fold, fold_all, for_each, spelling
 from senseir.text.scanner import find_chains, scan
 from senseir.text.strings import as_array, number_spans, pack_spans, unpack
-from senseir.text.terms import STOP as STOP
-from senseir.text.terms import TITLE as TITLE
-from senseir.text.terms import escape
+from senseir.text.terms import STOP, escape
 
 _CONNECTORS = re.compile(r"[-_,'‘’\u2010\u2011]|\.(?:(?<!\d.)|(?!\d))")
 _REMEMBERED_TOKENS = 100_000
@@ -149,29 +147,18 @@ class Analyzer:
         data, spans, _ = self.scan([encode(text)])
         return self._terms_of(unpack(pack_spans(as_array(data), spans))), in_characters(data, spans)
 
-    def _number(self, data: bytes, spans: UInts) -> tuple[list[str], Ints]:
-        """Return the term of each distinct token, and each token's place among those."""
-        numbers, distinct = number_spans(as_array(data), spans)
-        return self._terms_of(unpack(pack_spans(as_array(data), distinct))), numbers
-
     def numbered(self, texts: Sequence[str]) -> tuple[list[str], Ints, UInts, Longs]:
         """Return terms, each token's place among them, its span in its own text, and each text's first token.
 
         Unlike spans(), this makes no string for a token that it has seen, so it suits long texts.
         """
         data, spans, firsts = self.scan([encode(text) for text in texts])
-        terms, numbers = self._number(data, spans)
+        numbers, distinct = number_spans(as_array(data), spans)
+        terms = self._terms_of(unpack(pack_spans(as_array(data), distinct)))
         starts = np.cumsum([0, *map(len, texts)], dtype=np.uint32)[:-1]
         spans = in_characters(data, spans)
         spans -= np.repeat(starts, np.diff(firsts))[:, None]
         return terms, numbers, spans, firsts
-
-    def find(self, text: str, terms: Container[str]) -> tuple[list[str], UInts]:
-        """Return what spans() does, for these terms only."""
-        data, spans, _ = self.scan([encode(text)])
-        distinct_terms, numbers = self._number(data, spans)
-        found = np.array([term in terms for term in distinct_terms], np.bool_)[numbers]
-        return [distinct_terms[n] for n in numbers[found].tolist()], in_characters(data, spans[found])
 
     def tokens(self, text: str) -> list[Token]:
         terms, spans = self.spans(text)

@@ -33,8 +33,3 @@ def field_prefix(field: str) -> str:
 def bare(term: str) -> str:
     """Return a term without its field or its capitals."""
     return term.rpartition(":")[2].rpartition(CAPITALS)[2]
-
-
-def is_plain(term: str) -> bool:
-    """Say whether this is the term of a word in any field and any case."""
-    return ":" not in term and CAPITALS not in term and not term.startswith(COUNTED)

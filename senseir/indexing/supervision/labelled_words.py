@@ -19,8 +19,9 @@ from senseir.senses.bayes_windows import RADIUS, documents_at, windows_at
 from senseir.senses.corpus import UNKNOWN, Batches, TokenBatch
 from senseir.senses.settings import MOST_CLUSTERS
 from senseir.senses.tagging.use_keys import use_keys
-from senseir.text.analyzer import STOP, Analyzer
+from senseir.text.analyzer import Analyzer
 from senseir.text.strings import StringTable, pack
+from senseir.text.terms import STOP
 
 _GAP = ["", ""]  # keeps a description's words from being taken for the word's neighbours
 _LONGEST_NAME = 100

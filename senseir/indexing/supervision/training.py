@@ -19,7 +19,8 @@ from senseir.senses.labelled.training import model_without_senses, with_labelled
 from senseir.senses.model import SenseModel
 from senseir.senses.settings import SenseSettings
 from senseir.senses.thesaurus import name_by_category
-from senseir.text.analyzer import STOP, Analyzer
+from senseir.text.analyzer import Analyzer
+from senseir.text.terms import STOP
 
 _USES_PER_WORD = 2_000
 

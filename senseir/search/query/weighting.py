@@ -184,6 +184,8 @@ def field_weights(snapshot: Snapshot, options: SearchOptions) -> FieldWeights:
     if not weights:
         return FieldWeights()
     text, lengths = weights.get("text", 1.0), snapshot.field_lengths
+    if text != 1:  # a word's own postings cover the title too, which must not take the text's weight
+        weights.setdefault("title", 1.0)
     total = text * snapshot.word_count
     for name in weights.keys() - {"text"}:
         whole, searched = lengths(name)

@@ -134,14 +134,6 @@ class Forms:
             ] = True
         return np.flatnonzero(found)
 
-    def of_word(self, word: str) -> Longs:
-        """The forms of one word, in any case and with any accents."""
-        folded = fold(spelling(word))
-        forms = self.starting_with(folded)
-        return (
-            forms[[fold(spelling(form)) == folded for form in self.strings(forms)]] if len(forms) else forms
-        )
-
     def spellings(self) -> tuple[Ints, Bytes]:
         """Return each form's place among the distinct spellings, and those."""
         unusual, spellings, _ = self._unusual
