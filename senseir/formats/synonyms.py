@@ -8,25 +8,37 @@ from senseir.formats.io.files import FilePath, display_name, read_lines
 from senseir.limits import MAX_SYNONYMS
 
 _SEPARATOR = re.compile(r"[,;\t|]")
+_ARROW = re.compile(r"=>|->|→")
+_COMMENT = re.compile(r"\s#\s.*")  # "C#" and "#tag" are words
+_COLUMN_NAME = re.compile(r"(?:word|term|phrase|synonym|alias|alternative|variant)(?:e?s)?[ _]?\d*", re.I)
 _REMEDY = 'Write synonyms as "couch, sofa", or in one direction as "tv => television".'
 
 
-def _entries(text: str) -> list[str]:
+def _cells(text: str) -> list[str]:
     [cells] = csv.reader([_SEPARATOR.sub(",", text.replace("\\,", " "))], skipinitialspace=True)
-    return [cell.strip() for cell in cells if cell.strip()]
+    return [cell.strip() for cell in cells]
+
+
+def _other_columns(cells: list[str]) -> set[int] | None:
+    """If these cells are a header, return the columns that hold no synonyms, such as remarks."""
+    others = {place for place, name in enumerate(cells) if name and not _COLUMN_NAME.fullmatch(name)}
+    return others if sum(map(bool, cells)) - len(others) > 1 else None
 
 
 def read_synonyms(path: FilePath) -> dict[str, list[str]]:
     """Return, for each word or phrase, the others that a search for it should also find."""
     synonyms: dict[str, list[str]] = {}
+    left_out: set[int] = set()
     for number, line in read_lines(path):
-        if line.lstrip(' "').startswith(("#", "sep=")) or not _SEPARATOR.sub("", line).strip():
+        if line.lstrip(' "').startswith(("#", "sep=", "```")) or not _SEPARATOR.sub("", line).strip():
             continue
-        if (
-            len(line) > csv.field_size_limit()
-            or len(sides := [*map(_entries, line.split("=>"))]) > 2
-            or not all(sides)
-        ):
+        parts = _ARROW.split(_COMMENT.sub("", line)) if len(line) <= csv.field_size_limit() else []
+        rows = [_cells(part) for part in parts]
+        if len(rows) == 1 and not synonyms and (others := _other_columns(rows[0])) is not None:
+            left_out = others
+            continue
+        sides = [[cell for place, cell in enumerate(row) if cell and place not in left_out] for row in rows]
+        if len(sides) not in (1, 2) or not all(sides):
             raise DataError.at(display_name(path), number, "this is no rule for synonyms", _REMEDY)
         if len(sides) == len(sides[0]) == 1:
             if synonyms:  # before the first rule, it is the file's title

@@ -32,16 +32,20 @@ class Targets(NamedTuple):
 
 
 def targets_of(
-    snapshot: Snapshot, terms: WeightedTerms, binding: tuple[Phrase, ...], addresses: Longs
-) -> Targets:
-    """Return one query's targets in these documents. `binding` holds its quoted phrases and pinned words."""
+    snapshot: Snapshot, terms: WeightedTerms, binding: tuple[Phrase, ...], addresses: Longs,
+    joined: Mapping[Phrase, float] | None = None,
+) -> Targets:  # fmt: skip
+    """Return one query's targets in these documents.
+
+    `binding` holds its quoted phrases and pinned words, and `joined` its words that are written in pieces.
+    """
     counted: Mapping[str, Phrase] = terms.overlay.phrases if terms.overlay else {}
     names, spans = [term.rpartition(":")[2] for term in terms.terms], terms.spans
     if terms.overlay or names != terms.terms:  # a token's own term has no field
         spans = snapshot.locate(names)[0]
     numbers = spans[:, :, SPAN_TERM].T.astype(np.int64, order="C")
     numbers[numbers == NO_TERM] = -1
-    if not (counted or binding):
+    if not (counted or binding or joined):
         flags = np.ones(len(names), np.bool_)
         return Targets(numbers, terms.weights, ~flags, flags, _NO_MATCHES)
     numbers[:, terms.tables[:, NO_CLUSTER] == 0] = -1  # the other senses of a pinned word do not count
@@ -49,7 +53,7 @@ def targets_of(
         counted[term]: weight
         for term, weight in zip(terms.terms, terms.weights.tolist(), strict=True)
         if term in counted
-    }
+    } | dict(joined or {})
     for phrase in binding:
         phrases.setdefault(phrase, 2 * float(terms.weights.sum()))  # more than its words apart
     return Targets(

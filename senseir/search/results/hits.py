@@ -10,12 +10,14 @@ from senseir.arrays import Longs
 from senseir.search.candidates import NO_PASSAGE, Trace, with_added_terms
 from senseir.search.options import SearchOptions
 from senseir.search.passages.choosing import best_passages
+from senseir.search.passages.joined import joined_phrases
 from senseir.search.passages.targets import Targets, targets_of
 from senseir.search.passages.writing import TITLE, Span, Written, write
 from senseir.search.query.batch import ParsedQuery
 from senseir.search.query.weighting import weigh_texts
 from senseir.search.reader import Reader
 from senseir.search.results.explanation import Part, QueryReport
+from senseir.search.scoring.slots import Phrase
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.reader import Segment
@@ -64,10 +66,9 @@ class Answer:
     def all_terms(self) -> WeightedTerms:
         return with_added_terms(self.own_terms, self.traces, self.place)
 
-    def targets(self, addresses: Longs) -> Targets:
-        return targets_of(
-            self.reader.snapshot, self.all_terms, self.parsed.binding if self.parsed else (), addresses
-        )
+    def targets(self, addresses: Longs, joined: dict[Phrase, float] | None = None) -> Targets:
+        binding = self.parsed.binding if self.parsed else ()
+        return targets_of(self.reader.snapshot, self.all_terms, binding, addresses, joined)
 
     @cached_property
     def _pages(self) -> dict[int, list[Shown]]:
@@ -76,20 +77,29 @@ class Answer:
     def shown(self, rank: int) -> Shown:
         page, place = divmod(rank, _HITS_AT_ONCE)
         if page not in self._pages:
-            rows, snapshot = slice(rank - place, rank - place + _HITS_AT_ONCE), self.reader.snapshot
-            addresses, given = self.addresses[rows], None if self.passages is None else self.passages[rows]
-            targets = self.targets(addresses)
-            is_settled = given is not None and self.options.unit == "passage"
-            numbers = (
-                given
-                if given is not None and is_settled
-                else best_passages(snapshot, addresses, given, targets)
-            )
-            wanted = np.full(2 * len(addresses), TITLE)
-            wanted[1::2] = numbers
-            written = write(snapshot, addresses.repeat(2), wanted, targets)
-            self._pages[page] = list(map(Shown, written[::2], written[1::2], numbers.tolist()))
+            rows = slice(rank - place, rank - place + _HITS_AT_ONCE)
+            shown = self._write(rows)
+            unmarked = [not (one.title.highlights or one.passage.highlights) for one in shown]
+            if any(unmarked) and (joined := self.joined(self.addresses[rows][unmarked])):
+                shown = self._write(rows, joined)
+            self._pages[page] = shown
         return self._pages[page][place]
+
+    def joined(self, addresses: Longs) -> dict[Phrase, float]:
+        return joined_phrases(self.reader.snapshot, self.all_terms, addresses.tolist())
+
+    def _write(self, rows: slice, joined: dict[Phrase, float] | None = None) -> list[Shown]:
+        snapshot, addresses = self.reader.snapshot, self.addresses[rows]
+        targets, numbers = (
+            self.targets(addresses, joined),
+            None if self.passages is None else self.passages[rows],
+        )
+        if numbers is None or joined or self.options.unit != "passage":
+            numbers = best_passages(snapshot, addresses, numbers, targets)
+        wanted = np.full(2 * len(addresses), TITLE)
+        wanted[1::2] = numbers
+        written = write(snapshot, addresses.repeat(2), wanted, targets)
+        return list(map(Shown, written[::2], written[1::2], numbers.tolist()))
 
     def explain(self, rank: int) -> list[Part]:
         address, passage = (

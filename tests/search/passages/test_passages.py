@@ -119,3 +119,14 @@ def test_highlights_and_snippets_agree_with_a_scan_of_the_text(tmp_path_factory,
     assert results.highlights("d", start) == [(a - start, b - start) for a, b in spans if a >= start]
     assert hit.snippet.strip("… ") in " ".join(hit.passage.text.split()) and len(hit.snippet) < 310
     assert hit.highlights == [match.span() for match in re.finditer("[Hh]erons?", hit.snippet)] != []
+
+
+@pytest.mark.parametrize("unit", ["document", "passage"])
+@pytest.mark.parametrize(
+    ("query", "written"), [("email", "E-mail"), ("nodejs", "node.js"), ("12500", "12,500")]
+)
+def test_a_word_that_is_written_in_pieces_is_shown_and_highlighted(tmp_path, query, written, unit):
+    text = f"{MANUAL}\n\n# Last\n\nSee {written} here."
+    [hit] = Index.build([{"id": "a", "text": text}], tmp_path, senses=False).search(query, unit=unit)
+    assert hit.passage.heading == ("Last",)
+    assert hit.snippet[hit.highlights[0][0] : hit.highlights[-1][1]] == written

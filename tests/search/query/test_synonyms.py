@@ -1,6 +1,7 @@
 import pytest
 
 from senseir import DataError, Index, UsageError
+from senseir.formats.synonyms import read_synonyms
 
 TEXTS = {
     "couch": "a red couch",
@@ -64,3 +65,26 @@ def test_synonyms_may_be_a_dict(index):
     assert index.search("divan", synonyms={"divan": ["sofa"]}).ids == ["sofa"]
     with pytest.raises(UsageError):
         index.search("divan", synonyms={"divan": 3})
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "Word,Remarks,Synonym 1\ncouch,seen in nyc,sofa\n",
+        "term;synonyms\ncouch;sofa\n",
+        "couch, sofa  # furniture, nyc\n",
+        "```\ncouch -> sofa\n```\n",
+    ],
+)
+def test_a_header_a_column_of_remarks_and_a_comment_are_no_synonyms(tmp_path, rules):
+    (tmp_path / "rules.csv").write_text(rules)
+    assert read_synonyms(tmp_path / "rules.csv") in (
+        {"couch": ["sofa"]},
+        {"couch": ["sofa"], "sofa": ["couch"]},
+    )
+
+
+def test_a_rule_for_an_identifier_does_not_apply_to_its_letters(index):
+    rules = {"C++": ["sofa"], ".NET": ["sofa"]}
+    found = [index.search(query, synonyms=rules).ids for query in ("c++", ".net", "C", "C#", "net")]
+    assert found == [["sofa"], ["sofa"], [], [], []]
