@@ -16,7 +16,7 @@ export function remarks(results) {
     corrected
       ? h("p.suggestion", {}, "Showing results for ", link(corrected, { q: corrected }), h("small", {}, "Search only for ", link(query, { correct: 0 })))
       : suggestion && h("p.suggestion", {}, "Did you mean ", link(suggestion, { q: suggestion, correct: null }), "?"),
-    noteList(results),
+    noteList({ notes: results.notes.filter((note) => !(corrected && / searched for/.test(note))) }), // the line above says that
   ];
 }
 

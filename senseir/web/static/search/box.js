@@ -17,7 +17,10 @@ async function complete(typed, signal) {
   if (!ending) return [];
   const { words } = await get("api/complete", { prefix: ending[0], k: COMPLETIONS }, signal);
   const before = typed.slice(0, ending.index);
-  return words.map((word) => ({ value: before + word, content: [before, h("b", {}, word)] }));
+  return words.map((word) => {
+    const known = word.toLowerCase().startsWith(ending[0].toLowerCase()) ? ending[0].length : 0;
+    return { value: before + word, content: [before, word.slice(0, known), h("b", {}, word.slice(known))] };
+  });
 }
 
 export function searchBox(box) {

@@ -46,7 +46,7 @@ export function revealChoice() {
 
 export function senseRow(choices, results) {
   const { word, words, senses } = choices;
-  if (!senses.length) return null;
+  if (!senses.some(({ count, pinned }) => count || pinned)) return null;
   const inferred = results.senses.find((sense) => sense.word === word);
   const largest = Math.max(1, ...senses.map(({ count }) => count));
   const isPinned = senses.some(({ pinned }) => pinned);

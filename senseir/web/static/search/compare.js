@@ -17,7 +17,7 @@ const DEPTH = 100; // how far down a result is looked for in the other ranking
 function column(heading, about, own, other, choices, describe) {
   const ranks = new Map(other.hits.map(({ id }, place) => [id, place + 1]));
   const unranked = other.total > DEPTH ? `below ${DEPTH}` : null;
-  return h("section", { "aria-label": heading }, h("h2", {}, heading), h("p.quiet", {}, h("b", {}, h("bdi", {}, own.query)), " · ", about),
+  return h("section", { "aria-label": heading }, h("h2", {}, heading), h("p.quiet", {}, h("b", {}, h("bdi", {}, own.query)), h("br"), about),
     h("ol.hits", {}, own.hits.slice(0, SHOWN).map((hit, place) => {
       const there = ranks.get(hit.id);
       const move = there !== place + 1 && describe(!(there < place + 1), there ?? unranked);
@@ -39,14 +39,14 @@ export async function compareView({ signal }) {
     content: [
       backLink(changed({}, "./")),
       senseRow(choices, senses),
-      h("header.bar.tools", {}, h("h1.total", {}, "What senses change")),
+      h("header.bar.tools", {}, h("h1.total", {}, "Two rankings compared")),
       activeFilters(),
       remarks(senses),
       isSame && words.hits.length > 0 && h("p.note", {}, "The two rankings agree on their first results."),
       h("div.compared", {},
         column("Plain words", "Every use of a word counts the same", words, senses, { ...choices, pins: [] },
           (isLower, rank) => moved(!isLower, rank === null ? "left out" : rank > 0 ? `to ${rank}` : rank)),
-        column(isPlainAlready ? "With senses" : "Your search", MODES[chosen.mode][1], senses, words, choices,
+        column(isPlainAlready ? "The default ranking" : "Your search", MODES[chosen.mode][1], senses, words, choices,
           (isLower, rank) => moved(isLower, rank === null ? "new" : `from ${rank}`))),
     ],
   };

@@ -17,8 +17,8 @@ function partRow(part, largest) {
     part.sense && part.sense_weight && part.sense_weight.toFixed(2) !== "1.00" && `sense weight ×${part.sense_weight.toFixed(2)}`,
   ];
   return h("tr", {},
-    h("th", { scope: "row" }, h("bdi", {}, part.word), h("small", {}, details.filter(Boolean).join(", "))),
-    h("td", {}, part.sense && senseTag(part)),
+    h("th", { scope: "row", colspan: !part.count && 2 }, h("bdi", {}, part.word), h("small", {}, details.filter(Boolean).join(", "))),
+    part.count > 0 && h("td", {}, part.sense && senseTag(part)),
     h("td.size", {}, h("span.meter", { "--share": Math.max(part.score, 0) / largest })),
     h("td.figure", {}, part.score.toFixed(2)));
 }
@@ -57,7 +57,7 @@ export function hitItem(hit, q, choices, aside) {
   return group(h("li.hit", { "data-id": hit.id },
     h("h3", { dir: "auto" }, aside, h("a", { href }, hit.title ? marked(hit.title, hit.title_highlights, mark) : hit.id)),
     path.length > 0 && h("p.path", { dir: "auto" }, path.map((text) => h("bdi", {}, text))),
-    h("p.snippet", { dir: "auto" }, marked(hit.snippet, hit.highlights, mark)),
+    h("p.snippet", { dir: "auto" }, marked(hit.snippet.replace(/ …$/, "\u00a0…"), hit.highlights, mark)),
     h("p.facts", {},
       use && senseTag(use),
       facts.map(([name, text]) => h("bdi", { title: name }, text)),

@@ -22,7 +22,7 @@ function toggle(text, title, isOn, changes) {
 
 function toolbar(search, results, choices, fields) {
   const hasWords = Boolean(search.q.trim()) && !search.like.length;
-  const isOpen = choices.senses.length > 0 && !choices.pins.length && !search.sort;
+  const isOpen = choices.senses.some(({ count }) => count) && !choices.pins.length && !search.sort;
   const byPassage = search.unit === "passage";
   const hasLongTexts = results.hits.some(({ passage }) => passage?.start > 0);
   return h("header.bar.tools", {},
