@@ -1,7 +1,7 @@
 """Senses as users see them: numbered groups of a word's clusters, with their own names and merges."""
 
 import re
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from senseir.storage.sense_edits import read_highest_numbers, read_histories, te
 from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import pack
 
-_REMEMBERED_WORDS = 20_000
 _LABELLING_USES, _LABELLING_WORDS = 100, 1_000_000
 _NOT_A_WORD = re.compile(r"[/.:@=]|^\W*[A-Za-z]$")  # an address, or a letter as in C#7 and F#m
 
@@ -39,7 +38,12 @@ class Inventory:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self._model = snapshot, snapshot.model
-        self._labels = lru_cache(_REMEMBERED_WORDS)(self._find_labels)
+        self._known_labels: dict[tuple[int, bool], dict[int, str]] = {}
+
+    def keep_labels_of(self, earlier: "Inventory") -> None:
+        """A label takes milliseconds to find, and still holds after a commit that leaves the senses alone."""
+        if earlier._model is self._model and earlier._histories == self._histories:
+            self._known_labels = earlier._known_labels
 
     def term(self, word: str) -> str | None:
         """Return the term of a word in any inflection or case, or None if it is not one word."""
@@ -110,11 +114,14 @@ class Inventory:
         turns = np.arange(len(own)) - own[order].searchsorted(own[order])
         return key_words(model, uses.where(order[turns < _LABELLING_USES]))
 
-    def _find_labels(self, word: int, of_clusters: bool) -> dict[int, str]:
-        assert self._model is not None
-        model, numbers = self._model.senses, self.sense_numbers(word)
-        groups = np.arange(len(numbers)) if of_clusters else numbers
-        return label_groups(model, word, groups, self._mentions(word, groups))
+    def _labels(self, word: int, of_clusters: bool) -> dict[int, str]:
+        if (word, of_clusters) not in self._known_labels:
+            assert self._model is not None
+            model, numbers = self._model.senses, self.sense_numbers(word)
+            groups = np.arange(len(numbers)) if of_clusters else numbers
+            labels = label_groups(model, word, groups, self._mentions(word, groups))
+            self._known_labels[word, of_clusters] = labels
+        return self._known_labels[word, of_clusters]
 
     def label(self, word: int, sense: int) -> str:
         return self._labels(word, False)[sense]

@@ -44,6 +44,7 @@ class LatestCommit:
             if written is None or written != self._seen:
                 known = self._index.snapshot
                 if (latest := Snapshot.open(known.folder, known)) is not known:
-                    self._index = _ServedIndex(latest, self._defaults)
+                    earlier, self._index = self._index, _ServedIndex(latest, self._defaults)
+                    self._index.reader.inventory.keep_labels_of(earlier.reader.inventory)
                 self._seen = written
             return self._index

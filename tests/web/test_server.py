@@ -10,7 +10,7 @@ from eval.speed.serving import crowd, serving
 from senseir.cli import command
 from senseir.web.api.parameters import MAX_ADDRESS_BYTES
 from senseir.web.app import create_app
-from tests.corpora import TINY
+from tests.corpora import TINY, ambiguous_documents
 
 
 def test_each_request_sees_the_latest_commit(build, client_of):
@@ -26,6 +26,22 @@ def test_each_request_sees_the_latest_commit(build, client_of):
     assert found() == {"d2", "d4"}
     type(index).build([{"id": "new", "text": "bank"}], index.path, overwrite=True)
     assert found() == {"new"}
+
+
+def test_labels_outlast_an_addition_but_not_an_edit(build, client_of, monkeypatch):
+    index = build(ambiguous_documents())
+    client = client_of(index)
+
+    def labels():
+        return [sense["label"] for sense in client.get("/api/senses?word=crane").json()["senses"]]
+
+    before = labels()
+    index.add([{"id": "new", "text": "A crane in the marsh."}])
+    with monkeypatch.context() as patch:
+        patch.delattr("senseir.lexicon.inventory.label_groups")
+        assert labels() == before
+    index.merge_senses("crane", 1, 2)
+    assert labels() == [sense.label for sense in index.senses("crane")]
 
 
 def test_a_replaced_commit_is_let_go(build, client_of):

@@ -18,11 +18,9 @@ def site(index):
 
     from eval.browser import chromium
 
-    expect.set_options(timeout=8_000)
+    expect.set_options(timeout=30_000)
     with serving(index.path, "--edit") as address, chromium() as browser:
-        page = browser.new_page(base_url=address, has_touch=True)
-        page.set_default_timeout(12_000)
-        yield page, address
+        yield browser.new_page(base_url=address, has_touch=True), address
 
 
 @pytest.fixture

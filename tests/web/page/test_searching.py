@@ -97,7 +97,7 @@ def test_modes_filters_pages_and_the_export_follow_the_address(page, index):
 
 
 def test_a_result_explains_itself(page, index):
-    best = index.search("crane hoist", diversify=True)[0]
+    best = index.search("crane hoist")[0]
     visit(page, "/", q="crane hoist").get_by_role("button", name="Why this result").first.click()
     expect(page.locator(".why:visible tfoot")).to_contain_text(f"{best.score:.2f}")
 
@@ -146,7 +146,7 @@ def test_results_come_while_typing_and_are_one_step_in_the_history(page, index):
     for keys, typed in [("wetl", "wetl"), ("and hero", "wetland hero")]:
         page.keyboard.type(keys)
         page.wait_for_url(lambda url, typed=typed: f"q={typed.replace(' ', '+')}&" in url)
-        assert shown(page) == index.search(typed, as_you_type=True, diversify=True).ids != []
+        assert shown(page) == index.search(typed, as_you_type=True).ids != []
     expect(search_box(page)).to_be_focused()
     page.go_back()
     assert asked(page) == {"q": ["vault"]}
@@ -154,7 +154,7 @@ def test_results_come_while_typing_and_are_one_step_in_the_history(page, index):
 
 def test_a_typo_is_corrected_visibly_and_the_visitor_can_insist(page, index):
     expect(visit(page, "/", q="wetlnd").locator(".suggestion")).to_contain_text("Showing results for wetland")
-    assert shown(page) == index.search("wetland", diversify=True).ids
+    assert shown(page) == index.search("wetland").ids
     assert shown(follow(page, "wetlnd")) == []
 
 

@@ -29,7 +29,7 @@ export async function compareView({ signal }) {
   const choices = await getChoices(matching(), signal);
   const plain = { ...matching(), q: choices.plain, mode: "word", sort: null, unit: null, rerank: false };
   const isPlainAlready = matching().mode === "word" && !choices.pins.length;
-  const chosen = { ...ranking(), sort: null, unit: null, ...(isPlainAlready && { mode: DEFAULT_MODE }) };
+  const chosen = { ...(await ranking(choices)), sort: null, unit: null, ...(isPlainAlready && { mode: DEFAULT_MODE }) };
   const [words, senses] = await Promise.all([plain, chosen].map((search) => get("api/search", { ...search, ...HIT_DETAILS, k: DEPTH }, signal)));
   const moved = (rises, text) => h(`span.move${rises ? ".up" : ".down"}`, {}, `${rises ? "↑" : "↓"} ${text}`);
   const isSame = words.hits.slice(0, SHOWN).every(({ id }, place) => id === senses.hits[place]?.id);

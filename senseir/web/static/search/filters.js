@@ -18,12 +18,12 @@ const withFilters = (added, removed = []) =>
 const check = (filter, signal) => get("api/filter", { filter, k: MOST_COMPLETIONS }, signal);
 
 /** A filter in the address that cannot be read is set aside, and shown in the box with the reason. */
-export async function withReadableFilters(signal) {
+export async function dropUnreadableFilters(signal) {
   const checked = await Promise.all(filters().map((filter) => check(filter, signal)));
   const refused = checked.find(({ error }) => error);
   const filter = checked.filter(({ error }) => !error).map(({ filter }) => filter);
   if (refused) history.replaceState(null, "", changed({ filter }));
-  return { filter, refused };
+  return refused;
 }
 
 export function activeFilters() {

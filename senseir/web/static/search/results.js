@@ -7,7 +7,7 @@ import { h } from "../shared/dom.js";
 import { counted, number } from "../shared/format.js";
 import { noHits, remarks } from "./advice.js";
 import { getChoices, revealChoice, senseRow } from "./choices.js";
-import { activeFilters, filterPanel, withReadableFilters } from "./filters.js";
+import { activeFilters, dropUnreadableFilters, filterPanel } from "./filters.js";
 import { hitItem } from "./hits.js";
 import { DEFAULT_MODE, HIT_DETAILS, MODES, matching, ranking } from "./settings.js";
 
@@ -58,11 +58,13 @@ async function getPage(search, offset, signal) {
 }
 
 export async function resultsView({ signal }) {
-  const { filter, refused } = await withReadableFilters(signal);
-  const [matches, search] = [{ ...matching(), filter }, { ...ranking(), filter }];
+  const refused = await dropUnreadableFilters(signal);
+  const matches = matching();
+  const choosing = getChoices(matches, signal);
+  const search = await ranking(choosing);
   const [results, choices, title, { fields }] = await Promise.all([
     paged(PAGE, (offset) => getPage(search, offset, signal), LAST_PAGE),
-    getChoices(matches, signal),
+    choosing,
     heading(search, signal),
     get("api/fields", {}, signal),
   ]);

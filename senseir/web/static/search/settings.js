@@ -24,10 +24,11 @@ export function matching() {
   return { q, filter: state.getAll("filter"), like, mode, sort, ...Object.fromEntries(PASSED_ON.map((name) => [name, state.get(name)])) };
 }
 
-/** Those and the ones that decide the order. The engine diversifies only a query that gives no clue to its sense. */
-export function ranking() {
-  const [state, search] = [current(), matching()];
-  const mixes = state.has("diversify") ? state.get("diversify") !== "0" : search.mode !== "word";
+/** Those and the ones that decide the order. Senses are mixed by default for one ambiguous word, which `choices` promises to tell. */
+export async function ranking(choices) {
+  const [asked, search] = [current().get("diversify"), matching()];
+  const isOneWord = /^\s*[\p{L}\p{M}]+\s*$/u.test(search.q);
+  const mixes = asked ? asked !== "0" : search.mode !== "word" && isOneWord && (await choices).senses.length > 0;
   return { ...search, diversify: mixes && search.sort === null };
 }
 
