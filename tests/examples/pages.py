@@ -4,7 +4,7 @@ A fenced block is Python (`python`), commands (`sh`), commands with their output
 create (`csv title="labels.csv"`). Other blocks are not run, and may not look like code. A comment on the line
 above a block, which readers do not see, can say more:
 
-    <!-- example: needs data -->        It runs with the tests marked `data`; likewise `server`.
+    <!-- example: needs data -->        It runs with the tests marked `data`; likewise `server` and `model`.
     <!-- example: output differs -->    Its output comes from real data, so it is run but not compared.
 
 A comment that starts with the line `<!-- setup` holds Python that prepares or checks the examples around it.
@@ -26,7 +26,7 @@ _BLOCK = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 _KINDS = {"python": "python", "py": "python", "sh": "sh", "bash": "sh", "shell": "sh", "console": "console"}
-_REMARKS = {"needs data", "needs server", "output differs"}
+_REMARKS = {"needs data", "needs server", "needs model", "output differs"}
 _CODE = re.compile(r"^(?:\$ |>>> |senseir [a-z-]+\b|from senseir|import senseir|index\.\w+\()", re.MULTILINE)
 
 
@@ -42,6 +42,8 @@ class Example(NamedTuple):
         """Return the marker of the tests that can run it, or None."""
         if "needs server" in self.remarks or OPENSEARCH.search(self.code):
             return "server"
+        if "needs model" in self.remarks:
+            return "model"
         return "data" if "needs data" in self.remarks or "from eval." in self.code else None
 
 

@@ -124,6 +124,13 @@ def test_rerank_in_context_mode_gives_the_scores_of_a_search(
         index.encode_query(query, **options)
 
 
+def test_in_context_mode_a_saved_encoder_puts_the_exact_identifier_first(build, tmp_path):
+    texts = {"parts": "C and C, in C", "exact": "Some notes about the C++ language", "other": "Fortran"}
+    build(texts).encoder().save(tmp_path / "saved")
+    parts, exact, other = Encoder.load(tmp_path / "saved", mode="context").rerank("C++", texts.values())
+    assert exact > parts > other == 0
+
+
 def test_a_prefix_is_encoded_as_its_words_with_one_weight(index):
     vector = index.encode_query("w*", mode="word")
     assert {"wing", "water", "winch"} <= vector.keys() and np.ptp(list(vector.values())) < 1e-6

@@ -25,7 +25,7 @@ from senseir.search.encoding.detached import (
     save_detached,
 )
 from senseir.search.encoding.features import Vector
-from senseir.search.encoding.outsiders import score_outsiders
+from senseir.search.encoding.outsiders import Outsiders, score_outsiders
 from senseir.search.options import search_options
 from senseir.search.query.batch import QueryBatch
 from senseir.search.query.interpretation import Interpretation
@@ -114,7 +114,7 @@ class Encoder:
                 "Context mode and `without` look at a whole ranking, so they have no query vector. Retrieve "
                 "with the mode 'combined', and then call rerank() with these options."
             )
-        return features.query_vector(self.snapshot.model, self._read(text, plain).terms)
+        return features.query_vector(self.snapshot.model, self._read(self._reader, text, plain).terms)
 
     def encode_document(self, text: str, title: str = "") -> Vector:
         [vector] = self.encode_documents([{"id": "?", "title": title, "text": text}])
@@ -145,20 +145,20 @@ class Encoder:
 
         In context mode, that is a search that found just these documents.
         """
-        read, segments = (
-            self._read(query, plain, not isinstance(self.snapshot, Detached)),
-            self._index(documents),
-        )
-        groups: Iterable[list[Segment]] = (
-            [[*segments]] if self.scores_whole_rankings else ([one] for one in segments)
-        )
-        scores: list[float] = []
+        reader, counting = self._reader, not isinstance(self.snapshot, Detached)
+        groups: Iterable[list[Segment]] = ([segment] for segment in self._index(documents))
+        if self.scores_whole_rankings:
+            groups = [segments := list(self._index(documents))]
+            if segments and not (counting or self.options.all_field_weights):
+                # A saved encoder has no tokens, so an identifier such as C++ is counted in the candidates.
+                reader, counting = Reader(Outsiders(self.snapshot, segments)), True
+        read, scores = self._read(reader, query, plain, counting), list[float]()
         for group in filter(None, groups):
             scores += score_outsiders(self.snapshot, group, read, self._similarity, self.options)
         return scores
 
-    def _read(self, query: Query, plain: bool, counting: bool = False) -> QueryBatch:
-        reader, snapshot, options = self._reader, self.snapshot, self.options
+    def _read(self, reader: Reader, query: Query, plain: bool, counting: bool = False) -> QueryBatch:
+        snapshot, options = reader.snapshot, self.options
         text, tree = weighted_words(query) if isinstance(query, Mapping) else (query, None)
         if not isinstance(text, str) or len(text) > MAX_QUERY_CHARACTERS:
             raise UsageError(f"A query is a string of at most {MAX_QUERY_CHARACTERS:,} characters.")
@@ -171,7 +171,7 @@ class Encoder:
         words = [
             word for leaf in leaves(tree) for word in (leaf.words if isinstance(leaf, Phrase) else [leaf])
         ]
-        if isinstance(snapshot, Detached) and any(word.is_prefix for word in words):
+        if isinstance(self.snapshot, Detached) and any(word.is_prefix for word in words):
             raise UsageError("A saved encoder cannot complete a prefix*. Spell the word, or pass plain=True.")
         read = Interpretation(reader, tree, options, counting)
         return QueryBatch([0], [read.text], read.terms, snapshot.live, has_pins=read.has_pins)

@@ -1,11 +1,12 @@
 """Ranking documents that are not in the index, with the index's statistics."""
 
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 
 import numpy as np
 
-from senseir.arrays import Floats
+from senseir.arrays import Floats, Longs, UInts
 from senseir.search.candidates import Candidates
 from senseir.search.options import SearchOptions
 from senseir.search.query.batch import QueryBatch
@@ -19,9 +20,10 @@ from senseir.storage.manifest import SegmentEntry
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.reader import LiveSegment, Segment
 from senseir.storage.snapshot import Snapshot
+from senseir.text.strings import StringTable
 
 
-class _Outsiders(Snapshot):
+class Outsiders(Snapshot):
     """Segments in memory, in the place of an index's own."""
 
     def __init__(self, index: Snapshot, segments: list[Segment]) -> None:
@@ -31,17 +33,25 @@ class _Outsiders(Snapshot):
         ]
         self.analyzer, self._index = index.analyzer, index
         self.document_count, self.word_count = index.document_count, index.word_count
+        self.text_fields = index.text_fields
 
     @property
     def collection(self) -> Snapshot:
         return self._index
+
+    @property
+    def term_tables(self) -> list[StringTable]:
+        return self._index.term_tables
+
+    def locate(self, terms: Sequence[str]) -> tuple[UInts, Longs]:
+        return super().locate(terms)[0], self._index.locate(terms)[1]
 
 
 def score_outsiders(
     index: Snapshot, segments: list[Segment], query: QueryBatch, similarity: Floats, options: SearchOptions
 ) -> list[float]:
     """Return a score for each document of these segments. In context mode, they are scored as one ranking."""
-    outsiders, terms = _Outsiders(index, segments), copy(query.terms)
+    outsiders, terms = Outsiders(index, segments), copy(query.terms)
     firsts = np.cumsum([0, *(segment.ids.size for segment in segments)])
     own = overlay_of(index, terms)
     terms.overlay = Overlay(
