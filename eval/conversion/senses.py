@@ -109,3 +109,13 @@ def _instance(
     start = sum(len(token) + 1 for token in tokens[:position])
     place = {"text": " ".join(tokens), "start": start, "end": start + len(tokens[position])}
     return {"id": key, "word": word, "sense": sense, "split": split, "doc": None, **place}
+
+
+def speeches(raw: Path, out: Path) -> None:
+    """Each address is a JSON file whose name begins with its year."""
+
+    def address(path: Path) -> dict[str, Any]:
+        record: dict[str, Any] = orjson.loads(path.read_bytes())
+        return record | {"id": path.stem, "decade": record["year"] // 10 * 10}
+
+    write_records(out / "speeches.jsonl.xz", map(address, sorted(raw.rglob("data/[12]*.json"))))

@@ -34,6 +34,11 @@ class Uses(NamedTuple):
     def select(self, rows: Longs) -> "Uses":
         return Uses(self.batch, self.positions[rows], self.senses[rows], self.texts[rows])
 
+    def compacted(self) -> "Uses":
+        """Return the same uses, in a batch of just their documents."""
+        batch, positions = self.batch.around(self.positions)
+        return self._replace(batch=batch, positions=positions)
+
 
 @dataclass(frozen=True)
 class Trial:

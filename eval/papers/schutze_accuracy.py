@@ -24,8 +24,14 @@ from senseir.senses.settings import SenseSettings
 from senseir.senses.word_space.learning import learn_word_space
 
 _SETTINGS = (PAPER, SenseSettings())
-_METHODS = ("Majority", "1998 method", "Default, as in an index", "Default, sharpened")
-_SHARPENED_REPEATS = 3  # each trains seven discriminators
+_METHODS = (
+    "Majority",
+    "1998 method",
+    "Default, by topic alone",
+    "As an index tags",
+    "As `discriminate` does",
+)
+_SHARPENED_REPEATS = 3  # they are slower
 _THE_PAPER = ("98.6", "80.8", None, None)  # on its own words, by task
 
 Spaces = list[WordSpace]  # for each of _SETTINGS
@@ -34,7 +40,10 @@ Columns = list[list[Repeats]]  # by method and word
 
 def _columns(task: Task, spaces: Spaces) -> Columns:
     plain = [task.score(space, REPEATS) for space in spaces]
-    return [task.baselines(), *plain, task.score_sharpened(spaces[-1], _SHARPENED_REPEATS)]
+    sharpened = (
+        score(spaces[-1], _SHARPENED_REPEATS) for score in (task.score_indexed, task.score_sharpened)
+    )
+    return [task.baselines(), *plain, *sharpened]
 
 
 def from_sentences(corpus: bayes_data.Corpus, is_used: Callable[[str], bool]) -> tuple[list[Word], Spaces]:

@@ -143,7 +143,7 @@ def _prepare() -> Arrays:
 @cache
 def text() -> Text:
     """Return the text as token arrays, which are cached after the first call."""
-    path = cache_path("papers", "schutze-text.npz")
+    path = cache_path("papers", "schutze-tokens.npz")
     if not path.exists():
         with completing(path) as partial:
             np.savez(partial, allow_pickle=False, **_prepare())
@@ -151,7 +151,7 @@ def text() -> Text:
 
     @cache
     def batch(name: str) -> TokenBatch:
-        return TokenBatch(*(arrays[f"{name}.{field}"] for field in ("words", "starts", "keys")))
+        return TokenBatch(*(arrays[f"{name}.{field}"] for field in TokenBatch.__dataclass_fields__))
 
     def words(kind: str, training: TokenBatch, test: TokenBatch) -> list[Word]:
         return [

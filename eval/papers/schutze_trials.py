@@ -6,7 +6,7 @@
 import sys
 from ast import literal_eval
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import NamedTuple
 
@@ -16,6 +16,9 @@ from eval.papers.bayes_trials import Score
 from eval.papers.schutze_data import Text, Word, text
 from senseir.arrays import Floats, Longs
 from senseir.senses.context_groups import NO_GROUP, ContextGroups, SharpenedGroups, WordSpace
+from senseir.senses.corpus import NO_CLUSTER, InMemory
+from senseir.senses.induction.training import Induction
+from senseir.senses.pseudowords import recount
 from senseir.senses.settings import PRESETS, SenseSettings
 
 PAPER = PRESETS["schutze1998"]
@@ -35,6 +38,16 @@ def name_clusters(counts: Longs) -> Longs:
     return np.array(max(pairs, key=lambda pair: counts[0, pair[0]] + counts[1, pair[1]]))
 
 
+def score_clusters(word: Word, trained: Longs, tested: Longs, *, frequent_only: bool) -> Score:
+    """Rare senses are always clustered. With `frequent_only`, they name no cluster and are not tested."""
+    senses = word.scored_senses(frequent_only=frequent_only)
+    counts = np.zeros((max(trained.max(), tested.max()) + 2, len(word.senses)), np.int64)
+    np.add.at(counts, (trained, word.training.senses), 1)  # NO_GROUP has the last row
+    guesses = np.where(tested == NO_GROUP, senses[0], senses[name_clusters(counts[:-1, senses])][tested])
+    scored = np.isin(word.test.senses, senses)
+    return Score.of(word.senses, word.test.senses[scored], guesses[scored])
+
+
 @dataclass(frozen=True)
 class Contexts:
     """A word's uses in one representation."""
@@ -49,19 +62,9 @@ class Contexts:
         parts = (space.contexts(uses.batch, uses.positions) for uses in (word.training, word.test))
         return cls(word, space.settings, *parts)
 
-    def score_clusters(self, trained: Longs, tested: Longs, *, frequent_only: bool) -> Score:
-        """Rare senses are always clustered. With `frequent_only`, they name no cluster and are not tested."""
-        word = self.word
-        senses = word.scored_senses(frequent_only=frequent_only)
-        counts = np.zeros((max(trained.max(), tested.max()) + 2, len(word.senses)), np.int64)
-        np.add.at(counts, (trained, word.training.senses), 1)  # NO_GROUP has the last row
-        guesses = np.where(tested == NO_GROUP, senses[0], senses[name_clusters(counts[:-1, senses])][tested])
-        scored = np.isin(word.test.senses, senses)
-        return Score.of(word.senses, word.test.senses[scored], guesses[scored])
-
     def score_groups(self, groups: ContextGroups, *, frequent_only: bool = True) -> Score:
         nearest = (groups.nearest(part)[:, 0] for part in (self.training, self.test))
-        return self.score_clusters(*nearest, frequent_only=frequent_only)
+        return score_clusters(self.word, *nearest, frequent_only=frequent_only)
 
     def learn(self, clusters: int, repeats: int) -> list[ContextGroups]:
         return [ContextGroups.learn(self.training, clusters, self.settings, seed) for seed in range(repeats)]
@@ -79,8 +82,33 @@ class Contexts:
         for seed, groups in enumerate(self.learn(clusters, repeats)):
             sharpened = SharpenedGroups.learn(groups, space, *parts[0], self.word.training.texts, seed)
             nearest = (sharpened.nearest(*part)[:, 0] for part in parts)
-            scores.append(self.score_clusters(*nearest, frequent_only=frequent_only))
+            scores.append(score_clusters(self.word, *nearest, frequent_only=frequent_only))
         return scores
+
+
+def score_indexed(
+    word: Word, space: WordSpace, clusters: int, repeats: int, *, frequent_only: bool
+) -> Repeats:
+    """Train and tag as an index of the word's training texts does, in the given word space."""
+    training, test = (uses.compacted() for uses in (word.training, word.test))
+    word_id = training.batch.words[training.positions[:1]]
+    counted, vocabulary = recount(space.vocabulary, training.batch), space.vocabulary
+    is_word = np.arange(len(vocabulary.terms)) == word_id
+    vocabulary = replace(
+        vocabulary,
+        frequencies=np.where(is_word, counted.frequencies, vocabulary.frequencies),
+        document_frequencies=np.where(is_word, counted.document_frequencies, vocabulary.document_frequencies),
+    )
+    settings = replace(space.settings, max_clusters=clusters, cluster_budget=2**31, context_sample=2**31)
+    scores = []
+    for seed in range(repeats):
+        model = Induction(vocabulary, InMemory([training.batch]), space.word_vectors, settings, seed).run(
+            word_id
+        )
+        tags = (model.tag(uses.batch, word_id)[uses.positions].astype(np.int64) for uses in (training, test))
+        found = (np.where(part == NO_CLUSTER, NO_GROUP, part) for part in tags)
+        scores.append(score_clusters(word, *found, frequent_only=frequent_only))
+    return scores
 
 
 def baseline(word: Word, *, frequent_only: bool = True) -> Repeats:
@@ -130,6 +158,12 @@ class Task(NamedTuple):
             for word in self.words
         ]
 
+    def score_indexed(self, space: WordSpace, repeats: int) -> list[Repeats]:
+        return [
+            score_indexed(word, space, self.clusters, repeats, frequent_only=self.frequent_only)
+            for word in self.words
+        ]
+
     def baselines(self) -> list[Repeats]:
         return [baseline(word, frequent_only=self.frequent_only) for word in self.words]
 
@@ -148,7 +182,10 @@ def tasks(data: Text) -> dict[str, Task]:
 def headline(data: Text, space: WordSpace, repeats: int = 3) -> dict[str, dict[str, Repeats]]:
     """Return each word's scores in each task."""
     return {
-        name: {word.name: scores for word, scores in zip(task.words, task.score(space, repeats), strict=True)}
+        name: {
+            word.name: scores
+            for word, scores in zip(task.words, task.score_indexed(space, repeats), strict=True)
+        }
         for name, task in tasks(data).items()
     }
 

@@ -7,7 +7,6 @@ import numpy as np
 from senseir.arrays import Bools, Doubles, Floats, Int8s, Ints, Longs
 from senseir.senses.bayes import Discriminator
 from senseir.senses.bayes_training import Examples, train_discriminator
-from senseir.senses.bayes_windows import documents_at
 from senseir.senses.corpus import TokenBatch, Vocabulary
 from senseir.senses.induction.clustering import cluster_contexts
 from senseir.senses.settings import SenseSettings
@@ -29,10 +28,9 @@ class WordSpace:
 
     def contexts(self, batch: TokenBatch, positions: Longs) -> Floats:
         """Return the unit context vectors of these tokens. Only the documents that hold them are read."""
-        documents, of_position = np.unique(documents_at(batch, positions), return_inverse=True)
-        part = batch.select(documents)
-        moved = positions + (part.starts[:-1] - batch.starts[documents])[of_position]
-        return contexts_at(self.word_vectors, self.vocabulary.is_stop, self.settings, part, moved)
+        return contexts_at(
+            self.word_vectors, self.vocabulary.is_stop, self.settings, *batch.around(positions)
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -75,6 +75,12 @@ class TokenBatch:
         tokens = np.arange(starts[-1]) + np.repeat(self.starts[:-1][documents] - starts[:-1], lengths)
         return self._part(tokens, starts, self.keys[documents])
 
+    def around(self, positions: Longs) -> "tuple[TokenBatch, Longs]":
+        """Return the documents that hold these tokens, and the tokens' positions among those."""
+        documents, own = np.unique(np.searchsorted(self.starts, positions, "right") - 1, return_inverse=True)
+        part = self.select(documents)
+        return part, positions + (part.starts[:-1] - self.starts[documents])[own]
+
 
 class Batches(Protocol):
     """A whole collection, which may be far larger than memory and on other machines."""

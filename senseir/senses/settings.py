@@ -92,7 +92,7 @@ class SenseSettings:
     restarts: int = 10  # at most
 
     # Ambiguous words
-    sharpening_rounds: int = 5  # in which neighbours, inflection and case move uses between clusters
+    sharpening_rounds: int = 3  # in which neighbours, inflection and case move uses between clusters
     sharpening_sample: int = 3_000_000  # contexts in all, of the words that may be ambiguous
 
     # Queries

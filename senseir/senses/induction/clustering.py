@@ -31,7 +31,7 @@ def add_row(target: Floats, row: int, source: Floats, other: int) -> None:
 
 
 @vector_kernel
-def normalise(rows: Floats) -> float:
+def _normalise(rows: Floats) -> float:
     """Scale each row to length one, and return the sum of the lengths."""
     lengths = 0.0
     for row in range(np.uint64(len(rows))):
@@ -113,7 +113,7 @@ def buckshot_seeds(contexts: Floats, count: int, sample: int, draw: np.uint64) -
         if members[group]:
             add_row(seeds, taken, sums, group)
             taken += 1
-    normalise(seeds)
+    _normalise(seeds)
     return seeds
 
 
@@ -147,7 +147,7 @@ def refine(contexts: Floats, centroids: Floats, rounds: int) -> tuple[Floats, Lo
     for _ in range(rounds):
         nearest, moved = nearest_centroids(contexts, centroids), 0
         centroids, sizes = sum_contexts(contexts, nearest, len(centroids))
-        fit = normalise(centroids)
+        fit = _normalise(centroids)
         for context in range(len(contexts)):
             moved += nearest[context] != previous[context]
         if not moved:

@@ -14,7 +14,6 @@ from senseir.senses.induction.overlap import (
     ADJACENT,
     CLOSE_TOPIC,
     NEIGHBOUR_TOPIC,
-    TOPIC,
     VIEWS,
 )
 from senseir.senses.tagging.evidence import USAGES
@@ -22,22 +21,19 @@ from senseir.senses.tagging.evidence import USAGES
 MOST_SENSES = USAGES
 _LEAST_SHARE = 0.005
 _FEWEST_USES = 4
-_USUAL_OVERLAP, _USUAL_OVERLAP_WEIGHT = 0.1, 0.5  # assumed where few cues recur
+_USUAL_OVERLAP, _USUAL_OVERLAP_WEIGHT = 0.03, 0.1  # assumed where few cues recur
 _SMALL = 0.01  # keeps a ratio of two overlaps near zero from being noise
+_FAINT = 0.1  # added to a likeness before its logarithm is taken
 _ALWAYS = 1e3  # a likeness above all others
 
-SET_PHRASE, SMALLER_SIZE = VIEWS, VIEWS + 1
-PAIR_TRAITS = VIEWS + 2
+SET_PHRASE, SMALLER_SIZE, DOUBT = range(VIEWS, VIEWS + 3)
+PAIR_TRAITS = DOUBT + 1
 """Two groups' own traits: their likeness in each view, how much one rests on a set phrase, and its size."""
 
-SAMPLE_SIZE, TOPIC_FOCUS, NEIGHBOUR_FOCUS, ADJACENT_FOCUS, EARLIER_ODDS, CONSTANT = range(
-    PAIR_TRAITS, PAIR_TRAITS + 6
-)
+SAMPLE_SIZE, EARLIER_ODDS, CONSTANT = range(PAIR_TRAITS, PAIR_TRAITS + 3)
 TRAITS = CONSTANT + 1
-"""The word's traits follow. Its focus is the overlap of any two of its uses: how little it spreads."""
+"""The word's traits follow them."""
 
-_FOCUSED_VIEWS = (TOPIC, NEIGHBOUR_TOPIC, ADJACENT)
-_LEAST_FOCUS = 1e-3
 _UNIT_GROUP, _UNIT_SAMPLE = 50, 1_000
 
 
@@ -66,19 +62,16 @@ def compare(overlap: Doubles, sizes: Doubles, one: int, other: int, traits: Doub
             traits[view] = (across + prior * _USUAL_OVERLAP) / (max(within, across) + prior)
         if view == ADJACENT:
             traits[SET_PHRASE] = np.sqrt(max(first, second))
+    for trait in range(SMALLER_SIZE):
+        traits[trait] = np.log(max(traits[trait], 0.0) + _FAINT)
     traits[SMALLER_SIZE] = np.log(min(sizes[one], sizes[other]) / _UNIT_GROUP)
+    traits[DOUBT] = np.sqrt(_UNIT_GROUP / min(sizes[one], sizes[other]))
 
 
 @kernel
-def word_traits(overlap: Doubles, uses: int, earlier_odds: float) -> Doubles:
+def word_traits(uses: int, earlier_odds: float) -> Doubles:
     """Return the traits with the word's own filled in. `earlier_odds` are the first sample's log odds."""
     traits = np.zeros(TRAITS)
-    for place, view in enumerate(_FOCUSED_VIEWS):
-        total = 0.0
-        for one in range(overlap.shape[1]):
-            for other in range(overlap.shape[1]):
-                total += overlap[view, one, other]
-        traits[TOPIC_FOCUS + place] = np.log(max(total, 0.0) / max(uses * (uses - 1), 1) + _LEAST_FOCUS)
     traits[SAMPLE_SIZE], traits[EARLIER_ODDS], traits[CONSTANT] = np.log(uses / _UNIT_SAMPLE), earlier_odds, 1
     return traits
 
@@ -157,6 +150,7 @@ def group_clusters(
     of_word: Doubles,
     same_sense: Doubles,
     ambiguous: Doubles,
+    most: int,
     groups: Longs,
     usages: Longs,
 ) -> float:
@@ -171,11 +165,11 @@ def group_clusters(
     log_odds, is_cut = -np.inf, False
     for step in range(len(mergers)):
         left = len(mergers) + 1 - step
-        if not mergers[step, 2] and left <= MOST_SENSES:
+        if not mergers[step, 2] and left <= most:
             log_odds = max(log_odds, _weighted(traits[step], ambiguous))
             is_cut |= left == 2 or _weighted(traits[step], same_sense) < 0
         for cluster in range(0 if is_cut else len(groups)):
             groups[cluster] = mergers[step, 0] if groups[cluster] == mergers[step, 1] else groups[cluster]
-            usages[cluster] = groups[cluster] if left > USAGES else usages[cluster]
+            usages[cluster] = groups[cluster] if left > most else usages[cluster]
     _number_usages(usages, sizes)
     return log_odds

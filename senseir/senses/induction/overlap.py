@@ -39,7 +39,7 @@ def cue_views(vocabulary: Vocabulary, word_vectors: Int8s) -> CueViews:
     views[columns.WRITTEN] = np.where(np.arange(len(rates)) < columns.FIRST_CASE, INFLECTION, CASE)
     views[[columns.LEFT, columns.RIGHT]] = ADJACENT
     views[columns.NEARBY] = NEARBY
-    surprise = np.interp(-np.log(rates), [_LEAST_SURPRISE, _FULL_SURPRISE], [0, 1]) ** 2
+    surprise = np.interp(-np.log(rates), [_LEAST_SURPRISE, _FULL_SURPRISE], [0, 1]) ** 4
     weights = np.where(views < ADJACENT, 1, surprise).astype(np.float32)
     lengths = np.sqrt(np.einsum("wd,wd->w", word_vectors, word_vectors, dtype=np.float32))
     return CueViews(views.ravel(), weights.ravel(), word_vectors, 1 / np.maximum(lengths, np.float32(1)))

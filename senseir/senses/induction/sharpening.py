@@ -9,14 +9,14 @@ import numpy as np
 
 from senseir.arrays import Bytes, Doubles, Floats, Ints, Longs
 from senseir.compiled import inner_kernel, kernel, signed, unsigned, vector_kernel
-from senseir.senses.induction.clustering import dot_products, normalise, sum_contexts
+from senseir.senses.induction.clustering import dot_products, sum_contexts
 from senseir.senses.induction.cue_counts import RecurringCues, count_cues
 from senseir.senses.tagging.cues import COLUMNS, CUE_WEIGHTS, NO_CUE, TOPIC_WEIGHT
 from senseir.senses.tagging.evidence import STEPS_PER_NAT, USAGES
 
 _UNIT_RATE, _RATE_POWER = 1e-4, 0.3
 _PRIOR_USES = 2  # added to each cluster's, so that a tiny one gets no huge odds
-_LEAST_GAIN, _GAIN_PER_LOG_USE = -1.0, 1.0  # in log likelihood, for an entry to be stored
+_LEAST_GAIN, _GAIN_PER_LOG_USE = -1.5, 1.25  # in log likelihood, for a cue to be stored
 _ONE_AS_BITS, _NATS_PER_BIT = 127 << 23, float(np.log(2) / 2**23)
 
 
@@ -73,23 +73,6 @@ def sharpen(
                 score = scores[unsigned(cluster)]
                 best, highest = (cluster, score) if score > highest else (best, highest)
             _count_use(cues, use, best, 1, counts)
-            clusters[use] = best
-
-
-@vector_kernel
-def follow_topics(contexts: Floats, usages: Longs, rounds: int, clusters: Longs) -> None:
-    """Run k-means within each usage, changing `clusters` in place. Ranking wants clusters that are topics."""
-    cosines = np.empty(len(usages), np.float32)
-    for _ in range(rounds):
-        centroids = sum_contexts(contexts, clusters, len(usages))[0]
-        normalise(centroids)
-        for use in range(len(clusters)):
-            dot_products(contexts, use, centroids, len(usages), cosines)
-            best, usage = clusters[use], usages[clusters[use]]
-            highest = cosines[best]
-            for cluster in range(len(usages)):
-                cosine = cosines[unsigned(cluster)] - 2 * (usages[unsigned(cluster)] != usage)
-                best, highest = (cluster, cosine) if cosine > highest else (best, highest)
             clusters[use] = best
 
 

@@ -1,31 +1,30 @@
 """Context-group discrimination (Schütze 1998) for every word that is frequent enough.
 
-A first, small sample gives each word its clusters. The words that may be ambiguous are then sampled again,
-more fully, and those that prove to be take sharpened clusters in place of the first.
+A first, small sample gives each word its clusters. The words likeliest to be ambiguous are then sampled
+again, more fully, and take sharpened clusters in the place of their first.
 """
 
-from dataclasses import replace
-
 import numpy as np
-from scipy.special import expit
 
-from senseir.arrays import Int8s, Longs
+from senseir.arrays import Int8s, Ints, Longs
 from senseir.senses.corpus import Batches, Vocabulary
-from senseir.senses.induction.uses import WordUses, count_uses, most_uses, sample_uses
+from senseir.senses.induction.uses import WordUses, most_uses, sample_uses
 from senseir.senses.induction.word_senses import ClusterRows, SenseLearner, WordSenses
 from senseir.senses.model import SenseModel, vocabulary_arrays
-from senseir.senses.sampling import in_parallel, share_out
+from senseir.senses.sampling import Sample, in_parallel, share_out
 from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.evidence import CueEvidence
 from senseir.senses.word_space.learning import learn_word_space
 
 _FEWEST_WORDS = 4
 _CLUSTER_GROWTH = 0.4  # under a tight budget, a word's clusters grow as its frequency to this power
-_WORDS_AT_ONCE, _CANDIDATES_AT_ONCE = 64, 16
+_WORDS_AT_ONCE, _SHARPENED_AT_ONCE = 64, 16
 
-_CANDIDATE_LOG_ODDS = -1.5  # of being ambiguous, by the first sample
-_USES_PER_SHARP_CLUSTER, _SHARP_CLUSTERS = 25, 40  # a small sense needs a cluster of its own
-_SEEDING_ROUNDS = 2  # of k-means; sharpening carries it on
+LEAST_EARLIER_ODDS = -4.0
+"""Lower log odds from a first sample say no more than these do."""
+
+_SAMPLE_GROWTH = 3  # from a word's first sample to its second
+_FEWEST_SHARPENED_USES = 12
 
 
 def _wanted_clusters(vocabulary: Vocabulary, settings: SenseSettings) -> Longs:
@@ -52,7 +51,7 @@ class Induction:
     ) -> None:  # fmt: skip
         self._vocabulary, self._batches, self._word_vectors = vocabulary, batches, word_vectors
         self._settings, self._seed, self._threads = settings, seed, threads
-        self._learner = SenseLearner(vocabulary, word_vectors, seed)
+        self._learner = SenseLearner(vocabulary, word_vectors, settings, seed)
         self._clusters = count_clusters(vocabulary, settings)
         self._most_uses = min(settings.context_sample, most_uses(word_vectors))
         self._wanted_uses = np.minimum(vocabulary.frequencies, settings.contexts_per_word)
@@ -65,49 +64,48 @@ class Induction:
         )
         return quotas
 
-    def second_quotas(self, first: WordSenses) -> Longs:
-        """Return each word's uses in the second sample. The likelier it is ambiguous, the more it gets."""
-        is_candidate = first.log_odds > _CANDIDATE_LOG_ODDS
-        words, quotas = first.words[is_candidate], np.zeros_like(self._clusters)
-        available = np.minimum(self._wanted_uses, count_uses(self._vocabulary, self._settings))
-        budget = min(self._settings.sharpening_sample, self._most_uses)
-        shapes = self._clusters[words] * expit(first.log_odds[is_candidate]) / expit(_CANDIDATE_LOG_ODDS)
-        quotas[words] = share_out(available[words], budget, shapes)
-        # A sample smaller than the first would be no better judge.
-        return np.where(quotas >= np.minimum(self.first_quotas(), available), quotas, 0)
+    def _sample(self, quotas: Longs, seed: int) -> Sample:
+        return sample_uses(self._vocabulary, self._batches, self._word_vectors, quotas, self._settings, seed)
 
-    def sharp_clusters(self, uses: WordUses) -> Longs:
-        """Return how many clusters these words may have in the second sample."""
-        enough = np.bincount(uses.owners, minlength=len(uses.words)) // _USES_PER_SHARP_CLUSTER
-        counts = np.maximum(self._clusters[uses.words], np.minimum(enough, _SHARP_CLUSTERS))
-        return np.minimum(counts, self._settings.max_clusters)
-
-    def _learn(self, quotas: Longs, first: WordSenses | None = None) -> WordSenses:
-        sharpened = first is not None
-        settings, seed = self._settings, self._seed + 1 + sharpened
-        sample = sample_uses(self._vocabulary, self._batches, self._word_vectors, quotas, settings, seed)
-        seeding = replace(settings, rounds=min(settings.rounds, _SEEDING_ROUNDS), restarts=1)
+    def _first_round(self, quotas: Longs) -> WordSenses:
+        sample = self._sample(quotas, self._seed + 1)
 
         def learn(words: Longs) -> WordSenses:
-            uses = WordUses.of(sample, words)
-            if first is None:
-                return self._learner.learn(uses, self._clusters[words], settings, 0, np.zeros(len(words)))
-            odds = first.log_odds[np.searchsorted(first.words, words)]
-            return self._learner.learn(
-                uses, self.sharp_clusters(uses), seeding, settings.sharpening_rounds, odds
+            return self._learner.by_topics(WordUses.of(sample, words), self._clusters[words])
+
+        return WordSenses.joined(in_parallel(learn, np.flatnonzero(quotas), self._threads, _WORDS_AT_ONCE))
+
+    def _second_round(self, first: WordSenses, first_quotas: Longs) -> WordSenses:
+        """Common words that are likely to be ambiguous fill the second sample first."""
+        earlier, quotas = first_quotas[first.words], np.zeros_like(first_quotas)
+        wanted = np.minimum(self._wanted_uses[first.words], _SAMPLE_GROWTH * earlier)
+        wanted *= wanted >= _FEWEST_SHARPENED_USES
+        order = np.argsort(-first.log_odds - 1.5 * np.log(earlier), kind="stable")
+        fits = wanted[order].cumsum() <= min(self._settings.sharpening_sample, self._most_uses)
+        quotas[first.words[order[fits]]] = wanted[order[fits]]
+        if not quotas.any():
+            return first
+        sample = self._sample(quotas, self._seed + 2)
+        # Cues also help with senses too faint to show. A large collection saves the time and the space.
+        least_log_odds = -np.inf if fits.all() else 0.0
+
+        def learn(words: Longs) -> WordSenses:
+            odds = first.log_odds[np.searchsorted(first.words, words)].clip(LEAST_EARLIER_ODDS)
+            return self._learner.by_cues(
+                WordUses.of(sample, words), self._clusters[words], odds, least_log_odds
             )
 
-        at_once = _CANDIDATES_AT_ONCE if sharpened else _WORDS_AT_ONCE
-        return WordSenses.joined(in_parallel(learn, np.flatnonzero(quotas), self._threads, at_once))
+        parts = in_parallel(learn, np.flatnonzero(quotas), self._threads, _SHARPENED_AT_ONCE)
+        return _revised(first, WordSenses.joined(parts))
 
-    def run(self, only: Longs | None = None) -> SenseModel:
+    def run(self, only: Ints | None = None) -> SenseModel:
         """Return the model. With `only`, other words get no clusters, which makes experiments quick."""
         quotas = self.first_quotas()
         if only is not None:
             quotas *= np.isin(np.arange(len(quotas)), only)
-        found = self._learn(quotas)
-        if self._settings.sharpening_rounds and (quotas := self.second_quotas(found)).any():
-            found = _revised(found, self._learn(quotas, found))
+        found = self._first_round(quotas)
+        if self._settings.sharpening_rounds:
+            found = self._second_round(found, quotas)
         clusters, distinctness = found.clusters, np.zeros(len(quotas), np.float32)
         distinctness[found.words] = found.log_odds.clip(0)
         return SenseModel(
@@ -137,13 +135,13 @@ def _evidence(found: WordSenses) -> CueEvidence:
 
 
 def _revised(first: WordSenses, second: WordSenses) -> WordSenses:
-    """Let the second sample decide for its words. One that has one sense keeps its first clusters."""
+    """Return the first round's words, with the second's results in the place of their own."""
     log_odds = first.log_odds.copy()
     log_odds[np.searchsorted(first.words, second.words)] = second.log_odds
     both = WordSenses.joined([first, second]).clusters
     is_second = np.arange(len(both.words)) >= len(first.clusters.words)
-    both.senses[~is_second & np.isin(both.words, second.words)] = 1
-    rows = np.flatnonzero(np.isin(both.words, second.words[second.log_odds > 0]) == is_second)
+    both.senses[~is_second & np.isin(both.words, second.words[second.log_odds <= 0])] = 1
+    rows = np.flatnonzero(np.isin(both.words, second.clusters.words) == is_second)
     rows = rows[np.argsort(both.words[rows], kind="stable")]
     return WordSenses(
         first.words, log_odds, ClusterRows._make(np.take(part, rows, 0) for part in both), second.cues

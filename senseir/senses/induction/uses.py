@@ -40,7 +40,7 @@ def most_uses(word_vectors: Int8s) -> int:
     return MOST_SAMPLE_BYTES // int(word_vectors.shape[1] + _CUE_BYTES)
 
 
-def count_uses(vocabulary: Vocabulary, settings: SenseSettings) -> Longs:
+def _count_uses(vocabulary: Vocabulary, settings: SenseSettings) -> Longs:
     """Estimate each word's uses, from its occurrences and its documents."""
     if not settings.one_sense_per_discourse:
         return vocabulary.frequencies
@@ -68,6 +68,6 @@ def sample_uses(
     seed: int,
 ) -> Sample:
     """Draw up to each word's quota of uses from the whole collection."""
-    rates = rates_for(quotas, count_uses(vocabulary, settings))
+    rates = rates_for(quotas, _count_uses(vocabulary, settings))
     draw = partial(_draw_uses, word_vectors, vocabulary.is_stop, rates, settings, seed)
     return keep_lowest_draws(batches.map(draw), quotas, word_vectors.shape[1] + _CUE_BYTES, np.int8)

@@ -1,18 +1,19 @@
 """From a sample of some words' uses to their clusters, their senses and the evidence that tags them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Bytes, Doubles, Floats, Int8s, Ints, Longs, UInt16s
+from senseir.arrays import Bytes, Doubles, Floats, Hashes, Int8s, Ints, Longs, UInt16s
 from senseir.compiled import kernel, signed
 from senseir.senses.corpus import Vocabulary
-from senseir.senses.induction.clustering import cluster_words, nearest_centroids, sum_contexts
+from senseir.senses.induction.clustering import Clusters, cluster_words, nearest_centroids, sum_contexts
 from senseir.senses.induction.cue_counts import count_cues, cue_rates, number_cues
 from senseir.senses.induction.grouping import group_clusters, word_traits
 from senseir.senses.induction.overlap import CueViews, cue_views, overlaps
-from senseir.senses.induction.sharpening import cue_smoothing, follow_topics, list_evidence, sharpen
+from senseir.senses.induction.sharpening import cue_smoothing, list_evidence, sharpen
 from senseir.senses.induction.uses import WordUses
 from senseir.senses.induction.weights import AMBIGUOUS, AMBIGUOUS_UNSHARPENED, SAME_SENSE
 from senseir.senses.settings import SenseSettings
@@ -20,7 +21,11 @@ from senseir.senses.tagging.cues import KEYS
 from senseir.senses.tagging.evidence import USAGES
 from senseir.senses.tagging.stretches import scramble_all
 
-_TOPIC_ROUNDS = 2
+_USES_PER_CLUSTER, _MOST_CLUSTERS = 25, 40  # a small sense needs a cluster of its own
+_FEWEST_USES_PER_CLUSTER, _FEW_CLUSTERS = 6, 16  # in a small sample
+_FINE_ROUNDS = 4  # of k-means within a usage
+_FINE_PERCENT = 70  # of the sharpened clusters: the fewest that a word ends with
+_SEEDING_ROUNDS = 2  # of k-means; sharpening carries it on
 
 
 class ClusterRows(NamedTuple):
@@ -66,55 +71,55 @@ def quantise(sense_vectors: Floats) -> tuple[Int8s, Floats]:
     return rounded.astype(np.int8), 1 / np.maximum(np.linalg.norm(rounded, axis=1), 1).astype(np.float32)
 
 
-class _Found(NamedTuple):
-    """The kernel's results. Clusters are still in the order of k-means, and some may be empty."""
+class _Groups(NamedTuple):
+    """How some words' clusters fall into senses and usages. Some clusters may be empty."""
 
-    centroids: Floats
-    sizes: Longs
-    groups: Longs
-    log_odds: Doubles
-    usages: Longs
-    key_counts: Longs
+    log_odds: Doubles  # by word
+    clusters: Longs  # by use, within its word
+    senses: Longs  # by cluster: the first cluster of its sense, supposing that the word is ambiguous
+    usages: Longs  # by cluster
+    key_counts: Longs  # by word
     keys: Ints
     key_odds: Bytes
 
 
+class _Method(NamedTuple):
+    rounds: int  # of sharpening
+    most_usages: int
+    smoothing: Floats
+    views: CueViews
+    same_sense: Doubles
+    ambiguous: Doubles
+
+
 @kernel
-def _learn(
-    contexts: Floats, cues: UInt16s, firsts: Longs, starts: Longs, rounds: int, earlier_odds: Doubles,
-    smoothing: Floats, views: CueViews, same_sense: Doubles, ambiguous: Doubles, scratch: Ints, found: _Found,
+def _group(
+    contexts: Floats, cues: UInt16s, firsts: Longs, centroids: Floats, starts: Longs, earlier_odds: Doubles,
+    method: _Method, scratch: Ints, found: _Groups,
 ) -> None:  # fmt: skip
     """Word w has the uses firsts[w]:firsts[w + 1] and the clusters starts[w]:starts[w + 1]."""
     written = signed(0)
     for word in range(len(starts) - 1):
-        start, end = starts[word], starts[word + 1]
+        first, last, start, end = firsts[word], firsts[word + 1], starts[word], starts[word + 1]
         if end - start < 2:
             continue
-        own_contexts, own_cues = (
-            contexts[firsts[word] : firsts[word + 1]],
-            cues[firsts[word] : firsts[word + 1]],
-        )
-        clusters = nearest_centroids(own_contexts, found.centroids[start:end])
-        recurring = number_cues(own_cues, scratch)
+        clusters = nearest_centroids(contexts[first:last], centroids[start:end])
+        recurring = number_cues(cues[first:last], scratch)
         counts = count_cues(recurring, clusters, end - start)
-        sharpen(own_contexts, recurring, smoothing, rounds, clusters, counts)
-        sums, sizes = sum_contexts(own_contexts, clusters, end - start)
-        overlap = overlaps(sums, sizes, clusters, own_cues, recurring, counts, views)
-        usages = found.usages[start:end]
-        traits = word_traits(overlap, len(clusters), earlier_odds[word])
+        sharpen(contexts[first:last], recurring, method.smoothing, method.rounds, clusters, counts)
+        sums, sizes = sum_contexts(contexts[first:last], clusters, end - start)
+        overlap = overlaps(sums, sizes, clusters, cues[first:last], recurring, counts, method.views)
+        traits = word_traits(last - first, earlier_odds[word])
         found.log_odds[word] = group_clusters(
-            overlap, sizes, traits, same_sense, ambiguous, found.groups[start:end], usages
-        )
-        if rounds and found.log_odds[word] > 0:
+            overlap, sizes, traits, method.same_sense, method.ambiguous, method.most_usages,
+            found.senses[start:end], found.usages[start:end],
+        )  # fmt: skip
+        for use in range(last - first):
+            found.clusters[first + use], clusters[use] = clusters[use], found.usages[start + clusters[use]]
+        if method.rounds:
             keys, key_odds = found.keys[written:], found.key_odds[written:]
-            found.key_counts[word] = list_evidence(recurring, usages[clusters], smoothing, keys, key_odds)
+            found.key_counts[word] = list_evidence(recurring, clusters, method.smoothing, keys, key_odds)
             written += found.key_counts[word]
-            follow_topics(own_contexts, usages, signed(_TOPIC_ROUNDS), clusters)
-            sums, sizes = sum_contexts(own_contexts, clusters, end - start)
-            for cluster in range(end - start):
-                found.sizes[start + cluster] = sizes[cluster]
-                for axis in range(sums.shape[1]):
-                    found.centroids[start + cluster, axis] = sums[cluster, axis]
 
 
 def _ranks(owners: Longs, sizes: Longs) -> Longs:
@@ -124,44 +129,116 @@ def _ranks(owners: Longs, sizes: Longs) -> Longs:
     return ranks
 
 
+def sharpened_clusters(uses: Longs) -> Longs:
+    """Return how many clusters are sharpened for words with so many sampled uses."""
+    few = np.minimum(uses // _FEWEST_USES_PER_CLUSTER, _FEW_CLUSTERS)
+    return np.clip(np.maximum(uses // _USES_PER_CLUSTER, few), 2, _MOST_CLUSTERS)
+
+
+def quick_settings(settings: SenseSettings, rounds: int = _SEEDING_ROUNDS) -> SenseSettings:
+    """Return the settings of a short k-means, such as the one that sharpening starts from."""
+    return replace(settings, rounds=min(settings.rounds, rounds), restarts=1)
+
+
+def _share_clusters(sizes: Longs, counts: Longs) -> Longs:
+    """Share each word's count among its usages, which have these (words, USAGES) sizes. Each gets one."""
+    spare = (counts - np.count_nonzero(sizes, axis=1)).clip(0)
+    ends = spare[:, None] * sizes.cumsum(axis=1) // sizes.sum(axis=1, keepdims=True).clip(1)
+    return np.asarray(np.diff(ends, prepend=0) + (sizes > 0))
+
+
 class SenseLearner:
     """Learns the senses of any words of one collection. Threads may share one."""
 
-    def __init__(self, vocabulary: Vocabulary, word_vectors: Int8s, seed: int) -> None:
-        self._frequencies, self._seed = vocabulary.frequencies, np.uint64(seed % 2**64)
+    def __init__(
+        self, vocabulary: Vocabulary, word_vectors: Int8s, settings: SenseSettings, seed: int
+    ) -> None:
+        self._frequencies, self._settings, self._seed = (
+            vocabulary.frequencies,
+            settings,
+            np.uint64(seed % 2**64),
+        )
+        self._is_numeral = np.array([not any(map(str.isalpha, term)) for term in vocabulary.terms])
         self.smoothing = cue_smoothing(cue_rates(vocabulary))
         self.views = cue_views(vocabulary, word_vectors)
 
-    def learn(
-        self, uses: WordUses, counts: Longs, settings: SenseSettings, rounds: int, earlier_odds: Doubles
+    def by_topics(self, uses: WordUses, counts: Longs) -> WordSenses:
+        """Give each word at most its count of clusters, from its context vectors alone."""
+        clusters = cluster_words(uses.contexts, uses.owners, counts, self._settings, self._draws(uses.words))
+        found = self._group(uses, clusters, 0, np.zeros(len(uses.words)))
+        return self._rows(uses, found, clusters, found.senses, found.usages)
+
+    def by_cues(
+        self, uses: WordUses, counts: Longs, earlier_odds: Doubles, least_log_odds: float
     ) -> WordSenses:
-        """Give each word at most its count of clusters, and sharpen them for this many rounds."""
-        words, size = uses.words, len(uses.words)
-        draws = scramble_all(words.astype(np.uint64)) ^ self._seed
-        centroids, sizes, owners = cluster_words(uses.contexts, uses.owners, counts, settings, draws)
-        firsts, starts = (np.searchsorted(part, np.arange(size + 1)) for part in (uses.owners, owners))
-        most_keys = uses.cues.size // 2 if rounds else 0
-        found = _Found(
-            centroids, sizes, np.zeros(len(owners), np.int64), np.full(size, -np.inf),
-            np.zeros(len(owners), np.int64), np.zeros(size, np.int64), np.empty(most_keys, np.int32),
+        """Find each word's usages from sharpened clusters, and then cluster each usage's context vectors.
+
+        Ranking wants clusters that are topics, so cues decide only the usage. A word whose log odds of
+        being ambiguous are below the least gets neither clusters nor cues.
+        """
+        size, settings = len(uses.words), self._settings
+        many = sharpened_clusters(np.bincount(uses.owners, minlength=size))
+        sharp = cluster_words(
+            uses.contexts, uses.owners, many, quick_settings(settings), self._draws(uses.words)
+        )
+        found = self._group(uses, sharp, settings.sharpening_rounds, earlier_odds)
+        of_use = np.searchsorted(sharp.owners, uses.owners) + found.clusters
+        usages = uses.owners * USAGES + found.usages[of_use]  # numbered through all the words
+        senses = np.zeros(size * USAGES, np.int64)
+        senses[usages] = found.senses[of_use]
+        order = np.argsort(usages, kind="stable")
+        order = order[found.log_odds[uses.owners[order]] >= least_log_odds]
+        counts = np.maximum(counts, np.minimum(many * _FINE_PERCENT // 100, settings.max_clusters))
+        shares = _share_clusters(np.bincount(usages, minlength=size * USAGES).reshape(size, USAGES), counts)
+        draws = self._draws((uses.words[:, None] * USAGES + np.arange(USAGES)).ravel())
+        fine = cluster_words(
+            uses.contexts[order], usages[order], shares.ravel(), quick_settings(settings, _FINE_ROUNDS), draws
+        )
+        by_word = fine._replace(owners=fine.owners // USAGES)
+        return self._rows(uses, found, by_word, senses[fine.owners], fine.owners % USAGES)
+
+    def _draws(self, numbers: Longs) -> Hashes:
+        return np.asarray(scramble_all(numbers.astype(np.uint64)) ^ self._seed)
+
+    def _group(self, uses: WordUses, clusters: Clusters, rounds: int, earlier_odds: Doubles) -> _Groups:
+        size, most_keys = len(uses.words), uses.cues.size // 2 if rounds else 0
+        firsts, starts = (np.searchsorted(part.owners, np.arange(size + 1)) for part in (uses, clusters))
+        found = _Groups(
+            np.full(size, -np.inf), np.zeros(firsts[-1], np.int64), np.zeros(starts[-1], np.int64),
+            np.zeros(starts[-1], np.int64), np.zeros(size, np.int64), np.empty(most_keys, np.int32),
             np.empty((most_keys, USAGES), np.uint8),
         )  # fmt: skip
-        _learn(
-            uses.contexts, uses.cues, firsts, starts, rounds, earlier_odds, self.smoothing, self.views,
-            SAME_SENSE, AMBIGUOUS if rounds else AMBIGUOUS_UNSHARPENED, np.zeros(KEYS, np.int32), found,
+        method = _Method(
+            rounds, min(self._settings.max_clusters, USAGES), self.smoothing, self.views, SAME_SENSE,
+            AMBIGUOUS if rounds else AMBIGUOUS_UNSHARPENED,
         )  # fmt: skip
-        groups = starts[owners] + found.groups * (found.log_odds > 0)[owners]
-        senses = 1 + _ranks(owners, np.bincount(groups, sizes, len(owners)).astype(np.int64))[groups]
-        order = np.lexsort((-sizes, owners))
-        order = order[sizes[order] > 0]
-        occurrences = sizes * (self._frequencies[words] / np.diff(firsts).clip(1))[owners]
-        key_words = np.repeat(words, found.key_counts)
+        scratch = np.zeros(KEYS, np.int32)
+        _group(
+            uses.contexts, uses.cues, firsts, clusters.centroids, starts, earlier_odds, method, scratch, found
+        )
+        found.log_odds[self._is_numeral[uses.words]] = -np.inf  # what it counts is no meaning of "39"
+        return found
+
+    def _rows(
+        self, uses: WordUses, found: _Groups, clusters: Clusters, groups: Longs, usages: Longs
+    ) -> WordSenses:
+        """`groups` has a number for each cluster, which the clusters of one sense of a word share."""
+        words, (centroids, sizes, owners) = uses.words, clusters
+        senses, of_cluster = np.unique(
+            owners << 32 | groups * (found.log_odds > 0)[owners], return_inverse=True
+        )
+        numbers = 1 + _ranks(senses >> 32, np.bincount(of_cluster, sizes).astype(np.int64))[of_cluster]
+        occurrences = (
+            sizes * self._frequencies[words[owners]] / np.bincount(uses.owners, minlength=len(words))[owners]
+        )
+        order, key_words = np.lexsort((-sizes, owners)), np.repeat(words, found.key_counts)
+        kept = np.flatnonzero(np.isin(key_words, words[owners]))
         return WordSenses(
             words,
             found.log_odds,
             ClusterRows(
                 words[owners[order]], *quantise(centroids[order]), occurrences[order].astype(np.float32),
-                senses[order], found.usages[order],
+                numbers[order], usages[order],
             ),
-            CueRows(key_words, found.keys[: len(key_words)].copy(), found.key_odds[: len(key_words)].copy()),
+            CueRows(key_words[kept], found.keys[kept], found.key_odds[kept]),
         )  # fmt: skip

@@ -13,6 +13,7 @@ from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.contexts import unit_rows
 from senseir.senses.word_space.cooccurrence import Cooccurrences
 from senseir.senses.word_space.refinement import StretchSample
+from senseir.senses.word_space.style import without_style
 from senseir.text.strings import frozen
 
 _SPARE_DIMENSIONS = 16
@@ -121,7 +122,9 @@ def place_words(
         if stretches:
             for _ in range(settings.refinements):
                 vectors = _standardise(stretches.refine(vectors, weights, threads), mass, settings)
-    vectors *= weights[:, None]
+        vectors *= weights[:, None]
+        if stretches and stretches.vocabulary.document_count > vocabulary.document_count:
+            vectors = without_style(vectors, stretches.vectors(vectors), stretches.documents)
     return frozen(np.pad(_to_bytes(vectors[: words[-1] + 1]), ((0, 1), (0, 0))))
 
 

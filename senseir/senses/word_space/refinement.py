@@ -17,6 +17,7 @@ from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.contexts import unit_rows
 from senseir.senses.tagging.stretches import (
     BEGIN,
+    DOCUMENT,
     DOCUMENT_BEGIN,
     END,
     count_stretches,
@@ -31,14 +32,19 @@ _UNSEEN_STRETCHES = 4  # what a word's earlier vector counts for, if the sample 
 
 def _draw_stretches(
     is_stop: Bools, rate: float, settings: SenseSettings, seed: int, batch: TokenBatch
-) -> tuple[tuple[Hashes, Longs, Ints], Longs, int]:
+) -> tuple[tuple[Hashes, Hashes, Longs, Ints], Longs, int]:
     """Also return how many stretches hold each word, and how many begin inside a document."""
     stretches = cut_into_stretches(batch, is_stop, settings)
     begins, ends = stretches.bounds[:, BEGIN], stretches.bounds[:, END]
     draws, lengths = stretch_draws(stretches, seed), ends - begins
     chosen = draws <= rate * 2.0**64
     return (
-        (draws[chosen], lengths[chosen], stretches.words[np.repeat(chosen, lengths)]),
+        (
+            draws[chosen],
+            stretches.keys[stretches.bounds[chosen, DOCUMENT]],
+            lengths[chosen],
+            stretches.words[np.repeat(chosen, lengths)],
+        ),
         count_stretches(stretches, len(is_stop)),
         int(np.count_nonzero(begins > stretches.bounds[:, DOCUMENT_BEGIN])),
     )
@@ -58,13 +64,21 @@ class StretchSample:
         # Long documents all have the everyday words, so by their idf only the words of an era would weigh.
         self.vocabulary = replace(vocabulary, document_frequencies=holding, document_count=total)
         """The vocabulary as if each stretch were a document."""
-        draws, lengths, words = map(np.concatenate, zip(*drawn, strict=True))
+        draws, documents, lengths, words = map(np.concatenate, zip(*drawn, strict=True))
         # One more column takes the unknown words, which are there if windows count stop words.
         shape, ends = (len(draws), len(frequencies) + 1), np.append(0, lengths.cumsum()).astype(np.int32)
         matrix = csr_array((np.ones(len(words), np.float32), words, ends), shape)
-        self._blocks = [matrix[rows] for rows in np.array_split(draws.argsort(kind="stable"), _BLOCKS)]
+        order = draws.argsort(kind="stable")
+        self._blocks = [matrix[rows] for rows in np.array_split(order, _BLOCKS)]
+        self.documents = documents[order]
+        """The key of each sampled stretch's document."""
         self._counts = np.bincount(words, minlength=shape[1])[:-1].astype(np.float32)
         self._unseen = (1 - self._counts / np.maximum(frequencies, 1)).astype(np.float32)
+
+    def vectors(self, weighted: Floats) -> Floats:
+        """Return each sampled stretch's unit vector."""
+        padded = np.pad(weighted, ((0, 1), (0, 0)))
+        return np.concatenate([unit_rows(block @ padded) for block in self._blocks])
 
     def refine(self, vectors: Floats, weights: Floats, threads: int) -> Floats:
         """Return each word's mean unit stretch vector. It is short for a word that is used everywhere."""

@@ -1,0 +1,1 @@
+"""How well induced senses match meanings: python -m eval.senses"""
