@@ -2,27 +2,63 @@
 
 import numpy as np
 
+from senseir.arrays import Bools, Bytes
 from senseir.lexicon.uses import Uses
 from senseir.senses.burstiness import burstiness
 from senseir.senses.corpus import UNKNOWN
 from senseir.senses.induction.labels import Mentions
 from senseir.senses.model import SenseModel
+from senseir.text.forms import CASE, LOWER
+from senseir.text.gaps import PUNCTUATION, SENTENCE, SPACE
 
 _RADIUS = 40  # tokens
 _KEY_WORDS = 8  # of each use
+_NAME_WEIGHT, _DESCRIPTION_WEIGHT = 0.5, 3.0  # against 1 for another key word
+
+
+def _describing_places(is_content: Bools, is_stop: Bools, cases: Bytes, breaks: Bytes) -> Bools:
+    """Mark where texts say what a thing is: "planet Mercury", "mercury is a metal", "metals such as mercury".
+
+    The patterns are of stop words and case alone, so they need no list for each language.
+    """
+    middle, places = _RADIUS, np.zeros_like(is_content)
+    places[:, middle - 1] = (cases[:, middle] != LOWER) & (breaks[:, middle] == SPACE)
+    places[:, middle - 3] = is_stop[:, middle - 2 : middle].all(axis=1) & (
+        breaks[:, middle - 2 : middle + 1] < SENTENCE
+    ).all(axis=1)
+    follows = is_stop[:, middle + 1 : middle + 3].all(axis=1) & (
+        breaks[:, middle + 1 : middle + 3] < SENTENCE
+    ).all(axis=1)
+    for place in range(middle + 3, middle + 6):
+        follows &= is_content[:, place] & (breaks[:, place] < PUNCTUATION)
+        places[:, place] = follows
+    return places & is_content & (cases == LOWER)
 
 
 def key_words(model: SenseModel, uses: Uses) -> Mentions:
-    """Return the most salient words near each use: repeated there, rare elsewhere, and bursty."""
-    words = uses.surroundings(_RADIUS)
-    words[(words == words[:, [_RADIUS]]) | model.tables["is_stop"][words]] = UNKNOWN
-    pairs, counts = np.unique(
-        (np.arange(len(words))[:, None] << 32 | words)[words != UNKNOWN], return_counts=True
+    """Return the most salient words near each use, and those that stand where a description would.
+
+    A salient word is repeated there, rare elsewhere, and bursty. A name says less than a common noun does.
+    """
+    words, batch = uses.surroundings(_RADIUS), uses.batch
+    places = uses.positions[:, None] + np.arange(-_RADIUS, _RADIUS + 1)
+    cases, breaks = batch.shapes.take(places, mode="clip") & CASE, batch.breaks.take(places, mode="clip")
+    is_stop = model.tables["is_stop"][words] & (words != UNKNOWN)
+    is_content = (words != words[:, [_RADIUS]]) & (words != UNKNOWN) & ~is_stop
+    pairs, of_token, counts = np.unique(
+        (np.arange(len(words))[:, None] << 32 | words)[is_content], return_inverse=True, return_counts=True
     )
     rows, found = pairs >> 32, pairs & 0xFFFFFFFF
     frequencies, documents = (model.tables[name][found] for name in ("frequencies", "document_frequencies"))
     idf = np.log((model.tables["totals"][0] + 1) / np.maximum(documents, 1))
     salience = (1 + np.log(counts)) * idf * burstiness(frequencies, documents) * (documents > 1)
     order = np.lexsort([-salience, rows])
-    best = order[np.arange(len(rows)) - rows.searchsorted(rows) < _KEY_WORDS]
-    return Mentions(found[best], uses.clusters[rows[best]])
+    weights = np.zeros(len(pairs))
+    weights[order[np.arange(len(rows)) - rows.searchsorted(rows) < _KEY_WORDS]] = 1
+    is_name = (cases != LOWER) & (breaks < SENTENCE)
+    weights[np.bincount(of_token, is_name[is_content], len(pairs)) == counts] *= _NAME_WEIGHT
+    weights[of_token[_describing_places(is_content, is_stop, cases, breaks)[is_content]]] = (
+        _DESCRIPTION_WEIGHT
+    )
+    kept = np.flatnonzero(weights)
+    return Mentions(found[kept], uses.clusters[rows[kept]], weights[kept])

@@ -1,4 +1,4 @@
-"""A few whole words that say what a sense is about, and that its siblings are not about."""
+"""Labels: a few whole words that say what a sense is, and that do not fit the word's other senses."""
 
 from typing import NamedTuple
 
@@ -16,10 +16,11 @@ _LEAST_COSINE = 0.02  # labelled senses in a tiny collection have no vectors
 
 
 class Mentions(NamedTuple):
-    """Key words of a sample of the documents that use a word, each with the cluster of that use."""
+    """Key words around a sample of a word's uses, each with the cluster of its use and what it counts for."""
 
     words: Longs
     clusters: Longs
+    weights: Doubles
 
 
 def _is_readable(spelling: str) -> bool:
@@ -45,10 +46,13 @@ def _spell(word: str, shortlist: list[str]) -> str:
 def _rates(mentions: Mentions, groups: Longs, count: int) -> tuple[Longs, Doubles]:
     """Return the distinct words, and their share of each group's mentions."""
     words, places = np.unique(mentions.words, return_inverse=True)
-    tally = np.bincount(groups[mentions.clusters] * len(words) + places, minlength=count * len(words))
-    tally = tally.reshape(count, len(words))
-    repeats = (tally - 0.9).clip(0)  # once may be chance
-    return words, repeats / np.maximum(tally.sum(axis=1, keepdims=True), 1)
+    cells = groups[mentions.clusters] * len(words) + places
+    tally, weighed = (
+        np.bincount(cells, weights, count * len(words)).reshape(count, len(words))
+        for weights in (None, mentions.weights)
+    )
+    repeats = weighed * (1 - 0.9 / tally.clip(1))  # once may be chance
+    return words, repeats / np.maximum(weighed.sum(axis=1, keepdims=True), 1)
 
 
 def _label_groups(
