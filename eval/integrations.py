@@ -21,6 +21,7 @@ from senseir.evaluation.scoring import RunLike
 COLLECTIONS = ("cranfield", "homonyms")
 TOLERANCE = 0.01
 
+OWN_CONTEXT, OPENSEARCH_CONTEXT = "senseir, `context`", "OpenSearch, `context`"
 OWN, PLAIN_WHOOSH, WHOOSH_WORDS, WHOOSH_SENSES = (
     "senseir",
     "Whoosh, its stemming analyser",
@@ -29,7 +30,7 @@ OWN, PLAIN_WHOOSH, WHOOSH_WORDS, WHOOSH_SENSES = (
 )
 
 
-def through_opensearch(index: Index, collection: Collection) -> Scores:
+def through_opensearch(index: Index, collection: Collection, mode: str = "combined") -> Scores:
     from senseir.integrations import opensearch
 
     encoder = index.encoder()
@@ -38,7 +39,7 @@ def through_opensearch(index: Index, collection: Collection) -> Scores:
     try:
         searcher = opensearch.OpenSearchSearcher(encoder, client, name)
         return {
-            topic: {hit.id: hit.score for hit in searcher.search(query, DEPTH, plain=True)}
+            topic: {hit.id: hit.score for hit in searcher.search(query, DEPTH, plain=True, mode=mode)}
             for topic, query in collection.topics.items()
         }
     finally:
@@ -68,7 +69,7 @@ def through_pyterrier(index: Index, collection: Collection) -> Scores:
 
     records = ({"docno": d["id"], "title": d["title"], "text": d["text"]} for d in index.documents())
     with tempfile.TemporaryDirectory() as folder:
-        retriever = Retriever(Indexer(folder).index(records), DEPTH)
+        retriever = Retriever(Indexer(folder).index(records), DEPTH, mode="combined")
         frame = retriever.transform(pd.DataFrame(collection.topics.items(), columns=["qid", "query"]))
     return {topic: rows.set_index("docno")["score"].to_dict() for topic, rows in frame.groupby("qid")}
 
@@ -108,11 +109,13 @@ def measure(collection: Collection, folder: Path) -> dict[str, float]:
     index = Index.build(collection.documents, folder / "senses")
     words = Index.build(collection.documents, folder / "words", senses=False)
     runs: dict[str, RunLike] = {
-        OWN: Retrieved(index, collection.topics),
+        OWN: Retrieved(index, collection.topics, mode="combined"),
         **{name: system(index, collection) for name, system in SAME_SCORE.items()},
         WHOOSH_SENSES: through_whoosh(index, collection),
         WHOOSH_WORDS: through_whoosh(words, collection),
         PLAIN_WHOOSH: baselines.whoosh(collection),
+        OWN_CONTEXT: Retrieved(index, collection.topics, mode="context"),
+        OPENSEARCH_CONTEXT: through_opensearch(index, collection, "context"),
     }
     return {name: average_precision(run, collection) for name, run in runs.items()}
 
@@ -143,7 +146,8 @@ def main() -> None:
     if arguments.publish:
         publish("experiments/other-engines.md", "engines", table(results))
     for name, ap in results.items():
-        if apart := [system for system in SAME_SCORE if abs(ap[system] / ap[OWN] - 1) > TOLERANCE]:
+        twins = dict.fromkeys(SAME_SCORE, OWN) | {OPENSEARCH_CONTEXT: OWN_CONTEXT}
+        if apart := [system for system, own in twins.items() if abs(ap[system] / ap[own] - 1) > TOLERANCE]:
             raise SystemExit(f"More than {TOLERANCE:.0%} from senseir on {name}: {'; '.join(apart)}.")
     if results["homonyms"][WHOOSH_SENSES] <= results["homonyms"][PLAIN_WHOOSH]:
         raise SystemExit("Senses do not help Whoosh on homonyms.")
