@@ -79,7 +79,7 @@ def continuations(reader: Reader, typed: Unfinished) -> list[Counter[tuple[str, 
 
 
 def _phrases(reader: Reader, typed: Unfinished, k: int) -> tuple[list[str], bool]:
-    """Return how the longest known run of the last words goes on, and whether that is more than the prefix."""
+    """Return how the longest known run of the last words goes on, and whether it is more than a prefix."""
     analyzer, whole = reader.snapshot.analyzer, typed.before + typed.prefix
     levels = continuations(reader, typed)
     for level, counts in enumerate(levels, start=1):
