@@ -10,7 +10,7 @@ from eval.speed.engines import ENGINES
 from eval.speed.processes import Cost, median_cost, run_process
 
 REPEATS = 3
-REPEAT_UNDER_SECONDS = 45  # a slower build is far from any target, and is timed once
+REPEAT_UNDER_SECONDS = 28  # a slower build is timed once
 
 
 class Build(NamedTuple):
@@ -22,6 +22,8 @@ class Build(NamedTuple):
 def build_once(name: str, corpus: Path, folder: Path) -> Cost:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
+    if prepare := ENGINES[name].prepare:
+        prepare(corpus)
     return run_process([sys.executable, "-m", "eval.speed.building", name, corpus, folder])
 
 

@@ -5,18 +5,22 @@ import re
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import orjson
 
+from eval.cache import cache_path, completing
 from senseir.text.languages import stop_words
 
 THREADS = os.cpu_count() or 1
 WHOOSH_SAMPLE = 10_000
 
 _STOP_WORDS = stop_words("en")
+_SNIPPET_CHARACTERS = 240
 _WORD = re.compile(r"\w+")
 
 
@@ -25,12 +29,16 @@ class Search(NamedTuple):
 
     one: Callable[[str], int]
     many: Callable[[list[str]], int] | None = None  # where the engine has a batch call
+    shown: Callable[[str], int] | None = (
+        None  # one call that also gives each hit's id and highlighted snippet
+    )
 
 
 class Engine(NamedTuple):
     package: str
     build: Callable[[Path, Path], None]
     searches: Callable[[Path, int], dict[str, Search]]  # the fastest of them is reported
+    prepare: Callable[[Path], object] | None = None  # takes the corpus, before the build is timed
 
 
 def _passages(corpus: Path) -> Iterator[tuple[str, str]]:
@@ -62,7 +70,13 @@ def _senseir(mode: str, *flags: str, threads: int = 1) -> Engine:
             answers = index.search_many(queries, k, mode=mode, threads=threads)
             return sum(len(results.ids) for results in answers)
 
-        return {mode: Search(lambda query: len(index.search(query, k, mode=mode).ids), many)}
+        def shown(query: str) -> int:
+            return len([(hit.id, hit.snippet, hit.highlights) for hit in index.search(query, k, mode=mode)])
+
+        # The peers correct no typos. A page of hits is timed with every default, correction included.
+        return {
+            mode: Search(lambda query: len(index.search(query, k, mode=mode, correct=False).ids), many, shown)
+        }
 
     return Engine("senseir", build, searches)
 
@@ -91,14 +105,26 @@ def _build_tantivy(corpus: Path, folder: Path) -> None:
 
 
 def _search_tantivy(folder: Path, k: int) -> dict[str, Search]:
+    from tantivy import SnippetGenerator
+
     index = _tantivy_index(folder)
-    searcher = index.searcher()
+    searcher, schema = index.searcher(), index.schema
+
+    def parse(query: str) -> Any:
+        return index.parse_query_lenient(" ".join(_WORD.findall(query.lower())), ["text"])[0]
 
     def one(query: str) -> int:
-        parsed, _ = index.parse_query_lenient(" ".join(_WORD.findall(query.lower())), ["text"])
-        return len(searcher.search(parsed, k, count=False).hits)  # without a count it can prune
+        return len(searcher.search(parse(query), k, count=False).hits)  # without a count it can prune
 
-    return {"block-max WAND": Search(one)}
+    def shown(query: str) -> int:
+        parsed = parse(query)
+        generator = SnippetGenerator.create(searcher, parsed, schema, "text")
+        generator.set_max_num_chars(_SNIPPET_CHARACTERS)
+        documents = [searcher.doc(address) for _, address in searcher.search(parsed, k, count=False).hits]
+        snippets = [(document["id"], generator.snippet_from_doc(document)) for document in documents]
+        return len([(name, snippet.fragment(), snippet.highlighted()) for name, snippet in snippets])
+
+    return {"block-max WAND": Search(one, shown=shown)}
 
 
 def _bm25s_tokens(texts: list[str], stemmer: Any, as_ids: bool) -> Any:
@@ -143,8 +169,7 @@ def _build_pisa(corpus: Path, folder: Path) -> None:
 
 
 def _search_pisa(folder: Path, k: int) -> dict[str, Search]:
-    from pandas import DataFrame
-    from pyterrier_pisa import PisaIndex
+    from pyterrier_pisa import PisaIndex, _pisathon
 
     def search(algorithm: str, quantised: bool) -> Search:
         retriever = PisaIndex(str(folder)).bm25(
@@ -152,9 +177,15 @@ def _search_pisa(folder: Path, k: int) -> dict[str, Search]:
         )
 
         def many(queries: list[str]) -> int:
-            return len(
-                retriever.transform(DataFrame({"qid": map(str, range(len(queries))), "query": queries}))
-            )
+            """Straight to the compiled module: its transformer makes a data frame for each call."""
+            size = len(queries) * k
+            found: int = _pisathon.retrieve(
+                retriever._ctxt, algorithm, list(enumerate(queries)), k=k, threads=1, query_weighted=0,
+                pretokenised=False, result_qidxs=np.empty(size, np.int32),
+                result_docnos=np.empty(size, object), result_ranks=np.empty(size, np.int32),
+                result_scores=np.empty(size, np.float32),
+            )  # fmt: skip
+            return found
 
         return Search(lambda query: many([query]), many)
 
@@ -165,15 +196,20 @@ def _search_pisa(folder: Path, k: int) -> dict[str, Search]:
     }
 
 
+def _lucene_input(corpus: Path) -> Path:
+    """Anserini reads its own layout, a file for each thread. It is written once, and that is not timed."""
+    inputs = cache_path("speed", f"anserini-{corpus.stem}-{THREADS}")
+    if not inputs.exists():
+        with completing(inputs) as partial, ExitStack() as stack:
+            partial.mkdir()
+            shards = [stack.enter_context((partial / f"{n}.jsonl").open("wb")) for n in range(THREADS)]
+            for number, (name, text) in enumerate(_passages(corpus)):
+                shards[number % THREADS].write(orjson.dumps({"id": name, "contents": text}) + b"\n")
+    return inputs
+
+
 def _build_lucene(corpus: Path, folder: Path) -> None:
-    """Anserini reads its own layout, a file per thread, so the build includes writing that."""
-    inputs = folder / "input"
-    inputs.mkdir()
-    shards = [(inputs / f"{number}.jsonl").open("wb") for number in range(THREADS)]
-    for number, (name, text) in enumerate(_passages(corpus)):
-        shards[number % THREADS].write(orjson.dumps({"id": name, "contents": text}) + b"\n")
-    for shard in shards:
-        shard.close()
+    inputs = _lucene_input(corpus)
     (folder / "stop-words").write_text("\n".join(_STOP_WORDS))
     options = (
         f"-collection JsonCollection -threads {THREADS} -storePositions -storeContents -memoryBuffer 1000"
@@ -183,8 +219,6 @@ def _build_lucene(corpus: Path, folder: Path) -> None:
     subprocess.run(
         [*java, "io.anserini.index.IndexCollection", *options.split(), *map(str, places)], check=True
     )
-    for shard in shards:
-        Path(shard.name).unlink()
 
 
 def _search_lucene(folder: Path, k: int) -> dict[str, Search]:
@@ -201,12 +235,15 @@ def _search_lucene(folder: Path, k: int) -> dict[str, Search]:
     searcher = autoclass("org.apache.lucene.search.IndexSearcher")(context)
     searcher.setQueryCache(None)
     generator = autoclass("io.anserini.search.query.BagOfWordsQueryGenerator")()
+    manager, collector = (
+        f"org.apache.lucene.search.{name}" for name in ("TopScoreDocCollectorManager", "CollectorManager")
+    )
+    first_k = cast(collector, autoclass(manager)(k, k))  # by default it counts 1,000 hits before it prunes
 
     def one(query: str) -> int:
         # Straight to Lucene: Anserini's own searcher reads each hit's stored text.
-        return min(
-            k, int(searcher.search(generator.buildQuery("contents", analyzer, query), k).totalHits.value)
-        )
+        found = searcher.search(generator.buildQuery("contents", analyzer, query), first_k)
+        return min(k, int(found.totalHits.value))
 
     return {"IndexSearcher": Search(one)}
 
@@ -236,12 +273,14 @@ def _search_whoosh(folder: Path, k: int) -> dict[str, Search]:
 
 OURS = "senseir combined"
 WORDS_ONLY = "senseir --no-senses"
+DEFAULT = "senseir context"
 EXPANDED = "senseir expanded"
 TWO_THREADS = "senseir combined, two threads"
 SAMPLED = f"Whoosh, first {WHOOSH_SAMPLE:,} passages"
 PEERS = ("PISA", "tantivy", "bm25s", "Lucene")
 
 ENGINES = {
+    DEFAULT: _senseir("context"),
     OURS: _senseir("combined"),
     TWO_THREADS: _senseir("combined", threads=2),
     EXPANDED: _senseir("expanded"),
@@ -249,7 +288,7 @@ ENGINES = {
     "PISA": Engine("pyterrier-pisa", _build_pisa, _search_pisa),
     "tantivy": Engine("tantivy", _build_tantivy, _search_tantivy),
     "bm25s": Engine("bm25s", _build_bm25s, _search_bm25s),
-    "Lucene": Engine("pyjnius", _build_lucene, _search_lucene),
+    "Lucene": Engine("pyjnius", _build_lucene, _search_lucene, _lucene_input),
     SAMPLED: Engine("Whoosh", _build_whoosh, _search_whoosh),
 }
-SHARES_AN_INDEX = {TWO_THREADS: OURS, EXPANDED: OURS}
+SHARES_AN_INDEX = {DEFAULT: OURS, TWO_THREADS: OURS, EXPANDED: OURS}

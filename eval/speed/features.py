@@ -6,8 +6,10 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
+from string import ascii_lowercase
 from typing import Any, TypeVar
 
 from eval.cache import cache_path
@@ -17,6 +19,7 @@ from eval.speed.building import disk_bytes
 from eval.speed.processes import SENSEIR, run_process
 from eval.speed.serving import COMMON_WORDS, Client, serving
 from eval.tables import markdown_table
+from eval.typos import with_slip
 from senseir import Index
 from senseir.filtering.conditions import parse_filters
 
@@ -26,7 +29,7 @@ Asked = dict[str, Any]  # the parameters of /api/search
 QUERIES = 30
 COMMAND_QUERIES = 3
 
-_FLAGS = {"mode": "--mode", "filter": "--filter", "k": "-k"}
+_FLAGS = {"mode": "--mode", "filter": "--filter", "k": "-k", "unit": "--unit", "sort": "--sort"}
 
 
 def _milliseconds(step: Callable[[T], object], items: Iterable[T]) -> float:
@@ -56,7 +59,9 @@ class Fronts:
 
     def _by_command(self, asked: Asked) -> None:
         flags = [part for name, flag in _FLAGS.items() if name in asked for part in (flag, asked[name])]
-        switches = [f"--{name}" for name in ("explain", "diversify") if name in asked]
+        switches = [
+            f"--{name.replace('_', '-')}" for name in ("explain", "diversify", "as_you_type") if name in asked
+        ]
         _command("search", "--json", "--index", self.index.path, *flags, *switches, "--", asked["q"])
 
     def search(self, queries: Sequence[str], **options: Any) -> list[float]:
@@ -66,6 +71,14 @@ class Fronts:
             _milliseconds(self._in_python, asked),
             _milliseconds(lambda parameters: self.client.get("search", **parameters), asked),
             _milliseconds(self._by_command, asked[:COMMAND_QUERIES]),
+        ]
+
+    def complete(self, prefixes: Sequence[str]) -> list[float]:
+        command = partial(_command, "search", "--complete", "--index", self.index.path, "--")
+        return [
+            _milliseconds(self.index.complete, prefixes),
+            _milliseconds(lambda prefix: self.client.get("complete", prefix=prefix), prefixes),
+            _milliseconds(command, prefixes[:COMMAND_QUERIES]),
         ]
 
     def senses(self, words: Sequence[str]) -> list[float]:
@@ -125,18 +138,34 @@ def _features_table(folder: Path) -> str:
     queries, common = _queries(), COMMON_WORDS.split()
     texts = [passage["text"] for passage in inputs.passages(100 * QUERIES)][::100]
     phrases = [" ".join(text.split()[5:9]).replace('"', "") for text in texts]
+    unfinished = [query[: 2 * len(query) // 3] for query in queries]
     with _fronts(folder) as fronts:
         rows = {
             "Top 10": fronts.search(queries),
             "Top 100": fronts.search(queries, k=100),
             "A passage as the query": fronts.search([text[:2_000] for text in texts], k=10),
             "A phrase of four words": fronts.search([f'"{phrase}"' for phrase in phrases]),
+            "A phrase of stop words": fronts.search(
+                ['"one of the"', '"of the"', '"to be or not to be"', '"it is"', '"The Who"']
+            ),
+            "Two phrases with OR": fronts.search([f'"{a}" OR "{b}"' for a, b in pairwise(phrases)]),
+            "Proximity": fronts.search([f'"{a} {b}"~5' for a, b in pairwise(common)]),
             "Required and excluded words": fronts.search(
                 [f"+{a} -{b} history" for a, b in zip(common, common[::-1], strict=True)]
             ),
             "A prefix": fronts.search([f"{word[:3]}*" for word in common]),
+            "Twenty one-letter prefixes": fronts.search(
+                [
+                    " ".join(f"{letter}*" for letter in ascii_lowercase[first : first + 20])
+                    for first in range(3)
+                ]
+            ),
+            "As you type": fronts.search(unfinished, as_you_type=True),
+            "Completion": fronts.complete(unfinished),
+            "Passages": fronts.search(queries, unit="passage"),
+            "Sorted by a field": fronts.search(queries, sort="year"),
             "A pinned sense": fronts.search([f"{word}#1" for word in common]),
-            "A misspelt word": fronts.search([f"{word}qz" for word in common]),
+            "A misspelt word": fronts.search(list(map(with_slip, queries))),
             "Filter by value": fronts.search(queries, filter="source=s7"),
             "Filter by range": fronts.search(queries, filter="year=1950..1990"),
             "Explained": fronts.search(queries, explain=True),

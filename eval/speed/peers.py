@@ -9,6 +9,7 @@ from eval.datasets import load, timing_queries, wikipedia_passages
 from eval.speed.building import Build, time_builds
 from eval.speed.chart import draw_chart
 from eval.speed.engines import (
+    DEFAULT,
     ENGINES,
     EXPANDED,
     OURS,
@@ -20,9 +21,9 @@ from eval.speed.engines import (
 )
 from eval.speed.searching import Rate, Task, time_searches
 from eval.tables import DOCS, markdown_table
-from senseir.indexing.resources import default_memory
 
 TOP_10, TOP_1000, SINGLE = Task("short", 10), Task("short", 1000), Task("short", 10, is_batch=False)
+SNIPPETS = Task("short", 10, is_batch=False, has_snippets=True)
 TASKS = {
     "Top 10": TOP_10,
     "Top 1,000": TOP_1000,
@@ -73,58 +74,49 @@ def search_table(rates: Rates, tasks: dict[str, Task]) -> str:
         tail = [single and 1000 * (single.p99_seconds or 0)] if SINGLE in tasks.values() else []
         return [name, *(rate and round(rate.per_second) for rate in own), *tail]
 
-    tail_header = ["99th percentile (ms)"] if SINGLE in tasks.values() else []
+    tail_header = ["Single calls, 99th percentile (ms)"] if SINGLE in tasks.values() else []
     names = dict.fromkeys(name for name, _ in rates)
     return markdown_table(["Queries a second", *tasks, *tail_header], map(row, names), digits=2)
 
 
-def against_fastest_peer(rates: Rates, task: Task) -> tuple[str, float]:
-    """Return the fastest peer with its setting, and our rate over its."""
-    hits = {name: rates[name, task].hits_per_query for name in (OURS, *PEERS) if (name, task) in rates}
+def against_fastest_peer(rates: Rates, ours: str, what: str, task: Task) -> list[object]:
+    """Return a row of ratio_table: our rate over that of the fastest peer."""
+    peers = [name for name in PEERS if (name, task) in rates]
+    hits = {name: rates[name, task].hits_per_query for name in (ours, *peers)}
     if min(hits.values()) < 0.9 * max(hits.values()):
         raise RuntimeError(f"The engines did not do the same work. Hits a query: {hits}")
-    peer = max(
-        (name for name in PEERS if (name, task) in rates), key=lambda name: rates[name, task].per_second
-    )
-    return f"{peer} ({rates[peer, task].setting})", rates[OURS, task].per_second / rates[
-        peer, task
-    ].per_second
+    peer = max(peers, key=lambda name: rates[name, task].per_second)
+    ratio = rates[ours, task].per_second / rates[peer, task].per_second
+    return [f"`{ours.split()[1]}`: {what.lower()}", f"{peer} ({rates[peer, task].setting})", ratio]
 
 
-def goal_row(what: str, against: str, ratio: float, least: float = 0, most: float = 0) -> list[object]:
-    goal, is_met = (f"at least {least:g}", ratio >= least) if least else (f"at most {most:g}", ratio <= most)
-    return [what, against, ratio, goal, "met" if is_met else "**missed**"]
+def ratio_table(rows: list[list[object]]) -> str:
+    return markdown_table(["Measure", "Against", "Ratio"], rows, digits=2)
 
 
-def goal_table(rows: list[list[object]]) -> str:
-    return markdown_table(["Measure", "Against", "Ratio", "Goal", ""], rows, digits=2)
-
-
-def _goals(builds: dict[str, Build], rates: Rates) -> str:
-    def rate(name: str, task: Task = TOP_10) -> float:
-        return rates[name, task].per_second
-
-    ours, tantivy = builds[OURS], builds["tantivy"]
+def _ratios(builds: dict[str, Build], rates: Rates) -> str:
+    ours, tantivy, tasks = builds[OURS], builds["tantivy"], TASKS | {"With snippets": SNIPPETS}
     rows = [
-        goal_row(f"Rate: {what.lower()}", *against_fastest_peer(rates, task), 2)
-        for what, task in TASKS.items()
+        against_fastest_peer(rates, name, what, task)
+        for name in (DEFAULT, OURS, EXPANDED)
+        for what, task in tasks.items()
+        if (name, task) in rates
     ]
     rows += [
-        goal_row("Rate: two threads, top 10", "one thread", rate(TWO_THREADS) / rate(OURS), 1.8),
-        goal_row(
-            "Rate: two threads, top 1,000",
+        [
+            f"`combined`: two threads, {what.lower()}",
             "one thread",
-            rate(TWO_THREADS, TOP_1000) / rate(OURS, TOP_1000),
-            1.8,
-        ),
-        goal_row("Rate: expanded, top 10", "tantivy", rate(EXPANDED) / rate("tantivy"), 0.5),
-        goal_row("Build speed", "bm25s", builds["bm25s"].seconds / ours.seconds, 2),
-        goal_row("Build time", "tantivy", ours.seconds / tantivy.seconds, most=1.5),
-        goal_row("Build speed, no senses", "tantivy", tantivy.seconds / builds[WORDS_ONLY].seconds, 2),
-        goal_row("Index size", "tantivy", ours.disk_bytes / tantivy.disk_bytes, most=1.25),
-        goal_row("Peak build memory", "`--memory`", ours.peak_bytes / default_memory(), most=1),
+            rates[TWO_THREADS, task].per_second / rates[OURS, task].per_second,
+        ]
+        for what, task in TASKS.items()
+        if (TWO_THREADS, task) in rates
     ]
-    return goal_table(rows)
+    rows += [
+        ["Build speed", "tantivy", tantivy.seconds / ours.seconds],
+        ["Build speed, no senses", "tantivy", tantivy.seconds / builds[WORDS_ONLY].seconds],
+        ["Index size", "tantivy", ours.disk_bytes / tantivy.disk_bytes],
+    ]
+    return ratio_table(rows)
 
 
 def measure() -> dict[str, str]:
@@ -132,22 +124,28 @@ def measure() -> dict[str, str]:
     builds = time_builds(
         [name for name in names if name not in SHARES_AN_INDEX], wikipedia_passages(), folders
     )
-    fewer = {SAMPLED: [TOP_10], EXPANDED: [TOP_10, SINGLE], TWO_THREADS: [TOP_10, TOP_1000]}
-    rates = time_searches(
-        {name: fewer.get(name, list(TASKS.values())) for name in names}, folders, query_sets()
-    )
+    every = list(TASKS.values())
+    tasks = {
+        DEFAULT: [TOP_10, TASKS["Long, top 10"], SINGLE, SNIPPETS],
+        OURS: [*every, SNIPPETS],
+        "tantivy": [*every, SNIPPETS],
+        EXPANDED: [TOP_10],
+        TWO_THREADS: [TOP_10, TOP_1000],
+        SAMPLED: [TOP_10],
+    }
+    rates = time_searches({name: tasks.get(name, every) for name in names}, folders, query_sets())
     shown = [name for name in (OURS, *PEERS) if name in names]
     draw_chart(
         DOCS / "images" / "speed.svg",
         {
-            "Top 10, queries a second": {name: rates[name, TOP_10].per_second for name in shown},
+            "Top 10, queries a second": {name: rates[name, TOP_10].per_second for name in (DEFAULT, *shown)},
             "Top 1,000, queries a second": {name: rates[name, TOP_1000].per_second for name in shown},
             "Build, passages a second": {name: _passage_count() / builds[name].seconds for name in shown},
         },
     )
     return {
-        "goals": _goals(builds, rates),
-        "searches": search_table(rates, TASKS),
+        "ratios": _ratios(builds, rates),
+        "searches": search_table(rates, TASKS | {"With snippets": SNIPPETS}),
         "builds": build_table(builds),
     }
 

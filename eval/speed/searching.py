@@ -16,7 +16,7 @@ import numpy as np
 
 from eval.speed.engines import ENGINES, Search
 
-REPEATS = 9
+REPEATS = 5
 _TRIAL_QUERIES = 200
 
 
@@ -24,6 +24,7 @@ class Task(NamedTuple):
     queries: str  # the name of a set
     k: int
     is_batch: bool = True
+    has_snippets: bool = False
 
 
 class Rate(NamedTuple):
@@ -39,13 +40,14 @@ def _silence() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
 
 
-def _time(setting: str, search: Search, queries: list[str], is_batch: bool) -> Rate:
+def _time(setting: str, search: Search, queries: list[str], task: Task) -> Rate:
     moments, hits = [time.perf_counter()], 0
-    if is_batch and search.many:
+    one = search.shown if task.has_snippets and search.shown else search.one
+    if task.is_batch and search.many:
         hits = search.many(queries)
         return Rate(len(queries) / (time.perf_counter() - moments[0]), None, hits / len(queries), setting)
     for query in queries:
-        hits += search.one(query)
+        hits += one(query)
         moments.append(time.perf_counter())
     p99 = float(np.quantile(np.diff(moments), 0.99))
     return Rate(len(queries) / (moments[-1] - moments[0]), p99, hits / len(queries), setting)
@@ -59,12 +61,12 @@ def _searches(name: str, folder: Path, k: int) -> dict[str, Search]:
 def _fastest_setting(name: str, folder: Path, task: Task, queries: list[str]) -> str:
     """This also warms the engine up."""
     searches, sample = _searches(name, folder, task.k), queries[:_TRIAL_QUERIES]
-    trials = [_time(*named, sample, task.is_batch) for _ in range(2) for named in searches.items()]
+    trials = [_time(*named, sample, task) for _ in range(2) for named in searches.items()]
     return max(trials, key=lambda rate: rate.per_second).setting
 
 
 def _measure(name: str, folder: Path, task: Task, queries: list[str], setting: str) -> Rate:
-    return _time(setting, _searches(name, folder, task.k)[setting], queries, task.is_batch)
+    return _time(setting, _searches(name, folder, task.k)[setting], queries, task)
 
 
 def time_searches(

@@ -16,7 +16,10 @@ from senseir.errors import UsageError
 from senseir.limits import MAX_QUERY_NESTING
 from senseir.search.query.tree import Clause, Group, Occur, Phrase, Word
 
-MAY_HAVE_SYNTAX = re.compile(r"""["“”„#*:^]|(?<![^\s(])[-+=]|\b(?:AND|OR|NOT)\b""")
+# It opens with one class of characters, which lets the engine skip ahead several times faster.
+MAY_HAVE_SYNTAX = re.compile(
+    r"""["“”„#*:^+=AON-](?:(?<=["“”„#*:^])|(?<=[-+=])(?<![^\s(].)|(?<=\bA)ND\b|(?<=\bO)R\b|(?<=\bN)OT\b)"""
+)
 
 _WEIGHT = r"\^ (?P<{}> \d{{1,6}} (?:\.\d{{1,6}})? | \.\d{{1,6}} ) (?= [.,;?!]* (?: [\s)] | $ ) )"
 _LEXEME = re.compile(

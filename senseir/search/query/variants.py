@@ -18,6 +18,7 @@ _MOST_COUNTED = 16
 _LONGEST_ACRONYM, _MOST_ACRONYMS = 6, 3  # beyond these, a query without small letters is merely in capitals
 _OPERATORS = ("AND", "OR", "NOT")
 
+_NOT_PLAIN = re.compile(r"[^a-z0-9 ?]")  # far quicker than the patterns below, and rules out most queries
 _MAY_HAVE_STORED = re.compile(r"[^\x00-\x7f]|[A-Z](?:\. ?)?[A-Z]|[-._,](?<=\w.)\w|'(?<=\w.)(?!s\b)\w")
 _MAY_HAVE_IDENTIFIER = re.compile(r"[_@+#]|::|->|\.[^\W\d]")
 _IDENTIFIER = re.compile(r"(?:(?<![^\s(\[\"'`])\.)?\w+(?:(?:\.|::|@|->)\w+)*(?:\+\+|#(?!\w))?")
@@ -36,12 +37,14 @@ class Variant(NamedTuple):
 
 
 def may_have_variants(analyzer: Analyzer, text: str) -> bool:
-    return bool(_MAY_HAVE_STORED.search(text)) or may_need_counting(analyzer, text)
+    return bool(
+        _NOT_PLAIN.search(text) and (_MAY_HAVE_STORED.search(text) or may_need_counting(analyzer, text))
+    )
 
 
 def may_need_counting(analyzer: Analyzer, text: str) -> bool:
     """Say quickly whether some variant may be counted from the tokens, which is best not done in a batch."""
-    return bool(
+    return bool(_NOT_PLAIN.search(text)) and bool(
         _MAY_HAVE_IDENTIFIER.search(text)
         or not analyzer.stop_words.isdisjoint(map(str.lower, _CAPITALISED.findall(text)))
         or _CAMEL_CASE.fullmatch(text)
@@ -85,7 +88,8 @@ def _joined(analyzer: Analyzer, text: str, tokens: list[Token]) -> Iterator[Vari
 
 def _identifiers(analyzer: Analyzer, text: str, field: str | None) -> Iterator[Variant]:
     for written in dict.fromkeys(_IDENTIFIER.findall(text)):
-        if _MAY_HAVE_IDENTIFIER.search(written):
+        is_a_blank = written.rstrip("_").lower() in analyzer.stop_words  # as in "fill in the__"
+        if _MAY_HAVE_IDENTIFIER.search(written) and not is_a_blank:
             phrase = literal_phrase(analyzer, written, field)
             if phrase.slots and (len(phrase.slots) > 1 or phrase.after or phrase.slots[0].before):
                 yield Variant(counted_term(written, field), tuple(analyzer.terms(written)), 1, 0.3, phrase)

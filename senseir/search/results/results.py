@@ -27,6 +27,8 @@ from senseir.storage.segment.postings import postings_of
 from senseir.storage.snapshot import Masks
 from senseir.text.strings import unpack
 
+_SHORT_LIST = 20  # hits. The ids of a batch of such lists are read together, by the thread that ranked them
+
 
 @kernel
 def _pack_ids(table: Longs, addresses: Longs) -> Bytes:
@@ -50,6 +52,10 @@ def _pack_ids(table: Longs, addresses: Longs) -> Bytes:
     return packed
 
 
+def _ids(reader: Reader, addresses: Longs) -> list[str]:
+    return unpack(_pack_ids(reader.snapshot.table, addresses))
+
+
 @dataclass(eq=False, repr=False)
 class Results(Sequence[Hit]):
     """One query's hits, best first."""
@@ -58,6 +64,7 @@ class Results(Sequence[Hit]):
     score_array: Floats
     masks: Masks
     remarks: list[str]
+    known_ids: list[str] | None = None
 
     @property
     def reader(self) -> Reader:
@@ -100,7 +107,7 @@ class Results(Sequence[Hit]):
 
     @property
     def ids(self) -> list[str]:
-        return unpack(_pack_ids(self.reader.snapshot.table, self.addresses))
+        return _ids(self.reader, self.addresses) if self.known_ids is None else self.known_ids.copy()
 
     @property
     def scores(self) -> list[float]:
@@ -159,7 +166,8 @@ class Results(Sequence[Hit]):
     @property
     def added_words(self) -> list[str]:
         """The related words that expanded mode added, strongest first."""
-        return self.report.words[len(self.answer.own_terms.terms) :]
+        own = len(self.answer.own_terms.terms)
+        return self.report.words[own:] if own < len(self.answer.all_terms.terms) else []
 
     @property
     def senses(self) -> list[QuerySense]:
@@ -213,18 +221,20 @@ class Results(Sequence[Hit]):
 
 def results_of(reader: Reader, candidates: Candidates, request: Request) -> list[Results]:
     """Return each query's first k candidates as its results."""
-    queries, passages, starts = candidates.queries, candidates.passages, candidates.starts.tolist()
-    results = []
+    queries, options, starts = candidates.queries, request.options, candidates.starts.tolist()
+    addresses, scores, passages = candidates.addresses, candidates.scores, candidates.passages
+    is_short = len(queries.texts) > 1 and len(addresses) <= _SHORT_LIST * len(queries.texts)
+    ids, results = _ids(reader, addresses) if is_short else None, []
     terms: WeightedTerms | None
     for place, text in enumerate(queries.texts):
         rows = slice(starts[place], min(starts[place + 1], starts[place] + request.k))
         if len(queries.texts) == 1:
             terms = queries.terms
         else:  # a query's tables take kilobytes and are seldom read, so they are made again on request
-            terms = queries.terms.query(place) if request.options.sums_ranks else None
+            terms = queries.terms.query(place) if options.sums_ranks else None
         answer = Answer(
-            reader, text, queries.parsed, request.options, terms, candidates.addresses[rows],
+            reader, text, queries.parsed, options, terms, addresses[rows],
             None if passages is None else passages[rows], candidates.traces, place,
         )  # fmt: skip
-        results.append(Results(answer, candidates.scores[rows], queries.masks, list(queries.notes)))
+        results.append(Results(answer, scores[rows], queries.masks, [*queries.notes], ids and ids[rows]))
     return results

@@ -3,7 +3,7 @@
 import numpy as np
 
 from senseir.arrays import Bools, Floats, Longs, UInts
-from senseir.compiled import leaf_kernel, signed
+from senseir.compiled import leaf_kernel, signed, unsigned
 from senseir.search.scoring.similarity import count_and_sense_weight
 from senseir.storage.segment.lookup import SPAN_END, SPAN_START
 from senseir.storage.segment.postings import ENTRY_SIZE, FIRST_POSTING, TABLE_SIZE, Postings, postings_of
@@ -23,8 +23,13 @@ def _mark(table: Longs, segment: int, spans: UInts, tables: Floats, marks: Bools
     postings = postings_of(table, segment)
     for row in range(len(spans)):
         weights = tables[min(row, len(tables) - 1)]
-        for posting in range(signed(spans[row, segment, SPAN_START]), signed(spans[row, segment, SPAN_END])):
-            marks[postings.documents[posting]] |= count_and_sense_weight(postings, posting, weights)[1] > 0
+        start, end, zeros = spans[row, segment, SPAN_START], spans[row, segment, SPAN_END], 0
+        for cluster in range(unsigned(TABLE_SIZE if start < end else 0)):
+            zeros += weights[cluster] == 0
+        for posting in range(unsigned(start), unsigned(start if zeros else end)):
+            marks[postings.documents[posting]] = True
+        for place in range(signed(start), signed(end if zeros else start)):
+            marks[postings.documents[place]] |= count_and_sense_weight(postings, place, weights)[1] > 0
 
 
 def holding_any(table: Longs, segment: int, spans: UInts, tables: Floats = _ANY_CLUSTER) -> Bools:
