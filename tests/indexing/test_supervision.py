@@ -229,3 +229,14 @@ def test_a_label_with_a_document_and_a_start_is_for_that_use_alone(build, saved)
         index.retrain()
     with pytest.raises(DataError, match=r"line 4: .* does not hold 'crane' at character 1 "):
         build(documents, labelled=saved(f"{CRANES}crane,machine,,long,1\n"))
+
+
+@pytest.mark.parametrize("columns", [",both", '"{text}",'])
+def test_a_use_that_a_start_marks_does_not_learn_its_neighbours_context(build, saved, columns):
+    text = "The crane waded through the marsh to its nest. Far away in the harbour, a crane lifted a beam."
+    rows = "crane,bird,A crane waded through the marsh to a nest\ncrane,machine,The crane lifted a girder\n"
+    marked = f"crane,machine,{columns.format(text=text)},{text.rindex('crane')}\n"
+    documents = [{"id": "both", "text": text}, {"id": "bird", "text": text[: text.index(" Far")]}]
+    index = build(documents, labelled=saved(rows + marked))
+    birds = {(line.id, line.start) for line in index.concordance("crane#bird")}
+    assert ("bird", 4) in birds and (("both", 4) in birds or "text" in columns)

@@ -111,7 +111,9 @@ def _uses(label: Label, term: str, analyzer: Analyzer, source: str) -> tuple[lis
         if place == len(terms) or (places and place not in places):
             fault = f"{label.word!r} does not stand at character {label.start} of the text"
             raise DataError.at(source, label.line, fault, "Correct the start, or leave it out.")
-        return [*terms[:place], term, *terms[place + 1 :]], [place]  # it may be an irregular form
+        terms = [*terms[:place], term, *terms[place + 1 :]]  # it may be an irregular form
+        own = _nearest_to(place, places, len(terms))
+        return terms[own], [place - own.start]
     if places:
         return terms, places
     if not 0 < len(terms) <= 2 * (RADIUS - len(_GAP)):
@@ -120,6 +122,17 @@ def _uses(label: Label, term: str, analyzer: Analyzer, source: str) -> tuple[lis
         )
         raise DataError.at(source, label.line, fault, "Give a sentence in which the word is used.")
     return _description(terms, term)
+
+
+def _nearest_to(place: int, places: list[int], size: int) -> slice:
+    """Return the tokens that are nearer to one use than to the word's others, which may have other senses."""
+    start = max(((other + place) // 2 + 1 for other in places if other < place), default=0)
+    return slice(start, min(((other + place + 1) // 2 for other in places if other > place), default=size))
+
+
+def _own_context(window: Ints) -> Ints:
+    own = _nearest_to(RADIUS, np.flatnonzero(window == window[RADIUS]).tolist(), len(window))
+    return np.pad(window[own], (own.start, len(window) - own.stop), constant_values=UNKNOWN)
 
 
 def _description(terms: list[str], term: str) -> tuple[list[str], list[int]]:
@@ -187,7 +200,11 @@ def training_examples(
             key = key_of[document]
             found = uses.get((word_id, key), [])
             if start is not None:
-                found = [use for use in found if use.offset in offsets.get((document, start), ())]
+                found = [
+                    use._replace(window=_own_context(use.window))
+                    for use in found
+                    if use.offset in offsets.get((document, start), ())
+                ]
             if found:
                 parts.append((sense, np.array([use.window for use in found])))
                 result.judgments.setdefault(word_id, {})[key if start is None else found[0].key] = sense

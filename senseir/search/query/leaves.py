@@ -9,11 +9,12 @@ import numpy as np
 
 from senseir.search.query import tree
 from senseir.search.query.compounds import compound_variants
+from senseir.search.query.synonyms import SIGNS
 from senseir.search.query.tree import Word
 from senseir.search.query.variants import Variant, counted_term, stop_word_variants, variants_of
 from senseir.search.query.weighting import completions
 from senseir.search.reader import Reader
-from senseir.search.scoring.slots import Phrase, Slot, phrase_of
+from senseir.search.scoring.slots import Phrase, Slot, literal_phrase, phrase_of
 from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import pack
 from senseir.text.terms import STOP, field_prefix
@@ -61,7 +62,10 @@ class LeafReader:
             "" if field in (None, "text") else field_prefix(str(field)),
         )
         parents = tuple(marks + term for term in self._analyzer.terms(stand_in.replaces))
-        if len(leaf.phrase.slots) == len(leaf.rows) == 1 and field != "text":
+        if self._counting and leaf.rows and SIGNS.search(stand_in.text):
+            term, phrase = counted_term(leaf.text, field), literal_phrase(self._analyzer, leaf.text, field)
+            leaf = leaf._replace(phrase=phrase)
+        elif len(leaf.phrase.slots) == len(leaf.rows) == 1 and field != "text":
             term, phrase = marks + leaf.rows[0].term, None
         elif self._counting and leaf.rows:
             term, phrase = counted_term(leaf.text, field), leaf.phrase

@@ -15,7 +15,7 @@ SynonymSource = str | os.PathLike[str] | Mapping[str, Iterable[str]]
 
 _SHARE = 0.8  # so that the word itself ranks first
 _LONGEST_KEY = 8  # words
-_SIGNS = re.compile(r"(?<=\w)[+#]+|(?<!\S)\.(?=\w)")  # which tell C++ from C, and .NET from net
+SIGNS = re.compile(r"(?<=\w)[+#]+|(?<!\S)\.(?=\w)")  # which tell C++ from C, and .NET from net
 
 
 class Synonyms:
@@ -46,7 +46,7 @@ class Synonyms:
         return _from_file(analyzer, os.path.abspath(source), changed)  # noqa: PTH100
 
     def _terms(self, text: str) -> tuple[str, ...]:
-        return (*self._analyzer.sequences([text])[0], *_SIGNS.findall(text))
+        return (*self._analyzer.sequences([text])[0], *SIGNS.findall(text))
 
     def applied(self, group: Group) -> Group:
         clauses, place = list(group.clauses), 0

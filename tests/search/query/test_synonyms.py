@@ -88,3 +88,9 @@ def test_a_rule_for_an_identifier_does_not_apply_to_its_letters(index):
     rules = {"C++": ["sofa"], ".NET": ["sofa"]}
     found = [index.search(query, synonyms=rules).ids for query in ("c++", ".net", "C", "C#", "net")]
     assert found == [["sofa"], ["sofa"], [], [], []]
+
+
+@pytest.mark.parametrize("query", ["cpp", "+cpp"])
+def test_an_identifier_as_a_synonym_matches_only_itself(tmp_path, query):
+    index = Index.build([{"id": text, "text": f"in {text} code"} for text in ("C", "C++", "C#")], tmp_path)
+    assert index.search(query, synonyms={"cpp": ["C++"]}).ids == ["C++"]
