@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import chdtri
 
 from senseir.arrays import Doubles, Longs
 from senseir.filtering.fields import Fields
@@ -14,6 +15,7 @@ from senseir.storage.segment.columns import Value
 from senseir.storage.segment.tokens import FIELD, FIRST_TOKEN, TEXT_FIELD
 from senseir.storage.snapshot import Snapshot
 
+_FALSE_ALARMS = 2e-5  # for one word, as thousands are tried
 _PERIODS = 8  # into which numbers and dates are grouped, to measure a shift
 
 
@@ -114,9 +116,7 @@ class FieldValues:
         expected = np.outer(seen.sum(axis=1), seen.sum(axis=0)) / seen.sum()
         statistic = 2 * np.sum(seen[seen > 0] * np.log(seen[seen > 0] / expected[seen > 0]))
         freedom = (seen.shape[0] - 1) * (seen.shape[1] - 1)
-        by_chance = freedom + 3 * np.sqrt(
-            2 * freedom
-        )  # three deviations above the mean, as many words are tried
+        by_chance = chdtri(freedom, _FALSE_ALARMS)
         return float(max(statistic - by_chance, 0) / (2 * seen.sum() * np.log(2)))
 
 

@@ -16,6 +16,7 @@ from senseir.text.terms import COUNTED
 
 _MOST_COUNTED = 16
 _LONGEST_ACRONYM, _MOST_ACRONYMS = 6, 3  # beyond these, a query without small letters is merely in capitals
+_LONGEST_WITH_NAMES = 8  # tokens. A longer query has enough other words, and counting a name is slow
 _OPERATORS = ("AND", "OR", "NOT")
 
 _NOT_PLAIN = re.compile(r"[^a-z0-9 ?]")  # far quicker than the patterns below, and rules out most queries
@@ -46,7 +47,10 @@ def may_need_counting(analyzer: Analyzer, text: str) -> bool:
     """Say quickly whether some variant may be counted from the tokens, which is best not done in a batch."""
     return bool(_NOT_PLAIN.search(text)) and bool(
         _MAY_HAVE_IDENTIFIER.search(text)
-        or not analyzer.stop_words.isdisjoint(map(str.lower, _CAPITALISED.findall(text)))
+        or (
+            text.count(" ") < _LONGEST_WITH_NAMES
+            and not analyzer.stop_words.isdisjoint(map(str.lower, _CAPITALISED.findall(text)))
+        )
         or _CAMEL_CASE.fullmatch(text)
     )
 
@@ -132,7 +136,8 @@ def variants_of(
     stored += _joined(analyzer, text, tokens)
     if not counting or analyzer.tokenized:
         return stored
-    counted = [*_identifiers(analyzer, text, field), *([] if is_shouted else _names(text, tokens, field))]
+    has_names = not is_shouted and len(tokens) <= _LONGEST_WITH_NAMES
+    counted = [*_identifiers(analyzer, text, field), *(_names(text, tokens, field) if has_names else [])]
     is_a_name = len(tokens) > 2 or any(text[token.start].isupper() for token in tokens)
     if tokens and is_a_name and all(token.is_stop for token in tokens) and (len(tokens) > 1 or not stored):
         counted += list(stop_word_variants(analyzer, text, field))[-1 if len(tokens) == 1 else 0 :]

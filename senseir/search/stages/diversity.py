@@ -21,6 +21,7 @@ _DEPTH = 1_000  # fixed, so that a short list is the start of a longer one
 _CANDIDATES, _CANDIDATES_PER_SENSE = 100, 10
 _CHOSEN = 20
 _LONGEST_NAME = 4  # words
+_NAME_SAMPLE = 100  # documents
 _RADIUS = 40  # tokens either side of the word, by which results are compared
 
 
@@ -58,21 +59,43 @@ def _candidate_places(reader: Reader, word: int, addresses: Longs) -> Longs:
     return np.unique(np.concatenate(places))
 
 
+def _uses_in_name(uses: Uses, word: int, words: Ints) -> Longs:
+    """Return each document's first use that has the query's other words beside it."""
+    beside = uses.windows(_LONGEST_NAME + 1)
+    has_name = np.all([(beside == other).any(axis=1) | (other == word) for other in words], axis=0)
+    firsts: Longs = np.flatnonzero(has_name)[np.unique(uses.documents[has_name], return_index=True)[1]]
+    return firsts
+
+
+def _is_name(reader: Reader, word: int, words: Ints) -> bool:
+    """Say whether the rarest word mostly comes with the others, as in "Monte Carlo".
+
+    The hits cannot tell, since ranking favours any query's words together.
+    """
+    model = reader.snapshot.model
+    assert model is not None
+    rate = _NAME_SAMPLE / max(int(model.senses.tables["document_frequencies"][word]), 1)
+    sample = np.unique(
+        find_occurrences(reader.snapshot, model.lookup.string(word), np.full(256, rate)).addresses
+    )
+    return 2 * len(_uses_in_name(read_uses(reader.snapshot, word, sample), word, words)) > len(sample)
+
+
 def _open_results(
     reader: Reader, model: SenseModel, terms: WeightedTerms, addresses: Longs
 ) -> _Results | None:
-    """Return None unless the query is one word, or a name: words that its results mostly have together."""
+    """Return None unless the query is one word, or a name."""
     words = np.unique(terms.word_ids[(terms.frequencies > 0) & (terms.word_ids >= 0)])
     words = words[~model.tables["is_stop"][words]]
     if not 0 < len(words) <= _LONGEST_NAME:
         return None
     word = int(words[model.tables["document_frequencies"][words].argmin()])
+    if len(words) > 1 and not _is_name(reader, word, words):
+        return None
     places = _candidate_places(reader, word, addresses[:_DEPTH])
     uses = read_uses(reader.snapshot, word, addresses[places])
-    beside = uses.windows(_LONGEST_NAME + 1)
-    has_name = np.all([(beside == other).any(axis=1) | (other == word) for other in words], axis=0)
-    firsts = np.flatnonzero(has_name)[np.unique(uses.documents[has_name], return_index=True)[1]]
-    if 2 * len(firsts) <= len(places):
+    firsts = _uses_in_name(uses, word, words)
+    if not len(firsts):
         return None
     uses = uses.where(np.sort(firsts))
     numbers = np.append(reader.inventory.sense_numbers(word), 0)
