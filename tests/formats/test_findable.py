@@ -11,6 +11,8 @@ FILES = {
     "page.html": "<nav>Pricing</nav><h1>Herons</h1><p>They wade.</p><h2 id=nests>Nests</h2><p>In reeds.</p>",
     "a.csv": "id,summary,notes\nrow,Tall,okapi\n",
     "a.jsonl": '{"id": "line", "text": "teaser", "body": "giraffe"}',
+    "b.jsonl": '{"id": "nested", "text": "x", "meta": {"abstract": "A quokka smiled at us.", "by": "Zed"}}',
+    "c.jsonl": '{"id": "thread", "text": "x", "comments": [{"by": "Zed", "body": "A wombat dug a hole."}]}',
     "a.ris": "TY  - JOUR\nID  - paper\nTI  - Mud\nKW  - alluvium\nER  -\n",
     "a.epub": epub_of("<p>estuary</p>"),
 }
@@ -31,6 +33,9 @@ def index(tmp_path_factory):
         ("ciabatta", ["Ciabatta.txt"]),
         ("okapi", ["row"]),
         ("giraffe", ["line"]),
+        ("quokka", ["nested"]),
+        ("wombat", ["thread"]),
+        ("zed", []),
         ("alluvium", ["paper"]),
         ("estuary", ["a.epub"]),
         ("reeds", ["page.html"]),

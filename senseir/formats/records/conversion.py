@@ -14,7 +14,7 @@ from senseir.formats.document import Document
 from senseir.formats.records.columns import Hints, Layout, RecordError, columns_phrase, layout_of, lift_nested
 from senseir.formats.records.ids import content_id
 from senseir.formats.records.options import ReadOptions
-from senseir.formats.records.survey import is_prose, survey
+from senseir.formats.records.survey import is_prose, nested_prose, survey
 from senseir.limits import MAX_DOCUMENT_CHARACTERS, MAX_NESTING
 
 _DEFAULTS = ReadOptions()
@@ -79,6 +79,12 @@ def laid_out(
         searched = (
             *(name for name in layout.searched if fields.get(name) and _is_text(fields[name])),
             *(name for name in layout.unsearched if is_prose(fields.get(name))),
+            *dict.fromkeys(
+                path
+                for name in (*layout.searched, *layout.unsearched)
+                if type(fields.get(name)) in (dict, list)
+                for path in nested_prose(name, fields[name])
+            ),
         )
     return Document(identifier, title, text, fields or None, source, line, 0, None, searched)
 

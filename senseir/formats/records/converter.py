@@ -12,7 +12,7 @@ from senseir.formats.document import Document
 from senseir.formats.records.columns import RecordError, chosen_names, columns_phrase, layout_of
 from senseir.formats.records.conversion import as_document, surveyed_document
 from senseir.formats.records.options import NotDocumentsError, ReadContext
-from senseir.formats.records.survey import SAMPLE_RECORDS, is_prose, survey
+from senseir.formats.records.survey import SAMPLE_RECORDS, is_prose, nested_prose, survey
 from senseir.limits import MAX_NESTING
 
 _SAMPLE_CHARACTERS = 2**24
@@ -102,6 +102,8 @@ class Converter:
             return None
         if any(any(map(is_prose, _distinct_strings(fields[name]))) for name in layout.unsearched):
             return None
+        if any(_has_nested_prose(fields[name]) for name in layout.unsearched):
+            return None
         if not all(all(fields[name]) and _types(fields[name]) == {str} for name in layout.searched):
             return None
         rows = map(dict, map(zip, repeat(tuple(fields)), zip(*fields.values(), strict=True)))
@@ -124,6 +126,14 @@ def is_exact(values: list[Any]) -> bool:
 
 def _types(values: list[Any]) -> set[type]:
     return set(map(type, values))
+
+
+def _has_nested_prose(values: list[Any]) -> bool:
+    kinds = _types(values)
+    items = list(chain.from_iterable(values)) if kinds == {list} else values
+    return not _types(items).isdisjoint((dict, list)) and any(
+        any(nested_prose("", item)) for item in filter(None, items)
+    )
 
 
 def _distinct_strings(values: list[Any]) -> Iterable[Any]:

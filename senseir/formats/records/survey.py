@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from senseir.formats.records.columns import (
     BODY_NAMES,
     PROSE_NAMES,
+    REMARK_NAMES,
     TEXT_NAMES,
     TITLE_NAMES,
     Hints,
@@ -69,6 +71,21 @@ def is_prose(value: object) -> bool:
         if len(words) >= 12 or sum(not word[0].isupper() for word in words) >= 3:
             return True
     return not start.isascii() and _UNSPACED_RUN.search(start) is not None
+
+
+def nested_prose(path: str, value: object, depth: int = 0) -> Iterator[str]:
+    """Yield the dotted names of the members of objects that are named like prose and hold it."""
+    for item in value if type(value) is list else (value,):
+        for name, inner in item.items() if type(item) is dict and depth < _DEEPEST_TEXT else ():
+            if type(inner) in (dict, list):
+                yield from nested_prose(f"{path}.{name}", inner, depth + 1)
+            if _is_named_like_prose(name) and is_prose(inner):
+                yield f"{path}.{name}"
+
+
+@lru_cache(maxsize=4096)
+def _is_named_like_prose(name: str) -> bool:
+    return fold_name(name) in (*TEXT_NAMES, *PROSE_NAMES, *REMARK_NAMES)
 
 
 def survey(sample: Sequence[Mapping[str, Any]], options: ReadOptions) -> Survey:

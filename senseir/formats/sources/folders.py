@@ -29,11 +29,12 @@ class SourceFile(NamedTuple):
     device: int = 0
 
 
-def base_folder(sources: Sequence[str], options: ReadOptions) -> str | None:
+def base_folder(sources: Sequence[str], options: ReadOptions, for_records: bool = False) -> str | None:
     """Return the folder that file ids start from, or None if no source needs one.
 
     That is the options' own, or else the deepest folder that holds all the sources. An index that passes
-    the same base on every `add` gives one file one id, and two files never the same.
+    the same base on every `add` gives one file one id, and two files never the same. A file of records
+    needs one only if their ids hold its path: with `for_records`, or if they are numbered.
     """
     if options.base_folder is not None:
         return options.base_folder
@@ -43,7 +44,7 @@ def base_folder(sources: Sequence[str], options: ReadOptions) -> str | None:
         kind = options.format or FORMAT_OF_SUFFIX.get(format_suffix(source))
         if path.is_dir():
             folders.append(path)
-        elif options.number_records or kind not in RECORD_FORMATS:
+        elif for_records or options.number_records or kind not in RECORD_FORMATS:
             folders.append(path.parent)
     # On Windows, sources may lie on several drives.
     return os.path.commonpath([f for f in folders if f.drive == folders[0].drive]) if folders else None

@@ -69,6 +69,11 @@ def sample_of(entries: Mapping[str, Entry]) -> list[tuple[str, str]]:
     return known[:: len(known) // _SAMPLED_FILES + 1]
 
 
+def is_same_folder(unchanged: int, present: int, sampled: int) -> bool:
+    """Most names must be there and half the contents, or one shared README would make two folders one."""
+    return 2 * unchanged >= sampled and 2 * present > sampled
+
+
 def _steps_up(name: str) -> int:
     return (len(name) - len(_UPWARD.sub("", name, count=1))) // 3 if name.startswith("../") else 0
 
@@ -199,11 +204,10 @@ class Ledger:
     # Following the base
 
     def _lies_in(self, base: str) -> bool:
-        """Say whether this folder holds the files that we know: at least half of a sample, unchanged."""
+        """Say whether this folder holds the files that we know, going by a sample."""
         paths = [(Path(base, os.fsdecode(name.encode())), digest) for name, digest in sample_of(self.files)]
-        return (
-            2 * sum(path.is_file() and digest_of(path) == digest for path, digest in paths) >= len(paths) > 0
-        )
+        agreements = [digest_of(path) == digest for path, digest in paths if path.is_file()]
+        return is_same_folder(sum(agreements), len(agreements), len(paths))
 
     def locate(self, index_folder: Path, sources_base: str | None) -> None:
         """Settle on the base, following files that have moved. `sources_base` holds today's sources."""

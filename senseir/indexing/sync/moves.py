@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from senseir.formats.sources.folders import SourceFile
-from senseir.indexing.sync.ledger import Entry, digest_of, sample_of
+from senseir.indexing.sync.ledger import Entry, digest_of, is_same_folder, sample_of
 
 _MOST_NAMESAKES = 20  # new files of one name that are compared with an old file
 
 
 def new_place(entries: Mapping[str, Entry], new_files: Iterable[SourceFile]) -> str | None:
-    """Return the id prefix under which at least half of a sample of a folder's files now lie, unchanged.
+    """Return the id prefix under which a sample of a folder's files now lie.
 
     `entries` are the folder's files by their paths inside it.
     """
@@ -26,4 +26,8 @@ def new_place(entries: Mapping[str, Entry], new_files: Iterable[SourceFile]) -> 
             for file in namesakes[:_MOST_NAMESAKES]
             if digest_of(file.path) == digest
         )
-    return next((prefix for prefix, count in votes.most_common(1) if 2 * count >= len(sample)), None)
+    ids = {file.id for file in candidates}
+    for prefix, count in votes.most_common(1):
+        if is_same_folder(count, sum(prefix + name in ids for name, _ in sample), len(sample)):
+            return prefix
+    return None

@@ -58,7 +58,9 @@ class Way(NamedTuple):
         """
         is_the_file = document.id == file.id or document.id.startswith(f"{file.id}#page=")
         if self.repeated_ids == "prefix" and not is_the_file:
-            document.id = f"{file.id}:{document.id.removeprefix(f'{file.id}:')}"
+            sheet = (document.fields or {}).get("sheet") if document.source != file.name else None
+            prefix = f"{file.id}:{sheet}:" if sheet else f"{file.id}:"
+            document.id = prefix + document.id.removeprefix(prefix)
         if is_owned := bool(file.stamp and (file.folder or is_the_file)):
             document.origin = origin_of(file.id)
         return is_owned
@@ -72,7 +74,8 @@ class Scan:
         for listed in vars(files.report).values():
             listed.clear()
         self.files, self.ledger, self._stored = files, ledger, ledger.settings()
-        ledger.locate(index_folder, base_folder(files.sources, files.options))
+        self._ids_have_paths = files.options.number_records or files.repeated_ids == "prefix"
+        ledger.locate(index_folder, base_folder(files.sources, files.options, self._ids_have_paths))
         exclude = (*files.options.exclude, str(index_folder))
         self.options = replace(files.options, base_folder=ledger.base, exclude=exclude)
         roots = (os.path.realpath(source) for source in files.sources if Path(source).is_dir())
@@ -198,8 +201,10 @@ class Scan:
         self, file: SourceFile, documents: Iterator[Document], existing: Snapshot
     ) -> Iterator[Document]:
         """Keep a named file from replacing unrelated documents whose row numbers it shares."""
-        way = self.way_of(file)
-        if file.folder or file.id in self.ledger.files or not file.stamp or way.repeated_ids == "newest":
+        way, entry = self.way_of(file), self.ledger.files.get(file.id)
+        # Version 0.1.0, which alone counted documents, also noted down a named file with numbered records.
+        is_in_folder = file.folder or (entry and not (entry.documents and way.options.number_records))
+        if is_in_folder or not file.stamp or way.repeated_ids == "newest":
             return documents
         if way.options.number_records:
             return keep_earlier_lines(existing, file, documents)
@@ -255,7 +260,8 @@ class Scan:
 
     def to_store(self) -> dict[str, Any]:
         """Return what the index must keep, by purpose."""
-        is_new = self._has_new_entries or (self.ledger.files and self.ledger.settings() != self._stored)
+        is_needed = self.ledger.files or (self._ids_have_paths and self.ledger.base)
+        is_new = self._has_new_entries or (is_needed and self.ledger.settings() != self._stored)
         stored: dict[str, Any] = {LEDGER: self.ledger.to_json()} if is_new else {}
         return stored | {NUMBERED_TABLE: self._numbered_table} if self._numbered_table else stored
 

@@ -297,3 +297,13 @@ def test_a_file_that_has_turned_to_junk_is_reported_and_its_documents_stay(index
     add(index, notes)
     assert {"r1", "r2", "a.txt", "c.txt"} <= texts(index).keys()
     assert any(name in note for note in index.notes)
+
+
+def test_a_folder_that_shares_one_file_with_a_missing_one_has_not_moved(tmp_path):
+    for folder in ("disk", "home"):
+        write(tmp_path / folder / "README.txt", "the same")
+        write(tmp_path / folder / f"{folder}.txt", folder)
+    index = Index.build(Files(tmp_path / "disk"), tmp_path / "index", senses=False)
+    (tmp_path / "disk").rename(tmp_path / "unplugged")
+    add(index, tmp_path / "home")
+    assert {"disk", "home"} <= set(texts(index).values())

@@ -59,3 +59,22 @@ def test_a_numbered_file_that_is_edited_replaces_its_lines(tmp_path):
     write(tmp_path / "rows.csv", "text\nheron\nhoist\nreed\n")
     add(index, tmp_path / "rows.csv", NUMBERED)
     assert texts(index) == {"rows.csv:2": "heron", "rows.csv:3": "hoist", "rows.csv:4": "reed"}
+
+
+@pytest.mark.parametrize("options", [{"repeated_ids": "prefix"}, {"options": NUMBERED}])
+def test_named_files_of_one_name_get_short_ids_that_differ(tmp_path, options):
+    index = Index.build([], tmp_path / "index", senses=False)
+    for year in ("2024", "2025", "2024"):
+        write(tmp_path / year / "rows.csv", f"id,text\n2,in {year}\n")
+        add(index, tmp_path / year / "rows.csv", **options)
+    assert texts(index) == {"rows.csv:2": "in 2024", "../2025/rows.csv:2": "in 2025"}
+
+
+def test_a_prefix_tells_a_workbooks_sheets_apart(tmp_path):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for sheet in (book.active, book.create_sheet("More")):
+        sheet.append(["id", "text"])
+        sheet.append([1, sheet.title])
+    book.save(tmp_path / "a.xlsx")
+    index = Index.build(Files(tmp_path / "a.xlsx", repeated_ids="prefix"), tmp_path / "index", senses=False)
+    assert texts(index) == {"a.xlsx:Sheet:1": "Sheet", "a.xlsx:More:1": "More"}
