@@ -76,7 +76,7 @@ def excerpt(index: Index, document: Document, asked: Excerpt) -> dict[str, Any]:
     else:
         tags = [_moved(tag, start) for tag in index.tag(document.text[start:end], document.title)]
     sought = _sought(index, tags, asked)
-    if sought and not sought.in_title and not start <= sought.start < sought.end <= end:
+    if asked.sense and sought and not sought.in_title and not start <= sought.start < sought.end <= end:
         start, end = _bounds(document.text, asked, sought.start)
     text, outline = document.text[start:end], document.outline or Outline()
 

@@ -1,5 +1,7 @@
 """What the filter panel shows: counts by value, the verdict on a typed filter, and dates."""
 
+from contextlib import suppress
+from datetime import date
 from itertools import islice
 from typing import Any
 
@@ -12,6 +14,8 @@ from senseir.filtering.fields import Fields
 from senseir.formats.values import day_as_written
 from senseir.index import Index
 from senseir.web.api.parameters import MAX_SEPARATE_COUNTS, Facets, TypedFilter
+
+_MOST_YEARS = 40  # that are counted one by one
 
 
 def _replaced(fields: Fields, filters: list[str], field: str) -> list[str]:
@@ -72,6 +76,26 @@ def checked_filter(fields: Fields, asked: TypedFilter) -> dict[str, Any]:
         "meant": meant[0] if len(meant) == 1 else None,
         "completions": [completion._asdict() for completion in completions],
     }
+
+
+def _counted_by(fields: Fields, name: str) -> str:
+    """Dates and years are counted by the period that suits their span."""
+    kind, span = fields.kind(name), fields.span(name)
+    if span and kind == "number" and "year" in name.lower() and span[0] >= 1000 and span[1] < 3000:
+        return f"{name}.decade" if span[1] - span[0] > _MOST_YEARS else name
+    if not span or kind != "date":
+        return name
+    years = (date.fromisoformat(span[1]) - date.fromisoformat(span[0])).days / 365
+    with suppress(DataError):  # 01/02/2024 has a year, but no certain month
+        if years <= 1 and fields.field(f"{name}.month"):
+            return f"{name}.month"
+    return f"{name}.decade" if years > _MOST_YEARS else f"{name}.year"
+
+
+def described_field(fields: Fields, name: str) -> dict[str, Any]:
+    if (kind := fields.kind(name)) == "text":
+        return {"name": name, "kind": kind, "span": None, "counted_by": name}
+    return {"name": name, "kind": kind, "span": fields.span(name), "counted_by": _counted_by(fields, name)}
 
 
 def days_of(stored: dict[str, Any]) -> dict[str, str]:

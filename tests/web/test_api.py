@@ -138,6 +138,22 @@ def test_a_facets_count_is_the_total_under_its_filter(ask, settings):
         assert [count for _, count in facet["values"]] == totals != []
 
 
+@pytest.mark.parametrize(
+    ("name", "values", "counted_by"),
+    [
+        ("date", ["1987-03-01", "1987-10-20"], "date.month"),
+        ("date", ["01/02/2024", "03/04/2024"], "date.year"),
+        ("date", ["1790-01-08", "2020-02-04"], "date.decade"),
+        ("year", [1990, 1999], "year"),
+        ("year", [1790, 2020], "year.decade"),
+    ],
+)
+def test_a_field_is_counted_by_a_period_that_suits_it(build, client_of, name, values, counted_by):
+    client = client_of(build([{"id": str(value), "text": "river", name: value} for value in values]))
+    assert counted_by in [field["counted_by"] for field in client.get("/api/fields").json()["fields"]]
+    assert client.get("/api/facets", params={"q": "river", "field": counted_by}).is_success
+
+
 def test_shares_keep_the_largest_values_in_their_order(ask):
     sizes = {
         r["value"]: sum(r["counts"].values()) for r in ask("shares", word="crane", field="year")["values"]
@@ -174,13 +190,13 @@ def test_a_long_text_comes_in_parts_that_lose_nothing(ask, crane_index, monkeypa
 
 
 def test_exported_results_hold_no_formula(build, client_of):
-    index = build([{"id": "=1+1", "title": "@SUM(A1)", "text": "-2 bank", "score": "+cmd", "year": 1998}])
+    index = build([{"id": "=1+1", "title": "@SUM(A1)", "text": "-2 bank", "score": "+cmd", "year": [1998, 1999]}])
     response = client_of(index).get("/api/search.csv", params={"q": 'bank\r\n"é'})
     [row] = rows_of(response)
     assert float(row.pop("score")) > 0
     assert row == {
         "rank": "1", "id": "'=1+1", "title": "'@SUM(A1)", "snippet": "'-2 bank", "document score": "'+cmd",
-        "year": "1998",
+        "year": "1998; 1999",
     }  # fmt: skip
     assert response.headers["content-disposition"] == "attachment; filename*=UTF-8''bank---%C3%A9.csv"
 

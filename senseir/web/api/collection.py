@@ -8,6 +8,7 @@ from senseir.web.answers import Json
 from senseir.web.api import parameters, shapes
 from senseir.web.api.routing import Latest, api_router
 from senseir.web.excerpts import excerpt
+from senseir.web.filters import described_field
 
 _FIELDS_JUDGED = 20
 
@@ -26,12 +27,7 @@ def document(index: Latest, asked: Annotated[parameters.Excerpt, Query()]) -> Js
 def fields(index: Latest) -> Json:
     """The first 20 fields, each with its kind, and with its lowest and highest number or day."""
     stored = index.reader.fields
-    kinds = {name: stored.kind(name) for name in stored.names[:_FIELDS_JUDGED]}
-    described = [
-        {"name": name, "kind": kind, "span": stored.span(name) if kind != "text" else None}
-        for name, kind in kinds.items()
-    ]
-    return Json({"fields": described})
+    return Json({"fields": [described_field(stored, name) for name in stored.names[:_FIELDS_JUDGED]]})
 
 
 @router.get("/info", response_model=shapes.Info)

@@ -123,6 +123,7 @@ class StoredField(BaseModel):
     name: str
     kind: Literal["date", "number", "text"]
     span: tuple[Value, Value] | None
+    counted_by: str = Field(description="The name that suits a facet, such as date.month")
 
 
 class Fields(BaseModel):

@@ -117,10 +117,12 @@ export async function documentView({ info, signal }) {
     h("h1", { dir: "auto" }, title ? markedUp(title, 0, tags.filter((tag) => tag.in_title), [], wordButton) : id),
     h("div.text", { dir: "auto" }, offset > 0 && "… ", body(found, regions, wordButton))), ".sought");
   function reveal() {
-    const sought = reading.querySelector(".sought");
+    const staysInPassage = passage && !isWholeText && !asked.sense && !asked.at;
+    const sought = reading.querySelector(staysInPassage ? ".passage .sought" : ".sought");
     sought?.focus({ preventScroll: true });
     const target = sought ?? reading.querySelector(".passage mark") ?? reading.querySelector(".passage") ?? (!asked.offset && reading.querySelector("mark"));
-    if (target) scrollBy(0, Math.max(target.getBoundingClientRect().top - innerHeight * 0.4, 0));
+    const top = target ? target.getBoundingClientRect().top : 0;
+    if (top > innerHeight * 0.5) scrollBy(0, top - innerHeight * 0.3); // a phone's panel covers the lower part
   }
   return {
     title: title || id,

@@ -5,7 +5,7 @@ import { get } from "../shared/api.js";
 import { offerCompletions } from "../shared/completion.js";
 import { group } from "../shared/controls.js";
 import { fill, h, later, problem } from "../shared/dom.js";
-import { countedBy, number, period } from "../shared/format.js";
+import { number, period } from "../shared/format.js";
 
 const MOST_FIELDS = 9;
 const VALUES = 8;
@@ -80,8 +80,8 @@ function facet(counts, field, box) {
 
 async function facets(search, box, signal) {
   const { fields } = await get("api/fields", {}, signal);
-  const shown = [...fields.filter(({ name }) => name !== "title").slice(0, MOST_FIELDS), { name: "title", kind: "text" }];
-  const count = async (some, k) => (some.length ? (await get("api/facets", { ...search, field: some.map(countedBy), k }, signal)).facets : []);
+  const shown = [...fields.filter(({ name }) => name !== "title").slice(0, MOST_FIELDS), { name: "title", kind: "text", counted_by: "title" }];
+  const count = async (some, k) => (some.length ? (await get("api/facets", { ...search, field: some.map((own) => own.counted_by), k }, signal)).facets : []);
   const long = shown.filter(({ name }) => name === current().get("more"));
   const [all, [more]] = await Promise.all([count(shown, VALUES), count(long, MORE_VALUES)]);
   return shown.map((field, place) => facet(long.includes(field) ? more : all[place], field, box));

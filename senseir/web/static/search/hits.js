@@ -50,9 +50,12 @@ export function hitItem(hit, q, choices, aside) {
   const isForm = (piece) => isOnlyWord || piece.startsWith(use.word) || use.word.startsWith(piece); // only a colour depends on it
   const mark = (piece) => (use && isForm(piece.toLowerCase()) ? h("mark.use", coloured(use.sense), piece) : h("mark", {}, piece));
   const facts = fieldTexts(hit).filter(([, text]) => text.length <= LONGEST_VALUE).slice(0, SHOWN_FIELDS);
-  const { start, end, heading = [] } = hit.passage ?? {};
-  const path = heading.filter((text) => text !== hit.title);
-  const href = address("document", { id: hit.id, q: q || null, passage: q && hit.passage ? `${start}-${end}` : null, word: use?.word, sense: use?.sense, from: cameFrom() });
+  const { start, end, heading } = hit.passage;
+  const path = heading.filter((text) => !hit.title.includes(text));
+  const href = address("document", {
+    id: hit.id, q: q || null, passage: q ? `${start}-${end}` : null,
+    word: use?.word, sense: choices.pins.includes(use) ? use.sense : null, from: cameFrom(),
+  });
   const why = explanation(hit);
   return group(h("li.hit", { "data-id": hit.id },
     h("h3", { dir: "auto" }, aside, h("a", { href }, hit.title ? marked(hit.title, hit.title_highlights, mark) : hit.id)),

@@ -3,7 +3,7 @@
 import { address, cameFrom, changed, go, paged } from "../shared/addresses.js";
 import { get } from "../shared/api.js";
 import { backLink, group, menu, orders, pager, skipLink, tabs } from "../shared/controls.js";
-import { h } from "../shared/dom.js";
+import { h, later } from "../shared/dom.js";
 import { counted, number } from "../shared/format.js";
 import { noHits, remarks } from "./advice.js";
 import { getChoices, revealChoice, senseRow } from "./choices.js";
@@ -20,7 +20,7 @@ function toggle(text, title, isOn, changes) {
   return h("label", { title }, h("input", { type: "checkbox", checked: isOn && "", onchange: change, "data-key": text }), text);
 }
 
-function toolbar(search, results, choices, fields) {
+function toolbar(search, results, choices, signal) {
   const hasWords = Boolean(search.q.trim()) && !search.like.length;
   const isOpen = choices.senses.some(({ count }) => count) && !choices.pins.length && !search.sort;
   const byPassage = search.unit === "passage";
@@ -29,7 +29,8 @@ function toolbar(search, results, choices, fields) {
     h("h2.total", {}, counted(results.matches, byPassage ? "document" : "result")),
     hasWords && tabs("Rank by", Object.entries(MODES).map(([mode, [text, title]]) =>
       ({ text, title, href: changed({ mode: mode === DEFAULT_MODE ? null : mode, page: null }), current: mode === search.mode }))),
-    menu("Sort", "sort", [["", hasWords || search.like.length ? "Best first" : "As indexed"], ...orders(fields)]),
+    later(h("span"), get("api/fields", {}, signal).then(({ fields }) =>
+      menu("Sort", "sort", [["", hasWords || search.like.length ? "Best first" : "As indexed"], ...orders(fields)]))),
     isOpen && toggle("Mix senses", "When the query leaves its sense open, the first results cover several",
       search.diversify, (isOn) => ({ diversify: Number(isOn) })),
     (byPassage || hasLongTexts) && toggle("Passages", "List passages, of which one document may have several",
@@ -62,11 +63,10 @@ export async function resultsView({ signal }) {
   const matches = matching();
   const choosing = getChoices(matches, signal);
   const search = await ranking(choosing);
-  const [results, choices, title, { fields }] = await Promise.all([
+  const [results, choices, title] = await Promise.all([
     paged(PAGE, (offset) => getPage(search, offset, signal), LAST_PAGE),
     choosing,
     heading(search, signal),
-    get("api/fields", {}, signal),
   ]);
   return {
     title: search.q || (search.like.length ? "More like this" : "All documents"),
@@ -76,7 +76,7 @@ export async function resultsView({ signal }) {
       results.hits.length > 0 && skipLink("Skip to the results", ".hit a"),
       title,
       senseRow(choices, results),
-      toolbar(search, results, choices, fields),
+      toolbar(search, results, choices, signal),
       h("div.results", {},
         h("div.listing", { "data-key": "listing" },
           activeFilters(),

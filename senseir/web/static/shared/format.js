@@ -25,11 +25,3 @@ export function fieldTexts({ fields, days }) {
     .map(([name, value]) => [name, Object.hasOwn(days, name) ? period(days[name]) : asText(value)])
     .filter(([, text]) => text);
 }
-
-/** The name under which to count a field. Dates and years go by the period that suits their span. */
-export function countedBy({ name, kind, span }) {
-  const isYears = kind === "number" && /year/i.test(name) && span?.[0] >= 1000 && span[1] < 3000;
-  if (!span || !(kind === "date" || isYears)) return name;
-  const years = isYears ? span[1] - span[0] : (Date.parse(span[1]) - Date.parse(span[0])) / (365 * 864e5);
-  return years > 40 ? `${name}.decade` : isYears ? name : `${name}.${years > 1.1 ? "year" : "month"}`;
-}

@@ -4,7 +4,7 @@ import { address, changed, current } from "../shared/addresses.js";
 import { get } from "../shared/api.js";
 import { tabs } from "../shared/controls.js";
 import { h, later } from "../shared/dom.js";
-import { countedBy, percent } from "../shared/format.js";
+import { percent } from "../shared/format.js";
 import { senseTag, stack } from "../shared/senses.js";
 import { fieldsToCountBy, sharesInBrief } from "./shares.js";
 
@@ -21,7 +21,7 @@ function wordCard({ word, senses }, field, signal) {
 }
 
 function wordCards(field, signal) {
-  const cards = get("api/ambiguous", { field: field && countedBy(field), k: WORDS, senses: true }, signal).then(({ ranked }) =>
+  const cards = get("api/ambiguous", { field: field?.counted_by, k: WORDS, senses: true }, signal).then(({ ranked }) =>
     ranked.length ? ranked.map((word) => wordCard(word, field, signal)) : h("li.note", {}, "No word stands out."));
   return later(h("ol.word-cards"), cards);
 }
@@ -29,7 +29,7 @@ function wordCards(field, signal) {
 export async function rankedView({ signal }) {
   const fields = await fieldsToCountBy(signal);
   const by = current().get("by");
-  const field = by && (fields.find(({ name }) => name === by) ?? { name: by });
+  const field = by && (fields.find(({ name }) => name === by) ?? { name: by, counted_by: by });
   return {
     title: field ? "The most changed words" : "The most ambiguous words",
     content: [

@@ -4,7 +4,7 @@ import { address, changed, current } from "../shared/addresses.js";
 import { get } from "../shared/api.js";
 import { group, tabs } from "../shared/controls.js";
 import { fill, h, later } from "../shared/dom.js";
-import { counted, countedBy, number, percent, period, sum } from "../shared/format.js";
+import { counted, number, percent, period, sum } from "../shared/format.js";
 import { named, senseTag, stack } from "../shared/senses.js";
 import { columnsOf } from "./axis.js";
 
@@ -17,11 +17,12 @@ const [LABELS, LABELS_ON_A_PHONE] = [9, 3];
 async function getShares(word, { name, kind }, signal) {
   const by = (field) => get("api/shares", { word, field, k: MOST_VALUES }, signal);
   if (kind !== "date") return by(name);
-  for (const [unit, fewest] of [["year", 5], ["month", 3]]) {
-    const shares = await by(`${name}.${unit}`);
-    if (columnsOf(shares.values)?.length >= fewest) return shares;
+  let shares = await by(`${name}.year`);
+  for (const [fewest, finer] of [[5, "month"], [3, "day"]]) {
+    if (columnsOf(shares.values)?.length >= fewest) break;
+    shares = await by(`${name}.${finer}`).catch(() => shares); // 01/02/2024 has a year, but no certain month
   }
-  return by(`${name}.day`);
+  return shares;
 }
 
 function totalled({ rows, ...bar }, senses) {
@@ -39,7 +40,7 @@ function barsOf(values, senses) {
 
 /** A small picture of the chart, for a list of words. */
 export async function sharesInBrief(word, field, senses, signal) {
-  const { values } = await get("api/shares", { word, field: countedBy(field), k: MOST_VALUES }, signal);
+  const { values } = await get("api/shares", { word, field: field.counted_by, k: MOST_VALUES }, signal);
   const { bars } = barsOf(values, senses);
   return [
     h("div", {}, bars.map(({ parts }) => stack(parts))),
