@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from senseir.cli.terminal import announce_compilation
+from senseir.cli.compilation import compile_when_needed
 from senseir.search.evidence import SWITCHES
 from senseir.search.options import FUSIONS, MODES, SIMILARITIES, UNITS, SearchOptions
 from senseir.search.rerankers import Reranker, load_reranker
@@ -105,7 +105,7 @@ synonyms_option = click.option(
 
 
 def open_index(path: Path) -> "Index":
-    announce_compilation()
+    compile_when_needed("search")
     from senseir.index import Index
 
     return Index.open(path)

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable
-from functools import cache
 from typing import Any
 
 import click
@@ -39,10 +38,3 @@ def warn(text: str) -> None:
 
 def say_json(value: Any) -> None:
     click.echo(json.dumps(value))  # ASCII only, so it is the same in every locale
-
-
-@cache
-def announce_compilation() -> None:
-    from senseir.compiled import on_first_compilation
-
-    on_first_compilation(lambda: warn("Compiling the engine for this machine. This happens once."))

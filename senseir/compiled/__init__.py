@@ -5,9 +5,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
 
-from senseir.compiled.cache import attach_cache
+from senseir.compiled.cache import IS_TESTED_NUMBA, attach_cache, on_first_compilation
 from senseir.compiled.intrinsics import IS_INTERPRETED, pointer, prefetch, trailing_zeros
 
 __all__ = [
@@ -41,7 +40,12 @@ def _compiler(**options: Any) -> Callable[[Function], Function]:
             from senseir.compiled.interpreted import with_machine_integers
 
             return cast(Function, with_machine_integers(function))
-        compiled = numba.njit(**_COMMON, **options)(function)
+        if IS_TESTED_NUMBA:
+            from senseir.compiled.dispatcher import Kernel
+
+            compiled: Any = Kernel(function, _COMMON | options)
+        else:
+            compiled = numba.njit(**_COMMON, **options)(function)
         attach_cache(compiled)
         return cast(Function, compiled)
 
@@ -62,18 +66,3 @@ inner_kernel = _compiler(_nrt=False, forceinline=True)
 
 view_kernel = _compiler(_nrt=True, forceinline=True)
 """An inlined step that returns an array, which numba allows only with reference counting."""
-
-
-def on_first_compilation(callback: Callable[[], None]) -> None:
-    """Call back once, when a kernel that is not in the cache starts to compile."""
-    pending = [callback]
-
-    class Listener(event.Listener):
-        def on_start(self, event: object) -> None:
-            if pending:
-                pending.pop()()
-
-        def on_end(self, event: object) -> None:
-            pass
-
-    event.register("numba:compile", Listener())  # type: ignore[no-untyped-call]

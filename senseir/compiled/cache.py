@@ -1,4 +1,4 @@
-"""Keeping compiled kernels on disk. This is the only module that uses numba's private interface.
+"""Keeping compiled kernels on disk.
 
 numba's public cache runs stale code when a kernel in another file changes, raises on a truncated file or a
 read-only install, and imports the whole compiler before it loads anything. Here, whatever goes wrong,
@@ -18,15 +18,23 @@ from numbers import Number
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
+from weakref import WeakSet
 
 import llvmlite
 import numba
 import numpy as np
 
-# With these versions, cached code is known to load without the compiler, which shortens every command.
-_LOADS_WITHOUT_COMPILER = numba.__version__.startswith("0.68.")
-_TOOLS = (sys.implementation.cache_tag, numba.__version__, llvmlite.__version__)
+IS_TESTED_NUMBA = numba.__version__.startswith("0.68.")
+"""With these versions, cached code loads without the compiler, and senseir.compiled.compiler fits."""
+
+_COMPILER_REVISION = 1  # raise it when a change in senseir.compiled.compiler must replace cached code
+_TOOLS = (sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, _COMPILER_REVISION)
 _DIGEST_BYTES = sha256().digest_size
+
+KERNELS: WeakSet[Any] = WeakSet()
+"""Those of the modules that have been imported."""
+
+_before_compiling: list[Callable[[], None]] = []
 
 
 def _code_objects(code: CodeType) -> Iterator[CodeType]:
@@ -115,14 +123,21 @@ class _Cache:
     def _digest(self, payload: bytes) -> bytes:
         return sha256(repr(_describe_value(self._dispatcher)).encode() + payload).digest()
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
+    def read(self, signature: Any, context: Any) -> bytes | None:
         with suppress(Exception):
             name = self._file_name(signature, context.codegen())
             for folder in self._folders():
                 with suppress(OSError):
                     stored = (folder / name).read_bytes()
                     if stored[:_DIGEST_BYTES] == self._digest(stored[_DIGEST_BYTES:]):
-                        return _rebuild(context, stored[_DIGEST_BYTES:])
+                        return stored[_DIGEST_BYTES:]
+        return None
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        while not (payload := self.read(signature, context)) and _before_compiling:
+            _before_compiling.pop()()
+        with suppress(Exception):
+            return payload and _rebuild(context, payload)
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -151,7 +166,7 @@ class _Cache:
 
 
 def _rebuild(context: Any, payload: bytes) -> Any:
-    if _LOADS_WITHOUT_COMPILER:
+    if IS_TESTED_NUMBA:
         import_module("numba.core.runtime.nrt").rtsys.initialize(context)
     else:
         context.refresh()
@@ -170,3 +185,23 @@ def _write_whole(path: Path, content: bytes) -> None:
 
 def attach_cache(dispatcher: Any) -> None:
     dispatcher._cache = _Cache(dispatcher)
+    KERNELS.add(dispatcher)
+
+
+def on_first_compilation(callback: Callable[[], None]) -> None:
+    """Call back once, at a miss in the cache. The callback may fill it, and replaces any other."""
+    _before_compiling[:] = [callback]
+
+
+def is_missing(kernel: Any, arguments: tuple[Any, ...]) -> bool:
+    """Tell whether the cache lacks a kernel, and could keep it."""
+    return bool(kernel._cache.cache_path) and not kernel._cache.read(arguments, kernel.targetctx)
+
+
+def code_size(kernel: Any) -> int:
+    """Count the bytecode of a kernel and of all that it calls, which tells roughly how long it compiles."""
+    functions = [kernel.py_func]
+    for function in functions:
+        named = (function.__globals__.get(name) for name in function.__code__.co_names)
+        functions += {one.py_func for one in named if hasattr(one, "py_func")} - {*functions}
+    return sum(len(function.__code__.co_code) for function in functions)

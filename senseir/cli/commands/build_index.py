@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from senseir.cli.compilation import compile_when_needed
 from senseir.cli.options import index_option, option_group
 from senseir.cli.source_options import reading_options, resource_options, take_read_options
-from senseir.cli.terminal import announce_compilation, one_line, say, warn
+from senseir.cli.terminal import one_line, say, warn
 from senseir.formats.records.options import ReadReport
 from senseir.formats.stop_words import read_stop_words
 from senseir.indexing.sync.files import REPEATED_IDS, Files
@@ -90,7 +91,7 @@ def build_index(
     """Index files, folders, standard input (-), irds:NAME or whoosh:DIR."""
     if no_senses and preset:
         raise click.UsageError("--preset chooses how senses are learned, so it cannot go with --no-senses.")
-    announce_compilation()
+    compile_when_needed("words", *(() if no_senses else ("senses",)), "search", options=options)
     from senseir.index import Index
 
     files = take_files(sources, options, required=True)

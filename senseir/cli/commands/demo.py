@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 from senseir.cli.commands.senses import print_sense
-from senseir.cli.terminal import announce_compilation, one_line, say, warn
+from senseir.cli.compilation import compile_when_needed
+from senseir.cli.terminal import one_line, say, warn
 
 if TYPE_CHECKING:
     from senseir.demo.docstrings import DocstringCollection
@@ -30,7 +31,7 @@ _HITS, _DEPTH, _SENSES = 8, 100, 4
 def demo(index_path: Path | None, overwrite: bool) -> None:
     """Index the docstrings of numpy, scipy and scikit-learn, and show what senses do. Needs no download."""
     warn("Reading the docstrings of numpy, scipy and scikit-learn.")
-    announce_compilation()
+    compile_when_needed("words", "senses", "search")
     from senseir.demo.docstrings import collect_docstrings
     from senseir.index import Index
 

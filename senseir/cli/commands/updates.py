@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 from senseir.cli.commands.build_index import describe_new_index, folder_options, reporting, take_files
+from senseir.cli.compilation import compile_when_needed
 from senseir.cli.options import index_option, open_index
 from senseir.cli.source_options import reading_options, resource_options
-from senseir.cli.terminal import announce_compilation, one_line, say, warn
+from senseir.cli.terminal import one_line, say, warn
 from senseir.errors import UsageError
 from senseir.text.languages import language_code
 
@@ -33,7 +34,7 @@ def add(
 
     Creates the index if there is none.
     """
-    announce_compilation()
+    compile_when_needed("words", "senses", "search", options=options)
     from senseir.index import Index
     from senseir.storage.manifest import has_index
 

@@ -8,7 +8,7 @@ import tempfile
 import numba
 import pytest
 
-from senseir.compiled import cache
+from senseir.compiled import ahead, cache
 from tests.corpora import ambiguous_documents
 
 CALLER = """
@@ -98,7 +98,7 @@ def test_a_cache_that_has_become_read_only_is_still_read(run, monkeypatch, tmp_p
 
 
 def test_an_untested_numba_still_caches_and_a_changed_one_still_runs(run, monkeypatch):
-    monkeypatch.setattr(cache, "_LOADS_WITHOUT_COMPILER", False)
+    monkeypatch.setattr(cache, "IS_TESTED_NUMBA", False)
     assert [run(), run()] == [(2, True), (2, False)]
     monkeypatch.delattr(numba.core.compiler.CompileResult, "_rebuild")
     monkeypatch.delattr(numba.core.compiler.CompileResult, "_reduce")
@@ -115,16 +115,15 @@ def test_without_the_compiler_kernels_give_the_same_answers(crane_index, tmp_pat
 
 
 EVERYDAY_USE = """
-import gc, sys
-from numba.core.dispatcher import Dispatcher
+import sys
 from senseir.cli import command
+from senseir.compiled.cache import KERNELS
 
 def run(*words):
     command([*words], standalone_mode=False)
-    kernels = [one for one in gc.get_objects() if isinstance(one, Dispatcher) and "senseir" in one.__module__]
-    return {f"{one.__name__}{signature}" for one in kernels for signature in one.signatures}
+    return {f"{kernel.__name__}{signature}" for kernel in KERNELS for signature in kernel.signatures}
 
-compiled, index = run("compile"), ["--index", sys.argv[2]]
+compiled, index = run("compile", "--list"), ["--index", sys.argv[2]]
 run("build-index", sys.argv[1], *index)
 run("senses", "bank", *index)
 run("search", 'bank loan -"river mud"', "--filter", "topic=money", *index)
@@ -132,8 +131,11 @@ sys.exit("\\n".join(run("search", "Which crane has a feather?", *index) - compil
 """
 
 
-def test_after_senseir_compile_everyday_commands_need_no_other_kernel(tmp_path):
+def test_senseir_compile_covers_everyday_commands_and_its_signatures_are_listed(tmp_path):
     (tmp_path / "news.json").write_text(json.dumps(ambiguous_documents()))
     command = [sys.executable, "-c", EVERYDAY_USE, tmp_path / "news.json", tmp_path / "index"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+    used = [line for line in done.stdout.splitlines() if line.startswith('["')]
+    remedy = "Run: senseir compile --list > senseir/compiled/signatures.jsonl"
+    assert ahead.SIGNATURES.read_text().splitlines() == used, remedy
