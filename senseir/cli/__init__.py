@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 
 import click
 
+from senseir.cli.repetition import refuse_lost_values
 from senseir.cli.terminal import warn
 from senseir.errors import SenseirError, UsageError
 
@@ -48,7 +49,10 @@ class _Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _COMMANDS and (close := get_close_matches(args[0], _COMMANDS, 1, 0.55)):
             ctx.fail(f"No such command {args[0]!r}. Did you mean {close[0]!r}?")
-        return super().resolve_command(ctx, args)
+        name, found, rest = super().resolve_command(ctx, args)
+        if found and name != "evaluate":  # which has a stricter rule of its own
+            refuse_lost_values(found, ctx, rest)
+        return name, found, rest
 
     def invoke(self, ctx: click.Context) -> None:
         try:

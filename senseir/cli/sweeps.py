@@ -1,6 +1,5 @@
 """Options that can be repeated, so that an experiment tries each value."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from itertools import product
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import click
 
 from senseir.cli.options import option_group
+from senseir.cli.repetition import repeated_options
 
 
 class _Swept(click.Option):
@@ -68,11 +68,9 @@ class SweepingCommand(click.Command):
     """Refuses a repeated option that it cannot sweep, of which click would keep only the last value."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        _, _, given = self.make_parser(ctx).parse_args(list(args))
-        for option, count in Counter(given).items():
-            if count > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
-                ctx.fail(
-                    f"{option.opts[0]} takes one value; only ranking options are swept. To compare anything "
-                    "else, write each run with `senseir run`, and evaluate those files."
-                )
+        for option in repeated_options(self, ctx, args):
+            ctx.fail(
+                f"{option.opts[0]} takes one value; only ranking options are swept. To compare anything "
+                "else, write each run with `senseir run`, and evaluate those files."
+            )
         return super().parse_args(ctx, args)
