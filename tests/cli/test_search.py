@@ -45,7 +45,7 @@ def test_options_reach_the_ranking(crane_index):
 
 
 def test_no_hits_is_success_with_the_reason_on_standard_error(crane_index):
-    result = search(crane_index, "crnae")
+    result = search(crane_index, "crnae", "--no-correct")
     assert (result.exit_code, result.stdout) == (0, "") and "Did you mean 'crane'?" in result.stderr
 
 

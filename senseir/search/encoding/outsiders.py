@@ -20,7 +20,6 @@ from senseir.storage.manifest import SegmentEntry
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.reader import LiveSegment, Segment
 from senseir.storage.snapshot import Snapshot
-from senseir.text.strings import StringTable
 
 
 class Outsiders(Snapshot):
@@ -38,10 +37,6 @@ class Outsiders(Snapshot):
     @property
     def collection(self) -> Snapshot:
         return self._index
-
-    @property
-    def term_tables(self) -> list[StringTable]:
-        return self._index.term_tables
 
     def locate(self, terms: Sequence[str]) -> tuple[UInts, Longs]:
         return super().locate(terms)[0], self._index.locate(terms)[1]
