@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
+from senseir.formats.document import Document
 from senseir.indexing import advice
 from senseir.indexing.arguments import Documents, Ids, as_documents, as_ids
 from senseir.indexing.correction.anchoring import anchor, anchor_old_edits
@@ -40,7 +42,8 @@ class Revision(Draft):
             changes = documents.changes = Update(self, documents).apply()
             self.notes += documents.report.messages()
         else:
-            changes = self.admit(self.stage(as_documents(documents)), Arrival(), Withheld.of(self.snapshot))
+            records = _with_stored_structure(self.snapshot, as_documents(documents))
+            changes = self.admit(self.stage(records), Arrival(), Withheld.of(self.snapshot))
         return changes.added + changes.replaced
 
     def delete(self, ids: Ids, *, purge: bool = False) -> int:
@@ -87,6 +90,18 @@ class Revision(Draft):
             self._change.commit(self.snapshot.manifest)
         if self._has_added:
             self.notes += advice.after_adding(self.snapshot)
+
+
+def _with_stored_structure(snapshot: Snapshot, documents: Iterator[Document]) -> Iterator[Document]:
+    """Give a record that keeps its text the headings and searched fields that Index.get does not return."""
+    has_structure = any("outlines.firsts" in live.segment.file for live in snapshot.segments)
+    for document in documents:
+        address = snapshot.address_of(document.id) if has_structure else None
+        if address is not None and (stored := snapshot.document(address)).text == document.text:
+            searched = tuple(dict.fromkeys(document.searched + stored.searched))
+            yield replace(document, outline=document.outline or stored.outline, searched=searched)
+        else:
+            yield document
 
 
 @contextmanager

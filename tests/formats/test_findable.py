@@ -44,3 +44,12 @@ def index(tmp_path_factory):
 )
 def test_names_tags_and_columns_of_prose_are_found_and_menus_are_not(index, query, ids):
     assert [hit.id for hit in index.search(query)] == ids
+
+
+def test_changing_a_field_from_python_keeps_a_files_headings_name_and_tags(tmp_path):
+    (tmp_path / "Sourdough.md").write_text(FILES["Sourdough.md"])
+    index = Index.build(Files(tmp_path / "Sourdough.md"), tmp_path / "index", senses=False)
+    for stars in (1, 2):
+        index.add([index.get("Sourdough.md") | {"stars": stars}])
+        assert index.search("+levain +sourdough").ids == ["Sourdough.md"]
+        assert index.search("feed")[0].passage.heading == ("Bread",)

@@ -190,7 +190,9 @@ def test_a_long_text_comes_in_parts_that_lose_nothing(ask, crane_index, monkeypa
 
 
 def test_exported_results_hold_no_formula(build, client_of):
-    index = build([{"id": "=1+1", "title": "@SUM(A1)", "text": "-2 bank", "score": "+cmd", "year": [1998, 1999]}])
+    index = build(
+        [{"id": "=1+1", "title": "@SUM(A1)", "text": "-2 bank", "score": "+cmd", "year": [1998, 1999]}]
+    )
     response = client_of(index).get("/api/search.csv", params={"q": 'bank\r\n"é'})
     [row] = rows_of(response)
     assert float(row.pop("score")) > 0
