@@ -77,6 +77,14 @@ scoring_options = option_group(
         "--diversify", is_flag=True, help="Make the first results cover an ambiguous word's senses."
     ),
 )
+field_weight_option = click.option(
+    "--field-weight",
+    "field_weights",
+    multiple=True,
+    metavar="FIELD=N",
+    callback=_field_weights,
+    help="How many times a word in this field counts.",
+)
 reranker_option = click.option(
     "--reranker", metavar="MODEL", callback=_reranker,
     help="Reorder the first hits with this cross-encoder or embedding model: a hub name or a folder.",
@@ -84,14 +92,7 @@ reranker_option = click.option(
 options_of_any_mode = option_group(
     _ranking_option("unit", UNITS, "What a hit is. One document can have several passages."),
     scoring_options,
-    click.option(
-        "--field-weight",
-        "field_weights",
-        multiple=True,
-        metavar="FIELD=N",
-        callback=_field_weights,
-        help="How many times a word in this field counts.",
-    ),
+    field_weight_option,
     reranker_option,
     _ranking_option("reranker-depth", int, "How many hits the reranker gets."),
     click.option(

@@ -48,3 +48,12 @@ def test_passages_are_exported_with_their_places_and_vectors(manual):
         place = {"start": hit.passage.start, "end": hit.passage.end, "anchor": "machine-notes"}
         assert by_id[name]["passage"] == {"document": hit.id, "heading": [*hit.passage.heading], **place}
         assert by_id[name]["text"] == hit.passage.text and "machin" in by_id[name]["vector"]
+
+
+def test_weights_of_fields_go_into_the_vectors(build):
+    index = build([{"id": "a", "title": "Bank", "text": "mud", "tags": "river"}, {"id": "b", "text": "loan"}])
+    shown = export(index, "--title-weight", 3, "--field-weight", "tags=2").stdout
+    vector, weights = json.loads(shown.splitlines()[0])["vector"], {"title": 3, "tags": 2}
+    query = index.encode_query("bank river", field_weights=weights)
+    [hit] = index.search("bank river", mode="combined", field_weights=weights)
+    assert len(query) == 2 and sum(query[name] * vector[name] for name in query) == pytest.approx(hit.score)

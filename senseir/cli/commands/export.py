@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from senseir.cli.options import index_option, open_index
+from senseir.cli.options import field_weight_option, index_option, open_index
 from senseir.cli.terminal import one_line, warn
 from senseir.cli.topic_options import refuse_to_overwrite
 from senseir.search.options import SIMILARITIES, UNITS, SearchOptions
@@ -42,6 +42,8 @@ _DEFAULT = SearchOptions()
 )  # fmt: skip
 @click.option("--k1", default=_DEFAULT.k1, show_default=True, help="BM25's saturation.")
 @click.option("--b", default=_DEFAULT.b, show_default=True, help="BM25's length normalisation.")
+@click.option("--title-weight", default=_DEFAULT.title_weight, show_default=True, help="As in a search.")
+@field_weight_option
 def export(
     index_path: Path, output: str | None, opensearch: str | None, shards: int | None, ca_certs: str | None,
     overwrite: bool, encoder_path: str | None, **options: Any,
