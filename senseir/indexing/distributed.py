@@ -27,6 +27,7 @@ from senseir.indexing.segments.staging import Staged, batches_of, stage_batch
 from senseir.indexing.sync.scan import Scan, Way
 from senseir.storage import files
 from senseir.text.analyzer import Analyzer
+from senseir.text.forms import KnownForms
 
 _SECONDS_FOR_A_WORKER = 120
 _SECONDS_BETWEEN_LOOKS = 5.0
@@ -170,7 +171,8 @@ def _stage_shard(folder: Path, analyzer: Analyzer, batch_bytes: int, way: Way, s
                 read.owned[file.id] += way.claim(file, document)
                 yield document
 
-    read.staged.extend(stage_batch(folder, analyzer, batch) for batch in batches_of(documents(), batch_bytes))
+    known = KnownForms(analyzer)
+    read.staged.extend(stage_batch(folder, known, batch) for batch in batches_of(documents(), batch_bytes))
     return read
 
 

@@ -89,6 +89,8 @@ class Analyzer:
             tokens = [token.replace("I", "ı").replace("İ", "i") for token in tokens]
         if self.tokenized:
             return [normalize("NFKC", token).lower() for token in tokens]
+        if (joined := "".join(tokens)).isascii() and "." not in joined:
+            return list(map(str.lower, tokens))
         unusual = [place for place, token in enumerate(tokens) if not token.isascii() or "." in token]
         return for_each(spelling, list(map(str.lower, tokens)), unusual)
 

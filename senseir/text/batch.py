@@ -1,23 +1,43 @@
 """Cutting many texts into passages, tokens and gaps, in compiled code. Nothing here depends on stemming."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from senseir.arrays import Bytes, Ints, Longs, UInts
+from senseir.compiled import leaf_kernel, unsigned
 from senseir.formats.document import Outline
 from senseir.text.analyzer import Analyzer
-from senseir.text.characters import in_characters
 from senseir.text.gaps import find_gaps
 from senseir.text.outline import passage_openers
 from senseir.text.passages import divide
 from senseir.text.strings import as_array, frozen, number_spans, pack_spans
 
 _PIECE_BYTES = 2 << 20
+
+
+class _Piece(NamedTuple):
+    """Some strings, numbered among themselves."""
+
+    numbers: Ints
+    packed: Bytes
+    sizes: UInts
+
+    @classmethod
+    def of(cls, data: Bytes, spans: UInts) -> "_Piece":
+        numbers, distinct = number_spans(data, spans)
+        return cls(numbers, frozen(pack_spans(data, distinct)), distinct[:, 1] - distinct[:, 0])
+
+
+@leaf_kernel
+def _renumber(old: Ints, new_of_old: Ints, new: Ints, counts: Ints) -> None:
+    for at in range(unsigned(len(old))):
+        new[at] = new_of_old[np.uint32(old[at])]
+        counts[np.uint32(new[at])] += 1
 
 
 @dataclass(frozen=True)
@@ -27,32 +47,25 @@ class Numbered:
     numbers: Ints
     packed: Bytes  # each distinct string and a NUL. A gap may hold NULs of its own
     sizes: UInts
+    counts: Ints
 
     @classmethod
-    def of(cls, data: Bytes, spans: UInts) -> "Numbered":
-        numbers, distinct = number_spans(data, spans)
-        return cls(numbers, frozen(pack_spans(data, distinct)), distinct[:, 1] - distinct[:, 0])
+    def joined(cls, pieces: list[_Piece]) -> "Numbered":
+        packed = frozen(np.concatenate([piece.packed for piece in pieces]))
+        listed = _Piece.of(packed, _spans(np.concatenate([piece.sizes for piece in pieces])))
+        numbers = np.empty(sum(len(piece.numbers) for piece in pieces), np.int32)
+        counts, first, first_listed = np.zeros(len(listed.sizes), np.int32), 0, 0
+        for piece in pieces:
+            _renumber(piece.numbers, listed.numbers[first_listed:], numbers[first:], counts)
+            first, first_listed = first + len(piece.numbers), first_listed + len(piece.sizes)
+        return cls(numbers, listed.packed, listed.sizes, counts)
 
-    @classmethod
-    def joined(cls, parts: "list[Numbered]") -> "Numbered":
-        if len(parts) == 1:
-            return parts[0]
-        packed = frozen(np.concatenate([part.packed for part in parts]))
-        listed = cls.of(packed, _spans(np.concatenate([part.sizes for part in parts])))
-        bounds = pairwise(accumulate((len(part.sizes) for part in parts), initial=0))
-        numbers = [listed.numbers[a:b].take(part.numbers) for part, (a, b) in zip(parts, bounds, strict=True)]
-        return cls(np.concatenate(numbers), listed.packed, listed.sizes)
-
-    def distinct_in(self, order: Longs) -> tuple[Ints, "Numbered"]:
-        """Return the place of each distinct string when order[i] comes in place i, and the strings so."""
+    def distinct_in(self, order: Longs) -> tuple[Ints, Bytes, UInts]:
+        """Put string order[i] in place i. Return each one's place, and the strings so, with their offsets."""
         places = np.empty(len(order), np.int32)
         places[order] = np.arange(len(order))
-        packed = frozen(pack_spans(self.packed, _spans(self.sizes)[order]))
-        return places, Numbered(np.arange(len(order), dtype=np.int32), packed, self.sizes[order])
-
-    @property
-    def offsets(self) -> UInts:
-        return np.append(0, (self.sizes + 1).cumsum()).astype(np.uint32)
+        packed = pack_spans(self.packed, _spans(self.sizes).take(order, axis=0))
+        return places, packed, np.append(0, (self.sizes[order] + 1).cumsum()).astype(np.uint32)
 
 
 def _spans(sizes: UInts) -> UInts:
@@ -96,7 +109,10 @@ def _structure(texts: Sequence[bytes], outlines: Mapping[int, Outline], bounds: 
     return np.concatenate(headings), np.concatenate(blocks)
 
 
-def _cut_piece(analyzer: Analyzer, texts: Sequence[bytes], outlines: Mapping[int, Outline]) -> CutTexts:
+def _cut_piece(
+    analyzer: Analyzer, texts: Sequence[bytes], outlines: Mapping[int, Outline]
+) -> tuple[Any, ...]:
+    """Return a part of each column of CutTexts."""
     joined, spans, firsts = analyzer.scan(texts)
     data, bounds = as_array(joined), np.array([0, *accumulate(map(len, texts))])
     rows, first_passages = divide(data, spans, firsts, bounds, *_structure(texts, outlines, bounds))
@@ -105,13 +121,9 @@ def _cut_piece(analyzer: Analyzer, texts: Sequence[bytes], outlines: Mapping[int
     chains, chain_spans = analyzer.chains(joined, spans, firsts)
     starts_chain = np.zeros(len(spans), np.bool_)
     starts_chain[chains[:, 0]] = True
-    counts, starts = np.diff(first_passages), np.zeros(len(rows), np.int64)
-    if counts.max(initial=0) > 1:
-        starts = in_characters(joined, rows[:, 1])
-        starts = starts - starts[np.repeat(first_passages[:-1], counts)]
-    return CutTexts(
-        Numbered.of(data, spans), Numbered.of(data, gaps), Numbered.of(data, chain_spans), runs.copy(),
-        starts_chain, counts, np.diff(first_tokens), np.diff(first_gaps), rows[:, 2].copy(), starts,
+    return (
+        _Piece.of(data, spans), _Piece.of(data, gaps), _Piece.of(data, chain_spans), runs.copy(), starts_chain,
+        np.diff(first_passages), np.diff(first_tokens), np.diff(first_gaps), *rows[:, 2:].T.copy(),
     )  # fmt: skip
 
 
@@ -126,10 +138,10 @@ def cut_texts(analyzer: Analyzer, texts: Sequence[bytes], outlines: Mapping[int,
         _cut_piece(analyzer, texts[a:b], {t - a: outline for t, outline in outlines.items() if a <= t < b})
         for a, b in pairwise(cuts)
     ]
-    columns: list[list[Any]] = [[getattr(piece, f.name) for piece in pieces] for f in fields(CutTexts)]
+    columns: list[list[Any]] = list(map(list, zip(*pieces, strict=True)))
     del pieces
     joined: list[Any] = []
     while columns:
         column = columns.pop(0)
-        joined.append(Numbered.joined(column) if isinstance(column[0], Numbered) else np.concatenate(column))
+        joined.append(Numbered.joined(column) if isinstance(column[0], _Piece) else np.concatenate(column))
     return CutTexts(*joined)

@@ -45,4 +45,6 @@ def for_each(change: Callable[[str], str], words: list[str], places: list[int]) 
 
 
 def fold_all(words: list[str]) -> list[str]:
+    if all(map(str.isascii, words)):
+        return words
     return for_each(fold, words, [place for place, word in enumerate(words) if not word.isascii()])

@@ -1,16 +1,17 @@
 """Written forms: a token exactly as it stands in the text, and what is known about it."""
 
 import re
+import threading
 from dataclasses import dataclass
 
 import numpy as np
 
-from senseir.arrays import Bytes, Ints, Longs, UInts
+from senseir.arrays import Bools, Bytes, Ints, Longs, UInts
 from senseir.compiled import kernel, signed
 from senseir.text.analyzer import Analyzer
 from senseir.text.characters import CAPITAL, SMALL, UNSPACED, character_cases, character_roles, decode
 from senseir.text.folding import fold, fold_all
-from senseir.text.strings import hash_strings, offsets_of, pack, unpack
+from senseir.text.strings import StringList, StringTable, hash_strings, offsets_of, pack, unpack
 from senseir.text.terms import CAPITALS, STOP
 
 LOWER, CAPITALISED, UPPER, MIXED = range(4)
@@ -22,17 +23,45 @@ CASE, IS_STOP, IS_PAIR, HAS_EXTRAS = 3, 4, 8, 16
 UNACCENTED, PART, IN_CAPITALS = range(3)
 """Why a form has an extra term: "informacoes" for "informações", "user" for "getUser", and "AIDS"."""
 
+_MOST_KNOWN_BYTES = 5 << 20  # about 600,000 forms, whose table takes 30 MB
 _LONGEST_IDENTIFIER = 80
 _PARTS = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\WA-Z\d]+|[A-Z]|\d+")
 
 
 @dataclass(frozen=True)
 class FormTable:
-    words: list[str]  # each form's spelling
-    terms: list[str]
+    """A row for each form, and one for each extra: another term that finds a form."""
+
+    words: StringList  # each form's spelling
+    terms: StringList
     flags: Bytes
     inflections: Bytes
-    extras: list[tuple[int, int, str]]  # (form, kind, term): the other terms that find a form
+    extra_forms: Longs
+    extra_kinds: Longs
+    extra_terms: StringList
+
+    def __add__(self, other: "FormTable") -> "FormTable":
+        return FormTable(
+            self.words + other.words,
+            self.terms + other.terms,
+            np.append(self.flags, other.flags),
+            np.append(self.inflections, other.inflections),
+            np.append(self.extra_forms, other.extra_forms + len(self.flags)),
+            np.append(self.extra_kinds, other.extra_kinds),
+            self.extra_terms + other.extra_terms,
+        )
+
+    def take(self, rows: Longs | Ints) -> "FormTable":
+        """Return these different rows, with their extras by falling kind and then by form."""
+        places = np.full(len(self.flags), -1)
+        places[rows] = np.arange(len(rows))
+        forms = places[self.extra_forms]
+        kept = np.flatnonzero(forms >= 0)
+        kept = kept[np.lexsort((forms[kept], -self.extra_kinds[kept]))]
+        return FormTable(
+            self.words.take(rows), self.terms.take(rows), self.flags[rows], self.inflections[rows],
+            forms[kept], self.extra_kinds[kept], self.extra_terms.take(kept),
+        )  # fmt: skip
 
 
 @kernel
@@ -75,6 +104,11 @@ def _parts(analyzer: Analyzer, forms: list[str], numbers: Longs | Ints) -> list[
     return [(owner, PART, term) for owner, term in zip(owners, terms, strict=True) if term[0] != STOP]
 
 
+def _holding(starts: UInts, is_marked: Bools) -> Longs:
+    """Return the form of each marked byte."""
+    return starts.searchsorted(np.flatnonzero(is_marked).astype(np.uint32), "right") - 1
+
+
 def describe_forms(analyzer: Analyzer, packed: Bytes) -> FormTable:
     forms, offsets = unpack(packed), offsets_of(packed)
     words, terms = analyzer.normalise(forms)
@@ -82,16 +116,12 @@ def describe_forms(analyzer: Analyzer, packed: Bytes) -> FormTable:
     flags = _flags(
         packed, offsets, character_cases(ascii_only), character_roles(ascii_only, analyzer.tokenized)
     )
-    packed_terms = pack(terms)
-    flags[packed_terms[offsets_of(packed_terms)[:-1]] == ord(STOP)] |= IS_STOP
-
-    def holding(found: Longs) -> Longs:
-        return np.unique(offsets.searchsorted(found.astype(np.uint32), "right") - 1)
-
+    listed_terms = StringList.of(pack(terms))
+    flags[listed_terms.data[listed_terms.spans[:, 0]] == ord(STOP)] |= IS_STOP
     in_capitals = np.flatnonzero(flags & CASE == UPPER).tolist()
     extras = [(form, IN_CAPITALS, capitals_term(words[form], terms[form])) for form in in_capitals]
     if not analyzer.tokenized:
-        spaced_initials = holding(np.flatnonzero(packed == ord(" ")))
+        spaced_initials = _holding(offsets, packed == ord(" "))
         extras += _parts(analyzer, forms, np.union1d(np.flatnonzero(flags & CASE == MIXED), spaced_initials))
     if analyzer.stemmer_reads_accents:
         folded = fold_all(words)
@@ -101,5 +131,38 @@ def describe_forms(analyzer: Analyzer, packed: Bytes) -> FormTable:
         unaccented = analyzer.unaccented_terms([folded[form] for form in accented])
         extras += [(form, UNACCENTED, term) for form, term in zip(accented, unaccented, strict=True)]
     extras = [extra for extra in extras if extra[2] != terms[extra[0]]]
-    flags[[form for form, _, _ in extras]] |= HAS_EXTRAS
-    return FormTable(words, terms, flags, inflections(words), extras)
+    owners, kinds = (np.array([extra[column] for extra in extras], np.int64) for column in range(2))
+    flags[owners] |= HAS_EXTRAS
+    return FormTable(
+        StringList.of(pack(words)), listed_terms, flags, inflections(words), owners, kinds,
+        StringList.of(pack([term for _, _, term in extras])),
+    )  # fmt: skip
+
+
+class KnownForms:
+    """Describes each form once, however many batches hold it. Threads may share one.
+
+    Describing holds the GIL, and looking up does not. The common forms come early, so a full table is kept.
+    """
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self.analyzer, self._lock = analyzer, threading.Lock()
+        self._forms, self._table = StringTable.of(pack([])), describe_forms(analyzer, pack([]))
+
+    def describe(self, packed: Bytes) -> FormTable:
+        """Return what describe_forms() would for these distinct forms."""
+        forms = StringList.of(packed)
+        is_plain = np.ones(len(forms.spans), np.bool_)
+        is_plain[_holding(forms.spans[:, 0], (packed >= 0x80) | (packed == ord(".")))] = False
+        with self._lock:
+            rows, table, listed = self._forms.find(packed), self._table, [self._forms.packed]
+            is_new = rows < 0
+            # On their own, plain ASCII forms skip normalising and folding.
+            for new in (np.flatnonzero(is_new & is_plain), np.flatnonzero(is_new & ~is_plain)):
+                if len(new):
+                    rows[new] = len(table.flags) + np.arange(len(new))
+                    listed.append(forms.take(new).packed())
+                    table += describe_forms(self.analyzer, listed[-1])
+            if is_new.any() and sum(map(len, listed)) <= _MOST_KNOWN_BYTES:
+                self._forms, self._table = StringTable.of(np.concatenate(listed)), table
+        return table.take(rows)

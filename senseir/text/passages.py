@@ -7,7 +7,7 @@ there and by the sizes that it leaves.
 import numpy as np
 
 from senseir.arrays import Bytes, Floats, Longs, UInts
-from senseir.compiled import inner_kernel, kernel, signed
+from senseir.compiled import inner_kernel, kernel, signed, unsigned
 from senseir.text.gaps import PUNCTUATION, SENTENCE, break_in, is_pair
 
 MAX_PASSAGE_TOKENS = 512
@@ -120,14 +120,15 @@ def divide(
     """Return a row for each passage, and each text's first passage. An empty text has none.
 
     `headings` and `blocks` hold rising (start, end) in bytes. A row is the passage's first token, its first
-    byte, and the number of tokens in the heading that opens it.
+    byte, the number of tokens in the heading that opens it, and its first character's place in its text.
     """
-    rows = np.empty((len(spans) + len(firsts), 3), np.int64)  # pages that are never written cost nothing
+    rows = np.empty((len(spans) + len(firsts), 4), np.int64)  # pages that are never written cost nothing
     strengths = np.empty(len(spans) + 1, np.float32)
     first_passages = np.zeros(len(firsts), np.int64)
     count = heading = block = 0
     for text in range(len(firsts) - 1):
         first, byte, heading_end = firsts[text], bounds[text], 0
+        counted, characters = byte, 0
         while byte < bounds[text + 1]:
             end, next_byte = firsts[text + 1], bounds[text + 1]
             while heading < len(headings) and headings[heading, 0] < bounds[text + 1]:
@@ -146,7 +147,9 @@ def divide(
                     block += 1
             while True:
                 cut = _best_cut(strengths, first, end, scale) if end - first > _LARGEST_UNCUT * scale else end
-                rows[count, 0], rows[count, 1] = first, byte
+                for at in range(unsigned(counted), unsigned(byte)):
+                    characters += data[at] & 0xC0 != 0x80
+                rows[count, 0], rows[count, 1], rows[count, 3], counted = first, byte, characters, byte
                 rows[count, 2] = _token_from(spans, first, cut, heading_end) - first if heading_end else 0
                 count, first, heading_end = count + 1, cut, 0
                 if cut == end:

@@ -1,6 +1,7 @@
 """Many short strings as arrays, so that compiled code can number, store and find them."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -221,6 +222,28 @@ def find_strings(packed: Bytes, offsets: UInts, slots: UInts, wanted: Bytes) -> 
             count += 1
             start = at + 1
     return numbers[:count]
+
+
+@dataclass(frozen=True)
+class StringList:
+    """Strings as spans of an array, so that choosing some copies no text."""
+
+    data: Bytes
+    spans: UInts
+
+    @classmethod
+    def of(cls, packed: Bytes) -> "StringList":
+        return cls(frozen(packed), spans_of(offsets_of(packed)))
+
+    def __add__(self, other: "StringList") -> "StringList":
+        spans = np.concatenate([self.spans, other.spans + np.uint32(len(self.data))])
+        return StringList(frozen(np.append(self.data, other.data)), spans)
+
+    def take(self, numbers: Longs | Ints) -> "StringList":
+        return StringList(self.data, self.spans.take(numbers, axis=0))
+
+    def packed(self) -> Bytes:
+        return frozen(pack_spans(self.data, self.spans))
 
 
 class StringTable(NamedTuple):

@@ -52,11 +52,14 @@ class _Lists(NamedTuple):
 
 @kernel
 def _find_uses(
-    table: Longs, token_clusters: Bytes, extras: UInts, extra_starts: Longs, chains: Longs, room: int
-) -> tuple[Ints, Bytes, Ints, Longs]:
-    """`token_clusters` covers titles and texts, or is empty. Only a token's own word has its cluster."""
+    table: Longs, token_clusters: Bytes, extras: UInts, extra_starts: Longs, chains: Longs, terms: Ints,
+    clusters: Bytes, positions: Ints,
+) -> Longs:  # fmt: skip
+    """Fill in the uses, and return each passage's first.
+
+    `token_clusters` covers titles and texts, or is empty. Only a token's own word has its cluster.
+    """
     tokens, forms = tokens_of(table, 0), np.empty(MAX_PASSAGE_TOKENS, np.int32)
-    terms, clusters, positions = np.empty(room, np.int32), np.empty(room, np.uint8), np.empty(room, np.int32)
     starts = np.zeros(len(tokens.passages) // stored.PASSAGE_SIZE, np.int64)
     count, tagged, chain = unsigned(0), 0, 0
     for passage in range(len(starts) - 1):
@@ -78,14 +81,14 @@ def _find_uses(
             chain += 1
         tagged += (end - first) * is_tagged
         starts[passage + 1] = count
-    return terms[:count], clusters[:count], positions[:count], starts
+    return starts
 
 
 @kernel
-def _sort(
-    terms: Ints, use_clusters: Bytes, starts: Longs, groups: Longs, term_count: int
-) -> tuple[Longs, UInts, UInts, UInt16s, Ints]:
-    """Make a posting for each term in each group. Groups rise by passage, and -1 leaves a passage out."""
+def _fill_lists(
+    terms: Ints, use_clusters: Bytes, starts: Longs, groups: Longs, term_count: int, owners: UInts,
+    counts: UInts, clusters: UInt16s, postings: Ints,
+) -> Longs:  # fmt: skip
     states = np.zeros((term_count, 2), np.int32)  # the term's last posting, and its last group plus one
     for passage, group in enumerate(groups):
         for use in range(unsigned(starts[passage]), unsigned(starts[passage + (group >= 0)])):
@@ -96,8 +99,6 @@ def _sort(
     for number in range(term_count):
         firsts[number + 1] = firsts[number] + states[number, 0]
         states[number, 0], states[number, 1] = firsts[number] - 1, 0
-    owners, counts = np.empty(firsts[-1], np.uint32), np.empty(firsts[-1], np.uint32)
-    clusters, postings = np.empty(firsts[-1], np.uint16), np.full(len(terms), -1, np.int32)
     for passage, group in enumerate(groups):
         for use in range(unsigned(starts[passage]), unsigned(starts[passage + (group >= 0)])):
             term = np.uint32(terms[use])
@@ -111,7 +112,18 @@ def _sort(
                 counts[posting] += 1
                 if clusters[posting] != use_clusters[use] or counts[posting] > 255:
                     clusters[posting] = _MIXED
-    return firsts, owners, counts, clusters, postings
+    return firsts
+
+
+def _sort(uses: _Uses, groups: Longs, term_count: int) -> _Lists:
+    """Make a posting for each term in each group. Groups rise by passage, and -1 leaves a passage out."""
+    room = int(np.diff(uses.starts)[groups >= 0].sum())
+    owners, counts, clusters = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room, np.uint16)
+    postings = np.full(len(uses.terms), -1, np.int32)
+    firsts = _fill_lists(
+        uses.terms, uses.clusters, uses.starts, groups, term_count, owners, counts, clusters, postings
+    )
+    return _Lists(firsts, owners[: firsts[-1]], counts[: firsts[-1]], clusters[: firsts[-1]], postings)
 
 
 @kernel
@@ -145,7 +157,12 @@ def _uses_of(tokenized: Tokenized, token_clusters: Bytes) -> _Uses:
         len(tokens.codes) + extra_uses + chains.shape[1] + 1,
         np.array([addresses(tokens)], np.int64),
     )
-    return _Uses(*_find_uses(table, frozen(token_clusters.view()), extras, extra_starts, chains, room))
+    # numpy asks the system for huge pages and numba does not, so large arrays are made outside the kernels.
+    terms, clusters, positions = np.empty(room, np.int32), np.empty(room, np.uint8), np.empty(room, np.int32)
+    starts = _find_uses(
+        table, frozen(token_clusters.view()), extras, extra_starts, chains, terms, clusters, positions
+    )
+    return _Uses(terms[: starts[-1]], clusters[: starts[-1]], positions[: starts[-1]], starts)
 
 
 def _in_fields(uses: _Uses, fields: Longs, terms: StringTable, names: list[str]) -> tuple[_Uses, Bytes]:
@@ -162,7 +179,8 @@ def _in_fields(uses: _Uses, fields: Longs, terms: StringTable, names: list[str])
 
 def _mixed_parts(uses: _Uses, lists: _Lists) -> tuple[Longs, Longs]:
     """Return the uses of the postings that have several clusters, and posting * 256 + cluster for each."""
-    mixed = np.flatnonzero(np.append(lists.clusters == _MIXED, False).take(lists.postings))
+    is_mixed = np.append(lists.clusters == _MIXED, False)
+    mixed = np.flatnonzero(is_mixed[lists.postings]) if is_mixed.any() else np.zeros(0, np.int64)
     return mixed, lists.postings[mixed].astype(np.int64) << 8 | uses.clusters[mixed]
 
 
@@ -176,7 +194,7 @@ def encode_postings(counts: UInts, clusters: UInt16s, mixed_parts: Longs) -> Arr
     coded = np.append(256, 256 + np.argsort(-frequencies, kind="stable")[:255])
     code_of_pair = np.full(1 << 16, SPLIT, np.uint8)
     code_of_pair[coded[1:]] = np.arange(1, 256)
-    codes = code_of_pair.take(pairs)
+    codes = code_of_pair[pairs]
     rare = np.flatnonzero((codes == SPLIT) & is_whole)
     mixed_parts, mixed_counts = np.unique(mixed_parts, return_counts=True)
     parts, sizes = np.append(mixed_parts, rare << 8 | clusters[rare]), np.append(mixed_counts, counts[rare])
@@ -211,7 +229,7 @@ def _passage_postings(uses: _Uses, documents: Longs, fields: Longs, term_count: 
     entries = postings = np.zeros(0, np.uint32)
     if is_listed.any():
         groups = np.where(is_listed, np.arange(len(fields)), -1)
-        lists = _Lists(*_sort(uses.terms, uses.clusters, uses.starts, groups, term_count))
+        lists = _sort(uses, groups, term_count)
         entries = lists.firsts.astype(np.uint32)
         postings = lists.groups << COUNT_BITS | lists.counts.clip(0, (1 << COUNT_BITS) - 1)
     return {TOKENS + "passage_entries": entries, TOKENS + "passage_postings": postings}
@@ -227,14 +245,17 @@ def invert(tokenized: Tokenized, token_clusters: Bytes) -> Arrays:
 
     uses = _uses_of(tokenized, token_clusters)
     by_passage = _passage_postings(uses, documents, fields, terms.size)
-    plain = _Lists(*_sort(*uses[:2], uses.starts, np.where(is_searched, documents, -1), terms.size))
+    plain = _sort(uses, np.where(is_searched, documents, -1), terms.size)
     field_uses, field_terms = _in_fields(uses, fields, terms, unpack(tokenized["text_fields"]))
     all_terms = StringTable.of(np.concatenate([terms.packed, field_terms]))
-    named = _Lists(*_sort(*field_uses[:2], field_uses.starts, documents, all_terms.size - terms.size))
+    named = _sort(field_uses, documents, all_terms.size - terms.size)
 
     mixed, parts = _mixed_parts(uses, plain)
     named_parts = _mixed_parts(field_uses, named)[1] + (len(plain.counts) << 8)
-    counts, owners = np.append(plain.counts, named.counts), np.append(plain.groups, named.groups).astype("u2")
+    counts, owners = (
+        np.append(plain.counts, named.counts),
+        np.concatenate([plain.groups, named.groups], dtype=np.uint16),
+    )
     encoded = encode_postings(
         counts, np.append(plain.clusters, named.clusters), np.append(parts, named_parts)
     )

@@ -20,6 +20,7 @@ from senseir.storage.segment.reader import outline_record
 from senseir.storage.segment.records import store_records
 from senseir.storage.segment.tokens import TEXT_FIELD
 from senseir.text.analyzer import Analyzer
+from senseir.text.forms import KnownForms
 
 
 @dataclass
@@ -84,8 +85,8 @@ def batches_of(documents: Iterable[Document], batch_bytes: int) -> Iterator[Docu
         yield batch
 
 
-def batch_arrays(analyzer: Analyzer, batch: DocumentBatch) -> Arrays:
-    tokenized = tokenize_texts(analyzer, batch.texts)
+def batch_arrays(analyzer: Analyzer, batch: DocumentBatch, known: KnownForms | None = None) -> Arrays:
+    tokenized = tokenize_texts(analyzer, batch.texts, known)
     sources = {source: number for number, source in enumerate(dict.fromkeys(batch.sources))}
     return {
         **tokenized,
@@ -101,5 +102,5 @@ def batch_arrays(analyzer: Analyzer, batch: DocumentBatch) -> Arrays:
     }
 
 
-def stage_batch(folder: Path, analyzer: Analyzer, batch: DocumentBatch) -> Staged:
-    return Staged(write_scratch(folder, batch_arrays(analyzer, batch)), len(batch.ids))
+def stage_batch(folder: Path, known: KnownForms, batch: DocumentBatch) -> Staged:
+    return Staged(write_scratch(folder, batch_arrays(known.analyzer, batch, known)), len(batch.ids))

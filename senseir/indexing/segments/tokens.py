@@ -17,10 +17,10 @@ from senseir.storage.segment.columns import leaves
 from senseir.storage.segment.text import encode_gaps
 from senseir.storage.segment.tokens import COMMON_FORMS, RARE_BITS, TEXT_FIELD, TOKENS, unchecked_tokens
 from senseir.text.analyzer import Analyzer, encode
-from senseir.text.batch import CutTexts, Numbered, cut_texts
-from senseir.text.forms import IS_STOP, describe_forms
+from senseir.text.batch import CutTexts, cut_texts
+from senseir.text.forms import IS_STOP, KnownForms, describe_forms
 from senseir.text.outline import find_outline
-from senseir.text.strings import StringTable, frozen, number_packed, pack, unpack
+from senseir.text.strings import StringList, StringTable, frozen, number_packed, pack, unpack
 from senseir.text.terms import STOP
 
 Tokenized = Mapping[str, NDArray[Any]]
@@ -107,13 +107,6 @@ def _offsets(counts: Longs) -> Longs:
     return np.append(0, counts.cumsum())
 
 
-def _count(strings: Numbered) -> Ints:
-    counts = np.zeros(len(strings.sizes), np.int32)
-    for first in range(0, len(strings.numbers), 1 << 20):  # bincount would copy all the numbers
-        counts += np.bincount(strings.numbers[first : first + (1 << 20)], minlength=len(counts))
-    return counts
-
-
 def _passage_rows(cut: CutTexts, field_cells: Longs, gap_starts: Longs) -> Longs:
     rows = np.zeros((len(cut.token_counts) + 1, stored.PASSAGE_SIZE), np.int64)
     rows[:, stored.FIRST_TOKEN] = _offsets(cut.token_counts)
@@ -123,24 +116,28 @@ def _passage_rows(cut: CutTexts, field_cells: Longs, gap_starts: Longs) -> Longs
     return rows
 
 
-def tokenize_texts(analyzer: Analyzer, batch: DocumentTexts) -> Arrays:
+def tokenize_texts(analyzer: Analyzer, batch: DocumentTexts, known: KnownForms | None = None) -> Arrays:
+    """`known` saves work if it is given again with the next batch, and changes nothing else."""
     cut = cut_texts(analyzer, batch.texts, batch.outlines)
-    table = describe_forms(analyzer, cut.tokens.packed)
-    joined = analyzer.joined_terms(unpack(cut.chains.packed))
-    numbers, terms = number_packed(pack([*table.terms, *(term for _, _, term in table.extras), *joined]))
-    own_terms, extra_terms, joined_terms = np.split(numbers, np.cumsum([len(table.terms), len(table.extras)]))
-    joined_terms[[term[0] == STOP for term in joined]] = -1
+    table = known.describe(cut.tokens.packed) if known else describe_forms(analyzer, cut.tokens.packed)
+    joined = StringList.of(pack(analyzer.joined_terms(unpack(cut.chains.packed))))
+    numbers, terms = number_packed(
+        np.concatenate([table.terms.packed(), table.extra_terms.packed(), joined.data])
+    )
+    own_terms, extra_terms, joined_terms = np.split(
+        numbers, np.cumsum([len(table.flags), len(table.extra_forms)])
+    )
+    joined_terms[joined.data[joined.spans[:, 0]] == ord(STOP)] = -1
     term_table, ids = StringTable.of(terms), StringTable.of(pack(batch.ids))
 
-    counts = _count(cut.tokens)
+    counts = cut.tokens.counts
     is_rare = np.ones(len(counts), np.bool_)
     is_rare[np.argsort(-counts, kind="stable")[:COMMON_FORMS]] = False
     order = np.argsort(is_rare.astype(np.int64) << 32 | own_terms, kind="stable")
-    places, forms = cut.tokens.distinct_in(order)
-    extras = np.array([(form, kind) for form, kind, _ in table.extras], np.int64).reshape(-1, 2)
-    extras = np.stack([places[extras[:, 0]], extras[:, 1], extra_terms])
+    places, forms, form_offsets = cut.tokens.distinct_in(order)
+    extras = np.stack([places[table.extra_forms], table.extra_kinds, extra_terms])
 
-    gap_places, gaps = cut.gaps.distinct_in(np.argsort(-_count(cut.gaps), kind="stable"))
+    gap_places, gaps, gap_offsets = cut.gaps.distinct_in(np.argsort(-cut.gaps.counts, kind="stable"))
     gap_codes, gap_starts = encode_gaps(cut.gap_runs, gap_places.take(cut.gaps.numbers))
     rows = _passage_rows(cut, batch.field_cells(), gap_starts)
     first_passages = _offsets(cut.passage_counts)[[*batch.first_texts, len(batch.texts)]]
@@ -157,11 +154,11 @@ def tokenize_texts(analyzer: Analyzer, batch: DocumentTexts) -> Arrays:
         "form_terms": own_terms[order].astype(np.uint32),
         "form_flags": table.flags[order],
         "form_inflections": table.inflections[order],
-        "forms": forms.packed,
-        "form_offsets": forms.offsets,
+        "forms": forms,
+        "form_offsets": form_offsets,
         "gap_codes": gap_codes,
-        "gaps": gaps.packed,
-        "gap_offsets": gaps.offsets,
+        "gaps": gaps,
+        "gap_offsets": gap_offsets,
     }
     arrays = {
         **ids.to_arrays("ids"),
@@ -172,7 +169,7 @@ def tokenize_texts(analyzer: Analyzer, batch: DocumentTexts) -> Arrays:
         "extras": extras[:, extras[0].argsort(kind="stable")].astype(np.uint32),
         "chains": np.stack([np.flatnonzero(cut.starts_chain), joined_terms[cut.chains.numbers]]),
         "counts_by_form": counts[order],
-        "words": pack(table.words),  # these three are in the order in which the forms were first seen
+        "words": table.words.packed(),  # these three are in the order in which the forms were first seen
         "word_terms": own_terms,
         "word_counts": counts,
         "term_counts": term_counts[:, :2],

@@ -21,6 +21,7 @@ from senseir.storage.segment.tokens import TOKENS
 from senseir.storage.stored_model import StoredModel
 from senseir.storage.transaction import Transaction
 from senseir.text.analyzer import Analyzer
+from senseir.text.forms import KnownForms
 from senseir.text.strings import StringTable
 
 T = TypeVar("T")
@@ -40,9 +41,9 @@ _CARRIED_OVER = (
 _FOR_DUPLICATES = ("ids.", "keys", "sorted_keys", "places", "json")
 
 
-def _write_at_once(transaction: Transaction, analyzer: Analyzer, batch: DocumentBatch) -> Staged:
+def _write_at_once(transaction: Transaction, known: KnownForms, batch: DocumentBatch) -> Staged:
     """With no senses to wait for, inverting fills the time that other threads spend in Python."""
-    arrays = ArraysInMemory(batch_arrays(analyzer, batch))
+    arrays = ArraysInMemory(batch_arrays(known.analyzer, batch, known))
     segment = SegmentEntry(transaction.write("segment", segment_arrays(arrays, None, 0)))
     places = {name: array for name, array in arrays.items() if name.startswith(_FOR_DUPLICATES)}
     return Staged(write_scratch(transaction.folder, places), len(batch.ids), segment)
@@ -57,7 +58,8 @@ def stage(
     step = partial(_write_at_once, transaction) if words_only else partial(stage_batch, transaction.folder)
     resources = replace(resources, executor=None)  # sending text to a cluster costs more than tokenising it
     with resources.bar("Reading", "documents") as bar:
-        for batch in resources.map(partial(step, analyzer), batches_of(documents, resources.batch_bytes)):
+        batches = batches_of(documents, resources.batch_bytes)
+        for batch in resources.map(partial(step, KnownForms(analyzer)), batches):
             staged.append(batch)
             bar.update(batch.document_count)
     return staged
