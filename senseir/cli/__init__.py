@@ -1,5 +1,7 @@
 """The `senseir` command. Each subcommand is a module, which imports the engine only when it runs."""
 
+import atexit
+import gc
 import os
 import sys
 from difflib import get_close_matches
@@ -11,6 +13,8 @@ import click
 from senseir.cli.repetition import refuse_lost_values
 from senseir.cli.terminal import warn
 from senseir.errors import SenseirError, UsageError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 _COMMANDS = {
     "demo": "demo:demo",
@@ -74,6 +78,9 @@ def command() -> None:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we run our own threads, and idle ones slow the start
+    # numba and a folder's files are many lasting objects, which the collector would search again and again.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     command(prog_name="senseir")

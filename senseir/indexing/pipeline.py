@@ -12,7 +12,6 @@ from senseir.indexing.segments.staging import Staged
 from senseir.indexing.segments.vocabulary import collect_vocabulary
 from senseir.indexing.segments.writing import StagedBatches, stage, write_segments
 from senseir.indexing.supervision.training import extend_vocabulary, supervise
-from senseir.senses.induction.training import train
 from senseir.senses.model import SenseModel
 from senseir.senses.settings import SenseSettings
 from senseir.storage.array_file import ArrayFile, json_arrays
@@ -43,6 +42,8 @@ def _learn(
 ) -> SenseModel | None:
     if recipe.senses is None or not staged:
         return None
+    from senseir.senses.induction.training import train  # imports scipy, which words alone have no use for
+
     vocabulary = collect_vocabulary(
         lambda: (ArrayFile(batch.path) for batch in staged), recipe.senses.vocabulary_size
     )

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, gammaln, logit
 
 from senseir.arrays import Doubles, Int8s, Ints, Longs
 from senseir.errors import UsageError
@@ -59,6 +58,8 @@ def interpolated_ratios(counts: Doubles, expected: Doubles, share: float) -> Dou
     The local rate is weighted by the posterior probability that it differs from the global one. Counts are
     Poisson; a priori `share` of the words differ, with a rate that is exponential around the global rate.
     """
+    from scipy.special import expit, gammaln, logit  # every build imports this module, and few call it
+
     log_bayes_factor = gammaln(counts + 1) - (counts + 1) * np.log1p(expected) + expected
     differs = expit(log_bayes_factor + logit(share))
     ratios: Doubles = differs * counts / np.maximum(expected, 1e-30) + 1 - differs

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from senseir.arrays import Bytes, Doubles, Hashes, Ints, Longs
-from senseir.compiled import inner_kernel, kernel, signed
+from senseir.arrays import Doubles, Hashes, Ints, Longs
+from senseir.compiled import inner_kernel, kernel, prefetch, signed, unsigned
 
 T = TypeVar("T")
 
@@ -16,6 +16,7 @@ MOST_SAMPLE_BYTES = 512 << 20
 """Whatever the settings: a sample of wide rows has fewer of them."""
 
 _ORDER_BITS = 48
+_AHEAD = 16  # uses between asking for a slot and writing it
 
 Drawn = tuple[Ints, Hashes, NDArray[Any]]
 """What one batch offers: a word, a random draw and a row for each use."""
@@ -71,11 +72,15 @@ def _sift_down(heap: Ints, first: int, size: int, at: int, draws: Hashes) -> Non
 
 @kernel
 def _keep_lowest(
-    kept: Bytes, kept_draws: Hashes, heap: Ints, starts: Longs, counts: Longs, words: Ints, draws: Hashes,
-    rows: Bytes,
+    kept: NDArray[Any], kept_draws: Hashes, heap: Ints, starts: Longs, counts: Longs, words: Ints,
+    draws: Hashes, rows: NDArray[Any],
 ) -> None:  # fmt: skip
     for use in range(len(words)):
-        word = words[use]
+        word, coming = words[use], unsigned(words[min(use + _AHEAD, len(words) - 1)])
+        free = starts[coming] + counts[coming]
+        prefetch(kept_draws, free)
+        prefetch(kept, free * rows.shape[1])
+        prefetch(kept, (free + 1) * rows.shape[1] - 1)
         first, quota = starts[word], starts[word + 1] - starts[word]
         is_full = counts[word] == quota
         slot = signed(heap[first]) if is_full else first + counts[word]
@@ -95,11 +100,10 @@ def keep_lowest_draws(offers: Iterable[Drawn], quotas: Longs, width: int, dtype:
     kept = np.empty((starts[-1], width), dtype)
     sample = Sample(kept, np.empty(starts[-1], np.uint64), starts, np.zeros(len(quotas), np.int64))
     heap = np.arange(starts[-1], dtype=np.int32)  # ordered once a word's quota is full
+    unit = f"u{np.gcd(width * kept.itemsize, 4)}"  # rows are copied four bytes at a time if they allow it
     for words, draws, rows in offers:
-        offered: list[Any] = [
-            np.require(part, None, ("C", "W")) for part in (words, draws, rows.view(np.uint8))
-        ]
-        _keep_lowest(kept.view(np.uint8), sample.draws, heap, starts, sample.counts, *offered)
+        offered: list[Any] = [np.require(part, None, ("C", "W")) for part in (words, draws, rows.view(unit))]
+        _keep_lowest(kept.view(unit), sample.draws, heap, starts, sample.counts, *offered)
     return sample
 
 

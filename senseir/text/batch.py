@@ -122,8 +122,9 @@ def _cut_piece(
     starts_chain = np.zeros(len(spans), np.bool_)
     starts_chain[chains[:, 0]] = True
     return (
-        _Piece.of(data, spans), _Piece.of(data, gaps), _Piece.of(data, chain_spans), runs.copy(), starts_chain,
-        np.diff(first_passages), np.diff(first_tokens), np.diff(first_gaps), *rows[:, 2:].T.copy(),
+        _Piece.of(data, spans), _Piece.of(data, gaps), _Piece.of(data, chain_spans), runs.copy(),
+        starts_chain, np.diff(first_passages), np.diff(first_tokens), np.diff(first_gaps),
+        *rows[:, 2:].T.copy(),
     )  # fmt: skip
 
 
