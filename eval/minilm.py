@@ -19,8 +19,8 @@ BATCH_TOKENS = 512
 
 def scores(collection: Collection) -> NDArray[np.float32]:
     """Return the cosines, (topics, documents), in the order of `collection.topics` and `collection.ids`."""
-    queries = _cached_vectors(collection.name, list(collection.topics.values()))
-    return queries @ _cached_vectors(collection.name, collection.texts).T
+    queries = cached_vectors(collection.name, list(collection.topics.values()))
+    return queries @ cached_vectors(collection.name, collection.texts).T
 
 
 def encode(texts: Sequence[str]) -> NDArray[np.float32]:
@@ -39,7 +39,7 @@ def encode(texts: Sequence[str]) -> NDArray[np.float32]:
     return vectors
 
 
-def _cached_vectors(name: str, texts: Sequence[str]) -> NDArray[np.float32]:
+def cached_vectors(name: str, texts: Sequence[str]) -> NDArray[np.float32]:
     digest = xxhash.xxh3_64_hexdigest("\0".join(texts).encode())
     path = cache_path("minilm", f"{name}-{digest}.npy")
     if not path.exists():

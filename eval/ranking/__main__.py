@@ -4,11 +4,14 @@ import argparse
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from statistics import fmean
 
+from eval.datasets import WIKI_ENTITIES, WIKI_QUESTIONS
 from eval.ranking import comparison
 from eval.ranking.bench import AP, COLLECTIONS, NDCG, reported_bench
 from eval.ranking.comparison import COMBINED, CONTEXT, EXPANDED, TUNED, WORD, Measured
-from eval.tables import publish
+from eval.ranking.wikipedia import answered_shares
+from eval.tables import markdown_table, percent, publish
 
 PAGE = "experiments/ranking.md"
 
@@ -18,6 +21,18 @@ def _measure(seeds: int, version: str | None, name: str) -> tuple[Measured, Meas
     measured = comparison.measure_systems(benches), comparison.measure_ablations(benches[0])
     print(name, file=sys.stderr)
     return measured
+
+
+def _passages(version: str | None, seed: int) -> dict[str, float]:
+    articles, questions = (reported_bench(name, seed, version) for name in (WIKI_ENTITIES, WIKI_QUESTIONS))
+    return answered_shares(articles.index, questions)
+
+
+def _passage_table(by_seed: list[dict[str, float]]) -> str:
+    means = {name: fmean(shares[name] for shares in by_seed) for name in by_seed[0]}
+    baseline = next(iter(means.values()))
+    rows = [[name, f"{mean:.1%}", percent(mean / baseline - 1)] for name, mean in means.items()]
+    return markdown_table(["Search", "Answered", "Against the first row"], rows)
 
 
 def main() -> None:
@@ -31,6 +46,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with ProcessPoolExecutor(arguments.processes) as pool:
         measured = list(pool.map(partial(_measure, arguments.seeds, arguments.indexes), COLLECTIONS))
+        answered = list(pool.map(partial(_passages, arguments.indexes), range(arguments.seeds)))
     results, ablations = (dict(zip(COLLECTIONS, part, strict=True)) for part in zip(*measured, strict=True))
     tables = {
         ("../README.md", "results"): comparison.gain_table(
@@ -40,6 +56,7 @@ def main() -> None:
         (PAGE, "ndcg"): comparison.main_table(results, NDCG),
         (PAGE, "ap"): comparison.main_table(results, AP),
         (PAGE, "ablations"): comparison.ablation_table(ablations),
+        (PAGE, "passages"): _passage_table(answered),
     }
     for (page, name), table in tables.items():
         print(table, end="\n\n")

@@ -1,4 +1,4 @@
-"""Fitting one table of weights to judged lists, by a smooth stand-in for nDCG (Qin, Liu and Li 2010)."""
+"""Fitting a table of weights to judged lists, by smoothing the measure (Qin, Liu and Li 2010)."""
 
 from typing import NamedTuple
 
@@ -6,11 +6,12 @@ import numpy as np
 from scipy.optimize import minimize
 
 from senseir.arrays import Bools, Doubles, Floats, Longs
-from senseir.compiled import vector_kernel
+from senseir.compiled import inner_kernel, vector_kernel
+from senseir.search.stages.context.measuring import LEADERS
 
 _SHARPNESS = np.float32(3)  # of the sigmoid that stands in for "ranks above"
 _LIKELIHOOD = 0.1  # the part of the loss that is cross-entropy, which is convex and steadies the search
-_WEIGHT_PENALTY, _EXPONENT_PENALTY = 0.006, 0.001
+_WEIGHT_PENALTY, _EXPONENT_PENALTY = 0.012, 0.008
 _LARGEST_EXPONENT, _STEP = 1.6, 4  # exponents are searched in larger steps than weights
 _LEAST_RETRIEVAL = 0.05
 
@@ -29,9 +30,24 @@ class Lists(NamedTuple):
         return Lists(*(getattr(self, name)[topics] for name in self._fields))
 
 
+@inner_kernel
+def _discount(rank: np.float32) -> tuple[np.float32, np.float32, np.float32]:
+    """Return DCG's discount, fading out after rank 10, with its slopes by rank and by relevant hits above."""
+    inside = 1 / (1 + np.exp((rank - 11) / 3))
+    value = inside / np.log2(1 + rank)
+    slope = -value * ((1 - inside) / 3 + 1 / ((1 + rank) * np.log(1 + rank)))
+    return np.float32(value), np.float32(slope), np.float32(0)
+
+
+@inner_kernel
+def _precision(rank: np.float32, relevant: np.float32) -> tuple[np.float32, np.float32, np.float32]:
+    """Return the precision at a hit, with the same two slopes."""
+    return relevant / rank, -relevant / (rank * rank), np.float32(1) / rank
+
+
 @vector_kernel
 def _loss(
-    evidence: Floats, gains: Floats, sizes: Longs, importance: Doubles, cutoff: float, weights: Floats,
+    evidence: Floats, gains: Floats, sizes: Longs, importance: Doubles, is_deep: bool, weights: Floats,
     gradient: Floats,
 ) -> float:  # fmt: skip
     """Return the loss, and add its gradient by each topic's weights."""
@@ -53,28 +69,28 @@ def _loss(
         for hit in range(size):
             if not gains[topic, hit]:
                 continue
-            rank, own = np.float32(0.5), odds[hit]
+            rank, relevant, own = np.float32(0.5), np.float32(0.5), odds[hit]
             for other in range(size):
                 above = odds[other] / (odds[other] + own)
-                rank, slopes[other] = rank + above, above * (np.float32(1) - above)
-            inside = 1 / (1 + np.exp(min(float(rank - cutoff) / 3, 60.0)))
-            value = importance[topic] * gains[topic, hit] * inside / np.log2(1 + rank)
-            fall = np.float32(_SHARPNESS * value * ((1 - inside) / 3 + 1 / ((1 + rank) * np.log(1 + rank))))
-            loss, sum_of_slopes = loss - value, np.float32(0)
+                rank, relevant = rank + above, relevant + above * gains[topic, other]
+                slopes[other] = _SHARPNESS * above * (np.float32(1) - above)
+            value, by_rank, by_relevant = _precision(rank, relevant) if is_deep else _discount(rank)
+            worth, total_pull = importance[topic] * gains[topic, hit], np.float32(0)
+            loss -= worth * value
             for other in range(size):
-                pulls[other] += fall * slopes[other]
-                sum_of_slopes += slopes[other]
-            pulls[hit] -= fall * sum_of_slopes
+                pull = np.float32(worth) * slopes[other] * (by_rank + by_relevant * gains[topic, other])
+                pulls[other], total_pull = pulls[other] - pull, total_pull + pull
+            pulls[hit] += total_pull
         for hit in range(size):
             for column in range(evidence.shape[2]):
                 gradient[topic, column] += pulls[hit] * evidence[topic, hit, column]
     return loss
 
 
-def fit_table(lists: Lists, cutoff: int) -> Floats:
-    """Return the weights, none of them negative, that rank these lists best down to about `cutoff`."""
+def fit_table(lists: Lists) -> Floats:
+    """Return the weights, none of them negative, that give the best nDCG@10, or for deep lists AP."""
     lists = lists.select(lists.gains.sum(axis=1) > 0)
-    importance = lists.importance
+    importance, is_deep = lists.importance, lists.gains.shape[1] > LEADERS
     shares = importance / importance.sum()
     means = lists.evidence.sum(axis=1) / lists.sizes[:, None]
     spreads = np.sqrt(shares @ ((lists.evidence**2).sum(axis=1) / lists.sizes[:, None] - means**2).clip(0))
@@ -88,7 +104,7 @@ def fit_table(lists: Lists, cutoff: int) -> Floats:
         factors = np.exp(traits @ exponents) * scales
         gradient = np.zeros(factors.shape, np.float32)
         weights = (factors * base).astype(np.float32)
-        loss = _loss(lists.evidence, lists.gains, lists.sizes, importance, cutoff + 1.0, weights, gradient)
+        loss = _loss(lists.evidence, lists.gains, lists.sizes, importance, is_deep, weights, gradient)
         by_base = (gradient * factors).sum(axis=0) + 2 * _WEIGHT_PENALTY * base
         by_exponents = traits.T @ (gradient * weights) + 2 * _EXPONENT_PENALTY * exponents
         loss += _WEIGHT_PENALTY * base @ base + _EXPONENT_PENALTY * (exponents**2).sum()

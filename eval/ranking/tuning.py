@@ -12,14 +12,14 @@ from senseir.search.options import SearchOptions
 from senseir.search.query.disambiguation import Weighting
 
 RANGES = {
-    "closeness": (0.5, 3.5),
-    "contrast": (1.0, 5.0),
-    "centrality": (0.0, 2.0),
-    "focus": (0.0, 2.0),
-    "burstiness": (0.0, 2.0),
+    "closeness": (1.0, 2.8),
+    "contrast": (1.5, 4.5),
+    "centrality": (0.0, 1.5),
+    "focus": (0.0, 1.5),
+    "burstiness": (0.5, 2.2),
     "rarity": (0.0, 1.5),
 }
-_TRIALS, _BEST_SHARE = 64, 1 / 8
+_TRIALS, _BEST_SHARE = 32, 1 / 4
 _COST_OF_A_LOSS = 5  # one default serves everyone, so harm to a collection outweighs a like gain on another
 
 

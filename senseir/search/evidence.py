@@ -5,20 +5,19 @@ EVIDENCE = {
     "passage": "query words in one passage",
     "window": "query words close together",
     "phrase": "query words in their order",
-    "collocation": "query words with their neighbours",
-    "pairs": "pairs",
+    "collocation": "query words with their stop words",
     "form": "the forms that were typed",
-    "opening": "query words near the start",
-    "early": "early",
+    "opening": "query words among the first",
+    "introduction": "query words early in the text",
     "title": "a title like the query",
-    "named": "a title that the query names",
+    "named": "a title that the query holds whole",
     "heading": "the query in a heading",
+    "anchor": "a section named as the query",
     "length": "length",
     # The word space
     "context": "used in the query's context",
-    "related": "words related to the missing ones",
-    "subject": "close to the query's subject",
-    "lead": "lead",
+    "related": "words like the missing ones",
+    "subject": "opens on the query's subject",
     # The first results
     "topic": "close to the first results' topic",
     "shared": "shares words with other first results",
@@ -27,7 +26,7 @@ EVIDENCE = {
 }
 """Each kind's name, for `without`, and its description, for explanations."""
 
-IN_WORD_SPACE = ("context", "related", "subject", "lead", "topic")
+IN_WORD_SPACE = ("context", "related", "subject", "topic")
 FROM_FEEDBACK = ("topic", "shared", "typical", "mentioned")
 
 CLUSTERS = "clusters"
@@ -36,6 +35,6 @@ SWITCHES = (CLUSTERS, *EVIDENCE)
 
 # The columns of a table of evidence. The first is the score of retrieval, over the query's best.
 (
-    RETRIEVAL, PASSAGE, WINDOW, PHRASE, COLLOCATION, PAIRS, FORM, OPENING, EARLY, TITLE, NAMED, HEADING,
-    LENGTH, CONTEXT, RELATED, SUBJECT, LEAD, TOPIC, SHARED, TYPICAL, MENTIONED, COLUMNS,
+    RETRIEVAL, PASSAGE, WINDOW, PHRASE, COLLOCATION, FORM, OPENING, INTRODUCTION, TITLE, NAMED, HEADING,
+    ANCHOR, LENGTH, CONTEXT, RELATED, SUBJECT, TOPIC, SHARED, TYPICAL, MENTIONED, COLUMNS,
 ) = range(len(EVIDENCE) + 2)  # fmt: skip

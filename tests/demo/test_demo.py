@@ -67,18 +67,20 @@ def shown(tmp_path_factory):
     return done.stdout, Index.open(folder)
 
 
-def test_the_demo_shows_senses_both_rankings_and_the_three_modes(shown):
+def test_the_demo_shows_senses_both_rankings_and_the_four_modes(shown):
     output, index = shown
     assert len(index) > 3000 and "tree#1" in output and "rank#2" in output
-    assert all(index.search(QUERY, mode=mode).ids[0] in output for mode in ("word", "combined"))
-    assert re.search(r"measure +word +sense .* combined", output) and re.search(r"\nAP +0\.[3-9]", output)
+    assert all(index.search(QUERY, mode=mode).ids[0] in output for mode in ("word", "context"))
+    assert re.search(r"measure +word +sense .* combined .* context", output) and re.search(
+        r"\nAP +0\.[3-9]", output
+    )
 
 
 def test_senses_keep_more_of_the_first_hits_to_the_querys_sense(shown):
     output = shown[0]
     meant = re.search(r"point to rank(#\d)", output)[1]
-    by_word, combined = zip(*re.findall(r"(?m)^ \d\. (#\d|  ) \S+ +(#\d)?", output), strict=True)
-    assert combined.count(meant) > by_word.count(meant)
+    by_word, context = zip(*re.findall(r"(?m)^ \d\. (#\d|  ) \S+ +(#\d)?", output), strict=True)
+    assert context.count(meant) > by_word.count(meant)
 
 
 def test_no_real_see_also_section_reaches_the_index(shown):

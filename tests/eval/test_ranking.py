@@ -3,8 +3,10 @@ import orjson
 import pytest
 
 from eval.datasets import THE_SEVEN, Collection
-from eval.ranking import comparison
-from eval.ranking.bench import MEASURES, Bench, index_of
+from eval.ranking import comparison, constants
+from eval.ranking.bench import MEASURES, Bench, index_of, reported_bench
+from eval.ranking.learning import Lists, fit_table
+from eval.ranking.rm3 import rm3
 from eval.ranking.tuning import choose
 from senseir.evaluation import evaluate
 from senseir.search.options import SearchOptions
@@ -49,3 +51,62 @@ def test_a_steady_loss_is_marked_and_reported():
     results["npl"] = measured | {comparison.CONTEXT: word * 0.9}
     assert comparison.losses(results) == ["`context` on npl, AP", "`context` on npl, nDCG@10"]
     assert comparison.main_table(results, 0).count("▼") == 1
+
+
+def test_the_shipped_constants_are_those_that_were_fitted_on_all_topics():
+    fitted, shipped = constants.read_folds()[-1], constants.shipped()
+    assert fitted.weighting == shipped.weighting
+    assert all(np.array_equal(*pair) for pair in zip(fitted.weights, shipped.weights, strict=True))
+
+
+@pytest.mark.parametrize("depth", [64, 100])
+def test_fitting_finds_the_evidence_that_tells_and_the_trait_that_scales_it(depth):
+    chance = np.random.default_rng(0)
+    evidence, traits = chance.random((200, depth, 3), np.float32), chance.integers(2, size=(200, 1))
+    merit = evidence[..., 0] + (1 + 2 * traits) * evidence[..., 1]
+    gains = (merit >= np.sort(merit)[:, [-3]]).astype(np.float32)
+    lists = Lists(
+        evidence, gains, np.full(200, depth), traits.astype(np.float32), np.full(200, 0.005), traits[:, 0]
+    )
+    retrieval, telling, noise = fit_table(lists)
+    assert noise[0] < 0.1 * telling[0]
+    assert telling[1] > retrieval[1]
+
+
+@pytest.fixture(scope="module")
+def cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SENSEIR_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.mark.data
+@pytest.mark.usefixtures("data_dir", "cache")
+@pytest.mark.parametrize(
+    ("name", "measure", "floors"),
+    [
+        (
+            "cranfield",
+            "AP",
+            {"word": 0.31, "sense": 0.345, "combined": 0.355, "context": 0.38, "expanded": 0.385},
+        ),
+        ("medline", "AP", {"word": 0.52, "combined": 0.59, "context": 0.63, "expanded": 0.71}),
+        ("homonyms", "AP", {"word": 0.46, "sense": 0.74, "combined": 0.82, "context": 0.83}),
+        ("xquad-wiki", "nDCG@10", {"word": 0.86, "context": 0.905, "expanded": 0.9}),
+        ("python-docs", "P@1", {"word": 0.8, "context": 0.97}),
+    ],
+)
+def test_every_mode_keeps_its_quality(name, measure, floors):
+    bench = reported_bench(name, 0)
+    for mode, floor in floors.items():
+        ranking = bench.rank(SearchOptions(mode=mode), 1000 if measure == "AP" else 10)
+        assert bench.score(ranking)[:, MEASURES.index(measure)].mean() > floor, mode
+
+
+@pytest.mark.data
+@pytest.mark.usefixtures("data_dir", "cache")
+def test_the_control_and_rm3_keep_their_gains_on_medline():
+    bench = reported_bench("medline", 0)
+    control = bench.rank(SearchOptions(mode="combined", without="clusters"))
+    for ranking in control, bench.ranking_of(rm3(bench.collection)):
+        assert bench.score(ranking)[:, 0].mean() > 0.6

@@ -71,9 +71,9 @@ def _show_senses(index: "Index") -> None:
 
 
 def _show_rankings(index: "Index") -> None:
-    _heading(f'2. The query "{QUERY}", without and with senses')
-    without, combined = (index.search(QUERY, _HITS, mode=mode) for mode in ("word", "combined"))
-    for sense in combined.senses:
+    _heading(f'2. The query "{QUERY}", by words alone and in context')
+    without, context = (index.search(QUERY, _HITS, mode=mode) for mode in ("word", "context"))
+    for sense in context.senses:
         if sense.word == QUERY_WORD:
             say(
                 one_line(
@@ -84,9 +84,9 @@ def _show_rankings(index: "Index") -> None:
     used: dict[str, str] = {}
     for line in index.senses(QUERY_WORD).lines():
         used.setdefault(line.id, f"#{line.sense}")
-    columns = [[f"{used.get(name, ''):3}{name}" for name in results.ids] for results in (without, combined)]
+    columns = [[f"{used.get(name, ''):3}{name}" for name in results.ids] for results in (without, context)]
     width = max(map(len, ["word mode", *columns[0]])) + 3
-    say(f"\n    {'word mode':{width}}combined mode")
+    say(f"\n    {'word mode':{width}}context mode, the default")
     for rank, (left, right) in enumerate(zip_longest(*columns, fillvalue=""), 1):
         say(f"{rank:2}. {left:{width}}{right}")
 
@@ -94,10 +94,12 @@ def _show_rankings(index: "Index") -> None:
 def _show_evaluation(index: "Index", collection: "DocstringCollection") -> None:
     from senseir.evaluation import compare_modes
 
-    _heading("3. The three modes, judged by the docstrings' own See Also lists")
+    _heading("3. The four modes, judged by the docstrings' own See Also lists")
     say("A query is a docstring's first sentence, and the docstrings that it refers to are relevant.")
     say("The See Also lists are not indexed, and a docstring is no hit for its own query.")
-    say("Whole sentences leave little ambiguity, so expect less from senses here than on short queries.\n")
+    say(
+        "Combined mode adds senses to words. Context mode also reads word order, titles and the first hits.\n"
+    )
     comparison = compare_modes(
         index, collection.topics, collection.qrels, MEASURES, k=_DEPTH, ignore_identical_ids=True
     )

@@ -20,6 +20,7 @@ from senseir.storage.segment.postings import TABLE_SIZE
 
 _BELIEF_SHARPNESS = np.float32(3)
 _SHARP_TOKENS = 2_000_000  # with 32 times as many, cluster weights have half the range
+_SHARP_LENGTH = 600  # tokens; in documents four times as long, they have a quarter of it
 _HALF_TRUSTED = 20  # documents: clusters that were learned from this many count half
 _OCCURRENCES_PER_DOCUMENT = 8  # at most, so that a few long documents count as many short ones
 _LABELLED_AGREEMENT = 2.0  # between a named sense that is certain and one that is ruled out
@@ -30,12 +31,12 @@ _TINY = np.float32(1e-12)
 class Weighting(NamedTuple):
     """Coefficients in the logarithm of a weight. The first three weigh clusters, the others words."""
 
-    closeness: float = 1.82  # of a cluster to the context
-    contrast: float = 2.01  # of a cluster with the clusters that the context speaks against
-    centrality: float = 1.04  # a penalty: a cluster in the middle of a word's uses is close to many contexts
-    focus: float = 1.18  # how alike the word's uses are
-    burstiness: float = 0.97  # a word that is repeated where it occurs tends to be the subject
-    rarity: float = 0.76  # idf once more, since a long query has many words that are only its wording
+    closeness: float = 1.76  # of a cluster to the context
+    contrast: float = 2.28  # of a cluster with the clusters that the context speaks against
+    centrality: float = 0.82  # a penalty: a cluster in the middle of a word's uses is close to many contexts
+    focus: float = 0.76  # how alike the word's uses are
+    burstiness: float = 1.12  # a word that is repeated where it occurs tends to be the subject
+    rarity: float = 0.75  # idf once more, since a long query has many words that are only its wording
 
 
 DEFAULTS = Weighting()
@@ -170,8 +171,10 @@ def _weigh_words(
 
 
 def _sharpness(model: SenseModel) -> float:
-    """In a large collection a cluster holds many subjects, so it says less about any one document."""
-    return float(min(max(_SHARP_TOKENS / max(int(model.tables["totals"][1]), 1), 1 / 32), 1) ** 0.2)
+    """A cluster says less about a document where it holds many subjects, or where the document does."""
+    documents, tokens = (max(total, 1) for total in model.tables["totals"].tolist())
+    by_size = min(max(_SHARP_TOKENS / tokens, 1 / 32), 1) ** 0.2
+    return float(by_size * min(max(_SHARP_LENGTH * documents / tokens, 1 / 4), 1))
 
 
 def _weigh_labelled(model: SenseModel, terms: WeightedTerms, strength: float) -> None:

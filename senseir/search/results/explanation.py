@@ -137,7 +137,7 @@ class QueryReport:
         for word, better in self._unknown.items():
             notes.append(f"No document has {word!r}." + (f" Did you mean {better!r}?" if better else ""))
         if snapshot.model is None and snapshot.manifest.senses is not None and self.options.mode != "word":
-            notes.append("The collection is too small for senses, so this is the word ranking.")
+            notes.append("The collection is too small for senses, so this ranks by words alone.")
         elif snapshot.model is None and self.options.mode == "sense":
-            notes.append("The index was built without senses, so this is the word ranking.")
+            notes.append("The index was built without senses, so this ranks by words alone.")
         return notes

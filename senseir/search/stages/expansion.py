@@ -18,14 +18,15 @@ from senseir.search.stages.context import weights
 from senseir.search.stages.context.measuring import COUNT, FIRST_WORD, LEADERS, WORD_FORM, WORD_KEY, Measured
 from senseir.search.stages.context.rescoring import Hits, Rescorer, marked_passages
 from senseir.search.stages.context.vocabulary import keyed_words
+from senseir.search.stages.titles import with_named
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.snapshot import Masks, Snapshot
 
 ADDED_WORDS = 30
-ADDED_SHARE = 0.4  # of the weight of the query's own words
-MARKED_SHARE = 0.4
-FLATTEN = 1.0
+ADDED_SHARE = 0.15  # of the weight of the query's own words
+MARKED_SHARE = 0.8
+_FLATTENING = np.float32(0.5)  # more documents have a part in the added words than in rescoring
 _MOST_DOCUMENTS = 20_000  # a commoner word costs too much time to add
 
 
@@ -36,7 +37,7 @@ def depth(request: Request) -> int:
 def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
     snapshot, batch, options = reader.snapshot, candidates.queries, request.options
     rescorer, table = Rescorer.of(snapshot, options, batch), weights.shipped().feedback
-    first = Hits.of(candidates)
+    first = Hits.of(snapshot, candidates)
     added, found, scores, masks = [], [], [], batch.masks
     for query in range(len(candidates)):
         own, one = batch.terms.query(query), rescorer.of_query(query)
@@ -45,17 +46,19 @@ def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidate
             measured = one.measure(hits)
         else:
             measured = one.measure(hits := first.of_query(query, LEADERS))
-            feedback = one.feedback_weights(measured, table * FLATTEN)
+            feedback = one.feedback_weights(measured, table * _FLATTENING)
         share = MARKED_SHARE if request.relevant else ADDED_SHARE
         added.append(
             _weighted(snapshot, _strongest_terms(snapshot, hits, measured, feedback), own, share, options)
         )
-        masks = _narrowed(
-            snapshot, batch.masks, own, request.relevant
-        )  # a query with pins is alone in its batch
-        addresses, new_scores, ends = reader.top_k(own.followed_by(added[-1]), request.k, options, masks)
-        found.append(addresses[: ends[1]])
-        scores.append(new_scores[: ends[1]])
+        # These are the same for the whole batch, since a query with pins is alone in one.
+        masks = _narrowed(snapshot, batch.masks, own, request.relevant)
+        terms = own.followed_by(added[-1])
+        addresses, new_scores, _ = reader.top_k(terms, request.k, options, masks)
+        if not request.relevant:
+            addresses, new_scores = with_named(reader, own, terms, masks, options, addresses, new_scores)
+        found.append(addresses)
+        scores.append(new_scores)
     trace = _Added(reader, options, added, bool(request.relevant))
     return replace(candidates.replaced(found, scores, trace), queries=replace(batch, masks=masks))
 

@@ -16,7 +16,7 @@ from senseir.search.results.explanation import Part
 # The first hundred passages come from the first hundred documents, the first thousand from the first
 # thousand, and so on. So a list does not depend on its length.
 _FIRST_TIER = 100
-PASSAGE_WEIGHT = 3.0  # of a passage's own score, where its document's has 1
+PASSAGE_WEIGHT = 4.0  # of a passage's own score, where its document's has 1
 _ONE_USE = 1.6  # a passage's score for one use of a word is this much less than BM25's
 
 

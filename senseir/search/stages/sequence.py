@@ -23,6 +23,7 @@ class Stage(Protocol):
 
 _WHEN: dict[str, Callable[[Request], object]] = {
     "expansion": lambda request: request.options.mode == "expanded",
+    "titles": lambda request: request.options.mode == "context" and request.options.rescores,
     "passages": lambda request: request.options.unit == "passage",
     "subject": lambda request: request.options.mode == "combined" and CLUSTERS in request.options.omitted,
     "context": lambda request: request.options.rescores,

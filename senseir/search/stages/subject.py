@@ -3,48 +3,46 @@
 It is the control for what clusters add.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from senseir.search.candidates import Candidates, Trace
-from senseir.search.evidence import EVIDENCE, SUBJECT
 from senseir.search.reader import Reader
 from senseir.search.request import Request
 from senseir.search.results.explanation import Part
 from senseir.search.stages.context.ranking import RESCORED
 from senseir.search.stages.context.rescoring import Hits, Rescorer
 
-STRENGTH = 1.0
+STRENGTH = 1.5
 
 
 def depth(request: Request) -> int:
-    return max(request.k, RESCORED)
+    return max(request.k, RESCORED) if request.k else 0
 
 
 def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
-    """Multiply each score by exp(STRENGTH * the document's cosine with the query)."""
+    """Multiply the first scores by exp(STRENGTH * the document's cosine with the query), if that is more."""
+    hits = Hits.of(reader.snapshot, candidates)
     rescorer = Rescorer.of(reader.snapshot, request.options, candidates.queries)
-    hits = Hits.of(candidates)
-    strength = STRENGTH * min(request.options.sense_weight, 1) * ("subject" not in request.options.omitted)
-    orders, scores = [], []
+    strength, orders, raised = STRENGTH * min(request.options.sense_weight, 1), [], hits.scores.copy()
     for query in range(len(candidates)):
-        cosines = rescorer.of_query(query).measure(hits.of_query(query, RESCORED)).evidence[:, SUBJECT]
-        raised = candidates.scores[candidates.rows(query)].copy()
-        raised[: len(cosines)] *= np.exp(strength * cosines)
-        orders.append((-raised).argsort(kind="stable"))
-        scores.append(raised[orders[-1]])
-    reordered = candidates.reordered(orders, scores, trace := _Raised([]))
-    trace.hits.append(Hits(reordered.addresses, reordered.scores, reordered.starts, reordered.passages))
-    return reordered
+        cosines = rescorer.of_query(query).measure(hits.of_query(query, RESCORED)).cosines
+        scores = raised[candidates.rows(query)]
+        scores[: len(cosines)] *= np.exp(strength * cosines.clip(0))
+        orders.append((-scores).argsort(kind="stable"))
+    ordered = [raised[candidates.rows(query)][order] for query, order in enumerate(orders)]
+    return candidates.reordered(orders, ordered, _Gains(replace(hits, scores=raised - hits.scores)))
 
 
 @dataclass(frozen=True)
-class _Raised(Trace):
-    hits: list[Hits]
+class _Gains(Trace):
+    gains: Hits
 
     def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
-        hits = self.hits[0].of_query(query, RESCORED)
-        is_same = (hits.addresses == address) & (hits.passages is None or hits.passages == passage)
-        gains = hits.scores[is_same] - sum(part.score for part in earlier)
-        return earlier + [Part(EVIDENCE["subject"], gain, kind="subject") for gain in gains.tolist()]
+        gains = self.gains.of_query(query, RESCORED)
+        is_same = (gains.addresses == address) & (gains.passages is None or gains.passages == passage)
+        found = gains.scores[is_same].tolist()
+        return earlier + [
+            Part("close to the query's subject", gain, kind="subject") for gain in found if gain
+        ]

@@ -1,6 +1,7 @@
 """One immutable file of documents, and which of them have been deleted since."""
 
 import struct
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -79,6 +80,16 @@ def _outline(record: dict[str, Any]) -> Outline | None:
 
 def _read_headings(outlines: Records, document: int) -> Headings:
     return Headings(_outline(next(outlines.read([document]))) or Outline())
+
+
+def _read_anchors(file: ArrayFile, outlines: Records, tokens: Tokens, document: int) -> dict[str, int]:
+    with reading(file):
+        sections = next(outlines.read([document])).get("sections", ())
+        rows = tokens.passages.reshape(-1, PASSAGE_SIZE)[
+            slice(*tokens.first_passages[document : document + 2])
+        ]
+        starts = rows[rows[:, FIELD] >> 1 == TEXT_FIELD, START].tolist()
+        return {anchor: bisect_right(starts, start) - 1 for start, *_, anchor in reversed(sections) if anchor}
 
 
 class Segment:
@@ -246,6 +257,15 @@ class Segment:
         """Return the headings above the passage that starts here in a document's text, and its anchor."""
         with reading(self.file):
             return self._headings(document).at(start)
+
+    @cached_property
+    def has_outlines(self) -> bool:
+        return "outlines.firsts" in self.file
+
+    @cached_property
+    def anchors(self) -> Callable[[int], dict[str, int]]:
+        """Gives a document's anchors, each with the passage of the text, from 0, where it stands."""
+        return lru_cache(maxsize=1024)(partial(_read_anchors, self.file, self._outlines, self.tokens))
 
     def title(self, document: int) -> str:
         first, last = self.tokens.first_passages[document : document + 2].tolist()

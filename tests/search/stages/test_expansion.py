@@ -1,10 +1,13 @@
 import random
+from collections import Counter
 
+import numpy as np
 import pytest
 
 from senseir import Index
 from senseir.errors import SenseirError
 from tests.corpora import ambiguous_documents
+from tests.search.stages.context.oracle import Oracle
 
 RARE = [{"id": f"rare-{n}", "text": f"egret nest marsh {word}"} for n, word in enumerate(["wing", "egg"])]
 DOCUMENTS = ambiguous_documents() + RARE
@@ -137,3 +140,15 @@ def test_a_batch_on_threads_gives_what_single_searches_give(index):
     assert index.search_many(QUERIES, 30, mode="expanded", threads=3) == [
         search(index, q, 30) for q in QUERIES
     ]
+
+
+def test_added_words_are_the_largest_entries_of_the_marked_documents_tf_idf_vectors(index):
+    marked, oracle, sums = ["bird-1", "machine-2"], Oracle(index, "", {}), Counter()
+    for document in map(index.get, marked):
+        counts = Counter(index.snapshot.analyzer.terms(f"{document['title']} {document['text']}"))
+        values = {term: (1 + np.log(n)) * oracle.rarity(term) ** (1 / 3.5) for term, n in counts.items()}
+        sums.update({term: value / np.linalg.norm([*values.values()]) for term, value in values.items()})
+    terms = search(index, "", relevant=marked).report.terms
+    assert terms.weights.tolist() == sorted(terms.weights.tolist(), reverse=True)
+    found = dict(zip(terms.terms, (terms.weights / terms.weights.sum()).tolist(), strict=True))
+    assert found == pytest.approx({term: value / sums.total() for term, value in sums.items()}, rel=1e-4)

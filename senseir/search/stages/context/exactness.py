@@ -8,7 +8,7 @@ from senseir.search.scoring.terms import WeightedTerms
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.lookup import SPAN_END, SPAN_START
 from senseir.storage.segment.postings import find_posting, postings_of
-from senseir.text.terms import CAPITALS, COUNTED
+from senseir.text.terms import CAPITALS, COUNTED, bare
 
 
 @leaf_kernel
@@ -28,6 +28,11 @@ def _exactness(
                     shares[hit] -= weights[row] / total
 
 
+def _is_exact(variant: str) -> bool:
+    """An identifier, capitals, or a number such as 1.2.4, but not "email" for "e-mail"."""
+    return variant[0] == COUNTED or CAPITALS in variant or bare(variant)[:1].isdigit()
+
+
 def exactness(terms: WeightedTerms, addresses: Longs, starts: Longs) -> Floats | None:
     """Return the factor for each document's evidence, or None if no query asks for an identifier or capitals.
 
@@ -35,7 +40,7 @@ def exactness(terms: WeightedTerms, addresses: Longs, starts: Longs) -> Floats |
     """
     if terms.variants is None:
         return None
-    is_exact = terms.variants & np.array([term[0] == COUNTED or CAPITALS in term for term in terms.terms])
+    is_exact = terms.variants & np.array([*map(_is_exact, terms.terms)], np.bool_)
     shares = np.ones(len(addresses), np.float32)
     _exactness(terms.table, terms.spans, terms.weights, is_exact, terms.starts, addresses, starts, shares)
     return shares * shares

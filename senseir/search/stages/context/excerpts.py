@@ -50,17 +50,14 @@ class Excerpt(NamedTuple):
     key_forms: Ints
     uses: Ints  # a row for each token that is a word of the query with a share
     forms: Ints  # room for one passage
+    places: Ints  # and for each of its tokens' place in `keys`
 
 
 @view_kernel
 def empty_excerpt() -> Excerpt:
-    words, keys, key_forms = (
-        np.empty(MOST_TOKENS, np.int32),
-        np.empty(MOST_TOKENS, np.int32),
-        np.empty(MOST_TOKENS, np.int32),
-    )
     parts, uses = np.empty((MOST_PARTS + 1, 5), np.int64), np.empty((MOST_TOKENS, 4), np.int32)
-    return Excerpt(parts, words, keys, key_forms, uses, np.empty(MOST_TOKENS, np.int32))
+    rows = np.empty((5, MOST_TOKENS), np.int32)
+    return Excerpt(parts, rows[0], rows[1], rows[2], uses, rows[3], rows[4])
 
 
 @inner_kernel
@@ -122,7 +119,7 @@ def read_excerpt(
     excerpt: Excerpt,
 ) -> None:  # fmt: skip
     """Read the `count` listed parts. Keys below `known` are the model's, and `hashed` more follow."""
-    parts, words, keys, key_forms, uses, forms = excerpt
+    parts, words, keys, key_forms, uses, forms, places = excerpt
     token, size, used, words[0] = 1, 0, 0, NO_WORD
     for part in range(count + 1):
         parts[part, FIRST_TOKEN], parts[part, FIRST_KEY], parts[part, FIRST_USE] = token, size, used
@@ -132,30 +129,40 @@ def read_excerpt(
         if passage != NO_PASSAGE:
             length, position = read_forms(tokens, passage, forms), passage_tokens(tokens, passage)[0]
             parts[part, HEADING_SIZE] = min(heading_size(tokens, passage), length)
-        for place in range(length):  # apart from the next loop, so that the waits for memory overlap
-            words[unsigned(token + place)] = tokens.form_words[unsigned(forms[unsigned(place)])]
+        # The look-ups have a loop of their own with no branch, so that their waits for memory overlap.
+        first, has_unknown = token, False
+        for place in range(unsigned(length)):
+            form = unsigned(forms[place])
+            key = tokens.form_words[form]
+            words[unsigned(first) + place], places[place] = key, size
+            keys[unsigned(size)], key_forms[unsigned(size)] = key, form
+            size += tokens.form_flags[form] & IS_STOP == 0
+            has_unknown |= key < 0
+        for place in range(length if has_unknown else 0):
+            if words[first + place] < 0:
+                key = known + signed(_term_hash(postings, tokens, forms[place]) % np.uint64(hashed))
+                words[first + place] = key
+                if not tokens.form_flags[forms[place]] & IS_STOP:
+                    keys[places[place]] = key
         for place in range(length):
-            form, key, term_hash = (
-                signed(forms[unsigned(place)]),
-                signed(words[unsigned(token)]),
-                np.uint64(0),
-            )
-            if key < 0:
-                term_hash = _term_hash(postings, tokens, form)
-                key = known + signed(term_hash % np.uint64(hashed))
+            key = signed(words[unsigned(token)])
             word = query.slots[unsigned(slot_of(query.slots, key)), 1]
             if word != NO_WORD:
-                is_same = key < known or signed(term_hash) == query.forms[query.words[word, FORM], HASH]
+                form = signed(forms[place])
+                is_same = (
+                    key < known
+                    or signed(_term_hash(postings, tokens, form))
+                    == query.forms[query.words[word, FORM], HASH]
+                )
                 if not (
                     is_same and _is_meant(postings, tokens, document, position + place, form, query, word)
                 ):
                     word = NO_WORD
                 elif query.shares[word]:
-                    uses[used, TOKEN], uses[used, WORD], uses[used, KEY_PLACE] = token, word, size
-                    uses[used, FORM_NUMBER] = form
+                    uses[used, TOKEN], uses[used, WORD] = token, word
+                    uses[used, KEY_PLACE], uses[used, FORM_NUMBER] = places[place], form
                     used += 1
-            words[unsigned(token)], keys[unsigned(size)], key_forms[unsigned(size)] = word, key, form
-            size += tokens.form_flags[unsigned(form)] & IS_STOP == 0
+            words[unsigned(token)] = word
             token += 1
         words[token] = NO_WORD
         token += 1

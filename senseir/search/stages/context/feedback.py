@@ -11,7 +11,10 @@ from senseir.search.stages.context.vocabulary import VOTES, KeyedWords
 
 FEEDBACK_DOCUMENTS = 8
 
-LEAST_OTHERS = 0.05  # so that a document with nearly all the weight is not judged by the rest alone
+FULL_TRUST = 16  # other candidates; a handful of results say little together
+
+LEAST_LOG_WEIGHT = -6  # keeps the other documents' votes from being lost in rounding
+LEAST_RARITY = 0.25  # so that the few words of a short document do not count as a full agreement
 
 
 @leaf_kernel
@@ -29,7 +32,7 @@ def choose_feedback(scores: Floats, starts: Longs, weights: Floats) -> None:
                 if weights[hit] == 0 and (best < 0 or scores[hit] > scores[best]):
                     best = hit
             top = top if rank else scores[best]
-            weights[best] = max(np.exp(scores[best] - top), 1e-20)
+            weights[best] = np.exp(max(scores[best] - top, LEAST_LOG_WEIGHT))
             total += weights[best]
         for hit in range(first, end):
             weights[hit] /= total
@@ -55,7 +58,8 @@ def _weigh_feedback(
 ) -> None:  # fmt: skip
     topic = np.empty(directions.shape[1], np.float32)
     for query in range(len(starts) - 1):
-        hits, usual = range(starts[query], starts[query + 1]), 1e-6
+        hits, usual = range(starts[query], starts[query + 1]), LEAST_RARITY
+        trust = min((len(hits) - 1) / FULL_TRUST, 1)
         for axis in range(len(topic)):
             topic[axis] = 0
         for hit in hits:
@@ -73,11 +77,13 @@ def _weigh_feedback(
             text, text_by_others = _sum_votes(
                 words, middle, bounds[hit + 1, FIRST_WORD], own, rarities, tallies
             )
-            others = 1 + LEAST_OTHERS - own
-            evidence[hit, TYPICAL] = np.sqrt((title + text) / usual)
-            evidence[hit, SHARED] = np.sqrt((title_by_others + text_by_others) / others / usual)
-            evidence[hit, MENTIONED] = np.sqrt(title_by_others)
-            evidence[hit, TOPIC] = max(dot(direction, topic) - own * dot(direction, direction), 0) / others
+            others = max(1 - own, 1e-4)
+            evidence[hit, TYPICAL] = trust * np.sqrt((title + text) / usual)
+            evidence[hit, SHARED] = trust * np.sqrt((title_by_others + text_by_others) / others / usual)
+            evidence[hit, MENTIONED] = trust * np.sqrt(title_by_others / others)
+            evidence[hit, TOPIC] = (
+                trust * max(dot(direction, topic) - own * dot(direction, direction), 0) / others
+            )
         for hit in hits:
             for place in range(bounds[hit, FIRST_WORD], bounds[hit + 1, FIRST_WORD] if weights[hit] else 0):
                 tallies[words[place, WORD_KEY], VOTES] = 0

@@ -19,7 +19,7 @@ from senseir.search.stages.context.excerpts import (
     read_excerpt,
 )
 from senseir.search.stages.context.queries import FORM, KEY, Query, QueryTokens, read_query
-from senseir.search.stages.context.vectors import query_contexts, weigh_vectors
+from senseir.search.stages.context.vectors import dot, query_contexts, weigh_vectors
 from senseir.search.stages.context.vocabulary import USES, KeyedWords
 from senseir.search.stages.context.wording import NOTES, weigh_wording
 from senseir.storage.segment.addresses import document_of, segment_of
@@ -30,7 +30,7 @@ from senseir.storage.snapshot import Snapshot
 LEADERS = 64
 """A query's first candidates. Its traits and its feedback come from these, however many follow."""
 
-TRAITS = ("short query", "long documents", "rare words")
+TRAITS = ("short query", "long documents", "rare words", "many matches")
 
 WORD_KEY, WORD_FORM, COUNT = range(3)
 """The columns of Measured.words."""
@@ -40,6 +40,7 @@ FIRST_WORD, TITLE_END = range(2)
 
 _SHORT_LOG, _LONG_LOG = 4.5, 7.0  # documents of about 90 and 1,100 words
 _RARE_IDF = 8
+_FEW_LOG, _MANY_LOG = 5.0, 9.0  # words in about 150 and 8,000 documents
 _TOKENS_AHEAD, _TOKENS_PER_LINE = 128, 32
 
 
@@ -50,6 +51,7 @@ class Measured(NamedTuple):
     evidence: Floats  # without that from feedback
     passages: Longs  # the best of each
     directions: Floats  # in the word space
+    cosines: Floats  # of those with the query's
     words: Ints  # the distinct words of each excerpt, without the query's
     bounds: Longs  # into `words`, with one more row for the end
     traits: Floats  # by query, each from 0 to 1
@@ -89,6 +91,7 @@ def _describe(table: Longs, leaders: Longs, query: Query, documents: int, traits
     traits[0] = 1 / np.sqrt(max(words, 1))
     traits[1] = min(max((logs - _SHORT_LOG) / (_LONG_LOG - _SHORT_LOG), 0), 1)
     traits[2] = min(max((np.log(documents + 1) - query.log_documents) / _RARE_IDF, 0), 1)
+    traits[3] = min(max((query.log_documents - _FEW_LOG) / (_MANY_LOG - _FEW_LOG), 0), 1)
     return float(np.exp(logs))
 
 
@@ -122,7 +125,7 @@ def _measure(
     table: Longs, token_table: Longs, documents: int, known: int, vectors: Int8s, scales: Floats,
     tallies: Floats, query_arrays: tuple[Longs, Longs, Longs, Bytes, Longs, Longs, Floats, Floats],
     addresses: Longs, scores: Floats, starts: Longs, evidence: Floats, passages: Longs, directions: Floats,
-    words: Ints, bounds: Longs, traits: Floats,
+    cosines: Floats, words: Ints, bounds: Longs, traits: Floats,
 ) -> None:  # fmt: skip
     batch, excerpt = QueryTokens(*query_arrays), empty_excerpt()
     sums, passage_scores = (
@@ -160,6 +163,7 @@ def _measure(
             weigh_vectors(
                 vectors, scales, query, contexts, excerpt, count, sums, agreements, directions[hit], found
             )
+            cosines[hit] = dot(directions[hit], contexts[len(query.shares)])
             _list_words(query, excerpt, count, tallies, words, bounds[hit:])
             found[RETRIEVAL] = scores[hit] / unit
             if given == NO_PASSAGE:
@@ -183,6 +187,7 @@ def measure(
         np.zeros((size, COLUMNS), np.float32),
         np.full(size, NO_PASSAGE) if passages is None else passages.copy(),
         np.empty((size, keyed.vectors.shape[1]), np.float32),
+        np.empty(size, np.float32),
         np.empty((size * MOST_TOKENS + 1, 3), np.int32),  # pages that are never written cost nothing
         np.zeros((size + 1, 2), np.int64),
         np.empty((len(starts) - 1, len(TRAITS)), np.float32),

@@ -83,7 +83,9 @@ class Query(NamedTuple):
 def slot_of(slots: Longs, key: int) -> int:
     """Return the slot that holds a key, or the empty one where it would go."""
     slot = key & (SLOTS - 1)
-    while slots[np.uint64(slot), 0] != key and slots[np.uint64(slot), 1] != NO_WORD:
+    while (slots[np.uint64(slot), 0] != key) & (
+        slots[np.uint64(slot), 1] != NO_WORD
+    ):  # one branch, seldom taken
         slot = (slot + 1) & (SLOTS - 1)
     return slot
 

@@ -30,9 +30,9 @@ def depth(request: Request) -> int:
 
 
 def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
-    if not candidates.starts[-1]:
+    if not (request.k and candidates.starts[-1]):
         return candidates
-    hits = Hits.of(candidates)
+    hits = Hits.of(reader.snapshot, candidates)
     rescorer = Rescorer.of(reader.snapshot, request.options, candidates.queries)
     ranker = Ranker(rescorer, hits, weights.shipped(), request.relevant, request.k > FIRST_HITS)
     if ranker.is_deep or request.relevant:

@@ -7,9 +7,10 @@ import numpy as np
 
 from senseir.arrays import Floats, Longs
 from senseir.search.candidates import NO_PASSAGE, Candidates
-from senseir.search.evidence import EVIDENCE, FROM_FEEDBACK, RETRIEVAL
+from senseir.search.evidence import ANCHOR, EVIDENCE, FROM_FEEDBACK, RETRIEVAL
 from senseir.search.options import SearchOptions
 from senseir.search.query.batch import QueryBatch
+from senseir.search.stages.context.anchors import anchored_passages
 from senseir.search.stages.context.exactness import exactness
 from senseir.search.stages.context.feedback import choose_feedback, weigh_feedback
 from senseir.search.stages.context.measuring import LEADERS, Measured, measure
@@ -20,10 +21,10 @@ from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.tokens import FIELD, TEXT_FIELD
 from senseir.storage.snapshot import Snapshot
 
+_MARKED_TRUST = 2  # the user's word counts for more than a guess at the best results
 _MARKED_PASSAGES = 32  # that are read from the start of each marked document
 
-# A heading such as "Path.read_text()" defines pathlib.Path.read_text without spelling it out.
-_FROM_QUERY = [column for column, name in enumerate(EVIDENCE, 1) if name not in (*FROM_FEEDBACK, "heading")]
+_FROM_QUERY = [column for column, name in enumerate(EVIDENCE, 1) if name not in FROM_FEEDBACK]
 _FROM_FEEDBACK = [column for column, name in enumerate(EVIDENCE, 1) if name in FROM_FEEDBACK]
 
 
@@ -36,17 +37,22 @@ class Hits:
     starts: Longs
     passages: Longs | None  # given only where each hit is a passage
     exactness: Floats | None = None
+    anchored: Longs | None = None  # the passage whose anchor is the query
 
     @classmethod
-    def of(cls, candidates: Candidates) -> "Hits":
-        whole = cls(candidates.addresses, candidates.scores, candidates.starts, candidates.passages)
-        hits = whole.take(slice(whole.starts[-1]), whole.starts)  # retrieval leaves room at the end
-        return replace(hits, exactness=exactness(candidates.queries.terms, hits.addresses, hits.starts))
+    def of(cls, snapshot: Snapshot, candidates: Candidates) -> "Hits":
+        batch, addresses, starts = candidates.queries, candidates.addresses, candidates.starts
+        factors = exactness(batch.terms, addresses, starts)
+        anchored = anchored_passages(snapshot, batch.texts, addresses, starts)
+        if factors is not None and anchored is not None:  # the anchor spells out what the text may not
+            factors[anchored != NO_PASSAGE] = 1
+        return cls(addresses, candidates.scores, starts, candidates.passages, factors, anchored)
 
     def take(self, rows: Longs | slice, starts: Longs) -> "Hits":
         passages = None if self.passages is None else self.passages[rows]
         factors = None if self.exactness is None else self.exactness[rows]
-        return Hits(self.addresses[rows], self.scores[rows], starts, passages, factors)
+        anchored = None if self.anchored is None else self.anchored[rows]
+        return Hits(self.addresses[rows], self.scores[rows], starts, passages, factors, anchored)
 
     def of_query(self, query: int, most: int) -> "Hits":
         first = int(self.starts[query])
@@ -112,6 +118,13 @@ class Rescorer:
         measured = measure(
             self.snapshot, keyed, self.tokens, hits.addresses, hits.scores, hits.starts, hits.passages
         )
+        if hits.anchored is not None:
+            is_anchored = hits.anchored != NO_PASSAGE
+            measured.evidence[:, ANCHOR] = (
+                is_anchored if hits.passages is None else hits.anchored == hits.passages
+            )
+            if hits.passages is None:
+                measured.passages[is_anchored] = hits.anchored[is_anchored]
         return _discounted(measured, hits, _FROM_QUERY)
 
     def feedback_weights(self, measured: Measured, table: Floats) -> Floats:
@@ -146,6 +159,7 @@ class Rescorer:
         own = measured._replace(
             starts=hits.starts, evidence=measured.evidence[:size], passages=measured.passages[:size]
         )
+        own.evidence[:, _FROM_FEEDBACK] *= _MARKED_TRUST
         return _discounted(own, hits, _FROM_QUERY + _FROM_FEEDBACK)
 
     def worth(self, measured: Measured, hits: Hits, table: Floats) -> Floats:

@@ -15,6 +15,9 @@ from senseir.storage.segment.lookup import locate
 from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import frozen
 
+AXES = 64
+"""Of the word space, the first this many are used. Loops of a fixed length are the fastest."""
+
 _HASHED_BESIDE_MODEL, _HASHED_ALONE = 1 << 15, 1 << 20
 VOTES, USES = range(2)
 """The columns of the tallies."""
@@ -52,9 +55,11 @@ class KeyedWords:
             known, documents = model.tables["document_frequencies"], int(model.tables["totals"][0])
             unknown = np.full(_HASHED_BESIDE_MODEL, min(_UNKNOWN_DOCUMENTS, documents // 100 + 2))
             self.known, self.vectors = len(known), model.word_vectors
+            if (axes := self.vectors.shape[1]) != AXES:
+                self.vectors = frozen(np.pad(self.vectors[:, :AXES], ((0, 0), (0, max(AXES - axes, 0)))))
             self.saliences = _relative_idf(np.concatenate([known, unknown]), documents)
         else:
-            self.vectors = frozen(np.zeros((1, 0), np.int8))
+            self.vectors = frozen(np.zeros((1, AXES), np.int8))
             self.saliences = _relative_idf(_hashed_document_frequencies(snapshot), snapshot.document_count)
         self.rarities = self.saliences**_RARITY_POWER
         squares = np.einsum("ij,ij->i", self.vectors, self.vectors, dtype=np.float32)
@@ -80,6 +85,7 @@ _known: WeakKeyDictionary[object, KeyedWords] = WeakKeyDictionary()
 
 
 def keyed_words(snapshot: Snapshot) -> KeyedWords:
+    snapshot = snapshot.collection
     owner = snapshot.model or snapshot
     if owner not in _known:
         _known[owner] = KeyedWords(snapshot)

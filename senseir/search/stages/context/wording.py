@@ -7,12 +7,11 @@ from senseir.arrays import Floats, Longs
 from senseir.compiled import inner_kernel
 from senseir.search.evidence import (
     COLLOCATION,
-    EARLY,
     FORM,
     HEADING,
+    INTRODUCTION,
     NAMED,
     OPENING,
-    PAIRS,
     PASSAGE,
     PHRASE,
     TITLE,
@@ -34,20 +33,14 @@ from senseir.search.stages.context.queries import INFLECTION, Query
 from senseir.storage.segment.tokens import Tokens
 
 WINDOW_TOKENS = 40
-HALF_OPENING = 8  # a first use after this many words counts half
+HALF_OPENING = 8  # a first use counts half after this many words, those of the title included
+HALF_INTRODUCTION = 15  # the same in tokens of the text alone
 
 # What is noted about each word of the query. The last two are by token.
-(
-    _IN_TITLE,
-    _COUNT,
-    _LAST_TOKEN,
-    _FIRST_PLACE,
-    _FIRST_IN_TEXT,
-    _HAS_FORM,
-    _AFTER_NEIGHBOUR,
-    _BEFORE_NEIGHBOUR,
-) = range(8)
+_IN_TITLE, _COUNT, _LAST_TOKEN, _FIRST_PLACE, _FIRST_IN_TEXT, _HAS_FORM = range(6)
+_AFTER_NEIGHBOUR, _BEFORE_NEIGHBOUR = 6, 7
 NOTES = 8
+_TIE_BREAK = 0.2  # what word order counts for, beside BM25, in choosing the best passage
 _NEVER = 1 << 40
 
 
@@ -81,59 +74,70 @@ def _weigh_title(query: Query, excerpt: Excerpt, notes: Longs, evidence: Floats)
 
 
 @inner_kernel
+def _note_wording(
+    tokens: Tokens, query: Query, excerpt: Excerpt, use: int, heading_end: int, notes: Longs
+) -> tuple[float, float]:
+    """Note a use's form and neighbours. Return the shares that it starts as a phrase and in a heading."""
+    token, word, sequence = excerpt.uses[use, TOKEN], excerpt.uses[use, WORD], query.sequence
+    written, in_order, in_heading = tokens.form_inflections[excerpt.uses[use, FORM_NUMBER]], 0.0, 0.0
+    for place in range(len(sequence)):
+        if sequence[place] == word:
+            notes[word, _HAS_FORM] |= written == query.forms[query.tokens[place], INFLECTION]
+            notes[place, _AFTER_NEIGHBOUR] |= place > 0 and excerpt.words[token - 1] == sequence[place - 1]
+            if place + 1 < len(sequence) and excerpt.words[token + 1] == sequence[place + 1]:
+                notes[place, _BEFORE_NEIGHBOUR], in_order = 1, query.shares[word]
+            if token < heading_end:
+                in_heading = max(in_heading, _run(query, place, excerpt, token, heading_end)[1] ** 2)
+    return in_order, in_heading
+
+
+@inner_kernel
+def _weigh_part(
+    tokens: Tokens, query: Query, excerpt: Excerpt, part: int, notes: Longs, evidence: Floats
+) -> float:
+    """Take in one part's uses, and return how good a passage it is."""
+    parts, uses, shares = excerpt.parts, excerpt.uses, query.shares
+    start, window, phrase, heading = parts[part, FIRST_TOKEN], 0.0, 0.0, 0.0
+    for word in range(len(shares)):
+        notes[word, _COUNT] = notes[word, _IN_TITLE]
+        if part != 1:  # the title runs on into the passage that follows it
+            notes[word, _LAST_TOKEN] = -WINDOW_TOKENS
+    for use in range(parts[part, FIRST_USE], parts[part + 1, FIRST_USE]):
+        token, word, near = uses[use, TOKEN], uses[use, WORD], 0.0
+        notes[word, _COUNT], notes[word, _LAST_TOKEN] = notes[word, _COUNT] + 1, token
+        if part < 2:
+            notes[word, _FIRST_PLACE] = min(notes[word, _FIRST_PLACE], uses[use, KEY_PLACE])
+        if part == 1:
+            notes[word, _FIRST_IN_TEXT] = min(notes[word, _FIRST_IN_TEXT], token - start)
+        for other in range(len(shares)):
+            near += shares[other] * (token - notes[other, _LAST_TOKEN] < WINDOW_TOKENS)
+        in_order, in_heading = _note_wording(
+            tokens, query, excerpt, use, start + parts[part, HEADING_SIZE], notes
+        )
+        window, phrase, heading = max(window, near), max(phrase, in_order), max(heading, in_heading)
+    score, length = 0.0, parts[part + 1, FIRST_KEY] - parts[part, FIRST_KEY]
+    for word in range(len(shares) if part else 0):
+        score += shares[word] * passage_weight(notes[word, _COUNT], length)
+    evidence[PASSAGE], evidence[WINDOW] = max(evidence[PASSAGE], score), max(evidence[WINDOW], window)
+    evidence[HEADING] = max(evidence[HEADING], heading)
+    if parts[part, FIRST_USE] == parts[part + 1, FIRST_USE]:
+        return 0.0  # the title's words alone would make the shortest passage the best
+    return score + _TIE_BREAK * (window + phrase + heading)
+
+
+@inner_kernel
 def weigh_wording(
     tokens: Tokens, query: Query, excerpt: Excerpt, count: int, notes: Longs, evidence: Floats
 ) -> int:
     """Fill in this evidence from an excerpt of `count` parts, and return the best part of its text, or 0."""
-    parts, words, uses, shares, sequence = (
-        excerpt.parts,
-        excerpt.words,
-        excerpt.uses,
-        query.shares,
-        query.sequence,
-    )
+    shares, sequence, best, best_score = query.shares, query.sequence, 0, 0.0
     for token in range(len(sequence)):
         for note in range(NOTES):
-            notes[token, note] = _NEVER if note in (_FIRST_PLACE, _FIRST_IN_TEXT) else 0
+            notes[token, note] = 0
+        notes[token, _FIRST_PLACE] = notes[token, _FIRST_IN_TEXT] = _NEVER
     _weigh_title(query, excerpt, notes, evidence)
-    best, best_score = 0, -1.0
     for part in range(count):
-        start, end = parts[part, FIRST_TOKEN], parts[part + 1, FIRST_TOKEN] - 1
-        window, phrase, heading = 0.0, 0.0, 0.0
-        for word in range(len(shares)):
-            notes[word, _COUNT] = notes[word, _IN_TITLE]
-            if part > 1 or part == 0:  # the title runs on into the first passage
-                notes[word, _LAST_TOKEN] = -WINDOW_TOKENS
-        for use in range(parts[part, FIRST_USE], parts[part + 1, FIRST_USE]):
-            token, word, near = uses[use, TOKEN], uses[use, WORD], 0.0
-            notes[word, _COUNT] += 1
-            notes[word, _LAST_TOKEN] = token
-            if part < 2:
-                notes[word, _FIRST_PLACE] = min(notes[word, _FIRST_PLACE], uses[use, KEY_PLACE])
-            if part == 1:
-                notes[word, _FIRST_IN_TEXT] = min(notes[word, _FIRST_IN_TEXT], token - start)
-            for other in range(len(shares)):
-                near += shares[other] * (token - notes[other, _LAST_TOKEN] < WINDOW_TOKENS)
-            window = max(window, near)
-            for place in range(len(sequence)):
-                if sequence[place] != word:
-                    continue
-                typed = query.forms[query.tokens[place], INFLECTION]
-                notes[word, _HAS_FORM] |= tokens.form_inflections[uses[use, FORM_NUMBER]] == typed
-                notes[place, _AFTER_NEIGHBOUR] |= place > 0 and words[token - 1] == sequence[place - 1]
-                size, share = _run(query, place, excerpt, token, end)
-                notes[place, _BEFORE_NEIGHBOUR] |= size > 1
-                phrase = max(phrase, share * (size > 1))
-                if token < start + parts[part, HEADING_SIZE]:
-                    heading = max(
-                        heading, _run(query, place, excerpt, token, start + parts[part, HEADING_SIZE])[1] ** 2
-                    )
-        score, length = 0.0, parts[part + 1, FIRST_KEY] - parts[part, FIRST_KEY]
-        for word in range(len(shares) if part else 0):
-            score += shares[word] * passage_weight(notes[word, _COUNT], length)
-        evidence[PASSAGE], evidence[WINDOW] = max(evidence[PASSAGE], score), max(evidence[WINDOW], window)
-        evidence[PHRASE], evidence[HEADING] = max(evidence[PHRASE], phrase), max(evidence[HEADING], heading)
-        score += 0.2 * (window + phrase + heading)
+        score = _weigh_part(tokens, query, excerpt, part, notes, evidence)
         if part and score > best_score:
             best, best_score = part, score
     for word in range(len(shares)):
@@ -141,10 +145,10 @@ def weigh_wording(
         if notes[word, _FIRST_PLACE] != _NEVER:
             evidence[OPENING] += shares[word] / (1 + notes[word, _FIRST_PLACE] / HALF_OPENING)
         if notes[word, _FIRST_IN_TEXT] != _NEVER:
-            evidence[EARLY] += shares[word] / (1 + notes[word, _FIRST_IN_TEXT] / 15)
+            evidence[INTRODUCTION] += shares[word] / (1 + notes[word, _FIRST_IN_TEXT] / HALF_INTRODUCTION)
     for place in range(len(sequence)):
         if notes[place, _AFTER_NEIGHBOUR]:
-            evidence[PAIRS if shares[sequence[place - 1]] else COLLOCATION] += shares[sequence[place]] / 2
+            evidence[PHRASE if shares[sequence[place - 1]] else COLLOCATION] += shares[sequence[place]] / 2
         if notes[place, _BEFORE_NEIGHBOUR]:
-            evidence[PAIRS if shares[sequence[place + 1]] else COLLOCATION] += shares[sequence[place]] / 2
+            evidence[PHRASE if shares[sequence[place + 1]] else COLLOCATION] += shares[sequence[place]] / 2
     return best
