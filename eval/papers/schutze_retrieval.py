@@ -46,8 +46,8 @@ def senses_as_terms(model: SenseModel, collection: Collection) -> dict[str, list
     documents, queries = (
         _sense_counts(model, texts) for texts in (collection.texts, [*collection.topics.values()])
     )
-    holders = np.bincount(documents.indices, minlength=documents.shape[1])
-    queries.data *= np.log(len(collection.ids) / np.maximum(holders[queries.indices], 1))
+    document_frequencies = np.bincount(documents.indices, minlength=documents.shape[1])
+    queries.data *= np.log(len(collection.ids) / np.maximum(document_frequencies[queries.indices], 1))
     lengths = np.sqrt((documents * documents).sum(axis=1)).clip(min=1)
     scores: Doubles = (queries @ (diags_array(1 / lengths) @ documents).T).toarray()
     return {

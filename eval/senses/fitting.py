@@ -17,7 +17,7 @@ from senseir.arrays import Doubles, Floats, Longs, UInt16s
 from senseir.senses.induction import grouping, weights
 from senseir.senses.induction.clustering import cluster_contexts, nearest_centroids, sum_contexts
 from senseir.senses.induction.cue_counts import count_cues, number_cues
-from senseir.senses.induction.overlap import overlaps
+from senseir.senses.induction.overlap import VIEWS, overlaps
 from senseir.senses.induction.sharpening import sharpen
 from senseir.senses.induction.training import LEAST_EARLIER_ODDS, Induction, count_clusters
 from senseir.senses.induction.uses import WordUses, sample_uses
@@ -186,12 +186,18 @@ def cluster_all(tuning: list[TuningWord], seed: int = 0) -> tuple[list[Clusterin
     return first, second
 
 
-def _regression(traits: Doubles, shares: Doubles, counts: Doubles, strength: float) -> Doubles:
-    """Fit log odds to rows that are each true for a share of their count. The constant is the last weight."""
+def _regression(traits: Doubles, shares: Doubles, counts: Doubles, strength: float, sign: int) -> Doubles:
+    """Fit log odds to rows that are each true for a share of their count. The constant is the last weight.
+
+    A likeness may count only in the direction of `sign`. One that would not is left out.
+    """
     rows, truths = np.vstack([traits[:, :-1]] * 2), np.repeat([1, 0], len(traits))
     model = LogisticRegression(C=strength, max_iter=1_000)
-    model.fit(rows, truths, np.concatenate([counts * shares, counts * (1 - shares)]))
-    return np.array([*model.coef_[0], *model.intercept_])
+    while True:
+        model.fit(rows, truths, np.concatenate([counts * shares, counts * (1 - shares)]))
+        if not len(wrong := np.flatnonzero(sign * model.coef_[0, :VIEWS] < 0)):
+            return np.array([*model.coef_[0], *model.intercept_])
+        rows[:, wrong] = 0
 
 
 def fit_same_sense(clusterings: list[Clustering]) -> Doubles:
@@ -200,7 +206,7 @@ def fit_same_sense(clusterings: list[Clustering]) -> Doubles:
     for _ in range(2):
         rows += [row for one in clusterings for row in one.labelled_pairs(fitted)]
         pairs = np.array(rows)
-        fitted = _regression(pairs[:, :-2], pairs[:, -2], pairs[:, -1], 0.5)
+        fitted = _regression(pairs[:, :-2], pairs[:, -2], pairs[:, -1], 0.5, 1)
     return np.asarray(fitted)
 
 
@@ -213,9 +219,9 @@ def fit_ambiguous(clusterings: list[Clustering], same_sense: Doubles, fitted: Do
     # A collection without ambiguous words can teach only to say no.
     counts *= [1 if (*kind[:2], True) in tally else 0.25 for kind in kinds]
     truths = np.array([kind[2] for kind in kinds], np.float64)
-    for _ in range(6):
+    for _ in range(8):
         best = np.array([traits[(traits @ fitted).argmax()] for _, traits in judged])
-        fitted = (fitted + _regression(best, truths, counts, 3)) / 2
+        fitted = (fitted + _regression(best, truths, counts, 3, -1)) / 2
     odds = np.array([(traits @ fitted).max() for _, traits in judged])
     uses = np.array([traits[0, grouping.SAMPLE_SIZE] for _, traits in judged])
     large, small = (side & (truths == 0) for side in (uses > np.log(0.5), uses < np.log(0.25)))

@@ -38,7 +38,7 @@ GALE_1992 = BayesSettings(decay=0, stop_weight=1, neighbours=(), vector_weight=0
 """The paper's model: a bag of 100 words."""
 
 
-class Cues(NamedTuple):
+class WindowWords(NamedTuple):
     """The evidence in n windows. A column is a place in the window; a near place has a second column."""
 
     words: Ints  # (n, columns)
@@ -48,7 +48,7 @@ class Cues(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class WindowReader:
     """How windows are read: the same for every word of a collection."""
 
     settings: BayesSettings
@@ -59,21 +59,21 @@ class Evidence:
     def slot_count(self) -> int:
         return 1 + 2 * len(self.settings.neighbours)
 
-    def cues(self, windows: Ints) -> Cues:
+    def cues(self, windows: Ints) -> WindowWords:
         settings, middle = self.settings, windows.shape[1] // 2
         reach = np.arange(1, min(settings.radius, middle) + 1)
         bag = np.concatenate([-reach, reach])
         near = np.stack([-reach, reach], axis=1)[: len(settings.neighbours)].ravel()
         words = windows[:, middle + np.concatenate([bag, near])]
         closeness = np.abs(bag) ** -float(settings.decay) / np.mean(_NEAR ** -float(settings.decay))
-        return Cues(
+        return WindowWords(
             words,
             (words != UNKNOWN) & (words != windows[:, [middle]]),
             np.concatenate([np.zeros_like(bag), np.arange(1, len(near) + 1)]),
             np.concatenate([closeness, np.ones(len(near))]),
         )
 
-    def features(self, cues: Cues) -> Longs:
+    def features(self, cues: WindowWords) -> Longs:
         return cues.words.astype(np.int64) * self.slot_count + cues.slots
 
     def emphasis(self, features: Longs) -> Doubles:
@@ -97,7 +97,7 @@ class Evidence:
 class Discriminator:
     """Tells the senses of one word apart. `bayes_training.train_discriminator` makes one."""
 
-    evidence: Evidence
+    reader: WindowReader
     features: Longs  # rising; those seen in training
     log_ratios: Floats  # (features, senses): log Pr(feature | sense) / Pr(feature), times its emphasis
     log_priors: Floats
@@ -107,14 +107,14 @@ class Discriminator:
         """Return (windows, senses) scores without the priors. A window with no evidence gets zeros."""
         scores = np.zeros((len(windows), len(self.log_priors)))
         for first in range(0, len(windows) if len(self.features) else 0, _WINDOWS_AT_ONCE):
-            cues = self.evidence.cues(windows[first : first + _WINDOWS_AT_ONCE])
-            features = self.evidence.features(cues)
+            cues = self.reader.cues(windows[first : first + _WINDOWS_AT_ONCE])
+            features = self.reader.features(cues)
             rows = np.searchsorted(self.features, features).clip(max=len(self.features) - 1)
             weights = (cues.present & (self.features[rows] == features)) * cues.closeness
             scores[first : first + _WINDOWS_AT_ONCE] = np.einsum("nc,ncs->ns", weights, self.log_ratios[rows])
-        if weight := self.evidence.settings.vector_weight:
+        if weight := self.reader.settings.vector_weight:
             scores += weight * np.einsum(
-                "nd,sd->ns", self.evidence.context_vectors(windows), self.sense_vectors
+                "nd,sd->ns", self.reader.context_vectors(windows), self.sense_vectors
             )
         return scores
 
@@ -126,9 +126,9 @@ class Discriminator:
 
     def strongest_cues(self, sense: int, count: int) -> list[int]:
         """Return the content words that speak most for this sense against all others."""
-        words, slots = np.divmod(self.features, self.evidence.slot_count)
+        words, slots = np.divmod(self.features, self.reader.slot_count)
         rivals = np.delete(self.log_ratios, sense, axis=1).max(axis=1, initial=0)
-        margins = (self.log_ratios[:, sense] - rivals) * (slots == 0) * ~self.evidence.is_stop[words]
+        margins = (self.log_ratios[:, sense] - rivals) * (slots == 0) * ~self.reader.is_stop[words]
         return [int(words[row]) for row in np.argsort(-margins, kind="stable")[:count] if margins[row] > 0]
 
 

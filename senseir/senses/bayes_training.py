@@ -7,7 +7,7 @@ import numpy as np
 
 from senseir.arrays import Doubles, Int8s, Ints, Longs
 from senseir.errors import UsageError
-from senseir.senses.bayes import BayesSettings, Discriminator, Evidence
+from senseir.senses.bayes import BayesSettings, Discriminator, WindowReader
 from senseir.senses.corpus import Vocabulary
 from senseir.senses.tagging.contexts import unit_rows
 
@@ -83,14 +83,14 @@ def train_discriminator(
     if not 0 < len(windows) == len(senses) == len(weights) or senses.min() < 0:
         raise UsageError("Training needs at least one window, and for each a sense numbered from 0.")
     vectors = np.zeros((1, 1), np.int8) if word_vectors is None else word_vectors
-    evidence = Evidence(settings or BayesSettings(), vocabulary.is_stop, vectors)
+    reader = WindowReader(settings or BayesSettings(), vocabulary.is_stop, vectors)
     rates, sizes = corpus_rates(vocabulary), np.bincount(senses, weights).astype(np.float64)
-    first = _estimate(evidence, rates, sizes, windows, senses, weights)
+    first = _estimate(reader, rates, sizes, windows, senses, weights)
     if unlabelled is None or weights.sum() >= _ENOUGH_EXAMPLES * len(sizes) or len(sizes) < 2:
         return first
     chosen, guesses = _clearer_half(first, unlabelled)
     return _estimate(
-        evidence,
+        reader,
         rates,
         sizes,
         np.concatenate([windows, unlabelled[chosen]]),
@@ -110,25 +110,25 @@ def _clearer_half(discriminator: Discriminator, windows: Ints) -> tuple[Longs, L
 
 
 def _estimate(
-    evidence: Evidence, rates: Doubles, sizes: Doubles, windows: Ints, senses: Longs, weights: Doubles
+    reader: WindowReader, rates: Doubles, sizes: Doubles, windows: Ints, senses: Longs, weights: Doubles
 ) -> Discriminator:
-    cues, sense_count = evidence.cues(windows), len(sizes)
+    cues, sense_count = reader.cues(windows), len(sizes)
     rows, columns = np.nonzero(cues.present)
-    features, seen = np.unique(evidence.features(cues)[rows, columns], return_inverse=True)
+    features, seen = np.unique(reader.features(cues)[rows, columns], return_inverse=True)
     amounts = weights[rows] * cues.closeness[columns]
-    counts, totals = np.zeros((len(features), sense_count)), np.zeros((evidence.slot_count, sense_count))
+    counts, totals = np.zeros((len(features), sense_count)), np.zeros((reader.slot_count, sense_count))
     np.add.at(counts, (seen, senses[rows]), amounts)
     np.add.at(totals, (cues.slots[columns], senses[rows]), amounts)
-    words, slots = np.divmod(features, evidence.slot_count)
+    words, slots = np.divmod(features, reader.slot_count)
     expected = totals[slots] * rates[words, None]
-    share = evidence.settings.differing_share or differing_share(counts[slots == 0], expected[slots == 0])
-    log_ratios = np.log(interpolated_ratios(counts, expected, share)) * evidence.emphasis(features)[:, None]
-    vectors = np.zeros((sense_count, evidence.word_vectors.shape[1]), np.float32)
-    if evidence.settings.vector_weight:
-        np.add.at(vectors, senses, evidence.context_vectors(windows) * weights[:, None])
+    share = reader.settings.differing_share or differing_share(counts[slots == 0], expected[slots == 0])
+    log_ratios = np.log(interpolated_ratios(counts, expected, share)) * reader.emphasis(features)[:, None]
+    vectors = np.zeros((sense_count, reader.word_vectors.shape[1]), np.float32)
+    if reader.settings.vector_weight:
+        np.add.at(vectors, senses, reader.context_vectors(windows) * weights[:, None])
     priors = (sizes + _PRIOR_EXAMPLES) / (sizes + _PRIOR_EXAMPLES).sum()
     return Discriminator(
-        evidence,
+        reader,
         features,
         log_ratios.astype(np.float32),
         np.log(priors, dtype=np.float32),

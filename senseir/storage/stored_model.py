@@ -31,7 +31,7 @@ def _check_supervised_parts(model: SenseModel) -> None:
     tables, word_count = model.tables, len(model.cluster_starts) - 1
     for word, part in model.labelled.discriminators.items():
         clusters = np.diff(model.cluster_starts[word : word + 2]).item()
-        words = part.features // part.evidence.slot_count
+        words = part.features // part.reader.slot_count
         if not (
             word >= 0
             and words.dtype == np.int64

@@ -32,7 +32,7 @@ def _describing_places(is_content: Bools, is_stop: Bools, cases: Bytes, breaks: 
     for place in range(middle + 3, middle + 6):
         follows &= is_content[:, place] & (breaks[:, place] < PUNCTUATION)
         places[:, place] = follows
-    return places & is_content & (cases == LOWER)
+    return np.asarray(places & is_content & (cases == LOWER))
 
 
 def key_words(model: SenseModel, uses: Uses) -> Mentions:
@@ -42,7 +42,10 @@ def key_words(model: SenseModel, uses: Uses) -> Mentions:
     """
     words, batch = uses.surroundings(_RADIUS), uses.batch
     places = uses.positions[:, None] + np.arange(-_RADIUS, _RADIUS + 1)
-    cases, breaks = batch.shapes.take(places, mode="clip") & CASE, batch.breaks.take(places, mode="clip")
+    cases, breaks = (
+        batch.shapes.take(places, mode="clip") & np.uint8(CASE),
+        batch.breaks.take(places, mode="clip"),
+    )
     is_stop = model.tables["is_stop"][words] & (words != UNKNOWN)
     is_content = (words != words[:, [_RADIUS]]) & (words != UNKNOWN) & ~is_stop
     pairs, of_token, counts = np.unique(

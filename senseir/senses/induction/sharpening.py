@@ -16,7 +16,8 @@ from senseir.senses.tagging.evidence import STEPS_PER_NAT, USAGES
 
 _UNIT_RATE, _RATE_POWER = 1e-4, 0.3
 _PRIOR_USES = 2  # added to each cluster's, so that a tiny one gets no huge odds
-_LEAST_GAIN, _GAIN_PER_LOG_USE = -1.5, 1.25  # in log likelihood, for a cue to be stored
+_LEAST_GAIN = 2.0  # in log likelihood, for a cue to be stored
+_FRUGAL_GAIN, _FRUGAL_GAIN_PER_LOG_USE = -1.5, 1.25
 _ONE_AS_BITS, _NATS_PER_BIT = 127 << 23, float(np.log(2) / 2**23)
 
 
@@ -77,12 +78,14 @@ def sharpen(
 
 
 @kernel
-def list_evidence(cues: RecurringCues, usages: Longs, smoothing: Floats, keys: Ints, log_odds: Bytes) -> int:
+def list_evidence(
+    cues: RecurringCues, usages: Longs, smoothing: Floats, is_frugal: bool, keys: Ints, log_odds: Bytes
+) -> int:
     """Write a row for each cue whose spread over the uses' usages is clearly not chance. Return how many."""
     counts, sizes, written = count_cues(cues, usages, signed(USAGES)), np.zeros(USAGES), 0
     for usage in usages:
         sizes[usage] += 1
-    least_gain = _LEAST_GAIN + _GAIN_PER_LOG_USE * np.log(len(usages))
+    least_gain = _FRUGAL_GAIN + _FRUGAL_GAIN_PER_LOG_USE * np.log(len(usages)) if is_frugal else _LEAST_GAIN
     for cue in range(len(counts)):
         gain = 0.0
         for usage in range(USAGES):

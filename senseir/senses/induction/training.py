@@ -87,13 +87,11 @@ class Induction:
             return first
         sample = self._sample(quotas, self._seed + 2)
         # Cues also help with senses too faint to show. A large collection saves the time and the space.
-        least_log_odds = -np.inf if fits.all() else 0.0
+        is_frugal = not fits.all()
 
         def learn(words: Longs) -> WordSenses:
             odds = first.log_odds[np.searchsorted(first.words, words)].clip(LEAST_EARLIER_ODDS)
-            return self._learner.by_cues(
-                WordUses.of(sample, words), self._clusters[words], odds, least_log_odds
-            )
+            return self._learner.by_cues(WordUses.of(sample, words), self._clusters[words], odds, is_frugal)
 
         parts = in_parallel(learn, np.flatnonzero(quotas), self._threads, _SHARPENED_AT_ONCE)
         return _revised(first, WordSenses.joined(parts))

@@ -85,6 +85,7 @@ class _Groups(NamedTuple):
 
 class _Method(NamedTuple):
     rounds: int  # of sharpening
+    is_frugal: bool
     most_usages: int
     smoothing: Floats
     views: CueViews
@@ -118,7 +119,9 @@ def _group(
             found.clusters[first + use], clusters[use] = clusters[use], found.usages[start + clusters[use]]
         if method.rounds:
             keys, key_odds = found.keys[written:], found.key_odds[written:]
-            found.key_counts[word] = list_evidence(recurring, clusters, method.smoothing, keys, key_odds)
+            found.key_counts[word] = list_evidence(
+                recurring, clusters, method.smoothing, method.is_frugal, keys, key_odds
+            )
             written += found.key_counts[word]
 
 
@@ -165,29 +168,27 @@ class SenseLearner:
     def by_topics(self, uses: WordUses, counts: Longs) -> WordSenses:
         """Give each word at most its count of clusters, from its context vectors alone."""
         clusters = cluster_words(uses.contexts, uses.owners, counts, self._settings, self._draws(uses.words))
-        found = self._group(uses, clusters, 0, np.zeros(len(uses.words)))
+        found = self._group(uses, clusters, 0, np.zeros(len(uses.words)), False)
         return self._rows(uses, found, clusters, found.senses, found.usages)
 
-    def by_cues(
-        self, uses: WordUses, counts: Longs, earlier_odds: Doubles, least_log_odds: float
-    ) -> WordSenses:
+    def by_cues(self, uses: WordUses, counts: Longs, earlier_odds: Doubles, is_frugal: bool) -> WordSenses:
         """Find each word's usages from sharpened clusters, and then cluster each usage's context vectors.
 
-        Ranking wants clusters that are topics, so cues decide only the usage. A word whose log odds of
-        being ambiguous are below the least gets neither clusters nor cues.
+        Ranking wants clusters that are topics, so cues decide only the usage. To be frugal is to keep only
+        the clearest cues, and neither cues nor clusters of a word with one sense.
         """
         size, settings = len(uses.words), self._settings
         many = sharpened_clusters(np.bincount(uses.owners, minlength=size))
         sharp = cluster_words(
             uses.contexts, uses.owners, many, quick_settings(settings), self._draws(uses.words)
         )
-        found = self._group(uses, sharp, settings.sharpening_rounds, earlier_odds)
+        found = self._group(uses, sharp, settings.sharpening_rounds, earlier_odds, is_frugal)
         of_use = np.searchsorted(sharp.owners, uses.owners) + found.clusters
         usages = uses.owners * USAGES + found.usages[of_use]  # numbered through all the words
         senses = np.zeros(size * USAGES, np.int64)
         senses[usages] = found.senses[of_use]
         order = np.argsort(usages, kind="stable")
-        order = order[found.log_odds[uses.owners[order]] >= least_log_odds]
+        order = order[found.log_odds[uses.owners[order]] > 0] if is_frugal else order
         counts = np.maximum(counts, np.minimum(many * _FINE_PERCENT // 100, settings.max_clusters))
         shares = _share_clusters(np.bincount(usages, minlength=size * USAGES).reshape(size, USAGES), counts)
         draws = self._draws((uses.words[:, None] * USAGES + np.arange(USAGES)).ravel())
@@ -200,7 +201,9 @@ class SenseLearner:
     def _draws(self, numbers: Longs) -> Hashes:
         return np.asarray(scramble_all(numbers.astype(np.uint64)) ^ self._seed)
 
-    def _group(self, uses: WordUses, clusters: Clusters, rounds: int, earlier_odds: Doubles) -> _Groups:
+    def _group(
+        self, uses: WordUses, clusters: Clusters, rounds: int, earlier_odds: Doubles, is_frugal: bool
+    ) -> _Groups:
         size, most_keys = len(uses.words), uses.cues.size // 2 if rounds else 0
         firsts, starts = (np.searchsorted(part.owners, np.arange(size + 1)) for part in (uses, clusters))
         found = _Groups(
@@ -209,8 +212,8 @@ class SenseLearner:
             np.empty((most_keys, USAGES), np.uint8),
         )  # fmt: skip
         method = _Method(
-            rounds, min(self._settings.max_clusters, USAGES), self.smoothing, self.views, SAME_SENSE,
-            AMBIGUOUS if rounds else AMBIGUOUS_UNSHARPENED,
+            rounds, is_frugal, min(self._settings.max_clusters, USAGES), self.smoothing, self.views,
+            SAME_SENSE, AMBIGUOUS if rounds else AMBIGUOUS_UNSHARPENED,
         )  # fmt: skip
         scratch = np.zeros(KEYS, np.int32)
         _group(

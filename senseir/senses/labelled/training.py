@@ -70,6 +70,6 @@ def _describe_senses(discriminator: Discriminator, uses: Ints) -> tuple[Floats, 
     """Return each sense's vector and share, as the collection uses the word."""
     senses = discriminator.classify(uses)
     vectors = discriminator.sense_vectors.copy()  # all there is for a sense that the collection lacks
-    np.add.at(vectors, senses, discriminator.evidence.context_vectors(uses))
+    np.add.at(vectors, senses, discriminator.reader.context_vectors(uses))
     counts = np.bincount(senses, minlength=len(vectors)) + np.exp(discriminator.log_priors) / 100
     return unit_rows(vectors), (counts / counts.sum()).astype(np.float32)

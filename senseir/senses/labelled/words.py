@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from senseir.arrays import Arrays, Bytes, Doubles, Int8s, Ints, Longs
-from senseir.senses.bayes import BayesSettings, Discriminator, Evidence, pool
+from senseir.senses.bayes import BayesSettings, Discriminator, WindowReader, pool
 from senseir.senses.bayes_windows import RADIUS, documents_at, windows_at
 from senseir.senses.corpus import NO_CLUSTER, UNKNOWN, TokenBatch
 from senseir.senses.settings import SenseSettings
@@ -29,7 +29,7 @@ def labelled_arrays(discriminators: Mapping[int, Discriminator], judgments: Judg
     parts = [discriminators[word] for word in words]
     judged = sorted((word, *pair) for word in judgments for pair in judgments[word].items())
     arrays: Arrays = {
-        "settings": np.frombuffer(json.dumps(asdict(parts[0].evidence.settings)).encode(), np.uint8),
+        "settings": np.frombuffer(json.dumps(asdict(parts[0].reader.settings)).encode(), np.uint8),
         "words": np.array(words, np.int64),
         "shapes": np.array([part.log_ratios.shape for part in parts], np.int64),
         "features": np.concatenate([part.features for part in parts]),
@@ -52,11 +52,11 @@ class LabelledWords:
         if not arrays:
             return
         settings = BayesSettings(**json.loads(arrays["settings"].tobytes()))
-        evidence = Evidence(settings, self._is_stop, word_vectors)
+        reader = WindowReader(settings, self._is_stop, word_vectors)
         feature = ratio = sense = 0
         for word, (features, senses) in zip(arrays["words"].tolist(), arrays["shapes"].tolist(), strict=True):
             self.discriminators[word] = Discriminator(
-                evidence,
+                reader,
                 arrays["features"][feature : feature + features],
                 arrays["log_ratios"][ratio : ratio + features * senses].reshape(features, senses),
                 arrays["log_priors"][sense : sense + senses],

@@ -56,13 +56,13 @@ class StretchSample:
     def __init__(self, vocabulary: Vocabulary, batches: Batches, settings: SenseSettings, seed: int) -> None:
         frequencies = vocabulary.frequencies
         rate = settings.refinement_sample / max(frequencies[~vocabulary.is_stop].sum(), 1)
-        drawn, holding, total = [], np.zeros_like(frequencies), vocabulary.document_count
+        drawn, stretch_counts, total = [], np.zeros_like(frequencies), vocabulary.document_count
         draw = partial(_draw_stretches, vocabulary.is_stop, rate, settings, seed)
         for part, counts, later_stretches in batches.map(draw):
             drawn.append(part)
-            holding, total = holding + counts, total + later_stretches
+            stretch_counts, total = stretch_counts + counts, total + later_stretches
         # Long documents all have the everyday words, so by their idf only the words of an era would weigh.
-        self.vocabulary = replace(vocabulary, document_frequencies=holding, document_count=total)
+        self.vocabulary = replace(vocabulary, document_frequencies=stretch_counts, document_count=total)
         """The vocabulary as if each stretch were a document."""
         draws, documents, lengths, words = map(np.concatenate, zip(*drawn, strict=True))
         # One more column takes the unknown words, which are there if windows count stop words.

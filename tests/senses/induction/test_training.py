@@ -196,3 +196,11 @@ def test_the_manual_gives_every_setting_with_its_default():
     assert [
         name for name, value in asdict(SenseSettings()).items() if f"| `{name}` | `{value!r}` |" not in page
     ] == []
+
+
+def test_an_older_index_of_the_preset_keeps_the_papers_method():
+    def older(settings):
+        return {name: value for name, value in asdict(settings).items() if not name.startswith("sharpening")}
+
+    for settings in (PRESETS["schutze1998"], SenseSettings(dimensions=32)):
+        assert SenseSettings.from_stored(older(settings)) == settings
