@@ -14,10 +14,12 @@ from senseir import Index
 from senseir.arrays import Doubles
 from senseir.formats.io.files import read_lines
 from senseir.formats.topics.reading import read_topics
-from senseir.search.stages.diversity import Weights, diverse_order
+from senseir.search.stages.diversity import DiversityWeights, diverse_order
 
 PAGE = "experiments/diversity.md"
-GRID = [Weights(*values) for values in product((0.0, 0.2, 0.5), (0.0, 0.2, 0.5), (1.0, 3.0), (0.0, 0.5))]
+GRID = [
+    DiversityWeights(*values) for values in product((0.0, 0.2, 0.5), (0.0, 0.2, 0.5), (1.0, 3.0), (0.0, 0.5))
+]
 _SEEDS, _COLLECTIONS, _FOLDS, _DEPTH = 3, 4, 11, 1_000
 _BASELINES = 2  # columns before those of the grid
 

@@ -18,6 +18,7 @@ from typing import Any
 
 from eval.tables import markdown_table, publish
 from senseir import Index
+from senseir.storage.segment.addresses import address_of
 
 _COMMITS = 1_000
 _REPEATS = 5
@@ -32,7 +33,7 @@ class Trial:
         self._index, self._clock = index, clock
         chance, segments = random.Random(0), index.snapshot.segments
         addresses = [
-            place << 16 | number
+            address_of(place, number)
             for place, segment in enumerate(segments)
             for number in chance.sample(
                 range(len(segment.live)), min(_SAMPLED // len(segments), len(segment.live))

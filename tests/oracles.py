@@ -13,9 +13,9 @@ def bm25_scores(analyzer, documents, query, k1=1.2, b=0.75):
     mean_length = sum(terms.total() for terms in counts.values()) / max(len(counts), 1)
     scores = Counter()
     for term in analyzer.terms(query):
-        holders = [name for name, terms in counts.items() if term in terms]
-        idf = math.log(1 + (len(counts) - len(holders) + 0.5) / (len(holders) + 0.5))
-        for name in holders:
+        matching = [name for name, terms in counts.items() if term in terms]
+        idf = math.log(1 + (len(counts) - len(matching) + 0.5) / (len(matching) + 0.5))
+        for name in matching:
             count, length = counts[name][term], counts[name].total()
             scores[name] += idf * count * (k1 + 1) / (count + k1 * (1 - b + b * length / mean_length))
     return dict(scores)

@@ -25,8 +25,8 @@ def _counts(collection: Collection) -> tuple[csr_array, csr_array]:
 def rm3(collection: Collection) -> Scores:
     counts, queries = _counts(collection)
     size, lengths = counts.shape[0], counts.sum(axis=1)
-    holders = np.bincount(counts.indices, minlength=counts.shape[1])
-    idf = np.log(1 + (size - holders + 0.5) / (holders + 0.5))
+    document_frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
+    idf = np.log(1 + (size - document_frequencies + 0.5) / (document_frequencies + 0.5))
     damping = np.repeat(K1 * (1 - B + B * lengths / lengths.mean()), np.diff(counts.indptr))
     impacts = counts.copy()
     impacts.data = idf[counts.indices] * counts.data / (counts.data + damping)
@@ -36,7 +36,7 @@ def rm3(collection: Collection) -> Scores:
         first = impacts @ query
         top = np.argsort(-first, kind="stable")[:FEEDBACK_DOCUMENTS]
         relevance = (first[top] / np.maximum(lengths[top], 1)) @ counts[top]
-        relevance[holders > COMMONEST_SHARE * size] = 0
+        relevance[document_frequencies > COMMONEST_SHARE * size] = 0
         relevance[np.argsort(-relevance, kind="stable")[FEEDBACK_TERMS:]] = 0
         own, added = (terms / (terms.sum() or 1) for terms in (query, relevance))
         scores[number] = impacts @ (QUERY_SHARE * own + (1 - QUERY_SHARE) * added)

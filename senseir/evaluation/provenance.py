@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from senseir.evaluation.scoring import Evaluation, Query
+from senseir.evaluation.scoring import Evaluation, TopicQuery
 from senseir.formats.io.files import FilePath
 from senseir.formats.io.output import open_output
 
@@ -27,7 +27,7 @@ def described_index(path: FilePath, documents: int) -> str:
     return f"{path} ({documents:,} documents)"
 
 
-def record_settings(run: FilePath, settings: dict[str, Any], queries: dict[str, Query]) -> None:
+def record_settings(run: FilePath, settings: dict[str, Any], queries: dict[str, TopicQuery]) -> None:
     record = {"senseir": version("senseir"), "run_bytes": Path(run).stat().st_size, **settings}
     record["queries"] = {topic: asdict(query) for topic, query in queries.items()}
     with open_output(settings_path(run)) as file:
@@ -41,7 +41,7 @@ def recall_settings(run: FilePath, evaluation: Evaluation) -> None:
         if record["run_bytes"] != Path(run).stat().st_size:  # the run has been replaced since
             return
         queries = {
-            topic: Query(str(query["text"]), [*map(_sense, query["senses"])])
+            topic: TopicQuery(str(query["text"]), [*map(_sense, query["senses"])])
             for topic, query in record["queries"].items()
         }
         evaluation.sources["Topics"] = str(record["topics"])

@@ -10,7 +10,7 @@ from senseir.evaluation import charts
 from senseir.evaluation.comparison import Comparison, compare
 from senseir.evaluation.differences import TEST_NAMES, Difference
 from senseir.evaluation.measures import RECALL_LEVELS, is_count, shown_value
-from senseir.evaluation.scoring import Query, match_topics
+from senseir.evaluation.scoring import TopicQuery, match_topics
 from senseir.formats.io.files import FilePath
 from senseir.formats.io.output import open_output
 
@@ -144,7 +144,7 @@ def _tested(difference: Difference | None) -> str:
 
 
 def _extremes(
-    comparison: Comparison, measure: str, anchors: Mapping[str, str], queries: Mapping[str, Query]
+    comparison: Comparison, measure: str, anchors: Mapping[str, str], queries: Mapping[str, TopicQuery]
 ) -> Iterator[str]:
     yield f'<h2>Best and worst topics</h2><p>By {escape(measure)}.</p><div class="extremes">'
     for run in comparison.runs:
@@ -155,7 +155,7 @@ def _extremes(
         for title, topics in (("Worst", ordered[:count]), ("Best", ordered[::-1][:count])):
             yield f"<h4>{title}</h4><ol>"
             for topic in topics:
-                words = queries.get(topic, Query("")).text
+                words = queries.get(topic, TopicQuery("")).text
                 words = words[:_QUERY_CHARACTERS] + "…" * (len(words) > _QUERY_CHARACTERS)
                 link = f'<a href="#{anchors[topic]}">{escape(topic)}</a> <bdi>{escape(words)}</bdi>'
                 yield f"<li><span>{link}</span> {shown_value(measure, values[topic])}</li>"
@@ -166,7 +166,7 @@ def _extremes(
 
 def _topics(
     comparison: Comparison, measure: str, changes: list[dict[str, float]], anchors: Mapping[str, str],
-    queries: Mapping[str, Query],
+    queries: Mapping[str, TopicQuery],
 ) -> str:  # fmt: skip
     runs = comparison.runs
     order = changes[-1] if changes else runs[0].per_topic[measure]
@@ -174,7 +174,7 @@ def _topics(
     for topic in sorted(order, key=lambda topic: -order[topic]):
         cells = [f'<th scope="row">{escape(topic)}</th>']
         if queries:
-            cells.append(f'<td class="words">{_query(queries.get(topic, Query("")))}</td>')
+            cells.append(f'<td class="words">{_query(queries.get(topic, TopicQuery("")))}</td>')
         for run, change in zip(runs, [None, *changes], strict=True):
             value = shown_value(measure, run.per_topic[measure][topic])
             if change is not None:
@@ -185,9 +185,9 @@ def _topics(
     return _table([*header, *(_heading(run.name) for run in runs)], rows, "topics")
 
 
-def _queries(comparison: Comparison) -> tuple[str | None, dict[str, Query]]:
+def _queries(comparison: Comparison) -> tuple[str | None, dict[str, TopicQuery]]:
     """Return the last run that chose senses, and its queries by judged topic; or else any run's queries."""
-    plain: dict[str, Query] = {}
+    plain: dict[str, TopicQuery] = {}
     for run in reversed(comparison.runs):
         if own := run.queries():
             queries = {topic: own[name] for topic, name in match_topics(own, run.topics, run.name).items()}
@@ -197,7 +197,7 @@ def _queries(comparison: Comparison) -> tuple[str | None, dict[str, Query]]:
     return None, plain
 
 
-def _query(query: Query) -> str:
+def _query(query: TopicQuery) -> str:
     senses = [*map(_sense, sorted(query.senses, key=lambda sense: -sense["weight"]))]
     shown, rest = "".join(senses[:_SENSES_SHOWN]), senses[_SENSES_SHOWN:]
     more = f"<details><summary>{len(rest)} more</summary><ul>{''.join(rest)}</ul></details>" if rest else ""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from senseir.errors import DataError
-from senseir.evaluation.scoring import Query, match_topics
+from senseir.evaluation.scoring import TopicQuery, match_topics
 from senseir.formats.runs import Ranking, Run
 
 if TYPE_CHECKING:
@@ -52,17 +52,19 @@ class Retrieved(Mapping[str, list[str]]):
     def rankings(self) -> Iterator[Ranking]:
         return ((str(topic), results.run_ids, results.score_array) for topic, results in self.results.items())
 
-    def queries(self) -> dict[str, Query]:
+    def queries(self) -> dict[str, TopicQuery]:
         return _queries(self.results)
 
-    def queries_alone(self) -> Callable[[], dict[str, Query]]:
+    def queries_alone(self) -> Callable[[], dict[str, TopicQuery]]:
         """Return queries() as a function that does not keep the hits in memory."""
         nothing = np.zeros(0, np.int64)
         return partial(_queries, {topic: results.select(nothing) for topic, results in self.results.items()})
 
 
-def _queries(found: Mapping[str, "Results"]) -> dict[str, Query]:
-    return {topic: Query(results.query, [*map(asdict, results.senses)]) for topic, results in found.items()}
+def _queries(found: Mapping[str, "Results"]) -> dict[str, TopicQuery]:
+    return {
+        topic: TopicQuery(results.query, [*map(asdict, results.senses)]) for topic, results in found.items()
+    }
 
 
 def rerank(

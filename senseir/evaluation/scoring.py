@@ -33,7 +33,7 @@ _BATCH_HITS = 100_000  # ir_measures gets about this many at a time, so memory d
 
 
 @dataclass(frozen=True)
-class Query:
+class TopicQuery:
     """A topic's words, and the senses that were chosen for them."""
 
     text: str
@@ -52,7 +52,9 @@ class Evaluation:
     depth: int = 0  # the most hits that one topic has
     notes: list[str] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict, compare=False)  # "Index", "Topics", "Judgments"
-    queries: Callable[[], dict[str, Query]] = field(default=dict, repr=False, compare=False)  # where known
+    queries: Callable[[], dict[str, TopicQuery]] = field(
+        default=dict, repr=False, compare=False
+    )  # where known
 
     @property
     def measures(self) -> dict[str, float]:

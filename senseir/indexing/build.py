@@ -49,7 +49,7 @@ def build(
             seed=recipe.seed,
             analyzer=recipe.analyzer.settings(),
             senses=asdict(recipe.senses) if recipe.senses else None,
-            notes={purpose: change.write("notes", json_arrays(value)) for purpose, value in kept.items()},
+            metadata={purpose: change.write("notes", json_arrays(value)) for purpose, value in kept.items()},
         )
         words_only = recipe.senses is None
         if scan and scheduler:
@@ -65,7 +65,7 @@ def build(
         manifest = index_staged(change, manifest, staged, recipe, resources, None, notes)
         stored = (scan.to_store() if scan else {}) | ({WITHHELD: withheld.to_json()} if withheld else {})
         for purpose, value in stored.items():
-            manifest.notes[purpose] = change.write("notes", json_arrays(value))
+            manifest.metadata[purpose] = change.write("notes", json_arrays(value))
         notes += advice.after_training(Snapshot(change.folder, manifest))
         change.commit(manifest)
     return [*(scan.files.report.messages() if scan else ()), *notes]

@@ -37,16 +37,17 @@ class Draft:
             self.snapshot.folder, replace(self.snapshot.manifest, **changes), self.snapshot
         )
 
-    def set_note(self, purpose: str, value: Any) -> None:
-        if orjson.dumps(value) == orjson.dumps(self.snapshot.note(purpose)):
+    def set_metadata(self, purpose: str, value: Any) -> None:
+        if orjson.dumps(value) == orjson.dumps(self.snapshot.metadata(purpose)):
             return
         self._update(
-            notes=self.snapshot.manifest.notes | {purpose: self._change.write("notes", json_arrays(value))}
+            metadata=self.snapshot.manifest.metadata
+            | {purpose: self._change.write("notes", json_arrays(value))}
         )
 
     def set_withheld(self, withheld: Withheld) -> None:
-        if (value := withheld.to_json()) != self.snapshot.note(WITHHELD, Withheld().to_json()):
-            self.set_note(WITHHELD, value)
+        if (value := withheld.to_json()) != self.snapshot.metadata(WITHHELD, Withheld().to_json()):
+            self.set_metadata(WITHHELD, value)
 
     def stage(self, documents: Iterable[Document]) -> list[Staged]:
         return stage(self._change, self.snapshot.analyzer, documents, self._resources)

@@ -70,7 +70,7 @@ def index_staged(
     if earlier:
         model, kept = renumber(model, earlier, staged, resources, notes)
         written = {purpose: change.write("notes", json_arrays(value)) for purpose, value in kept.items()}
-        manifest = replace(manifest, notes=manifest.notes | written)
+        manifest = replace(manifest, metadata=manifest.metadata | written)
     name = change.write("model", model_arrays(model, recipe.analyzer)) if model else None
     del model
     stored = Snapshot(change.folder, replace(manifest, segments=(), model=name)).model

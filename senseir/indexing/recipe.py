@@ -24,7 +24,7 @@ class Recipe:
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Recipe":
-        manifest, supervision = snapshot.manifest, snapshot.note(SUPERVISION)
+        manifest, supervision = snapshot.manifest, snapshot.metadata(SUPERVISION)
         try:
             return cls(
                 analyzer=snapshot.analyzer_for_reindexing,

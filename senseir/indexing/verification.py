@@ -80,8 +80,8 @@ def check(snapshot: Snapshot, resources: Resources) -> None:
     """Raise DamagedIndexError at the first fault."""
     for file in snapshot.files.values():
         file.check()
-    for purpose in snapshot.manifest.notes:
-        snapshot.note(purpose)
+    for purpose in snapshot.manifest.metadata:
+        snapshot.metadata(purpose)
     _ = Recipe.of(snapshot), Ledger.of(snapshot), Withheld.of(snapshot), read_edits(snapshot)
     if snapshot.model:
         _check_model(snapshot.model)

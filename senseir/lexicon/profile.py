@@ -13,7 +13,7 @@ from senseir.lexicon.inventory import Inventory
 from senseir.lexicon.occurrences import Occurrences, find_occurrences
 from senseir.lexicon.portraits.collocates import Collocate, collocates
 from senseir.lexicon.portraits.examples import choose_examples
-from senseir.lexicon.portraits.set_phrases import Phrase, set_phrases
+from senseir.lexicon.portraits.set_phrases import SetPhrase, set_phrases
 from senseir.lexicon.uses import Uses, read_uses
 from senseir.storage.snapshot import Snapshot
 
@@ -57,7 +57,7 @@ class Sense:
             return inventory.label(word, self.number)
         return inventory.cluster_label(word, self.cluster)
 
-    def _portray(self, count: int) -> tuple[list[Line], list[Phrase]]:
+    def _portray(self, count: int) -> tuple[list[Line], list[SetPhrase]]:
         profile, size = self._profile, max(_CANDIDATES_PER_EXAMPLE * count, _FEWEST_CANDIDATES)
         if not self.uses:
             return [], []
@@ -69,7 +69,7 @@ class Sense:
         ), phrases
 
     @cached_property
-    def _portrait(self) -> tuple[list[Line], list[Phrase]]:
+    def _portrait(self) -> tuple[list[Line], list[SetPhrase]]:
         return self._portray(EXAMPLES)
 
     @property

@@ -16,7 +16,7 @@ from senseir.search.scoring import phrases
 from senseir.storage.segment.addresses import address_of
 
 
-def _matches_of(by_segment: list[phrases.Matches]) -> Matches:
+def _matches_of(by_segment: list[phrases.SegmentMatches]) -> Matches:
     return Matches.joined([
         Matches(address_of(place, documents.astype(np.int64)), *np.array([starts, ends], np.int64))
         for place, (documents, _, starts, ends) in enumerate(by_segment)

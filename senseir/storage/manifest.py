@@ -17,6 +17,7 @@ MANIFEST = "senseir.json"
 FORMAT = 2
 
 _LARGEST = 64 << 20
+_METADATA_KEY = "notes"  # in the stored JSON; also the suffix of those files
 
 
 @dataclass(frozen=True)
@@ -39,16 +40,18 @@ class Manifest:
     trained_words: int = 0  # the collection's size when senses were last looked for
     added_words: int = 0  # tagged since, with that model
     provisional: bool = True  # senses that nobody asked to freeze are learned again as the index grows
-    notes: dict[str, str] = field(default_factory=dict)  # JSON files, by purpose
+    metadata: dict[str, str] = field(default_factory=dict)  # JSON files, by purpose
 
     def files(self) -> set[str]:
         segment_files = (
             name for entry in self.segments for name in (entry.file, entry.deleted, entry.retagged)
         )
-        return {name for name in (*segment_files, self.model, *self.notes.values()) if name is not None}
+        return {name for name in (*segment_files, self.model, *self.metadata.values()) if name is not None}
 
     def encode(self) -> bytes:
-        return signed(asdict(self))
+        content = asdict(self)
+        content[_METADATA_KEY] = content.pop("metadata")
+        return signed(content)
 
 
 def _checksum(content: dict[str, Any]) -> str:
@@ -68,7 +71,7 @@ def _is_well_formed(manifest: Manifest) -> bool:
         "deleted": [entry.deleted for entry in manifest.segments if entry.deleted is not None],
         "retagged": [entry.retagged for entry in manifest.segments if entry.retagged is not None],
         "model": [] if manifest.model is None else [manifest.model],
-        "notes": list(manifest.notes.values()),
+        "notes": list(manifest.metadata.values()),
     }
     return (
         all(type(number) is int and 0 <= number < 2**62 for number in numbers)
@@ -98,7 +101,7 @@ def _decode(data: bytes, path: Path) -> Manifest:
         )
     if content.pop("checksum") != _checksum(content):
         raise damaged(path, "it does not match its checksum")
-    segments = content.pop("segments")
+    segments, content["metadata"] = content.pop("segments"), content.pop(_METADATA_KEY)
     manifest = Manifest(segments=tuple(SegmentEntry(**entry) for entry in segments), **content)
     if type(segments) is not list or not _is_well_formed(manifest):
         raise ValueError

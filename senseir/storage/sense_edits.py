@@ -36,10 +36,10 @@ def term_key(term: str) -> str:
 
 
 def _read(snapshot: Snapshot, purpose: str, decode: Callable[[Any], dict[T, Any]]) -> dict[T, Any]:
-    if purpose not in snapshot.manifest.notes:
+    if purpose not in snapshot.manifest.metadata:
         return {}
-    with reading(snapshot.files[snapshot.manifest.notes[purpose]]):
-        return decode(snapshot.note(purpose))
+    with reading(snapshot.files[snapshot.manifest.metadata[purpose]]):
+        return decode(snapshot.metadata(purpose))
 
 
 def read_highest_numbers(snapshot: Snapshot) -> dict[str, int]:

@@ -59,7 +59,7 @@ class Masks:
 
 
 class Snapshot:
-    """The segments, the model and the notes that one manifest names."""
+    """The segments, the model and the metadata that one manifest names."""
 
     def __init__(self, folder: Path, manifest: Manifest, earlier: "Snapshot | None" = None) -> None:
         self.folder, self.manifest = folder, manifest
@@ -79,7 +79,7 @@ class Snapshot:
         self.model: StoredModel | None = None
         if manifest.model:
             model = earlier.model if earlier and earlier.manifest.model == manifest.model else None
-            corrections = self.files.get(manifest.notes.get(CORRECTIONS, ""))
+            corrections = self.files.get(manifest.metadata.get(CORRECTIONS, ""))
             self.model = (model or StoredModel(self.files[manifest.model])).with_corrections(corrections)
 
     @classmethod
@@ -198,8 +198,8 @@ class Snapshot:
         """Return where each term's postings are in each segment, and its document frequency."""
         return locate(self.table, self.live.table, pack(terms), len(terms))
 
-    def note(self, purpose: str, default: Any = None) -> Any:
-        name = self.manifest.notes.get(purpose)
+    def metadata(self, purpose: str, default: Any = None) -> Any:
+        name = self.manifest.metadata.get(purpose)
         return self.files[name].json() if name else default
 
     def address_of(self, document_id: str) -> int | None:

@@ -26,8 +26,8 @@ def topics(results):
 
 def test_senses_lift_the_meaning_that_the_query_suggests(crane_index):
     def birds_first(mode):
-        holders = crane_index.search("+crane marsh", 1000, mode=mode)
-        return topics(holders)[: topics(holders).count("bird")].count("machine") == 0
+        matching = crane_index.search("+crane marsh", 1000, mode=mode)
+        return topics(matching)[: topics(matching).count("bird")].count("machine") == 0
 
     assert birds_first("combined") and birds_first("sense") and not birds_first("word")
 

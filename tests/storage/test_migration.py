@@ -73,7 +73,7 @@ def test_the_files_that_were_read_are_remembered(old):
     folder = old()
     before = read_manifest(folder, any_format=True)
     snapshot = Index.open(folder).snapshot
-    assert snapshot.manifest.notes["files"] == before.notes["files"]
+    assert snapshot.manifest.metadata["files"] == before.metadata["files"]
     assert sorted(snapshot.count_by_origin().values()) == [1, 1, 1, 159]  # the last belong to no file
 
 

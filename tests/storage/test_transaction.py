@@ -74,7 +74,7 @@ def restored(image, folder):
 def assert_writable_without_cleanup(folder):
     index = Index.open(folder) if has_index(folder) else Index.build([], folder)
     with index.revision() as revision:
-        revision.set_note("test", 1)
+        revision.set_metadata("test", 1)
     assert files_in(folder) == committed(folder)
 
 

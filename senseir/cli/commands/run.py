@@ -44,7 +44,7 @@ def run(
     from senseir.evaluation.modes import NO_SENSES_NOTE
     from senseir.evaluation.provenance import record_settings
     from senseir.evaluation.retrieval import Retrieved, rerank
-    from senseir.evaluation.scoring import DROPPED_NOTE, Query, match_topics
+    from senseir.evaluation.scoring import DROPPED_NOTE, TopicQuery, match_topics
     from senseir.formats.io.output import is_stream
     from senseir.formats.runs import read_run, write_run
 
@@ -55,7 +55,7 @@ def run(
         candidates = read_run(rerank_path)
         shared = match_topics(candidates, topics, rerank_path, "given topic")
         count = write_run(output, rerank(index, topics, candidates, k, **options), name)
-        queries = {topic: Query(query) for topic, query in topics.items()}
+        queries = {topic: TopicQuery(query) for topic, query in topics.items()}
         empty = {topic: "It is not in the run to rerank." for topic in topics if topic not in shared}
         if unknown := len(candidates) - len(shared):
             warn(f"Topics of {rerank_path} that have no query, and were left out: {unknown:,}.")

@@ -25,7 +25,7 @@ _HEADER_NAMES = ("category", "categoryname", "class", "word", "words", "term", "
 _LAYOUT = 'Give each row a "category" and one or more "words", under that header.'
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[a-z]|e\+\d+)?", re.IGNORECASE)  # Roget has a 16a
 
-Entry = tuple[int, str, list[str]]  # a line, a category and cells of words
+_CategoryRow = tuple[int, str, list[str]]  # a line, a category and cells of words
 
 
 def read_thesaurus(path: FilePath) -> dict[str, list[str]]:
@@ -49,7 +49,7 @@ def read_thesaurus(path: FilePath) -> dict[str, list[str]]:
     return categories
 
 
-def _json_entries(file: InputFile) -> Iterator[Entry]:
+def _json_entries(file: InputFile) -> Iterator[_CategoryRow]:
     """Read {"category": ..., "words": [...]} records, or one {category: [words]} object."""
     for line, record in json_records(file):
         pairs = list(record.items())
@@ -63,7 +63,7 @@ def _json_entries(file: InputFile) -> Iterator[Entry]:
             yield line, as_text(name, "category", file.name, line), cells
 
 
-def _table_entries(file: InputFile) -> Iterator[Entry]:
+def _table_entries(file: InputFile) -> Iterator[_CategoryRow]:
     table = read_table(file, _HEADER_NAMES)
     if table.header is None:
         rows = []
@@ -83,7 +83,7 @@ def _table_entries(file: InputFile) -> Iterator[Entry]:
         yield line, "".join(cells[category : category + 1]), cells[word:end]
 
 
-def _headerless_entries(rows: list[Row], source: str) -> Iterator[Entry]:
+def _headerless_entries(rows: list[Row], source: str) -> Iterator[_CategoryRow]:
     """Read a category and its words, with or without the category's number in front."""
     if all(_NUMBER.fullmatch(cells[0]) for _, cells in rows) and any(len(cells) > 2 for _, cells in rows):
         rows = [(line, cells[1:] or [""]) for line, cells in rows]

@@ -14,7 +14,7 @@ from senseir.extras import requires_extra
 from senseir.formats.document import Document, Outline, Section
 from senseir.formats.io.files import InputFile
 from senseir.formats.prose.builder import PARAGRAPH, findable_by_name, name_as_title
-from senseir.formats.prose.typesetting import Vocabulary, restored_text
+from senseir.formats.prose.typesetting import WholeWords, restored_text
 from senseir.formats.records.conversion import checked
 from senseir.formats.records.options import ReadContext
 from senseir.limits import MAX_DOCUMENT_CHARACTERS, MAX_PACKAGE_BYTES
@@ -38,7 +38,7 @@ def read_pdf(file: InputFile, context: ReadContext) -> Iterator[Document]:
         raise DataError.at(file.name, None, "the PDF has no text, as with a scan", "Run OCR on it first.")
     if blank := pages.count(""):
         context.report.notes.append(f"{file.name}: no text on {blank} of {len(pages)} pages.")
-    title, vocabulary, is_first = title or name_as_title(context), Vocabulary(pages), True
+    title, vocabulary, is_first = title or name_as_title(context), WholeWords(pages), True
     above: list[Section] = []  # the headings that the previous page ended under
     for page, typeset in enumerate(pages, 1):
         text = restored_text(typeset, vocabulary)

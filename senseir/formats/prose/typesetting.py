@@ -27,7 +27,7 @@ _LOOSE_ACCENT = re.compile(
 )
 
 
-class Vocabulary:
+class WholeWords:
     """The words that a file writes in one piece. They show how to join the same word where it is broken."""
 
     def __init__(self, pages: Iterable[str]) -> None:
@@ -49,7 +49,7 @@ class Vocabulary:
         return True if start in self._words and end in self._words else None
 
 
-def restored_text(page: str, vocabulary: Vocabulary) -> str:
+def restored_text(page: str, vocabulary: WholeWords) -> str:
     """Return a page's text with whole words, and with a blank line between paragraphs.
 
     A broken word that may be a compound is joined, and its hyphenated form closes the page, so that both

@@ -13,7 +13,7 @@ from senseir.formats.document import Document
 from senseir.formats.io.files import InputFile
 from senseir.formats.io.tables import TOTAL, Row, Table, is_units_row, read_table, with_header
 from senseir.formats.records.cell_types import ColumnType
-from senseir.formats.records.columns import Layout, RecordError, fold_name, known_names, layout_of
+from senseir.formats.records.columns import ColumnRoles, RecordError, fold_name, known_names, layout_of
 from senseir.formats.records.conversion import laid_out, record_id
 from senseir.formats.records.converter import Converter
 from senseir.formats.records.options import NotDocumentsError, ReadContext
@@ -135,7 +135,7 @@ def _is_title(row: Row) -> bool:
     return " " in cells[0] and not any(cells[1:])
 
 
-def _layout(names: list[str], sample: list[Row], source: str, line: int, context: ReadContext) -> Layout:
+def _layout(names: list[str], sample: list[Row], source: str, line: int, context: ReadContext) -> ColumnRoles:
     options = context.options
     records = [dict.fromkeys(names, "") | dict(zip(names, cells, strict=False)) for _, cells in sample]
     records = records or [dict.fromkeys(names, "")]
@@ -150,7 +150,12 @@ def _layout(names: list[str], sample: list[Row], source: str, line: int, context
 
 
 def _fitted(
-    rows: Iterator[Row], table: Table, names: list[str], layout: Layout, source: str, context: ReadContext
+    rows: Iterator[Row],
+    table: Table,
+    names: list[str],
+    layout: ColumnRoles,
+    source: str,
+    context: ReadContext,
 ) -> Iterator[Row]:
     """Give each row one cell for each column. Empty cells at its end may be missing, or extra."""
     width = len(names)

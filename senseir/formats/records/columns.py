@@ -50,7 +50,7 @@ class Hints:
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
+class ColumnRoles:
     """The role of each column."""
 
     id: str | None  # None: the id is made from the record
@@ -93,7 +93,7 @@ def lift_nested(record: Mapping[str, Any], options: ReadOptions) -> Mapping[str,
 
 
 @lru_cache(maxsize=1024)
-def layout_of(names: tuple[str, ...], options: ReadOptions, hints: Hints = Hints()) -> Layout:
+def layout_of(names: tuple[str, ...], options: ReadOptions, hints: Hints = Hints()) -> ColumnRoles:
     """Return the role of each column. Any role may be unfilled, since a record may lack any column."""
 
     def find_all(wanted: Sequence[str]) -> list[str]:
@@ -121,7 +121,7 @@ def layout_of(names: tuple[str, ...], options: ReadOptions, hints: Hints = Hints
     stored = {name: stored_name(name, names) for name in others}
     rest = [] if options.text_columns else [name for name in others if name not in (title, *copied)]
     prose = {*hints.prose, *hints.texts, *find_all((*TEXT_NAMES, *PROSE_NAMES, *REMARK_NAMES))}
-    return Layout(
+    return ColumnRoles(
         id_name,
         title,
         (*texts, *(name for name in copied if name != title)),

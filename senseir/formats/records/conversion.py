@@ -11,7 +11,14 @@ from uuid import UUID
 
 from senseir.errors import DataError
 from senseir.formats.document import Document
-from senseir.formats.records.columns import Hints, Layout, RecordError, columns_phrase, layout_of, lift_nested
+from senseir.formats.records.columns import (
+    ColumnRoles,
+    Hints,
+    RecordError,
+    columns_phrase,
+    layout_of,
+    lift_nested,
+)
 from senseir.formats.records.ids import content_id
 from senseir.formats.records.options import ReadOptions
 from senseir.formats.records.survey import is_prose, nested_prose, survey
@@ -57,7 +64,7 @@ def surveyed_document(
 
 
 def laid_out(
-    record: Mapping[str, Any], layout: Layout, source: str, line: int, default_id: str = ""
+    record: Mapping[str, Any], layout: ColumnRoles, source: str, line: int, default_id: str = ""
 ) -> Document:
     """Return the document in a record whose columns have known roles.
 
@@ -132,7 +139,7 @@ def _as_mapping(record: object, source: str, line: int) -> Mapping[str, Any]:
     return record
 
 
-def _joined_text(record: Mapping[str, Any], layout: Layout) -> str:
+def _joined_text(record: Mapping[str, Any], layout: ColumnRoles) -> str:
     """Join the text columns. One that is also stored as a field counts only if it is text, and is new."""
     if len(layout.texts) == 1 and not layout.fields:
         return _text(record[layout.texts[0]], layout.texts[0])

@@ -12,8 +12,8 @@ from senseir.formats.records.columns import (
     REMARK_NAMES,
     TEXT_NAMES,
     TITLE_NAMES,
+    ColumnRoles,
     Hints,
-    Layout,
     RecordError,
     columns_phrase,
     find_column,
@@ -38,7 +38,7 @@ _DEEPEST_TEXT = 3  # objects inside a record
 class Survey:
     options: ReadOptions  # the user's, and the paths of a text that lies inside an object
     hints: Hints
-    layout: Layout  # of a record that has every column of the sample
+    layout: ColumnRoles  # of a record that has every column of the sample
     has_prose: bool  # whether names or values show a title or a text, so that none had to be guessed
 
     def description(self) -> str:
@@ -156,7 +156,9 @@ def _has_words(value: object) -> bool:
     return type(value) is str and re.search(r"[^\W\d_]", _CODE_OR_LINK.sub("", value[:200])) is not None
 
 
-def _nested_columns(sample: Sequence[Mapping[str, Any]], options: ReadOptions, layout: Layout) -> ReadOptions:
+def _nested_columns(
+    sample: Sequence[Mapping[str, Any]], options: ReadOptions, layout: ColumnRoles
+) -> ReadOptions:
     """Return options that choose the title and text inside an object, as in Elasticsearch's "_source"."""
     paths = dict.fromkeys(path for record in sample for path in _string_paths(record, "") if "." in path)
     last = {path: fold_name(path.rpartition(".")[2]) for path in paths}

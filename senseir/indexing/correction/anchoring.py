@@ -49,7 +49,7 @@ def _new_anchors(snapshot: Snapshot, term: str, anchored: set[int]) -> dict[int,
 def store_edits(draft: Draft, edits: dict[str, EditedWord]) -> None:
     assert draft.snapshot.model is not None
     for purpose, value in edit_notes(edits, draft.snapshot.model.lookup).items():
-        draft.set_note(purpose, value)
+        draft.set_metadata(purpose, value)
 
 
 def anchor(draft: Draft, terms: Iterable[str] | None = None) -> None:
@@ -63,5 +63,5 @@ def anchor(draft: Draft, terms: Iterable[str] | None = None) -> None:
 
 def anchor_old_edits(draft: Draft) -> None:
     """Version 0.1 stored no anchors, so take them before anything is added."""
-    if EDITS in draft.snapshot.manifest.notes and ANCHORS not in draft.snapshot.manifest.notes:
+    if EDITS in draft.snapshot.manifest.metadata and ANCHORS not in draft.snapshot.manifest.metadata:
         anchor(draft)

@@ -26,8 +26,8 @@ from senseir.text.strings import pack
 _log = logging.getLogger("senseir")
 
 
-def _note(folder: Path, manifest: Manifest, purpose: str) -> Any:
-    return ArrayFile(folder / manifest.notes[purpose]).json() if purpose in manifest.notes else None
+def _metadata(folder: Path, manifest: Manifest, purpose: str) -> Any:
+    return ArrayFile(folder / manifest.metadata[purpose]).json() if purpose in manifest.metadata else None
 
 
 def _analyzer(folder: Path, manifest: Manifest, kept_words: set[str]) -> Analyzer:
@@ -41,13 +41,16 @@ def _analyzer(folder: Path, manifest: Manifest, kept_words: set[str]) -> Analyze
 
 
 def _with_new_terms(change: Transaction, manifest: Manifest, notes: list[str]) -> tuple[Manifest, Analyzer]:
-    """Return the manifest with a model and notes that use today's terms."""
+    """Return the manifest with a model and metadata that use today's terms."""
     folder = change.folder
     if manifest.model is None:
         return manifest, _analyzer(folder, manifest, set())
     model = StoredModel(ArrayFile(folder / manifest.model)).plain
     vocabulary = model.vocabulary
-    edits, highest = _note(folder, manifest, EDITS) or [], _note(folder, manifest, HIGHEST_NUMBERS) or {}
+    edits, highest = (
+        _metadata(folder, manifest, EDITS) or [],
+        _metadata(folder, manifest, HIGHEST_NUMBERS) or {},
+    )
     spellings = dict(zip(vocabulary.terms, vocabulary.words, strict=True))
     edited = {term for term, *_ in edits} | {vocabulary.terms[word] for word in model.labelled.discriminators}
     analyzer = _analyzer(folder, manifest, {spellings[term] for term in edited & spellings.keys()})
@@ -65,7 +68,7 @@ def _with_new_terms(change: Transaction, manifest: Manifest, notes: list[str]) -
     written = {name: change.write("notes", json_arrays(value)) for name, value in rewritten.items() if value}
     model = replace(model, tables=model.tables | {"terms": pack(renamed.values())})
     name = change.write("model", model_arrays(model, analyzer))
-    return replace(manifest, model=name, notes=manifest.notes | written), analyzer
+    return replace(manifest, model=name, metadata=manifest.metadata | written), analyzer
 
 
 def _migrate(change: Transaction, old: Manifest) -> list[str]:
@@ -88,7 +91,7 @@ def _migrate(change: Transaction, old: Manifest) -> list[str]:
 def migrate(folder: Path) -> list[str]:
     """Bring an index up to the current format, or wait while another process does. Return notes."""
     old = read_manifest(folder, any_format=True)
-    if "statistics" in old.notes:
+    if "statistics" in old.metadata:
         raise StorageError(f"{folder} holds a saved encoder, not an index. Open it with Encoder.load.")
     with ExitStack() as stack:
         try:

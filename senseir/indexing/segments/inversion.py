@@ -35,7 +35,7 @@ _MIXED = 256
 _NOT_OWN = -1
 
 
-class _Uses(NamedTuple):
+class _TermOccurrences(NamedTuple):
     terms: Ints
     clusters: Bytes
     positions: Ints  # of the token, or _NOT_OWN for an extra term
@@ -115,7 +115,7 @@ def _fill_lists(
     return firsts
 
 
-def _sort(uses: _Uses, groups: Longs, term_count: int) -> _Lists:
+def _sort(uses: _TermOccurrences, groups: Longs, term_count: int) -> _Lists:
     """Make a posting for each term in each group. Groups rise by passage, and -1 leaves a passage out."""
     room = int(np.diff(uses.starts)[groups >= 0].sum())
     owners, counts, clusters = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room, np.uint16)
@@ -149,7 +149,7 @@ def _measure(
     return entries, norms
 
 
-def _uses_of(tokenized: Tokenized, token_clusters: Bytes) -> _Uses:
+def _uses_of(tokenized: Tokenized, token_clusters: Bytes) -> _TermOccurrences:
     tokens, extras, chains = unchecked_tokens(tokenized), tokenized["extras"], tokenized["chains"]
     extra_starts = np.append(0, np.bincount(extras[EXTRA_FORM], minlength=len(tokens.form_terms)).cumsum())
     extra_uses = int(tokenized["counts_by_form"][extras[EXTRA_FORM]].sum(dtype=np.int64))
@@ -162,10 +162,12 @@ def _uses_of(tokenized: Tokenized, token_clusters: Bytes) -> _Uses:
     starts = _find_uses(
         table, frozen(token_clusters.view()), extras, extra_starts, chains, terms, clusters, positions
     )
-    return _Uses(terms[: starts[-1]], clusters[: starts[-1]], positions[: starts[-1]], starts)
+    return _TermOccurrences(terms[: starts[-1]], clusters[: starts[-1]], positions[: starts[-1]], starts)
 
 
-def _in_fields(uses: _Uses, fields: Longs, terms: StringTable, names: list[str]) -> tuple[_Uses, Bytes]:
+def _in_fields(
+    uses: _TermOccurrences, fields: Longs, terms: StringTable, names: list[str]
+) -> tuple[_TermOccurrences, Bytes]:
     """Return the uses outside the text under terms that name their field, and those terms."""
     sizes = np.diff(uses.starts) * (fields != TEXT_FIELD)
     starts = np.append(0, sizes.cumsum())
@@ -174,10 +176,12 @@ def _in_fields(uses: _Uses, fields: Longs, terms: StringTable, names: list[str])
     prefixes = [TITLE, "", *map(field_prefix, names)]
     named = zip((pairs >> 32).tolist(), terms.strings(pairs & 0xFFFFFFFF), strict=True)
     packed = pack([prefixes[field] + term for field, term in named])
-    return _Uses(numbers.astype(np.int32), uses.clusters[chosen], uses.positions[:0], starts), packed
+    return _TermOccurrences(
+        numbers.astype(np.int32), uses.clusters[chosen], uses.positions[:0], starts
+    ), packed
 
 
-def _mixed_parts(uses: _Uses, lists: _Lists) -> tuple[Longs, Longs]:
+def _mixed_parts(uses: _TermOccurrences, lists: _Lists) -> tuple[Longs, Longs]:
     """Return the uses of the postings that have several clusters, and posting * 256 + cluster for each."""
     is_mixed = np.append(lists.clusters == _MIXED, False)
     mixed = np.flatnonzero(is_mixed[lists.postings]) if is_mixed.any() else np.zeros(0, np.int64)
@@ -209,7 +213,7 @@ def encode_postings(counts: UInts, clusters: UInt16s, mixed_parts: Longs) -> Arr
     }
 
 
-def _minorities(uses: _Uses, mixed: Longs, parts: Longs, encoded: Arrays) -> Arrays:
+def _minorities(uses: _TermOccurrences, mixed: Longs, parts: Longs, encoded: Arrays) -> Arrays:
     """List the tokens whose cluster is not the one that main_cluster() gives for their posting."""
     postings, sizes = encoded["split_postings"], encoded["split_counts"].astype(np.int64)
     firsts = np.flatnonzero(np.diff(postings, prepend=-1))
@@ -223,7 +227,7 @@ def _minorities(uses: _Uses, mixed: Longs, parts: Longs, encoded: Arrays) -> Arr
     }
 
 
-def _passage_postings(uses: _Uses, documents: Longs, fields: Longs, term_count: int) -> Arrays:
+def _passage_postings(uses: _TermOccurrences, documents: Longs, fields: Longs, term_count: int) -> Arrays:
     is_text = fields == TEXT_FIELD
     is_listed = is_text & (np.bincount(documents, is_text)[documents] > 1)
     entries = postings = np.zeros(0, np.uint32)

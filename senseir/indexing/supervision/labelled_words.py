@@ -146,12 +146,12 @@ class _Use(NamedTuple):
     window: Ints
 
 
-_Uses = dict[tuple[int, int], list[_Use]]  # by word id and document key
+_UsesByDocument = dict[tuple[int, int], list[_Use]]  # by word id and document key
 
 
-def _uses_in_batch(words: Longs, keys: Hashes, batch: TokenBatch) -> tuple[list[int], _Uses]:
+def _uses_in_batch(words: Longs, keys: Hashes, batch: TokenBatch) -> tuple[list[int], _UsesByDocument]:
     """Return the wanted keys that this batch has, and the words' uses in those documents."""
-    batch, uses = batch.select(np.isin(batch.keys, keys)), _Uses()
+    batch, uses = batch.select(np.isin(batch.keys, keys)), _UsesByDocument()
     for word in np.intersect1d(words, batch.words).tolist():
         positions = np.flatnonzero(batch.words == word)
         documents = documents_at(batch, positions)
@@ -162,8 +162,8 @@ def _uses_in_batch(words: Longs, keys: Hashes, batch: TokenBatch) -> tuple[list[
     return batch.keys.tolist(), uses
 
 
-def _find_documents(words: Longs, keys: Hashes, batches: Batches) -> tuple[set[int], _Uses]:
-    present, uses = set(), _Uses()
+def _find_documents(words: Longs, keys: Hashes, batches: Batches) -> tuple[set[int], _UsesByDocument]:
+    present, uses = set(), _UsesByDocument()
     for found, own in batches.map(partial(_uses_in_batch, words, keys)) if len(keys) else ():
         present.update(found)
         uses |= own

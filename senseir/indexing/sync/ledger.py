@@ -53,7 +53,7 @@ def digest_of(path: str | Path) -> str | None:
         return None
 
 
-class Entry(NamedTuple):
+class FileEntry(NamedTuple):
     """One file as it was last read. With neither stamp nor digest, it is read again."""
 
     stamp: list[int] | None
@@ -63,7 +63,7 @@ class Entry(NamedTuple):
     device: int
 
 
-def sample_of(entries: Mapping[str, Entry]) -> list[tuple[str, str]]:
+def sample_of(entries: Mapping[str, FileEntry]) -> list[tuple[str, str]]:
     """Return the ids and digests of a few files, evenly spread."""
     known = [(name, entry.digest) for name, entry in entries.items() if entry.digest]
     return known[:: len(known) // _SAMPLED_FILES + 1]
@@ -96,17 +96,17 @@ class Ledger:
 
     base: str | None = None  # the folder that file ids start from
     base_from_index: str | None = None  # the same, for when both have moved
-    files: dict[str, Entry] = field(default_factory=dict)  # by file id
+    files: dict[str, FileEntry] = field(default_factory=dict)  # by file id
     folders: dict[str, dict[str, Any]] = field(default_factory=dict)  # the ReadOptions given for each
     sources: dict[str, dict[str, Any]] = field(default_factory=dict)  # each one added, and its other settings
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Ledger":
-        if LEDGER not in snapshot.manifest.notes:
+        if LEDGER not in snapshot.manifest.metadata:
             return cls()
-        with reading(snapshot.files[snapshot.manifest.notes[LEDGER]]):
-            stored = snapshot.note(LEDGER)
-            entries = {name: Entry(*row) for name, row in dict(stored["files"]).items()}
+        with reading(snapshot.files[snapshot.manifest.metadata[LEDGER]]):
+            stored = snapshot.metadata(LEDGER)
+            entries = {name: FileEntry(*row) for name, row in dict(stored["files"]).items()}
             if not all(type(entry.documents) is int for entry in entries.values()):
                 raise ValueError("a count is no number")
             base, from_index = (

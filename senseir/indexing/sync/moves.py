@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from senseir.formats.sources.folders import SourceFile
-from senseir.indexing.sync.ledger import Entry, digest_of, is_same_folder, sample_of
+from senseir.indexing.sync.ledger import FileEntry, digest_of, is_same_folder, sample_of
 
 _MOST_NAMESAKES = 20  # new files of one name that are compared with an old file
 
 
-def new_place(entries: Mapping[str, Entry], new_files: Iterable[SourceFile]) -> str | None:
+def new_place(entries: Mapping[str, FileEntry], new_files: Iterable[SourceFile]) -> str | None:
     """Return the id prefix under which a sample of a folder's files now lie.
 
     `entries` are the folder's files by their paths inside it.

@@ -35,7 +35,7 @@ def refuse_another_table(
     """Pass on a file's records, unless they count from 1 and are mostly unlike those that they replace."""
     sample = list(islice(documents, _SAMPLED_RECORDS))
     first = next((document for document in sample if document.id == FIRST_ROW), None)
-    if first and (earlier := snapshot.note(NUMBERED_TABLE)) != table_path(file):
+    if first and (earlier := snapshot.metadata(NUMBERED_TABLE)) != table_path(file):
         pairs = _clashes(snapshot, sample)
         if len(pairs) > 1 and 2 * sum(_are_alike(*pair) for pair in pairs) < len(pairs):
             raise DataError.at(

@@ -24,7 +24,7 @@ from senseir.indexing.sync.bad_records import ids_in_bad_records
 from senseir.indexing.sync.files import Changes, Files
 from senseir.indexing.sync.ledger import (
     LEDGER,
-    Entry,
+    FileEntry,
     Ledger,
     digest_of,
     digest_of_bytes,
@@ -230,7 +230,7 @@ class Scan:
         is_read, way = not report.not_indexed, self.way_of(file)
         digest = (digest or _digest_if_still_as_listed(file)) if is_read else None
         stamp = stamp_of(file, self._listed_at_ns) if digest else None
-        entry = Entry(stamp, digest, way.fingerprint, 0, file.device)
+        entry = FileEntry(stamp, digest, way.fingerprint, 0, file.device)
         if is_read and is_known:
             spared = ids_in_bad_records(file, way.options, report.skipped, lines) if report.skipped else set()
             if spared is not None:

@@ -14,7 +14,7 @@ from senseir.indexing.draft import Draft
 from senseir.indexing.segments.duplicates import content_digest
 from senseir.indexing.sync.absence import Absence, Absences
 from senseir.indexing.sync.files import Changes, Files
-from senseir.indexing.sync.ledger import Entry, Ledger, origin_of
+from senseir.indexing.sync.ledger import FileEntry, Ledger, origin_of
 from senseir.indexing.sync.moves import new_place
 from senseir.indexing.sync.scan import Scan
 from senseir.indexing.sync.versions import Arrival, standing_versions
@@ -29,7 +29,7 @@ class Update:
         self._draft, self._files, self._notes = draft, files, files.report.notes
         self._ledger, self._withheld = Ledger.of(draft.snapshot), Withheld.of(draft.snapshot)
         self._scan = Scan(files, draft.snapshot.folder, self._ledger)
-        self._removed: dict[str, Entry] = {}
+        self._removed: dict[str, FileEntry] = {}
 
     def apply(self) -> Changes:
         scan, draft = self._scan, self._draft
@@ -57,7 +57,7 @@ class Update:
         if changes == Changes() and not staged:
             self._notes.append(scan.nothing_found())
         for purpose, value in scan.to_store().items():
-            draft.set_note(purpose, value)
+            draft.set_metadata(purpose, value)
         return changes
 
     def _forget(self, file_id: str) -> None:
@@ -115,7 +115,7 @@ class Update:
                     "prune=True)."
                 )
 
-    def _carry_deletions(self, changed: list[SourceFile], earlier: dict[str, Entry | None]) -> None:
+    def _carry_deletions(self, changed: list[SourceFile], earlier: dict[str, FileEntry | None]) -> None:
         """Keep deleted records out when the same bytes are read under another name or with other options.
 
         That can change a record's id and its text, so it would pass for a new one.

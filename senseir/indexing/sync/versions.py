@@ -131,7 +131,7 @@ class Versions:
         return winner
 
     def _require_right_to_replace(
-        self, record: StagedRecord, old: Version, earlier_holders: set[int]
+        self, record: StagedRecord, old: Version, earlier_origins: set[int]
     ) -> None:
         name_of = self._arrival.name_of
         if self._arrival.is_named(record.origin):
@@ -139,7 +139,7 @@ class Versions:
                 self._arrival.overridden[record.source, old.origin] += 1
         elif old.origin and name_of:
             self._require_agreement(record, old.digest, f"in {name_of(old.origin)}")
-        elif record.origin not in earlier_holders:  # an edit to a file overrides a correction made by id
+        elif record.origin not in earlier_origins:  # an edit to a file overrides a correction made by id
             remedy = " To replace that document, name this file as a source."
             self._require_agreement(record, old.digest, "by a document that was added by name", remedy)
 

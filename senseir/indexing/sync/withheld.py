@@ -32,12 +32,12 @@ class Withheld:
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Withheld":
-        if WITHHELD not in snapshot.manifest.notes:
+        if WITHHELD not in snapshot.manifest.metadata:
             return cls()
-        with reading(snapshot.files[snapshot.manifest.notes[WITHHELD]]):
+        with reading(snapshot.files[snapshot.manifest.metadata[WITHHELD]]):
             hidden, deleted = (
                 {name: [Version(*map(int, row)) for row in rows] for name, rows in part.items()}
-                for part in snapshot.note(WITHHELD)
+                for part in snapshot.metadata(WITHHELD)
             )
             if "\0" in "".join(hidden):
                 raise ValueError("an id holds a NUL")

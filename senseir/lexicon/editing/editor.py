@@ -237,4 +237,4 @@ class SenseEditor:
         store_edits(draft, self._edits)
         anchor(draft, [self._term])
         highest = read_highest_numbers(draft.snapshot) | {term_key(self._term): self._highest_number}
-        draft.set_note(HIGHEST_NUMBERS, highest)
+        draft.set_metadata(HIGHEST_NUMBERS, highest)

@@ -4,7 +4,7 @@ import numpy as np
 
 from senseir.arrays import Bools
 from senseir.lexicon.concordance.lines import Line
-from senseir.lexicon.portraits.set_phrases import Phrase
+from senseir.lexicon.portraits.set_phrases import SetPhrase
 from senseir.lexicon.uses import Uses
 from senseir.senses.model import SenseModel
 from senseir.senses.tagging.contexts import unit_rows
@@ -19,7 +19,7 @@ def choose_examples(
     clusters: Bools,
     uses: Uses,
     lines: list[Line],
-    phrases: list[Phrase],
+    phrases: list[SetPhrase],
     count: int,
 ) -> list[Line]:
     """Return lines that are close to these clusters, far from the word's others, and unlike each other."""

@@ -20,7 +20,7 @@ _FEWEST_DOCUMENTS, _LEAST_SHARE = 2, 0.06
 _REMNANT = re.compile(r"^['’]\w\W|\W\w['’]$|^[,.]\d")  # in a phrase with one character either side
 
 
-class Phrase(NamedTuple):
+class SetPhrase(NamedTuple):
     text: str  # as it is most often written
     rows: list[int]  # of the uses that have it
 
@@ -74,7 +74,7 @@ def _as_written(reader: LineReader, uses: Uses, runs: list[_Run]) -> str | None:
     return texts.most_common(1)[0][0] if 2 * texts.total() > len(runs) else None
 
 
-def set_phrases(reader: LineReader, uses: Uses, is_stop: Bools) -> list[Phrase]:
+def set_phrases(reader: LineReader, uses: Uses, is_stop: Bools) -> list[SetPhrase]:
     """Return the phrases that recur in the most documents, among these uses of one word."""
     windows, runs, owners = _Windows(uses, is_stop), defaultdict(list), uses.documents.tolist()
     for row in range(len(owners)):
@@ -83,11 +83,11 @@ def set_phrases(reader: LineReader, uses: Uses, is_stop: Bools) -> list[Phrase]:
                 runs[windows.words(run)].append(run)
     documents = Counter({words: len({owners[run.row] for run in own}) for words, own in runs.items()})
     least = max(_FEWEST_DOCUMENTS, _LEAST_SHARE * len(set(owners)))
-    phrases: list[Phrase] = []
+    phrases: list[SetPhrase] = []
     for words, count in documents.most_common():
         if count < least or len(phrases) == _PHRASES:
             break
         text = _as_written(reader, uses, windows.completed(runs[words]))
         if text and not any(text in other.text or other.text in text for other in phrases):
-            phrases.append(Phrase(text, [run.row for run in runs[words]]))
+            phrases.append(SetPhrase(text, [run.row for run in runs[words]]))
     return phrases

@@ -28,7 +28,7 @@ _STATISTICS = "statistics"
 
 
 def _is_detached(manifest: Manifest) -> bool:
-    return _STATISTICS in manifest.notes and not manifest.segments
+    return _STATISTICS in manifest.metadata and not manifest.segments
 
 
 class Detached(Snapshot):
@@ -36,7 +36,7 @@ class Detached(Snapshot):
 
     def __init__(self, snapshot: Snapshot) -> None:
         super().__init__(snapshot.folder, snapshot.manifest, snapshot)
-        self.statistics = self.files[self.manifest.notes[_STATISTICS]]
+        self.statistics = self.files[self.manifest.metadata[_STATISTICS]]
         with reading(self.statistics):
             self._terms = StringTable.from_arrays(self.statistics, "terms")
             self._frequencies = self.statistics["frequencies"].reshape(self._terms.size)
@@ -112,16 +112,16 @@ def save_detached(snapshot: Snapshot, folder: Path) -> None:
         if (folder / MANIFEST).exists() and not _is_detached(read_manifest(folder, any_format=True)):
             raise StorageError(f"There is an index in {folder}. Save the encoder in a folder of its own.")
         statistics = snapshot.statistics if isinstance(snapshot, Detached) else _statistics(snapshot)
-        notes = {_STATISTICS: change.write("notes", statistics)}
-        # The other notes hold users' texts and paths.
-        for purpose in snapshot.manifest.notes.keys() & {EDITS, CORRECTIONS}:
-            notes[purpose] = change.write("notes", snapshot.files[snapshot.manifest.notes[purpose]])
+        metadata = {_STATISTICS: change.write("notes", statistics)}
+        # The other metadata holds users' texts and paths.
+        for purpose in snapshot.manifest.metadata.keys() & {EDITS, CORRECTIONS}:
+            metadata[purpose] = change.write("notes", snapshot.files[snapshot.manifest.metadata[purpose]])
         change.commit(
             replace(
                 snapshot.manifest,
                 segments=(),
                 model=change.write("model", snapshot.model.file) if snapshot.model else None,
-                notes=notes,
+                metadata=metadata,
                 provisional=False,
             )
         )

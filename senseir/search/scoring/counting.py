@@ -43,7 +43,7 @@ def _count_groups(
     """Return each group's documents, its counts, and their number. Group 0 holds all the other forms."""
     tokens, forms = tokens_of(table, 0), np.empty(MAX_PASSAGE_TOKENS, np.int32)
     shape, totals = (group_count, len(documents) + 1), np.zeros(group_count, np.uint32)
-    holders, counts, sizes = (
+    found, counts, sizes = (
         np.empty(shape, np.uint16),
         np.empty(shape, np.uint32),
         np.zeros(group_count, np.int64),
@@ -54,13 +54,13 @@ def _count_groups(
                 for token in range(unsigned(read_forms(tokens, passage, forms))):
                     totals[form_groups[np.uint32(forms[token])]] += 1
         for group in range(unsigned(1), unsigned(group_count)):
-            holders[group, unsigned(sizes[group])], counts[group, unsigned(sizes[group])] = (
+            found[group, unsigned(sizes[group])], counts[group, unsigned(sizes[group])] = (
                 document,
                 totals[group],
             )
             sizes[group] += totals[group] > 0
             totals[group] = 0
-    return holders, counts, sizes
+    return found, counts, sizes
 
 
 @kernel
@@ -83,7 +83,7 @@ def _count_codes(
 ) -> tuple[UInt16s, UInts]:
     """Count one set of forms. Codes in the first range are all wanted, and those in the other two may be."""
     tokens, forms = tokens_of(table, 0), np.empty(MAX_PASSAGE_TOKENS, np.int32)
-    holders, counts, size = (
+    found, counts, size = (
         np.empty(len(documents) + 1, np.uint16),
         np.empty(len(documents) + 1, np.uint32),
         0,
@@ -102,9 +102,9 @@ def _count_codes(
             for token in range(read_forms(tokens, passage, forms) if doubts else 0):
                 total += is_wanted[forms[token]]
             total += 0 if doubts else signed(sure)
-        holders[size], counts[size] = document, total
+        found[size], counts[size] = document, total
         size += total > 0
-    return holders[:size], counts[:size]
+    return found[:size], counts[:size]
 
 
 def _count_word(segment: Segment, analyzer: Analyzer, phrase: Phrase, among: Bools) -> Counts:

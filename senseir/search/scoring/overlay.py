@@ -254,12 +254,6 @@ class Overlay:
     def with_fields(self, fields: FieldWeights) -> "Overlay":
         return replace(self, fields=fields)
 
-    def over(self, segment: Segment) -> "Overlay":
-        """Return the same overlay for documents that are not in the index."""
-        return Overlay(
-            [(segment, np.ones(segment.ids.size, np.bool_))], self.analyzer, self.fields, self.phrases
-        )
-
     def locate(self, terms: Sequence[str]) -> tuple[Longs, UInts, Longs]:
         """Return a table for postings_of(), the terms' spans in it, and their document frequencies."""
         counted = {term: self.phrases[term] for term in terms if term in self.phrases}

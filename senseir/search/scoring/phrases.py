@@ -43,7 +43,7 @@ _FIRST_FORM, _END_FORM, _PINS, _FIRST_BYTE, _END_BYTE = range(5)  # a slot's row
 _WHOLE, _ENDING, _BEGINNING = range(3)
 
 
-class Matches(NamedTuple):
+class SegmentMatches(NamedTuple):
     """A segment's matches, in reading order."""
 
     documents: UInts
@@ -238,8 +238,8 @@ def _slot_arrays(phrase: Phrase, accepted: dict[Slot, Longs]) -> tuple[Longs, UI
     return np.array(rows, np.int64), all_forms, pins, as_array(gaps + b"\0" * asks_gaps)
 
 
-def find_in_segment(segment: Segment, analyzer: Analyzer, phrase: Phrase, among: Bools) -> Matches:
-    nothing, accepted = Matches(*np.zeros((4, 0), np.uint32)), {}
+def find_in_segment(segment: Segment, analyzer: Analyzer, phrase: Phrase, among: Bools) -> SegmentMatches:
+    nothing, accepted = SegmentMatches(*np.zeros((4, 0), np.uint32)), {}
     fields = segment.field_cells(phrase.field)
     if not (phrase.slots and fields.any() and among.any()):
         return nothing
@@ -260,10 +260,12 @@ def find_in_segment(segment: Segment, analyzer: Analyzer, phrase: Phrase, among:
         segment.table, segment.token_table, runs, fields, *_slot_arrays(phrase, accepted),
         min(phrase.slop, tokens), sieved[0], sieved[-1] - sieved[0], np.array(ranges, np.uint16), found,
     )  # fmt: skip
-    return Matches(*found[:count].T)
+    return SegmentMatches(*found[:count].T)
 
 
-def find_phrase(snapshot: Snapshot, phrase: Phrase, among: Sequence[Bools] | None = None) -> list[Matches]:
+def find_phrase(
+    snapshot: Snapshot, phrase: Phrase, among: Sequence[Bools] | None = None
+) -> list[SegmentMatches]:
     """Return each segment's matches in the live documents, or in those that are marked."""
     marks = [live.live for live in snapshot.segments] if among is None else among
     return [

@@ -25,7 +25,7 @@ _NAME_SAMPLE = 100  # documents
 _RADIUS = 40  # tokens either side of the word, by which results are compared
 
 
-class Weights(NamedTuple):
+class DiversityWeights(NamedTuple):
     """`python -m eval.diversity` chooses these by cross-validation."""
 
     contexts: float = 0.2  # the cosine of two results' context vectors, against 1 for that of their words
@@ -105,7 +105,7 @@ def _open_results(
     return _Results(word, places, uses, numbers.take(uses.clusters, mode="clip"), nearby)
 
 
-def _likeness(model: SenseModel, results: _Results, weights: Weights) -> Floats:
+def _likeness(model: SenseModel, results: _Results, weights: DiversityWeights) -> Floats:
     """Results are alike if they share words that are peculiar to these results, a context, or a cluster."""
     words, columns = np.unique(results.nearby, return_inverse=True)
     marks = np.zeros((len(results.places), len(words)), np.float32)
@@ -148,7 +148,7 @@ def _cover(likeness: Floats, relevance: Floats, senses: Longs, novelty: float) -
 
 
 def diverse_order(
-    reader: Reader, terms: WeightedTerms, addresses: Longs, scores: Floats, weights: Weights
+    reader: Reader, terms: WeightedTerms, addresses: Longs, scores: Floats, weights: DiversityWeights
 ) -> Longs | None:
     """Return the new order of one query's deep ranking, or None if the query says what it means."""
     stored = reader.snapshot.model
@@ -193,7 +193,9 @@ def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidate
     for query in range(len(candidates)):
         rows = candidates.rows(query)
         addresses, scores = candidates.addresses[rows], candidates.scores[rows]
-        order = diverse_order(reader, candidates.queries.terms.query(query), addresses, scores, Weights())
+        order = diverse_order(
+            reader, candidates.queries.terms.query(query), addresses, scores, DiversityWeights()
+        )
         if order is not None:
             kept, passages = (
                 order[: request.k],

@@ -14,8 +14,8 @@ from senseir.senses.tagging.stretches import (
     DOCUMENT_END,
     END,
     MARKS,
+    PooledUses,
     Stretches,
-    Uses,
     choose_uses,
     cut_into_stretches,
     scramble_all,
@@ -143,7 +143,11 @@ def _contexts(
 
 
 def context_vectors(
-    word_vectors: Int8s, stretches: Stretches, uses: Uses, settings: SenseSettings, part: slice = slice(None)
+    word_vectors: Int8s,
+    stretches: Stretches,
+    uses: PooledUses,
+    settings: SenseSettings,
+    part: slice = slice(None),
 ) -> Int8s:
     """Return a row for each use in a run of stretches. Only its direction counts; no context gives zeros.
 

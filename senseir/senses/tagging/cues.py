@@ -16,8 +16,8 @@ from senseir.senses.tagging.stretches import (
     DOCUMENT_BEGIN,
     DOCUMENT_END,
     END,
+    PooledUses,
     Stretches,
-    Uses,
     kernel_input,
 )
 from senseir.text.forms import CAPITALISED, CASE
@@ -102,7 +102,7 @@ def _read_cues(
 
 
 def read_cues(
-    batch: TokenBatch, stretches: Stretches, uses: Uses, wanted: Bools, part: slice = slice(None)
+    batch: TokenBatch, stretches: Stretches, uses: PooledUses, wanted: Bools, part: slice = slice(None)
 ) -> tuple[UInt16s, Longs]:
     """Return a row of cues for each chosen occurrence of the wanted words, and each row's place."""
     first, last, _ = part.indices(len(stretches.bounds))

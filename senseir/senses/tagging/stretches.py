@@ -31,7 +31,7 @@ class Stretches(NamedTuple):
     keys: Hashes
 
 
-class Uses(NamedTuple):
+class PooledUses(NamedTuple):
     """A *use* is one occurrence of a word or, under one sense per discourse, all of them in a stretch."""
 
     of_place: Ints  # -1 where the place belongs to no chosen use
@@ -157,10 +157,10 @@ def _choose(
     return of_place, use_words[:count], draws[:count], counts[:count], firsts
 
 
-def choose_uses(stretches: Stretches, rates: Doubles, pooled: bool, seed: int = 0) -> Uses:
+def choose_uses(stretches: Stretches, rates: Doubles, pooled: bool, seed: int = 0) -> PooledUses:
     """Choose each use with the probability that `rates` gives its word."""
     words, _, _, bounds, keys = stretches
-    return Uses(*_choose(words, bounds, keys, np.append(rates, 0.0), pooled, np.uint64(seed % 2**64)))
+    return PooledUses(*_choose(words, bounds, keys, np.append(rates, 0.0), pooled, np.uint64(seed % 2**64)))
 
 
 def count_stretches(stretches: Stretches, word_count: int) -> Longs:

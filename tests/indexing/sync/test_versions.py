@@ -82,12 +82,12 @@ def test_a_ledger_of_the_first_release_keeps_working(index, notes):
     index.delete("r1")
     index.add([{"id": "r2", "text": "corrected"}])
     with index.revision() as revision:  # it had no sources, withheld nothing, and counted documents
-        stored = revision.snapshot.note(LEDGER)
+        stored = revision.snapshot.metadata(LEDGER)
         del stored["sources"]
         for name, row in stored["files"].items():
             row[3] = 2 if name == "rows.jsonl" else 1
-        revision.set_note(LEDGER, stored)
-        revision.set_note("withheld", [{}, {}])
+        revision.set_metadata(LEDGER, stored)
+        revision.set_metadata("withheld", [{}, {}])
     assert add(index, notes) == Changes(unchanged_files=3)
     write(notes / "rows.jsonl", records(r1="heron", r2="winch", r3="cable"))
     add(index, [notes, (notes.parent / "letters").rename(notes.parent / "mail")])
