@@ -1,10 +1,13 @@
 import os
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from senseir import Index
+from senseir.cli.compilation import Stage
+from senseir.compiled.ahead import compile_ahead
 from tests.corpora import ambiguous_documents
 
 settings.register_profile(
@@ -16,6 +19,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes(specs):
+    """Fill the cache first, or each worker would compile the same kernels."""
+    compile_ahead(get_args(Stage), len(specs))
 
 
 @pytest.fixture(scope="session")

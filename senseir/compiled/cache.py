@@ -27,7 +27,7 @@ import numpy as np
 IS_TESTED_NUMBA = numba.__version__.startswith("0.68.")
 """With these versions, cached code loads without the compiler, and senseir.compiled.compiler fits."""
 
-_COMPILER_REVISION = 1  # raise it when a change in senseir.compiled.compiler must replace cached code
+_COMPILER_REVISION = 2  # raise it when a change in senseir.compiled.compiler must replace cached code
 _TOOLS = (sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, _COMPILER_REVISION)
 _DIGEST_BYTES = sha256().digest_size
 

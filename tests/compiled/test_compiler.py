@@ -43,6 +43,10 @@ def test_new_arrays_are_zeroed_and_a_negative_size_is_refused():
         allocated(-1)
 
 
+def test_arithmetic_on_whole_arrays_works():
+    assert kernel(lambda values: -values * 2 + np.array([1, 5]))(np.arange(2)).tolist() == [1, 3]
+
+
 @kernel
 def longer(left, right):
     if len(right) > len(left):

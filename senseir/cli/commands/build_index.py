@@ -12,7 +12,6 @@ from senseir.cli.options import index_option, option_group
 from senseir.cli.source_options import reading_options, resource_options, take_read_options
 from senseir.cli.terminal import one_line, say, warn
 from senseir.formats.records.options import ReadReport
-from senseir.formats.stop_words import read_stop_words
 from senseir.indexing.sync.files import REPEATED_IDS, Files
 from senseir.senses.settings import PRESETS
 
@@ -61,6 +60,8 @@ def take_files(sources: tuple[str, ...], options: dict[str, Any], **more: Any) -
 
 
 def _stop_words(context: click.Context, parameter: click.Parameter, path: str | None) -> list[str] | None:
+    from senseir.formats.stop_words import read_stop_words
+
     return None if path is None else read_stop_words(path)
 
 

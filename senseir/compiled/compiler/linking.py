@@ -93,3 +93,9 @@ class KernelLibrary(_Library):
         passes.run(module, builder)
         module.verify()
         self._finalize_final_module()
+
+    def _get_module_for_linking(self) -> Any:
+        """The cache stores this beside the machine code, and loading reads only the wrapper's name in it."""
+        names = [function.name for function in _defined(self._final_module)]
+        [wrapper] = [name for name in names if name.startswith(_WRAPPER_PREFIX)]
+        return llvm.parse_assembly(f'@"{wrapper}" = global i8 0')

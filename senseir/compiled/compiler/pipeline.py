@@ -8,6 +8,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from numba.core import compiler, typed_passes, types, untyped_passes
+from numba.core.compiler_machinery import register_pass
 from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
 
@@ -40,6 +41,25 @@ class _Flags(compiler.Flags):
 _DEFAULT_FLAGS = compiler.Flags().values()
 
 
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Rewrites(typed_passes.NopythonRewrites):
+    """Fuses arithmetic on whole arrays. A function of plain loops, as most are, has nothing for it to do."""
+
+    _name = "senseir_rewrites"
+
+    def run_pass(self, state: Any) -> bool:
+        operators = {"binop", "inplace_binop", "unary"}
+        results = (
+            signature.return_type
+            for expression, signature in state.calltypes.items()
+            if getattr(expression, "op", None) in operators
+        )
+        return any(isinstance(kind, types.Array) for kind in results) and super().run_pass(state)
+
+
+_REPLACED_STEPS = {typed_passes.NativeLowering: Lowering, typed_passes.NopythonRewrites: _Rewrites}
+
+
 class _Pipeline(compiler.CompilerBase):
     def define_pipelines(self) -> list[Any]:
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
@@ -48,7 +68,7 @@ class _Pipeline(compiler.CompilerBase):
         if not any(isinstance(constant, CodeType) for constant in self.state.func_id.code.co_consts):
             needless.add(untyped_passes.InlineClosureLikes)
         pipeline.passes = [
-            (Lowering if step is typed_passes.NativeLowering else step, description)
+            (_REPLACED_STEPS.get(step, step), description)
             for step, description in pipeline.passes
             if step not in needless
         ]
