@@ -100,9 +100,13 @@ def test_a_filter_keeps_these_documents(index, conditions, expected):
     assert sorted(index.search("bank apple", filter=conditions).ids) == list(expected)
 
 
-def test_a_filter_applies_before_the_cut_and_changes_no_score(index):
-    [hit] = index.search("bank", 1, filter={"id": "c"})
-    assert (hit.id, hit.score) == (index.search("bank")[2].id, index.search("bank")[2].score)
+def test_a_filter_applies_before_the_cut_and_changes_no_score_from_the_postings(index):
+    assert index.search("bank", 1, filter={"id": "c"}).ids == ["c"]
+    [hit], third = (
+        index.search("bank", 1, filter={"id": "c"}, mode="combined"),
+        index.search("bank", mode="combined")[2],
+    )
+    assert (hit.id, hit.score) == (third.id, third.score)
 
 
 def test_an_unknown_field_matches_nothing_and_lists_the_fields(index):

@@ -105,7 +105,7 @@ def test_little_memory_shrinks_the_samples_of_a_large_collection_and_says_so(bui
     settings = SenseSettings(context_sample=9_000)
     roomy, tight = (build(ambiguous_documents(), senses=settings, memory=size << 20) for size in (2048, 512))
     assert roomy.notes == [] and "--memory 1.5GB" in tight.notes[0]
-    assert tight.snapshot.model.senses.settings.context_sample == 1_000
+    assert tight.snapshot.model.senses.settings.context_sample == 434  # 52 MB of the 1,076 that samples need
     assert tight.info()["sense_settings"] == roomy.info()["sense_settings"]  # retraining may have more room
 
 

@@ -112,12 +112,16 @@ class QueryReport:
         absent = {
             term for term, count in zip(self.terms.terms, self.terms.frequencies, strict=True) if not count
         }
-        words = list(dict.fromkeys(token.word for token in self._tokens if token.term in absent))
+        words = (
+            list(dict.fromkeys(token.word for token in self._tokens if token.term in absent))
+            if absent
+            else []
+        )
         return {word: self.reader.dictionary.suggestion(word) for word in words[:_MOST_SUGGESTIONS]}
 
     def respelled(self) -> str | None:
         query = self.query
-        for token in reversed(self._tokens):
+        for token in reversed(self._tokens) if self._unknown else ():
             if better := self._unknown.get(token.word):
                 query = query[: token.start] + better + query[token.end :]
         return query if query != self.query else None

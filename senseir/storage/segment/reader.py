@@ -255,6 +255,8 @@ class Segment:
 
     def heading(self, document: int, start: int) -> tuple[tuple[str, ...], str]:
         """Return the headings above the passage that starts here in a document's text, and its anchor."""
+        if self._outlines.is_empty:
+            return (), ""
         with reading(self.file):
             return self._headings(document).at(start)
 
@@ -297,6 +299,8 @@ class Segment:
             return list(self._fields.read(documents.tolist()))
 
     def fields(self, document: int) -> dict[str, Any]:
+        if self._fields.is_empty:
+            return {}
         with reading(self.file):
             return next(self._fields.read([document]))
 

@@ -43,6 +43,10 @@ class Records:
         self._blocks = Blocks(file, name) if f"{name}.firsts" in file else None
         self._firsts: list[int] = file[f"{name}.firsts"].tolist() if self._blocks else []
 
+    @property
+    def is_empty(self) -> bool:
+        return self._blocks is None
+
     def read(self, numbers: Iterable[int]) -> Iterator[dict[str, Any]]:
         """Yield these documents' values, or {}. Rising numbers decompress each block once."""
         first = last = 0
