@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 
 from senseir.search.query.parser import parse
-from senseir.search.query.tree import Clause, Occur, Phrase, Word, leaves
+from senseir.search.query.tree import Clause, Occur, QuotedPhrase, Word, leaves
 from senseir.search.reader import Reader
 
 _CLAUSE_START = re.compile(r"(?<!\S)(\+?)(?:[\w.-]+:)?=?\Z")  # what may stand before a clause's word
@@ -34,7 +34,7 @@ class TypedQuery:
         self._words = [
             word
             for leaf in leaves(self._tree)
-            for word in (leaf.words if isinstance(leaf, Phrase) else [leaf])
+            for word in (leaf.words if isinstance(leaf, QuotedPhrase) else [leaf])
             if not word.is_prefix
         ]
 

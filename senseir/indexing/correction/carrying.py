@@ -11,7 +11,7 @@ from senseir.senses.corpus import NO_CLUSTER
 from senseir.senses.correction.anchors import NO_PARENT, Anchors, find_parents, rebuilt_cluster
 from senseir.senses.correction.history import EditedSenses
 from senseir.senses.correction.tagging import AddedCluster, Corrections
-from senseir.senses.correction.uses import WordUses
+from senseir.senses.correction.uses import UseTable
 from senseir.senses.model import SenseModel
 from senseir.senses.settings import MOST_CLUSTERS
 from senseir.storage.sense_edits import EditedWord
@@ -52,7 +52,7 @@ class CarriedWord:
             documents_with_keys(self._earlier, list(wanted)),
             self._earlier.analyzer_for_reindexing,
         )
-        parts: list[WordUses] = []
+        parts: list[UseTable] = []
         found: list[int] = []
         for first in range(0, len(addresses), _DOCUMENTS_AT_ONCE):
             documents = list(map(self._earlier.document, addresses[first : first + _DOCUMENTS_AT_ONCE]))
@@ -67,7 +67,7 @@ class CarriedWord:
             parts.append(tokenized_uses(analyzer, example, self._model, self._vocabulary, self._term))
             labels += [(cluster, 0.0)] * len(parts[-1].keys)
         clusters, weights = np.reshape(labels, (-1, 2)).T
-        anchors = Anchors(WordUses.joined(parts), clusters.astype(np.int64), weights)
+        anchors = Anchors(UseTable.joined(parts), clusters.astype(np.int64), weights)
         return anchors, {key: row for row, key in enumerate(found)}
 
     def inherited_numbers(self, succession: Longs) -> Longs:

@@ -8,7 +8,7 @@ from senseir.arrays import Bytes, Longs
 from senseir.formats.document import Document
 from senseir.indexing.segments.tokens import token_batch, tokenize_documents
 from senseir.senses.corpus import TokenBatch
-from senseir.senses.correction.uses import WordUses
+from senseir.senses.correction.uses import UseTable
 from senseir.senses.model import SenseModel
 from senseir.senses.tagging.use_keys import document_part
 from senseir.storage.segment.addresses import address_of
@@ -22,15 +22,15 @@ from senseir.text.strings import StringTable, pack
 _WORDS_AT_ONCE = 500_000
 
 
-def uses_in(model: SenseModel, batch: TokenBatch, word: int) -> tuple[WordUses, Longs]:
+def uses_in(model: SenseModel, batch: TokenBatch, word: int) -> tuple[UseTable, Longs]:
     """Return a word's uses as this model tags them, and their positions."""
     positions = np.flatnonzero(batch.words == word)
-    return WordUses.read(model, batch, positions, model.tag(batch, np.array([word], np.int32))), positions
+    return UseTable.read(model, batch, positions, model.tag(batch, np.array([word], np.int32))), positions
 
 
 def tokenized_uses(
     analyzer: Analyzer, documents: Sequence[Document], model: SenseModel, vocabulary: StringTable, term: str
-) -> WordUses:
+) -> UseTable:
     return uses_in(
         model,
         token_batch(tokenize_documents(analyzer, documents), vocabulary),
@@ -79,7 +79,7 @@ class StoredUses:
                 parts.append(uses)
                 addresses.append(some[owners])
                 offsets.append(positions - batch.starts[owners])
-        self.uses = WordUses.joined(parts)
+        self.uses = UseTable.joined(parts)
         self.addresses, self.offsets = (
             np.concatenate(addresses),
             np.concatenate(offsets),

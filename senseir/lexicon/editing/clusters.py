@@ -11,7 +11,7 @@ from senseir.indexing.correction.reading import StoredUses
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.senses.correction import teaching
 from senseir.senses.correction.tagging import AddedCluster, Corrections
-from senseir.senses.correction.uses import WordUses
+from senseir.senses.correction.uses import UseTable
 from senseir.senses.settings import MOST_CLUSTERS
 from senseir.senses.tagging.contexts import unit_rows
 from senseir.storage.snapshot import Snapshot
@@ -55,7 +55,7 @@ class WordClusters:
         own = self._corrections if corrections is None else corrections
         return own.compete(self.stored.uses, self._own_vectors)[0]
 
-    def _compete(self, uses: WordUses) -> tuple[Bytes, Floats]:
+    def _compete(self, uses: UseTable) -> tuple[Bytes, Floats]:
         return self._corrections.compete(uses, self._own_vectors)
 
     def _add(self, cluster: AddedCluster) -> int:
@@ -67,7 +67,7 @@ class WordClusters:
         return len(self) - 1
 
     def _seed(
-        self, examples: WordUses, sources: Iterable[int], in_target: Bools | None = None
+        self, examples: UseTable, sources: Iterable[int], in_target: Bools | None = None
     ) -> AddedCluster:
         """Until an edit moves it, the cluster is in the sense that most of the examples have."""
         hosts = self._compete(examples)[0]
@@ -82,12 +82,12 @@ class WordClusters:
         """Give a word that was too rare for senses one cluster of all its uses."""
         self._add(AddedCluster(teaching.mean_direction(self.stored.uses.contexts), sense, (NO_CLUSTER,)))
 
-    def add_for_new_sense(self, examples: WordUses) -> int:
+    def add_for_new_sense(self, examples: UseTable) -> int:
         seed = self._seed(examples, range(len(self)))
         seed = replace(seed, allowance=teaching.allowance(examples, self._compete(examples)[1]))
         return self._add(teaching.grown(seed, self.stored.uses, *self._compete(self.stored.uses)))
 
-    def add_for_move(self, examples: WordUses, senses: Longs, target: int) -> list[int]:
+    def add_for_move(self, examples: UseTable, senses: Longs, target: int) -> list[int]:
         """Add a cluster for each group of like examples, and return each example's. `senses` is by cluster.
 
         If the word has no room for more, a group joins the target's nearest cluster, and nothing follows.

@@ -12,7 +12,7 @@ from senseir.indexing.correction.reading import tokenized_uses, uses_in
 from senseir.lexicon.annotation import TaggedDocument
 from senseir.lexicon.concordance import Line
 from senseir.limits import MAX_QUERY_CHARACTERS
-from senseir.senses.correction.uses import WordUses
+from senseir.senses.correction.uses import UseTable
 from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import pack
 
@@ -49,7 +49,7 @@ def _listed(values: Any) -> list[Any]:
     return list(values) if is_several else [values]
 
 
-def _stored_examples(snapshot: Snapshot, word: str, term: str, document: str, wanted: list[Use]) -> WordUses:
+def _stored_examples(snapshot: Snapshot, word: str, term: str, document: str, wanted: list[Use]) -> UseTable:
     assert snapshot.model is not None
     if (address := snapshot.address_of(document)) is None:
         raise UsageError(f"The index has no document with the id {document!r}.")
@@ -77,7 +77,7 @@ def _stored_examples(snapshot: Snapshot, word: str, term: str, document: str, wa
     return uses.where(chosen)
 
 
-def _text_examples(snapshot: Snapshot, word: str, term: str, text: Any) -> WordUses:
+def _text_examples(snapshot: Snapshot, word: str, term: str, text: Any) -> UseTable:
     assert snapshot.model is not None
     if not isinstance(text, str) or len(text) > MAX_QUERY_CHARACTERS:
         raise UsageError(f"An example is a string of at most {MAX_QUERY_CHARACTERS:,} characters.")
@@ -94,7 +94,7 @@ def _text_examples(snapshot: Snapshot, word: str, term: str, text: Any) -> WordU
 
 def find_examples(
     snapshot: Snapshot, word: str, term: str, uses: Iterable[Any], texts: Iterable[str]
-) -> tuple[WordUses, list[str | None]]:
+) -> tuple[UseTable, list[str | None]]:
     """Return the examples, and for each the text that it came from, or None for a stored use."""
     by_document: dict[str, list[Use]] = {}
     for use in map(_as_use, _listed(uses)):
@@ -106,4 +106,4 @@ def find_examples(
         sources += [text.encode(errors="replace").decode()] * len(parts[-1].keys)
     if not parts:
         raise UsageError(f"Give at least one use of {word!r}, or a sentence with it.")
-    return WordUses.joined(parts), sources
+    return UseTable.joined(parts), sources

@@ -30,7 +30,7 @@ from senseir.search.options import search_options
 from senseir.search.query.batch import QueryBatch
 from senseir.search.query.interpretation import Interpretation
 from senseir.search.query.parser import MAY_HAVE_SYNTAX, parse, weighted_words
-from senseir.search.query.tree import Phrase, leaves
+from senseir.search.query.tree import QuotedPhrase, leaves
 from senseir.search.query.weighting import field_weights, weigh_texts
 from senseir.search.reader import Reader
 from senseir.search.request import Query
@@ -169,7 +169,9 @@ class Encoder:
                 )
             tree = parse(text, reader.find_field)
         words = [
-            word for leaf in leaves(tree) for word in (leaf.words if isinstance(leaf, Phrase) else [leaf])
+            word
+            for leaf in leaves(tree)
+            for word in (leaf.words if isinstance(leaf, QuotedPhrase) else [leaf])
         ]
         if isinstance(self.snapshot, Detached) and any(word.is_prefix for word in words):
             raise UsageError("A saved encoder cannot complete a prefix*. Spell the word, or pass plain=True.")

@@ -42,7 +42,7 @@ class LeafReader:
         self._reader, self._analyzer = reader, reader.snapshot.analyzer
         self._counting, self._notes = counting, notes
 
-    def read(self, node: Word | tree.Phrase, field: str | None, is_strict: bool) -> Leaf:
+    def read(self, node: Word | tree.QuotedPhrase, field: str | None, is_strict: bool) -> Leaf:
         """`is_strict` says that it is required or excluded, so that even a stop word must be looked for."""
         if isinstance(node, Word):
             leaf = self._word(node, field)
@@ -74,7 +74,7 @@ class LeafReader:
         variant = Variant(term, parents, stand_in.share, 1, phrase, is_related=not stand_in.was_typed)
         return leaf._replace(variants=(variant,))
 
-    def _phrase(self, node: tree.Phrase, field: str | None) -> Leaf:
+    def _phrase(self, node: tree.QuotedPhrase, field: str | None) -> Leaf:
         # Ordinary neighbours are read together, since "J. K." is one token.
         words = []
         for is_ordinary, run in groupby(node.words, attrgetter("is_ordinary")):

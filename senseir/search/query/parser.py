@@ -14,7 +14,7 @@ from numbers import Real
 
 from senseir.errors import UsageError
 from senseir.limits import MAX_QUERY_NESTING
-from senseir.search.query.tree import Clause, Group, Occur, Phrase, Word
+from senseir.search.query.tree import Clause, Group, Occur, QuotedPhrase, Word
 
 # It opens with one class of characters, which lets the engine skip ahead several times faster.
 MAY_HAVE_SYNTAX = re.compile(
@@ -178,7 +178,7 @@ class _Parser:
                 _word(word[0], start + word.start()) for word in re.finditer(r"\S+", lexeme["phrase"])
             )
             return Clause(
-                Phrase(words, int(lexeme["slop"] or 0)),
+                QuotedPhrase(words, int(lexeme["slop"] or 0)),
                 Occur.REQUIRED,
                 weight=_weight(lexeme["phrase_weight"]),
             )

@@ -35,7 +35,7 @@ class Word:
 
 
 @dataclass(frozen=True, slots=True)
-class Phrase:
+class QuotedPhrase:
     words: tuple[Word, ...]
     slop: int = 0  # how many places the words may stand from where the phrase has them
 
@@ -51,7 +51,7 @@ class Occur(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Clause:
-    node: "Word | Phrase | Group"
+    node: "Word | QuotedPhrase | Group"
     occur: Occur = Occur.OPTIONAL
     field: str | None = None
     weight: float = 1.0
@@ -67,7 +67,7 @@ class Group:
     clauses: tuple[Clause, ...]
 
 
-def leaves(group: Group) -> Iterator[Word | Phrase]:
+def leaves(group: Group) -> Iterator[Word | QuotedPhrase]:
     """Yield the words and phrases that a query asks for, in order. Excluded ones are left out."""
     for clause in group.clauses:
         if clause.occur is not Occur.EXCLUDED:
@@ -81,7 +81,7 @@ def unquoted_words(group: Group) -> list[Word]:
         if (
             clause.occur is not Occur.EXCLUDED
             and clause.field is None
-            and not isinstance(clause.node, Phrase)
+            and not isinstance(clause.node, QuotedPhrase)
         ):
             words += unquoted_words(clause.node) if isinstance(clause.node, Group) else [clause.node]
     return words
@@ -90,7 +90,7 @@ def unquoted_words(group: Group) -> list[Word]:
 def map_words(group: Group, change: Callable[[Word], Word]) -> Group:
     """Return a query with each word outside its phrases changed."""
 
-    def changed(node: Word | Phrase | Group) -> Word | Phrase | Group:
+    def changed(node: Word | QuotedPhrase | Group) -> Word | QuotedPhrase | Group:
         return (
             map_words(node, change)
             if isinstance(node, Group)

@@ -9,7 +9,7 @@ from senseir.arrays import Bools, Doubles, Floats, Longs
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.senses.correction.tagging import AddedCluster
 from senseir.senses.correction.teaching import mean_direction
-from senseir.senses.correction.uses import WordUses
+from senseir.senses.correction.uses import UseTable
 
 NO_PARENT = -1
 
@@ -21,7 +21,7 @@ _FEWEST_ANCHORS = 3  # that give a cluster a direction
 class Anchors(NamedTuple):
     """Uses as the new model reads them, with what they were in the old one."""
 
-    uses: WordUses
+    uses: UseTable
     old_clusters: Longs
     weights: Doubles  # how many uses each stands for; 0 for a user's own example
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from senseir.arrays import Bytes, Floats, Ints, Longs
 from senseir.senses.corpus import NO_CLUSTER, TokenBatch
-from senseir.senses.correction.uses import WordUses
+from senseir.senses.correction.uses import UseTable
 from senseir.senses.model import SenseModel
 from senseir.senses.tagging.contexts import unit_rows
 
@@ -35,7 +35,7 @@ class AddedCluster:
     rival: Floats | None = None  # what is left of a source that it divides, to compare with instead
     support: Floats | None = None  # the nearest cluster of the sense that the uses were moved to
 
-    def closeness(self, uses: WordUses) -> Floats:
+    def closeness(self, uses: UseTable) -> Floats:
         collocated = np.isin(uses.neighbours[:, 0], self.neighbours[0])
         collocated |= np.isin(uses.neighbours[:, 1], self.neighbours[1])
         cosines = uses.cosines(self.centroid)
@@ -45,7 +45,7 @@ class AddedCluster:
         by_context = cosines - _CAUTION * (1 - cosines) - _MARGIN
         return np.where(collocated, np.maximum(by_neighbour, by_context), by_context)
 
-    def takes(self, uses: WordUses, clusters: Bytes, closeness: Floats) -> Longs:
+    def takes(self, uses: UseTable, clusters: Bytes, closeness: Floats) -> Longs:
         """Return the rows that it wins, given the cluster of each use and its closeness to that."""
         rows = np.flatnonzero(np.isin(clusters, self.sources))
         if self.sources == (NO_CLUSTER,):
@@ -66,7 +66,7 @@ class Corrections:
     def __bool__(self) -> bool:
         return bool(self.added or self.fixed)
 
-    def compete(self, uses: WordUses, sense_vectors: Floats) -> tuple[Bytes, Floats]:
+    def compete(self, uses: UseTable, sense_vectors: Floats) -> tuple[Bytes, Floats]:
         """Return each use's cluster, and how close it is to it. The vectors are the model's own clusters'."""
         clusters, closeness = uses.clusters.copy(), np.zeros(len(uses.keys), np.float32)
         tagged = np.flatnonzero(clusters != NO_CLUSTER)
@@ -95,7 +95,7 @@ class CorrectedModel(SenseModel):
         positions = np.flatnonzero(np.isin(batch.words, words))
         for word in np.unique(batch.words[positions]).tolist():
             own = positions[batch.words[positions] == word]
-            uses = WordUses.read(self.plain, batch, own, tags)
+            uses = UseTable.read(self.plain, batch, own, tags)
             tags[own] = self.corrections[word].compete(uses, self.plain.sense_vectors(word))[0]
         return tags
 

@@ -7,7 +7,7 @@ import numpy as np
 from senseir.arrays import Bools, Bytes, Doubles, Floats, Longs
 from senseir.senses.corpus import UNKNOWN
 from senseir.senses.correction.tagging import AddedCluster, Neighbours
-from senseir.senses.correction.uses import Contexts, WordUses
+from senseir.senses.correction.uses import Contexts, UseTable
 from senseir.senses.tagging.contexts import unit_rows
 
 _MOST_GROUPS = 8  # of one correction's examples
@@ -35,7 +35,7 @@ def group_examples(contexts: Contexts) -> Longs:
     return np.unique(np.argmax(cosines, axis=0), return_inverse=True)[1]
 
 
-def collocations(examples: WordUses, uses: WordUses, rates: Doubles, in_target: Bools | None) -> Neighbours:
+def collocations(examples: UseTable, uses: UseTable, rates: Doubles, in_target: Bools | None) -> Neighbours:
     """Return the examples' neighbours that stand on that side of the word far more often than by chance.
 
     `rates` has each word's share of the collection's tokens. For a move, `in_target` marks the uses that have
@@ -52,7 +52,7 @@ def collocations(examples: WordUses, uses: WordUses, rates: Doubles, in_target: 
     return tuple(tuple(word for word in own if counts(side, word)) for side, own in enumerate(words))
 
 
-def allowance(examples: WordUses, closeness: Floats) -> float:
+def allowance(examples: UseTable, closeness: Floats) -> float:
     """Return half of what each example lacks to be won from its own cluster by the other examples.
 
     A meaning with a topic of its own needs none. One that hides in a cluster would otherwise take nothing.
@@ -64,7 +64,7 @@ def allowance(examples: WordUses, closeness: Floats) -> float:
     return float(np.clip(np.mean(closeness - by_others) / 2, 0, _MOST_ALLOWANCE))
 
 
-def grown(seed: AddedCluster, uses: WordUses, clusters: Bytes, closeness: Floats) -> AddedCluster:
+def grown(seed: AddedCluster, uses: UseTable, clusters: Bytes, closeness: Floats) -> AddedCluster:
     """Move a new sense's cluster toward the uses that it takes, since a few examples are noisy."""
     cluster = seed
     for _ in range(_GROWTH_ROUNDS):

@@ -17,7 +17,7 @@ UNIT = 4_000
 """The length of a stored context. Whole values make products exact, and so the same in any batch."""
 
 
-class WordUses(NamedTuple):
+class UseTable(NamedTuple):
     """A row for each use of one word."""
 
     keys: Hashes
@@ -26,7 +26,7 @@ class WordUses(NamedTuple):
     neighbours: Ints  # the content word just before and just after, or UNKNOWN
 
     @classmethod
-    def read(cls, model: SenseModel, batch: TokenBatch, positions: Longs, tags: Bytes) -> "WordUses":
+    def read(cls, model: SenseModel, batch: TokenBatch, positions: Longs, tags: Bytes) -> "UseTable":
         """`positions` holds every use of the word in the batch, and `tags` every token's cluster."""
         beside = words_around(batch, positions, np.array([-1, 1]))
         beside[model.tables["is_stop"][beside]] = UNKNOWN
@@ -34,11 +34,11 @@ class WordUses(NamedTuple):
         return cls(use_keys(batch, positions), tags[positions], contexts, beside)
 
     @classmethod
-    def joined(cls, parts: Sequence["WordUses"]) -> "WordUses":
+    def joined(cls, parts: Sequence["UseTable"]) -> "UseTable":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def where(self, rows: Bools | Longs) -> "WordUses":
-        return WordUses(*(column[rows] for column in self))  # type: ignore[arg-type]
+    def where(self, rows: Bools | Longs) -> "UseTable":
+        return UseTable(*(column[rows] for column in self))  # type: ignore[arg-type]
 
     def cosines(self, directions: Floats) -> Floats:
         """Return each context's cosine with a unit vector, or with each row of several."""

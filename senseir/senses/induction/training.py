@@ -9,7 +9,7 @@ import numpy as np
 from senseir.arrays import Int8s, Ints, Longs
 from senseir.senses.corpus import Batches, Vocabulary
 from senseir.senses.induction.uses import WordUses, most_uses, sample_uses
-from senseir.senses.induction.word_senses import ClusterRows, SenseLearner, WordSenses
+from senseir.senses.induction.word_senses import ClusterRows, InducedSenses, SenseLearner
 from senseir.senses.model import SenseModel, vocabulary_arrays
 from senseir.senses.sampling import Sample, in_parallel, share_out
 from senseir.senses.settings import SenseSettings
@@ -67,15 +67,15 @@ class Induction:
     def _sample(self, quotas: Longs, seed: int) -> Sample:
         return sample_uses(self._vocabulary, self._batches, self._word_vectors, quotas, self._settings, seed)
 
-    def _first_round(self, quotas: Longs) -> WordSenses:
+    def _first_round(self, quotas: Longs) -> InducedSenses:
         sample = self._sample(quotas, self._seed + 1)
 
-        def learn(words: Longs) -> WordSenses:
+        def learn(words: Longs) -> InducedSenses:
             return self._learner.by_topics(WordUses.of(sample, words), self._clusters[words])
 
-        return WordSenses.joined(in_parallel(learn, np.flatnonzero(quotas), self._threads, _WORDS_AT_ONCE))
+        return InducedSenses.joined(in_parallel(learn, np.flatnonzero(quotas), self._threads, _WORDS_AT_ONCE))
 
-    def _second_round(self, first: WordSenses, first_quotas: Longs) -> WordSenses:
+    def _second_round(self, first: InducedSenses, first_quotas: Longs) -> InducedSenses:
         """Common words that are likely to be ambiguous fill the second sample first."""
         earlier, quotas = first_quotas[first.words], np.zeros_like(first_quotas)
         wanted = np.minimum(self._wanted_uses[first.words], _SAMPLE_GROWTH * earlier)
@@ -89,12 +89,12 @@ class Induction:
         # Cues also help with senses too faint to show. A large collection saves the time and the space.
         is_frugal = not fits.all()
 
-        def learn(words: Longs) -> WordSenses:
+        def learn(words: Longs) -> InducedSenses:
             odds = first.log_odds[np.searchsorted(first.words, words)].clip(LEAST_EARLIER_ODDS)
             return self._learner.by_cues(WordUses.of(sample, words), self._clusters[words], odds, is_frugal)
 
         parts = in_parallel(learn, np.flatnonzero(quotas), self._threads, _SHARPENED_AT_ONCE)
-        return _revised(first, WordSenses.joined(parts))
+        return _revised(first, InducedSenses.joined(parts))
 
     def run(self, only: Ints | None = None) -> SenseModel:
         """Return the model. With `only`, other words get no clusters, which makes experiments quick."""
@@ -120,7 +120,7 @@ class Induction:
         )
 
 
-def _evidence(found: WordSenses) -> CueEvidence:
+def _evidence(found: InducedSenses) -> CueEvidence:
     clusters, cues = found.clusters, found.cues
     words, starts = np.unique(cues.words, return_index=True)
     rows = np.flatnonzero(np.isin(clusters.words, words))
@@ -132,16 +132,16 @@ def _evidence(found: WordSenses) -> CueEvidence:
     )
 
 
-def _revised(first: WordSenses, second: WordSenses) -> WordSenses:
+def _revised(first: InducedSenses, second: InducedSenses) -> InducedSenses:
     """Return the first round's words, with the second's results in the place of their own."""
     log_odds = first.log_odds.copy()
     log_odds[np.searchsorted(first.words, second.words)] = second.log_odds
-    both = WordSenses.joined([first, second]).clusters
+    both = InducedSenses.joined([first, second]).clusters
     is_second = np.arange(len(both.words)) >= len(first.clusters.words)
     both.senses[~is_second & np.isin(both.words, second.words[second.log_odds <= 0])] = 1
     rows = np.flatnonzero(np.isin(both.words, second.clusters.words) == is_second)
     rows = rows[np.argsort(both.words[rows], kind="stable")]
-    return WordSenses(
+    return InducedSenses(
         first.words, log_odds, ClusterRows._make(np.take(part, rows, 0) for part in both), second.cues
     )
 

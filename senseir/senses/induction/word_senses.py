@@ -47,14 +47,14 @@ class CueRows(NamedTuple):
     log_odds: Bytes
 
 
-class WordSenses(NamedTuple):
+class InducedSenses(NamedTuple):
     words: Longs
     log_odds: Doubles  # that each word has several senses
     clusters: ClusterRows
     cues: CueRows
 
     @classmethod
-    def joined(cls, parts: Sequence["WordSenses"]) -> "WordSenses":
+    def joined(cls, parts: Sequence["InducedSenses"]) -> "InducedSenses":
         words, log_odds, clusters, cues = zip(*parts, strict=True)
         return cls(
             np.concatenate(words),
@@ -165,13 +165,13 @@ class SenseLearner:
         self.smoothing = cue_smoothing(cue_rates(vocabulary))
         self.views = cue_views(vocabulary, word_vectors)
 
-    def by_topics(self, uses: WordUses, counts: Longs) -> WordSenses:
+    def by_topics(self, uses: WordUses, counts: Longs) -> InducedSenses:
         """Give each word at most its count of clusters, from its context vectors alone."""
         clusters = cluster_words(uses.contexts, uses.owners, counts, self._settings, self._draws(uses.words))
         found = self._group(uses, clusters, 0, np.zeros(len(uses.words)), False)
         return self._rows(uses, found, clusters, found.senses, found.usages)
 
-    def by_cues(self, uses: WordUses, counts: Longs, earlier_odds: Doubles, is_frugal: bool) -> WordSenses:
+    def by_cues(self, uses: WordUses, counts: Longs, earlier_odds: Doubles, is_frugal: bool) -> InducedSenses:
         """Find each word's usages from sharpened clusters, and then cluster each usage's context vectors.
 
         Ranking wants clusters that are topics, so cues decide only the usage. To be frugal is to keep only
@@ -224,7 +224,7 @@ class SenseLearner:
 
     def _rows(
         self, uses: WordUses, found: _Groups, clusters: Clusters, groups: Longs, usages: Longs
-    ) -> WordSenses:
+    ) -> InducedSenses:
         """`groups` has a number for each cluster, which the clusters of one sense of a word share."""
         words, (centroids, sizes, owners) = uses.words, clusters
         senses, of_cluster = np.unique(
@@ -236,7 +236,7 @@ class SenseLearner:
         )
         order, key_words = np.lexsort((-sizes, owners)), np.repeat(words, found.key_counts)
         kept = np.flatnonzero(np.isin(key_words, words[owners]))
-        return WordSenses(
+        return InducedSenses(
             words,
             found.log_odds,
             ClusterRows(
