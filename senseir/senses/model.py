@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -20,8 +19,6 @@ from senseir.senses.tagging.evidence import CueEvidence
 from senseir.senses.tagging.likeliest import likeliest_clusters, nearest_clusters, spread_to_tokens
 from senseir.senses.tagging.stretches import BEGIN, END, choose_uses, cut_into_stretches
 from senseir.text.strings import frozen, pack, unpack
-
-_USES_AT_ONCE = 200_000
 
 _LEARNED = {
     "word_vectors": ("int8", 2),
@@ -163,9 +160,8 @@ class SenseModel:
         ranks[evidence.words] = np.where(np.diff(evidence.starts), np.arange(len(evidence.words)), -1)
         ends_without_cues = np.where(ranks < 0, starts[1:], starts[:-1])
         tags = np.full(len(batch.words), NO_CLUSTER, np.uint8)
-        cuts = np.searchsorted(uses.firsts, np.arange(0, len(uses.words), _USES_AT_ONCE)).tolist()
-        for first, last in pairwise(sorted({*cuts, len(stretches.bounds)})):
-            part, first_use = slice(first, last), int(uses.firsts[first])
+        for part in uses.parts():
+            first, last, first_use = part.start, part.stop, int(uses.firsts[part.start])
             contexts = context_vectors(self.word_vectors, stretches, uses, self.settings, part)
             words = uses.words[first_use : uses.firsts[last]]
             nearest = nearest_clusters(

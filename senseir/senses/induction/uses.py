@@ -11,10 +11,18 @@ from senseir.senses.sampling import MOST_SAMPLE_BYTES, Drawn, Sample, keep_lowes
 from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.contexts import context_vectors, unit_rows
 from senseir.senses.tagging.cues import COLUMNS, read_cues
-from senseir.senses.tagging.stretches import choose_uses, cut_into_stretches
+from senseir.senses.tagging.stretches import Uses, choose_uses, cut_into_stretches
 
+_CACHE_LINE = 64  # bytes
 _CUE_BYTES = 2 * COLUMNS
 _MOST_OCCURRENCES_PER_USE = 8  # on average; it bounds what a few very long documents offer to the sample
+
+
+def _on_cache_lines(rows: int, columns: int) -> Floats:
+    """Return an empty array that starts on a cache line. A vector load that straddles two lines is slower."""
+    room = np.empty(rows * columns + _CACHE_LINE // 4, np.float32)
+    first = -room.ctypes.data % _CACHE_LINE // 4
+    return room[first : first + rows * columns].reshape(rows, columns)
 
 
 class WordUses(NamedTuple):
@@ -30,9 +38,8 @@ class WordUses(NamedTuple):
         rows, owners = sample.rows_of(words)
         if not (usable := rows[:, :-_CUE_BYTES].any(axis=1)).all():
             rows, owners = rows[usable], owners[usable]
-        return cls(
-            words, owners, unit_rows(rows[:, :-_CUE_BYTES]), rows[:, -_CUE_BYTES:].copy().view(np.uint16)
-        )
+        contexts = unit_rows(rows[:, :-_CUE_BYTES], _on_cache_lines(len(rows), rows.shape[1] - _CUE_BYTES))
+        return cls(words, owners, contexts, rows[:, -_CUE_BYTES:].copy().view(np.uint16))
 
 
 def most_uses(word_vectors: Int8s) -> int:
@@ -47,16 +54,36 @@ def _count_uses(vocabulary: Vocabulary, settings: SenseSettings) -> Longs:
     return np.maximum(vocabulary.document_frequencies, vocabulary.frequencies // _MOST_OCCURRENCES_PER_USE)
 
 
+def _offered(uses: Uses, quotas: Longs) -> Bools:
+    """Mark the uses to offer. One huge document can have more than the sample holds; then only the best."""
+    if len(uses.words) <= quotas.sum():
+        return np.ones(len(uses.words), np.bool_)
+    numbers = np.arange(len(uses.words), dtype=np.int32)[:, None]
+    best = keep_lowest_draws([(uses.words, uses.draws, numbers)], quotas, 1, np.int32)
+    is_offered = np.zeros(len(uses.words), np.bool_)
+    is_offered[best.rows_of(np.flatnonzero(quotas))[0]] = True
+    return is_offered
+
+
 def _draw_uses(
-    word_vectors: Int8s, is_stop: Bools, rates: Doubles, settings: SenseSettings, seed: int, batch: TokenBatch
-) -> Drawn:
+    word_vectors: Int8s, is_stop: Bools, quotas: Longs, rates: Doubles, settings: SenseSettings, seed: int,
+    batch: TokenBatch,
+) -> Drawn:  # fmt: skip
     stretches = cut_into_stretches(batch, is_stop, settings)
     uses = choose_uses(stretches, rates, settings.one_sense_per_discourse, seed)
-    cues, places = read_cues(batch, stretches, uses, rates > 0)
-    last_rows = np.zeros(len(uses.words), np.int64)  # a use's first occurrence may stand in a title
-    np.maximum.at(last_rows, uses.of_place[places], np.arange(len(places)))
-    contexts = context_vectors(word_vectors, stretches, uses, settings)
-    return uses.words.copy(), uses.draws.copy(), np.hstack([contexts, cues.take(last_rows, 0).view(np.int8)])
+    is_offered, filled = _offered(uses, quotas), 0
+    rows = np.empty((np.count_nonzero(is_offered), word_vectors.shape[1] + _CUE_BYTES), np.int8)
+    for part in uses.parts():
+        first, end = uses.firsts[part.start], uses.firsts[part.stop]
+        cues, places = read_cues(batch, stretches, uses, rates > 0, part)
+        last_rows = np.zeros(end - first, np.int64)  # a use's first occurrence may stand in a title
+        np.maximum.at(last_rows, uses.of_place[places] - first, np.arange(len(places)))
+        contexts = context_vectors(word_vectors, stretches, uses, settings, part)
+        offered = np.flatnonzero(is_offered[first:end])
+        own, filled = rows[filled : filled + len(offered)], filled + len(offered)
+        own[:, :-_CUE_BYTES] = contexts.take(offered, 0)
+        own[:, -_CUE_BYTES:] = cues.take(last_rows[offered], 0).view(np.int8)
+    return uses.words[is_offered], uses.draws[is_offered], rows
 
 
 def sample_uses(
@@ -69,5 +96,5 @@ def sample_uses(
 ) -> Sample:
     """Draw up to each word's quota of uses from the whole collection."""
     rates = rates_for(quotas, _count_uses(vocabulary, settings))
-    draw = partial(_draw_uses, word_vectors, vocabulary.is_stop, rates, settings, seed)
+    draw = partial(_draw_uses, word_vectors, vocabulary.is_stop, quotas, rates, settings, seed)
     return keep_lowest_draws(batches.map(draw), quotas, word_vectors.shape[1] + _CUE_BYTES, np.int8)

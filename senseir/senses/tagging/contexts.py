@@ -186,8 +186,9 @@ def contexts_at(
     return unit_rows(np.pad(contexts, ((0, 1), (0, 0)))[use_of_token[positions]])
 
 
-def unit_rows(rows: Int8s | Floats) -> Floats:
+def unit_rows(rows: Int8s | Floats, out: Floats | None = None) -> Floats:
     """Scale each row to length one; zeros stay zeros."""
-    result = rows.astype(np.float32)
+    result = np.empty_like(rows, np.float32) if out is None else out
+    result[...] = rows
     result /= np.maximum(np.sqrt(np.einsum("...i,...i", result, result)), np.float32(1e-20))[..., None]
     return result

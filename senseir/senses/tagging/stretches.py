@@ -1,5 +1,6 @@
 """Documents as runs of the words that count, and the occurrences in them that share one sense."""
 
+from itertools import pairwise
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -18,6 +19,7 @@ BEGIN, END, DOCUMENT_BEGIN, DOCUMENT_END, DOCUMENT = range(5)
 MARKS = 256
 """Stop words are told apart by a byte, their mark. Other words have the mark 0."""
 
+_USES_AT_ONCE = 200_000
 _SHORTEST_PASSAGE = 24  # places; a shorter one, such as a title, shares a stretch with the next
 
 
@@ -39,6 +41,11 @@ class PooledUses(NamedTuple):
     draws: Hashes  # a random number that depends on the seed, the document's id and the place in it
     counts: Ints  # of occurrences
     firsts: Longs  # stretch s has the uses firsts[s]:firsts[s + 1]
+
+    def parts(self) -> list[slice]:
+        """Return runs of stretches, each with few enough uses for their context vectors to be held."""
+        cuts = np.searchsorted(self.firsts, np.arange(0, len(self.words), _USES_AT_ONCE)).tolist()
+        return [slice(first, last) for first, last in pairwise(sorted({*cuts, len(self.firsts) - 1}))]
 
 
 @inner_kernel

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from eval.tables import DOCS
 from senseir.errors import UsageError
 from senseir.indexing.in_memory import tokenize
-from senseir.senses import model as model_module
 from senseir.senses.corpus import NO_CLUSTER, InMemory
 from senseir.senses.induction.training import count_clusters, train
+from senseir.senses.induction.uses import sample_uses
 from senseir.senses.induction.word_senses import quantise
 from senseir.senses.model import SenseModel
 from senseir.senses.settings import PRESETS, SenseSettings
@@ -79,6 +79,25 @@ def test_the_model_does_not_depend_on_order_batches_or_threads(settings):
     assert as_bytes(train(VOCABULARY, InMemory([BATCH]), settings, seed=-4)) != expected
 
 
+def test_a_huge_document_offers_no_more_uses_than_the_sample_holds(model, monkeypatch):
+    def sample():
+        return sample_uses(vocabulary, Watched(), model.word_vectors, quotas, model.settings, 0)
+
+    class Watched:
+        def map(self, step):
+            offers.append(step(replace(BATCH, starts=BATCH.starts[[0, -1]], keys=BATCH.keys[:1])))
+            return offers[-1:]
+
+    vocabulary = replace(VOCABULARY, document_frequencies=np.ones_like(VOCABULARY.frequencies))
+    quotas, offers = 2 * ~VOCABULARY.is_stop, []
+    bounded = sample()
+    monkeypatch.setattr("senseir.senses.induction.uses._offered", lambda uses, _: uses.words >= 0)
+    monkeypatch.setattr("senseir.senses.tagging.stretches._USES_AT_ONCE", 7)
+    whole, words = sample(), np.flatnonzero(quotas)
+    assert len(offers[0][0]) <= quotas.sum() < len(offers[1][0])
+    np.testing.assert_array_equal(bounded.rows_of(words)[0], whole.rows_of(words)[0])
+
+
 def test_every_step_and_the_model_survive_pickling(model):
     @dataclass
     class Remote:
@@ -94,7 +113,7 @@ def test_a_documents_tags_depend_on_it_alone(model, monkeypatch):
     some = BATCH.select(np.arange(len(TOPICS)) < 40)
     alone = np.concatenate([model.tag(document) for document in some.split(1)])
     np.testing.assert_array_equal(model.tag(some), alone)
-    monkeypatch.setattr(model_module, "_USES_AT_ONCE", 7)
+    monkeypatch.setattr("senseir.senses.tagging.stretches._USES_AT_ONCE", 7)
     np.testing.assert_array_equal(model.tag(some), alone)
 
 
