@@ -11,7 +11,7 @@ from senseir.senses.sampling import MOST_SAMPLE_BYTES, Drawn, Sample, keep_lowes
 from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.contexts import context_vectors, unit_rows
 from senseir.senses.tagging.cues import COLUMNS, read_cues
-from senseir.senses.tagging.stretches import Uses, choose_uses, cut_into_stretches
+from senseir.senses.tagging.stretches import PooledUses, choose_uses, cut_into_stretches
 
 _CACHE_LINE = 64  # bytes
 _CUE_BYTES = 2 * COLUMNS
@@ -54,7 +54,7 @@ def _count_uses(vocabulary: Vocabulary, settings: SenseSettings) -> Longs:
     return np.maximum(vocabulary.document_frequencies, vocabulary.frequencies // _MOST_OCCURRENCES_PER_USE)
 
 
-def _offered(uses: Uses, quotas: Longs) -> Bools:
+def _offered(uses: PooledUses, quotas: Longs) -> Bools:
     """Mark the uses to offer. One huge document can have more than the sample holds; then only the best."""
     if len(uses.words) <= quotas.sum():
         return np.ones(len(uses.words), np.bool_)
