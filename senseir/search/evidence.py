@@ -7,7 +7,7 @@ EVIDENCE = {
     "phrase": "query words in their order",
     "collocation": "query words with their stop words",
     "form": "the forms that were typed",
-    "opening": "query words among the first",
+    "opening": "query words among its first words",
     "introduction": "query words early in the text",
     "title": "a title like the query",
     "named": "a title that the query holds whole",

@@ -70,7 +70,7 @@ def _strongest_terms(
     owners = np.arange(len(feedback)).repeat(np.diff(measured.bounds[:, FIRST_WORD]))
     places = np.flatnonzero(feedback[owners])
     words, owners = measured.words[places], owners[places]
-    values = (1 + np.log(words[:, COUNT])) * keyed_words(snapshot).saliences[words[:, WORD_KEY]]
+    values = (1 + np.log(words[:, COUNT])) * keyed_words(snapshot).idfs[words[:, WORD_KEY]]
     values *= (feedback / np.sqrt(np.bincount(owners, values**2, len(feedback)) + 1e-9))[owners]
     _, examples, numbers = np.unique(words[:, WORD_KEY], return_index=True, return_inverse=True)
     sums, terms = np.bincount(numbers, values), {}

@@ -6,6 +6,7 @@ import numpy as np
 
 from senseir.arrays import Floats, Ints, Longs
 from senseir.compiled import inner_kernel, signed, unsigned, view_kernel
+from senseir.search.candidates import NO_PASSAGE
 from senseir.search.scoring.passages import score_passages
 from senseir.search.stages.context.queries import (
     FORM,
@@ -39,8 +40,6 @@ PASSAGE, FIRST_TOKEN, FIRST_KEY, FIRST_USE, HEADING_SIZE = range(5)
 
 TOKEN, WORD, KEY_PLACE, FORM_NUMBER = range(4)
 """The columns of Excerpt.uses."""
-
-NO_PASSAGE = -1
 
 
 class Excerpt(NamedTuple):
@@ -108,9 +107,34 @@ def _term_hash(postings: Postings, tokens: Tokens, form: int) -> np.uint64:
 def _is_meant(
     postings: Postings, tokens: Tokens, document: int, position: int, form: int, query: Query, word: int
 ) -> bool:
-    """A word that is pinned matches only its uses in that sense."""
-    pin = query.words[word, PIN]
+    """Say whether a token with a word's key is that word, and in its sense if it is pinned."""
+    pin, wanted = query.words[word, PIN], query.forms[query.words[word, FORM], HASH]
+    if tokens.form_words[form] < 0 and signed(_term_hash(postings, tokens, form)) != wanted:
+        return False
     return bool(pin < 0 or query.pins[pin, cluster_of_token(postings, tokens, document, position, form)] > 0)
+
+
+@inner_kernel
+def _look_up_keys(
+    postings: Postings, tokens: Tokens, length: int, known: int, hashed: int, excerpt: Excerpt, token: int,
+    size: int,
+) -> int:  # fmt: skip
+    """Write the key of each form that was read to `words`, and add to `keys`. Return its new size."""
+    forms, has_unknown = excerpt.forms, False
+    for place in range(unsigned(length)):  # it has no branch, so that the waits for memory overlap
+        form = unsigned(forms[place])
+        key = tokens.form_words[form]
+        excerpt.words[unsigned(token) + place], excerpt.places[place] = key, size
+        excerpt.keys[unsigned(size)], excerpt.key_forms[unsigned(size)] = key, form
+        size += tokens.form_flags[form] & IS_STOP == 0
+        has_unknown |= key < 0
+    for place in range(length if has_unknown else 0):
+        if excerpt.words[token + place] < 0:
+            hashed_key = known + signed(_term_hash(postings, tokens, forms[place]) % np.uint64(hashed))
+            excerpt.words[token + place] = hashed_key
+            if not tokens.form_flags[forms[place]] & IS_STOP:
+                excerpt.keys[excerpt.places[place]] = hashed_key
+    return size
 
 
 @inner_kernel
@@ -119,44 +143,20 @@ def read_excerpt(
     excerpt: Excerpt,
 ) -> None:  # fmt: skip
     """Read the `count` listed parts. Keys below `known` are the model's, and `hashed` more follow."""
-    parts, words, keys, key_forms, uses, forms, places = excerpt
+    parts, words, _, _, uses, forms, places = excerpt
     token, size, used, words[0] = 1, 0, 0, NO_WORD
-    for part in range(count + 1):
+    for part in range(count):
         parts[part, FIRST_TOKEN], parts[part, FIRST_KEY], parts[part, FIRST_USE] = token, size, used
-        if part == count:
-            break
         passage, length, position, parts[part, HEADING_SIZE] = parts[part, PASSAGE], 0, 0, 0
         if passage != NO_PASSAGE:
             length, position = read_forms(tokens, passage, forms), passage_tokens(tokens, passage)[0]
             parts[part, HEADING_SIZE] = min(heading_size(tokens, passage), length)
-        # The look-ups have a loop of their own with no branch, so that their waits for memory overlap.
-        first, has_unknown = token, False
-        for place in range(unsigned(length)):
-            form = unsigned(forms[place])
-            key = tokens.form_words[form]
-            words[unsigned(first) + place], places[place] = key, size
-            keys[unsigned(size)], key_forms[unsigned(size)] = key, form
-            size += tokens.form_flags[form] & IS_STOP == 0
-            has_unknown |= key < 0
-        for place in range(length if has_unknown else 0):
-            if words[first + place] < 0:
-                key = known + signed(_term_hash(postings, tokens, forms[place]) % np.uint64(hashed))
-                words[first + place] = key
-                if not tokens.form_flags[forms[place]] & IS_STOP:
-                    keys[places[place]] = key
+        size = _look_up_keys(postings, tokens, length, known, hashed, excerpt, token, size)
         for place in range(length):
-            key = signed(words[unsigned(token)])
-            word = query.slots[unsigned(slot_of(query.slots, key)), 1]
+            word = query.slots[unsigned(slot_of(query.slots, signed(words[unsigned(token)]))), 1]
             if word != NO_WORD:
                 form = signed(forms[place])
-                is_same = (
-                    key < known
-                    or signed(_term_hash(postings, tokens, form))
-                    == query.forms[query.words[word, FORM], HASH]
-                )
-                if not (
-                    is_same and _is_meant(postings, tokens, document, position + place, form, query, word)
-                ):
+                if not _is_meant(postings, tokens, document, position + place, form, query, word):
                     word = NO_WORD
                 elif query.shares[word]:
                     uses[used, TOKEN], uses[used, WORD] = token, word
@@ -166,3 +166,4 @@ def read_excerpt(
             token += 1
         words[token] = NO_WORD
         token += 1
+    parts[count, FIRST_TOKEN], parts[count, FIRST_KEY], parts[count, FIRST_USE] = token, size, used

@@ -6,12 +6,12 @@ import numpy as np
 
 from senseir.arrays import Bytes, Floats, Int8s, Ints, Longs
 from senseir.compiled import inner_kernel, prefetch, signed, unsigned, vector_kernel
+from senseir.search.candidates import NO_PASSAGE
 from senseir.search.evidence import COLUMNS, LENGTH, RETRIEVAL
 from senseir.search.scoring.passages import USUAL_LENGTH
 from senseir.search.stages.context.excerpts import (
     FIRST_KEY,
     MOST_TOKENS,
-    NO_PASSAGE,
     PASSAGE,
     Excerpt,
     choose_parts,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Bytes, Floats, Longs
-from senseir.compiled import inner_kernel, view_kernel
+from senseir.compiled import inner_kernel, unsigned, view_kernel
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.search.stages.context.vocabulary import KeyedWords
 from senseir.senses.corpus import NO_CLUSTER, UNKNOWN
@@ -17,7 +17,7 @@ from senseir.text.forms import inflections
 from senseir.text.strings import as_array, hash_strings, number_spans, offsets_of, pack, pack_spans, unpack
 from senseir.text.terms import bare
 
-MOST_TOKENS = 128
+MOST_QUERY_TOKENS = 128
 """Only a query's first tokens give evidence. All of them count in retrieval."""
 
 SLOTS = 1024
@@ -83,9 +83,8 @@ class Query(NamedTuple):
 def slot_of(slots: Longs, key: int) -> int:
     """Return the slot that holds a key, or the empty one where it would go."""
     slot = key & (SLOTS - 1)
-    while (slots[np.uint64(slot), 0] != key) & (
-        slots[np.uint64(slot), 1] != NO_WORD
-    ):  # one branch, seldom taken
+    # With & there is one branch, and it is seldom taken.
+    while (slots[unsigned(slot), 0] != key) & (slots[unsigned(slot), 1] != NO_WORD):
         slot = (slot + 1) & (SLOTS - 1)
     return slot
 
@@ -93,7 +92,7 @@ def slot_of(slots: Longs, key: int) -> int:
 @view_kernel
 def read_query(batch: QueryTokens, query: int) -> Query:
     first = batch.starts[query]
-    tokens = batch.tokens[first : min(batch.starts[query + 1], first + MOST_TOKENS)]
+    tokens = batch.tokens[first : min(batch.starts[query + 1], first + MOST_QUERY_TOKENS)]
     sequence, words = np.empty(len(tokens), np.int64), np.empty((len(tokens), 2), np.int64)
     shares, slots = np.empty(len(tokens), np.float32), np.empty((SLOTS, 2), np.int64)
     for slot in range(SLOTS):

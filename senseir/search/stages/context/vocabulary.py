@@ -45,7 +45,8 @@ def _hashed_document_frequencies(snapshot: Snapshot) -> Longs:
 class KeyedWords:
     """What rescoring knows about each word, by key."""
 
-    rarities: Floats  # from 0 to 1
+    idfs: Floats  # from 0 to 1
+    rarities: Floats  # a high power of that, so that names count and everyday words hardly do
     vectors: Int8s  # the last row is zeros, and stands for all later keys
 
     def __init__(self, snapshot: Snapshot) -> None:
@@ -57,11 +58,11 @@ class KeyedWords:
             self.known, self.vectors = len(known), model.word_vectors
             if (axes := self.vectors.shape[1]) != AXES:
                 self.vectors = frozen(np.pad(self.vectors[:, :AXES], ((0, 0), (0, max(AXES - axes, 0)))))
-            self.saliences = _relative_idf(np.concatenate([known, unknown]), documents)
+            self.idfs = _relative_idf(np.concatenate([known, unknown]), documents)
         else:
             self.vectors = frozen(np.zeros((1, AXES), np.int8))
-            self.saliences = _relative_idf(_hashed_document_frequencies(snapshot), snapshot.document_count)
-        self.rarities = self.saliences**_RARITY_POWER
+            self.idfs = _relative_idf(_hashed_document_frequencies(snapshot), snapshot.document_count)
+        self.rarities = self.idfs**_RARITY_POWER
         squares = np.einsum("ij,ij->i", self.vectors, self.vectors, dtype=np.float32)
         self.vector_scales: Floats = 1 / np.sqrt(np.maximum(squares, 1))
         self._idle_tallies: list[Floats] = []
