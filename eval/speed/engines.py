@@ -235,10 +235,8 @@ def _search_lucene(folder: Path, k: int) -> dict[str, Search]:
     searcher = autoclass("org.apache.lucene.search.IndexSearcher")(context)
     searcher.setQueryCache(None)
     generator = autoclass("io.anserini.search.query.BagOfWordsQueryGenerator")()
-    manager, collector = (
-        f"org.apache.lucene.search.{name}" for name in ("TopScoreDocCollectorManager", "CollectorManager")
-    )
-    first_k = cast(collector, autoclass(manager)(k, k))  # by default it counts 1,000 hits before it prunes
+    # By default it counts 1,000 hits before it prunes.
+    first_k = autoclass("org.apache.lucene.search.TopScoreDocCollector").createSharedManager(k, None, k)
 
     def one(query: str) -> int:
         # Straight to Lucene: Anserini's own searcher reads each hit's stored text.

@@ -27,7 +27,7 @@ _CONTEXT_DOCUMENTS = 100
 _PRIOR = 0.3  # the weight of a word's rate in the whole collection, beside that in the context
 
 # A word that some documents have is taken for a slip only if another is this many times as likely.
-_ODDS_IN_CONTEXT, _ODDS_ALONE = 5, 20
+_ODDS_IN_CONTEXT, _ODDS_ALONE = 3, 20
 
 _BY_WORDS = SearchOptions(mode="word")
 
