@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from senseir.arrays import Longs
+from senseir.arrays import Floats, Longs
 from senseir.search.candidates import Candidates, Trace
 from senseir.search.results.explanation import Part
+from senseir.search.scoring.terms import WeightedTerms
 
 RANK_SUM_DEPTH = 10_000
 """A document below this rank earns nothing, however many hits are asked for."""
@@ -28,6 +29,17 @@ class _Ranks(Trace):
         ]
 
 
+def _beliefs_for(wanted: WeightedTerms, source: WeightedTerms) -> Floats:
+    """Return the source's beliefs in the wanted rows. Sense mode may lack some of word mode's variants."""
+    beliefs = np.zeros_like(wanted.beliefs)
+    for query in range(len(wanted.starts) - 1):
+        rows = {source.terms[row]: row for row in range(*source.starts[query : query + 2])}
+        for row in range(*wanted.starts[query : query + 2]):
+            if wanted.terms[row] in rows:
+                beliefs[row] = source.beliefs[rows[wanted.terms[row]]]
+    return beliefs
+
+
 def sum_ranks(by_word: Candidates, by_sense: Candidates, k: int) -> Candidates:
     """A document earns a point less for each rank down each ranking. Ties keep the word ranking's order."""
     rankings = [
@@ -45,6 +57,8 @@ def sum_ranks(by_word: Candidates, by_sense: Candidates, k: int) -> Candidates:
         best_addresses.append(addresses[best])
         best_scores.append(scores[best])
     # The matches are the word ranking's, which are more. The query's senses are those of the other.
-    terms = replace(by_word.queries.terms, beliefs=by_sense.queries.terms.beliefs)
+    terms = replace(
+        by_word.queries.terms, beliefs=_beliefs_for(by_word.queries.terms, by_sense.queries.terms)
+    )
     fused = by_word.replaced(best_addresses, best_scores, _Ranks(rankings))
     return replace(fused, queries=replace(by_word.queries, terms=terms))
