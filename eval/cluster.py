@@ -138,7 +138,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", nargs="?", type=Path, help="JSON Lines; by default the Wikipedia passages")
     parser.add_argument(
-        "--publish", action="store_true", help="rewrite the tables in docs/reference/cluster.md"
+        "--publish", action="store_true", help="rewrite the tables in docs/experiments/scaling.md"
     )
     arguments = parser.parse_args()
     source = arguments.source or wikipedia_passages()
@@ -156,7 +156,7 @@ def main() -> None:
     for name, table in (("costs", cost_table(costs)), ("times", time_table(costs))):
         print(table, end="\n\n")
         if arguments.publish:
-            publish("reference/cluster.md", name, table)
+            publish("experiments/scaling.md", name, table)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """What small changes cost on a large index: python -m eval.updates INDEX
 
 A copy of the index takes 1,000 commits. Each adds three of its own passages under new ids, and every fifth
-also replaces an old one. The table in docs/reference/updates.md gives medians before and after.
+also replaces an old one. The table in docs/experiments/scaling.md gives medians before and after.
 """
 
 import argparse
@@ -100,7 +100,7 @@ def main() -> None:
     )
     print(table)
     if not arguments.cpu:
-        publish("reference/updates.md", "updates", table)
+        publish("experiments/scaling.md", "updates", table)
 
 
 if __name__ == "__main__":

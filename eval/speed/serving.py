@@ -144,28 +144,35 @@ def crowd(address: str, index_path: Path, queries: Sequence[str], seconds: float
     return Trial([s for trial in trials for s in trial.seconds], errors, time.perf_counter() - began), added
 
 
+def _trials(index: Path, queries: list[str], seconds: float, workers: int) -> dict[str, Trial]:
+    trials = {}
+    with tempfile.TemporaryDirectory(prefix="senseir-serving-") as scratch:
+        copy = shutil.copytree(index, Path(scratch, "index"))
+        os.sync()  # or the copy would be written out during the timing
+        with serving(copy, "--workers", str(workers)) as address:
+            _ask(address, iter(["start"]))  # workers are ready a little after the address is announced
+            if workers == 1:
+                trials["One client, a new server"] = _ask(address, iter(queries))
+                trials["The same queries again, their senses' labels known"] = _ask(address, iter(queries))
+                trials["The page's first answer for a common word"] = _ask(
+                    address, iter(COMMON_WORDS.split()), as_page=True
+                )
+            busy, added = crowd(address, copy, queries, seconds)
+    return trials | {
+        f"{CLIENTS} clients of `--workers {workers}`, while `add` commits {added:,} documents": busy
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("index", type=Path, help="an index of the Wikipedia passages; it is left unchanged")
-    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--seconds", type=float, default=20)
     parser.add_argument("--queries", type=int, default=None)
-    parser.add_argument("--workers", default="1")
     parser.add_argument("--publish", action=argparse.BooleanOptionalAction, default=True)
     arguments = parser.parse_args()
-    queries = timing_queries()[: arguments.queries]
-    with tempfile.TemporaryDirectory(prefix="senseir-serving-") as scratch:
-        copy = shutil.copytree(arguments.index, Path(scratch, "index"))
-        os.sync()  # or the copy would be written out during the timing
-        with serving(copy, "--workers", arguments.workers) as address:
-            _ask(address, iter(["start"]))  # workers are ready a little after the address is announced
-            trials = {
-                "One client, top 10 with snippets, each query once": _ask(address, iter(queries)),
-                "The page's first answer for a common word": _ask(
-                    address, iter(COMMON_WORDS.split()), as_page=True
-                ),
-            }
-            busy, added = crowd(address, copy, queries, arguments.seconds)
-    trials[f"{CLIENTS} clients for {busy.elapsed:.0f} s, while `add` commits {added:,} documents"] = busy
+    queries, trials = timing_queries()[: arguments.queries], {}
+    for workers in (1, 2):
+        trials |= _trials(arguments.index, queries, arguments.seconds, workers)
     header = ["Load", "Answers", "Errors", "Per second", "Median, ms", "95th percentile", "99th"]
     table = markdown_table(header, (trial.row(name) for name, trial in trials.items()), digits=1)
     print(table)
