@@ -77,12 +77,13 @@ def _spellings(batches: Iterable[Tokenized], terms: list[str]) -> list[str]:
     tally = running_sum(map(spelled, batches))
     assert tally is not None
     counts, id_sums, sightings = tally[1].T
-    best = [(0, "")] * len(terms)
-    for count, word, word_id in zip(
-        counts.tolist(), unpack(tally[0]), (id_sums // sightings).tolist(), strict=True
-    ):
-        best[word_id] = min(best[word_id], (-count, word))
-    return [word for _, word in best]
+    word_ids, highest = id_sums // sightings, np.zeros(len(terms), np.int64)
+    np.maximum.at(highest, word_ids, counts)
+    packed, word_ids = select_tallied(tally[0], word_ids, counts == highest[word_ids])
+    best = [""] * len(terms)
+    for word, word_id in zip(unpack(packed), word_ids.tolist(), strict=True):
+        best[word_id] = min(best[word_id] or word, word)
+    return best
 
 
 def collect_vocabulary(batches: Callable[[], Iterable[Tokenized]], size: int) -> Vocabulary:
