@@ -1,5 +1,6 @@
-"""Names for the array types that pass between layers."""
+"""Names for the array types that pass between layers, and aligned arrays."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -18,3 +19,11 @@ Doubles = NDArray[np.float64]
 
 Arrays = dict[str, NDArray[Any]]
 """Named arrays: what a file holds, and what passes between the steps of a build."""
+
+_CACHE_LINE = 64  # bytes
+
+
+def on_cache_lines(shape: tuple[int, ...], dtype: type[np.generic]) -> NDArray[Any]:
+    """Return an empty array that starts on a cache line. A vector that straddles two lines is slower."""
+    room = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, room, -room.ctypes.data % _CACHE_LINE)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Bools, Doubles, Floats, Int8s, Longs, UInt16s
+from senseir.arrays import Bools, Doubles, Floats, Int8s, Longs, UInt16s, on_cache_lines
 from senseir.senses.corpus import Batches, TokenBatch, Vocabulary
 from senseir.senses.sampling import MOST_SAMPLE_BYTES, Drawn, Sample, keep_lowest_draws, rates_for
 from senseir.senses.settings import SenseSettings
@@ -13,16 +13,8 @@ from senseir.senses.tagging.contexts import context_vectors, unit_rows
 from senseir.senses.tagging.cues import COLUMNS, read_cues
 from senseir.senses.tagging.stretches import PooledUses, choose_uses, cut_into_stretches
 
-_CACHE_LINE = 64  # bytes
 _CUE_BYTES = 2 * COLUMNS
 _MOST_OCCURRENCES_PER_USE = 8  # on average; it bounds what a few very long documents offer to the sample
-
-
-def _on_cache_lines(rows: int, columns: int) -> Floats:
-    """Return an empty array that starts on a cache line. A vector load that straddles two lines is slower."""
-    room = np.empty(rows * columns + _CACHE_LINE // 4, np.float32)
-    first = -room.ctypes.data % _CACHE_LINE // 4
-    return room[first : first + rows * columns].reshape(rows, columns)
 
 
 class WordUses(NamedTuple):
@@ -38,7 +30,8 @@ class WordUses(NamedTuple):
         rows, owners = sample.rows_of(words)
         if not (usable := rows[:, :-_CUE_BYTES].any(axis=1)).all():
             rows, owners = rows[usable], owners[usable]
-        contexts = unit_rows(rows[:, :-_CUE_BYTES], _on_cache_lines(len(rows), rows.shape[1] - _CUE_BYTES))
+        room = on_cache_lines((len(rows), rows.shape[1] - _CUE_BYTES), np.float32)
+        contexts = unit_rows(rows[:, :-_CUE_BYTES], room)
         return cls(words, owners, contexts, rows[:, -_CUE_BYTES:].copy().view(np.uint16))
 
 

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from senseir.arrays import Bools, Bytes, Floats, Int8s, Ints, Longs
+from senseir.arrays import Bools, Bytes, Floats, Int8s, Ints, Longs, on_cache_lines
 from senseir.compiled import inner_kernel, prefetch, unsigned, vector_kernel
 from senseir.senses.corpus import UNKNOWN, TokenBatch
 from senseir.senses.settings import SenseSettings
@@ -55,7 +55,7 @@ def signatures(dimensions: int) -> Floats:
     """Return a fixed random unit vector for each side (left, right) and mark. The mark 0 has zeros."""
     draws = scramble_all(np.arange(2 * MARKS * dimensions, dtype=np.uint64)).reshape(2, MARKS, dimensions)
     signs = np.where(draws >> np.uint64(63), 1, -1) * (np.arange(MARKS) > 0)[:, None]
-    return frozen((signs / np.sqrt(dimensions)).astype(np.float32))
+    return frozen(np.divide(signs, np.sqrt(dimensions), out=on_cache_lines(signs.shape, np.float32)))
 
 
 @inner_kernel
@@ -112,12 +112,11 @@ def _add_function_words(
 @vector_kernel
 def _contexts(
     vectors: Int8s, words: Ints, beside: Bytes, bounds: Longs, of_place: Ints, firsts: Longs, counts: Ints,
-    windows: Longs, reach: int, length: int, signs: Floats, function_weight: float,
-) -> Int8s:  # fmt: skip
+    windows: Longs, signs: Floats, function_weight: float, running: Floats, sums: Floats, contexts: Int8s,
+) -> None:  # fmt: skip
+    """Fill `contexts`. `running` and `sums` are zeros, with room for a stretch with and without its reach."""
     size = vectors.shape[1]
-    contexts = np.empty((firsts[-1] - firsts[0], size), np.int8)
-    running, sums = np.zeros((length + 2 * reach + 1, size), np.float32), np.zeros((length, size), np.float32)
-    lengths, sightings = np.empty(length, np.float32), np.zeros(_SIGHTINGS, np.int32)
+    lengths, sightings = np.empty(len(sums), np.float32), np.zeros(_SIGHTINGS, np.int32)
     for stretch in range(len(bounds)):
         first, uses = firsts[stretch], firsts[stretch + 1] - firsts[stretch]
         if not uses:
@@ -139,7 +138,6 @@ def _contexts(
             for axis in range(unsigned(size)):
                 contexts[row, axis] = np.int32(np.rint(sums[unsigned(use), axis] * scale))
                 sums[unsigned(use), axis] = 0
-    return contexts
 
 
 def context_vectors(
@@ -154,7 +152,12 @@ def context_vectors(
     A word is left out of its own context. The last row of word_vectors, all zeros, serves every word past it.
     """
     first, last, _ = part.indices(len(stretches.bounds))
-    return _contexts(
+    size, length = word_vectors.shape[1], settings.discourse_length
+    reach = max(radius for radius, _ in settings.context_windows)
+    scratch = on_cache_lines((2 * (length + reach) + 1, size), np.float32)
+    scratch.fill(0)
+    contexts = on_cache_lines((uses.firsts[last] - uses.firsts[first], size), np.int8)
+    _contexts(
         frozen(word_vectors.view()),
         stretches.words,
         stretches.beside,
@@ -163,11 +166,13 @@ def context_vectors(
         uses.firsts[first : last + 1],
         uses.counts,
         np.array(settings.context_windows, np.int64),
-        max(radius for radius, _ in settings.context_windows),
-        settings.discourse_length,
-        signatures(word_vectors.shape[1]),
+        signatures(size),
         settings.function_word_percent / 100,
+        scratch[length:],
+        scratch[:length],
+        contexts,
     )
+    return contexts
 
 
 def contexts_at(

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
-from senseir.arrays import Floats, Int8s, Longs
+from senseir.arrays import Floats, Int8s, Longs, on_cache_lines
 from senseir.errors import UsageError
 from senseir.senses.burstiness import burstiness
 from senseir.senses.corpus import Batches, Vocabulary
@@ -125,7 +125,9 @@ def place_words(
         vectors *= weights[:, None]
         if stretches and stretches.vocabulary.document_count > vocabulary.document_count:
             vectors = without_style(vectors, stretches.vectors(vectors), stretches.documents)
-    return frozen(np.pad(_to_bytes(vectors[: words[-1] + 1]), ((0, 1), (0, 0))))
+    space = on_cache_lines((words[-1] + 2, vectors.shape[1]), np.int8)
+    space[:-1], space[-1] = _to_bytes(vectors[: words[-1] + 1]), 0
+    return frozen(space)
 
 
 def learn_word_space(
