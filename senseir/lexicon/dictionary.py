@@ -108,6 +108,8 @@ class Dictionary:
         distances = {
             number: distance for number, distance in self._words.near(word, edits, least_uses) if distance
         }
+        if not distances:
+            return []
         numbers = np.array(
             sorted(distances, key=lambda number: (distances[number], number))[:_MOST_RESPELLINGS], np.int64
         )

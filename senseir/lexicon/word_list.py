@@ -11,6 +11,7 @@ from senseir.text.strings import as_array, frozen, number_packed, offsets_of, pa
 _MOST_STRINGS = 2_000_000  # the commonest
 _MOST_RESPELLINGS = 300_000
 _KEY_BYTES = 4
+_BITS = 64  # in a set of letters
 
 
 def _letter_sets(text: str) -> tuple[Hashes, Longs]:
@@ -18,7 +19,7 @@ def _letter_sets(text: str) -> tuple[Hashes, Longs]:
     points = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
     ends = np.flatnonzero(points == 0)
     lengths = np.diff(ends, prepend=-1) - 1
-    return np.bitwise_or.reduceat(np.uint64(1) << (points & 63), ends - lengths), lengths
+    return np.bitwise_or.reduceat(np.uint64(1) << points % _BITS, ends - lengths), lengths
 
 
 class WordList:
@@ -80,7 +81,7 @@ class WordList:
         from rapidfuzz.distance import OSA
 
         folded = fold(word.lower()).replace("\0", " ")
-        [own], _ = _letter_sets(f"{folded}\0")
+        own = np.uint64(sum({1 << ord(letter) % _BITS for letter in folded}))
         common = (
             len(self.counts) - self.counts[::-1].searchsorted(least_count)
             if least_count > 1

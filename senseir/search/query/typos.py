@@ -3,7 +3,9 @@
 A respelling is as likely as its slip, times its rate in the documents that the query's other words find.
 """
 
+from bisect import bisect_right
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +21,7 @@ from senseir.search.reader import Reader
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.storage.segment.addresses import address_of
 from senseir.storage.snapshot import Masks, Snapshot
-from senseir.text.analyzer import Token
+from senseir.text.analyzer import Analyzer, Token
 
 _LONGEST_QUERY = 40  # words; a longer one was pasted, not typed
 _ONE_EDIT, _TWO_EDITS = 5, 8  # the letters that a word needs for so many; a slip may have dropped one
@@ -97,10 +99,11 @@ class _Speller:
     def meant(self, token: Token, documents: int) -> str | None:
         dictionary, word = self._reader.dictionary, token.word
         if documents:
+            if not (found := dictionary.respellings(word, 1, _ODDS_IN_CONTEXT * documents)):
+                return None
             typed = dictionary.entry(word) or Entry(word, token.term, 0, documents)
             if typed.uses > documents:  # a slip is not repeated within a document
                 return None
-            found = dictionary.respellings(word, 1, _ODDS_IN_CONTEXT * documents)
             # A rare word often differs from a common one at an end, as "heron" does. A slip seldom does.
             found = [
                 pair
@@ -135,15 +138,24 @@ def _is_in_a_compound(snapshot: Snapshot, token: Token) -> bool:
     return any(len(found.documents) for counts in compounds for found in counts)
 
 
+def _tokens(analyzer: Analyzer, words: list[Word]) -> list[tuple[Word, Token]]:
+    """Return each word's tokens, with offsets into that word. One call of the analyser finds them all."""
+    starts = [0, *accumulate(len(word.text) + 1 for word in words)]
+    tokens = analyzer.tokens("\n".join(word.text for word in words))
+    places = [bisect_right(starts, token.start) - 1 for token in tokens]
+    return [
+        (words[place], token._replace(start=token.start - starts[place], end=token.end - starts[place]))
+        for place, token in zip(places, tokens, strict=True)
+    ]
+
+
 def correct(reader: Reader, query: str, tree: Group) -> Correction | None:
     """Return the query with its slips mended, or None if it seems to have none."""
     snapshot = reader.snapshot
     words = [word for word in unquoted_words(tree) if not (word.is_prefix or word.is_exact or word.stand_ins)]
     if len(words) > _LONGEST_QUERY:
         return None
-    tokens = [(word, token) for word in words for token in snapshot.analyzer.tokens(word.text)][
-        : 2 * _LONGEST_QUERY
-    ]
+    tokens = _tokens(snapshot.analyzer, words)[: 2 * _LONGEST_QUERY]
     terms = list(dict.fromkeys(token.term for _, token in tokens if not token.is_stop))
     frequencies = dict(zip(terms, snapshot.locate(terms)[1].tolist(), strict=True))
     slips = []

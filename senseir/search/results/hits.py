@@ -1,6 +1,6 @@
 """One hit, and what is read to show it. Text is read only when it is asked for."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -55,6 +55,7 @@ class Answer:
     passages: Longs | None
     traces: tuple[Trace, ...]
     place: int  # of the query in the batch that the traces describe
+    _pages: dict[int, list[Shown]] = field(default_factory=dict, init=False)
 
     @cached_property
     def own_terms(self) -> WeightedTerms:
@@ -69,10 +70,6 @@ class Answer:
     def targets(self, addresses: Longs, joined: dict[Phrase, float] | None = None) -> Targets:
         binding = self.parsed.binding if self.parsed else ()
         return targets_of(self.reader.snapshot, self.all_terms, binding, addresses, joined)
-
-    @cached_property
-    def _pages(self) -> dict[int, list[Shown]]:
-        return {}
 
     def shown(self, rank: int) -> Shown:
         page, place = divmod(rank, _HITS_AT_ONCE)

@@ -1,6 +1,6 @@
 """What a search returns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count, repeat
@@ -92,6 +92,9 @@ class Results(Sequence[Hit]):
     def __getitem__(self, place: slice) -> list[Hit]: ...
     def __getitem__(self, place: int | slice) -> Hit | list[Hit]:
         return self.hits[place]
+
+    def __iter__(self) -> Iterator[Hit]:
+        return iter(self.hits)
 
     def __repr__(self) -> str:
         return f"Results({self.query!r}, {self.hits[:10]}{' ...' if len(self) > 10 else ''})"

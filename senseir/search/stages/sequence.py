@@ -47,5 +47,6 @@ def plan(request: Request) -> tuple[int, list[tuple[Stage, Request]]]:
         if is_wanted(request):
             stage = _load(name)
             stages.insert(0, (stage, request))
-            request = request._replace(k=stage.depth(request))
+            if (depth := stage.depth(request)) != request.k:
+                request = request._replace(k=depth)
     return request.k, stages
