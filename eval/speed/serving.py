@@ -170,7 +170,7 @@ def main() -> None:
     parser.add_argument("--queries", type=int, default=None)
     parser.add_argument("--publish", action=argparse.BooleanOptionalAction, default=True)
     arguments = parser.parse_args()
-    queries, trials = timing_queries()[: arguments.queries], {}
+    queries, trials = timing_queries()[: arguments.queries], dict[str, Trial]()
     for workers in (1, 2):
         trials |= _trials(arguments.index, queries, arguments.seconds, workers)
     header = ["Load", "Answers", "Errors", "Per second", "Median, ms", "95th percentile", "99th"]

@@ -152,12 +152,6 @@ def passage_field(tokens: Tokens, passage: int) -> int:
 
 
 @inner_kernel
-def is_searched(tokens: Tokens, passage: int) -> bool:
-    """Say whether a query that names no field searches this passage."""
-    return passage_cell(tokens, passage, FIELD) & 1 == 0
-
-
-@inner_kernel
 def passage_start(tokens: Tokens, passage: int) -> int:
     """Return a passage's offset in its title, text or field, in characters."""
     return passage_cell(tokens, passage, START)
