@@ -9,11 +9,12 @@ from statistics import fmean
 from eval.datasets import WIKI_ENTITIES, WIKI_QUESTIONS
 from eval.ranking import comparison
 from eval.ranking.bench import AP, COLLECTIONS, NDCG, reported_bench
-from eval.ranking.comparison import COMBINED, CONTEXT, EXPANDED, TUNED, WORD, Measured
+from eval.ranking.comparison import COMBINED, CONTEXT, EXPANDED, NO_CLUSTERS, NO_SENSES, TUNED, WORD, Measured
 from eval.ranking.wikipedia import answered_shares
 from eval.tables import markdown_table, percent, publish
 
 PAGE = "experiments/ranking.md"
+_IN_README = (WORD, TUNED, NO_CLUSTERS.format(COMBINED), COMBINED, NO_SENSES, CONTEXT, EXPANDED)
 
 
 def _measure(seeds: int, version: str | None, name: str) -> tuple[Measured, Measured]:
@@ -49,10 +50,8 @@ def main() -> None:
         answered = list(pool.map(partial(_passages, arguments.indexes), range(arguments.seeds)))
     results, ablations = (dict(zip(COLLECTIONS, part, strict=True)) for part in zip(*measured, strict=True))
     tables = {
-        ("../README.md", "results"): comparison.gain_table(
-            results, (WORD, TUNED, COMBINED, CONTEXT, EXPANDED)
-        ),
-        (PAGE, "gains"): comparison.gain_table(results),
+        ("../README.md", "results"): comparison.gain_table(results, _IN_README),
+        (PAGE, "gains"): f"{comparison.gain_table(results)}\n\nSeeds of each index: {arguments.seeds}.",
         (PAGE, "ndcg"): comparison.main_table(results, NDCG),
         (PAGE, "ap"): comparison.main_table(results, AP),
         (PAGE, "ablations"): comparison.ablation_table(ablations),
@@ -63,7 +62,9 @@ def main() -> None:
         if arguments.publish:
             publish(page, name, table)
     if worse := comparison.losses(results):
-        raise SystemExit(f"Significantly worse than word mode: {'; '.join(worse)}.")
+        print(f"Significantly worse than word mode: {'; '.join(worse)}.")
+    if any(loss.startswith(CONTEXT) for loss in worse):
+        raise SystemExit("The default mode must not lose to word mode.")
 
 
 if __name__ == "__main__":

@@ -69,7 +69,7 @@ def gather(
     benches: Mapping[str, Bench], options: SearchOptions, depth: int, by_fold: Sequence[Constants]
 ) -> Lists:
     shares = (
-        SHARES if depth == LEADERS else SHARES | {"homonyms": 3.0}
+        SHARES if depth == LEADERS else SHARES | {"homonyms": 5.0}
     )  # the only deep lists of short queries
     total = sum(shares[name] for name in benches)
     parts = [

@@ -12,6 +12,7 @@ from senseir.search.stages.context.measuring import LEADERS
 _SHARPNESS = np.float32(3)  # of the sigmoid that stands in for "ranks above"
 _LIKELIHOOD = 0.1  # the part of the loss that is cross-entropy, which is convex and steadies the search
 _WEIGHT_PENALTY, _EXPONENT_PENALTY = 0.012, 0.008
+_DEEP_EXPONENT_PENALTY = 0.001  # a deep list has many judged hits, so it is less easily overfitted
 _LARGEST_EXPONENT, _STEP = 1.6, 4  # exponents are searched in larger steps than weights
 _LEAST_RETRIEVAL = 0.05
 
@@ -91,7 +92,7 @@ def fit_table(lists: Lists) -> Floats:
     """Return the weights, none of them negative, that give the best nDCG@10, or for deep lists AP."""
     lists = lists.select(lists.gains.sum(axis=1) > 0)
     importance, is_deep = lists.importance, lists.gains.shape[1] > LEADERS
-    shares = importance / importance.sum()
+    shares, penalty = importance / importance.sum(), _DEEP_EXPONENT_PENALTY if is_deep else _EXPONENT_PENALTY
     means = lists.evidence.sum(axis=1) / lists.sizes[:, None]
     spreads = np.sqrt(shares @ ((lists.evidence**2).sum(axis=1) / lists.sizes[:, None] - means**2).clip(0))
     scales = np.divide(1, spreads, out=np.zeros_like(spreads), where=spreads > 1e-4)
@@ -106,8 +107,8 @@ def fit_table(lists: Lists) -> Floats:
         weights = (factors * base).astype(np.float32)
         loss = _loss(lists.evidence, lists.gains, lists.sizes, importance, is_deep, weights, gradient)
         by_base = (gradient * factors).sum(axis=0) + 2 * _WEIGHT_PENALTY * base
-        by_exponents = traits.T @ (gradient * weights) + 2 * _EXPONENT_PENALTY * exponents
-        loss += _WEIGHT_PENALTY * base @ base + _EXPONENT_PENALTY * (exponents**2).sum()
+        by_exponents = traits.T @ (gradient * weights) + 2 * penalty * exponents
+        loss += _WEIGHT_PENALTY * base @ base + penalty * (exponents**2).sum()
         return loss, np.append(by_base, _STEP * by_exponents)
 
     size, limit = traits.shape[1] * columns, _LARGEST_EXPONENT / _STEP
