@@ -1,12 +1,11 @@
 """What a build may use, and how its steps are spread over that."""
 
 import os
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from numbers import Integral
@@ -29,7 +28,6 @@ _RESERVED_MEMORY = 300 << 20  # the interpreter, the compiler and the model
 _LARGEST_BATCH = 48 << 20
 _MEMORY_PER_BATCH_BYTE = 10
 _BYTES_PER_PIECE_TOKEN = 14
-_SWITCH_SECONDS = 0.0002
 
 
 def _cores() -> int:
@@ -56,21 +54,6 @@ def default_memory() -> int:
         _RESERVED_MEMORY + (_cores() + 1) * _LARGEST_BATCH * _MEMORY_PER_BATCH_BYTE,
     )
     return max(min(wanted, machine // 2), min(_USUAL_MEMORY, machine * 3 // 4), _LEAST_MEMORY)
-
-
-@contextmanager
-def _quick_switching() -> Iterator[None]:
-    """Hand the GIL over sooner than after Python's 5 ms.
-
-    A worker needs it for a moment between kernels that run for a millisecond or two. At the usual interval,
-    the workers would mostly wait while any thread runs Python.
-    """
-    usual = sys.getswitchinterval()
-    with ExitStack() as stack:
-        if usual > 2 * _SWITCH_SECONDS:  # or another build has set it, and will restore it
-            sys.setswitchinterval(_SWITCH_SECONDS)
-            stack.callback(sys.setswitchinterval, usual)
-        yield
 
 
 class _Bar(tqdm):  # type: ignore[type-arg]
@@ -131,7 +114,7 @@ class Resources:
 
     def map(self, step: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         """Yield step(item) in order, taking an item only when a worker will soon be free for it."""
-        with _quick_switching(), ExitStack() as stack:
+        with ExitStack() as stack:
             executor = self.executor or stack.enter_context(ThreadPoolExecutor(self.workers))
             ahead = 1_024 if self.executor else self.workers
             pending: deque[Future[R]] = deque()

@@ -81,7 +81,7 @@ class WordList:
         from rapidfuzz.distance import OSA
 
         folded = fold(word.lower()).replace("\0", " ")
-        own = np.uint64(sum({1 << ord(letter) % _BITS for letter in folded}))
+        own = np.uint64(sum({1 << ord(letter) % _BITS for letter in f"{folded}\0"}))  # as _letter_sets does
         common = (
             len(self.counts) - self.counts[::-1].searchsorted(least_count)
             if least_count > 1

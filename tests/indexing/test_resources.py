@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 from senseir.indexing import resources
@@ -19,11 +17,3 @@ def test_the_default_memory_gives_each_core_a_thread_as_far_as_the_machine_allow
     chosen = Resources(memory=resources.default_memory.__wrapped__())
     assert chosen.workers == workers and chosen.memory <= machine * GB * 3 / 4
     assert chosen.sample_share == 1  # so the ranking is the same on each
-
-
-def test_overlapping_builds_leave_pythons_switch_interval_as_it_was():
-    usual = sys.getswitchinterval()
-    first, second = (Resources(threads=1).map(abs, [-1, -2]) for _ in range(2))
-    assert (next(first), next(second)) == (1, 1) and sys.getswitchinterval() < usual
-    assert (list(first), list(second)) == ([2], [2])
-    assert sys.getswitchinterval() == usual

@@ -30,7 +30,7 @@ def test_another_engine_is_within_one_percent_of_senseir(index_of, name, engine)
     collection = load(name)
     for topic in list(collection.topics)[12:]:
         del collection.topics[topic], collection.qrels[topic]
-    own = average_precision(Retrieved(index_of[name], collection.topics), collection)
+    own = average_precision(Retrieved(index_of[name], collection.topics, mode="combined"), collection)
     assert own > 0.2
     assert average_precision(engine(index_of[name], collection), collection) == pytest.approx(own, rel=0.01)
 
