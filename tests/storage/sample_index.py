@@ -35,6 +35,7 @@ def make_sample(parent):
     index.delete("river-0")
     [crane] = [tag for tag in index.tag("wetland nest heron crane egg marsh") if tag.word == "crane"]
     index.rename_sense("crane", crane.sense, "bird")
+    index.create_sense("bank", "fishing", texts=["She sat on the bank of the river with a fish on her line."])
     return index
 
 
@@ -44,9 +45,10 @@ def main():
     with tempfile.TemporaryDirectory() as parent:
         index = make_sample(Path(parent))
         shutil.copytree(index.path, target / "index", ignore=shutil.ignore_patterns(LOCK))
+        pins = ("crane#bird", "bank#1", "bank#2", "bank#fishing", "bass#fish")
         expected = {
             "documents": list(index.documents()),
-            "pins": {pin: sorted(index.search(pin, 1000).ids) for pin in ("crane#bird", "bank#1", "bank#2")},
+            "pins": {pin: sorted(index.search(pin, 1000).ids) for pin in pins},
         }
     (target / "expected.json").write_text(json.dumps(expected) + "\n")
 
