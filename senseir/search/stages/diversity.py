@@ -28,9 +28,9 @@ _RADIUS = 40  # tokens either side of the word, by which results are compared
 class DiversityWeights(NamedTuple):
     """`python -m eval.diversity` chooses these by cross-validation."""
 
-    contexts: float = 0.2  # the cosine of two results' context vectors, against 1 for that of their words
+    contexts: float = 0.5  # the cosine of two results' context vectors, against 1 for that of their words
     clusters: float = 0.2  # the cosine of their clusters; above 0, each sense also gets a turn
-    novelty: float = 1.0  # how strongly a result is held back by its likeness to those chosen
+    novelty: float = 3.0  # how strongly a result is held back by its likeness to those chosen
     relevance: float = 0.0  # the power of its score by which a result is favoured
 
 
