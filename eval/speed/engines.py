@@ -235,15 +235,22 @@ def _search_lucene(folder: Path, k: int) -> dict[str, Search]:
     searcher = autoclass("org.apache.lucene.search.IndexSearcher")(context)
     searcher.setQueryCache(None)
     generator = autoclass("io.anserini.search.query.BagOfWordsQueryGenerator")()
-    # By default it counts 1,000 hits before it prunes.
-    first_k = autoclass("org.apache.lucene.search.TopScoreDocCollector").createSharedManager(k, None, k)
+    collectors = autoclass("org.apache.lucene.search.TopScoreDocCollector")
 
-    def one(query: str) -> int:
-        # Straight to Lucene: Anserini's own searcher reads each hit's stored text.
-        found = searcher.search(generator.buildQuery("contents", analyzer, query), first_k)
-        return min(k, int(found.totalHits.value))
+    def search(limit: Callable[[], Any]) -> Search:
+        def one(query: str) -> int:
+            # Straight to Lucene: Anserini's own searcher reads each hit's stored text.
+            found = searcher.search(generator.buildQuery("contents", analyzer, query), limit())
+            return min(k, int(found.totalHits.value))
 
-    return {"IndexSearcher": Search(one)}
+        return Search(one)
+
+    # Given a number, it counts 1,000 hits before it prunes. A manager remembers its threshold, so each
+    # query needs a new one, and that call into Java may cost more than it saves.
+    return {
+        "IndexSearcher": search(lambda: k),
+        "pruned early": search(lambda: collectors.createSharedManager(k, None, k)),
+    }
 
 
 def _build_whoosh(corpus: Path, folder: Path) -> None:
