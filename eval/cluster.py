@@ -19,9 +19,9 @@ from distributed import Client
 from eval.datasets import wikipedia_passages
 from eval.tables import markdown_table, publish
 from senseir import Files, Index
-from senseir.indexing import build, pipeline
+from senseir.indexing import build
 from senseir.indexing import distributed as cluster
-from senseir.senses.induction.training import train
+from senseir.senses.induction import training
 
 LARGE = 100_000_000  # passages
 WORKER_COUNTS = (8, 32, 128)
@@ -39,6 +39,7 @@ def usage() -> tuple[float, int]:
 def watching(costs: dict[str, float]) -> Iterator[None]:
     """Count, in the client, what a finished index no longer shows."""
     stage_shards: Callable[..., Any] = cluster.stage_shards
+    train = training.train
 
     def stage(*arguments: Any) -> Any:
         staged = stage_shards(*arguments)
@@ -58,7 +59,7 @@ def watching(costs: dict[str, float]) -> Iterator[None]:
 
     with (
         patch.object(build, "stage_shards", stage),
-        patch.object(pipeline, "train", learn),
+        patch.object(training, "train", learn),
         patch.object(cluster, "pickle", SimpleNamespace(dumps=pickle.dumps, loads=loads)),
     ):
         yield

@@ -1,11 +1,12 @@
 """The collection's whole words and titles, for completion and spelling. Postings know only stems."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Bytes, Longs
+from senseir.arrays import Bytes, Ints, Longs
 from senseir.lexicon.word_list import WordList
 from senseir.storage.segment.reader import Segment, reading
 from senseir.storage.snapshot import Snapshot
@@ -28,15 +29,12 @@ class Entry(NamedTuple):
     documents: int  # that hold its term; 0 for a stop word
 
 
-def _spellings(segment: Segment, _: None) -> tuple[Bytes, Longs]:
+def _spellings(segment: Segment, _: None) -> tuple[Bytes, Ints]:
     with reading(segment.file):
-        of_form, packed = segment.forms.spellings()
-        return packed, np.bincount(of_form, segment.forms.counts, np.count_nonzero(packed == 0)).astype(
-            np.int64
-        )
+        return segment.forms.spellings()
 
 
-def _word_list(parts: list[tuple[Bytes, Longs]]) -> WordList:
+def _word_list(parts: Iterable[tuple[Bytes, Ints | Longs]]) -> WordList:
     packed, counts = zip((pack([]), np.zeros(0, np.int64)), *parts, strict=True)
     return WordList(np.concatenate(packed), np.concatenate(counts))
 

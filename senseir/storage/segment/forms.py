@@ -12,7 +12,7 @@ from senseir.storage.segment.blocks import Blocks, compress_blocks
 from senseir.storage.segment.tokens import COMMON_FORMS, Tokens
 from senseir.text.folding import fold, spelling
 from senseir.text.forms import IS_STOP, UNACCENTED
-from senseir.text.strings import StringTable, as_array, number_packed, offsets_of, pack, strings_at
+from senseir.text.strings import StringTable, as_array, offsets_of, pack, strings_at
 
 EXTRA_FORM, EXTRA_KIND, EXTRA_TERM = range(3)
 
@@ -134,32 +134,9 @@ class Forms:
             ] = True
         return np.flatnonzero(found)
 
-    def spellings(self) -> tuple[Ints, Bytes]:
-        """Return each form's place among the distinct spellings, and those."""
+    def spellings(self) -> tuple[Bytes, Ints]:
+        """Return the forms in lower case, with their counts. A spelling may repeat, or count for nothing."""
         unusual, spellings, _ = self._unusual
-        packed = as_array(self._tokens.forms.tobytes().lower() + spellings.tobytes())
-        numbers, distinct = number_packed(packed)
-        numbers[unusual] = numbers[self.size :]
-        return numbers[: self.size], distinct
-
-
-class Spellings:
-    """The whole words in a segment, with their counts, for completion and spelling."""
-
-    def __init__(self, forms: Forms) -> None:
-        self._forms = forms
-        self._of_form, self._packed = forms.spellings()
-        self._offsets = offsets_of(self._packed)
-        self._counts = np.bincount(self._of_form, forms.counts, len(self._offsets) - 1).astype(np.int32)
-
-    def _counted(self, numbers: Longs | Ints, limit: int) -> list[tuple[str, int]]:
-        numbers = numbers[np.argsort(-self._counts[numbers], kind="stable")[:limit]]
-        words = strings_at(self._packed, self._offsets, numbers)
-        return list(zip(words, self._counts[numbers].tolist(), strict=True))
-
-    def starting_with(self, folded_prefix: str, limit: int) -> list[tuple[str, int]]:
-        """Return the commonest such words, with their counts."""
-        return self._counted(np.unique(self._of_form[self._forms.starting_with(folded_prefix)]), limit)
-
-    def commonest(self, limit: int) -> list[tuple[str, int]]:
-        return self._counted(np.flatnonzero(self._counts), limit)
+        counts = np.concatenate([self.counts, self.counts[unusual]])
+        counts[unusual] = 0
+        return as_array(self._tokens.forms.tobytes().lower() + spellings.tobytes()), counts

@@ -17,7 +17,7 @@ from senseir.formats.document import Document, Outline, Section
 from senseir.storage.array_file import ArrayFile, damaged
 from senseir.storage.manifest import SegmentEntry
 from senseir.storage.segment.columns import Column, Columns
-from senseir.storage.segment.forms import Forms, Spellings
+from senseir.storage.segment.forms import Forms
 from senseir.storage.segment.lookup import clusters_at
 from senseir.storage.segment.postings import MAX_DOCUMENTS, Postings, addresses, read_postings
 from senseir.storage.segment.records import Records
@@ -185,11 +185,6 @@ class Segment:
     def forms(self) -> Forms:
         with reading(self.file):
             return Forms(self.file, self.tokens, self.terms)
-
-    @cached_property
-    def spellings(self) -> Spellings:
-        with reading(self.file):
-            return Spellings(self.forms)
 
     @cached_property
     def _fields(self) -> Records:
