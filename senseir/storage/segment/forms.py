@@ -109,17 +109,16 @@ class Forms:
         return np.asarray(self._extras[EXTRA_FORM, rows], np.int64)
 
     @cached_property
-    def _unusual(self) -> tuple[Longs, Bytes, Bytes]:
-        """The few forms that are not plain ASCII: their numbers, packed spellings and folded words."""
+    def _unusual(self) -> tuple[Longs, str]:
+        """The few forms that are not plain ASCII: their numbers, and their spellings, each ended by a NUL."""
         packed = self._tokens.forms
         found = np.flatnonzero((packed > 0x7F) | (packed == ord("."))).astype(np.uint32)
         numbers = np.unique(self._tokens.form_offsets.searchsorted(found, "right") - 1)
-        spellings = spelling("\0".join([*self.strings(numbers), ""]))
-        return numbers, as_array(spellings.encode()), as_array(fold(spellings).encode())
+        return numbers, spelling("\0".join([*self.strings(numbers), ""]))
 
     @cached_property
     def _prefixes(self) -> tuple[_Prefixes, _Prefixes]:
-        folded, tokens = self._unusual[2], self._tokens
+        folded, tokens = as_array(fold(self._unusual[1]).encode()), self._tokens
         return _Prefixes(tokens.forms, tokens.form_offsets[:-1]), _Prefixes(folded, offsets_of(folded)[:-1])
 
     def starting_with(self, folded_prefix: str) -> Longs:
@@ -136,7 +135,7 @@ class Forms:
 
     def spellings(self) -> tuple[Bytes, Ints]:
         """Return the forms in lower case, with their counts. A spelling may repeat, or count for nothing."""
-        unusual, spellings, _ = self._unusual
+        unusual, spellings = self._unusual
         counts = np.concatenate([self.counts, self.counts[unusual]])
         counts[unusual] = 0
-        return as_array(self._tokens.forms.tobytes().lower() + spellings.tobytes()), counts
+        return as_array(self._tokens.forms.tobytes().lower() + spellings.encode()), counts
