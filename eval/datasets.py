@@ -36,10 +36,6 @@ class Collection:
     def corpus(self) -> Path:
         return wikipedia_passages() if self.name == WIKI_QUESTIONS else self.folder / "corpus.jsonl"
 
-    @property
-    def has_train(self) -> bool:
-        return (self.folder / "qrels.train.txt").exists()
-
     @cached_property
     def documents(self) -> list[dict[str, str]]:
         """Each has "id", "title" and "text". Authors and keywords are left out."""
