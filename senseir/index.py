@@ -1,19 +1,24 @@
 """The public face of an index."""
 
-import os
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from senseir.arguments import (
+    checked_folder,
+    checked_list,
+    checked_options,
+    checked_senses,
+    checked_text,
+    checked_whole,
+)
 from senseir.errors import UsageError
 from senseir.filtering.conditions import Filter
 from senseir.formats.document import Document
+from senseir.formats.io.files import FilePath
 from senseir.indexing.arguments import Documents, Ids, as_documents, as_ids
 from senseir.indexing.migration import open_current
 from senseir.lexicon import rankings
@@ -22,13 +27,12 @@ from senseir.lexicon.concordance import Concordance
 from senseir.lexicon.word_senses import WordSenses
 from senseir.search import completion, searcher
 from senseir.search.concordance import concordance
-from senseir.search.options import SearchOptions, search_options
 from senseir.search.query.synonyms import Synonyms, SynonymSource
 from senseir.search.reader import Reader
 from senseir.search.request import INDEX_ORDER, Query, Request
 from senseir.search.rerankers import Reranker, checked_reranker
 from senseir.search.results.results import Results
-from senseir.senses.settings import PRESETS, SenseSettings
+from senseir.senses.settings import SenseSettings
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.summary import summarise
 from senseir.text.analyzer import Analyzer
@@ -39,8 +43,6 @@ if TYPE_CHECKING:
     from senseir.lexicon.editing.editor import SenseEditor
     from senseir.lexicon.editing.examples import Example
     from senseir.search.encoding.encoder import Encoder, Text
-
-FilePath = str | os.PathLike[str]
 
 
 class Index:
@@ -56,7 +58,7 @@ class Index:
     @classmethod
     def open(cls, path: FilePath) -> "Index":
         """An index of an older format is first migrated, once."""
-        snapshot, notes = open_current(_folder(path).absolute())
+        snapshot, notes = open_current(checked_folder(path).absolute())
         index = cls(snapshot)
         index.notes = notes
         return index
@@ -94,19 +96,21 @@ class Index:
         from senseir.indexing.sync.files import Files
 
         if stop_words is not None:
-            stop_words = [_text("A stop word", word) for word in _several("stop_words", stop_words)]
-        analyzer = Analyzer(_text("The language", language), stem, stop_words, bool(tokenized))
+            stop_words = [
+                checked_text("A stop word", word) for word in checked_list("stop_words", stop_words)
+            ]
+        analyzer = Analyzer(checked_text("The language", language), stem, stop_words, bool(tokenized))
         if (labelled or thesaurus) and not senses:
             raise UsageError("Labels and a thesaurus name senses, so they cannot be used with senses off.")
         recipe = Recipe(
             analyzer=analyzer,
-            senses=_sense_settings(senses),
-            seed=_whole("seed", seed, highest=2**32 - 1),
+            senses=checked_senses(senses),
+            seed=checked_whole("seed", seed, highest=2**32 - 1),
             supervision=read_supervision(labelled, thesaurus, analyzer),
             provisional=bool(provisional),
         )
         records = documents if isinstance(documents, Files) else as_documents(documents)
-        notes = build(_folder(path), records, recipe, Resources.of(resources), overwrite, cluster)
+        notes = build(checked_folder(path), records, recipe, Resources.of(resources), overwrite, cluster)
         index = cls.open(path)
         index.notes = notes
         return index
@@ -190,7 +194,7 @@ class Index:
             raise UsageError("Documents marked as relevant need the mode 'expanded'.")
         if sort is None and filter and not marked and isinstance(query, str) and not query.strip():
             sort = INDEX_ORDER
-        depth, ranking = _whole("k", k) + _whole("offset", offset), _options(options)
+        depth, ranking = checked_whole("k", k) + checked_whole("offset", offset), checked_options(options)
         request = Request(
             depth, ranking, plain, filter, marked, sort, correct and ranking.mode != "word", as_you_type,
             _synonyms(reader, synonyms), checked_reranker(reranker),
@@ -212,41 +216,47 @@ class Index:
         **options: Any,
     ) -> list[Results]:
         """Return what search() would for each query, in order, and faster. Typos stay, unless asked."""
-        reader, listed, ranking = self.reader, list(_several("queries", queries)), _options(options)
+        reader, listed, ranking = (
+            self.reader,
+            list(checked_list("queries", queries)),
+            checked_options(options),
+        )
         request = Request(
-            _whole("k", k), ranking, plain, filter, correct=correct and ranking.mode != "word",
+            checked_whole("k", k), ranking, plain, filter, correct=correct and ranking.mode != "word",
             synonyms=_synonyms(reader, synonyms), reranker=checked_reranker(reranker),
         )  # fmt: skip
-        return searcher.search_many(reader, listed, request, _whole("threads", threads, lowest=1))
+        return searcher.search_many(reader, listed, request, checked_whole("threads", threads, lowest=1))
 
     def complete(self, prefix: str, k: int = 10) -> list[str]:
         """Return words, phrases and titles of the collection that start like this, likeliest first."""
-        return completion.complete(self.reader, _text("A prefix", prefix), _whole("k", k))
+        return completion.complete(self.reader, checked_text("A prefix", prefix), checked_whole("k", k))
 
     # Senses
 
     def senses(self, word: str) -> WordSenses:
         """Return the senses of a word in any inflection or case. The list is empty if it has none."""
-        return WordSenses(self.reader.lexicon, _text("A word", word))
+        return WordSenses(self.reader.lexicon, checked_text("A word", word))
 
     def ambiguous_words(self, k: int = 20) -> list[rankings.RankedWord]:
         """Return the words whose senses are most distinct."""
-        return rankings.ambiguous_words(self.reader.lexicon, _whole("k", k))
+        return rankings.ambiguous_words(self.reader.lexicon, checked_whole("k", k))
 
     def shifting_words(self, field: str, k: int = 20) -> list[rankings.RankedWord]:
         """Return the words whose senses change most with a field's values."""
-        return rankings.shifting_words(self.reader.lexicon, _text("A field's name", field), _whole("k", k))
+        return rankings.shifting_words(
+            self.reader.lexicon, checked_text("A field's name", field), checked_whole("k", k)
+        )
 
     def concordance(
         self, query: str, *, filter: Filter | None = None, sort: str | None = None
     ) -> Concordance:
         """Return every match of a query in its context. `sort` is "left", "right" or a field."""
-        return concordance(self.reader, _text("A query", query), filter, sort)
+        return concordance(self.reader, checked_text("A query", query), filter, sort)
 
     def tag(self, text: str, title: str = "") -> list[Tag]:
         """Return each word with the sense that indexing would give it. A title's words come first."""
         reader = self.reader
-        text, title = _text("The text", text), _text("The title", title or "")
+        text, title = checked_text("The text", text), checked_text("The title", title or "")
         return TaggedDocument.of_text(reader.snapshot, text, title).tags(reader.inventory)
 
     def tag_document(self, document_id: str | int) -> list[Tag]:
@@ -261,7 +271,7 @@ class Index:
         """Return this commit's senses and statistics, which encode in batches and save without postings."""
         from senseir.search.encoding.encoder import Encoder
 
-        return Encoder(self.reader, **asdict(_options({"mode": "combined"} | options)))
+        return Encoder(self.reader, **asdict(checked_options({"mode": "combined"} | options)))
 
     def rerank(
         self, query: str, documents: Iterable["Text"], *, plain: bool = False, **options: Any
@@ -309,7 +319,7 @@ class Index:
         from senseir.lexicon.editing.editor import SenseEditor
 
         with self.revision() as revision:
-            editor = SenseEditor(revision, _text("A word", word))
+            editor = SenseEditor(revision, checked_text("A word", word))
             yield editor
             editor.save()
             revision.notes += editor.notes
@@ -317,7 +327,7 @@ class Index:
     def rename_sense(self, word: str, sense: int | str, name: str) -> None:
         """Name a sense, so that word#name pins it. An empty name takes the name away."""
         with self.editing_senses(word) as editor:
-            editor.rename(sense, _text("A name", name))
+            editor.rename(sense, checked_text("A name", name))
 
     def merge_senses(self, word: str, kept: int | str, absorbed: int | str) -> None:
         """Make one sense of two. Both numbers then pin it."""
@@ -357,44 +367,6 @@ class Index:
             revision.retrain()
 
 
-def _whole(name: str, value: int, lowest: int = 0, highest: int = 2**40) -> int:
-    if not (type(value) is int or isinstance(value, Integral)) or not lowest <= value <= highest:
-        raise UsageError(f"{name} must be a whole number from {lowest} to {highest:,}, not {value!r}.")
-    return int(value)
-
-
-def _text(what: str, value: str) -> str:
-    if not isinstance(value, str):
-        raise UsageError(f"{what} must be a string, not {type(value).__name__}.")
-    return value
-
-
-def _several(name: str, values: Iterable[Any]) -> Iterable[Any]:
-    """A string would pass for its letters, and a mapping for its keys."""
-    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
-        remedy = " Pass its values()." if isinstance(values, Mapping) else ""
-        raise UsageError(f"{name} must be a list, even of one, not {type(values).__name__}.{remedy}")
-    return values
-
-
-def _folder(path: FilePath) -> Path:
-    if not isinstance(path, str | os.PathLike) or not path:  # Path would read "" as the current folder
-        raise UsageError(f"Name the index's folder with a string or a Path, not {path!r:.60}.")
-    return Path(path).expanduser() if Path(path).parts[:1] == ("~",) else Path(path)
-
-
-def _options(options: dict[str, Any]) -> SearchOptions:
-    """Settings often come from numpy, and what cannot be hashed must still get its message."""
-    for name, value in options.items():
-        if isinstance(value, np.generic):
-            options[name] = value.item()
-        elif name == "without" and isinstance(value, list | tuple | set):
-            options[name] = ",".join(map(str, value))
-        elif not isinstance(value, str | int | float) and name not in ("field_weights", "reranker_weight"):
-            options[name] = repr(value) if name != "diversify" else bool(value)
-    return search_options(**options)
-
-
 def _synonyms(reader: Reader, source: SynonymSource | None) -> Synonyms | None:
     return None if source is None else Synonyms.of(reader.snapshot.analyzer, source)
 
@@ -407,20 +379,6 @@ def _page(results: Results, offset: int, k: int, is_filtered: bool) -> Results:
     elif k and is_filtered and not (results or remarks) and results.report.terms.frequencies.any():
         remarks.append("Some documents have the query's words, but none of them passes the filter.")
     return replace(results.select(slice(offset, None)), remarks=remarks)
-
-
-def _sense_settings(senses: SenseSettings | str | bool | None) -> SenseSettings | None:
-    if isinstance(senses, str):
-        if senses not in PRESETS:
-            raise UsageError(f"Unknown preset {senses!r}. Choose from: {', '.join(PRESETS)}.")
-        return PRESETS[senses]
-    if isinstance(senses, SenseSettings | None):
-        return senses
-    if senses not in (True, False):
-        raise UsageError(
-            f"senses must be True, False, a preset's name or SenseSettings(...), not {senses!r}."
-        )
-    return SenseSettings() if senses else None
 
 
 def _as_record(document: Document) -> dict[str, Any]:
