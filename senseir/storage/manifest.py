@@ -14,7 +14,8 @@ from senseir.errors import OlderFormatError, StorageError
 from senseir.storage.array_file import STORED_PATTERN, damaged, open_regular
 
 MANIFEST = "senseir.json"
-FORMAT = 2
+FORMAT = 3
+STATISTICS = "statistics"  # the metadata that a saved encoder has in place of segments
 
 _LARGEST = 64 << 20
 _METADATA_KEY = "notes"  # in the stored JSON; also the suffix of those files
@@ -41,6 +42,10 @@ class Manifest:
     added_words: int = 0  # tagged since, with that model
     provisional: bool = True  # senses that nobody asked to freeze are learned again as the index grows
     metadata: dict[str, str] = field(default_factory=dict)  # JSON files, by purpose
+
+    @property
+    def is_encoder(self) -> bool:
+        return STATISTICS in self.metadata and not self.segments
 
     def files(self) -> set[str]:
         segment_files = (
@@ -78,9 +83,8 @@ def _is_well_formed(manifest: Manifest) -> bool:
         and type(manifest.format) is int
         and manifest.format >= 1
         and manifest.seed < 2**32
-        and {name: type(value) for name, value in manifest.analyzer.items()}
-        == {"language": str, "stem": bool, "stop_words": list}
-        | ({"tokenized": bool} if manifest.format > 1 else {})
+        and {"tokenized": bool} | {name: type(value) for name, value in manifest.analyzer.items()}
+        == {"language": str, "stem": bool, "stop_words": list, "tokenized": bool}  # format 1 lacks the last
         and type(manifest.senses) in (dict, type(None))
         and (type(manifest.stemmer), type(manifest.provisional)) == (str, bool)
         and len(set(segments)) == len(segments)

@@ -81,7 +81,7 @@ def test_a_command_migrates_once_and_says_so(old):
     folder = old()
     command = [sys.executable, "-m", "senseir", "info", "--index", str(folder)]
     said = [subprocess.run(command, capture_output=True, text=True, check=True).stderr for _ in range(2)]
-    assert [text.count("from format 1 to 2") for text in said] == [1, 0]
+    assert [text.count(f"from format 1 to {FORMAT}") for text in said] == [1, 0]
     assert files_in(folder) == committed(folder) and read_manifest(folder).format == FORMAT
 
 

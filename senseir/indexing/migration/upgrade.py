@@ -1,98 +1,47 @@
-"""The migration: index the stored documents again with the old senses, under one commit."""
+"""The migration: a series of steps under one commit, so a crash leaves the old index or the new one."""
 
 import logging
 import shlex
-import sys
+import shutil
+import tempfile
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from senseir.errors import StorageError
-from senseir.indexing.migration.format_1 import is_default_stop_list, live_documents
-from senseir.indexing.migration.vocabulary import is_reachable, new_terms
-from senseir.indexing.resources import Resources
-from senseir.indexing.segments.writing import stage, write_segments
-from senseir.storage.array_file import ArrayFile, damaged, json_arrays
-from senseir.storage.drift import stemmer_fingerprint
-from senseir.storage.manifest import FORMAT, MANIFEST, Manifest, read_manifest
-from senseir.storage.sense_edits import EDITS, HIGHEST_NUMBERS, term_key
-from senseir.storage.stored_model import StoredModel, model_arrays
+from senseir.indexing.migration.reindexing import reindex
+from senseir.storage.array_file import damaged
+from senseir.storage.manifest import FORMAT, Manifest, read_manifest
+from senseir.storage.snapshot import Snapshot
 from senseir.storage.transaction import Transaction, transaction
-from senseir.text.analyzer import Analyzer
-from senseir.text.languages import stop_words
-from senseir.text.strings import pack
+
+Step = Callable[[Transaction, Manifest, list[str]], Manifest]
+"""Writes new files, adds any notes for the user, and returns the manifest that names those files."""
+
+# In order. Each must also accept a saved encoder, which has a model but no segments.
+_FROM_FORMAT_2: tuple[Step, ...] = ()
 
 _log = logging.getLogger("senseir")
 
 
-def _metadata(folder: Path, manifest: Manifest, purpose: str) -> Any:
-    return ArrayFile(folder / manifest.metadata[purpose]).json() if purpose in manifest.metadata else None
-
-
-def _analyzer(folder: Path, manifest: Manifest, kept_words: set[str]) -> Analyzer:
-    """A default stop list gives way to today's, but a word whose senses were edited never joins it."""
+def _run_steps(change: Transaction, manifest: Manifest, notes: list[str]) -> Manifest:
     try:
-        old = Analyzer(**manifest.analyzer)
-        is_default = is_default_stop_list(old.language, manifest.analyzer["stop_words"])
-    except (TypeError, ValueError, AttributeError) as error:
-        raise damaged(folder / MANIFEST, f"its analyzer is unknown ({error})") from error
-    return Analyzer(old.language, old.stem, set(stop_words(old.language)) - kept_words) if is_default else old
-
-
-def _with_new_terms(change: Transaction, manifest: Manifest, notes: list[str]) -> tuple[Manifest, Analyzer]:
-    """Return the manifest with a model and metadata that use today's terms."""
-    folder = change.folder
-    if manifest.model is None:
-        return manifest, _analyzer(folder, manifest, set())
-    model = StoredModel(ArrayFile(folder / manifest.model)).plain
-    vocabulary = model.vocabulary
-    edits, highest = (
-        _metadata(folder, manifest, EDITS) or [],
-        _metadata(folder, manifest, HIGHEST_NUMBERS) or {},
-    )
-    spellings = dict(zip(vocabulary.terms, vocabulary.words, strict=True))
-    edited = {term for term, *_ in edits} | {vocabulary.terms[word] for word in model.labelled.discriminators}
-    analyzer = _analyzer(folder, manifest, {spellings[term] for term in edited & spellings.keys()})
-    renamed = dict(zip(vocabulary.terms, new_terms(vocabulary, analyzer, edited), strict=True))
-    notes += [
-        f"{spellings[term]!r} now has the stem of another word whose senses were edited, and shares those."
-        for term in sorted(edited & renamed.keys())
-        if not is_reachable(renamed[term])
-    ]
-    keys = {term_key(old): term_key(new) for old, new in renamed.items()}
-    numbers: dict[str, int] = {}
-    for key, number in highest.items():
-        numbers[keys.get(key, key)] = max(number, numbers.get(keys.get(key, key), 0))
-    rewritten = {EDITS: [[renamed.get(term, term), *rest] for term, *rest in edits], HIGHEST_NUMBERS: numbers}
-    written = {name: change.write("notes", json_arrays(value)) for name, value in rewritten.items() if value}
-    model = replace(model, tables=model.tables | {"terms": pack(renamed.values())})
-    name = change.write("model", model_arrays(model, analyzer))
-    return replace(manifest, model=name, metadata=manifest.metadata | written), analyzer
-
-
-def _migrate(change: Transaction, old: Manifest) -> list[str]:
-    notes: list[str] = []
-    resources = Resources(progress=sys.stderr is not None and sys.stderr.isatty())
-    manifest, analyzer = _with_new_terms(change, old, notes)
-    model = StoredModel(ArrayFile(change.folder / manifest.model)) if manifest.model else None
-    documents = (document for entry in old.segments for document in live_documents(change.folder, entry))
-    staged = stage(change, analyzer, documents, resources, words_only=model is None)
-    segments = write_segments(change, model, staged, resources)
-    change.commit(
-        replace(
-            manifest, format=FORMAT, segments=segments, analyzer=analyzer.settings(),
-            stemmer=stemmer_fingerprint(analyzer),
-        )
-    )  # fmt: skip
-    return notes
+        if manifest.format == 1 and not manifest.is_encoder:
+            manifest = reindex(change, manifest, notes)
+        for step in _FROM_FORMAT_2:
+            manifest = step(change, manifest, notes)
+    except FileNotFoundError as error:
+        raise damaged(Path(error.filename), "it is missing") from None
+    return replace(manifest, format=FORMAT)
 
 
 def migrate(folder: Path) -> list[str]:
     """Bring an index up to the current format, or wait while another process does. Return notes."""
     old = read_manifest(folder, any_format=True)
-    if "statistics" in old.metadata:
+    if old.is_encoder:
         raise StorageError(f"{folder} holds a saved encoder, not an index. Open it with Encoder.load.")
+    notes: list[str] = []
     with ExitStack() as stack:
         try:
             change = stack.enter_context(transaction(folder, wait=True))
@@ -108,10 +57,20 @@ def migrate(folder: Path) -> list[str]:
             "Migrating the index in %s from format %d to %d. This happens once, and keeps its senses. "
             "Earlier releases of senseir will no longer open it.", folder, old.format, FORMAT,
         )  # fmt: skip
-        try:
-            notes = _migrate(change, old)
-        except FileNotFoundError as error:
-            raise damaged(Path(error.filename), "it is missing") from None
+        change.commit(_run_steps(change, old, notes))
     for note in notes:
         _log.warning("%s", note)
     return [f"The index was migrated from format {old.format} to {FORMAT}.", *notes]
+
+
+def migrated_encoder(folder: Path, old: Manifest) -> Snapshot:
+    """Migrate a temporary copy of a saved encoder. Its own folder is often read-only, and stays as it is."""
+    # Windows cannot remove a mapped file. Elsewhere the mapping outlives the file's name.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
+        copy = Path(name)
+        for file in old.files():
+            if not (folder / file).is_file():
+                raise damaged(folder / file, "it is missing")
+            shutil.copyfile(folder / file, copy / file)
+        manifest = _run_steps(Transaction(copy, old.generation + 1), old, [])
+        return Snapshot(folder, manifest, Snapshot(copy, manifest))

@@ -15,7 +15,7 @@ from senseir.indexing.migration import open_current
 from senseir.indexing.segments.vocabulary import Tally, running_sum, select_tallied
 from senseir.storage.array_file import json_arrays
 from senseir.storage.corrections import CORRECTIONS
-from senseir.storage.manifest import FORMAT, MANIFEST, Manifest, read_manifest
+from senseir.storage.manifest import FORMAT, MANIFEST, STATISTICS, read_manifest
 from senseir.storage.segment.lookup import locate
 from senseir.storage.segment.reader import reading
 from senseir.storage.segment.tokens import FIELD, TEXT_FIELD
@@ -24,19 +24,13 @@ from senseir.storage.snapshot import Snapshot
 from senseir.storage.transaction import transaction
 from senseir.text.strings import StringTable, pack
 
-_STATISTICS = "statistics"
-
-
-def _is_detached(manifest: Manifest) -> bool:
-    return _STATISTICS in manifest.metadata and not manifest.segments
-
 
 class Detached(Snapshot):
     """Weighs a query as the index that it was saved from did."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         super().__init__(snapshot.folder, snapshot.manifest, snapshot)
-        self.statistics = self.files[self.manifest.metadata[_STATISTICS]]
+        self.statistics = self.files[self.manifest.metadata[STATISTICS]]
         with reading(self.statistics):
             self._terms = StringTable.from_arrays(self.statistics, "terms")
             self._frequencies = self.statistics["frequencies"].reshape(self._terms.size)
@@ -57,17 +51,16 @@ class Detached(Snapshot):
 
 def open_with_or_without_postings(folder: Path) -> Snapshot:
     manifest = read_manifest(folder, any_format=True)
-    if manifest.format < FORMAT and _is_detached(manifest):
-        return _of_format_1(Snapshot(folder, manifest))
-    snapshot, _ = open_current(folder)
-    return Detached(snapshot) if _is_detached(snapshot.manifest) else snapshot
+    if not manifest.is_encoder:
+        return open_current(folder)[0]
+    if manifest.format == FORMAT:
+        return Detached(Snapshot.open(folder))
+    from senseir.indexing.migration.upgrade import migrated_encoder  # loads all that a build needs
 
-
-def _of_format_1(snapshot: Snapshot) -> Detached:
-    """It has no documents to migrate from, and is left as it is where its terms are still the same."""
-    if snapshot.analyzer_for_reindexing.stemmer_reads_accents:
+    snapshot = migrated_encoder(folder, manifest)
+    if manifest.format == 1 and snapshot.analyzer_for_reindexing.stemmer_reads_accents:
         raise StorageError(
-            f"The encoder in {snapshot.folder} was saved by senseir 0.1.0, whose terms in this language were "
+            f"The encoder in {folder} was saved by senseir 0.1.0, whose terms in this language were "
             "different. Save it again from its index, and export the documents again."
         )
     return Detached(snapshot)
@@ -109,10 +102,10 @@ def _statistics(snapshot: Snapshot) -> Arrays:
 def save_detached(snapshot: Snapshot, folder: Path) -> None:
     """Replace what an earlier call saved there, but never an index."""
     with transaction(folder) as change:
-        if (folder / MANIFEST).exists() and not _is_detached(read_manifest(folder, any_format=True)):
+        if (folder / MANIFEST).exists() and not read_manifest(folder, any_format=True).is_encoder:
             raise StorageError(f"There is an index in {folder}. Save the encoder in a folder of its own.")
         statistics = snapshot.statistics if isinstance(snapshot, Detached) else _statistics(snapshot)
-        metadata = {_STATISTICS: change.write("notes", statistics)}
+        metadata = {STATISTICS: change.write("notes", statistics)}
         # The other metadata holds users' texts and paths.
         for purpose in snapshot.manifest.metadata.keys() & {EDITS, CORRECTIONS}:
             metadata[purpose] = change.write("notes", snapshot.files[snapshot.manifest.metadata[purpose]])
