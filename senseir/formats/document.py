@@ -1,6 +1,7 @@
 """A document on its way into an index."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 
@@ -31,3 +32,5 @@ class Document:
     origin: int = 0  # stands for the file whose removal deletes it, if there is one
     outline: Outline | None = None
     searched: tuple[str, ...] = ()  # the fields that a query finds without naming them
+    # The record as its file has it, by which an index recognises a record that it knows under another id.
+    written: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)

@@ -116,8 +116,9 @@ def checked(document: Document) -> Document:
         raise DataError.at(document.source, document.line, *error.args) from None
     searched = tuple(name for name in document.searched if name in fields)
     return Document(
-        identifier, title, text, fields or None, document.source, document.line, 0, document.outline, searched
-    )
+        identifier, title, text, fields or None, document.source, document.line, 0, document.outline,
+        searched, document.written,
+    )  # fmt: skip
 
 
 def well_formed(text: str) -> str:

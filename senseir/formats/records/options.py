@@ -4,6 +4,7 @@ import codecs
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from senseir.errors import DataError, UsageError
 
@@ -49,16 +50,30 @@ class ReadOptions:
             object.__setattr__(self, "encoding", codecs.lookup(self.encoding).name)
 
 
+class Fault(NamedTuple):
+    """Something in a file that could not be read. A file with any fault deletes no documents."""
+
+    error: DataError
+    ends_file: bool = False  # nothing after it was read
+
+    def __str__(self) -> str:
+        return f"{self.error}{' The rest of this file was not read.' * self.ends_file}"
+
+
 @dataclass
 class ReadReport:
     """What did not become a document, and what had to be assumed."""
 
-    skipped: list[str] = field(default_factory=list)  # each bad record's place and fault
+    faults: list[Fault] = field(default_factory=list)
     not_indexed: list[tuple[str, str]] = field(default_factory=list)  # path in a folder, and the reason
     guessed_encodings: list[tuple[str, str]] = field(default_factory=list)  # path and code page
-    partly_read: list[tuple[str, str]] = field(default_factory=list)  # path, and what was left out of it
+    partly_read: list[tuple[str, str]] = field(default_factory=list)  # path, and what is left out by design
     columns: list[tuple[str, str]] = field(default_factory=list)  # path, and the role of each column
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def skipped(self) -> list[str]:
+        return list(map(str, self.faults))
 
     def extend(self, other: "ReadReport") -> None:
         for name, entries in vars(other).items():
@@ -88,7 +103,11 @@ def _grouped(files: list[tuple[str, str]]) -> Iterator[tuple[str, int, str]]:
 
 @dataclass(frozen=True)
 class ReadContext:
-    """What a reader needs besides its file."""
+    """What a reader needs besides its file.
+
+    A reader gives a bad record to `reject`, and raises DataError if it cannot go on. One that returns
+    with no fault listed has read the whole file.
+    """
 
     options: ReadOptions
     report: ReadReport
@@ -99,4 +118,9 @@ class ReadContext:
         """Stop at a bad record or, if the caller asked for that, list it and go on."""
         if not self.options.skip_bad:
             raise error
-        self.report.skipped.append(str(error))
+        self.pass_over(error)
+
+    def pass_over(self, error: DataError, *, ends_file: bool = False) -> None:
+        """List a damaged part, such as a missing chapter, that should not stop the command."""
+        # A traceback would keep the reader's buffers alive.
+        self.report.faults.append(Fault(DataError(str(error)), ends_file))

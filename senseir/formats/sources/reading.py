@@ -112,8 +112,8 @@ def read_file(
         is_among_records = kind in RECORD_FORMATS and (has_started or kind not in _EVERYDAY_FORMATS)
         if context.in_folder and (not is_among_records or isinstance(error, NotDocumentsError | ImportError)):
             context.report.not_indexed.append((file.name, _reason(error, file.name, kind)))
-        elif context.options.skip_bad and not isinstance(error, NotDocumentsError | ImportError):
-            context.report.skipped.append(f"{error} The rest of this file was not read.")
+        elif context.options.skip_bad and not isinstance(error, NotDocumentsError | MissingExtraError):
+            context.pass_over(error, ends_file=True)
         else:
             raise
 
