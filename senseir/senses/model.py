@@ -1,7 +1,7 @@
 """The frozen result of training, which is all that tagging needs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,7 @@ from senseir.senses.tagging.cues import read_cues
 from senseir.senses.tagging.evidence import CueEvidence
 from senseir.senses.tagging.likeliest import likeliest_clusters, nearest_clusters, spread_to_tokens
 from senseir.senses.tagging.stretches import BEGIN, END, choose_uses, cut_into_stretches
+from senseir.senses.topics import find_topics
 from senseir.text.strings import frozen, pack, unpack
 
 _LEARNED = {
@@ -74,6 +75,9 @@ def _check(arrays: Mapping[str, NDArray[Any]]) -> None:
         raise ValueError("the sense model's arrays do not fit together")
     if arrays.get("distinctness", arrays["is_stop"]).shape != (words,):
         raise ValueError("the sense model's distinctness does not fit its words")
+    topics = arrays.get("cluster_topics", arrays["cluster_senses"])
+    if topics.dtype != np.uint16 or topics.shape != (clusters,):
+        raise ValueError("the sense model's topics do not fit its clusters")
     CueEvidence.from_arrays(arrays, words)
 
 
@@ -132,6 +136,18 @@ class SenseModel:
     def distinctness(self) -> Floats:
         """By word id, the log odds that the word is ambiguous; 0 for one sense, and in older models."""
         return self.tables.get("distinctness", np.zeros(len(self.cluster_starts) - 1, np.float32))
+
+    @cached_property
+    def cluster_topics(self) -> UInt16s:
+        """Each cluster's topic, from 1 within its sense. Models of formats 1 and 2 do not store them."""
+        if "cluster_topics" in self.tables:
+            return self.tables["cluster_topics"]
+        words = np.repeat(np.arange(len(self.cluster_starts) - 1), np.diff(self.cluster_starts))
+        senses = self.cluster_senses.astype(np.int64)
+        return find_topics(words, senses, np.zeros_like(words), self.centroids, self.cluster_sizes)
+
+    def with_topics(self, topics: NDArray[Any]) -> "SenseModel":
+        return replace(self, tables=self.tables | {"cluster_topics": topics.astype(np.uint16)})
 
     @cached_property
     def evidence(self) -> CueEvidence:

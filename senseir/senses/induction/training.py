@@ -14,6 +14,7 @@ from senseir.senses.model import SenseModel, vocabulary_arrays
 from senseir.senses.sampling import Sample, in_parallel, share_out
 from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.evidence import CueEvidence
+from senseir.senses.topics import find_topics
 from senseir.senses.word_space.learning import learn_word_space
 
 _FEWEST_WORDS = 4
@@ -106,6 +107,9 @@ class Induction:
             found = self._second_round(found, quotas)
         clusters, distinctness = found.clusters, np.zeros(len(quotas), np.float32)
         distinctness[found.words] = found.log_odds.clip(0)
+        topics = find_topics(
+            clusters.words, clusters.senses, clusters.topics, clusters.centroids, clusters.sizes
+        )
         return SenseModel(
             self._settings,
             self._word_vectors,
@@ -117,7 +121,7 @@ class Induction:
             vocabulary_arrays(self._vocabulary)
             | {"distinctness": distinctness}
             | _evidence(found).to_arrays(),
-        )
+        ).with_topics(topics)
 
 
 def _evidence(found: InducedSenses) -> CueEvidence:
@@ -138,7 +142,9 @@ def _revised(first: InducedSenses, second: InducedSenses) -> InducedSenses:
     log_odds[np.searchsorted(first.words, second.words)] = second.log_odds
     both = InducedSenses.joined([first, second]).clusters
     is_second = np.arange(len(both.words)) >= len(first.clusters.words)
-    both.senses[~is_second & np.isin(both.words, second.words[second.log_odds <= 0])] = 1
+    demoted = ~is_second & np.isin(both.words, second.words[second.log_odds <= 0])
+    demoted &= np.isin(both.words, first.words[first.log_odds > 0])
+    both.topics[demoted], both.senses[demoted] = both.senses[demoted], 1
     rows = np.flatnonzero(np.isin(both.words, second.clusters.words) == is_second)
     rows = rows[np.argsort(both.words[rows], kind="stable")]
     return InducedSenses(

@@ -20,6 +20,7 @@ from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.cues import KEYS
 from senseir.senses.tagging.evidence import USAGES
 from senseir.senses.tagging.stretches import scramble_all
+from senseir.senses.topics import places_by_size
 
 _USES_PER_CLUSTER, _MOST_CLUSTERS = 25, 40  # a small sense needs a cluster of its own
 _FEWEST_USES_PER_CLUSTER, _FEW_CLUSTERS = 6, 16  # in a small sample
@@ -37,6 +38,7 @@ class ClusterRows(NamedTuple):
     sizes: Floats  # estimated occurrences
     senses: Longs  # from 1, the commonest first
     usages: Longs
+    topics: Longs  # a number that the clusters of one topic share
 
 
 class CueRows(NamedTuple):
@@ -123,13 +125,6 @@ def _group(
                 recurring, clusters, method.smoothing, method.is_frugal, keys, key_odds
             )
             written += found.key_counts[word]
-
-
-def _ranks(owners: Longs, sizes: Longs) -> Longs:
-    """Return each item's place by falling size among those of its owner. `owners` is sorted."""
-    ranks = np.empty(len(owners), np.int64)
-    ranks[np.lexsort((-sizes, owners))] = np.arange(len(owners)) - np.searchsorted(owners, owners)
-    return ranks
 
 
 def sharpened_clusters(uses: Longs) -> Longs:
@@ -227,10 +222,7 @@ class SenseLearner:
     ) -> InducedSenses:
         """`groups` has a number for each cluster, which the clusters of one sense of a word share."""
         words, (centroids, sizes, owners) = uses.words, clusters
-        senses, of_cluster = np.unique(
-            owners << 32 | groups * (found.log_odds > 0)[owners], return_inverse=True
-        )
-        numbers = 1 + _ranks(senses >> 32, np.bincount(of_cluster, sizes).astype(np.int64))[of_cluster]
+        numbers = places_by_size(owners, groups * (found.log_odds > 0)[owners], sizes)
         occurrences = (
             sizes * self._frequencies[words[owners]] / np.bincount(uses.owners, minlength=len(words))[owners]
         )
@@ -241,7 +233,7 @@ class SenseLearner:
             found.log_odds,
             ClusterRows(
                 words[owners[order]], *quantise(centroids[order]), occurrences[order].astype(np.float32),
-                numbers[order], usages[order],
+                numbers[order], usages[order], np.where(found.log_odds[owners] > 0, usages, groups)[order],
             ),
             CueRows(key_words[kept], found.keys[kept], found.key_odds[kept]),
         )  # fmt: skip

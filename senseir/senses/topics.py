@@ -1,0 +1,80 @@
+"""Topics: the few groups of clusters beneath each sense, by which any word can be narrowed."""
+
+import numpy as np
+
+from senseir.arrays import Floats, Int8s, Longs, UInt16s
+from senseir.compiled import vector_kernel
+from senseir.text.strings import frozen
+
+_TOPICS_OF_A_WORD, _FEWEST_TOPICS = 4, 2  # where only sense vectors divide a sense
+_LEAST_SIZE = 1e-3
+
+
+def places_by_size(owners: Longs, groups: Longs, sizes: Floats | Longs) -> Longs:
+    """Number the groups of clusters from 1 within each owner, the largest first. Return each cluster's."""
+    pairs, of_cluster = np.unique(owners << 16 | groups, return_inverse=True)
+    owners, places = pairs >> 16, np.empty(len(pairs), np.int64)
+    order = np.lexsort((-np.bincount(of_cluster, sizes), owners))
+    places[order] = 1 + np.arange(len(pairs)) - owners.searchsorted(owners)
+    return places[of_cluster]
+
+
+@vector_kernel
+def _merge_nearest(centroids: Int8s, sizes: Floats, rows: Longs, count: int, groups: Longs) -> None:
+    """Merge the clusters in `rows` into `count` groups by Ward's method, which favours even sizes."""
+    total = len(rows)
+    products, costs = np.empty((total, total), np.float32), np.empty((total, total), np.float32)
+    weights = np.empty(total, np.float32)
+    for one in range(total):
+        groups[rows[one]], weights[one] = one, max(sizes[rows[one]], _LEAST_SIZE)
+        left = centroids[rows[one]]
+        for other in range(one + 1):
+            right, product = centroids[rows[other]], np.int32(0)
+            for axis in range(len(left)):
+                product = np.int32(product + np.int32(left[axis]) * np.int32(right[axis]))
+            products[one, other] = product
+        for other in range(one):
+            cosine = products[one, other] / np.sqrt(products[one, one] * products[other, other] + 1e-9)
+            cost = (1 - cosine) * weights[one] * weights[other] / (weights[one] + weights[other])
+            costs[one, other] = costs[other, one] = cost
+    for _ in range(total - count):
+        lowest, kept, merged = np.inf, 0, 0
+        for one in range(total):
+            for other in range(one if weights[one] else 0):
+                if costs[one, other] < lowest:
+                    lowest, kept, merged = costs[one, other], other, one
+        for other in range(total):
+            if weights[other] and other not in (kept, merged):  # the update of Lance and Williams (1967)
+                cost = (weights[kept] + weights[other]) * costs[kept, other] - weights[other] * lowest
+                cost += (weights[merged] + weights[other]) * costs[merged, other]
+                cost /= weights[kept] + weights[merged] + weights[other]
+                costs[kept, other] = costs[other, kept] = cost
+            costs[merged, other] = costs[other, merged] = np.inf
+            if groups[rows[other]] == merged:
+                groups[rows[other]] = kept
+        weights[kept], weights[merged] = weights[kept] + weights[merged], 0
+
+
+@vector_kernel
+def _divide_senses(
+    centroids: Int8s, sizes: Floats, rows: Longs, firsts: Longs, counts: Longs, groups: Longs
+) -> None:
+    """Sense s has the clusters rows[firsts[s]:firsts[s + 1]]. One whose count is 0 keeps its groups."""
+    for sense, count in enumerate(counts):
+        if count:
+            _merge_nearest(centroids, sizes, rows[firsts[sense] : firsts[sense + 1]], count, groups)
+
+
+def find_topics(words: Longs, senses: Longs, groups: Longs, centroids: Int8s, sizes: Floats) -> UInt16s:
+    """Return each cluster's topic, from 1 within its sense. Each argument has a row for each cluster.
+
+    The topics are the given groups. A sense that is all one group is divided by its sense vectors.
+    """
+    keys, owners = np.unique(words << 16 | senses, return_inverse=True)
+    rows, groups = owners.argsort(kind="stable"), groups.copy()
+    firsts = owners[rows].searchsorted(np.arange(len(keys) + 1))
+    shares = np.bincount(owners, sizes) / np.bincount(words, sizes).clip(_LEAST_SIZE)[keys >> 16]
+    counts = np.rint(shares * _TOPICS_OF_A_WORD).clip(_FEWEST_TOPICS).astype(np.int64)
+    counts[owners[groups != groups[rows[firsts[owners]]]]] = 0
+    _divide_senses(frozen(centroids.view()), frozen(sizes.view()), rows, firsts, counts, groups)
+    return places_by_size(owners, groups, sizes).astype(np.uint16)

@@ -1,0 +1,83 @@
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.cluster.hierarchy import fcluster, ward
+
+from senseir.indexing.in_memory import tokenize
+from senseir.senses.corpus import InMemory
+from senseir.senses.induction import word_senses
+from senseir.senses.induction.training import train
+from senseir.senses.model import SenseModel
+from senseir.senses.settings import PRESETS, SenseSettings
+from senseir.senses.tagging.contexts import unit_rows
+from senseir.senses.topics import find_topics, places_by_size
+from tests.senses.induction.test_sharpening import about
+
+
+def seals(settings=None):
+    """Return a model in which "seal" has three meanings, its id, and the clusters of each meaning's uses."""
+    chance = random.Random(0)
+    phrases = ["grey seal pups", "Great Seal of", "tightly sealed jars", *[""] * 9]
+    texts = [
+        f"{about(n, chance)} {phrase} {about(n, chance)}"
+        for n, phrase in enumerate(phrases)
+        for _ in range(150)
+    ]
+    vocabulary, batch = tokenize(texts)
+    model, word = (
+        train(vocabulary, InMemory([batch]), settings or SenseSettings()),
+        vocabulary.terms.index("seal"),
+    )
+    return model, word, model.tag(batch)[batch.words == word].reshape(3, -1)
+
+
+def test_a_word_that_is_doubted_keeps_its_meanings_as_topics(monkeypatch):
+    sure, word, sure_tags = seals()
+    monkeypatch.setattr(
+        word_senses, "AMBIGUOUS", word_senses.AMBIGUOUS - 1e3 * np.eye(len(word_senses.AMBIGUOUS))[-1]
+    )
+    doubted, _, tags = seals()
+    senses = sure.cluster_senses[sure.clusters_of(word)]
+    assert set(senses) == {1, 2, 3}
+    assert set(doubted.cluster_senses[doubted.clusters_of(word)]) == {1}
+    assert (doubted.cluster_topics[doubted.clusters_of(word)][tags] == senses[sure_tags]).all()
+
+
+@pytest.mark.parametrize("settings", [SenseSettings(), PRESETS["schutze1998"]], ids=["default", "paper"])
+def test_every_sense_of_several_clusters_has_a_few_topics_largest_first(settings):
+    model, _, _ = seals(settings)
+    for word in range(len(model.vocabulary.terms)):
+        rows, topics = model.clusters_of(word), model.cluster_topics[model.clusters_of(word)]
+        for sense in set(model.cluster_senses[rows]):
+            own = model.cluster_senses[rows] == sense
+            sizes = np.bincount(topics[own], model.cluster_sizes[rows][own])[1:]
+            assert min(2, own.sum()) <= len(sizes) <= 8
+            assert sizes.all() and (np.diff(sizes) <= 0).all()
+
+
+def test_a_model_that_stores_no_topics_derives_them_from_its_sense_vectors():
+    model, word, tags = seals()
+    tables = {name: array for name, array in model.tables.items() if name != "cluster_topics"}
+    older = replace(model, cluster_senses=np.ones_like(model.cluster_senses), tables=tables)
+    found = [set(row) for row in older.cluster_topics[older.clusters_of(word)][tags]]
+    assert sum(map(len, found)) == len(set.union(*found)) >= 3
+
+
+def test_derived_topics_are_those_of_wards_method():
+    centroids, ones = np.random.default_rng(0).integers(-127, 128, (30, 8), np.int8), np.ones(30, np.int64)
+    topics = find_topics(ones, ones, ones, centroids, ones.astype(np.float32))
+    expected = fcluster(ward(unit_rows(centroids)), 4, "maxclust")
+    assert ((topics[:, None] == topics) == (expected[:, None] == expected)).all()
+
+
+def test_topics_are_numbered_within_each_sense():
+    senses, groups, sizes = np.array([[7, 2, 7, 7, 2], [5, 5, 0, 5, 9], [3, 1, 4, 2, 6]])
+    assert places_by_size(senses, groups, sizes).tolist() == [1, 2, 2, 1, 1]
+
+
+def test_topics_of_other_clusters_are_refused():
+    model, _, _ = seals()
+    with pytest.raises(ValueError, match="topics"):
+        SenseModel.from_arrays(model.settings, model.to_arrays() | {"cluster_topics": np.ones(2, np.uint16)})
