@@ -123,5 +123,8 @@ def corrected(model: SenseModel, corrections: Mapping[int, Corrections]) -> Sens
     parts |= {
         name: np.insert(parts[name], np.array(rows, int), new, axis=0) for name, new in new_rows.items()
     }
+    parts["tables"] = model.tables | {
+        "cluster_topics": np.insert(model.cluster_topics, np.array(rows, int), 0)
+    }
     parts["cluster_starts"] = np.append(0, counts.cumsum())
     return CorrectedModel(**parts, plain=model, corrections=corrections)

@@ -55,6 +55,7 @@ def with_labelled_words(
         parts.append((np.full(len(shares), word), *quantise(vectors), sizes, numbers))
     owners, centroids, scales, sizes, numbers = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(owners, kind="stable")
+    topics = np.pad(model.cluster_topics[kept], (0, len(owners) - kept.sum()), constant_values=1)
     return replace(
         model,
         cluster_starts=np.searchsorted(owners[order], np.arange(len(vocabulary.terms) + 1)),
@@ -63,7 +64,7 @@ def with_labelled_words(
         cluster_sizes=sizes[order],
         cluster_senses=numbers[order],
         tables=model.tables | labelled_arrays(discriminators, judgments),
-    )
+    ).with_topics(topics[order])
 
 
 def _describe_senses(discriminator: Discriminator, uses: Ints) -> tuple[Floats, Floats]:
