@@ -1,24 +1,14 @@
 """A comparison as papers print one, a run to a row: in Markdown, LaTeX and CSV."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from string import ascii_lowercase
 from typing import NamedTuple
 
 from senseir.evaluation.differences import SIGNIFICANCE_LEVEL, ComparedRuns
+from senseir.evaluation.latex import latex_escaped, latex_tables
 from senseir.evaluation.measures import shown_value
 from senseir.formats.io.csv_output import csv_lines
-
-_LATEX_ESCAPES = {
-    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
-    **{sign: f"{{{sign}}}" for sign in "[]*"},  # after a row's \\, these would be read as its options
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-}
 
 
 class _Markup(NamedTuple):
@@ -36,11 +26,7 @@ _MARKDOWN = _Markup(
     "**{}**",
     "<sup>{}</sup>",
 )
-_LATEX = _Markup(
-    lambda text: _one_line(text).translate(str.maketrans(_LATEX_ESCAPES)),
-    r"\textbf{{{}}}",
-    r"\textsuperscript{{{}}}",
-)
+_LATEX = _Markup(latex_escaped, r"\textbf{{{}}}", r"\textsuperscript{{{}}}")
 
 
 def _letter(place: int) -> str:
@@ -96,22 +82,12 @@ def markdown(compared: ComparedRuns, per_topic: bool = False) -> str:
 
 
 def latex(compared: ComparedRuns, per_topic: bool = False) -> str:
-    def table(environment: str, rows: Iterator[list[str]]) -> list[str]:
-        header = next(rows)
-        return [
-            rf"\begin{{{environment}}}{{{'l' * len(header)}}}",
-            r"\toprule", _latex_row(header), r"\midrule", *map(_latex_row, rows), r"\bottomrule",
-            rf"\end{{{environment}}}",
-        ]  # fmt: skip
-
-    lines = [rf"% Needs \usepackage{{booktabs{',longtable' * per_topic}}}"]
-    lines += table("longtable", _topic_rows(compared, _LATEX)) if per_topic else []
-    lines += [r"\begin{table}", r"\centering", rf"\caption{{{_LATEX.escaped(_caption(compared))}}}"]
-    return "\n".join([*lines, *table("tabular", _mean_rows(compared, _LATEX)), r"\end{table}"])
-
-
-def _latex_row(cells: Sequence[str]) -> str:
-    return " & ".join(cells) + r" \\"
+    lines = [rf"% Needs \usepackage{{array,booktabs{',longtable' * per_topic}}}"]
+    if per_topic:
+        lines += [r"{\small", *latex_tables("longtable", [*_topic_rows(compared, _LATEX)], 2), "}"]
+    lines += [r"\begin{table}", r"\centering\small", rf"\caption{{{_LATEX.escaped(_caption(compared))}}}"]
+    lines += latex_tables("tabular", [*_mean_rows(compared, _LATEX)], 1)
+    return "\n".join([*lines, r"\end{table}"])
 
 
 def csv(compared: ComparedRuns, per_topic: bool = False) -> str:
