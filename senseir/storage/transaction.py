@@ -1,5 +1,6 @@
 """Changing an index: one writer at a time, and all of a change or none."""
 
+import logging
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -18,6 +19,10 @@ from senseir.storage.manifest import MANIFEST, Manifest, has_index, read_manifes
 LOCK = "senseir.lock"
 
 _OUR_FILES = re.compile(f"{STORED_PATTERN}|{files.SCRATCH_PATTERN}")
+_POLL_SECONDS = 0.005
+_QUIET_SECONDS = 2  # a writer that waits longer says so
+
+_log = logging.getLogger("senseir")
 
 
 @dataclass(frozen=True)
@@ -61,23 +66,30 @@ def _make_folder(folder: Path) -> None:
         files.sync(folder.parent)
 
 
-def _lock(folder: Path, stack: ExitStack, wait: bool) -> None:
+def _lock(folder: Path, stack: ExitStack) -> None:
+    """Wait for any other writer to end, however long that takes."""
     with files.writing(folder):
         _make_folder(folder)
+        lock = FileLock(folder / LOCK, poll_interval=_POLL_SECONDS)
         try:
-            stack.enter_context(FileLock(folder / LOCK, timeout=-1 if wait else 1))
+            stack.enter_context(lock.acquire(timeout=_QUIET_SECONDS))
         except Timeout:
-            raise StorageError(
-                f"Another writer is changing the index in {folder}. Try again when it ends."
-            ) from None
+            _log.warning("Waiting for another writer of the index in %s to finish.", folder)
+            try:
+                stack.enter_context(lock)
+            except RuntimeError:  # filelock's word for a deadlock
+                raise StorageError(
+                    f"This thread is already changing the index in {folder}. Inside revision() or "
+                    "editing_senses(), make changes through the object that it gives."
+                ) from None
 
 
 @contextmanager
-def transaction(folder: Path, wait: bool = False) -> Iterator[Transaction]:
+def transaction(folder: Path) -> Iterator[Transaction]:
     """Hold the writer's lock, which the operating system frees if the process dies."""
     folder = folder.absolute()
     with ExitStack() as stack:
-        _lock(folder, stack, wait)
+        _lock(folder, stack)
         generation = 1
         with suppress(StorageError):
             generation += read_manifest(folder, any_format=True).generation

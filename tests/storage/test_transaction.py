@@ -1,6 +1,8 @@
 import shutil
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
 
@@ -156,20 +158,44 @@ def test_a_hundred_kills_each_leave_a_commit_whole_and_the_lock_free(tmp_path):
     assert kills == 100 and with_debris >= 10
 
 
-def test_a_second_writer_is_refused_until_the_first_one_dies(build):
+def test_a_second_writer_waits_until_the_first_one_dies(build, monkeypatch, caplog):
     index = build(TINY)
     program = (
         "import sys, pathlib, senseir.storage.transaction as t\n"
         "with t.transaction(pathlib.Path(sys.argv[1])): print(flush=True); sys.stdin.read()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", program, index.path], **pipes) as writer:
+    monkeypatch.setattr("senseir.storage.transaction._QUIET_SECONDS", 0)
+    with (
+        ThreadPoolExecutor() as pool,
+        subprocess.Popen([sys.executable, "-c", program, index.path], **pipes) as writer,
+    ):
         writer.stdout.readline()
-        with pytest.raises(StorageError, match="Another writer"):
-            index.delete("d1")
-        assert Index.open(index.path).search("river").ids == ["d1"]
+        deletion = pool.submit(index.delete, "d1")
+        while "Waiting for another writer" not in caplog.text and not deletion.done():
+            time.sleep(0.001)
+        assert not deletion.done() and Index.open(index.path).search("river").ids == ["d1"]
         writer.kill()
-    assert index.delete("d1") == 1
+        assert deletion.result() == 1
+
+
+def test_processes_that_add_at_once_all_succeed(build):
+    index = build(TINY)
+    program = (
+        "import sys, senseir\n"
+        "index = senseir.Index.open(sys.argv[1])\n"
+        "for n in range(40): index.add([{'id': f'{sys.argv[2]}{n}', 'text': 'plum'}])"
+    )
+    writers = [subprocess.Popen([sys.executable, "-c", program, index.path, name]) for name in "abc"]
+    assert [writer.wait() for writer in writers] == [0, 0, 0]
+    assert Index.open(index.path).search("plum").total == 120
+
+
+def test_a_thread_never_waits_for_itself(build, monkeypatch):
+    index = build(TINY)
+    monkeypatch.setattr("senseir.storage.transaction._QUIET_SECONDS", 0)
+    with index.revision(), pytest.raises(StorageError, match="already changing"):
+        Index.open(index.path).delete("d1")
 
 
 def test_files_that_senseir_did_not_write_are_never_removed(tmp_path):

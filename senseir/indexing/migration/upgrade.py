@@ -44,7 +44,7 @@ def migrate(folder: Path) -> list[str]:
     notes: list[str] = []
     with ExitStack() as stack:
         try:
-            change = stack.enter_context(transaction(folder, wait=True))
+            change = stack.enter_context(transaction(folder))
         except StorageError as error:
             raise StorageError(
                 f"The index in {folder} has format {old.format}, and must be rewritten once before this "
