@@ -145,13 +145,15 @@ class Retriever(_Ranker):
         search_options(**options)
         self._index, self.num_results, self.threads = opened(index), num_results, threads  # .index is a verb
         self.options = options
+        self._cutoff: int | None = None  # of a compiled `% k`. Unlike num_results, it also cuts a reranking
 
     def transform(self, inp: pd.DataFrame) -> pd.DataFrame:
         with pt.validate.any(inp, context=self) as valid:
             valid.query_frame(extra_columns=[_query_column(inp)], mode="retrieve")
             valid.result_frame(extra_columns=[_query_column(inp)], mode="rerank")
         if valid.mode == "rerank":
-            return _rescored(inp, self._index.encoder(**self.options), _stored(self._index, inp["docno"]))
+            ranked = _rescored(inp, self._index.encoder(**self.options), _stored(self._index, inp["docno"]))
+            return ranked if self._cutoff is None else pt.RankCutoff(self._cutoff)(ranked)
         found = self._index.search_many(
             _queries(inp), self.num_results, threads=self.threads, plain=True, **self.options
         )
@@ -163,7 +165,9 @@ class Retriever(_Ranker):
         )
 
     def fuse_rank_cutoff(self, k: int) -> "Retriever":
-        return Retriever(self._index, min(k, self.num_results), self.threads, **self.options)
+        fused = Retriever(self._index, min(k, self.num_results), self.threads, **self.options)
+        fused._cutoff = k if self._cutoff is None else min(k, self._cutoff)
+        return fused
 
     def text_loader(self, fields: Sequence[str] | str = "*", *, verbose: bool = False) -> "TextLoader":
         """For pt.text.get_text."""

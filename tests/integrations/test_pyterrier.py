@@ -55,6 +55,14 @@ def test_each_way_to_rerank_gives_the_scores_of_retrieval(crane_index, tmp_path)
             assert list(rows["rank"]) == list(range(len(rows))) and rows["score"].is_monotonic_decreasing
 
 
+def test_compiling_a_pipeline_never_changes_its_rows(crane_index):
+    a, b = Retriever(crane_index, 30, mode="word"), Retriever(crane_index)
+    for pipeline in ((a >> b) % 5, a % 5, (a % 10 >> b) % 5, (a >> b % 5) % 20, (a >> b >> a) % 3):
+        expected = pipeline(topics).reset_index(drop=True)
+        pd.testing.assert_frame_equal(pipeline.compile()(topics).reset_index(drop=True), expected)
+        assert 0 < len(expected) <= 10
+
+
 def test_an_experiment_validates_the_pipelines_and_measures_what_senseir_does(crane_index):
     words = Retriever(crane_index, mode="word")
     systems = [words, Retriever(crane_index), words >> TextLoader(crane_index) >> Reranker(crane_index)]
