@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,14 @@ Reranker = Callable[[str, list[str]], Iterable[float]]
 
 
 _BATCH = 8  # passages; they are sorted by length, so small batches need little padding
+
+# These families were trained with a prefix on queries and passages, which their settings do not record.
+_PREFIXES = {
+    r"(?<![a-z0-9])e5-(?:small|base|large)(?!-instruct)": {"query": "query: ", "document": "passage: "},
+    r"(?<![a-z0-9])bge-(?:small|base|large)-en": {
+        "query": "Represent this sentence for searching relevant passages: "
+    },
+}
 
 
 class PassageText(str):
@@ -70,8 +79,18 @@ def checked_reranker(reranker: Reranker | None) -> Reranker | None:
     return reranker
 
 
-def load_reranker(model: str | os.PathLike[str]) -> CrossEncoder | EmbeddingModel:
-    """Load a cross-encoder or an embedding model, by its name on the Hugging Face Hub or from a folder."""
+def _usual_prefixes(name: str) -> dict[str, str]:
+    return next((prefixes for family, prefixes in _PREFIXES.items() if re.search(family, name, re.I)), {})
+
+
+def load_reranker(
+    model: str | os.PathLike[str], *, query_prefix: str | None = None, passage_prefix: str | None = None
+) -> CrossEncoder | EmbeddingModel:
+    """Load a cross-encoder or an embedding model, by its name on the Hugging Face Hub or from a folder.
+
+    An embedding model reads each text after a prefix: the one given here, or else the one in its settings,
+    or else the usual one of the family that its name shows.
+    """
     if not model:
         raise UsageError("Name the reranker's model, or its folder.")
     with requires_extra("reranker"):
@@ -92,7 +111,12 @@ def load_reranker(model: str | os.PathLike[str]) -> CrossEncoder | EmbeddingMode
             has_head = any(one.endswith(heads) for one in settings("config.json").get("architectures") or ())
             kind = "CrossEncoder" if has_head and not settings("modules.json") else "SentenceTransformer"
         if kind != "CrossEncoder":
-            return EmbeddingModel(name, library.SentenceTransformer(name))
+            embedder = library.SentenceTransformer(name)
+            if not any(embedder.prompts.values()):
+                embedder.prompts |= _usual_prefixes(name)
+            given = {"query": query_prefix, "document": passage_prefix}
+            embedder.prompts |= {role: prefix for role, prefix in given.items() if prefix is not None}
+            return EmbeddingModel(name, embedder)
         loaded = library.CrossEncoder(name)
     except Exception as error:  # the hub, the weights and the tokeniser each have their own
         reason = (str(error).strip() or type(error).__name__).splitlines()[0][:200].rstrip(".")

@@ -103,6 +103,16 @@ def test_a_real_model_loads_by_name_and_from_a_folder(tmp_path, name, kind):
 
 
 @pytest.mark.model
+def test_e5_reads_the_prefixes_that_it_was_trained_with(tmp_path):
+    name, text = "intfloat/e5-small-v2", CRANES["answers"]
+    model, bare = load_reranker(name), load_reranker(name, query_prefix="", passage_prefix="")
+    expected = bare(f"query: {QUESTION}", [f"passage: {text}"])
+    assert model(QUESTION, [text]) == pytest.approx(expected, abs=1e-5) != bare(QUESTION, [text])
+    model._model.save(str(tmp_path / "copy"))
+    assert load_reranker(tmp_path / "copy")(QUESTION, [text]) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.model
 def test_a_cross_encoder_lifts_the_answer_above_a_page_that_shares_more_words(build):
     index = build(CRANES)
     words = ["search", QUESTION, "--index", str(index.path), "--json", "--reranker", CROSS_ENCODER]
