@@ -33,7 +33,7 @@ def saved(tmp_path):
         "My labels\n" + ROWS.format("\t").replace("\n", "\r\n"),
         "id,Text,sense,word\n" + "".join(f'1,"{text}",{sense},{word}\n' for word, sense, text in EXAMPLES),
         ("word\tsense\ttext\n" + ROWS.format("\t")).encode("utf-16"),
-        gzip.compress(ROWS.format("\t").encode()),
+        gzip.compress(ROWS.format("\t").encode(), mtime=0),  # or the time would be part of the test's id
         "\n\n".join(RECORDS),
         "[\n" + ",\n".join(RECORDS) + "\n]",
     ],
