@@ -7,12 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any
 
-import ir_measures
 import numpy as np
 
 from senseir.errors import MissingExtraError, UsageError
 from senseir.extras import requires_extra
 from senseir.formats.qrels import MAX_GRADE
+
+with requires_extra("evaluation"):
+    import ir_measures
 
 Measure = Any  # ir_measures.Measure
 

@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from typing import Any
 
-import ir_measures
 import numpy as np
 
 from senseir.evaluation.measures import (
@@ -14,7 +13,11 @@ from senseir.evaluation.measures import (
     is_interpolated,
     needs_subtopics,
 )
+from senseir.extras import requires_extra
 from senseir.formats.qrels import Judgment, as_qrels
+
+with requires_extra("evaluation"):
+    import ir_measures
 
 
 def score_batch(

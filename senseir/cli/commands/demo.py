@@ -11,6 +11,7 @@ import click
 from senseir.cli.commands.senses import print_sense
 from senseir.cli.compilation import compile_when_needed
 from senseir.cli.terminal import one_line, say, warn
+from senseir.errors import MissingExtraError
 
 if TYPE_CHECKING:
     from senseir.demo.docstrings import DocstringCollection
@@ -41,7 +42,10 @@ def demo(index_path: Path | None, overwrite: bool) -> None:
         say(f"Indexed {len(index):,} docstrings; {index.info()['words_with_senses']:,} words have senses.")
         _show_senses(index)
         _show_rankings(index)
-        _show_evaluation(index, collection)
+        try:
+            _show_evaluation(index, collection)
+        except MissingExtraError as error:  # on Linux on ARM
+            warn(f"The evaluation is left out. {error}")
     _heading("Next")
     if index_path:
         folder = shlex.quote(str(index_path))
