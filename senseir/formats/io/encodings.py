@@ -3,9 +3,9 @@
 import codecs
 import re
 
-# What Windows, Excel and Notepad write. Rarer code pages would only add wrong answers for short files.
+# What Windows, Excel, Notepad and older Unix systems write. Rarer code pages only add wrong guesses.
 _CANDIDATES = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "koi8-r"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "koi8-r", "iso8859-2"),
     *(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949)),
     *("gb18030", "big5hkscs", "euc_jis_2004"),
 )
@@ -15,6 +15,7 @@ _SUPERSETS = {
     **{"iso8859-1": "cp1252", "iso8859-9": "cp1254", "shift_jis": "cp932", "euc_kr": "cp949"},
     **{"gb2312": "gb18030", "gbk": "gb18030", "big5": "big5hkscs", "tis-620": "cp874"},
 }
+_BEYOND_CHANCE = 8  # characters of valid UTF-8
 
 
 def declared_encoding(markup: bytes) -> str | None:
@@ -34,22 +35,37 @@ def codec_named(label: str) -> str | None:
     return _SUPERSETS.get(name, name) if is_code_page else None
 
 
-def encoding_of(sample: bytes, declared: str | None = None) -> str:
-    """Return the codec for a file that holds these bytes.
-
-    Valid UTF-8 outweighs a declaration, which an editor leaves as it was when it recodes a file.
-    """
-    if declared and declared.startswith("iso2022") and sample.isascii():
-        return declared
-    if sample.isascii() and b"\0" not in sample:
-        return "utf-8"
-    # UTF-8 with a damaged spot is still UTF-8: read as a code page, all of it would be garbled silently.
+def _as_utf_8(sample: bytes) -> tuple[str, int, int]:
+    """Return the text, the number of its characters beyond ASCII, and the number of its damaged spots."""
     text = sample.decode("utf-8", "replace")
     damaged = text.count("\ufffd") - sample.count("\ufffd".encode())
-    if b"\0" not in sample and 2 * damaged <= len(text) - len(text.encode("ascii", "ignore")):
-        return "utf-8"
-    if declared and b"\0" not in sample[:100]:
-        return declared
+    return text, len(text) - len(text.encode("ascii", "ignore")) - damaged, damaged
+
+
+def _is_mislabelled_utf_8(sample: bytes, declared: str) -> bool:
+    """An editor that recodes a file leaves its label. But a few letters can be valid UTF-8 by chance."""
+    text, sound, damaged = _as_utf_8(sample)
+    if sound >= _BEYOND_CHANCE * (damaged + 1):
+        return True
+    if damaged or not sound:
+        return False
+    if declared == "cp1252":  # programs write "ISO-8859-1" without looking
+        return True
+    try:  # text that came from the declared code page can be written in it again, and more briefly
+        return len(text.encode(declared)) < len(sample)
+    except UnicodeError:
+        return False
+
+
+def encoding_of(sample: bytes, declared: str | None = None) -> str:
+    """Return the codec for a file that holds these bytes. A declared one wins over a guess."""
+    if b"\0" not in sample[:100] and declared:
+        return "utf-8" if _is_mislabelled_utf_8(sample, declared) else declared
+    if b"\0" not in sample:
+        # UTF-8 with a damaged spot is still UTF-8: read as a code page, all of it would be garbled silently.
+        _, sound, damaged = _as_utf_8(sample)
+        if damaged <= sound:
+            return "utf-8"
 
     import chardet  # loads its models, which UTF-8 files never need
 
