@@ -33,7 +33,9 @@ _HIDING_CLASSES = frozenset(("headerlink", "hash-link", "linenos", "mw-editsecti
 _FURNITURE_ROLES = frozenset(("navigation", "search", "contentinfo", "complementary", "menu", "menubar"))
 _CONTENTS_CLASSES = frozenset(("toc", "toctree-wrapper", "indextable", "genindex-jumpbox"))
 _FURNITURE_NAME = re.compile(
-    r"(?:(?:site|page|main|top)[-_]?)?(?:footer|sidebar|navbar|nav|navigation|menu|breadcrumbs?)", re.I
+    r"(?:(?:site|page|main|top|bottom|sub)[-_]?)?"
+    r"(?:footer|sidebar|menu|breadcrumbs?|navigation|nav(?:[-_]?(?:bar|header|footer|panel|path|row\d))?)",
+    re.IGNORECASE,
 )
 _CALLOUT = re.compile(r"note|admonition|callout|warning|tip\b|caution", re.IGNORECASE)
 _SUMMARIES = ("description", "keywords")  # the <meta> elements that are searched
