@@ -83,4 +83,5 @@ def main() -> None:
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    command(prog_name="senseir")
+    # On Windows click would expand every argument as a file pattern, queries and --include among them.
+    command(prog_name="senseir", windows_expand_args=False)

@@ -3,6 +3,7 @@
 import os
 import secrets
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +11,8 @@ from pathlib import Path
 from senseir.errors import StorageError
 
 SCRATCH_PATTERN = r"senseir-[0-9a-f]{16}\.tmp"
+
+_RENAME_ATTEMPTS, _RENAME_PAUSE = 1000, 0.005  # seconds
 
 
 @contextmanager
@@ -67,6 +70,12 @@ def sync(path: Path) -> None:
 
 
 def rename(source: Path, target: Path) -> None:
+    """Windows refuses while a reader has the target open. Readers close it at once, so try again."""
+    for _ in range(_RENAME_ATTEMPTS):
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(_RENAME_PAUSE)
     source.replace(target)
 
 

@@ -87,6 +87,6 @@ def compile(listing: bool) -> None:
     from senseir.compiled.ahead import list_signatures
 
     compile_when_needed(*get_args(Stage))
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # Windows keeps mapped files
         lines = list_signatures(_use_every_feature(Path(folder)))
     say("\n".join(lines) if listing else "The engine is compiled.")

@@ -7,6 +7,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from senseir.cli.file_patterns import expand_on_windows
 from senseir.cli.options import (
     index_option,
     json_option,
@@ -22,7 +23,7 @@ from senseir.search.options import MODES
 
 
 @click.command(cls=SweepingCommand)
-@click.argument("runs", nargs=-1, metavar="[RUN]...")
+@click.argument("runs", nargs=-1, metavar="[RUN]...", callback=expand_on_windows)
 @click.option("--qrels", required=True, metavar="FILE", help="Judgments: TREC, BEIR, SMART or irds:NAME.")
 @click.option("--topics", "topics_path", metavar="FILE", help="Search these in the index, in each mode.")
 @click.option(

@@ -4,12 +4,13 @@ from typing import Any
 
 import click
 
+from senseir.cli.file_patterns import expand_on_windows
 from senseir.cli.terminal import one_line, warn
 from senseir.cli.topic_options import refuse_to_overwrite
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, metavar="RUN...")
+@click.argument("paths", nargs=-1, required=True, metavar="RUN...", callback=expand_on_windows)
 @click.option("--output", required=True, metavar="RUN", help="The file to write, or - for standard output.")
 @click.option(
     "--method", type=click.Choice(["rank", "score"], case_sensitive=False), default="rank", show_default=True,
