@@ -56,21 +56,20 @@ def _column_groups(widths: Sequence[int], room: int) -> Iterator[list[int]]:
 
 
 def latex_tables(environment: str, rows: Sequence[Sequence[str]], names: int) -> Iterator[str]:
-    """Yield the lines of as many tables as the columns need. Each repeats the first `names` columns."""
+    """Yield as many tables as the columns need. Each repeats the first `names` columns."""
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     limit = _NAME_CHARACTERS if names == 1 else _NAME_CHARACTERS * 2 // 3
     wrapped = rf">{{\raggedright\arraybackslash}}p{{{limit // 2}em}}"
     layout = "".join("l" if width <= limit else wrapped for width in widths[:names])
     room = _LINE_CHARACTERS - sum(min(width, limit) + _MARGIN_CHARACTERS for width in widths[:names])
-    for number, group in enumerate(_column_groups(widths[names:], room)):
+    for group in _column_groups(widths[names:], room):
         lines = []
         for row in rows:
             labels = [_breakable(row[at]) if widths[at] > limit else row[at] for at in range(names)]
             lines.append(" & ".join([*labels, *(row[names + column] for column in group)]) + r" \\")
-        yield from [r"\par\medskip"] * bool(number)
-        yield rf"\begin{{{environment}}}{{{layout}{'l' * len(group)}}}"
-        yield from (r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule")
-        yield rf"\end{{{environment}}}"
+        begin = rf"\begin{{{environment}}}{{{layout}{'l' * len(group)}}}"
+        body = [r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule"]
+        yield "\n".join([begin, *body, rf"\end{{{environment}}}"])
 
 
 def _breakable(name: str) -> str:

@@ -85,9 +85,10 @@ def latex(compared: ComparedRuns, per_topic: bool = False) -> str:
     lines = [rf"% Needs \usepackage{{array,booktabs{',longtable' * per_topic}}}"]
     if per_topic:
         lines += [r"{\small", *latex_tables("longtable", [*_topic_rows(compared, _LATEX)], 2), "}"]
-    lines += [r"\begin{table}", r"\centering\small", rf"\caption{{{_LATEX.escaped(_caption(compared))}}}"]
-    lines += latex_tables("tabular", [*_mean_rows(compared, _LATEX)], 1)
-    return "\n".join([*lines, r"\end{table}"])
+    for number, table in enumerate(latex_tables("tabular", [*_mean_rows(compared, _LATEX)], 1)):
+        caption = "The same runs, by further measures." if number else latex_escaped(_caption(compared))
+        lines += [r"\begin{table}", r"\centering\small", rf"\caption{{{caption}}}", table, r"\end{table}"]
+    return "\n".join(lines)
 
 
 def csv(compared: ComparedRuns, per_topic: bool = False) -> str:
