@@ -12,7 +12,7 @@ from senseir.formats.io.files import InputFile
 from senseir.formats.io.packages import open_package
 from senseir.formats.prose.builder import CELL_SEPARATOR, LINE, PARAGRAPH, TextBuilder
 from senseir.formats.prose.html import add_html
-from senseir.formats.prose.message import add_message_body, parse_message
+from senseir.formats.prose.mime import UnreadParts, add_message_body, parse_message
 from senseir.formats.records.options import ReadContext
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -125,7 +125,7 @@ class _WordFile:
             inner = InputFile(source, content, io.BytesIO())
             _WordFile(self._builder, inner, self._context, self._depth + 1).read()
         elif kind.startswith(("message/", "multipart/")):
-            add_message_body(self._builder, parse_message(content), source)
+            add_message_body(self._builder, parse_message(content), source, UnreadParts())
         elif "html" in kind or kind == "text/plain":
             text = content.decode(encoding_of(content, declared_encoding(content)), "replace").lstrip(
                 "\ufeff"

@@ -1,8 +1,11 @@
+import sys
+from base64 import b64encode
 from email.message import EmailMessage
 
 import pytest
 
 from senseir.formats.io import files
+from tests.formats.samples import epub_of, pdf_of
 
 FIRST = b"""\
 From: =?utf-8?q?L=C3=A9e=2C_Ann?= <ann@example.org>
@@ -76,3 +79,97 @@ def test_an_attached_picture_is_reported_but_not_one_that_the_message_shows(
     message.add_attachment(b"PNG", maintype="image", subtype="png", filename="scan.png", **placing)
     assert read_one("a.eml", bytes(message)).fields == {"attachments": ["scan.png"]}
     assert len(report.messages()) == reports
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "From 9:30 we meet.",
+        "From 9:30 we meet.\nAgenda: herons",
+        "From 9:30 on 3 May 2024 we meet.\nBring boots.",
+        "From Ann\nPS: bring boots",
+    ],
+)
+def test_a_sentence_that_starts_with_from_does_not_end_a_message(read, sentence):
+    mbox = b"".join(SEPARATOR + f"Subject: {name}\n\nHello.\n\n{sentence}\n\n".encode() for name in "ab")
+    [(_, _, text, _), _] = read("a.mbox", mbox)
+    assert text == f"Hello.\n\n{sentence}"
+
+
+@pytest.mark.parametrize(
+    "separator",
+    [
+        "From - Tue Jan 02 03:04:05 2024",
+        "From ann at example.org  Tue Jan  2 03:04:05 2024",
+        "From 1787@xxx Tue Jan 02 03:04:05 +0000 2024",
+        "From MAILER-DAEMON",
+        "From ",
+    ],
+)
+def test_any_programs_separator_starts_a_message(read, separator):
+    mbox = "".join(f"{separator}\nSubject: {name}\nTo: bo@example.org\n\nwet\n\n" for name in "ab")
+    assert [document[1:3] for document in read("a.mbox", mbox)] == [("a", "wet"), ("b", "wet")]
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("系统通知", "gb2312"),
+        ("系统", "gbk"),
+        ("小", "gb2312"),
+        ("RÓŻNE", "iso-8859-2"),
+        ("PÓŁ", "iso-8859-2"),
+    ],
+)
+def test_a_label_wins_over_bytes_that_are_utf_8_by_chance(read, text, label):
+    encoded = b64encode(text.encode(label)).decode()
+    head = f"Subject: =?{label}?B?{encoded}?=\nContent-Type: text/plain; charset={label}\n\n"
+    assert read("a.eml", head.encode() + text.encode(label))[0][1:3] == (text, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "label"), [("café 😀", "iso-8859-1"), ("Łódź", "iso-8859-2"), ("系统", "gbk")]
+)
+def test_utf_8_under_a_stale_label_is_still_read(read, text, label):
+    assert read("a.eml", f"Subject: a\nContent-Type: text/plain; charset={label}\n\n{text}")[0][2] == text
+
+
+@pytest.mark.parametrize(
+    ("plain", "text"),
+    [
+        ("View this in your browser.", "View this in your browser.\n\nHerons nest here.\n\nEgrets too."),
+        ("*Herons* nest\nhere.\nEgrets too.", "*Herons* nest\nhere.\nEgrets too."),
+    ],
+)
+def test_the_html_adds_what_the_plain_part_lacks(read_one, plain, text):
+    message = EmailMessage()
+    message.set_content(plain)
+    message.add_alternative("<p><b>Herons</b> nest here.</p><p>Egrets too.</p>", subtype="html")
+    assert read_one("a.eml", bytes(message)).text == text
+
+
+@pytest.mark.parametrize(
+    ("content", "subtype", "name"),
+    [
+        (pdf_of("wombat"), "pdf", "scan"),
+        (pdf_of("wombat"), "octet-stream", "Scan.PDF"),
+        (epub_of("wombat"), "epub+zip", "book.epub"),
+        (b"wombat", "octet-stream", "notes.md"),
+    ],
+    ids=["pdf", "pdf by name", "epub", "text by name"],
+)
+def test_an_attached_document_is_read(read_one, report, content, subtype, name):
+    message = EmailMessage()
+    message.set_content("Attached.")
+    message.add_attachment(content, maintype="application", subtype=subtype, filename=name)
+    assert read_one("a.eml", bytes(message)).text == "Attached.\n\nwombat" and not report.messages()
+
+
+def test_a_message_keeps_its_id_whether_or_not_its_attachment_can_be_read(read, report, monkeypatch):
+    message = EmailMessage()
+    message.set_content("Attached.")
+    message.add_attachment(pdf_of("wombat"), maintype="application", subtype="pdf", filename="a.pdf")
+    [whole] = read("a.mbox", SEPARATOR + bytes(message))
+    monkeypatch.setitem(sys.modules, "pypdfium2", None)
+    [bare] = read("a.mbox", SEPARATOR + bytes(message))
+    assert whole[0] == bare[0] and bare[2] == "Attached." and "senseir[pdf]" in report.messages()[0]
