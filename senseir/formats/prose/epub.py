@@ -3,6 +3,7 @@
 import posixpath
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
@@ -25,24 +26,42 @@ _EMPTY_ELEMENT = re.compile(r"<(?:title|script|style|iframe|textarea)\b[^<>]*+(?
 
 def read_epub(file: InputFile, context: ReadContext) -> Iterator[Document]:
     """Yield the book. A heading's anchor is its chapter's file, and its own fragment if it has one."""
-    builder = TextBuilder()
+    builder, faults = TextBuilder(), 0
     with open_package(file, "EPUB file") as stream, zipfile.ZipFile(stream) as book:
         path = _xml(book, "META-INF/container.xml").find(".//{*}rootfile").get("full-path")
         package, folder = _xml(book, path), posixpath.dirname(path)
         items = {item.get("id"): item for item in package.iterfind(".//{*}manifest/{*}item")}
         labels, encrypted = _chapter_labels(book, folder, items), _encrypted(book)
-        spine = (items[reference.get("idref")] for reference in package.iterfind(".//{*}itemref"))
-        for member, item in {_member(folder, item): item for item in spine}.items():
-            if "nav" in item.get("properties", "").split() or "html" not in item.get("media-type", "html"):
-                continue
-            href = unquote(item.get("href"))
+        for href in _spine(package, items):
+            member = _member(book, folder, href)
             if member in encrypted:
                 raise DataError.at(file.name, None, "the book is encrypted", "Use a copy without DRM.")
-            _add_chapter(builder, book.read(member), href, labels.get(href, ""), file.name)
+            try:
+                content = book.read(member)
+            except (KeyError, zipfile.BadZipFile, zlib.error):
+                fault = f"the chapter {href!r} is missing or damaged"
+                context.pass_over(DataError.at(file.name, None, fault, "Copy the book again."))
+                faults += 1
+            else:
+                _add_chapter(builder, content, href, labels.get(href, ""), file.name)
+        if faults and not builder.size:
+            raise DataError.at(file.name, None, "none of its chapters can be read", "Copy the book again.")
         fields = {field: _metadata(package, name) for name, field in _FIELDS.items()}
         title = " ".join((package.findtext(".//{*}metadata//{*}title") or "").split())
     filled = {name: value for name, value in fields.items() if value}
     yield builder.document(file, context, title or builder.first_heading(), filled, ("authors",))
+
+
+def _spine(package: Any, items: dict[str, Any]) -> list[str]:
+    """Return each chapter's path once, in reading order. One that the manifest lacks goes by its id."""
+    paths = []
+    for reference in package.iterfind(".//{*}itemref"):
+        item = items.get(reference.get("idref"))
+        if item is None:
+            paths.append(reference.get("idref", ""))
+        elif "nav" not in item.get("properties", "").split() and "html" in item.get("media-type", "html"):
+            paths.append(_path(item.get("href", "")))
+    return list(dict.fromkeys(paths))
 
 
 def _add_chapter(builder: TextBuilder, content: bytes, href: str, label: str, source: str) -> None:
@@ -61,23 +80,31 @@ def _chapter_labels(book: zipfile.ZipFile, folder: str, items: dict[str, Any]) -
     """Return the name that the table of contents gives each file."""
     labels: dict[str, str] = {}
     for item in items.values():
-        href = unquote(item.get("href", ""))
-        member = _member(folder, item)
+        href = _path(item.get("href", ""))
         if not ("nav" in item.get("properties", "").split() or href.endswith(".ncx")):
             continue
+        member = _member(book, folder, href)
         contents = _xml(book, member) if member in book.NameToInfo else None
         for entry in () if contents is None else contents.iter("{*}a", "{*}navPoint"):
             link = entry if entry.get("href") else entry.find("{*}content")
             if link is not None:
-                target = unquote(link.get("href") or link.get("src", "")).partition("#")[0]
+                target = _path(link.get("href") or link.get("src", ""))
                 label = "".join(entry.itertext()) if link is entry else entry.findtext(".//{*}text") or ""
                 target = posixpath.normpath(posixpath.join(posixpath.dirname(href), target))
                 labels.setdefault(target, " ".join(label.split()))
     return labels
 
 
-def _member(folder: str, item: Any) -> str:
-    return posixpath.normpath(posixpath.join(folder, unquote(item.get("href", ""))))
+def _path(href: str) -> str:
+    return posixpath.normpath(unquote(href.partition("#")[0]))
+
+
+def _member(book: zipfile.ZipFile, folder: str, path: str) -> str:
+    """A book that was made on Windows may name a file in another case."""
+    member = posixpath.normpath(posixpath.join(folder, path)).lstrip("/")
+    if member in book.NameToInfo:
+        return member
+    return next((name for name in book.NameToInfo if name.lower() == member.lower()), member)
 
 
 def _encrypted(book: zipfile.ZipFile) -> set[str]:
