@@ -113,3 +113,20 @@ def test_a_page_without_a_title_takes_a_heading(read_one, page, title):
 def test_a_declared_encoding_counts_unless_the_file_was_recoded(read_one, report, declared, encoding, text):
     assert read_one("a.html", f'<meta charset="{declared}"><p>{text}'.encode(encoding)).text == text
     assert not report.messages()
+
+
+@pytest.mark.parametrize(
+    "marks",
+    ['class="navheader"', 'class="NAVFOOTER"', 'class="nav-panel"', 'id="navrow1"', 'class="bottomNav"'],
+)
+def test_a_generated_manual_loses_its_navigation_tables(read_one, marks):
+    page = f'<div {marks}><table><tr><td><a href="a">Prev</a><td><a href="b">Next</a></table></div><p>Herons'
+    assert read_one("a.html", page).text == "Herons"
+
+
+@pytest.mark.parametrize("encoding", ["iso-8859-2", "cp1250"])
+@pytest.mark.parametrize("is_declared", [True, False])
+def test_central_european_code_pages_are_told_apart(read_one, encoding, is_declared):
+    text = "Zażółć gęślą jaźń. Śląsk leży na południu, a książki są w świetlicy, więc proszę usiąść."
+    page = f'<meta charset="{encoding}">' * is_declared + f"<p>{text}"
+    assert read_one("a.html", page.encode(encoding)).text == text
