@@ -1,12 +1,14 @@
 """How a word's senses are spread over the values of a field."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import chdtri
 
-from senseir.arrays import Doubles, Longs
+from senseir.arrays import Bools, Doubles, Longs
 from senseir.filtering.fields import Fields
 from senseir.formats.values import AmbiguousValueError, comparable, spelling_of
 from senseir.lexicon.occurrences import Occurrences
@@ -21,15 +23,16 @@ _PERIODS = 8  # into which numbers and dates are grouped, to measure a shift
 
 @dataclass(frozen=True)
 class Breakdown:
-    """The documents with one value of a field. The mappings are by sense number."""
+    """The documents with one value of a field. The mappings are by sense number, or by topic as "1.2"."""
 
     value: Value
-    counts: dict[int, int]  # documents; one with two senses counts for each
-    shares: dict[int, float]  # of those counts
+    uses: dict[int | str, int]
+    shares: dict[int | str, float]  # of the word's uses
     documents: int  # that have the word
-    uses: dict[int, int]
+    counts: dict[int | str, int]  # documents; one with two senses counts for each
+    document_shares: dict[int | str, float]  # of `documents`
     words: int  # in all the documents with this value
-    per_million: dict[int, float]
+    per_million: dict[int | str, float]
 
 
 def _in_order(values: list[Value]) -> list[Value]:
@@ -84,20 +87,28 @@ class FieldValues:
         sums: Doubles = self._has[addresses].T @ table
         return sums
 
-    def breakdown(self, occurrences: Occurrences, numbers: Longs, senses: list[int]) -> list[Breakdown]:
-        """Return a row for each value that has the word. `numbers` has the sense of each cluster."""
-        addresses, table = _uses_by_sense(occurrences, numbers, senses)
-        uses, counts = (self._sums(addresses, own).astype(np.int64) for own in (table, np.sign(table)))
-        documents, words = self._sums(addresses, np.ones(len(addresses))), self._words
+    def breakdown(self, occurrences: Occurrences, groups: Mapping[int | str, Bools]) -> list[Breakdown]:
+        """Return a row for each value that has the word. Each group marks some of the word's clusters."""
+        addresses, by_cluster = _uses_by_group(occurrences, np.arange(len(next(iter(groups.values())))))
+        table = by_cluster @ np.array(list(groups.values())).T
+        uses, counts, totals, documents = (
+            self._sums(addresses, own).astype(np.int64)
+            for own in (table, np.sign(table), by_cluster.sum(axis=1), np.ones(len(addresses)))
+        )
+
+        def by_group(row: Doubles | Longs) -> dict[int | str, Any]:
+            return dict(zip(groups, row.tolist(), strict=True))
+
         return [
             Breakdown(
                 self.values[row],
-                dict(zip(senses, counts[row].tolist(), strict=True)),
-                dict(zip(senses, (counts[row] / counts[row].sum()).tolist(), strict=True)),
-                int(documents[row]),
-                dict(zip(senses, uses[row].tolist(), strict=True)),
-                int(words[row]),
-                dict(zip(senses, (uses[row] * 1e6 / words[row]).tolist(), strict=True)),
+                uses=by_group(uses[row]),
+                shares=by_group(uses[row] / totals[row]),
+                documents=int(documents[row]),
+                counts=by_group(counts[row]),
+                document_shares=by_group(counts[row] / documents[row]),
+                words=int(self._words[row]),
+                per_million=by_group(uses[row] * 1e6 / self._words[row]),
             )
             for row in np.flatnonzero(documents).tolist()
         ]
@@ -107,7 +118,7 @@ class FieldValues:
 
         Uses in one document are not independent, so n of them count as the square root of n.
         """
-        addresses, table = _uses_by_sense(occurrences, numbers, sorted(set(numbers.tolist())))
+        addresses, table = _uses_by_group(occurrences, np.unique(numbers, return_inverse=True)[1])
         by_value = self._sums(addresses, table / np.sqrt(table.sum(axis=1, keepdims=True)))
         seen = np.array([np.bincount(self._groups, column) for column in by_value.T])
         seen = seen[seen.any(axis=1)][:, seen.any(axis=0)]
@@ -120,9 +131,11 @@ class FieldValues:
         return float(max(statistic - by_chance, 0) / (2 * seen.sum() * np.log(2)))
 
 
-def _uses_by_sense(occurrences: Occurrences, numbers: Longs, senses: list[int]) -> tuple[Longs, Doubles]:
-    """Return the documents, and how often each uses each of these senses, which rise."""
+def _uses_by_group(occurrences: Occurrences, groups: Longs) -> tuple[Longs, Doubles]:
+    """Return the documents, and how often each uses each group. `groups` numbers the clusters' from 0."""
     addresses, rows = np.unique(occurrences.addresses, return_inverse=True)
-    cells = rows * len(senses) + np.searchsorted(senses, numbers[occurrences.clusters])
-    table = np.bincount(cells, occurrences.counts, len(addresses) * len(senses)).astype(np.float64)
-    return addresses, table.reshape(len(addresses), len(senses))
+    count = int(groups.max()) + 1
+    table = np.bincount(
+        rows * count + groups[occurrences.clusters], occurrences.counts, len(addresses) * count
+    )
+    return addresses, table.astype(np.float64).reshape(len(addresses), count)

@@ -1,58 +1,63 @@
-"""Senses as users see them: numbered groups of a word's clusters, with their own names and merges."""
+"""Senses and topics as users see them: numbered groups of a word's clusters, with names, labels and pins."""
 
 import re
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from senseir.arrays import Bools, Floats, Longs
-from senseir.formats.records.columns import fold_name
 from senseir.lexicon.distinctness import distinctness
-from senseir.lexicon.occurrences import find_occurrences
-from senseir.lexicon.portraits.key_words import key_words
-from senseir.lexicon.uses import read_uses
+from senseir.lexicon.occurrences import count_documents
+from senseir.lexicon.portraits.labels import label_groups
 from senseir.senses.corpus import UNKNOWN
 from senseir.senses.correction.history import Edit, EditedSenses
-from senseir.senses.induction.labels import Mentions, label_groups
+from senseir.senses.numbering import TOPIC_PIN, Numbering
+from senseir.senses.numbering import senses_named as pinned
 from senseir.storage.sense_edits import read_highest_numbers, read_histories, term_key
 from senseir.storage.snapshot import Snapshot
+from senseir.storage.visible import VisibleSnapshot
 from senseir.text.strings import pack
 
-_LABELLING_USES, _LABELLING_WORDS = 100, 1_000_000
+__all__ = ["Inventory", "pinned"]
+
 _NOT_A_WORD = re.compile(r"[/.:@=]|^\W*[A-Za-z]$")  # an address, or a letter as in C#7 and F#m
+_KEPT_WORDS = 4_096
 
 
-def pinned(senses: EditedSenses, pin: str) -> list[int]:
-    """Return the senses with this number or name. Two can share a thesaurus category."""
-    if pin.isdecimal() and len(pin) < 6:
-        asked = [int(pin)]
-    else:
-        asked = [
-            number for number, name in senses.names.items() if name and fold_name(name) == fold_name(pin)
-        ]
-    return sorted(set(map(senses.current, asked)) & set(senses.numbers.tolist()))
+def written_pin(pin: str) -> str:
+    """Return a number or a name as a query writes it after "#". Punctuation in a name plays no part."""
+    return pin if re.fullmatch(r"[\w-]+|\d+\.\d+", pin) else '"' + re.sub('["“”„«»「」『』]', "", pin) + '"'
 
 
 class Inventory:
-    """A word is given by its id in the sense model."""
+    """A word is given by its id in the sense model. Whatever is worded comes from live documents alone."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self._model = snapshot, snapshot.model
-        self._known_labels: dict[tuple[int, bool], dict[int, str]] = {}
+        self.is_filtered = isinstance(snapshot, VisibleSnapshot)
+        self._labels: dict[tuple[int, bytes], dict[int, str]] = {}
+        self.numbering = lru_cache(_KEPT_WORDS)(self._numbering)
+        self._documents = lru_cache(_KEPT_WORDS)(self._count_documents)
 
     def keep_labels_of(self, earlier: "Inventory") -> None:
-        """A label takes milliseconds to find, and still holds after a commit that leaves the senses alone."""
-        if earlier._model is self._model and earlier._histories == self._histories:
-            self._known_labels = earlier._known_labels
+        """A label takes milliseconds to find, and still holds after a commit that only adds documents."""
+        before, now = (set(own._snapshot.manifest.segments) for own in (earlier, self))
+        if earlier._model is self._model and before <= now:
+            self._labels = earlier._labels.copy()
+
+    def token(self, word: str) -> tuple[str, str] | None:
+        """Return a word's term and its text without punctuation around it, or None if it is not one word."""
+        terms, spans = self._snapshot.analyzer.spans(word)
+        # In unspaced scripts a pair of characters also gives each of them as a token.
+        for term, (start, end) in zip(terms, spans.tolist(), strict=True):
+            if (start, end) == (spans.min(), spans.max()):
+                return term, word[start:end]
+        return None
 
     def term(self, word: str) -> str | None:
         """Return the term of a word in any inflection or case, or None if it is not one word."""
-        terms, spans = self._snapshot.analyzer.spans(word)
-        # In unspaced scripts a pair of characters also gives each of them as a token.
-        widest = [
-            t for t, span in zip(terms, spans.tolist(), strict=True) if span == [spans.min(), spans.max()]
-        ]
-        return widest[0] if widest else None
+        return token[0] if (token := self.token(word)) else None
 
     def word_id(self, word: str) -> int:
         term = self.term(word)
@@ -67,23 +72,30 @@ class Inventory:
     def history(self, word: int) -> list[Edit]:
         return self._histories.get(word, []) if word >= 0 else []
 
-    def _senses(self, word: int) -> EditedSenses:
+    def _numbering(self, word: int) -> Numbering:
         if self._model is None or word < 0:
-            return EditedSenses(np.zeros(0, np.int64), {}, [])
+            nothing = np.zeros(0, np.int64)
+            return Numbering(EditedSenses(nothing, {}, []), nothing, nothing)
         model = self._model.senses
-        return EditedSenses(
-            model.cluster_senses[model.clusters_of(word)], model.names.of(word), self.history(word)
+        senses, topics = (
+            numbers[model.clusters_of(word)].astype(np.int64)
+            for numbers in (model.cluster_senses, model.cluster_topics)
         )
+        return Numbering(EditedSenses(senses, model.names.of(word), self.history(word)), senses, topics)
 
     def sense_numbers(self, word: int) -> Longs:
         """Return the sense of each of a word's clusters; nothing for a word without senses."""
         if self._model is None or word < 0 or word in self._histories:
-            return self._senses(word).numbers
+            return self.numbering(word).senses
         return self._model.senses.cluster_senses[self._model.senses.clusters_of(word)].astype(np.int64)
+
+    def topic_numbers(self, word: int) -> Longs:
+        """Return the topic of each of a word's clusters, within its sense."""
+        return self.numbering(word).topics
 
     def name(self, word: int, sense: int) -> str | None:
         """Return the name that a user, their labels or their thesaurus gave to a sense."""
-        return self._senses(word).name(sense)
+        return self.numbering(word).edited.name(sense)
 
     @cached_property
     def distinctness(self) -> Floats:
@@ -97,50 +109,100 @@ class Inventory:
     def _numbered(self, word: int) -> tuple[int, Longs]:
         return word, self.sense_numbers(word)
 
-    def _mentions(self, word: int, groups: Longs) -> Mentions:
-        """Return the key words around about _LABELLING_USES uses of each group."""
-        assert self._model is not None
-        model, snapshot = self._model.senses, self._snapshot
-        sizes = np.bincount(groups, model.cluster_sizes[model.clusters_of(word)])[groups]
-        uses_per_document = model.tables["frequencies"][word] / max(
-            model.tables["document_frequencies"][word], 1
-        )
-        rates = _LABELLING_USES * uses_per_document / np.maximum(sizes, 1e-3)
-        found = find_occurrences(snapshot, self._model.lookup.string(word), rates).shuffled()
-        uses = read_uses(snapshot, word, found.sample(len(found.keys), _LABELLING_WORDS))
-        uses = uses.where(uses.clusters < len(groups)).in_turns()
-        own = groups[uses.clusters]
-        order = own.argsort(kind="stable")
-        turns = np.arange(len(own)) - own[order].searchsorted(own[order])
-        return key_words(model, uses.where(order[turns < _LABELLING_USES]))
+    # What live documents use
 
-    def _labels(self, word: int, of_clusters: bool) -> dict[int, str]:
-        if (word, of_clusters) not in self._known_labels:
-            assert self._model is not None
-            model, numbers = self._model.senses, self.sense_numbers(word)
-            groups = np.arange(len(numbers)) if of_clusters else numbers
-            labels = label_groups(model, word, groups, self._mentions(word, groups))
-            self._known_labels[word, of_clusters] = labels
-        return self._known_labels[word, of_clusters]
+    def _count_documents(self, word: int) -> Longs:
+        clusters = len(self.sense_numbers(word))
+        if self._model is None or not clusters or self._snapshot.manifest.is_encoder:
+            return np.ones(clusters, np.int64)  # a saved encoder has no postings to count
+        return count_documents(self._snapshot, self._model.lookup.string(word))[:clusters].copy()
+
+    def used_clusters(self, word: int) -> Bools:
+        return self._documents(word) > 0
+
+    def used_senses(self, word: int) -> list[int]:
+        return sorted(set(self.sense_numbers(word)[self.used_clusters(word)].tolist()))
+
+    def used_topics(self, word: int) -> list[tuple[int, int]]:
+        """Return the sense and the number of each."""
+        numbering, used = self.numbering(word), self.used_clusters(word)
+        return sorted(set(zip(numbering.senses[used].tolist(), numbering.topics[used].tolist(), strict=True)))
+
+    def listed_clusters(self, word: int) -> Bools:
+        """Without a filter, a sense that someone has named is listed although no document uses it."""
+        senses = [] if self.is_filtered else self.sense_numbers(word).tolist()
+        return self.used_clusters(word) | np.array([bool(self.name(word, own)) for own in senses] or False)
+
+    # Labels
+
+    def _label(self, word: int, groups: Longs, group: int) -> str:
+        """A label tells a group from its siblings, so a group that has none gets no label."""
+        groups = np.where(self.listed_clusters(word), groups, -1)
+        if len(set(groups.tolist()) - {-1}) < 2:
+            return ""
+        if (key := (word, groups.tobytes())) not in self._labels:
+            self._labels[key] = label_groups(self._snapshot, word, groups, self._documents(word))
+        return self._labels[key].get(group, "")
 
     def label(self, word: int, sense: int) -> str:
-        return self._labels(word, False)[sense]
+        return self._label(word, self.sense_numbers(word), sense)
+
+    def topic_label(self, word: int, sense: int, topic: int) -> str:
+        return self._label(
+            word, self.sense_numbers(word) << 40 | self.topic_numbers(word), sense << 40 | topic
+        )
 
     def cluster_label(self, word: int, cluster: int) -> str:
-        return self._labels(word, True)[cluster]
+        return self._label(word, np.arange(len(self.sense_numbers(word))), cluster)
 
-    def pinned_senses(self, word: int, pin: str) -> list[int]:
-        return pinned(self._senses(word), pin)
+    # Pins
 
     def pinned_clusters(self, word: int, pin: str) -> Bools:
-        return np.isin(self.sense_numbers(word), self.pinned_senses(word, pin))
+        """Mark the clusters of one number, name or topic. One that is not listed is like an unknown one."""
+        clusters = self.numbering(word).clusters(pin)
+        return clusters if (clusters & self.listed_clusters(word)).any() else np.zeros_like(clusters)
 
-    def is_meant_as_pin(self, word: str, pin: str) -> bool:
-        """Say whether `word#pin` asks for a sense, although the word has none with that number or name.
+    def choices(self, word: int) -> str:
+        """Return a sentence that lists what a pin may name, for someone who has named something else."""
+        senses = [
+            f"{sense} ({written_pin(name)})" if (name := self.name(word, sense)) else str(sense)
+            for sense in self.used_senses(word)
+        ]
+        topics = [f"{sense}.{topic}" for sense, topic in self.used_topics(word)]
+        if not senses:
+            return "It has no senses here."
+        listed = f"Its senses are {', '.join(senses)}" if len(senses) > 1 else f"Its one sense is {senses[0]}"
+        return listed + (f", with the topics {', '.join(topics)}." if len(topics) > len(senses) else ".")
 
-        It does if the word has senses, or has ever had any. "issue#1234" and a URL's fragment do not.
+    def resolve_pin(
+        self, text: str, term: str, alternatives: Sequence[str], notes: list[str]
+    ) -> frozenset[int] | None:
+        """Return the clusters that `text#alternatives` asks for, or None if it is no pin, as in "issue#2".
+
+        A number or name that the word lacks matches nothing, so an old pin never finds other things.
         """
-        if _NOT_A_WORD.search(word) or (pin.isdecimal() and len(pin) > 3) or pin.startswith("-"):
+        word = int(self._model.lookup.find(pack([term]))[0]) if self._model else UNKNOWN
+        found = {pin: np.flatnonzero(self.pinned_clusters(word, pin)).tolist() for pin in alternatives}
+        clusters = frozenset().union(*found.values())
+        if not (unknown := [pin for pin in found if not found[pin]]):
+            return clusters
+        is_pin = bool(clusters) or self._is_meant_as_pin(text, term, word, unknown[0])
+        outcome = "matches nothing" if is_pin else "was searched as plain words"
+        kind = "topic" if TOPIC_PIN.fullmatch(unknown[0]) else "sense"
+        asked = f"{text}#{','.join(map(written_pin, unknown))}"
+        notes.append(f"{asked} {outcome}: {text!r} has no such {kind}. {self.choices(word)}")
+        return clusters if is_pin else None
+
+    def is_meant_as_pin(self, text: str, pin: str) -> bool:
+        return self._is_meant_as_pin(text, self.term(text) or "", self.word_id(text), pin)
+
+    def _is_meant_as_pin(self, text: str, term: str, word: int, pin: str) -> bool:
+        """It is if the word has senses, or has ever had any. "issue#1234" and a URL's fragment are not.
+
+        A word that no document has counts too, or the answer would tell whether hidden ones gave it senses.
+        """
+        if _NOT_A_WORD.search(text) or (pin.isdecimal() and len(pin) > 3) or pin.startswith("-"):
             return False
-        has_senses = len(self.sense_numbers(self.word_id(word))) > 0
-        return has_senses or term_key(self.term(word) or "") in read_highest_numbers(self._snapshot)
+        if len(self.sense_numbers(word)) or term_key(term) in read_highest_numbers(self._snapshot):
+            return True
+        return self._snapshot.manifest.senses is not None and not self._snapshot.locate([term])[1][0]

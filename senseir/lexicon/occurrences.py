@@ -40,8 +40,11 @@ class Occurrences(NamedTuple):
 
 
 @kernel
-def _scan(table: Longs, live_table: Longs, spans: UInts, limits: Hashes) -> Longs:
-    """Return key, address, cluster, count and length of each posting's parts whose key is under the limit."""
+def _scan(table: Longs, live_table: Longs, spans: UInts, limits: Hashes, totals: Longs) -> Longs:
+    """Return key, address, cluster, count and length of each posting's parts whose key is under the limit.
+
+    `totals` receives each cluster's live documents, whatever their keys.
+    """
     room = 0
     for segment in range(len(table)):
         postings = postings_of(table, segment)
@@ -55,14 +58,13 @@ def _scan(table: Longs, live_table: Longs, spans: UInts, limits: Hashes) -> Long
         postings, live = postings_of(table, segment), view(live_table, segment, 0, np.uint8)
         for posting in range(signed(spans[segment, SPAN_START]), signed(spans[segment, SPAN_END])):
             document, code = postings.documents[unsigned(posting)], postings.codes[unsigned(posting)]
+            if len(live) and not live[document]:
+                continue
             first, last = split_parts(postings.split_postings, posting) if code == SPLIT else (0, 1)
             for part in range(first, last):
                 cluster = postings.split_clusters[part] if code == SPLIT else postings.code_clusters[code]
-                if (
-                    postings.keys[document] < limits[cluster]
-                    and size < room
-                    and (not len(live) or live[document])
-                ):
+                totals[cluster] += 1
+                if limits[cluster] and postings.keys[document] < limits[cluster] and size < room:
                     rows[size, 0], rows[size, 1] = (
                         postings.keys[document],
                         address_of(segment, signed(document)),
@@ -75,9 +77,14 @@ def _scan(table: Longs, live_table: Longs, spans: UInts, limits: Hashes) -> Long
     return rows[:size]
 
 
-def _spans(snapshot: Snapshot, term: str) -> UInts:
-    spans: UInts = snapshot.locate([term])[0][0]
-    return spans
+def _scanned(snapshot: Snapshot, term: str, limits: Hashes) -> tuple[Longs, Longs]:
+    totals = np.zeros(TABLE_SIZE, np.int64)
+    return _scan(snapshot.table, snapshot.live.table, snapshot.locate([term])[0][0], limits, totals), totals
+
+
+def count_documents(snapshot: Snapshot, term: str) -> Longs:
+    """Return, by cluster, the live documents that use the word in it."""
+    return _scanned(snapshot, term, np.zeros(TABLE_SIZE, np.uint64))[1]
 
 
 def find_occurrences(snapshot: Snapshot, term: str, rates: Doubles) -> Occurrences:
@@ -86,7 +93,7 @@ def find_occurrences(snapshot: Snapshot, term: str, rates: Doubles) -> Occurrenc
     limits[: len(rates)] = (rates.clip(0, 1) * (2**32 - 1)).astype(np.uint64) << np.uint64(32) | np.uint64(
         2**32 - 1
     )
-    keys, *columns = _scan(snapshot.table, snapshot.live.table, _spans(snapshot, term), limits).T
+    keys, *columns = _scanned(snapshot, term, limits)[0].T
     return Occurrences(keys.view(np.uint64), *columns)
 
 

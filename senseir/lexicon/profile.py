@@ -1,4 +1,4 @@
-"""A word's senses, with their counts and examples in one snapshot."""
+"""A word's senses, topics and clusters, with their counts and examples in one snapshot."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -24,49 +24,46 @@ _COLLOCATE_USES = 2_000
 _DOCUMENTS_AT_ONCE, _WORDS_AT_ONCE = 2_000, 500_000
 
 
-class Sense:
-    """A group of a word's clusters, or one cluster. Text is read only when examples are asked for."""
+class Group:
+    """The clusters of a word that `marks` picks out. Text is read only when a label or examples are asked for."""
 
-    def __init__(self, profile: "Profile", number: int, cluster: int | None = None) -> None:
-        self._profile, self.number, self.cluster = profile, number, cluster
-        self._clusters = (
-            profile.numbers == number if cluster is None else np.arange(len(profile.numbers)) == cluster
-        )
-        documents = profile.within(self._clusters).by_document()
+    def __init__(self, profile: "Profile", marks: Bools, number: int) -> None:
+        self._profile, self.marks, self.number = profile, marks, number
+        documents = profile.within(marks).by_document()
         self.count, self.uses = len(documents.counts), int(documents.counts.sum())  # documents; occurrences
-        self.name = profile.inventory.name(profile.word, number)
 
     def __repr__(self) -> str:
-        return f"Sense(number={self.number}, label={self.label!r}, share={self.share:.2f})"
+        return f"{type(self).__name__}(number={self.number}, label={self.label!r}, share={self.share:.2f})"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sense) and self.to_json(0) == other.to_json(0)
+        return type(other) is type(self) and self._summary() == other._summary()
 
     def __hash__(self) -> int:
-        return hash((self.number, self.cluster, self.uses))
-
-    @property
-    def share(self) -> float:
-        """Of the word's documents. One that has two senses counts for each."""
-        return self.count / max(sum(sense.count for sense in self._profile.senses), 1)
+        return hash((self.number, self.uses))
 
     @property
     def label(self) -> str:
-        inventory, word = self._profile.inventory, self._profile.word
-        if self.cluster is None:
-            return inventory.label(word, self.number)
-        return inventory.cluster_label(word, self.cluster)
+        """A few words that tell it from its siblings. It is empty if there are no siblings."""
+        raise NotImplementedError
+
+    @property
+    def share(self) -> float:
+        """Of the word's uses."""
+        return self.uses / max(self._profile.uses, 1)
+
+    @property
+    def document_share(self) -> float:
+        """Of the documents that have the word. One may use it in several ways, so these can add up past 1."""
+        return self.count / max(self._profile.documents, 1)
 
     def _portray(self, count: int) -> tuple[list[Line], list[SetPhrase]]:
         profile, size = self._profile, max(_CANDIDATES_PER_EXAMPLE * count, _FEWEST_CANDIDATES)
         if not self.uses:
             return [], []
-        uses = profile.sample(self._clusters, size, 2 * size)
+        uses = profile.sample(self.marks, size, 2 * size)
         phrases = set_phrases(profile.reader, uses, profile.model.tables["is_stop"])
         lines = list(profile.reader.lines(uses.matches))
-        return choose_examples(
-            profile.model, profile.word, self._clusters, uses, lines, phrases, count
-        ), phrases
+        return choose_examples(profile.model, profile.word, self.marks, uses, lines, phrases, count), phrases
 
     @cached_property
     def _portrait(self) -> tuple[list[Line], list[SetPhrase]]:
@@ -86,35 +83,97 @@ class Sense:
     def examples(self) -> list[str]:
         return list(map(str, self.lines))
 
-    @cached_property
-    def collocates(self) -> list[Collocate]:
-        """The words most drawn to this sense, within four tokens of up to 2,000 of its uses."""
-        if not self.uses:
-            return []
-        return collocates(
-            self._profile.model, self._profile.sample(self._clusters, _COLLOCATE_USES, _COLLOCATE_USES)
-        )
-
-    @cached_property
-    def clusters(self) -> list["Sense"]:
-        """The fine clusters beneath, which ranking uses. Each has its own `cluster`, and this `number`."""
-        beneath = (Sense(self._profile, self.number, c) for c in np.flatnonzero(self._clusters).tolist())
-        return sorted((cluster for cluster in beneath if cluster.count), key=lambda cluster: -cluster.uses)
-
     def typical(self, count: int) -> list[Line]:
         if count > EXAMPLES:
             return self._portray(count)[0]
         return self.lines[:count] if count else []
 
-    def to_json(self, examples: int = EXAMPLES, clusters: bool = False) -> dict[str, Any]:
-        names = ("number", "name") if self.cluster is None else ("cluster",)
+    @cached_property
+    def collocates(self) -> list[Collocate]:
+        """The words most drawn to it, within four tokens of up to 2,000 of its uses."""
+        profile = self._profile
+        if not self.uses:
+            return []
+        uses = profile.sample(self.marks, _COLLOCATE_USES, _COLLOCATE_USES)
+        return collocates(profile.snapshot, profile.model, uses)
+
+    @cached_property
+    def clusters(self) -> list["Cluster"]:
+        """The fine clusters beneath, which ranking uses; the largest first."""
+        beneath = (Cluster(self._profile, cluster) for cluster in np.flatnonzero(self.marks).tolist())
+        return sorted((cluster for cluster in beneath if cluster.count), key=lambda cluster: -cluster.uses)
+
+    def _summary(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("label", "share", "uses", "document_share", "count")}
+
+    def _json(self, examples: int) -> dict[str, Any]:
         lines = self.typical(examples)
-        described = {
-            **{name: getattr(self, name) for name in (*names, "label", "share", "count", "uses")},
+        return self._summary() | {
             "phrases": self.phrases if examples else [],
-            "collocates": [c._asdict() for c in self.collocates] if examples and self.cluster is None else [],
             "examples": list(map(str, lines)),
             "lines": list(map(asdict, lines)),
+        }
+
+
+class Cluster(Group):
+    """`number` is that of its sense. It can stand for its own number, `cluster`, as in `move_clusters`."""
+
+    def __init__(self, profile: "Profile", cluster: int) -> None:
+        super().__init__(profile, np.arange(len(profile.numbers)) == cluster, int(profile.numbers[cluster]))
+        self.cluster = cluster
+
+    def __index__(self) -> int:
+        return self.cluster
+
+    @property
+    def label(self) -> str:
+        return self._profile.inventory.cluster_label(self._profile.word, self.cluster)
+
+    def to_json(self, examples: int = 1) -> dict[str, Any]:
+        return {"cluster": self.cluster} | self._json(examples)
+
+
+class Topic(Group):
+    """One of the few groups of clusters beneath a sense. Its `number` counts within that `sense`."""
+
+    def __init__(self, profile: "Profile", sense: int, number: int) -> None:
+        super().__init__(profile, (profile.numbers == sense) & (profile.topics == number), number)
+        self.sense, self.pin = sense, f"{profile.spelling}#{sense}.{number}"
+
+    @property
+    def label(self) -> str:
+        return self._profile.inventory.topic_label(self._profile.word, self.sense, self.number)
+
+    def to_json(self, examples: int = 1) -> dict[str, Any]:
+        clusters = [own.cluster for own in self.clusters]
+        return {"number": self.number, "pin": self.pin} | self._json(examples) | {"clusters": clusters}
+
+
+class Sense(Group):
+    """One meaning of a word."""
+
+    def __init__(self, profile: "Profile", number: int) -> None:
+        super().__init__(profile, profile.numbers == number, number)
+        self.name, self.pin = profile.inventory.name(profile.word, number), f"{profile.spelling}#{number}"
+
+    @property
+    def label(self) -> str:
+        return self._profile.inventory.label(self._profile.word, self.number)
+
+    @cached_property
+    def topics(self) -> list[Topic]:
+        """Each of the sense's uses is in one of these."""
+        used = self._profile.inventory.used_topics(self._profile.word)
+        return [Topic(self._profile, sense, topic) for sense, topic in used if sense == self.number]
+
+    def _summary(self) -> dict[str, Any]:
+        return {"number": self.number, "name": self.name} | super()._summary()
+
+    def to_json(self, examples: int = EXAMPLES, clusters: bool = False) -> dict[str, Any]:
+        described = self._json(examples) | {
+            "pin": self.pin,
+            "collocates": [near._asdict() for near in self.collocates] if examples else [],
+            "topics": [topic.to_json(min(examples, 1)) for topic in self.topics],
         }
         if clusters:
             described["clusters"] = [cluster.to_json(min(examples, 1)) for cluster in self.clusters]
@@ -124,22 +183,24 @@ class Sense:
 class Profile:
     """What is known about one word with senses. `clusters` arguments mark some of its clusters."""
 
-    def __init__(self, snapshot: Snapshot, inventory: Inventory, word: int) -> None:
+    def __init__(self, snapshot: Snapshot, inventory: Inventory, word: int, spelling: str) -> None:
+        """`spelling` is the word as pins write it."""
         assert snapshot.model is not None
-        self._snapshot, self.reader = snapshot, LineReader(snapshot, inventory)
-        self.inventory, self.word, self.model = inventory, word, snapshot.model.senses
-        self.numbers = self.inventory.sense_numbers(word)
-        term = snapshot.model.lookup.string(word)
+        self.snapshot, self.reader = snapshot, LineReader(snapshot, inventory)
+        self.inventory, self.word, self.spelling = inventory, word, spelling
+        self.model, term = snapshot.model.senses, snapshot.model.lookup.string(word)
+        self.numbers, self.topics = inventory.sense_numbers(word), inventory.topic_numbers(word)
         self.occurrences = find_occurrences(snapshot, term, np.ones(len(self.numbers))).shuffled()
         self.uses = int(self.occurrences.counts.sum())
-        senses = (Sense(self, number) for number in sorted(set(self.numbers.tolist())))
-        self.senses = [sense for sense in senses if sense.count or sense.name]
+        self.documents = len(self.occurrences.by_document().counts)
+        listed = np.unique(self.numbers[inventory.listed_clusters(word)])
+        self.senses = [Sense(self, number) for number in listed.tolist()]
 
     def within(self, clusters: Bools) -> Occurrences:
         return self.occurrences.where(clusters[self.occurrences.clusters])
 
     def _read(self, addresses: Longs, clusters: Bools) -> Uses:
-        uses = read_uses(self._snapshot, self.word, addresses)
+        uses = read_uses(self.snapshot, self.word, addresses)
         return uses.where(np.isin(uses.clusters, np.flatnonzero(clusters)))
 
     def sample(self, clusters: Bools, documents: int, size: int) -> Uses:

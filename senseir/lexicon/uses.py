@@ -1,5 +1,6 @@
 """One word's uses in some documents, read from their stored tokens."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.batches import stored_batch
 from senseir.storage.segment.tokens import FIRST_TOKEN
 from senseir.storage.snapshot import Snapshot
+from senseir.text.folding import spelling
 from senseir.text.gaps import FIELD
 
 
@@ -51,6 +53,22 @@ class Uses(NamedTuple):
         parts = is_break.cumsum(axis=1)
         is_near = (parts == parts[:, [radius]]) & (places != self.positions[:, None])
         return np.where(is_near, batch.words.take(places, mode="clip"), UNKNOWN)
+
+    def spellings(self, snapshot: Snapshot, words: Longs, radius: int) -> dict[int, str]:
+        """Return the commonest spelling of each of these words near the uses.
+
+        The model's own spelling of a stem may come from a document that is hidden or deleted.
+        """
+        rows, columns = np.nonzero(np.isin(self.surroundings(radius), words))
+        starts, counts = self.matches.starts[rows] + columns - radius, Counter[tuple[int, str]]()
+        tokens = Matches(self.matches.addresses[rows], starts, starts + 1)
+        for segment, own in tokens.by_segment(snapshot):
+            facts = token_facts(segment, tokens.addresses[own], starts[own])
+            forms, repeats = np.unique(facts.forms, return_counts=True)
+            ids, written = segment.tokens.form_words[forms].tolist(), segment.forms.strings(forms)
+            for word, form, count in zip(ids, written, repeats.tolist(), strict=True):
+                counts[word, spelling(form)] += count
+        return dict(sorted(counts, key=lambda pair: (counts[pair], -len(pair[1]), pair[1])))
 
 
 def read_uses(snapshot: Snapshot, word: int, addresses: Longs) -> Uses:

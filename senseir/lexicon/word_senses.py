@@ -11,12 +11,13 @@ from senseir.errors import UsageError
 from senseir.formats.io.csv_output import csv_lines
 from senseir.lexicon.concordance.lines import Line
 from senseir.lexicon.concordance.listing import page_slice
-from senseir.lexicon.layout import lay_out
 from senseir.lexicon.occurrences import marks_of
-from senseir.lexicon.profile import EXAMPLES, Sense
+from senseir.lexicon.portraits.layout import lay_out
+from senseir.lexicon.profile import EXAMPLES, Sense, Topic
 from senseir.lexicon.reader import Lexicon
 from senseir.senses.correction.history import Edit
 from senseir.senses.discourse import Agreement, discourse_agreement
+from senseir.senses.numbering import TOPIC_PIN
 from senseir.storage.segment.batches import stored_batch
 from senseir.text.terms import STOP
 
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
 
 _MOST_POINTS = 1_000
 _DISCOURSES, _DISCOURSE_WORDS = 200, 300_000
+
+Pin = int | str | None
+"""A sense's number or name, a topic such as "1.2", several of those as "1,3", or None for the whole word."""
 
 
 class Matching(Protocol):
@@ -48,8 +52,10 @@ class WordSenses(list[Sense]):
 
     def __init__(self, lexicon: Lexicon, word: str) -> None:
         self._lexicon, self.word = lexicon, word
-        self._id = lexicon.inventory.word_id(word)
-        self._profile = lexicon.profile(self._id) if len(lexicon.inventory.sense_numbers(self._id)) else None
+        inventory, self._profile = lexicon.inventory, None
+        self._id = inventory.word_id(word)
+        if (token := inventory.token(word)) and inventory.listed_clusters(self._id).any():
+            self._profile = lexicon.profile(self._id, token[1])
         super().__init__(self._profile.senses if self._profile else ())
 
     @property
@@ -76,88 +82,124 @@ class WordSenses(list[Sense]):
         )
 
     @property
-    def field_names(self) -> list[str]:
-        """The fields that `by` can count by."""
-        return [name for name in self._lexicon.fields.names if name != "title"]
+    def edits(self) -> list[Edit]:
+        """The edits that can be undone, oldest first. They tell of all documents, so a filter hides them."""
+        inventory = self._lexicon.inventory
+        return [] if inventory.is_filtered else list(inventory.history(self._id))
 
     @property
-    def edits(self) -> list[Edit]:
-        """The edits that can be undone, oldest first. Each has a `number` and a `description`."""
-        return list(self._lexicon.inventory.history(self._id))
+    def topics(self) -> list[Topic]:
+        """The topics of all the senses."""
+        return [topic for sense in self for topic in sense.topics]
 
-    def _clusters(self, sense: int | str | None) -> Bools:
-        inventory = self._lexicon.inventory
+    def _alternatives(self, pin: int | str) -> dict[str, Bools]:
+        """Return the clusters of each part of a pin, which may start with the word as `Sense.pin` does."""
+        inventory, text = self._lexicon.inventory, str(pin)
+        word, mark, rest = text.partition("#")
+        text = rest if mark and (not word or inventory.term(word) == inventory.term(self.word)) else text
+        parts = [text] if inventory.pinned_clusters(self._id, text).any() else text.split(",")
+        found = {part.strip(): inventory.pinned_clusters(self._id, part.strip()) for part in parts}
+        for part, clusters in found.items():
+            if not clusters.any():
+                unknown = (
+                    f"{'topic' if TOPIC_PIN.fullmatch(part) else 'sense'} {pin if len(found) < 2 else part!r}"
+                )
+                raise UsageError(
+                    f"{self.word!r} has no {unknown}. {self.note or inventory.choices(self._id)}"
+                )
+        return found
+
+    def _clusters(self, pin: Pin) -> Bools:
+        if pin is None:
+            return np.ones(len(self._lexicon.inventory.sense_numbers(self._id)), np.bool_)
+        return np.asarray(np.any(list(self._alternatives(pin).values()), axis=0))
+
+    def pinned(self, sense: Pin) -> list[Sense]:
+        """Return the senses that a pin names, or whose topics it names."""
+        clusters = self._clusters(sense)
+        return [own for own in self if (own.marks & clusters).any()]
+
+    def pinned_topics(self, sense: Pin) -> list[Topic]:
+        """Return the topics that a pin names, or whose senses it names."""
+        clusters = self._clusters(sense)
+        return [own for own in self.topics if (own.marks & clusters).any()]
+
+    def names_topics(self, sense: Pin) -> bool:
+        return sense is not None and any(map(TOPIC_PIN.fullmatch, self._alternatives(sense)))
+
+    def query(self, sense: Pin) -> str:
+        """Return the query that finds the uses of a pin."""
         if sense is None:
-            return np.ones(len(inventory.sense_numbers(self._id)), np.bool_)
-        if not (clusters := inventory.pinned_clusters(self._id, str(sense))).any():
-            known = self.note or f"Its senses are {', '.join(str(sense.number) for sense in self)}."
-            raise UsageError(f"{self.word!r} has no sense {sense!r}. {known}")
-        return clusters
+            return self.word
+        pins = [own.pin for own in self._groups(sense).values()]
+        return ",".join([*pins[:1], *(pin.rpartition("#")[2] for pin in pins[1:])])
 
-    def pinned(self, sense: int | str | None) -> list[Sense]:
-        """Return the senses with this number or name, or all of them for None."""
-        numbers = self._lexicon.inventory.sense_numbers(self._id)[self._clusters(sense)]
-        return [own for own in self if own.number in numbers]
-
-    def lines(
-        self, sense: int | str | None = None, offset: int = 0, limit: int | None = None
-    ) -> Iterator[Line]:
-        """Yield every use, or those of the sense with this number or name, in a fixed but mixed order."""
+    def lines(self, sense: Pin = None, offset: int = 0, limit: int | None = None) -> Iterator[Line]:
+        """Yield every use, or those of some senses or topics, in a fixed but mixed order."""
         page, clusters = page_slice(offset, limit), self._clusters(sense)
         return self._profile.lines(clusters, page) if self._profile else iter(())
 
-    def concordance(self, sense: int | str | None = None, offset: int = 0, limit: int = 20) -> list[Line]:
+    def concordance(self, sense: Pin = None, offset: int = 0, limit: int = 20) -> list[Line]:
         """Return a page of `lines`. A sense has `uses` of them in all."""
         return list(self.lines(sense, offset, limit))
 
-    def _marks(self) -> dict[int, list[Bools]]:
-        if (profile := self._profile) is None:
-            return {}
-        snapshot = self._lexicon.snapshot
-        return {
-            s.number: marks_of(snapshot, profile.within(profile.numbers == s.number).addresses) for s in self
-        }
-
     def counts(self, results: Matching) -> dict[int, int]:
         """Count the documents of each sense among all of a query's matches."""
-        if results.lexicon is not self._lexicon:  # the index has moved to another commit between the calls
+        if results.lexicon is not self._lexicon:  # the search had another commit, or another filter
             return WordSenses(results.lexicon, self.word).counts(results)
-        return {
-            number: sum(int(np.count_nonzero(a & b)) for a, b in zip(marks, results.matches, strict=True))
-            for number, marks in self._marks().items()
-        }
+        counts = {}
+        for sense in self:
+            assert self._profile is not None
+            marks = marks_of(self._lexicon.snapshot, self._profile.within(sense.marks).addresses)
+            counts[sense.number] = sum(
+                int((a & b).sum()) for a, b in zip(marks, results.matches, strict=True)
+            )
+        return counts
 
-    def by(self, field: str, notes: list[str] | None = None) -> "list[Breakdown]":
-        """Return each sense's documents and uses for each value of a field, in the values' order.
+    def _groups(self, sense: Pin, topics: bool = False) -> dict[int | str, Sense | Topic]:
+        if topics or self.names_topics(sense):
+            return {f"{own.sense}.{own.number}": own for own in self.pinned_topics(sense)}
+        return {own.number: own for own in self.pinned(sense)}
+
+    def by(
+        self, field: str, notes: list[str] | None = None, *, sense: Pin = None, topics: bool = False
+    ) -> "list[Breakdown]":
+        """Return each sense's uses and documents, or each topic's, for each value of a field, in order.
 
         `notes` is told how many of the word's documents have a date that cannot be read.
         """
-        lexicon, profile = self._lexicon, self._profile
-        if profile is None:
+        lexicon, profile, groups = self._lexicon, self._profile, self._groups(sense, topics)
+        if profile is None or not groups:
             return []
         if notes is not None:
             lexicon.fields.counts(field, marks_of(lexicon.snapshot, profile.occurrences.addresses), notes)
-        numbers = [sense.number for sense in self]
-        return lexicon.field_values(field).breakdown(profile.occurrences, profile.numbers, numbers)
+        marks = {key: group.marks for key, group in groups.items()}
+        return lexicon.field_values(field).breakdown(profile.occurrences, marks)
 
-    def csv_by(self, field: str) -> Iterator[bytes]:
-        """Return `by` as CSV, with a row for each value and each sense."""
+    def csv_by(self, field: str, *, sense: Pin = None, topics: bool = False) -> Iterator[bytes]:
+        """Return `by` as CSV, with a row for each value and each sense or topic."""
+        headings = {
+            key: [own.sense, own.number, own.label]
+            if isinstance(own, Topic)
+            else [own.number, own.name, own.label]
+            for key, own in self._groups(sense, topics).items()
+        }
         rows = [
             [
                 row.value,
-                n,
-                sense.name,
-                sense.label,
-                row.counts[n],
-                row.shares[n],
-                row.uses[n],
-                row.per_million[n],
+                *heading,
+                row.uses[key],
+                row.shares[key],
+                row.per_million[key],
+                row.counts[key],
+                row.document_shares[key],
             ]
-            for row in self.by(field)
-            for sense, n in zip(self, row.counts, strict=True)
+            for row in self.by(field, sense=sense, topics=topics)
+            for key, heading in headings.items()
         ]
-        header = [field, "sense", "name", "label", "documents", "share", "uses", "per million words"]
-        return csv_lines(header, rows)
+        second = "topic" if topics or self.names_topics(sense) else "name"
+        figures = ["uses", "share of uses", "per million words", "documents", "share of documents"]
+        return csv_lines([field, "sense", second, "label", *figures], rows)
 
     def map(self, size: int = 300) -> list[Point]:
         """Return a sample of the word's uses, placed so that similar contexts lie close together."""
@@ -183,7 +225,10 @@ class WordSenses(list[Sense]):
         batch = stored_batch(self._lexicon.snapshot, np.sort(addresses))
         return discourse_agreement(profile.model, batch, self._id, profile.numbers)
 
-    def to_json(self, examples: int = EXAMPLES, clusters: bool = False) -> dict[str, Any]:
-        senses = [sense.to_json(examples, clusters) for sense in self]
+    def to_json(self, examples: int = EXAMPLES, clusters: bool = False, sense: Pin = None) -> dict[str, Any]:
+        senses = [own.to_json(examples, clusters) for own in self.pinned(sense)]
+        pins = {topic.pin for topic in self.pinned_topics(sense)}
+        for own in senses:
+            own["topics"] = [topic for topic in own["topics"] if topic["pin"] in pins]
         edits = [{"number": edit.number, "description": edit.description} for edit in self.edits]
         return {"word": self.word, "senses": senses, "note": self.note, "edits": edits}

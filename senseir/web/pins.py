@@ -62,7 +62,14 @@ class TypedQuery:
         """Return the senses of a word that the query pins."""
         inventory = self._reader.inventory
         pins = (use.pin for use in self._uses(word) if use.pin)
-        return sorted({n for pin in pins for n in inventory.pinned_senses(inventory.word_id(word), pin)})
+        own = inventory.word_id(word)
+        return sorted(
+            {
+                int(n)
+                for pin in pins
+                for n in inventory.sense_numbers(own)[inventory.pinned_clusters(own, pin)]
+            }
+        )
 
     def needs_plus(self, word: str) -> bool:
         """An optional word beside others must become required, or they would bring back its other senses."""

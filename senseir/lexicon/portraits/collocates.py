@@ -8,6 +8,7 @@ from senseir.arrays import Longs
 from senseir.lexicon.uses import Uses
 from senseir.senses.corpus import UNKNOWN
 from senseir.senses.model import SenseModel
+from senseir.storage.snapshot import Snapshot
 from senseir.text.gaps import SENTENCE
 
 _RADIUS = 4  # tokens, within the sentence
@@ -21,7 +22,7 @@ class Collocate(NamedTuple):
     score: float  # the log-likelihood ratio (Dunning 1993)
 
 
-def collocates(model: SenseModel, uses: Uses) -> list[Collocate]:
+def collocates(snapshot: Snapshot, model: SenseModel, uses: Uses) -> list[Collocate]:
     """Return the strongest. One from a single document is left out, unless that is the only one."""
     windows = uses.windows(_RADIUS, SENTENCE)
     is_content = (windows != UNKNOWN) & ~model.tables["is_stop"][windows]
@@ -39,7 +40,6 @@ def collocates(model: SenseModel, uses: Uses) -> list[Collocate]:
     scores = 2 * (seen * np.log(seen / expected) - seen + expected)
     is_spread = (documents > 1) | (len(set(uses.documents.tolist())) == 1)
     rows = np.flatnonzero((seen > np.maximum(expected, 1)) & is_spread & (scores >= _SIGNIFICANT))
-    return [
-        Collocate(model.vocabulary.words[words[row]], int(seen[row]), round(float(scores[row]), 1))
-        for row in rows[(-scores[rows]).argsort(kind="stable")[:_COLLOCATES]].tolist()
-    ]
+    rows = rows[(-scores[rows]).argsort(kind="stable")[:_COLLOCATES]]
+    spellings = uses.spellings(snapshot, words[rows], _RADIUS)
+    return [Collocate(spellings[words[row]], int(seen[row]), round(float(scores[row]), 1)) for row in rows]

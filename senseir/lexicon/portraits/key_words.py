@@ -1,19 +1,28 @@
 """The words around a sample of a word's uses, from which its senses are labelled."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from senseir.arrays import Bools, Bytes
+from senseir.arrays import Bools, Bytes, Doubles, Longs
 from senseir.lexicon.uses import Uses
 from senseir.senses.burstiness import burstiness
 from senseir.senses.corpus import UNKNOWN
-from senseir.senses.induction.labels import Mentions
 from senseir.senses.model import SenseModel
 from senseir.text.forms import CASE, LOWER
 from senseir.text.gaps import PUNCTUATION, SENTENCE, SPACE
 
-_RADIUS = 40  # tokens
+RADIUS = 40  # tokens
 _KEY_WORDS = 8  # of each use
 _NAME_WEIGHT, _DESCRIPTION_WEIGHT = 0.5, 3.0  # against 1 for another key word
+
+
+class Mentions(NamedTuple):
+    """Key words around a sample of a word's uses, each with the cluster of its use and what it counts for."""
+
+    words: Longs
+    clusters: Longs
+    weights: Doubles
 
 
 def _describing_places(is_content: Bools, is_stop: Bools, cases: Bytes, breaks: Bytes) -> Bools:
@@ -21,7 +30,7 @@ def _describing_places(is_content: Bools, is_stop: Bools, cases: Bytes, breaks: 
 
     The patterns are of stop words and case alone, so they need no list for each language.
     """
-    middle, places = _RADIUS, np.zeros_like(is_content)
+    middle, places = RADIUS, np.zeros_like(is_content)
     places[:, middle - 1] = (cases[:, middle] != LOWER) & (breaks[:, middle] == SPACE)
     places[:, middle - 3] = is_stop[:, middle - 2 : middle].all(axis=1) & (
         breaks[:, middle - 2 : middle + 1] < SENTENCE
@@ -40,14 +49,14 @@ def key_words(model: SenseModel, uses: Uses) -> Mentions:
 
     A salient word is repeated there, rare elsewhere, and bursty. A name says less than a common noun does.
     """
-    words, batch = uses.surroundings(_RADIUS), uses.batch
-    places = uses.positions[:, None] + np.arange(-_RADIUS, _RADIUS + 1)
+    words, batch = uses.surroundings(RADIUS), uses.batch
+    places = uses.positions[:, None] + np.arange(-RADIUS, RADIUS + 1)
     cases, breaks = (
         batch.shapes.take(places, mode="clip") & np.uint8(CASE),
         batch.breaks.take(places, mode="clip"),
     )
     is_stop = model.tables["is_stop"][words] & (words != UNKNOWN)
-    is_content = (words != words[:, [_RADIUS]]) & (words != UNKNOWN) & ~is_stop
+    is_content = (words != words[:, [RADIUS]]) & (words != UNKNOWN) & ~is_stop
     pairs, of_token, counts = np.unique(
         (np.arange(len(words))[:, None] << 32 | words)[is_content], return_inverse=True, return_counts=True
     )

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from senseir.lexicon.layout import lay_out
+from senseir.lexicon.portraits.layout import lay_out
 from senseir.senses.induction.clustering import buckshot_seeds, cluster_contexts, cluster_words, refine
 from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.contexts import unit_rows

@@ -1,0 +1,87 @@
+"""Labels: a few whole words that say what a sense or a topic is, and that do not fit the word's others."""
+
+import numpy as np
+
+from senseir.arrays import Doubles, Longs
+from senseir.lexicon.occurrences import find_occurrences
+from senseir.lexicon.portraits.key_words import RADIUS, Mentions, key_words
+from senseir.lexicon.uses import Uses, read_uses
+from senseir.senses.tagging.contexts import unit_rows
+from senseir.storage.snapshot import Snapshot
+
+_USES, _MOST_WORDS_READ = 100, 1_000_000  # of each group; in all
+_LABEL_WORDS, _SHORTLIST = 4, 10
+_MOST_EXCLUSIVE_GROUPS = 8  # more groups than this must share some words
+_SAME_ROOT = 5  # letters
+_LEAST_COSINE = 0.02  # labelled senses in a tiny collection have no vectors
+
+
+def _is_readable(spelling: str) -> bool:
+    letters = sum(not (character.isdigit() or character in "._") for character in spelling)
+    return letters >= (3 if spelling.isascii() else 2)
+
+
+def _repeats(spelling: str, other: str) -> bool:
+    """Stemmers leave "indonesia" and "indonesian" apart; in unspaced scripts, tokens overlap."""
+    return spelling in other or other in spelling or spelling[:_SAME_ROOT] == other[:_SAME_ROOT]
+
+
+def _spell(word: str, shortlist: list[str]) -> str:
+    chosen = [word]
+    for spelling in shortlist:
+        if _is_readable(spelling) and not any(_repeats(spelling, other) for other in chosen):
+            chosen.append(spelling)
+            if len(chosen) > _LABEL_WORDS:
+                break
+    return ", ".join(chosen[1:] or [other for other in shortlist if other != word][:_LABEL_WORDS])
+
+
+def _rates(mentions: Mentions, groups: Longs, count: int) -> tuple[Longs, Doubles]:
+    """Return the distinct words, and their share of each group's mentions."""
+    words, places = np.unique(mentions.words, return_inverse=True)
+    cells = groups[mentions.clusters] * len(words) + places
+    tally, weighed = (
+        np.bincount(cells, weights, count * len(words)).reshape(count, len(words))
+        for weights in (None, mentions.weights)
+    )
+    repeats = weighed * (1 - 0.9 / tally.clip(1))  # once may be chance
+    return words, repeats / np.maximum(weighed.sum(axis=1, keepdims=True), 1)
+
+
+def _sample(snapshot: Snapshot, word: int, groups: Longs, documents: Longs) -> Uses:
+    """Return up to _USES uses of each group, spread over its documents."""
+    assert snapshot.model is not None
+    rates = _USES / np.bincount(groups, documents).clip(1)[groups]
+    found = find_occurrences(snapshot, snapshot.model.lookup.string(word), rates).shuffled()
+    uses = read_uses(snapshot, word, found.sample(len(found.keys), _MOST_WORDS_READ))
+    uses = uses.where(uses.clusters < len(groups)).in_turns()
+    own = groups[uses.clusters]
+    order = own.argsort(kind="stable")
+    return uses.where(order[np.arange(len(own)) - own[order].searchsorted(own[order]) < _USES])
+
+
+def label_groups(snapshot: Snapshot, word: int, groups: Longs, documents: Longs) -> dict[int, str]:
+    """Return a label for each number in `groups`. Both arrays are by cluster; the second counts documents.
+
+    A label's words are often key words of the group's documents, seldom of its siblings', and lie close to
+    its sense vector. All are taken from live documents, so a group that has none gets an empty label.
+    """
+    assert snapshot.model is not None
+    model, (numbers, groups) = snapshot.model.senses, np.unique(groups, return_inverse=True)
+    uses = _sample(snapshot, word, groups, documents)
+    candidates, rates = _rates(key_words(model, uses), groups, len(numbers))
+    members = (groups == np.arange(len(numbers))[:, None]) * documents
+    vectors = unit_rows(model.word_vectors.take(candidates, axis=0, mode="clip"))
+    scores = rates * np.maximum(unit_rows(members @ model.sense_vectors(word)) @ vectors.T, _LEAST_COSINE)
+    scores *= scores / np.maximum(scores.sum(axis=0), 1e-30)
+    scores *= np.log1p(model.tables["document_frequencies"][candidates])  # more people know a commoner word
+    if len(numbers) <= _MOST_EXCLUSIVE_GROUPS:
+        scores *= scores == scores.max(axis=0)
+    shortlists = [
+        candidates[(-row).argsort(kind="stable")[: min(np.count_nonzero(row), _SHORTLIST)]] for row in scores
+    ]
+    spellings = uses.spellings(snapshot, np.concatenate([[word], *shortlists]), RADIUS)
+    return {
+        number: _spell(spellings.get(word, ""), [spellings[other] for other in shortlist])
+        for number, shortlist in zip(numbers.tolist(), shortlists, strict=True)
+    }
