@@ -21,7 +21,10 @@ def test_the_command_shows_what_python_shows(crane_index):
     output = senses(crane_index, "crane", "--clusters").stdout
     listed = json.loads(senses(crane_index, "crane", "--json").stdout)
     for sense, shown in zip(crane_index.senses("crane"), listed["senses"], strict=True):
-        assert f"crane#{sense.number}  {sense.label}  ({sense.share:.0%}, {sense.count} documents)" in output
+        assert (
+            f"crane#{sense.number}  {sense.label}  ({sense.share:.0%} of uses, in {sense.count} documents)"
+            in output
+        )
         assert all(line.id in output for line in sense.lines)
         assert all(f"cluster {cluster.cluster}  {cluster.label}" in output for cluster in sense.clusters)
         assert (shown["number"], shown["label"], shown["examples"]) == (
