@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from senseir.cli.compilation import compile_when_needed
+from senseir.cli.file_patterns import expand_on_windows
 from senseir.cli.options import index_option, option_group
 from senseir.cli.source_options import reading_options, resource_options, take_read_options
 from senseir.cli.terminal import one_line, say, warn
@@ -66,7 +67,7 @@ def _stop_words(context: click.Context, parameter: click.Parameter, path: str | 
 
 
 @click.command("build-index")
-@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...", callback=expand_on_windows)
 @index_option
 @click.option("--overwrite", is_flag=True, help="Replace an index that is there.")
 @click.option(
