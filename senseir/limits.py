@@ -10,5 +10,6 @@ MAX_LABEL_ROWS = 2_000_000  # examples in a file of labels, or words in a thesau
 MAX_QUERY_CHARACTERS = 200_000
 MAX_QUERY_NESTING = 32  # brackets inside one another
 MAX_SYNONYMS = 200  # in one rule
-MAX_PREFIX_TERMS = 1_000  # the commonest words that one prefix* stands for
+MAX_PREFIX_TERMS = 1_000  # the commonest terms that a wildcard stands for in a vector
+MAX_PROXIMITY_WORDS = 64  # in a phrase with a slop, where each is one bit of a machine word
 MAX_QUERY_CONSTRAINTS = 256  # phrases, prefixes, required and excluded words in one query
