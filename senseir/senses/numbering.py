@@ -22,17 +22,12 @@ def senses_named(senses: EditedSenses, pin: str) -> list[int]:
     return sorted(set(map(senses.current, asked)) & set(senses.numbers.tolist()))
 
 
-def next_topic_number(highest: int) -> int:
-    """A learned topic's number has no digit 0, which marks a topic that came from another sense."""
-    return int(str(highest + 1).replace("0", "1"))
-
-
 class Numbering:
     """The sense and the topic of each of one word's clusters, after the word's edits.
 
     A topic is identified by the sense and the number that it was learned with. When an edit takes topic 1.2
-    to sense 3, it becomes 3.102, so no edit or undo can give its number to other uses. Topic 0 of any sense
-    holds the clusters that were made for taught uses.
+    to sense 3, it becomes 3.102: its old numbers, joined by a 0. So no edit or undo can give its number to
+    other uses. Topic 0 of any sense holds the clusters that were made for taught uses.
     """
 
     def __init__(self, edited: EditedSenses, learned_senses: Longs, learned_topics: Longs) -> None:
