@@ -173,8 +173,10 @@ class Encoder:
             for leaf in leaves(tree)
             for word in (leaf.words if isinstance(leaf, QuotedPhrase) else [leaf])
         ]
-        if isinstance(self.snapshot, Detached) and any(word.is_prefix for word in words):
-            raise UsageError("A saved encoder cannot complete a prefix*. Spell the word, or pass plain=True.")
+        if isinstance(self.snapshot, Detached) and any(
+            word.is_wildcard and not word.emphasis for word in words
+        ):
+            raise UsageError("A saved encoder cannot expand a wildcard. Spell the word, or pass plain=True.")
         read = Interpretation(reader, tree, options, counting)
         return QueryBatch([0], [read.text], read.terms, snapshot.live, has_pins=read.has_pins)
 

@@ -1,6 +1,6 @@
 """Which documents meet a query's required, excluded and alternative clauses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ from senseir.storage.snapshot import Snapshot
 from senseir.text.terms import field_prefix
 
 Marks = list[Bools]  # by segment, then by document
+
+_MOST_LABELS = 10
 
 
 class Condition(NamedTuple):
@@ -42,6 +44,20 @@ def _alternatives(conditions: Sequence[Condition]) -> list["Leaf | tuple[Conditi
         is_open = not isinstance(what, Leaf) and all(inner.occur is Occur.OPTIONAL for inner in what)
         found += _alternatives(what) if is_open else [what]  # type: ignore[arg-type]
     return found
+
+
+def _excluded_labels(conditions: Sequence[Condition]) -> Iterator[str]:
+    for occur, what in conditions:
+        if occur is Occur.EXCLUDED:
+            yield _label(what)
+        elif not isinstance(what, Leaf):
+            yield from _excluded_labels(what)
+
+
+def _label(what: "Leaf | tuple[Condition, ...]") -> str:
+    if isinstance(what, Leaf):
+        return f"{what.label!r}{f' in the {what.phrase.field}' if what.phrase.field else ''}"
+    return f"({', '.join('NOT ' * (occur is Occur.EXCLUDED) + _label(inner) for occur, inner in what)})"
 
 
 def _both(left: Marks, right: Marks) -> Marks:
@@ -78,12 +94,13 @@ class Constraints:
             if not _any(allowed):
                 self._note_unmet(condition.what, before)
                 return allowed
-        hits = _both(allowed or self._live, terms.holding()) if excluded else []
-        for condition in excluded:
-            held, had_hits = self._holding([condition]), _any(hits)
-            allowed, hits = _without(allowed or self._live, held), _without(hits, held)
-            if had_hits and not _any(hits):
-                self._note_excluded(condition.what)
+        is_emptied = False
+        if excluded:
+            hits, held = _both(allowed or self._live, terms.holding()), self._holding(excluded)
+            allowed = _without(allowed or self._live, held)
+            is_emptied = _any(hits) and not _any(_without(hits, held))
+        if labels := list(dict.fromkeys(_excluded_labels(conditions))):
+            self._note_excluded(labels, is_emptied)
         return allowed
 
     def _meeting(self, conditions: Sequence[Condition]) -> Marks:
@@ -146,9 +163,11 @@ class Constraints:
             field = what.phrase.field
             self._notes.append(f"{which} has {what.label!r}{f' in its {field}' if field else ''}.")
 
-    def _note_excluded(self, what: "Leaf | tuple[Condition, ...]") -> None:
-        label = repr(what.label) if isinstance(what, Leaf) else "what is in the brackets"
+    def _note_excluded(self, labels: list[str], is_emptied: bool) -> None:
+        listed = ", ".join(labels[:_MOST_LABELS]) + " and more" * (len(labels) > _MOST_LABELS)
         self._notes.append(
-            f"Every document that matches also has {label}, which the query excludes. "
-            "To search for it, take away the minus sign or NOT before it."
+            f"Every document that matches also has {'one of ' * (len(labels) > 1)}{listed}, which the query "
+            "excludes. To search for it, take away the minus sign or NOT before it."
+            if is_emptied
+            else f"The query excludes {listed}."
         )

@@ -1,23 +1,35 @@
 """From one word or phrase of a parsed query to the terms that it scores by and the tokens that it matches."""
 
+import re
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-import numpy as np
-
+from senseir.errors import UsageError
+from senseir.limits import MAX_PROXIMITY_WORDS
 from senseir.search.query import tree
 from senseir.search.query.compounds import compound_variants
-from senseir.search.query.synonyms import SIGNS
+from senseir.search.query.synonyms import SIGNS, is_acronym
 from senseir.search.query.tree import Word
 from senseir.search.query.variants import Variant, counted_term, stop_word_variants, variants_of
-from senseir.search.query.weighting import completions
+from senseir.search.query.weighting import find_variants, wildcard_terms
 from senseir.search.reader import Reader
-from senseir.search.scoring.slots import Phrase, Slot, literal_phrase, phrase_of
+from senseir.search.scoring.slots import (
+    EVERY_DOCUMENT,
+    Phrase,
+    Slot,
+    flag_phrase,
+    literal_phrase,
+    phrase_of,
+    word_slot,
+)
 from senseir.storage.snapshot import Snapshot
-from senseir.text.strings import pack
+from senseir.text.analyzer import Analyzer
 from senseir.text.terms import STOP, field_prefix
+
+_WILDCARD = re.compile(r"[*?]")
+_ANY_DOCUMENT_SHARE = 1e-6  # so that it only ranks what nothing else scores
 
 
 class Row(NamedTuple):
@@ -33,6 +45,7 @@ class Leaf(NamedTuple):
     phrase: Phrase  # what it matches; no slots if it has no tokens
     variants: tuple[Variant, ...] = ()  # what scores in place of rows
     stand_ins: "tuple[Leaf, ...]" = ()  # what else will do
+    is_quoted: bool = False  # a phrase of several words, which are highlighted only together
 
 
 class LeafReader:
@@ -44,6 +57,11 @@ class LeafReader:
 
     def read(self, node: Word | tree.QuotedPhrase, field: str | None, is_strict: bool) -> Leaf:
         """`is_strict` says that it is required or excluded, so that even a stop word must be looked for."""
+        if node is tree.ANY_DOCUMENT:
+            variant = _counted("any document", EVERY_DOCUMENT)._replace(share=_ANY_DOCUMENT_SHARE)
+            return Leaf("any document", "", (), EVERY_DOCUMENT, (variant,))
+        if isinstance(node, Word) and node.is_flag and self._counting:
+            return self._flag(node, field)
         if isinstance(node, Word):
             leaf = self._word(node, field)
             leaf = leaf._replace(stand_ins=tuple(self._stand_in(one, field) for one in node.stand_ins))
@@ -56,21 +74,37 @@ class LeafReader:
             return leaf._replace(rows=(), variants=(_counted(leaf.label, leaf.phrase),))
         return leaf._replace(variants=tuple(stop_word_variants(self._analyzer, leaf.text, field)))
 
+    def _flag(self, word: Word, field: str | None) -> Leaf:
+        """The flag ranks first, and the word without its dash still counts."""
+        name = word.text.partition("=")[0].rstrip(".,;:?!)]")
+        self._notes.append(
+            f"-{name} was searched for. To leave out the documents with {name!r}, write NOT {name}."
+        )
+        phrase, rows = flag_phrase(self._analyzer, name, field), self._word(Word(word.text), field).rows
+        variant = _counted(f"-{name}", phrase)._replace(
+            parents=tuple(row.term for row in rows), parents_keep=0.3
+        )
+        return Leaf(f"-{name}", word.text, rows, phrase, (variant,))
+
     def _stand_in(self, stand_in: tree.StandIn, field: str | None) -> Leaf:
+        analyzer, text = self._analyzer, stand_in.text
         leaf, marks = (
-            self._word(Word(stand_in.text), field),
+            self._word(Word(text), field),
             "" if field in (None, "text") else field_prefix(str(field)),
         )
-        parents = tuple(marks + term for term in self._analyzer.terms(stand_in.replaces))
-        if self._counting and leaf.rows and SIGNS.search(stand_in.text):
-            term, phrase = counted_term(leaf.text, field), literal_phrase(self._analyzer, leaf.text, field)
-            leaf = leaf._replace(phrase=phrase)
-        elif len(leaf.phrase.slots) == len(leaf.rows) == 1 and field != "text":
-            term, phrase = marks + leaf.rows[0].term, None
-        elif self._counting and leaf.rows:
-            term, phrase = counted_term(leaf.text, field), leaf.phrase
+        stored = [row.term for row in leaf.rows] if len(leaf.phrase.slots) == 1 else []
+        if is_acronym(analyzer, text):
+            leaf = leaf._replace(rows=(), phrase=Phrase((Slot(words=(text,)),), field=field))
+            stored = [variant.term for variant in variants_of(analyzer, text) if variant.same_word]
+        elif self._counting and leaf.rows and SIGNS.search(text):
+            leaf, stored = leaf._replace(phrase=literal_phrase(analyzer, text, field)), []
+        if stored and field != "text":
+            term, phrase = marks + stored[0], None
+        elif self._counting and (leaf.rows or stored):
+            term, phrase = counted_term(text, field), leaf.phrase
         else:
             return leaf
+        parents = tuple(marks + term for term in analyzer.terms(stand_in.replaces))
         variant = Variant(term, parents, stand_in.share, 1, phrase, is_related=not stand_in.was_typed)
         return leaf._replace(variants=(variant,))
 
@@ -85,17 +119,19 @@ class LeafReader:
         phrase = (
             replace(parts[0].phrase, slop=node.slop * (len(phrase.slots) > 1)) if len(parts) == 1 else phrase
         )
+        if phrase.slop and len(phrase.slots) > MAX_PROXIMITY_WORDS:
+            raise UsageError(f"A phrase with ~ takes at most {MAX_PROXIMITY_WORDS} words. Use fewer.")
         variants = tuple(variant for part in parts for variant in part.variants)
         if variants and self._counting:
             variants = (_counted(str(node), phrase),)
         text = " ".join(part.text for part in parts)
-        return Leaf(str(node), text, tuple(row for part in parts for row in part.rows), phrase, variants)
+        rows = tuple(row for part in parts for row in part.rows)
+        return Leaf(str(node), text, rows, phrase, variants, is_quoted=len(phrase.slots) > 1)
 
     def _word(self, word: Word, field: str | None, alone: bool = True) -> Leaf:
+        if word.is_wildcard:
+            return self._wildcard(word, field, alone)
         terms, spans = self._analyzer.spans(word.text)
-        # In unspaced scripts any start of a word is found anyway.
-        if word.is_prefix and len(spans) and (len(spans) == 1 or spans[-2, 1] < spans[-1, 0]):
-            return self._prefix(word, int(spans[-1, 0]), int(spans[-1, 1]), field)
         rows = {place: Row(term, field) for place, term in enumerate(terms)}
         phrase = (
             self._tokens(word, len(terms), field)
@@ -105,7 +141,9 @@ class LeafReader:
         if word.pin is not None:
             # The last token is the word; in unspaced scripts, the last pair of characters.
             place = len(rows) - 2 if len(rows) > 2 and spans[-2, 1] == spans[-1, 1] else len(rows) - 1
-            if not rows or (clusters := self._pinned(word, terms[place])) is None:
+            resolve = self._reader.inventory.resolve_pin
+            clusters = resolve(word.text, terms[place], word.pin_alternatives, self._notes) if rows else None
+            if clusters is None:
                 return self._word(replace(word, text=f"{word.text} {word.pin}", pin=None), field, alone)
             slots = list(phrase.slots)
             slots[place], rows[place] = (
@@ -130,31 +168,60 @@ class LeafReader:
                 return variant.phrase
         return phrase_of(analyzer, text, field)
 
-    def _prefix(self, word: Word, start: int, end: int, field: str | None) -> Leaf:
-        """In `os.pa*`, the prefix follows the other tokens."""
-        before, prefix = self._word(Word(word.text[:start]), field, alone=False), word.text[start:end]
-        phrase = Phrase((*before.phrase.slots, Slot(prefix=prefix)), field=field)
+    def _wildcard(self, word: Word, field: str | None, alone: bool) -> Leaf:
+        """In `os.pa*` and `e-m?il`, only one of the tokens is a pattern."""
+        tokens = _pattern_tokens(self._analyzer, word.text)
+        if not tokens or self._is_emphasis(word):
+            return self._word(Word(word.text.replace("*", " ").strip()), field, alone)
+        slots = [
+            Slot(pattern=token) if _WILDCARD.search(token) else word_slot(self._analyzer, token)
+            for token in tokens
+        ]
+        phrase, text = Phrase(tuple(slots), field=field), _WILDCARD.sub("", word.text)
         if self._counting:
-            return Leaf(str(word), word.text, (), phrase, (_counted(str(word), phrase),))
-        variants = completions(self._reader.snapshot, self._reader.dictionary, prefix, field)
-        return Leaf(str(word), word.text, before.rows, phrase, tuple(variants))
+            return Leaf(word.text, text, (), phrase, (_counted(word.text, phrase),))
+        rows = self._word(
+            Word(" ".join(token for token in tokens if not _WILDCARD.search(token))), field
+        ).rows
+        found = (wildcard_terms(self._reader.snapshot, slot, field) for slot in slots if slot.pattern)
+        return Leaf(word.text, text, rows, phrase, tuple(chain.from_iterable(found)))
 
-    def _pinned(self, word: Word, term: str) -> frozenset[int] | None:
-        """Return the pinned clusters, or None if this is no pin, as in "issue#2".
+    def _is_emphasis(self, word: Word) -> bool:
+        """Stars around words are Markdown's, unless a word next to one is in no document, as in `*alk*`."""
+        terms = self._analyzer.spans(word.emphasis)[0]
+        ends = [term for term in terms[:1] + terms[-1:] if term[0] != STOP]
+        if not terms or not self._reader.snapshot.locate(ends)[1].all():
+            return False
+        if word.text.count("*") == 1 and " " in word.emphasis:
+            self._notes.append(
+                f"The stars of {f'*{word.emphasis}*'!r:.60} were read as emphasis, not as wildcards."
+            )
+        return True
 
-        A number or name that the word lacks matches nothing, so an old pin never finds other things.
-        """
-        assert word.pin is not None
-        inventory, model = self._reader.inventory, self._reader.snapshot.model
-        word_id = int(model.lookup.find(pack([term]))[0]) if model else -1
-        if clusters := frozenset(np.flatnonzero(inventory.pinned_clusters(word_id, word.pin)).tolist()):
-            return clusters
-        numbers = sorted(set(inventory.sense_numbers(word_id).tolist()))
-        is_pin = inventory.is_meant_as_pin(word.text, word.pin)
-        outcome = "matches nothing" if is_pin else "was searched as plain words"
-        known = f"its senses are {', '.join(map(str, numbers))}" if numbers else "it has no senses here"
-        self._notes.append(f"{word} {outcome}: {word.text!r} has no such sense; {known}.")
-        return clusters if is_pin else None
+
+def _pattern_tokens(analyzer: Analyzer, pattern: str) -> list[str]:
+    """Return a pattern's tokens with their wildcards.
+
+    There are none in unspaced scripts, where any part of a word is found anyway.
+    """
+    inner = pattern.strip("*")
+    spans = analyzer.spans(_WILDCARD.sub("x", inner))[1]
+    tokens = [inner[start:end] for start, end in spans.tolist()]
+    if not tokens or (spans[1:, 0] <= spans[:-1, 1]).any():
+        return []
+    tokens[0] = "*" * pattern.startswith("*") + tokens[0]
+    tokens[-1] += "*" * pattern.endswith("*")
+    return tokens
+
+
+def quoted_terms(snapshot: Snapshot, leaves: list[Leaf]) -> frozenset[str]:
+    """Return the terms, variants included, that a query has only inside its phrases."""
+    quoted, loose = set[str](), set[str]()
+    for leaf in set(leaves) if any(leaf.is_quoted for leaf in leaves) else ():
+        terms = quoted if leaf.is_quoted else loose
+        terms.update(row.term for one in (leaf, *leaf.stand_ins) for row in one.rows)
+        terms.update(variant.term for variant in find_variants(snapshot, leaf.text, leaf.phrase.field))
+    return frozenset(quoted - loose)
 
 
 def _counted(label: str, phrase: Phrase) -> Variant:

@@ -4,6 +4,7 @@ group        = alternatives*
 alternatives = conjunction ("OR" conjunction)*
 conjunction  = operand (("AND" | "NOT" | "AND" "NOT") operand)*
 operand      = ["NOT"] ["+" | "-"] [field ":"] (word | '"' word* '"' ["~" slop] | "(" group ")") ["^" weight]
+word         = pattern | ["="] text ["#" alternative ("," alternative)*]
 """
 
 import math
@@ -16,28 +17,53 @@ from senseir.errors import UsageError
 from senseir.limits import MAX_QUERY_NESTING
 from senseir.search.query.tree import Clause, Group, Occur, QuotedPhrase, Word
 
+_OPENING_QUOTES = '"“”„«»‹›‚「『《〝＂｢'
+_QUOTES = _OPENING_QUOTES + "」』》〞〟｣"
+_QUOTED = "|".join([
+    r'(?:(?<!\d)"|[“„]|(?<!\S)”(?=\w))[^"“”„]*+["”“]',  # 12" is inches
+    "〝[^〝〞〟]*+[〞〟]",
+    *(f"{a}[^{a}{b}]*+{b}" for a, b in ("«»", "»«", "‹›", "›‹", "‚‘", "「」", "『』", "《》", "＂＂", "｢｣")),
+])  # fmt: skip
+
 # It opens with one class of characters, which lets the engine skip ahead several times faster.
 MAY_HAVE_SYNTAX = re.compile(
-    r"""["“”„#*:^+=AON-](?:(?<=["“”„#*:^])|(?<=[-+=])(?<![^\s(].)|(?<=\bA)ND\b|(?<=\bO)R\b|(?<=\bN)OT\b)"""
+    rf"[{_OPENING_QUOTES}#*:^?+=AON-](?:(?<=[{_OPENING_QUOTES}#*:^])|(?<=\?)\w|(?<=[-+=])(?<![^\s(].)"
+    r"|(?<=\bA)ND\b|(?<=\bO)R\b|(?<=\bN)OT\b)"
 )
 
 _WEIGHT = r"\^ (?P<{}> \d{{1,6}} (?:\.\d{{1,6}})? | \.\d{{1,6}} ) (?= [.,;?!]* (?: [\s)] | $ ) )"
+_IN_WORD = rf"[^\s(){_QUOTES}]"
 _LEXEME = re.compile(
     rf"""
-    (?<![^\s()"”]) (?P<operator> AND | OR | NOT ) (?=[\s("“„])
+    (?<![^\s(){_QUOTES}]) (?P<operator> AND | OR | NOT ) (?=[\s({_OPENING_QUOTES}])
     | (?P<close> \) ) (?: {_WEIGHT.format("group_weight")} )?
-    | (?: (?<![^\s(]) (?P<sign> \+ (?=[^\s+]) | - (?=[^\W\d]|["“„(]|=\w) ) )?  # not in -5 or --all
-      (?: (?<![^\s(+-]) (?P<field> [^\W\d][\w.-]{{0,99}} ) : (?=[\w"“„(=]) )?
+    | (?: (?<![^\s(])  # there is no sign in -5 or --all
+          (?P<sign> \+ (?=[^\s+]) | - (?=[^\W\d]|[({_OPENING_QUOTES}]|(?:=|[*?]+)\w) ) )?
+      (?: (?<![^\s(+-]) (?P<field> [^\W\d][\w.-]{{0,99}} ) : (?=[\w(={_OPENING_QUOTES}]|[*?]+\w) )?
       (?: (?P<open> \( )
-        | (?<!\d) ["“„] (?P<phrase> [^"“”„]* ) ["”“] (?: ~ (?P<slop> \d{{1,6}} ) (?!\d) )?  # 12" is inches
+        | (?P<phrase> {_QUOTED} ) (?: ~ (?P<slop> \d{{1,6}} ) (?!\d) )?
           (?: {_WEIGHT.format("phrase_weight")} )?
-        | (?P<word> [^\s"“”„()]++ (?: \( [^\s"“”„()]*+ \) [^\s"“”„()]*+ )*+ ) )  # "f(x)" is one word
+        | (?P<word> {_IN_WORD}++ (?: \( {_IN_WORD}*+ \) {_IN_WORD}*+ )*+ ) )  # "f(x)" is one word
     """,
     re.VERBOSE,
 )
 _WEIGHTED_WORD = re.compile(rf"(?P<word> [^^]+ ) {_WEIGHT.format('weight')} [.,;?!]*", re.VERBOSE)
-_PIN = re.compile(r"([^#]*[^#(\[])#([\w-]+)[.,;?!)\]]*")
-_PREFIX = re.compile(r"([^*]*[^*(\[])\*[.,;?!)\]]*")
+_CHUNK = re.compile(r"\S+")
+_CLOSING = ".,;:?!)]"
+_SHORT_FLAG = re.compile(r"[A-Za-z][.,;:?!)\]]*")
+
+# The quote in `"learn C#" now` closes a phrase, so a name may neither open with a space nor follow C#.
+_QUOTED_NAME, _BARE_NAME = rf"(?=.[^\s,;:)\]~^])(?:{_QUOTED})", rf"[^\s(),#{_QUOTES}]++"
+_NAMES = rf"(?:{_BARE_NAME},)*+{_QUOTED_NAME}"
+_QUOTED_PIN = re.compile(rf"#(?<=[^\s#{_QUOTES}]#)(?<!\b[A-Za-z]#){_NAMES}(?:,{_NAMES})*+")
+_PIN = re.compile(r"([^#]*[^#(\[])#((?:(?<=\w\w#)|(?=[\w-]))(?=[^#]*\w)[^#]+)")
+
+_WILDCARD = re.compile(r"[^*(\[]\*|[*?]\w")
+# Markdown's **bold**, a product, a question that runs on into the next sentence, and a URL's query.
+_NO_WILDCARD = re.compile(r"\*\*|^[\d.]+(?:\*[\d.]+)+$|[a-z]\?+[A-Z]|\?\w+=|://")
+_EMPHASIS = re.compile(
+    rf"(?<![^\s(\[{_QUOTES}])\*(?=\w)((?:(?!\s(?:AND|OR|NOT)\s|\s[-+]\w)[^*\n])++)(?<=\S)\*(?!\w)"
+)
 _SIGNS = {"+": Occur.REQUIRED, "-": Occur.EXCLUDED}
 
 FindField = Callable[[str], str | None]
@@ -45,12 +71,12 @@ FindField = Callable[[str], str | None]
 
 
 def parse(query: str, find_field: FindField) -> Group:
-    return _Parser(_paired(list(_LEXEME.finditer(query))), find_field).group(0)
+    return _Parser(query, find_field).group(0)
 
 
 def plain_words(query: str) -> Group:
     """Read a query as if it had no syntax."""
-    return Group(tuple(Clause(Word(word[0], word.start())) for word in re.finditer(r"\S+", query)))
+    return Group(tuple(Clause(Word(word[0], word.start())) for word in _CHUNK.finditer(query)))
 
 
 def weighted_words(weights: Mapping[str, float]) -> tuple[str, Group]:
@@ -88,14 +114,9 @@ def _weight(written: str | None) -> float:
     return float(written or 1)
 
 
-def _word(text: str, start: int) -> Word:
-    is_exact = text[0] == "=" and any(map(str.isalnum, text)) and text[1] != "="
-    text, start = text[is_exact:], start + is_exact
-    if pinned := _PIN.fullmatch(text):
-        return Word(pinned[1], start, is_exact=is_exact, pin=pinned[2])
-    if prefixed := _PREFIX.fullmatch(text):
-        return Word(prefixed[1], start, is_prefix=True)
-    return Word(text, start, is_exact=is_exact)
+def _pin_alternatives(pin: str) -> tuple[str, ...]:
+    written = re.findall(f"{_QUOTED_NAME}|{_BARE_NAME}", pin)
+    return tuple(text[1:-1] if text[0] in _QUOTES else text for text in written)
 
 
 def _required_if(clauses: list[Clause], test: Callable[[list[bool]], bool]) -> Occur:
@@ -105,8 +126,14 @@ def _required_if(clauses: list[Clause], test: Callable[[list[bool]], bool]) -> O
 class _Parser:
     """Recursive descent. An operator with nothing to join is an ordinary word, as in "Portland OR"."""
 
-    def __init__(self, lexemes: list[re.Match[str]], find_field: FindField) -> None:
-        self._lexemes, self._find_field, self._place = lexemes, find_field, 0
+    def __init__(self, query: str, find_field: FindField) -> None:
+        self._query, self._find_field, self._place = query, find_field, 0
+        # A quoted pin is masked by letters of the same length, so that it is part of its word.
+        self._masked = _QUOTED_PIN.sub(lambda pin: "#".ljust(len(pin[0]), "x"), query)
+        self._lexemes = _paired(list(_LEXEME.finditer(self._masked)))
+        self._emphasis_by_star = {
+            star: found[1] for found in _EMPHASIS.finditer(query) for star in (found.start(), found.end() - 1)
+        }
 
     def _has_more(self, ahead: int = 0) -> bool:
         return self._place + ahead < len(self._lexemes) and not self._lexemes[self._place + ahead]["close"]
@@ -148,7 +175,9 @@ class _Parser:
         return [replace(one, occur=Occur.REQUIRED) if one.occur is Occur.OPTIONAL else one for one in clauses]
 
     def _operand(self, depth: int) -> list[Clause]:
-        is_negated = self._take("NOT")
+        is_negated = False
+        while self._take("NOT"):
+            is_negated = not is_negated
         lexeme = self._lexemes[self._place]
         self._place += 1
         field = self._find_field(lexeme["field"]) if lexeme["field"] else None
@@ -157,13 +186,18 @@ class _Parser:
             before = [Clause(Word(lexeme["field"], lexeme.start("field")))]
         clause = self._clause(lexeme, field, depth)
         occur = Occur.EXCLUDED if is_negated else _SIGNS.get(lexeme["sign"], clause.occur)
-        inner = (
-            clause.node.clauses
-            if isinstance(clause.node, Group) and occur is Occur.OPTIONAL and not field
-            else ()
-        )
-        if {one.occur for one in inner} == {Occur.EXCLUDED}:  # as in: bank (NOT loan)
-            return [*before, *inner]
+        node = clause.node
+        if isinstance(node, Group) and occur is Occur.OPTIONAL and node.only_excludes:  # bank (NOT loan)
+            return [*before, *(replace(inner, field=inner.field or field) for inner in node.clauses)]
+        if (
+            lexeme["sign"] == "-"
+            and not (field or is_negated)
+            and isinstance(node, Word)
+            and node.is_ordinary
+        ):
+            if _SHORT_FLAG.fullmatch(node.text):
+                return [replace(clause, node=replace(node, is_flag=True))]
+            clause = replace(clause, may_be_flag=True)
         return [*before, replace(clause, occur=occur, field=field)]
 
     def _clause(self, lexeme: re.Match[str], field: str | None, depth: int) -> Clause:
@@ -172,22 +206,30 @@ class _Parser:
             group, close = self.group(depth + 1), self._lexemes[self._place]
             self._place += 1
             return Clause(group, _required_if([*group.clauses], any), weight=_weight(close["group_weight"]))
-        if lexeme["phrase"] is not None:
-            start = lexeme.start("phrase")
-            words = tuple(
-                _word(word[0], start + word.start()) for word in re.finditer(r"\S+", lexeme["phrase"])
-            )
-            return Clause(
-                QuotedPhrase(words, int(lexeme["slop"] or 0)),
-                Occur.REQUIRED,
-                weight=_weight(lexeme["phrase_weight"]),
-            )
+        if lexeme["phrase"]:
+            chunks = _CHUNK.finditer(self._masked, lexeme.start("phrase") + 1, lexeme.end("phrase") - 1)
+            phrase = QuotedPhrase(tuple(self._word(*one.span()) for one in chunks), int(lexeme["slop"] or 0))
+            return Clause(phrase, Occur.REQUIRED, weight=_weight(lexeme["phrase_weight"]))
         start = lexeme.start(
             "operator" if lexeme["operator"] else "field" if lexeme["field"] and not field else "word"
         )
-        text = lexeme.string[start : lexeme.end()]
-        if (weighted := _WEIGHTED_WORD.fullmatch(text)) and not weighted[
-            "word"
-        ].isdecimal():  # 10^6 is a number
-            return Clause(_word(weighted["word"], start), weight=_weight(weighted["weight"]))
-        return Clause(_word(text, start))
+        weighted = _WEIGHTED_WORD.fullmatch(self._masked, start, lexeme.end())
+        if weighted and not weighted["word"].isdecimal():  # 10^6 is a number
+            return Clause(self._word(*weighted.span("word")), weight=_weight(weighted["weight"]))
+        return Clause(self._word(start, lexeme.end()))
+
+    def _word(self, start: int, end: int) -> Word:
+        text = self._query[start:end]
+        if not any(map(str.isalnum, text)):
+            return Word(text, start)
+        is_exact = text[0] == "=" and text[1] != "="
+        text, start = text[is_exact:], start + is_exact
+        bare = self._masked[start:end].rstrip(_CLOSING)
+        if pinned := _PIN.fullmatch(bare):
+            pin = text[slice(*pinned.span(2))]
+            return Word(pinned[1], start, is_exact=is_exact, pin=pin, pin_alternatives=_pin_alternatives(pin))
+        if _WILDCARD.search(bare) and not _NO_WILDCARD.search(bare):
+            stars = (start + bare.find("*"), start + bare.rfind("*"))
+            emphasis = next(filter(None, map(self._emphasis_by_star.get, stars)), "")
+            return Word(bare, start, is_wildcard=True, emphasis=emphasis)
+        return Word(text, start, is_exact=is_exact)

@@ -10,16 +10,26 @@ from senseir.errors import UsageError
 from senseir.formats.synonyms import read_synonyms
 from senseir.search.query.tree import Clause, Group, Occur, StandIn, Word
 from senseir.text.analyzer import Analyzer
+from senseir.text.folding import fold
 
 SynonymSource = str | os.PathLike[str] | Mapping[str, Iterable[str]]
 
 _SHARE = 0.8  # so that the word itself ranks first
 _LONGEST_KEY = 8  # words
+_LONGEST_ACRONYM = 4  # letters; a longer word in capitals is an ordinary one
+_ACRONYM = "^"  # starts the key of an acronym's rule, and is no term
 SIGNS = re.compile(r"(?<=\w)[+#]+|(?<!\S)\.(?=\w)")  # which tell C++ from C, and .NET from net
 
 
+def is_acronym(analyzer: Analyzer, text: str) -> bool:
+    """Say whether this is an acronym whose term is another word's, as IT's is "it" and AIDS's is "aid"."""
+    if not (1 < len(text) <= _LONGEST_ACRONYM and text.isalpha() and text.isupper()):
+        return False
+    return analyzer.terms(text) != [fold(text.lower())]
+
+
 class Synonyms:
-    """A rule applies to any inflection of its words, and not inside quotes."""
+    """A rule applies to any inflection of its words, and not inside quotes. An acronym has no inflections."""
 
     def __init__(self, analyzer: Analyzer, rules: Mapping[str, Iterable[str]]) -> None:
         self._analyzer, self._rules = analyzer, dict[tuple[str, ...], dict[str, None]]()
@@ -33,7 +43,8 @@ class Synonyms:
             )
             if not all(isinstance(text, str) for text in (key, *listed)):
                 raise UsageError("Synonyms map a word to a list of words, as in {'tv': ['television']}.")
-            self._rules.setdefault(self._terms(key), {}).update(dict.fromkeys(listed))
+            terms = (_ACRONYM, key) if is_acronym(analyzer, key) else self._terms(key)
+            self._rules.setdefault(terms, {}).update(dict.fromkeys(listed))
         self._rules.pop((), None)
 
     @classmethod
@@ -48,6 +59,12 @@ class Synonyms:
     def _terms(self, text: str) -> tuple[str, ...]:
         return (*self._analyzer.sequences([text])[0], *SIGNS.findall(text))
 
+    def _others(self, text: str) -> dict[str, None]:
+        """An acronym that is spelled like a stop word must be typed in capitals."""
+        terms, bare = self._terms(text), text.strip(".,;:?!()[]")
+        acronym = bare if bare.lower() in self._analyzer.stop_words else bare.upper()
+        return self._rules.get(terms, {}) | self._rules.get((_ACRONYM, acronym), {})
+
     def applied(self, group: Group) -> Group:
         clauses, place = list(group.clauses), 0
         while place < len(clauses):
@@ -56,7 +73,7 @@ class Synonyms:
                 clauses[place] = replace(clause, node=self.applied(clause.node))
             for words in reversed(_runs(clauses[place : place + _LONGEST_KEY])):  # the longest rule wins
                 text = " ".join(word.text for word in words)
-                if others := self._rules.get(self._terms(text)):
+                if others := self._others(text):
                     place += len(words) - 1
                     stand_ins = (*words[-1].stand_ins, *(StandIn(other, text, _SHARE) for other in others))
                     clauses[place] = replace(clauses[place], node=replace(words[-1], stand_ins=stand_ins))

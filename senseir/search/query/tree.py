@@ -21,17 +21,28 @@ class Word:
 
     text: str
     start: int = -1  # in the query, if it was typed there
-    is_prefix: bool = False
+    is_wildcard: bool = False  # the text is a pattern with * or ?
     is_exact: bool = False  # only this written form
-    pin: str | None = None  # a sense's number or name
+    is_flag: bool = False  # it follows a dash, as in "rebase -i"
+    pin: str | None = None  # what follows the #, as it was typed
+    pin_alternatives: tuple[str, ...] = ()  # the numbers and names in the pin, without quotes
+    emphasis: str = ""  # the text that a wildcard's star encloses, if it may be Markdown's *emphasis*
     stand_ins: tuple[StandIn, ...] = ()
 
     @property
+    def is_prefix(self) -> bool:
+        return self.is_wildcard
+
+    @property
     def is_ordinary(self) -> bool:
-        return not (self.is_prefix or self.is_exact or self.pin)
+        return not (self.is_wildcard or self.is_exact or self.is_flag or self.pin)
 
     def __str__(self) -> str:
-        return "=" * self.is_exact + self.text + "*" * self.is_prefix + (f"#{self.pin}" if self.pin else "")
+        return "-" * self.is_flag + "=" * self.is_exact + self.text + (f"#{self.pin}" if self.pin else "")
+
+
+ANY_DOCUMENT = Word("*", is_wildcard=True)
+"""Matches every document. It lets an alternative that only excludes, as in `apple OR NOT fig`, have hits."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +66,7 @@ class Clause:
     occur: Occur = Occur.OPTIONAL
     field: str | None = None
     weight: float = 1.0
+    may_be_flag: bool = False  # it is a word that was excluded with a dash, as "name" is in `find -name`
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +77,10 @@ class Group:
     """
 
     clauses: tuple[Clause, ...]
+
+    @property
+    def only_excludes(self) -> bool:
+        return {clause.occur for clause in self.clauses} == {Occur.EXCLUDED}
 
 
 def leaves(group: Group) -> Iterator[Word | QuotedPhrase]:

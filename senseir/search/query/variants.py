@@ -56,7 +56,8 @@ def may_need_counting(analyzer: Analyzer, text: str) -> bool:
 
 
 def counted_term(text: str, field: str | None = None) -> str:
-    return f"{COUNTED}{field}:{text}" if field else COUNTED + text
+    """A term may hold no NUL, since that ends a packed string."""
+    return (f"{COUNTED}{field}:{text}" if field else COUNTED + text).replace("\0", " ")
 
 
 def _is_shouted(text: str, tokens: list[Token]) -> bool:
@@ -138,7 +139,6 @@ def variants_of(
         return stored
     has_names = not is_shouted and len(tokens) <= _LONGEST_WITH_NAMES
     counted = [*_identifiers(analyzer, text, field), *(_names(text, tokens, field) if has_names else [])]
-    is_a_name = len(tokens) > 2 or any(text[token.start].isupper() for token in tokens)
-    if tokens and is_a_name and all(token.is_stop for token in tokens) and (len(tokens) > 1 or not stored):
-        counted += list(stop_word_variants(analyzer, text, field))[-1 if len(tokens) == 1 else 0 :]
+    if tokens and all(token.is_stop for token in tokens) and (len(tokens) > 1 or not stored):
+        counted += stop_word_variants(analyzer, text, field)
     return stored + counted[:_MOST_COUNTED]

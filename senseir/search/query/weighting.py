@@ -7,13 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from senseir.arrays import Longs
-from senseir.lexicon.dictionary import Dictionary
 from senseir.limits import MAX_PREFIX_TERMS
 from senseir.search.options import SearchOptions
 from senseir.search.query.compounds import compound_variants
 from senseir.search.query.disambiguation import disambiguate
 from senseir.search.query.variants import Variant, may_have_variants, variants_of
 from senseir.search.scoring.overlay import FieldWeights, Overlay
+from senseir.search.scoring.slots import Slot, accepted_forms
 from senseir.search.scoring.terms import WeightedTerms, term_weights
 from senseir.senses.corpus import NO_CLUSTER, UNKNOWN
 from senseir.storage.segment.postings import TABLE_SIZE
@@ -89,13 +89,19 @@ def _idf(snapshot: Snapshot, frequency: int) -> float:
     return math.log(1 + (snapshot.document_count - frequency + 0.5) / (frequency + 0.5))
 
 
-def completions(snapshot: Snapshot, dictionary: Dictionary, prefix: str, field: str | None) -> list[Variant]:
-    """Return a prefix as stored terms, for a vector. All weigh alike, lest a misspelling come first."""
-    marks = "" if field in (None, "text") else field_prefix(str(field))
-    terms = list(
-        dict.fromkeys(marks + entry.term for entry in dictionary.starting_with(prefix, MAX_PREFIX_TERMS))
-    )
-    idfs = [_idf(snapshot, frequency) for frequency in snapshot.locate(terms)[1].tolist()]
+def wildcard_terms(snapshot: Snapshot, slot: Slot, field: str | None) -> list[Variant]:
+    """Return a wildcard as stored terms, for a vector. All weigh alike, lest a misspelling come first.
+
+    The terms that the most live documents have are kept, so deleted documents use none of the limit.
+    """
+    marks, found = "" if field in (None, "text") else field_prefix(str(field)), set[str]()
+    for segment in (live.segment for live in snapshot.segments):
+        numbers = segment.tokens.form_terms[accepted_forms(segment.forms, snapshot.analyzer, slot)]
+        found.update(segment.terms.strings(np.unique(numbers).astype(np.int64)))
+    terms = sorted(marks + term for term in found if term[0] != STOP)
+    frequencies = snapshot.locate(terms)[1]
+    kept = np.argsort(-frequencies, kind="stable")[: min(MAX_PREFIX_TERMS, np.count_nonzero(frequencies))]
+    terms, idfs = [terms[place] for place in kept], [_idf(snapshot, n) for n in frequencies[kept].tolist()]
     lowest = min(idfs, default=0)
     return [
         Variant(term, (), lowest / idf, 1, is_related=True) for term, idf in zip(terms, idfs, strict=True)

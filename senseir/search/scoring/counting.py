@@ -1,4 +1,4 @@
-"""Counting phrases, prefixes and exact forms in each document, so that they can be scored as terms are."""
+"""Counting phrases, wildcards and exact forms in each document, so that they can be scored as terms are."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from senseir.compiled import kernel, signed, unsigned
 from senseir.search.scoring.matching import holding_forms
 from senseir.search.scoring.phrases import code_ranges, find_in_segment, in_ranges
 from senseir.search.scoring.similarity import count_and_sense_weight
-from senseir.search.scoring.slots import Phrase, Slot, accepted_forms, compound_terms
+from senseir.search.scoring.slots import EVERY_DOCUMENT, Phrase, Slot, accepted_forms, compound_terms
 from senseir.storage.segment.postings import ENTRY_SIZE, FIRST_POSTING, TABLE_SIZE, postings_of
 from senseir.storage.segment.reader import Segment
 from senseir.storage.segment.tokens import (
@@ -25,7 +25,7 @@ from senseir.storage.segment.tokens import (
 from senseir.text.analyzer import Analyzer
 from senseir.text.forms import IS_STOP
 
-_PREFIXES_AT_ONCE = 32
+_WILDCARDS_AT_ONCE = 32
 _ONES = np.ones(TABLE_SIZE, np.float32)
 
 
@@ -127,15 +127,15 @@ def _count_word(segment: Segment, analyzer: Analyzer, phrase: Phrase, among: Boo
 
 
 def _is_one_word(phrase: Phrase) -> bool:
-    if len(phrase.slots) != 1 or phrase.after:
+    if len(phrase.slots) != 1 or phrase.after or phrase.is_flag:
         return False
     return phrase.slots[0].clusters is None and phrase.slots[0].before is None
 
 
-def _count_prefixes(
+def _count_wildcards(
     segment: Segment, analyzer: Analyzer, phrases: list[Phrase], among: Bools
 ) -> dict[Phrase, Counts]:
-    """Prefixes that share a field and no form are counted in one pass. A prefix alone finds no stop word."""
+    """Wildcards that share a field and no form are counted in one pass. One alone finds no stop word."""
     is_word, waiting, counted = segment.tokens.form_flags & IS_STOP == 0, [], {}
     for phrase in phrases:
         forms = accepted_forms(segment.forms, analyzer, phrase.slots[0])
@@ -144,7 +144,7 @@ def _count_prefixes(
         field, groups, marks = waiting[0][0].field, np.zeros(len(is_word), np.uint8), np.zeros_like(among)
         chosen: list[Phrase] = []
         for phrase, forms in waiting:
-            if phrase.field == field and len(chosen) < _PREFIXES_AT_ONCE and not groups[forms].any():
+            if phrase.field == field and len(chosen) < _WILDCARDS_AT_ONCE and not groups[forms].any():
                 chosen.append(phrase)
                 groups[forms] = len(chosen)
                 marks |= holding_forms(segment, forms, field, among)
@@ -158,6 +158,8 @@ def _count_prefixes(
 
 
 def _count(segment: Segment, analyzer: Analyzer, phrase: Phrase, among: Bools) -> Counts:
+    if phrase == EVERY_DOCUMENT:
+        return Counts(np.flatnonzero(among).astype(np.uint16), np.ones(np.count_nonzero(among), np.uint32))
     if _is_one_word(phrase):
         if (part := phrase.slots[0].within) and phrase == Phrase((Slot(within=part),)):
             return Counts(*_add_postings(segment.table, compound_terms(segment.forms, analyzer, part), among))
@@ -172,6 +174,6 @@ def count_phrases(
 ) -> dict[Phrase, Counts]:
     """Count each phrase in the marked documents of a segment."""
     distinct = list(dict.fromkeys(phrases))
-    prefixes = [phrase for phrase in distinct if _is_one_word(phrase) and phrase.slots[0].prefix]
-    counted = _count_prefixes(segment, analyzer, prefixes, among)
+    wildcards = [phrase for phrase in distinct if _is_one_word(phrase) and phrase.slots[0].pattern]
+    counted = _count_wildcards(segment, analyzer, wildcards, among)
     return {phrase: counted.get(phrase) or _count(segment, analyzer, phrase, among) for phrase in distinct}

@@ -9,9 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Bools, Bytes, Ints, Longs, UInt16s, UInts
+from senseir.arrays import Bools, Bytes, Hashes, Ints, Longs, UInt16s, UInts
 from senseir.compiled import inner_kernel, kernel, signed, trailing_zeros, unsigned
+from senseir.search.scoring.flags import flags_of
+from senseir.search.scoring.list_items import item_starts
 from senseir.search.scoring.matching import holding_forms
+from senseir.search.scoring.proximity import Window, add_token, new_window, next_match
 from senseir.search.scoring.slots import Phrase as Phrase
 from senseir.search.scoring.slots import Slot as Slot
 from senseir.search.scoring.slots import accepted_forms
@@ -52,8 +55,33 @@ class SegmentMatches(NamedTuple):
     ends: UInts
 
 
+class _Slots(NamedTuple):
+    """A phrase as the kernel reads it in one segment."""
+
+    rows: Longs  # by slot, and one more for the gap that follows the phrase
+    forms: UInts  # each slot's, rising
+    pins: Bools  # by pinned slot and cluster
+    gaps: Bytes  # empty if no slot asks for one
+    slot_sets: Hashes  # with a slop, by form: a bit for each slot that accepts it
+    slop: int
+
+
+class _Sieve(NamedTuple):
+    """A quick test of the anchor's slot, and of the one at a distance after it."""
+
+    anchor: int
+    distance: int
+    ranges: UInt16s
+
+
+class _Scope(NamedTuple):
+    runs: Longs  # the first and the end of each run of documents
+    fields: Bools  # by a passage's FIELD
+    item_starts: UInts  # the positions that no match runs into
+
+
 class _Region(NamedTuple):
-    """The tokens of one field of one document, as far as a match could reach."""
+    """The tokens of one field or list item of one document, as far as a match could reach."""
 
     document: int
     first_passage: int
@@ -79,7 +107,7 @@ def _sieve(codes: UInt16s, start: int, size: int, distance: int, ranges: UInt16s
 
 
 @inner_kernel
-def _region(tokens: Tokens, document: int, passage: int, position: int, reach: int) -> _Region:
+def _region(tokens: Tokens, items: UInts, document: int, passage: int, position: int, reach: int) -> _Region:
     first, end, field = passage, passage + 1, passage_cell(tokens, passage, FIELD)
     while (
         passage_cell(tokens, first, FIRST_TOKEN) > position - reach
@@ -93,8 +121,10 @@ def _region(tokens: Tokens, document: int, passage: int, position: int, reach: i
         and passage_cell(tokens, end, FIELD) == field
     ):
         end += 1
-    start = passage_cell(tokens, first, FIRST_TOKEN)
-    return _Region(document, first, end, start, passage_cell(tokens, end, FIRST_TOKEN))
+    start, stop = passage_cell(tokens, first, FIRST_TOKEN), passage_cell(tokens, end, FIRST_TOKEN)
+    item = seek(items, signed(0), len(items), position + 1)
+    start = max(start, signed(items[item - 1])) if item else start
+    return _Region(document, first, end, start, min(stop, signed(items[item])) if item < len(items) else stop)
 
 
 @inner_kernel
@@ -111,78 +141,83 @@ def _has_gap(tokens: Tokens, gap: int, wanted: Bytes, first: int, end: int, part
 
 
 @inner_kernel
-def _accepts(
-    postings: Postings, tokens: Tokens, region: _Region, position: int, slots: Longs, slot: int, forms: UInts,
-    pins: Bools,
-) -> bool:  # fmt: skip
-    form = signed(tokens.codes[unsigned(position)])
-    if form >= COMMON_FORMS:
-        form = form_at(
-            tokens, passage_at(tokens, region.first_passage, region.end_passage, position), position
-        )
-    place = seek(forms, slots[slot, _FIRST_FORM], slots[slot, _END_FORM], form)
-    if place == slots[slot, _END_FORM] or forms[unsigned(place)] != form:
-        return False
-    if slots[slot, _PINS] < 0:
-        return True
-    return bool(pins[slots[slot, _PINS], cluster_of_token(postings, tokens, region.document, position, form)])
-
-
-@inner_kernel
-def _place_slots(
-    postings: Postings, tokens: Tokens, region: _Region, base: int, slop: int, slots: Longs, forms: UInts,
-    pins: Bools, places: Longs,
-) -> bool:  # fmt: skip
-    """Find a place of its own for each slot, all within the slop of a start between base - slop and base."""
-    low, slot = base - slop, 0
-    while slot < len(places):
-        position, last = max(low + slot, region.start), min(base + slot + slop, region.end - 1)
-        while position <= last:
-            is_free = True
-            for earlier in range(slot if slop else 0):
-                is_free &= places[earlier] != position
-            if is_free and _accepts(postings, tokens, region, position, slots, slot, forms, pins):
-                break
-            position += 1
-        if position > last:
-            return False
-        places[slot] = position
-        low, slot = (position - slot - slop, 0) if position > low + slot + slop else (low, slot + 1)
-    return True
-
-
-@inner_kernel
-def _has_gaps(
-    tokens: Tokens, region: _Region, places: Longs, slots: Longs, wanted: Bytes, room: Ints
-) -> bool:
-    """The row after the last slot's is for the gap that follows the phrase."""
-    for slot in range(len(slots)):
-        if slots[slot, _FIRST_BYTE] >= 0:
-            is_after, position = slot == len(places), places[min(slot, len(places) - 1)]
-            passage = passage_at(tokens, region.first_passage, region.end_passage, position)
-            gap = gap_before(tokens, passage, position + is_after, room)
-            part = _BEGINNING if is_after else _WHOLE if slot else _ENDING
-            if not _has_gap(tokens, gap, wanted, slots[slot, _FIRST_BYTE], slots[slot, _END_BYTE], part):
+def _has_gaps(tokens: Tokens, region: _Region, start: int, slots: _Slots, room: Ints) -> bool:
+    rows, last = slots.rows, len(slots.rows) - 2
+    for slot in range(len(rows) if len(slots.gaps) else 0):
+        if rows[slot, _FIRST_BYTE] >= 0:
+            passage = passage_at(tokens, region.first_passage, region.end_passage, start + min(slot, last))
+            gap = gap_before(tokens, passage, start + slot, room)
+            part = _BEGINNING if slot > last else _WHOLE if slot else _ENDING
+            if not _has_gap(tokens, gap, slots.gaps, rows[slot, _FIRST_BYTE], rows[slot, _END_BYTE], part):
                 return False
     return True
 
 
+@inner_kernel
+def _form(tokens: Tokens, region: _Region, position: int) -> int:
+    code = signed(tokens.codes[unsigned(position)])
+    if code < COMMON_FORMS:
+        return min(code, len(tokens.form_terms) - 1)
+    return form_at(tokens, passage_at(tokens, region.first_passage, region.end_passage, position), position)
+
+
+@inner_kernel
+def _is_exact_match(postings: Postings, tokens: Tokens, region: _Region, start: int, slots: _Slots) -> bool:
+    rows = slots.rows
+    if start < region.start or start + len(rows) - 1 > region.end:
+        return False
+    for slot in range(len(rows) - 1):
+        form, pin = _form(tokens, region, start + slot), rows[slot, _PINS]
+        place = seek(slots.forms, rows[slot, _FIRST_FORM], rows[slot, _END_FORM], form)
+        if place == rows[slot, _END_FORM] or slots.forms[unsigned(place)] != form:
+            return False
+        if (
+            pin >= 0
+            and not slots.pins[pin, cluster_of_token(postings, tokens, region.document, start + slot, form)]
+        ):
+            return False
+    return True
+
+
+@inner_kernel
+def _fill(window: Window, postings: Postings, tokens: Tokens, region: _Region, slots: _Slots) -> int:
+    """List the region's tokens that some slot accepts. Return how many, or 0 if a slot has none."""
+    size, count, served = 0, len(window.places), unsigned(0)
+    for position in range(region.start, region.end):
+        form = _form(tokens, region, position)
+        slot_set = slots.slot_sets[unsigned(form)]
+        for slot in range(count if len(slots.pins) and slot_set else 0):
+            pin, bit = slots.rows[slot, _PINS], unsigned(1) << unsigned(slot)
+            if pin >= 0 and slot_set & bit:
+                cluster = cluster_of_token(postings, tokens, region.document, position, form)
+                slot_set = slot_set if slots.pins[pin, cluster] else slot_set ^ bit
+        size, served = add_token(window, size, position, slot_set), served | slot_set
+    return size if served == ~unsigned(0) >> unsigned(64 - count) else 0
+
+
+@inner_kernel
+def _add_match(found: UInts, count: int, tokens: Tokens, region: _Region, start: int, end: int) -> int:
+    if count == len(found):  # only a damaged file can have more matches than uses
+        return count
+    found[count, 0], found[count, 2], found[count, 3] = region.document, start, end
+    found[count, 1] = passage_at(tokens, region.first_passage, region.end_passage, start)
+    return count + 1
+
+
 @kernel
-def _find(
-    table: Longs, token_table: Longs, runs: Longs, fields: Bools, slots: Longs, forms: UInts, pins: Bools,
-    gaps: Bytes, slop: int, anchor: int, distance: int, ranges: UInt16s, found: UInts,
-) -> int:  # fmt: skip
-    """Search runs of documents. The sieve tests the anchor's slot, and the one at a distance after it."""
+def _find(table: Longs, token_table: Longs, scope: _Scope, slots: _Slots, sieve: _Sieve, found: UInts) -> int:
+    """Write the matches, and return how many there are. Those of a phrase with a slop do not overlap."""
     postings, tokens = postings_of(table, 0), tokens_of(token_table, 0)
-    passed, places = np.empty(_BLOCK + 8, np.uint8), np.empty(len(slots) - 1, np.int64)
-    room, reach = np.empty(MAX_PASSAGE_TOKENS + 1, np.int32), len(places) + 2 * slop
-    count, latest = 0, -1
-    for run in range(len(runs)):
-        document, passage = runs[run, 0], signed(tokens.first_passages[runs[run, 0]])
-        end = passage_cell(tokens, tokens.first_passages[runs[run, 1]], FIRST_TOKEN) - distance
+    passed, room = np.empty(_BLOCK + 8, np.uint8), np.empty(MAX_PASSAGE_TOKENS + 1, np.int32)
+    length, reach = len(slots.rows) - 1, len(slots.rows) + slots.slop
+    window = new_window(min(3 * reach, len(tokens.codes)), length)
+    count = searched = 0
+    for run in range(len(scope.runs)):
+        document, passage = scope.runs[run, 0], signed(tokens.first_passages[scope.runs[run, 0]])
+        end = passage_cell(tokens, tokens.first_passages[scope.runs[run, 1]], FIRST_TOKEN) - sieve.distance
         for block in range(passage_cell(tokens, passage, FIRST_TOKEN), end, _BLOCK):
             size = min(_BLOCK, end - block)
-            _sieve(tokens.codes, block, size, distance, ranges, passed)
+            _sieve(tokens.codes, block, size, sieve.distance, sieve.ranges, passed)
             for step in range(0, size, 8):
                 bits = eight_bytes(passed, step)
                 while bits:
@@ -192,21 +227,34 @@ def _find(
                         passage += 1
                     while tokens.first_passages[unsigned(document + 1)] <= passage:
                         document += 1
-                    region = _region(tokens, document, passage, position, reach)
-                    base = position - anchor
                     if (
-                        fields[unsigned(passage_cell(tokens, passage, FIELD))]
-                        and _place_slots(postings, tokens, region, base, slop, slots, forms, pins, places)
-                        and (not len(gaps) or _has_gaps(tokens, region, places, slots, gaps, room))
+                        position < searched
+                        or not scope.fields[unsigned(passage_cell(tokens, passage, FIELD))]
                     ):
-                        first = last = places[0]
-                        for place in places:
-                            first, last = min(first, place), max(last, place)
-                        if first > latest and count < len(found):
-                            opening = passage_at(tokens, region.first_passage, region.end_passage, first)
-                            found[count, 0], found[count, 1] = document, opening
-                            found[count, 2], found[count, 3] = first, last + 1
-                            count, latest = count + 1, first
+                        continue
+                    region = _region(tokens, scope.item_starts, document, passage, position, 2 * reach)
+                    if not slots.slop:
+                        start = position - sieve.anchor
+                        if _is_exact_match(postings, tokens, region, start, slots) and _has_gaps(
+                            tokens, region, start, slots, room
+                        ):
+                            count = _add_match(found, count, tokens, region, start, start + length)
+                    elif slots.slot_sets[_form(tokens, region, position)] >> unsigned(
+                        sieve.anchor
+                    ) & unsigned(1):
+                        # One window serves every anchor within reach, so a token is read at most three times.
+                        start = max(
+                            region.start, position - reach, signed(found[count - 1, 3]) if count else 0
+                        )
+                        stop = min(region.end, position + 2 * reach)
+                        searched = stop if stop < position + 2 * reach else position + reach
+                        region = _Region(document, region.first_passage, region.end_passage, start, stop)
+                        listed = _fill(window, postings, tokens, region, slots)
+                        first, after = next_match(window, 0, listed, slots.slop)
+                        while first < after:
+                            start, stop = window.positions[first], window.positions[after - 1] + 1
+                            count = _add_match(found, count, tokens, region, start, stop)
+                            first, after = next_match(window, after, listed, slots.slop)
     return count
 
 
@@ -221,7 +269,7 @@ def code_ranges(forms: Longs) -> list[int]:
     ]
 
 
-def _slot_arrays(phrase: Phrase, accepted: dict[Slot, Longs]) -> tuple[Longs, UInts, Bools, Bytes]:
+def _slots(segment: Segment, phrase: Phrase, accepted: dict[Slot, Longs]) -> _Slots:
     ends = dict(zip(accepted, np.cumsum([len(forms) for forms in accepted.values()]).tolist(), strict=True))
     pinned = [slot for slot in accepted if slot.clusters is not None]
     pins, rows, gaps = np.zeros((len(pinned), TABLE_SIZE), np.bool_), [], b""
@@ -235,7 +283,12 @@ def _slot_arrays(phrase: Phrase, accepted: dict[Slot, Longs]) -> tuple[Longs, UI
         gaps += gap
     asks_gaps = any(row[_FIRST_BYTE] >= 0 for row in rows)
     all_forms = np.concatenate(list(accepted.values())).astype(np.uint32)
-    return np.array(rows, np.int64), all_forms, pins, as_array(gaps + b"\0" * asks_gaps)
+    slot_sets = np.zeros(segment.forms.size if phrase.slop else 0, np.uint64)
+    for place, slot in enumerate(phrase.slots if phrase.slop else ()):
+        slot_sets[accepted[slot]] |= np.uint64(1 << place)
+    return _Slots(
+        np.array(rows, np.int64), all_forms, pins, as_array(gaps + b"\0" * asks_gaps), slot_sets, phrase.slop
+    )
 
 
 def find_in_segment(segment: Segment, analyzer: Analyzer, phrase: Phrase, among: Bools) -> SegmentMatches:
@@ -250,17 +303,29 @@ def find_in_segment(segment: Segment, analyzer: Analyzer, phrase: Phrase, among:
     uses = {slot: int(segment.forms.counts[forms].sum()) for slot, forms in accepted.items()}
     for slot in sorted(uses, key=uses.__getitem__)[:_NARROWING_SLOTS]:
         among = holding_forms(segment, accepted[slot], phrase.field, among)
+    among = among & flags_of(segment)[1] if phrase.is_flag else among
+    if not among.any():
+        return nothing
     rarest = sorted(range(len(phrase.slots)), key=lambda place: uses[phrase.slots[place]])
     sieved = sorted(rarest[: 1 if phrase.slop else 2])
     ranges = [n for place in (sieved[0], sieved[-1]) for n in code_ranges(accepted[phrase.slots[place]])]
+    sieve = _Sieve(sieved[0], sieved[-1] - sieved[0], np.array(ranges, np.uint16))
     runs = np.flatnonzero(np.diff(among, prepend=False, append=False)).reshape(-1, 2)
-    tokens = len(segment.tokens.codes)
-    found = np.empty((min(max(uses.values()), tokens), 4), np.uint32)  # unwritten pages cost nothing
-    count = _find(
-        segment.table, segment.token_table, runs, fields, *_slot_arrays(phrase, accepted),
-        min(phrase.slop, tokens), sieved[0], sieved[-1] - sieved[0], np.array(ranges, np.uint16), found,
-    )  # fmt: skip
-    return SegmentMatches(*found[:count].T)
+    slots = _slots(segment, phrase, accepted)
+
+    def find(starts: UInts) -> UInts:
+        # No two matches have the same token in the rarest slot. Unwritten pages cost nothing.
+        found = np.empty((min(*uses.values(), len(segment.tokens.codes)), 4), np.uint32)
+        return found[
+            : _find(segment.table, segment.token_table, _Scope(runs, fields, starts), slots, sieve, found)
+        ]
+
+    matches = find(np.zeros(0, np.uint32))
+    if len(starts := item_starts(segment, analyzer, matches)):
+        matches = find(starts)
+    if phrase.is_flag:
+        matches = matches[np.isin(matches[:, 2], flags_of(segment)[0])]
+    return SegmentMatches(*matches.T)
 
 
 def find_phrase(

@@ -15,14 +15,18 @@ from senseir.text.terms import STOP
 
 @dataclass(frozen=True)
 class Slot:
-    """One place in a phrase. It accepts a token that `terms`, `words`, `prefix` or `within` does."""
+    """One place in a phrase. It accepts a token that `terms`, `words`, `pattern` or `within` does."""
 
     terms: tuple[str, ...] = ()  # any form of these, with or without its accents
     words: tuple[str, ...] = ()  # only these forms: in any case, unless one has a capital
-    prefix: str | None = None  # any word that starts so, in any case and with any accents
+    pattern: str | None = None  # any word that matches these wildcards, in any case and with any accents
     clusters: frozenset[int] | None = None  # only uses in these clusters
     before: str | None = None  # the gap before it; in the first slot, how that gap ends
     within: str | None = None  # any word whose term is this one, or a compound of it
+
+    @property
+    def prefix(self) -> str | None:
+        return self.pattern and self.pattern.removesuffix("*")
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,11 @@ class Phrase:
     slop: int = 0
     field: str | None = None  # "title", "text" or a field's name; None is all that plain queries search
     after: str = ""  # how the gap after the last word starts
+    is_flag: bool = False  # only where a dash opens it, as in "-i"
+
+
+EVERY_DOCUMENT = Phrase((Slot(),))
+"""Matches no token, but is counted once in each document."""
 
 
 def word_slot(analyzer: Analyzer, token: str) -> Slot:
@@ -56,6 +65,13 @@ def literal_phrase(analyzer: Analyzer, text: str, field: str | None = None) -> P
         slots.append(Slot(words=(text[start:following].lower(),), before=text[end:start]))
         end = following
     return Phrase(tuple(slots), field=field, after=text[end:])
+
+
+def flag_phrase(analyzer: Analyzer, text: str, field: str | None = None) -> Phrase:
+    """Return the phrase of a flag such as `-name`, given without its dash. A value after "=" is left out."""
+    name = text.partition("=")[0]
+    slots = tuple(Slot(words=(name[start:end],)) for start, end in analyzer.spans(name)[1].tolist())
+    return Phrase(slots, field=field, is_flag=True)
 
 
 def _of_term(forms: Forms, analyzer: Analyzer, term: str) -> list[Longs]:
@@ -86,7 +102,7 @@ def accepted_forms(forms: Forms, analyzer: Analyzer, slot: Slot) -> Longs:
     found += [_of_word(forms, analyzer, word) for word in slot.words]
     if slot.within:
         found.append(forms.of_terms(compound_terms(forms, analyzer, slot.within)))
-    if slot.prefix:
-        found.append(forms.starting_with(fold(analyzer.normalise([slot.prefix])[0][0])))
+    if slot.pattern:
+        found.append(forms.matching(fold(analyzer.normalise([slot.pattern])[0][0])))
     found = [part for part in found if len(part)]
     return found[0] if len(found) == 1 else np.unique(np.concatenate([np.zeros(0, np.int64), *found]))

@@ -1,4 +1,4 @@
-"""Finding a segment's written forms by their term, their word or their first letters."""
+"""Finding a segment's written forms by their term, their word or a wildcard pattern."""
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache
@@ -13,10 +13,9 @@ from senseir.storage.segment.tokens import COMMON_FORMS, Tokens
 from senseir.text.folding import fold, spelling
 from senseir.text.forms import IS_STOP, UNACCENTED
 from senseir.text.strings import StringTable, as_array, offsets_of, pack, strings_at
+from senseir.text.wildcards import WildcardFinder
 
 EXTRA_FORM, EXTRA_KIND, EXTRA_TERM = range(3)
-
-_LOWER = as_array(bytes(range(256)).lower())
 
 
 def store_form_counts(counts: Ints) -> Arrays:
@@ -43,20 +42,6 @@ def _holding(packed: Bytes, offsets: UInts, is_word: Bools, part: Bytes, shortes
         if fits and not differences and is_word[term] and not (count and found[count - 1] == term):
             found[count], count = term, count + 1
     return found[:count].copy()
-
-
-class _Prefixes:
-    """Finds the packed strings that start with some bytes, in any ASCII case."""
-
-    def __init__(self, packed: Bytes, starts: UInts) -> None:
-        self._packed, self._starts, self._initials = packed, starts, _LOWER[packed[starts]]
-
-    def find(self, prefix: bytes) -> Longs:
-        """The prefix has no NUL, so no comparison passes the end of a string."""
-        numbers = np.flatnonzero(self._initials == prefix[0])
-        for place in range(1, len(prefix)):
-            numbers = numbers[_LOWER[self._packed[self._starts[numbers] + place]] == prefix[place]]
-        return numbers
 
 
 class Forms:
@@ -117,20 +102,15 @@ class Forms:
         return numbers, spelling("\0".join([*self.strings(numbers), ""]))
 
     @cached_property
-    def _prefixes(self) -> tuple[_Prefixes, _Prefixes]:
-        folded, tokens = as_array(fold(self._unusual[1]).encode()), self._tokens
-        return _Prefixes(tokens.forms, tokens.form_offsets[:-1]), _Prefixes(folded, offsets_of(folded)[:-1])
+    def _finders(self) -> tuple[WildcardFinder, WildcardFinder]:
+        folded = as_array(fold(self._unusual[1]).encode())
+        written = WildcardFinder(self._tokens.forms, self._tokens.form_offsets)
+        return written, WildcardFinder(folded, offsets_of(folded))
 
-    def starting_with(self, folded_prefix: str) -> Longs:
-        """The forms that start so, in any case and with any accents."""
-        prefix, found = (
-            folded_prefix.replace("\0", " ").encode(errors="replace"),
-            np.zeros(self.size, np.bool_),
-        )
-        if prefix:
-            found[self._prefixes[0].find(prefix)] = found[
-                self._unusual[0][self._prefixes[1].find(prefix)]
-            ] = True
+    def matching(self, folded_pattern: str) -> Longs:
+        """The forms that match a pattern with * and ?, in any case and with any accents."""
+        (written, folded), found = self._finders, np.zeros(self.size, np.bool_)
+        found[written.find(folded_pattern)] = found[self._unusual[0][folded.find(folded_pattern)]] = True
         return np.flatnonzero(found)
 
     def spellings(self) -> tuple[Bytes, Ints]:

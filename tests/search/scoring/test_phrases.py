@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from senseir.formats.document import Document
 from senseir.indexing.segments.staging import batches_of
@@ -22,7 +24,7 @@ SLOTS = {
     Slot(("run",)): {"run", "running"},
     Slot(words=("running",)): {"running"},
     Slot(words=("The",)): {"The"},
-    Slot(prefix="runn"): {"running", "Runner"},
+    Slot(pattern="runn*"): {"running", "Runner"},
 }
 
 
@@ -60,6 +62,59 @@ def test_a_phrase_is_in_the_documents_where_trying_every_placing_finds_it(docume
     assert count_phrases(segment, ENGLISH, [phrase], among)[phrase].documents.tolist() == expected
 
 
+def can_place(words, slots, slop):
+    """Try every origin, and find a matching of slots to places with scipy."""
+    accepts = np.array([[word in SLOTS[slot] for word in words] for slot in slots], np.bool_)
+    offsets = np.arange(len(words)) - np.arange(len(slots))[:, None]
+    graphs = (accepts & (offsets >= low) & (offsets <= low + slop) for low in range(-len(slots), len(words)))
+    return any((maximum_bipartite_matching(csr_array(graph), "column") >= 0).all() for graph in graphs)
+
+
+def test_slots_that_accept_the_same_words_are_placed_whenever_they_can_be():
+    chance, outcomes = np.random.default_rng(1), []
+    texts = [chance.choice([*WORDS, "x"], chance.integers(1, 40)).tolist() for _ in range(12)]
+    segment = segment_of(Document(str(n), "", " ".join(words)) for n, words in enumerate(texts))
+    for _ in range(80):
+        slots = [list(SLOTS)[n] for n in chance.integers(len(SLOTS), size=chance.integers(2, 9))]
+        slop = int(chance.choice([1, 2, 4, 7, 15, 999_999]))
+        found = find_in_segment(segment, ENGLISH, Phrase(tuple(slots), slop), np.ones(len(texts), np.bool_))
+        expected = [can_place(words, slots, slop) for words in texts]
+        assert sorted(set(found.documents.tolist())) == np.flatnonzero(expected).tolist()
+        assert (found.starts[1:] >= found.ends[:-1]).all()
+        for document, _, start, end in zip(*found, strict=True):
+            first = sum(map(len, texts[:document]))
+            assert can_place(texts[document][start - first : end - first], slots, slop)
+        outcomes += expected
+    assert 0.2 < np.mean(outcomes) < 0.8
+
+
+def test_no_document_is_lost_however_many_matches_come_before_it():
+    text = "sea sea cat cow sea cat cow cow sun sea cow sun cat"
+    segment = segment_of(Document(str(n), "", text) for n in range(100))
+    phrase = Phrase((Slot(pattern="s*"), Slot(pattern="c*")), 2)
+    assert len(set(find_in_segment(segment, ENGLISH, phrase, np.ones(100, np.bool_)).documents)) == 100
+
+
+items = st.lists(st.sampled_from(["run ", "mud ", "mud\n", "run-\n", "東京", "\n", "x " * 600]), max_size=3)
+
+
+@given(
+    st.lists(st.lists(items.map("".join), max_size=4), min_size=1, max_size=3),
+    st.sampled_from(["run mud", "mud mud", "mud run mud", "東京東京", "mud 東京"]),
+    st.integers(0, 3),
+)
+@settings(max_examples=200)
+def test_a_phrase_is_in_a_list_only_if_it_is_in_one_item(lists, text, slop):
+    def holding(values):
+        segment = segment_of(
+            Document(str(n), "", "mud", {"a": "run", "tags": v}) for n, v in enumerate(values)
+        )
+        phrase, among = phrase_of(ENGLISH, text, "tags", slop), np.ones(len(values), np.bool_)
+        return set(find_in_segment(segment, ENGLISH, phrase, among).documents.tolist())
+
+    assert holding(lists) == {n for n, own in enumerate(lists) if own and holding(own)}
+
+
 @pytest.fixture(scope="module")
 def long_text():
     """With more forms than have a code of their own, and matches across passages."""
@@ -94,7 +149,7 @@ def test_one_word_is_counted_whether_its_forms_are_common_or_rare(long_text):
 
 def test_prefixes_that_overlap_are_each_counted_in_full(long_text):
     words, segment = long_text
-    phrases = {prefix: Phrase((Slot(prefix=prefix),)) for prefix in ("w", "w7", "w70", "m", "w1")}
+    phrases = {prefix: Phrase((Slot(pattern=f"{prefix}*"),)) for prefix in ("w", "w7", "w70", "m", "w1")}
     counted = count_phrases(segment, ENGLISH, list(phrases.values()), np.ones(1, np.bool_))
     for prefix, phrase in phrases.items():
         assert counted[phrase].counts.tolist() == [sum(word.startswith(prefix) for word in words)]

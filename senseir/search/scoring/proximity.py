@@ -1,0 +1,125 @@
+"""Placing the slots of a phrase that has a slop.
+
+A match gives each slot a token of its own. For some origin, slot s takes a position from origin + s to
+origin + s + slop. Slots may accept the same tokens, as in "bank =bank"~5, so this is a bipartite matching.
+It is kept up by augmenting paths while the origin moves forward.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from senseir.arrays import Hashes, Longs
+from senseir.compiled import inner_kernel, signed, unsigned, view_kernel
+
+_NONE = -1
+_NO_ORIGIN = 1 << 62
+_PLACED = _NO_ORIGIN + 1
+
+
+class Window(NamedTuple):
+    """The tokens in a stretch of text that some slot accepts, and the state of the matching."""
+
+    positions: Longs  # by token, rising
+    slot_sets: Hashes  # by token: a bit for each slot that accepts it
+    owners: Longs  # by token: the slot that has it, or _NONE
+    places: Longs  # by slot: its token, or _NONE
+    cursors: Longs  # by slot: its first token that is not before the origin
+    queue: Longs  # the slots that a search for an augmenting path has reached
+    parents: Longs  # by slot: the slot that wants its token
+
+
+@view_kernel
+def new_window(tokens: int, slots: int) -> Window:
+    return Window(
+        np.empty(tokens, np.int64), np.empty(tokens, np.uint64), np.empty(tokens, np.int64),
+        np.empty(slots, np.int64), np.empty(slots, np.int64), np.empty(slots, np.int64),
+        np.empty(slots, np.int64),
+    )  # fmt: skip
+
+
+@inner_kernel
+def _has(slot_set: int, slot: int) -> bool:
+    return bool(unsigned(slot_set) >> unsigned(slot) & unsigned(1))
+
+
+@inner_kernel
+def _first_origin(window: Window, size: int, slop: int, origin: int) -> int:
+    """Move the origin forward until every slot has a token within reach, taken or not."""
+    slot = settled = 0
+    while settled < len(window.places):
+        token = window.cursors[slot]
+        while token < size and (
+            window.positions[token] < origin + slot or not _has(window.slot_sets[token], slot)
+        ):
+            token += 1
+        if token == size:
+            return _NO_ORIGIN
+        window.cursors[slot], needed = token, window.positions[token] - slot - slop
+        origin, settled = (needed, 1) if needed > origin else (origin, settled + 1)
+        slot = slot + 1 if slot + 1 < len(window.places) else 0
+    return origin
+
+
+@inner_kernel
+def _place(window: Window, size: int, slop: int, origin: int, slot: int) -> int:
+    """Give a slot a token, moving others if need be, and return _PLACED.
+
+    If that fails, the slots that were reached have too few tokens between them. Return the first origin
+    that brings them another.
+    """
+    window.queue[0], window.parents[slot] = slot, _NONE
+    reached, head, tail, later = unsigned(1) << unsigned(slot), 0, 1, _NO_ORIGIN
+    while head < tail:
+        slot, head = window.queue[head], head + 1
+        for token in range(window.cursors[slot], size):
+            owner, needed = window.owners[token], window.positions[token] - slot - slop
+            if not _has(window.slot_sets[token], slot) or (owner != _NONE and _has(reached, owner)):
+                continue
+            if needed > origin:
+                later = min(later, needed)
+                break
+            if owner == _NONE:
+                while slot != _NONE:
+                    window.owners[token] = slot
+                    token, window.places[slot] = window.places[slot], token
+                    slot = window.parents[slot]
+                return _PLACED
+            reached |= unsigned(1) << unsigned(owner)
+            window.queue[tail], window.parents[owner], tail = owner, slot, tail + 1
+    return later
+
+
+@inner_kernel
+def next_match(window: Window, first: int, size: int, slop: int) -> tuple[int, int]:
+    """Return the range of tokens of the earliest match among tokens first:size. It is empty if none."""
+    slots = len(window.places)
+    if size - first < slots:
+        return size, size
+    for slot in range(slots):
+        window.cursors[slot], window.places[slot] = first, _NONE
+    origin, outcome = window.positions[first] - slots - slop, 0
+    while outcome != _PLACED:
+        origin = _first_origin(window, size, slop, origin)
+        if origin == _NO_ORIGIN:
+            return size, size
+        for slot in range(slots):
+            if _NONE < window.places[slot] < window.cursors[slot]:
+                window.owners[window.places[slot]], window.places[slot] = _NONE, _NONE
+        outcome = _PLACED
+        for slot in range(slots):
+            if outcome == _PLACED and window.places[slot] == _NONE:
+                outcome = _place(window, size, slop, origin, slot)
+        origin = outcome
+    start, end = size, signed(0)
+    for token in window.places:
+        start, end = min(start, token), max(end, token + 1)
+    return start, end
+
+
+@inner_kernel
+def add_token(window: Window, size: int, position: int, slot_set: int) -> int:
+    """List a token if some slot accepts it, and return the new size."""
+    at = unsigned(size)
+    window.positions[at], window.slot_sets[at], window.owners[at] = position, slot_set, _NONE
+    return size + (slot_set != 0)
