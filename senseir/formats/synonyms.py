@@ -10,13 +10,16 @@ from senseir.limits import MAX_SYNONYMS
 _SEPARATOR = re.compile(r"[,;\t|]")
 _ARROW = re.compile(r"=>|->|→")
 _COMMENT = re.compile(r"\s#\s.*")  # "C#" and "#tag" are words
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~ ])")  # as in Solr, a backslash makes punctuation part of a word
+_HIDDEN = 0xF0000  # escaped characters move to this private plane while a line is split
+_SHOWN = {_HIDDEN + code: code for code in range(128)}
 _COLUMN_NAME = re.compile(r"(?:word|term|phrase|synonym|alias|alternative|variant)(?:e?s)?[ _]?\d*", re.I)
 _REMEDY = 'Write synonyms as "couch, sofa", or in one direction as "tv => television".'
 
 
 def _cells(text: str) -> list[str]:
-    [cells] = csv.reader([_SEPARATOR.sub(",", text.replace("\\,", " "))], skipinitialspace=True)
-    return [cell.strip() for cell in cells]
+    [cells] = csv.reader([_SEPARATOR.sub(",", text)], skipinitialspace=True)
+    return [cell.translate(_SHOWN).strip() for cell in cells]
 
 
 def _other_columns(cells: list[str]) -> set[int] | None:
@@ -29,7 +32,8 @@ def read_synonyms(path: FilePath) -> dict[str, list[str]]:
     """Return, for each word or phrase, the others that a search for it should also find."""
     synonyms: dict[str, list[str]] = {}
     left_out: set[int] = set()
-    for number, line in read_lines(path):
+    for number, written in read_lines(path):
+        line = _ESCAPED.sub(lambda found: chr(_HIDDEN + ord(found[1])), written.replace("\0", " "))
         if line.lstrip(' "').startswith(("#", "sep=", "```")) or not _SEPARATOR.sub("", line).strip():
             continue
         parts = _ARROW.split(_COMMENT.sub("", line)) if len(line) <= csv.field_size_limit() else []

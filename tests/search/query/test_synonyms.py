@@ -94,3 +94,39 @@ def test_a_rule_for_an_identifier_does_not_apply_to_its_letters(index):
 def test_an_identifier_as_a_synonym_matches_only_itself(tmp_path, query):
     index = Index.build([{"id": text, "text": f"in {text} code"} for text in ("C", "C++", "C#")], tmp_path)
     assert index.search(query, synonyms={"cpp": ["C++"]}).ids == ["C++"]
+
+
+def test_an_acronym_is_not_the_word_that_it_is_spelled_like(build):
+    texts = ["IT staff", "information technology", "it rains", "AIDS care", "HIV care", "first aid"]
+    index = build({text: text for text in texts})
+    rules = {
+        "IT": ["information technology"],
+        "information technology": ["IT"],
+        "AIDS": ["HIV"],
+        "HIV": ["AIDS"],
+    }
+
+    def found(query):
+        return sorted(index.search(query, synonyms=rules, mode="word").ids)
+
+    assert found("does it rain") == ["it rains"] and "HIV care" not in found("aid")
+    assert (
+        found("IT")
+        == found("information technology")
+        == found("+IT")
+        == ["IT staff", "information technology"]
+    )
+    assert found("hiv") == found("+hiv") == ["AIDS care", "HIV care"] and "HIV care" in found("aids")
+
+
+@pytest.mark.parametrize(
+    ("line", "key"),
+    [(r"a\=>b => sofa", "a=>b"), (r"a\,b => sofa", "a,b"), (r"\#1 => sofa", "#1"), ("a\0b => sofa", "a b")],
+)
+def test_a_backslash_escapes_and_a_nul_is_a_space(tmp_path, line, key):
+    (tmp_path / "rules.txt").write_text(f"{line}\n\0\0")
+    assert read_synonyms(tmp_path / "rules.txt") == {key: ["sofa"]}
+
+
+def test_a_nul_in_a_synonym_does_not_disturb_the_others(index):
+    assert sorted(index.search("divan", synonyms={"divan": ["red\0sofa", "ham"]}).ids) == ["new", "sofa"]
