@@ -27,7 +27,7 @@ class Targets(NamedTuple):
     terms: Longs  # by segment and row: the term's number there, or -1
     weights: Floats  # by row
     is_binding: Bools  # by row: where a document has this, no passage without it will do
-    is_marked: Bools  # by row: all the tokens of a match are highlighted
+    is_marked: Bools  # by row: a term is highlighted outside phrases too, or a phrase's match as a whole
     matches: Longs  # of the phrases, by rising KEY
 
 
@@ -52,15 +52,16 @@ def targets_of(
     phrases = {
         counted[term]: weight
         for term, weight in zip(terms.terms, terms.weights.tolist(), strict=True)
-        if term in counted
+        if term in counted and (term not in terms.quoted or counted[term] in binding)
     } | dict(joined or {})
     for phrase in binding:
         phrases.setdefault(phrase, 2 * float(terms.weights.sum()))  # more than its words apart
+    is_loose = [not {term, name} & terms.quoted for term, name in zip(terms.terms, names, strict=True)]
     return Targets(
         numbers,
         np.append(terms.weights, list(phrases.values())).astype(np.float32),
         np.array([False] * len(names) + [phrase in binding for phrase in phrases]),
-        np.array([True] * len(names) + [not phrase.slop for phrase in phrases]),
+        np.array(is_loose + [not phrase.slop for phrase in phrases]),
         _matches(snapshot, list(phrases), len(names), addresses),
     )
 

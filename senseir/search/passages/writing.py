@@ -32,7 +32,6 @@ TITLE = -1
 """In place of a passage's number, asks for the title."""
 
 _USUAL_BYTES = 2_048
-_LONGEST_PHRASE = 64  # tokens; a longer one that starts in the passage before is not highlighted here
 _POINTS, _MARKS, _SNIPPET_POINTS, _SNIPPET_MARKS, _START = range(5)  # a passage's bounds
 
 
@@ -69,16 +68,25 @@ def _find_rows(tokens: Tokens, extras: UInts, forms: Ints, count: int, terms: Lo
 
 
 @inner_kernel
-def _mark_phrases(address: int, first: int, count: int, is_marked: Bools, matches: Longs, rows: Ints) -> None:
-    """`first` is the position of the passage's first token."""
-    base = address << POSITION_BITS
+def _longest_match(matches: Longs) -> int:
+    longest = 0
+    for match in range(len(matches)):
+        longest = max(longest, matches[match, END] - (matches[match, KEY] & (1 << POSITION_BITS) - 1))
+    return longest
+
+
+@inner_kernel
+def _mark_phrases(
+    address: int, first: int, longest: int, is_marked: Bools, matches: Longs, rows: Ints
+) -> None:
+    """`first` is the position of the passage's first token. A match may start in an earlier passage."""
+    base, count = address << POSITION_BITS, len(rows)
     for match in range(
-        first_match(matches, base + max(first - _LONGEST_PHRASE, 0)),
-        first_match(matches, base + first + count),
+        first_match(matches, base + max(first - longest, 0)), first_match(matches, base + first + count)
     ):
         start, end, row = matches[match, KEY] - base - first, matches[match, END] - first, matches[match, ROW]
         for token in range(max(start, 0), min(end, count)):
-            if is_marked[row] or token == start or token == end - 1:
+            if is_marked[row] or rows[token] != NO_ROW or token == start or token == end - 1:
                 rows[token] = row
 
 
@@ -117,7 +125,7 @@ def _write(
         np.empty((MAX_PASSAGE_TOKENS, 2), np.uint32),
         np.empty((MAX_PASSAGE_TOKENS, 2), np.int32),
     )
-    inside, size, marked = np.zeros(len(weights), np.int32), 0, 0
+    inside, longest, size, marked = np.zeros(len(weights), np.int32), _longest_match(matches), 0, 0
     for hit in range(len(addresses)):
         segment, document = segment_of(addresses[hit]), document_of(addresses[hit])
         tokens, extras = tokens_of(table, segment), view(extras_table, segment, 0, np.uint32)
@@ -133,11 +141,11 @@ def _write(
                 return False
             position, after = passage_tokens(tokens, passage)
             _find_rows(tokens, extras, forms, after - position, terms[segment], rows)
-            _mark_phrases(addresses[hit], position, after - position, is_marked, matches, rows)
+            _mark_phrases(addresses[hit], position, longest, is_marked, matches, rows[: after - position])
             before, found = size - bounds[hit, _POINTS], 0
             size += _decode(data, length, points[size:], characters)
             for token in range(after - position):
-                if rows[token] != NO_ROW:
+                if rows[token] != NO_ROW and (rows[token] >= terms.shape[1] or is_marked[rows[token]]):
                     start, stop = (
                         before + characters[byte_spans[token, 0]],
                         before + characters[byte_spans[token, 1]],

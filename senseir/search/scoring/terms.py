@@ -31,6 +31,7 @@ class WeightedTerms:
     table: Longs  # for postings_of(), with `spans`: the snapshot's, unless there is an overlay
     overlay: Overlay | None = None
     variants: Bools | None = None  # marks the rows that the writing of another row's word gave rise to
+    quoted: frozenset[str] = frozenset()  # the terms that the query has only inside its phrases
 
     @property
     def is_variant(self) -> Bools:
@@ -42,7 +43,7 @@ class WeightedTerms:
             [self.terms[row] for row in rows.tolist()], np.array([0, len(rows)]), self.spans[rows],
             self.frequencies[rows], self.word_ids[rows], self.weights[rows], self.tables[rows],
             self.beliefs[rows], self.table, self.overlay,
-            None if self.variants is None else self.variants[rows],
+            None if self.variants is None else self.variants[rows], self.quoted,
         )  # fmt: skip
 
     def followed_by(self, other: "WeightedTerms") -> "WeightedTerms":
