@@ -176,7 +176,9 @@ class Encoder:
         if isinstance(self.snapshot, Detached) and any(
             word.is_wildcard and not word.emphasis for word in words
         ):
-            raise UsageError("A saved encoder cannot expand a wildcard. Spell the word, or pass plain=True.")
+            raise UsageError(
+                "A saved encoder cannot expand a prefix or wildcard. Spell it out, or pass plain=True."
+            )
         read = Interpretation(reader, tree, options, counting)
         return QueryBatch([0], [read.text], read.terms, snapshot.live, has_pins=read.has_pins)
 
