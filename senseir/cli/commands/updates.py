@@ -7,6 +7,7 @@ import click
 
 from senseir.cli.commands.build_index import describe_new_index, folder_options, reporting, take_files
 from senseir.cli.compilation import compile_when_needed
+from senseir.cli.file_patterns import expand_on_windows
 from senseir.cli.options import index_option, open_index
 from senseir.cli.source_options import reading_options, resource_options
 from senseir.cli.terminal import one_line, say, warn
@@ -15,7 +16,7 @@ from senseir.text.languages import language_code
 
 
 @click.command()
-@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...", callback=expand_on_windows)
 @index_option
 @click.option("--language", metavar="CODE", help="For a new index: an ISO 639-1 code or a name.")
 @click.option(
