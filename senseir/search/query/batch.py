@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from senseir.arrays import Bools, Longs
+from senseir.arrays import Longs
 from senseir.search.query import typos
 from senseir.search.query.interpretation import Interpretation
 from senseir.search.query.last_word import with_last_word_finished
@@ -43,9 +43,8 @@ class QueryBatch:
 
 
 def read_queries(reader: Reader, queries: Sequence[Query], request: Request) -> Iterator[QueryBatch]:
-    """Parse and weigh queries, and apply the filter and their constraints."""
-    snapshot, notes = reader.snapshot, list[str]()
-    allowed = reader.fields.allowed(request.filter, notes) if request.filter else None
+    """Parse and weigh queries, and apply their constraints within the reader's filter."""
+    snapshot, allowed = reader.snapshot, reader.allowed
     is_rewritten = request.as_you_type or request.synonyms is not None or request.sort is not None
     batches: list[dict[int, str]] = [{}]  # a query that needs postings of its own, or a check, is alone
     for place, query in enumerate(queries):
@@ -54,7 +53,7 @@ def read_queries(reader: Reader, queries: Sequence[Query], request: Request) -> 
             or not isinstance(query, str)
             or (not request.plain and MAY_HAVE_SYNTAX.search(query))
         ):
-            yield _read_parsed(reader, place, query, request, allowed, notes)
+            yield _read_parsed(reader, place, query, request)
         elif len(queries) > 1 and (request.correct or may_need_counting(snapshot.analyzer, query)):
             batches.append({place: query})
         else:
@@ -67,16 +66,12 @@ def read_queries(reader: Reader, queries: Sequence[Query], request: Request) -> 
         if request.correct and typos.may_have_slips(snapshot, terms):
             correction = typos.correct(reader, texts[0], plain_words(texts[0]))
         if correction:
-            yield _interpret(
-                reader, places[0], texts[0], correction.tree, correction, request, allowed, notes
-            )
+            yield _interpret(reader, places[0], texts[0], correction.tree, correction, request)
         else:
-            yield QueryBatch(places, texts, terms, masks, notes)
+            yield QueryBatch(places, texts, terms, masks)
 
 
-def _read_parsed(
-    reader: Reader, place: int, query: Query, request: Request, allowed: list[Bools] | None, notes: list[str]
-) -> QueryBatch:
+def _read_parsed(reader: Reader, place: int, query: Query, request: Request) -> QueryBatch:
     if isinstance(query, Mapping):
         typed, tree = weighted_words(query)
     else:
@@ -86,17 +81,14 @@ def _read_parsed(
     if request.as_you_type and isinstance(query, str):
         tree = with_last_word_finished(reader, typed, tree)
     correction = typos.correct(reader, typed, tree) if request.correct and isinstance(query, str) else None
-    return _interpret(
-        reader, place, typed, correction.tree if correction else tree, correction, request, allowed, notes
-    )
+    return _interpret(reader, place, typed, correction.tree if correction else tree, correction, request)
 
 
 def _interpret(
-    reader: Reader, place: int, typed: str, tree: Group, correction: typos.Correction | None,
-    request: Request, allowed: list[Bools] | None, notes: list[str],
-) -> QueryBatch:  # fmt: skip
+    reader: Reader, place: int, typed: str, tree: Group, correction: typos.Correction | None, request: Request
+) -> QueryBatch:
     read = Interpretation(reader, tree, request.options)
-    allowed = read.constrain(allowed)
+    allowed = read.constrain(reader.allowed)
     browses = request.sort is not None and not request.relevant and (read.only_excludes or not typed.strip())
     if read.only_excludes and not browses:
         read.notes.append("The query only excludes. Add a word to search for.")
@@ -104,5 +96,5 @@ def _interpret(
         typed, read.binding, browses, *((correction.text, correction.as_typed) if correction else ())
     )
     masks = reader.snapshot.live if allowed is None else Masks([*allowed])
-    notes = [*(correction.notes if correction else ()), *notes, *dict.fromkeys(read.notes)]
+    notes = [*(correction.notes if correction else ()), *dict.fromkeys(read.notes)]
     return QueryBatch([place], [read.text], read.terms, masks, notes, read.has_pins, parsed)
