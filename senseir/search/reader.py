@@ -1,10 +1,12 @@
 """Everything that a search reads from one snapshot."""
 
+from collections.abc import Sequence
+from functools import lru_cache, partial
 from typing import NoReturn
 
 import numpy as np
 
-from senseir.arrays import Floats, Longs
+from senseir.arrays import Bools, Floats, Longs
 from senseir.errors import UsageError
 from senseir.filtering.fields import Fields
 from senseir.lexicon.occurrences import marks_of
@@ -14,6 +16,17 @@ from senseir.search.scoring.max_score import top_k
 from senseir.search.scoring.similarity import similarity_numbers
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.storage.snapshot import Masks, Snapshot
+from senseir.storage.visible import VisibleSnapshot
+
+_KEPT_FILTERS = 16
+
+
+def _visible_reader(whole: Snapshot, packed: tuple[bytes, ...]) -> "Reader":
+    marks = [
+        np.unpackbits(np.frombuffer(bits, np.uint8), count=len(segment.live)).view(np.bool_)
+        for bits, segment in zip(packed, whole.segments, strict=True)
+    ]
+    return Reader(VisibleSnapshot(whole, marks))
 
 
 class Reader:
@@ -28,6 +41,25 @@ class Reader:
             None,
             similarity_numbers(SearchOptions(), 1),
         )
+        self.allowed: list[Bools] | None = None  # by segment, the live documents that pass the filter
+        self._visible: Reader | None = None
+        self._visible_reader = lru_cache(_KEPT_FILTERS)(partial(_visible_reader, snapshot))
+
+    def within(self, allowed: Sequence[Bools]) -> "Reader":
+        """Return the reader of one filtered request. It shares this one's caches and statistics."""
+        reader = object.__new__(Reader)
+        vars(reader).update(vars(self), allowed=[*allowed], _visible=None)
+        return reader
+
+    @property
+    def visible(self) -> "Reader":
+        """The reader in which documents outside the filter count as deleted.
+
+        Scores come from the whole snapshot, but all that is worded or counted for people comes from this.
+        """
+        if self.allowed is not None and self._visible is None:
+            self._visible = self._visible_reader(tuple(np.packbits(one).tobytes() for one in self.allowed))
+        return self._visible or self
 
     def __reduce__(self) -> NoReturn:
         raise UsageError("Results read from an open index, and cannot be pickled. Send .ids or .to_json().")
