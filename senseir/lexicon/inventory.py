@@ -141,7 +141,7 @@ class Inventory:
         if len(set(groups.tolist()) - {-1}) < 2:
             return ""
         if (key := (word, groups.tobytes())) not in self._labels:
-            self._labels[key] = label_groups(self._snapshot, word, groups, self._documents(word))
+            self._labels[key] = label_groups(self._snapshot, word, groups, self._documents(word), groups >> 40)
         return self._labels[key].get(group, "")
 
     def label(self, word: int, sense: int) -> str:

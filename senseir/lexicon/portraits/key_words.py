@@ -13,7 +13,8 @@ from senseir.text.forms import CASE, LOWER
 from senseir.text.gaps import PUNCTUATION, SENTENCE, SPACE
 
 RADIUS = 40  # tokens
-_KEY_WORDS = 8  # of each use
+_PHRASE_RADIUS, _NEIGHBOUR_SALIENCE = 2, 2.0  # a word this close counts as so many times more salient
+_KEY_WORDS = 12  # of each use
 _NAME_WEIGHT, _DESCRIPTION_WEIGHT = 0.5, 3.0  # against 1 for another key word
 
 
@@ -64,6 +65,8 @@ def key_words(model: SenseModel, uses: Uses) -> Mentions:
     frequencies, documents = (model.tables[name][found] for name in ("frequencies", "document_frequencies"))
     idf = np.log((model.tables["totals"][0] + 1) / np.maximum(documents, 1))
     salience = (1 + np.log(counts)) * idf * burstiness(frequencies, documents) * (documents > 1)
+    neighbours = np.pad(uses.windows(_PHRASE_RADIUS, PUNCTUATION) != UNKNOWN, [(0,), (RADIUS - _PHRASE_RADIUS,)])
+    salience[of_token[neighbours[is_content]]] *= _NEIGHBOUR_SALIENCE
     order = np.lexsort([-salience, rows])
     weights = np.zeros(len(pairs))
     weights[order[np.arange(len(rows)) - rows.searchsorted(rows) < _KEY_WORDS]] = 1

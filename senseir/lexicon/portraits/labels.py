@@ -60,14 +60,15 @@ def _sample(snapshot: Snapshot, word: int, groups: Longs, documents: Longs) -> U
     return uses.where(order[np.arange(len(own)) - own[order].searchsorted(own[order]) < _USES])
 
 
-def label_groups(snapshot: Snapshot, word: int, groups: Longs, documents: Longs) -> dict[int, str]:
-    """Return a label for each number in `groups`. Both arrays are by cluster; the second counts documents.
+def label_groups(snapshot: Snapshot, word: int, groups: Longs, documents: Longs, parents: Longs) -> dict[int, str]:
+    """Return a label for each number in `groups`. Groups with the same parent are siblings.
 
+    The arrays are by cluster, and `documents` counts each one's live documents.
     A label's words are often key words of the group's documents, seldom of its siblings', and lie close to
     its sense vector. All are taken from live documents, so a group that has none gets an empty label.
     """
     assert snapshot.model is not None
-    model, (numbers, groups) = snapshot.model.senses, np.unique(groups, return_inverse=True)
+    model, (numbers, firsts, groups) = snapshot.model.senses, np.unique(groups, return_index=True, return_inverse=True)
     uses = _sample(snapshot, word, groups, documents)
     candidates, rates = _rates(key_words(model, uses), groups, len(numbers))
     members = (groups == np.arange(len(numbers))[:, None]) * documents
@@ -75,8 +76,12 @@ def label_groups(snapshot: Snapshot, word: int, groups: Longs, documents: Longs)
     scores = rates * np.maximum(unit_rows(members @ model.sense_vectors(word)) @ vectors.T, _LEAST_COSINE)
     scores *= scores / np.maximum(scores.sum(axis=0), 1e-30)
     scores *= np.log1p(model.tables["document_frequencies"][candidates])  # more people know a commoner word
-    if len(numbers) <= _MOST_EXCLUSIVE_GROUPS:
-        scores *= scores == scores.max(axis=0)
+    for parent in np.unique(parents):
+        siblings = np.flatnonzero(parents[firsts] == parent)
+        if 1 < len(siblings) <= _MOST_EXCLUSIVE_GROUPS:
+            # Only the sibling that a word fits best keeps it, and by as much as it fits it better.
+            own = scores[siblings]
+            scores[siblings] = (own - np.sqrt(own * np.sort(own, axis=0)[-2])).clip(0)
     shortlists = [
         candidates[(-row).argsort(kind="stable")[: min(np.count_nonzero(row), _SHORTLIST)]] for row in scores
     ]
