@@ -141,7 +141,9 @@ class Inventory:
         if len(set(groups.tolist()) - {-1}) < 2:
             return ""
         if (key := (word, groups.tobytes())) not in self._labels:
-            self._labels[key] = label_groups(self._snapshot, word, groups, self._documents(word), groups >> 40)
+            self._labels[key] = label_groups(
+                self._snapshot, word, groups, self._documents(word), groups >> 40
+            )
         return self._labels[key].get(group, "")
 
     def label(self, word: int, sense: int) -> str:
@@ -192,9 +194,6 @@ class Inventory:
         asked = f"{text}#{','.join(map(written_pin, unknown))}"
         notes.append(f"{asked} {outcome}: {text!r} has no such {kind}. {self.choices(word)}")
         return clusters if is_pin else None
-
-    def is_meant_as_pin(self, text: str, pin: str) -> bool:
-        return self._is_meant_as_pin(text, self.term(text) or "", self.word_id(text), pin)
 
     def _is_meant_as_pin(self, text: str, term: str, word: int, pin: str) -> bool:
         """It is if the word has senses, or has ever had any. "issue#1234" and a URL's fragment are not.

@@ -65,7 +65,9 @@ def key_words(model: SenseModel, uses: Uses) -> Mentions:
     frequencies, documents = (model.tables[name][found] for name in ("frequencies", "document_frequencies"))
     idf = np.log((model.tables["totals"][0] + 1) / np.maximum(documents, 1))
     salience = (1 + np.log(counts)) * idf * burstiness(frequencies, documents) * (documents > 1)
-    neighbours = np.pad(uses.windows(_PHRASE_RADIUS, PUNCTUATION) != UNKNOWN, [(0,), (RADIUS - _PHRASE_RADIUS,)])
+    neighbours = np.pad(
+        uses.windows(_PHRASE_RADIUS, PUNCTUATION) != UNKNOWN, [(0,), (RADIUS - _PHRASE_RADIUS,)]
+    )
     salience[of_token[neighbours[is_content]]] *= _NEIGHBOUR_SALIENCE
     order = np.lexsort([-salience, rows])
     weights = np.zeros(len(pairs))

@@ -60,7 +60,9 @@ def _sample(snapshot: Snapshot, word: int, groups: Longs, documents: Longs) -> U
     return uses.where(order[np.arange(len(own)) - own[order].searchsorted(own[order]) < _USES])
 
 
-def label_groups(snapshot: Snapshot, word: int, groups: Longs, documents: Longs, parents: Longs) -> dict[int, str]:
+def label_groups(
+    snapshot: Snapshot, word: int, groups: Longs, documents: Longs, parents: Longs
+) -> dict[int, str]:
     """Return a label for each number in `groups`. Groups with the same parent are siblings.
 
     The arrays are by cluster, and `documents` counts each one's live documents.
@@ -68,7 +70,10 @@ def label_groups(snapshot: Snapshot, word: int, groups: Longs, documents: Longs,
     its sense vector. All are taken from live documents, so a group that has none gets an empty label.
     """
     assert snapshot.model is not None
-    model, (numbers, firsts, groups) = snapshot.model.senses, np.unique(groups, return_index=True, return_inverse=True)
+    model, (numbers, firsts, groups) = (
+        snapshot.model.senses,
+        np.unique(groups, return_index=True, return_inverse=True),
+    )
     uses = _sample(snapshot, word, groups, documents)
     candidates, rates = _rates(key_words(model, uses), groups, len(numbers))
     members = (groups == np.arange(len(numbers))[:, None]) * documents
@@ -81,7 +86,8 @@ def label_groups(snapshot: Snapshot, word: int, groups: Longs, documents: Longs,
         if 1 < len(siblings) <= _MOST_EXCLUSIVE_GROUPS:
             # Only the sibling that a word fits best keeps it, and by as much as it fits it better.
             own = scores[siblings]
-            scores[siblings] = (own - np.sqrt(own * np.sort(own, axis=0)[-2])).clip(0)
+            leads = (own - np.sqrt(own * np.sort(own, axis=0)[-2])).clip(0)
+            scores[siblings] = np.where(leads.any(axis=1, keepdims=True), leads, own)
     shortlists = [
         candidates[(-row).argsort(kind="stable")[: min(np.count_nonzero(row), _SHORTLIST)]] for row in scores
     ]
