@@ -10,6 +10,7 @@ from senseir.search.options import SearchOptions
 from senseir.search.reader import Reader
 from senseir.search.scoring.similarity import score_parts
 from senseir.search.scoring.terms import WeightedTerms
+from senseir.senses.corpus import NO_CLUSTER
 from senseir.text.analyzer import Token
 from senseir.text.terms import CAPITALS, COUNTED, TITLE, bare
 
@@ -68,20 +69,26 @@ class QueryReport:
         return words
 
     def senses(self) -> list[QuerySense]:
-        inventory, found = self.reader.inventory, {}
+        inventory, found = self.reader.visible.inventory, {}
         for row, word_id in enumerate(self.terms.word_ids.tolist()):
-            numbers = inventory.sense_numbers(word_id)
-            if len(set(numbers.tolist())) > 1 and self.terms.beliefs[row].any():
-                weights = np.bincount(numbers, self.terms.beliefs[row, : len(numbers)])
-                best = int(weights.argmax())
-                label, weight = inventory.label(word_id, best), round(float(weights[best]), 4)
-                found[word_id, best] = QuerySense(
-                    self.words[row], best, label, weight, inventory.name(word_id, best)
+            if not self.terms.beliefs[row].any() or len(inventory.used_senses(word_id)) < 2:
+                continue
+            numbers, used = inventory.sense_numbers(word_id), inventory.used_clusters(word_id)
+            weights = np.bincount(numbers, self.terms.beliefs[row, : len(numbers)] * used)
+            is_pinned = self.terms.tables[row, NO_CLUSTER] == 0
+            likeliest = sorted(np.flatnonzero(weights).tolist(), key=lambda sense: -weights[sense])
+            for sense in likeliest if is_pinned else likeliest[:1]:
+                label, weight = (
+                    inventory.label(word_id, sense),
+                    round(float(weights[sense] / weights.sum()), 4),
+                )
+                found[word_id, sense] = QuerySense(
+                    self.words[row], sense, label, weight, inventory.name(word_id, sense)
                 )
         return list(found.values())
 
     def parts(self, address: int) -> list[Part]:
-        terms, inventory = self.terms, self.reader.inventory
+        terms, inventory = self.terms, self.reader.visible.inventory
         numbers = self.reader.similarity(self.options)
         rows = score_parts(terms.table, terms.spans, terms.weights, terms.tables, numbers, address)
         parts = []
