@@ -141,7 +141,7 @@ class LeafReader:
         if word.pin is not None:
             # The last token is the word; in unspaced scripts, the last pair of characters.
             place = len(rows) - 2 if len(rows) > 2 and spans[-2, 1] == spans[-1, 1] else len(rows) - 1
-            resolve = self._reader.inventory.resolve_pin
+            resolve = self._reader.visible.inventory.resolve_pin
             clusters = resolve(word.text, terms[place], word.pin_alternatives, self._notes) if rows else None
             if clusters is None:
                 return self._word(replace(word, text=f"{word.text} {word.pin}", pin=None), field, alone)
