@@ -4,7 +4,7 @@ import numpy as np
 
 from senseir.arrays import Bytes, Longs, UInts
 from senseir.compiled import inner_kernel, kernel, signed, unsigned
-from senseir.text.strings import as_array, offsets_of, pack
+from senseir.text.strings import as_array, pack
 
 _STAR, _QUESTION_MARK = b"*?"
 _LOWER = as_array(bytes(range(256)).lower())
@@ -13,16 +13,26 @@ _LOWER = as_array(bytes(range(256)).lower())
 _FIRST_BYTE, _LAST_BYTE, _FILTER_SHIFT, _FILTER_BITS = 31, 31 << 5, 10, 22
 
 
+@inner_kernel
+def _is_wildcard(byte: int) -> bool:
+    return byte in (_STAR, _QUESTION_MARK)
+
+
+@inner_kernel
+def _signature(packed: Bytes, start: int, end: int) -> int:
+    bits = signed(packed[start]) & 31 | (signed(packed[max(end - 1, start)]) & 31) << 5
+    for at in range(unsigned(start), unsigned(end)):
+        bits |= (
+            signed(not _is_wildcard(packed[at])) << _FILTER_SHIFT + (signed(packed[at]) & 31) % _FILTER_BITS
+        )
+    return bits
+
+
 @kernel
 def _signatures(packed: Bytes, offsets: UInts) -> UInts:
-    signatures = np.zeros(len(offsets) - 1, np.uint32)
+    signatures = np.empty(len(offsets) - 1, np.uint32)
     for number in range(len(signatures)):
-        start, end, bits = signed(offsets[number]), signed(offsets[number + 1]) - 1, 0
-        for at in range(unsigned(start), unsigned(end)):
-            if packed[at] != _STAR and packed[at] != _QUESTION_MARK:
-                bits |= 1 << _FILTER_SHIFT + (signed(packed[at]) & 31) % _FILTER_BITS
-        if start < end:
-            signatures[number] = bits | signed(packed[start]) & 31 | (signed(packed[end - 1]) & 31) << 5
+        signatures[number] = _signature(packed, signed(offsets[number]), signed(offsets[number + 1]) - 1)
     return signatures
 
 
@@ -60,11 +70,17 @@ def _matches(packed: Bytes, at: int, pattern: Bytes) -> bool:
 
 
 @kernel
-def _matching(packed: Bytes, offsets: UInts, candidates: Longs, pattern: Bytes) -> Longs:
-    found, count = np.empty(len(candidates), np.int64), 0
-    for number in candidates:
-        found[count] = number
-        count += _matches(packed, signed(offsets[number]), pattern)
+def _matching(packed: Bytes, offsets: UInts, signatures: UInts, pattern: Bytes) -> Longs:
+    size = len(pattern) - 1
+    signature = _signature(pattern, signed(0), size)
+    mask = signature & ~(_FIRST_BYTE | _LAST_BYTE)
+    mask |= 0 if _is_wildcard(pattern[0]) else _FIRST_BYTE
+    mask |= 0 if _is_wildcard(pattern[size - 1]) else _LAST_BYTE
+    found, count = np.empty(len(signatures), np.int64), 0
+    for number in range(unsigned(len(signatures))):
+        if (signatures[number] ^ signature) & mask == 0:
+            found[count] = number
+            count += _matches(packed, signed(offsets[number]), pattern)
     return found[:count]
 
 
@@ -76,10 +92,4 @@ class WildcardFinder:
 
     def find(self, pattern: str) -> Longs:
         """Return the rising numbers of the strings that match a pattern in lower case."""
-        packed = pack([pattern.replace("\0", " ")])
-        [signature] = _signatures(packed, offsets_of(packed)).tolist()
-        mask = signature & ~(_FIRST_BYTE | _LAST_BYTE)
-        mask |= 0 if pattern.startswith(("*", "?")) else _FIRST_BYTE
-        mask |= 0 if pattern.endswith(("*", "?")) else _LAST_BYTE
-        candidates = np.flatnonzero(self._signatures & mask == signature & mask)
-        return _matching(self._packed, self._offsets, candidates, packed)
+        return _matching(self._packed, self._offsets, self._signatures, pack([pattern.replace("\0", " ")]))

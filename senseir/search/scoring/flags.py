@@ -1,6 +1,7 @@
 """Where a segment writes a word with a dash before it, as manuals write `-i` and `-name`."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +24,13 @@ _OPENING_FLAG = re.compile(rb"""(?<![^\0])["'`]?-\0""")  # which counts only whe
 _NEVER, _AT_START, _ALWAYS = range(3)
 
 
+class Flags(NamedTuple):
+    positions: Longs
+    documents: dict[str, list[int]]  # by the flag's first word, in lower case
+
+
 @kernel
-def _positions(table: Longs, gap_kinds: Bytes) -> Longs:
+def _positions_and_forms(table: Longs, gap_kinds: Bytes) -> Longs:
     """`gap_kinds` starts with that of one space, whose number is -1."""
     tokens, found = tokens_of(table, 0), [signed(0)][:0]
     forms, gaps = np.empty(MAX_PASSAGE_TOKENS, np.int32), np.empty(MAX_PASSAGE_TOKENS + 1, np.int32)
@@ -38,23 +44,31 @@ def _positions(table: Longs, gap_kinds: Bytes) -> Longs:
         for token in range(read_forms(tokens, passage, forms) if has_flag else 0):
             if not tokens.form_flags[forms[token]] & IS_PAIR:  # a pair has no gap of its own
                 if gap_kinds[gaps[place] + 1] >= (_ALWAYS if place else _AT_START):
-                    found.append(first + token)
+                    found += [first + token, signed(forms[token])]
                 place += 1
     return np.array(found)
 
 
-def _find_flags(segment: Segment, _: None) -> tuple[Longs, Bools]:
+def _find_flags(segment: Segment, _: None) -> Flags:
     tokens = segment.tokens
     gaps, kinds = tokens.gaps.tobytes(), np.full(len(tokens.gap_offsets), _NEVER, np.uint8)
     for pattern, kind in ((_OPENING_FLAG, _AT_START), (_BEFORE_FLAG, _ALWAYS)):
         kinds[tokens.gap_offsets.searchsorted([found.end() for found in pattern.finditer(gaps)])] = kind
-    positions, documents = _positions(segment.token_table, kinds), np.zeros(segment.ids.size, np.bool_)
-    documents[segment.passages[tokens.first_passages, FIRST_TOKEN].searchsorted(positions, "right") - 1] = (
-        True
-    )
-    return positions, documents
+    positions, forms = _positions_and_forms(segment.token_table, kinds).reshape(-1, 2).T
+    documents = segment.passages[tokens.first_passages, FIRST_TOKEN].searchsorted(positions, "right") - 1
+    by_word: dict[str, list[int]] = {}
+    for written, document in zip(segment.forms.strings(forms), documents.tolist(), strict=True):
+        by_word.setdefault(written.lower(), []).append(document)
+    return Flags(positions, by_word)
 
 
-def flags_of(segment: Segment) -> tuple[Longs, Bools]:
-    """Return the positions of all flags, and mark the documents that have any. They are found only once."""
+def flags_of(segment: Segment) -> Flags:
+    """The first call reads all the segment's gaps."""
     return segment.remember(_find_flags, None)
+
+
+def holding_flag(segment: Segment, word: str) -> Bools:
+    """Mark the documents that write a word as a flag, in any case."""
+    marks = np.zeros(segment.ids.size, np.bool_)
+    marks[flags_of(segment).documents.get(word.lower(), [])] = True
+    return marks

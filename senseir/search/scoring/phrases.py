@@ -11,7 +11,7 @@ import numpy as np
 
 from senseir.arrays import Bools, Bytes, Hashes, Ints, Longs, UInt16s, UInts
 from senseir.compiled import inner_kernel, kernel, signed, trailing_zeros, unsigned
-from senseir.search.scoring.flags import flags_of
+from senseir.search.scoring.flags import flags_of, holding_flag
 from senseir.search.scoring.list_items import item_starts
 from senseir.search.scoring.matching import holding_forms
 from senseir.search.scoring.proximity import Window, add_token, new_window, next_match
@@ -32,6 +32,8 @@ from senseir.storage.segment.tokens import (
     form_at,
     passage_at,
     passage_cell,
+    rare_before,
+    rare_form,
     tokens_of,
 )
 from senseir.storage.snapshot import Snapshot
@@ -62,7 +64,8 @@ class _Slots(NamedTuple):
     forms: UInts  # each slot's, rising
     pins: Bools  # by pinned slot and cluster
     gaps: Bytes  # empty if no slot asks for one
-    slot_sets: Hashes  # with a slop, by form: a bit for each slot that accepts it
+    slot_sets: Hashes  # with a slop, by form: a bit for each slot that takes it. The last serves the rest
+    twins: Longs  # by slot: the last one before it that is equal, or -1
     slop: int
 
 
@@ -107,24 +110,31 @@ def _sieve(codes: UInt16s, start: int, size: int, distance: int, ranges: UInt16s
 
 
 @inner_kernel
-def _region(tokens: Tokens, items: UInts, document: int, passage: int, position: int, reach: int) -> _Region:
+def _region(
+    tokens: Tokens, items: UInts, document: int, passage: int, position: int, low: int, high: int
+) -> _Region:
+    """Return the part of low:high that shares a position's field and list item."""
+    item = seek(items, signed(0), len(items), position + 1)
+    low = max(low, signed(items[item - 1])) if item else low
+    high = min(high, signed(items[item])) if item < len(items) else high
     first, end, field = passage, passage + 1, passage_cell(tokens, passage, FIELD)
     while (
-        passage_cell(tokens, first, FIRST_TOKEN) > position - reach
+        passage_cell(tokens, first, FIRST_TOKEN) > low
         and first > tokens.first_passages[document]
         and passage_cell(tokens, first - 1, FIELD) == field
     ):
         first -= 1
     while (
-        passage_cell(tokens, end, FIRST_TOKEN) <= position + reach
+        passage_cell(tokens, end, FIRST_TOKEN) < high
         and end < tokens.first_passages[document + 1]
         and passage_cell(tokens, end, FIELD) == field
     ):
         end += 1
-    start, stop = passage_cell(tokens, first, FIRST_TOKEN), passage_cell(tokens, end, FIRST_TOKEN)
-    item = seek(items, signed(0), len(items), position + 1)
-    start = max(start, signed(items[item - 1])) if item else start
-    return _Region(document, first, end, start, min(stop, signed(items[item])) if item < len(items) else stop)
+    low, high = (
+        max(low, passage_cell(tokens, first, FIRST_TOKEN)),
+        min(high, passage_cell(tokens, end, FIRST_TOKEN)),
+    )
+    return _Region(document, first, end, low, high)
 
 
 @inner_kernel
@@ -141,8 +151,8 @@ def _has_gap(tokens: Tokens, gap: int, wanted: Bytes, first: int, end: int, part
 
 
 @inner_kernel
-def _has_gaps(tokens: Tokens, region: _Region, start: int, slots: _Slots, room: Ints) -> bool:
-    rows, last = slots.rows, len(slots.rows) - 2
+def _has_gaps(tokens: Tokens, region: _Region, slots: _Slots, room: Ints) -> bool:
+    rows, start, last = slots.rows, region.start, len(slots.rows) - 2
     for slot in range(len(rows) if len(slots.gaps) else 0):
         if rows[slot, _FIRST_BYTE] >= 0:
             passage = passage_at(tokens, region.first_passage, region.end_passage, start + min(slot, last))
@@ -155,16 +165,13 @@ def _has_gaps(tokens: Tokens, region: _Region, start: int, slots: _Slots, room: 
 
 @inner_kernel
 def _form(tokens: Tokens, region: _Region, position: int) -> int:
-    code = signed(tokens.codes[unsigned(position)])
-    if code < COMMON_FORMS:
-        return min(code, len(tokens.form_terms) - 1)
     return form_at(tokens, passage_at(tokens, region.first_passage, region.end_passage, position), position)
 
 
 @inner_kernel
-def _is_exact_match(postings: Postings, tokens: Tokens, region: _Region, start: int, slots: _Slots) -> bool:
-    rows = slots.rows
-    if start < region.start or start + len(rows) - 1 > region.end:
+def _is_exact_match(postings: Postings, tokens: Tokens, region: _Region, slots: _Slots) -> bool:
+    rows, start = slots.rows, region.start
+    if region.end - start < len(rows) - 1:
         return False
     for slot in range(len(rows) - 1):
         form, pin = _form(tokens, region, start + slot), rows[slot, _PINS]
@@ -180,19 +187,33 @@ def _is_exact_match(postings: Postings, tokens: Tokens, region: _Region, start: 
 
 
 @inner_kernel
-def _fill(window: Window, postings: Postings, tokens: Tokens, region: _Region, slots: _Slots) -> int:
+def _list_tokens(window: Window, tokens: Tokens, region: _Region, slot_sets: Hashes) -> int:
     """List the region's tokens that some slot accepts. Return how many, or 0 if a slot has none."""
-    size, count, served = 0, len(window.places), unsigned(0)
-    for position in range(region.start, region.end):
-        form = _form(tokens, region, position)
-        slot_set = slots.slot_sets[unsigned(form)]
-        for slot in range(count if len(slots.pins) and slot_set else 0):
-            pin, bit = slots.rows[slot, _PINS], unsigned(1) << unsigned(slot)
-            if pin >= 0 and slot_set & bit:
-                cluster = cluster_of_token(postings, tokens, region.document, position, form)
-                slot_set = slot_set if slots.pins[pin, cluster] else slot_set ^ bit
-        size, served = add_token(window, size, position, slot_set), served | slot_set
-    return size if served == ~unsigned(0) >> unsigned(64 - count) else 0
+    size, rare, served = 0, -1, unsigned(0)
+    for position in range(unsigned(region.start), unsigned(region.end)):
+        form = signed(tokens.codes[position])
+        if form >= COMMON_FORMS:
+            if rare < 0:
+                passage = passage_at(tokens, region.first_passage, region.end_passage, signed(position))
+                rare = rare_before(tokens, passage, signed(position))
+            form, rare = rare_form(tokens, form, rare), rare + 1
+        slot_set = slot_sets[unsigned(min(form, len(slot_sets) - 1))]
+        size, served = add_token(window, size, signed(position), slot_set), served | slot_set
+    return size if served == ~unsigned(0) >> unsigned(64 - len(window.places)) else 0
+
+
+@inner_kernel
+def _apply_pins(
+    window: Window, size: int, postings: Postings, tokens: Tokens, region: _Region, slots: _Slots
+) -> None:
+    for slot in range(len(window.places) if len(slots.pins) else 0):
+        pin, bit = slots.rows[slot, _PINS], unsigned(1) << unsigned(slot)
+        for token in range(size if pin >= 0 else 0):
+            if window.slot_sets[token] & bit:
+                position = window.positions[token]
+                form = _form(tokens, region, position)
+                if not slots.pins[pin, cluster_of_token(postings, tokens, region.document, position, form)]:
+                    window.slot_sets[token] ^= bit
 
 
 @inner_kernel
@@ -204,14 +225,29 @@ def _add_match(found: UInts, count: int, tokens: Tokens, region: _Region, start:
     return count + 1
 
 
+@inner_kernel
+def _add_near_matches(
+    found: UInts, count: int, tokens: Tokens, region: _Region, window: Window, size: int, slop: int
+) -> int:
+    first, end = next_match(window, 0, size, slop)
+    while first < end:
+        count = _add_match(
+            found, count, tokens, region, window.positions[first], window.positions[end - 1] + 1
+        )
+        first, end = next_match(window, end, size, slop)
+    return count
+
+
 @kernel
 def _find(table: Longs, token_table: Longs, scope: _Scope, slots: _Slots, sieve: _Sieve, found: UInts) -> int:
-    """Write the matches, and return how many there are. Those of a phrase with a slop do not overlap."""
+    """Write the matches, and return how many there are. Those of a phrase with a slop do not overlap.
+
+    With a slop, one window serves all the anchors within the slop of the first, so few tokens are read twice.
+    """
     postings, tokens = postings_of(table, 0), tokens_of(token_table, 0)
     passed, room = np.empty(_BLOCK + 8, np.uint8), np.empty(MAX_PASSAGE_TOKENS + 1, np.int32)
-    length, reach = len(slots.rows) - 1, len(slots.rows) + slots.slop
-    window = new_window(min(3 * reach, len(tokens.codes)), length)
-    count = searched = 0
+    length, slop, count, searched = len(slots.rows) - 1, slots.slop, 0, 0
+    window = new_window(min(length + 3 * slop, len(tokens.codes)), slots.twins)
     for run in range(len(scope.runs)):
         document, passage = scope.runs[run, 0], signed(tokens.first_passages[scope.runs[run, 0]])
         end = passage_cell(tokens, tokens.first_passages[scope.runs[run, 1]], FIRST_TOKEN) - sieve.distance
@@ -223,38 +259,27 @@ def _find(table: Longs, token_table: Longs, scope: _Scope, slots: _Slots, sieve:
                 while bits:
                     position = block + step + (trailing_zeros(bits) >> 3)
                     bits &= bits - np.uint64(1)
+                    if position < searched:
+                        continue
                     while passage_cell(tokens, passage + 1, FIRST_TOKEN) <= position:
                         passage += 1
                     while tokens.first_passages[unsigned(document + 1)] <= passage:
                         document += 1
-                    if (
-                        position < searched
-                        or not scope.fields[unsigned(passage_cell(tokens, passage, FIELD))]
-                    ):
+                    if not scope.fields[unsigned(passage_cell(tokens, passage, FIELD))]:
                         continue
-                    region = _region(tokens, scope.item_starts, document, passage, position, 2 * reach)
-                    if not slots.slop:
-                        start = position - sieve.anchor
-                        if _is_exact_match(postings, tokens, region, start, slots) and _has_gaps(
-                            tokens, region, start, slots, room
-                        ):
-                            count = _add_match(found, count, tokens, region, start, start + length)
-                    elif slots.slot_sets[_form(tokens, region, position)] >> unsigned(
-                        sieve.anchor
-                    ) & unsigned(1):
-                        # One window serves every anchor within reach, so a token is read at most three times.
-                        start = max(
-                            region.start, position - reach, signed(found[count - 1, 3]) if count else 0
-                        )
-                        stop = min(region.end, position + 2 * reach)
-                        searched = stop if stop < position + 2 * reach else position + reach
-                        region = _Region(document, region.first_passage, region.end_passage, start, stop)
-                        listed = _fill(window, postings, tokens, region, slots)
-                        first, after = next_match(window, 0, listed, slots.slop)
-                        while first < after:
-                            start, stop = window.positions[first], window.positions[after - 1] + 1
-                            count = _add_match(found, count, tokens, region, start, stop)
-                            first, after = next_match(window, after, listed, slots.slop)
+                    start = position - sieve.anchor
+                    low, high = start - slop, start + length + 2 * slop
+                    low = max(low, signed(found[count - 1, 3])) if slop and count else low
+                    region = _region(tokens, scope.item_starts, document, passage, position, low, high)
+                    if slop:
+                        searched = region.end if region.end < high else position + slop + 1
+                        listed = _list_tokens(window, tokens, region, slots.slot_sets)
+                        _apply_pins(window, listed, postings, tokens, region, slots)
+                        count = _add_near_matches(found, count, tokens, region, window, listed, slop)
+                    elif _is_exact_match(postings, tokens, region, slots) and _has_gaps(
+                        tokens, region, slots, room
+                    ):
+                        count = _add_match(found, count, tokens, region, start, start + length)
     return count
 
 
@@ -283,17 +308,27 @@ def _slots(segment: Segment, phrase: Phrase, accepted: dict[Slot, Longs]) -> _Sl
         gaps += gap
     asks_gaps = any(row[_FIRST_BYTE] >= 0 for row in rows)
     all_forms = np.concatenate(list(accepted.values())).astype(np.uint32)
-    slot_sets = np.zeros(segment.forms.size if phrase.slop else 0, np.uint64)
+    slot_sets = np.zeros(int(all_forms.max()) + 2 if phrase.slop else 0, np.uint64)
+    twins, latest = np.empty(len(phrase.slots), np.int64), dict[Slot, int]()
     for place, slot in enumerate(phrase.slots if phrase.slop else ()):
         slot_sets[accepted[slot]] |= np.uint64(1 << place)
+        twins[place], latest[slot] = latest.get(slot, -1), place
     return _Slots(
-        np.array(rows, np.int64), all_forms, pins, as_array(gaps + b"\0" * asks_gaps), slot_sets, phrase.slop
+        np.array(rows, np.int64),
+        all_forms,
+        pins,
+        as_array(gaps + b"\0" * asks_gaps),
+        slot_sets,
+        twins,
+        phrase.slop,
     )
 
 
 def find_in_segment(segment: Segment, analyzer: Analyzer, phrase: Phrase, among: Bools) -> SegmentMatches:
     nothing, accepted = SegmentMatches(*np.zeros((4, 0), np.uint32)), {}
     fields = segment.field_cells(phrase.field)
+    if phrase.is_flag and phrase.slots:
+        among = among & holding_flag(segment, phrase.slots[0].words[0])
     if not (phrase.slots and fields.any() and among.any()):
         return nothing
     for slot in dict.fromkeys(phrase.slots):
@@ -303,9 +338,6 @@ def find_in_segment(segment: Segment, analyzer: Analyzer, phrase: Phrase, among:
     uses = {slot: int(segment.forms.counts[forms].sum()) for slot, forms in accepted.items()}
     for slot in sorted(uses, key=uses.__getitem__)[:_NARROWING_SLOTS]:
         among = holding_forms(segment, accepted[slot], phrase.field, among)
-    among = among & flags_of(segment)[1] if phrase.is_flag else among
-    if not among.any():
-        return nothing
     rarest = sorted(range(len(phrase.slots)), key=lambda place: uses[phrase.slots[place]])
     sieved = sorted(rarest[: 1 if phrase.slop else 2])
     ranges = [n for place in (sieved[0], sieved[-1]) for n in code_ranges(accepted[phrase.slots[place]])]
@@ -324,7 +356,7 @@ def find_in_segment(segment: Segment, analyzer: Analyzer, phrase: Phrase, among:
     if len(starts := item_starts(segment, analyzer, matches)):
         matches = find(starts)
     if phrase.is_flag:
-        matches = matches[np.isin(matches[:, 2], flags_of(segment)[0])]
+        matches = matches[np.isin(matches[:, 2], flags_of(segment).positions)]
     return SegmentMatches(*matches.T)
 
 

@@ -27,14 +27,16 @@ class Window(NamedTuple):
     cursors: Longs  # by slot: its first token that is not before the origin
     queue: Longs  # the slots that a search for an augmenting path has reached
     parents: Longs  # by slot: the slot that wants its token
+    twins: Longs  # by slot: the last one before it that asks for the same, or _NONE
 
 
 @view_kernel
-def new_window(tokens: int, slots: int) -> Window:
+def new_window(tokens: int, twins: Longs) -> Window:
+    slots = len(twins)
     return Window(
         np.empty(tokens, np.int64), np.empty(tokens, np.uint64), np.empty(tokens, np.int64),
         np.empty(slots, np.int64), np.empty(slots, np.int64), np.empty(slots, np.int64),
-        np.empty(slots, np.int64),
+        np.empty(slots, np.int64), twins,
     )  # fmt: skip
 
 
@@ -45,15 +47,19 @@ def _has(slot_set: int, slot: int) -> bool:
 
 @inner_kernel
 def _first_origin(window: Window, size: int, slop: int, origin: int) -> int:
-    """Move the origin forward until every slot has a token within reach, taken or not."""
+    """Move the origin forward until every slot has a token within reach, taken or not.
+
+    Twins can always take their tokens in order, so each starts to look after the token of the one before.
+    """
     slot = settled = 0
     while settled < len(window.places):
-        token = window.cursors[slot]
+        token, twin = window.cursors[slot], window.twins[slot]
+        token = token if twin == _NONE else max(token, window.cursors[twin] + 1)
         while token < size and (
             window.positions[token] < origin + slot or not _has(window.slot_sets[token], slot)
         ):
             token += 1
-        if token == size:
+        if token >= size:
             return _NO_ORIGIN
         window.cursors[slot], needed = token, window.positions[token] - slot - slop
         origin, settled = (needed, 1) if needed > origin else (origin, settled + 1)

@@ -216,15 +216,21 @@ def passage_at(tokens: Tokens, first: int, end: int, position: int) -> int:
 
 
 @inner_kernel
+def rare_before(tokens: Tokens, passage: int, position: int) -> int:
+    """Return how many of the segment's tokens before one of this passage have a rare form."""
+    rare = passage_cell(tokens, passage, FIRST_RARE)
+    for before in range(unsigned(passage_cell(tokens, passage, FIRST_TOKEN)), unsigned(position)):
+        rare += tokens.codes[before] >= COMMON_FORMS
+    return rare
+
+
+@inner_kernel
 def form_at(tokens: Tokens, passage: int, position: int) -> int:
     """Return the form of one token of a passage."""
     code = tokens.codes[unsigned(position)]
     if code < COMMON_FORMS:
         return min(signed(code), len(tokens.form_terms) - 1)
-    rare = passage_cell(tokens, passage, FIRST_RARE)
-    for before in range(unsigned(passage_cell(tokens, passage, FIRST_TOKEN)), unsigned(position)):
-        rare += tokens.codes[before] >= COMMON_FORMS
-    return rare_form(tokens, code, rare)
+    return rare_form(tokens, code, rare_before(tokens, passage, position))
 
 
 @inner_kernel
