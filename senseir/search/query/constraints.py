@@ -73,6 +73,8 @@ def _any(marks: Marks) -> bool:
 
 
 class Constraints:
+    """The snapshot is the visible one, so that no note depends on a hidden document."""
+
     def __init__(self, snapshot: Snapshot, overlay: Overlay, notes: list[str]) -> None:
         self._snapshot, self._overlay, self._notes = snapshot, overlay, notes
         self._live = [live.live for live in snapshot.segments]
@@ -159,7 +161,7 @@ class Constraints:
         is_known = self._snapshot.locate(terms)[1].all() and all(
             slot.clusters != frozenset() for slot in slots
         )
-        if is_known and (len(slots) > 1 or slots[0].terms or _any(self._overlay.holding(what.phrase))):
+        if is_known and (len(slots) > 1 or slots[0].terms or _any(_both(self._live, self._overlay.holding(what.phrase)))):
             field = what.phrase.field
             self._notes.append(f"{which} has {what.label!r}{f' in its {field}' if field else ''}.")
 

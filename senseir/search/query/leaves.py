@@ -190,7 +190,7 @@ class LeafReader:
         """Stars around words are Markdown's, unless a word next to one is in no document, as in `*alk*`."""
         terms = self._analyzer.spans(word.emphasis)[0]
         ends = [term for term in terms[:1] + terms[-1:] if term[0] != STOP]
-        if not terms or not self._reader.snapshot.locate(ends)[1].all():
+        if not terms or not self._reader.visible.snapshot.locate(ends)[1].all():
             return False
         if word.text.count("*") == 1 and " " in word.emphasis:
             self._notes.append(
