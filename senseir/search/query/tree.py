@@ -103,7 +103,7 @@ def unquoted_words(group: Group) -> list[Word]:
     return words
 
 
-def map_words(group: Group, change: Callable[[Word], Word]) -> Group:
+def map_words(group: Group, change: Callable[[Word], Word | Group]) -> Group:
     """Return a query with each word outside its phrases changed."""
 
     def changed(node: Word | QuotedPhrase | Group) -> Word | QuotedPhrase | Group:
