@@ -29,6 +29,10 @@ class Trace:
         """Return the terms that this stage added to a query, strongest first."""
         return None
 
+    def added_text(self, query: int) -> str:
+        """Return the words of those terms, as documents spell them."""
+        return ""
+
     def notes(self, query: int) -> list[str]:
         """Return what the user should be told about this stage."""
         return []

@@ -98,6 +98,7 @@ def complete(reader: Reader, text: str, k: int) -> list[str]:
     """A first word is finished by words before titles. Later ones are finished by phrases and titles."""
     if len(text) > LONGEST_TYPED or not text.strip():
         return []
+    reader = reader.visible
     typed = unfinished(reader, text.lstrip(), max(k, _GUIDING_WORDS))
     titles = reader.dictionary.titles_starting_with(re.sub(r"\s+", " ", text.lstrip()), k)
     words, half = [typed.before + entry.word for entry in typed.words], -(-k // 2)

@@ -54,3 +54,19 @@ def test_the_last_word_may_be_unfinished(index):
 @pytest.mark.parametrize("query", ["fi ", '"fi"', "fi war"])
 def test_only_a_last_word_that_is_still_open_is_finished(index, query):
     assert index.search(query, as_you_type=True) == index.search(query)
+
+
+@pytest.mark.parametrize(
+    "query", ["title:wor", "title:(zzz wor", "title:(zzz wor)", "+title:worlds", "text:theo"]
+)
+def test_the_last_word_is_finished_within_its_field(index, query):
+    assert index.search(query, as_you_type=True).ids == ["war"]
+    assert index.search("title:theo", as_you_type=True) == []
+
+
+@pytest.mark.parametrize("query", ["nyc", "fi"])
+def test_synonyms_apply_as_you_type(index, query):
+    rules = {"nyc": ["theory"], "fi": ["theory"], "first": ["call"]}
+    found = set(index.search(query, 20, as_you_type=True, synonyms=rules).ids)
+    assert found == set(index.search(f"{query}* {' '.join(rules.get(query, []))}", 20).ids)
+    assert "path" in index.search("firs", 20, as_you_type=True, synonyms=rules).ids

@@ -63,7 +63,7 @@ def read_queries(reader: Reader, queries: Sequence[Query], request: Request) -> 
         places, texts = list(batch), list(batch.values())
         terms = weigh_texts(snapshot, texts, request.options)
         correction = None
-        if request.correct and typos.may_have_slips(snapshot, terms):
+        if request.correct and typos.may_have_slips(reader, texts[0], terms):
             correction = typos.correct(reader, texts[0], plain_words(texts[0]))
         if correction:
             yield _interpret(reader, places[0], texts[0], correction.tree, correction, request)
@@ -76,10 +76,10 @@ def _read_parsed(reader: Reader, place: int, query: Query, request: Request) -> 
         typed, tree = weighted_words(query)
     else:
         typed, tree = query, plain_words(query) if request.plain else parse(query, reader.find_field)
+    if request.as_you_type and isinstance(query, str):
+        tree = with_last_word_finished(reader, typed, tree, request.synonyms)
     if request.synonyms:
         tree = request.synonyms.applied(tree)
-    if request.as_you_type and isinstance(query, str):
-        tree = with_last_word_finished(reader, typed, tree)
     correction = typos.correct(reader, typed, tree) if request.correct and isinstance(query, str) else None
     return _interpret(reader, place, typed, correction.tree if correction else tree, correction, request)
 

@@ -26,6 +26,7 @@ def _parts(snapshot: Snapshot, term: str, shortest_rest: int) -> Iterator[str]:
 
 
 def compound_variants(snapshot: Snapshot, text: str, field: str | None = None) -> list[Variant]:
+    """A word's parts are terms of this snapshot's live documents."""
     analyzer = snapshot.analyzer
     if analyzer.language not in COMPOUNDING or analyzer.tokenized or not analyzer.stem:
         return []

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from itertools import compress
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from senseir.errors import UsageError
 from senseir.limits import MAX_QUERY_CONSTRAINTS
 from senseir.search.options import SearchOptions
 from senseir.search.query.constraints import Condition, Constraints, needs_tokens
-from senseir.search.query.leaves import Leaf, LeafReader, Row
+from senseir.search.query.leaves import Leaf, LeafReader, Row, quoted_terms
+from senseir.search.query.rewriting import rewritten
 from senseir.search.query.tree import Group, Occur
 from senseir.search.query.variants import Variant
 from senseir.search.query.weighting import (
@@ -23,8 +25,9 @@ from senseir.search.query.weighting import (
     with_variants,
 )
 from senseir.search.reader import Reader
-from senseir.search.scoring.slots import Phrase
+from senseir.search.scoring.slots import EVERY_DOCUMENT, Phrase
 from senseir.search.scoring.terms import WeightedTerms
+from senseir.storage.visible import count_allowed
 
 _WEIGHTS = (1e-9, 1e9)  # brackets multiply weights, and a score must stay finite and above zero
 
@@ -39,9 +42,11 @@ class Interpretation:
         self._read = cache(LeafReader(reader, counting, self.notes).read)
         self._wanted: list[tuple[Leaf, float]] = []
         self._costly: set[Leaf] = set()
+        tree = rewritten(reader.visible.snapshot, tree) if counting else tree
         self._conditions = tuple(self._resolve(tree, None, 1.0, is_strict=False, is_wanted=True))
         self.terms = with_field_weights(self._snapshot, self._weigh_leaves(options), options)
         if counting:
+            self.terms.quoted = quoted_terms(self._snapshot, [leaf for leaf, _ in self._wanted])
             self._note_absent()
 
     @property
@@ -70,7 +75,7 @@ class Interpretation:
 
     def constrain(self, allowed: list[Bools] | None) -> list[Bools] | None:
         """Narrow each segment's allowed documents, where None is all the live ones."""
-        return Constraints(self._snapshot, self._overlay, self.notes).narrow(
+        return Constraints(self._reader.visible.snapshot, self._overlay, self.notes).narrow(
             self._conditions, self.terms, allowed
         )
 
@@ -116,23 +121,31 @@ class Interpretation:
                 "required or excluded words. Use fewer, or search for it as plain words."
             )
 
+    def _held(self) -> set[str]:
+        """Return the query's terms that some visible document has."""
+        terms, visible = self.terms, self._reader.visible.snapshot
+        return set(compress(terms.terms, count_allowed(terms.table, terms.spans, visible.live.table, 1)))
+
     def _note_absent(self) -> None:
+        held = self._held()
         for leaf in dict.fromkeys(leaf for leaf, _ in self._wanted if leaf.variants):
             [slot, *others] = leaf.phrase.slots
-            if leaf.variants[0].term not in self.terms.terms and not others and not slot.terms:
-                self.notes.append(
-                    f"No indexed word starts with {slot.prefix!r}."
-                    if slot.prefix
-                    else f"No document has exactly {leaf.text!r}."
-                )
+            if leaf.variants[0].term in held or others or slot.terms or leaf.phrase == EVERY_DOCUMENT:
+                continue
+            if not slot.pattern:
+                self.notes.append(f"No document has exactly {leaf.text!r}.")
+            elif (prefix := slot.pattern.removesuffix("*")).isalnum():
+                self.notes.append(f"No indexed word starts with {prefix!r}.")
+            else:
+                self.notes.append(f"No indexed word matches {slot.pattern!r}.")
         fields = {leaf.phrase.field for leaf, _ in self._wanted} - {None}
         is_optional = all(condition.occur is Occur.OPTIONAL for condition in self._conditions)
-        if fields and is_optional and not (self.notes or self.terms.frequencies.any()):
+        if fields and is_optional and not (self.notes or held):
             self.notes.append(f"No {' or '.join(sorted(map(str, fields)))} has those words.")
         named = {name for name, _, value in (leaf.text.partition(":") for leaf, _ in self._wanted) if value}
         self.notes += [
             f"{name}: is an ordinary word here. To choose by that field, use the filter {name}=VALUE."
-            for name in sorted(named.intersection(self._reader.fields.names if named else ()))
+            for name in sorted(named.intersection(self._reader.visible.fields.names if named else ()))
         ]
 
     def _weigh_leaves(self, options: SearchOptions) -> WeightedTerms:
@@ -143,7 +156,7 @@ class Interpretation:
             variants += [variant for stand_in in leaf.stand_ins for variant in stand_in.variants]
             texts.setdefault(leaf.phrase.field, []).append("," if leaf.variants else leaf.text)
         for field, written in texts.items():
-            variants += find_variants(self._snapshot, " ".join(written), field, self._counting)
+            variants += find_variants(self._reader.visible.snapshot, " ".join(written), field, self._counting)
         return with_variants(self._snapshot, self._weigh_rows(options), {0: variants}, self._overlay)
 
     def _weigh_rows(self, options: SearchOptions) -> WeightedTerms:

@@ -1,37 +1,34 @@
-"""Finding the words that were meant, by a noisy channel (Kernighan, Church and Gale 1990).
+"""Correcting a query: respelling a word or an identifier, splitting a word, or joining two."""
 
-A respelling is as likely as its slip, times its rate in the documents that the query's other words find.
-"""
-
+import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from senseir.arrays import Longs
-from senseir.lexicon.dictionary import Entry
-from senseir.lexicon.occurrences import marks_of
-from senseir.search.options import SearchOptions
-from senseir.search.query.leaves import compounds_holding
+from senseir.search.query.speller import Speller
 from senseir.search.query.tree import Group, StandIn, Word, map_words, unquoted_words
-from senseir.search.query.weighting import overlay_of, weigh_terms
 from senseir.search.reader import Reader
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.storage.segment.addresses import address_of
-from senseir.storage.snapshot import Masks, Snapshot
+from senseir.storage.snapshot import Snapshot
+from senseir.storage.visible import count_allowed
 from senseir.text.analyzer import Analyzer, Token
 
 _LONGEST_QUERY = 40  # words; a longer one was pasted, not typed
-_ONE_EDIT, _TWO_EDITS = 5, 8  # the letters that a word needs for so many; a slip may have dropped one
-_CONTEXT_DOCUMENTS = 100
-_PRIOR = 0.3  # the weight of a word's rate in the whole collection, beside that in the context
+_LONGEST_ABBREVIATION = 5
 
-# A word that some documents have is taken for a slip only if another is this many times as likely.
-_ODDS_IN_CONTEXT, _ODDS_ALONE = 3, 20
+# Two words are joined if this many times as many documents write them so. Counting a phrase is slow, so the
+# joined word must first be in this share of the documents that would have both words by chance.
+_JOINING_ODDS, _JOINING_SHARE = 3, 0.05
+_PART_SHARE = 0.3  # of the joined word's weight, for each of the two alone
 
-_BY_WORDS = SearchOptions(mode="word")
+_IDENTIFIER = re.compile(r"\w[_.]\w")
+_NOT_PROSE = re.compile(r"[_.@/\\:]")
 
 
 class Correction(NamedTuple):
@@ -43,9 +40,11 @@ class Correction(NamedTuple):
 
 class _Slip(NamedTuple):
     word: Word
-    token: Token
+    start: int  # in the word
+    end: int  # past the word's own end if the next word is joined to it
     meant: str
-    documents: int  # that have it as typed
+    note: str
+    stand_ins: tuple[StandIn, ...] = ()
 
 
 def _most_documents(snapshot: Snapshot) -> int:
@@ -53,89 +52,33 @@ def _most_documents(snapshot: Snapshot) -> int:
     return 2 + snapshot.document_count // 100_000
 
 
-def may_have_slips(snapshot: Snapshot, terms: WeightedTerms) -> bool:
-    return min(terms.frequencies.tolist(), default=np.inf) <= _most_documents(snapshot)
+def _joinable(snapshot: Snapshot, words: list[str]) -> list[int]:
+    """Return the places of the words that documents often write together with the next one."""
+    analyzer = snapshot.analyzer
+    is_part = [len(word) > 1 and word.isalpha() and word.lower() not in analyzer.stop_words for word in words]
+    places = [place for place, pair in enumerate(pairwise(is_part)) if all(pair)]
+    if not places:
+        return []
+    joined = analyzer.normalise([words[place] + words[place + 1] for place in places])[1]
+    found = []
+    for place, term, count in zip(places, joined, snapshot.locate(joined)[1].tolist(), strict=True):
+        if count and term not in (parts := analyzer.normalise(words[place : place + 2])[1]):
+            by_chance = snapshot.locate(parts)[1].prod() / snapshot.document_count
+            found += [place] * int(count >= _JOINING_SHARE * by_chance)
+    return found
 
 
-def _is_typed_word(text: str, token: Token) -> bool:
-    """Numbers, identifiers and abbreviations are spelled as they are on purpose."""
-    written = text[token.start : token.end]
-    has_inner_capitals = written[1:] != written[1:].lower() and not (
-        written.isupper() and len(written) > _ONE_EDIT
+def may_have_slips(reader: Reader, text: str, terms: WeightedTerms) -> bool:
+    """A quick test for a plain query, which reads no forms and no word list."""
+    snapshot, words = reader.visible.snapshot, text.rstrip("?!.").split()
+    most, frequencies = _most_documents(snapshot), terms.frequencies
+    if reader.allowed is not None:
+        frequencies = count_allowed(terms.table, terms.spans, snapshot.live.table, most + 1)
+    return len(words) <= _LONGEST_QUERY and bool(
+        min(frequencies.tolist(), default=np.inf) <= most
+        or _IDENTIFIER.search(text)
+        or _joinable(snapshot, words)
     )
-    is_identifier = any(mark in text.strip(".,;:?!") for mark in "_.@/\\:")
-    return (
-        len(written) >= _ONE_EDIT - 1
-        and written.isalpha()
-        and not (token.is_stop or has_inner_capitals or is_identifier)
-    )
-
-
-def _weighed(snapshot: Snapshot, terms: list[str], starts: list[int]) -> WeightedTerms:
-    return weigh_terms(snapshot, terms, [1] * len(terms), np.array(starts), _BY_WORDS)
-
-
-class _Speller:
-    def __init__(self, reader: Reader, context: list[str]) -> None:
-        self._reader, self._snapshot, self._context = reader, reader.snapshot, context
-
-    def _counts_in_context(self, terms: list[str]) -> tuple[list[int], int]:
-        """Return how many of the context's best documents hold each term, and how many there are."""
-        reader, snapshot = self._reader, self._snapshot
-        context = _weighed(snapshot, self._context, [0, len(self._context)])
-        best = reader.top_k(context, _CONTEXT_DOCUMENTS, _BY_WORDS, snapshot.live)[0]
-        if not len(best):
-            return [0] * len(terms), 0
-        masks = Masks([*marks_of(snapshot, best)])
-        each = _weighed(snapshot, terms, list(range(len(terms) + 1)))
-        return np.diff(reader.top_k(each, _CONTEXT_DOCUMENTS, _BY_WORDS, masks)[2]).tolist(), len(best)
-
-    def _rate(self, entry: Entry, count: int, among: int) -> float:
-        everywhere = min((entry.documents or entry.uses) / self._snapshot.document_count, 1)
-        if not entry.documents:  # a stop word is as common in one place as in another
-            return everywhere * (bool(among) + _PRIOR)
-        return (count / max(among, 1) + _PRIOR * everywhere) * min(entry.uses / entry.documents, 1)
-
-    def meant(self, token: Token, documents: int) -> str | None:
-        dictionary, word = self._reader.dictionary, token.word
-        if documents:
-            if not (found := dictionary.respellings(word, 1, _ODDS_IN_CONTEXT * documents)):
-                return None
-            typed = dictionary.entry(word) or Entry(word, token.term, 0, documents)
-            if typed.uses > documents:  # a slip is not repeated within a document
-                return None
-            # A rare word often differs from a common one at an end, as "heron" does. A slip seldom does.
-            found = [
-                pair
-                for pair in found
-                if not typed.uses or (pair[0].word[0], pair[0].word[-1]) == (word[0], word[-1])
-            ]
-        else:
-            found = dictionary.respellings(word, 1) or (
-                dictionary.respellings(word, 2) if len(word) >= _TWO_EDITS else []
-            )
-        found = [
-            pair
-            for pair in found
-            if pair[0].term != token.term and max(len(word), len(pair[0].word)) >= _ONE_EDIT
-        ]
-        if not found or (len(found) == 1 and not documents):
-            return found[0][0].word if found else None
-        [own, *counts], among = self._counts_in_context([token.term, *(entry.term for entry, _ in found)])
-        odds, count, best = max(
-            (self._rate(entry, count, among) * slip, count, entry.word)
-            for (entry, slip), count in zip(found, counts, strict=True)
-        )
-        if documents and typed.uses:
-            is_backed = count >= _ODDS_IN_CONTEXT if among else True
-            needed = (_ODDS_IN_CONTEXT if among else _ODDS_ALONE) * self._rate(typed, own, among)
-            return best if is_backed and odds >= needed else None
-        return best
-
-
-def _is_in_a_compound(snapshot: Snapshot, token: Token) -> bool:
-    compounds = overlay_of(snapshot).counts(compounds_holding(snapshot, token.word, None))
-    return any(len(found.documents) for counts in compounds for found in counts)
 
 
 def _tokens(analyzer: Analyzer, words: list[Word]) -> list[tuple[Word, Token]]:
@@ -149,56 +92,110 @@ def _tokens(analyzer: Analyzer, words: list[Word]) -> list[tuple[Word, Token]]:
     ]
 
 
+def _replaced(typed: str, meant: str) -> str:
+    return f"No document has {typed!r}, so {meant!r} was searched for."
+
+
+def _word_slips(snapshot: Snapshot, speller: Speller, tokens: list[tuple[Word, Token]]) -> Iterator[_Slip]:
+    for place, (word, token) in enumerate(tokens):
+        written = word.text[token.start : token.end]
+        if token.is_stop or (documents := speller.frequencies[token.term]) > _most_documents(snapshot):
+            continue
+        is_abbreviation = written[1:] != written[1:].lower() and (
+            len(written) <= _LONGEST_ABBREVIATION or (documents and not written.isupper())
+        )
+        if is_abbreviation or not written.isalnum() or _NOT_PROSE.search(word.text.strip(".,;:?!")):
+            continue
+        if not (meant := speller.meant(place)):
+            continue
+        if documents:
+            which = "one document has" if documents == 1 else f"{documents} documents have"
+            note = f"Only {which} {token.word!r}, so {meant!r} was searched for too."
+            yield _Slip(word, token.start, token.end, meant, note, (StandIn(token.word, meant, 1, True),))
+        else:
+            yield _Slip(word, token.start, token.end, meant, _replaced(token.word, meant))
+
+
+def _identifier_slips(reader: Reader, speller: Speller, tokens: list[tuple[Word, Token]]) -> Iterator[_Slip]:
+    """An identifier that no document has is corrected only to one that some do."""
+    snapshot = reader.snapshot
+    for word in dict.fromkeys(word for word, _ in tokens if _IDENTIFIER.search(word.text)):
+        parts = [token for owner, token in tokens if owner is word]
+        typed = word.text[parts[0].start : parts[-1].end]
+        [joined] = snapshot.analyzer.joined_terms([typed])
+        if len(parts) < 2 or snapshot.locate([joined])[1][0] or reader.dictionary.fields_holding(joined):
+            continue
+        found = [speller.identifier_part([part.word for part in parts], at) for at in range(len(parts))]
+        (_, meant), part = max(zip(found, parts, strict=True), key=lambda pair: pair[0][0])
+        if meant and not speller.phrase_frequencies([typed])[0]:
+            whole = word.text[parts[0].start : part.start] + meant + word.text[part.end : parts[-1].end]
+            yield _Slip(word, part.start, part.end, meant, _replaced(typed, whole))
+
+
+def _joins(reader: Reader, speller: Speller, query: str, words: list[Word]) -> Iterator[_Slip]:
+    """The two words still match on their own, with less weight."""
+    texts, taken = [word.text.rstrip("?!.") if word is words[-1] else word.text for word in words], -1
+    for place in _joinable(reader.snapshot, texts):
+        first, second = words[place : place + 2]
+        between, before = query[first.start + len(first.text) : second.start], query[: first.start][-1:]
+        if place == taken or not between.isspace() or before == "+":
+            continue
+        parts = [text.lower() for text in texts[place : place + 2]]
+        typed, meant = " ".join(parts), "".join(parts)
+        entries = reader.dictionary.near(meant, 0)
+        together = min(entries[0].uses, entries[0].documents) if entries else 0
+        if together > _JOINING_ODDS * speller.phrase_frequencies([typed])[0]:
+            stand_ins = (
+                StandIn(typed, meant, 1, True),
+                *(StandIn(part, meant, _PART_SHARE) for part in parts),
+            )
+            note = f"The documents mostly write {typed!r} as {meant!r}, so that was searched for too."
+            yield _Slip(first, 0, second.start + len(parts[1]) - first.start, meant, note, stand_ins)
+            taken = place + 1
+
+
 def correct(reader: Reader, query: str, tree: Group) -> Correction | None:
     """Return the query with its slips mended, or None if it seems to have none."""
-    snapshot = reader.snapshot
-    words = [word for word in unquoted_words(tree) if not (word.is_prefix or word.is_exact or word.stand_ins)]
+    reader = reader.visible
+    words = [
+        word for word in unquoted_words(tree) if replace(word, pin=None).is_ordinary and not word.stand_ins
+    ]
+    words = [
+        word for word in words if query.startswith(word.text, word.start)
+    ]  # not one finished for the user
     if len(words) > _LONGEST_QUERY:
         return None
-    tokens = _tokens(snapshot.analyzer, words)[: 2 * _LONGEST_QUERY]
-    terms = list(dict.fromkeys(token.term for _, token in tokens if not token.is_stop))
-    frequencies = dict(zip(terms, snapshot.locate(terms)[1].tolist(), strict=True))
-    slips = []
-    for word, token in tokens:
-        if _is_typed_word(word.text, token) and (documents := frequencies[token.term]) <= _most_documents(
-            snapshot
-        ):
-            speller = _Speller(reader, [term for term in terms if term != token.term and frequencies[term]])
-            if not _is_in_a_compound(snapshot, token) and (meant := speller.meant(token, documents)):
-                slips.append(_Slip(word, token, meant, documents))
+    tokens = _tokens(reader.snapshot.analyzer, words)[: 2 * _LONGEST_QUERY]
+    speller = Speller(reader, [token for _, token in tokens])
+    joins = list(_joins(reader, speller, query, [word for word in words if not word.pin]))
+    joined = {word for word in words for join in joins if 0 <= word.start - join.word.start < join.end}
+    others = [*_word_slips(reader.snapshot, speller, tokens), *_identifier_slips(reader, speller, tokens)]
+    slips = sorted(
+        joins + [slip for slip in others if slip.word not in joined],
+        key=lambda slip: slip.word.start + slip.start,
+    )
     if not slips:
         return None
-    mended: dict[Word, Word] = {}
-    for word, token, meant, documents in reversed(slips):
-        query = query[: word.start + token.start] + meant + query[word.start + token.end :]
+    mended = {word: replace(word, text="") for word in joined}
+    for word, start, end, meant, _, stand_ins in reversed(slips):
+        query = query[: word.start + start] + meant + query[word.start + end :]
         latest = mended.get(word, word)
-        typed = (StandIn(token.word, meant, 1, was_typed=True),) if documents else ()
-        text = latest.text[: token.start] + meant + latest.text[token.end :]
-        mended[word] = replace(latest, text=text, stand_ins=latest.stand_ins + typed)
-    notes = list(dict.fromkeys(map(_note, slips)))
+        text = latest.text[:start] + meant + latest.text[end:]
+        mended[word] = replace(latest, text=text, stand_ins=latest.stand_ins + stand_ins)
+    is_findable = not joins and all(slip.stand_ins for slip in slips) and all(speller.frequencies.values())
     return Correction(
         map_words(tree, lambda word: mended.get(word, word)),
         query,
-        notes,
-        _holding_all(snapshot, frequencies),
+        list(dict.fromkeys(slip.note for slip in slips)),
+        _holding_all(reader.snapshot, speller) if is_findable else np.zeros(0, np.int64),
     )
 
 
-def _note(slip: _Slip) -> str:
-    if not slip.documents:
-        return f"No document has {slip.token.word!r}, so {slip.meant!r} was searched for."
-    which = "one document has" if slip.documents == 1 else f"{slip.documents} documents have"
-    return f"Only {which} {slip.token.word!r}, so {slip.meant!r} was searched for too."
-
-
-def _holding_all(snapshot: Snapshot, frequencies: dict[str, int]) -> Longs:
-    if not all(frequencies.values()):
-        return np.zeros(0, np.int64)
+def _holding_all(snapshot: Snapshot, speller: Speller) -> Longs:
     marks = [live.live for live in snapshot.segments]
-    for term in frequencies:
+    for term in speller.frequencies:
         marks = [
-            one & other
-            for one, other in zip(marks, _weighed(snapshot, [term], [0, 1]).holding(), strict=True)
+            one & other for one, other in zip(marks, speller.weighed([term], [0, 1]).holding(), strict=True)
         ]
     return np.concatenate(
         [address_of(segment, np.flatnonzero(marked)) for segment, marked in enumerate(marks)]

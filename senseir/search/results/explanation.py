@@ -1,20 +1,27 @@
 """How a query was read, in words for people: its senses, its unknown words and the parts of a score."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress, islice
+from typing import NamedTuple
 
 import numpy as np
 
+from senseir.arrays import Bools
+from senseir.lexicon.dictionary import Dictionary
 from senseir.search.options import SearchOptions
 from senseir.search.reader import Reader
 from senseir.search.scoring.similarity import score_parts
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.senses.corpus import NO_CLUSTER
+from senseir.storage.visible import count_allowed
 from senseir.text.analyzer import Token
 from senseir.text.terms import CAPITALS, COUNTED, TITLE, bare
 
-_MOST_SUGGESTIONS = 8
+_MOST_SUGGESTIONS, _MOST_FIELDS = 8, 3
+_NAMEABLE = re.compile(r"[^\W\d][\w.-]*")  # a field that a query can name
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,24 @@ class Part:
     name: str | None = None
 
 
+class _Advice(NamedTuple):
+    note: str
+    better: str | None  # what to write in the word's place
+
+
+def _advice(dictionary: Dictionary, token: Token, written: str) -> _Advice:
+    if not (fields := dictionary.fields_holding(token.term)):
+        better = dictionary.suggestion(token.word)
+        return _Advice(
+            f"No document has {token.word!r}." + (f" Did you mean {better!r}?" if better else ""), better
+        )
+    note = f"No title or text has {token.word!r}, but the field {fields[0]} does."
+    queries = [f"{name}:{written}" for name in fields if _NAMEABLE.fullmatch(name)][:_MOST_FIELDS]
+    return (
+        _Advice(f"{note} Search for {' or '.join(queries)}.", queries[0]) if queries else _Advice(note, None)
+    )
+
+
 @dataclass(eq=False)
 class QueryReport:
     """Describes one query and the scores that its terms give."""
@@ -51,6 +76,7 @@ class QueryReport:
     terms: WeightedTerms  # of this query alone
     options: SearchOptions
     browses: bool = False
+    also_searched: str = ""  # words that were not typed: a finished last word, or added ones
 
     @cached_property
     def _tokens(self) -> list[Token]:
@@ -58,13 +84,12 @@ class QueryReport:
 
     @cached_property
     def words(self) -> list[str]:
-        """Each row's word as the query spells it, or else as the collection does."""
-        typed = {token.term: token.word for token in reversed(self._tokens)}
-        model = self.reader.snapshot.model
+        """Each row's word as the query spells it. The sense model's spelling may be a hidden document's."""
+        tokens = [*self._tokens, *self.reader.snapshot.analyzer.tokens(self.also_searched)]
+        typed = {token.term: token.word for token in reversed(tokens)}
         words = []
-        for term, word_id in zip(self.terms.terms, self.terms.word_ids.tolist(), strict=True):
-            known = model.senses.vocabulary.words[word_id] if model and word_id >= 0 else bare(term)
-            word = term[1:] if term.startswith(COUNTED) else typed.get(bare(term)) or known
+        for term in self.terms.terms:
+            word = term[1:] if term.startswith(COUNTED) else typed.get(bare(term), bare(term))
             words.append(word.upper() if CAPITALS in term else word)
         return words
 
@@ -114,23 +139,30 @@ class QueryReport:
         return parts
 
     @cached_property
-    def _unknown(self) -> dict[str, str | None]:
-        """The query's first words that no document holds, each with a suggestion if there is one."""
-        absent = {
-            term for term, count in zip(self.terms.terms, self.terms.frequencies, strict=True) if not count
-        }
-        words = (
-            list(dict.fromkeys(token.word for token in self._tokens if token.term in absent))
-            if absent
-            else []
+    def _is_held(self) -> Bools:
+        """Marks the rows that some visible document has."""
+        return (
+            count_allowed(self.terms.table, self.terms.spans, self.reader.visible.snapshot.live.table, 1) > 0
         )
-        return {word: self.reader.dictionary.suggestion(word) for word in words[:_MOST_SUGGESTIONS]}
+
+    @cached_property
+    def _unknown(self) -> dict[str, _Advice]:
+        """The query's first words that no visible document holds."""
+        absent = set(compress(self.terms.terms, ~self._is_held))
+        tokens = {token.word: token for token in self._tokens if token.term in absent} if absent else {}
+        return {
+            word: _advice(self.reader.visible.dictionary, token, self.query[token.start : token.end])
+            for word, token in islice(tokens.items(), _MOST_SUGGESTIONS)
+        }
 
     def respelled(self) -> str | None:
         query = self.query
         for token in reversed(self._tokens) if self._unknown else ():
-            if better := self._unknown.get(token.word):
-                query = query[: token.start] + better + query[token.end :]
+            if token.word in self._unknown and (better := self._unknown[token.word].better):
+                before, is_quoted = query[: token.start], query.count('"', 0, token.start) % 2
+                # A field's name is syntax only at the start of a word, and outside quotes.
+                if ":" not in better or not (is_quoted or before[-1:].strip(" (+")):
+                    query = before + better + query[token.end :]
         return query if query != self.query else None
 
     def notes(self, remarks: Sequence[str]) -> list[str]:
@@ -139,14 +171,13 @@ class QueryReport:
             return ["The index has no documents."]
         if self.browses:
             return notes
-        if not (self.terms.terms or notes):
+        if not (notes or (self._is_held | ~self.terms.is_variant).any()):
             notes.append(
                 "The query has only stop words. To find them, put them in quotes."
                 if self._tokens
                 else "The query has no words."
             )
-        for word, better in self._unknown.items():
-            notes.append(f"No document has {word!r}." + (f" Did you mean {better!r}?" if better else ""))
+        notes += [advice.note for advice in self._unknown.values()]
         if snapshot.model is None and snapshot.manifest.senses is not None and self.options.mode != "word":
             notes.append("The collection is too small for senses, so this ranks by words alone.")
         elif snapshot.model is None and self.options.mode == "sense":

@@ -22,6 +22,7 @@ from senseir.search.stages.titles import with_named
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.snapshot import Masks, Snapshot
+from senseir.storage.visible import count_allowed
 
 ADDED_WORDS = 30
 ADDED_SHARE = 0.15  # of the weight of the query's own words
@@ -38,7 +39,7 @@ def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidate
     snapshot, batch, options = reader.snapshot, candidates.queries, request.options
     rescorer, table = Rescorer.of(snapshot, options, batch), weights.shipped().feedback
     first = Hits.of(snapshot, candidates)
-    added, found, scores, masks = [], [], [], batch.masks
+    added, texts, found, scores, masks = [], [], [], [], batch.masks
     for query in range(len(candidates)):
         own, one = batch.terms.query(query), rescorer.of_query(query)
         if request.relevant:
@@ -48,9 +49,9 @@ def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidate
             measured = one.measure(hits := first.of_query(query, LEADERS))
             feedback = one.feedback_weights(measured, table * _FLATTENING)
         share = MARKED_SHARE if request.relevant else ADDED_SHARE
-        added.append(
-            _weighted(snapshot, _strongest_terms(snapshot, hits, measured, feedback), own, share, options)
-        )
+        strengths, words = _strongest_terms(snapshot, hits, measured, feedback)
+        added.append(_weighted(reader, strengths, own, share, options))
+        texts.append(" ".join(words))
         # These are the same for the whole batch, since a query with pins is alone in one.
         masks = _narrowed(snapshot, batch.masks, own, request.relevant)
         terms = own.followed_by(added[-1])
@@ -59,38 +60,44 @@ def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidate
             addresses, new_scores = with_named(reader, own, terms, masks, options, addresses, new_scores)
         found.append(addresses)
         scores.append(new_scores)
-    trace = _Added(reader, options, added, bool(request.relevant))
+    trace = _Added(reader, options, added, texts, bool(request.relevant))
     return replace(candidates.replaced(found, scores, trace), queries=replace(batch, masks=masks))
 
 
 def _strongest_terms(
     snapshot: Snapshot, hits: Hits, measured: Measured, feedback: Floats
-) -> dict[str, float]:
-    """Sum the feedback documents' unit tf-idf vectors (Rocchio 1971), and keep the largest entries."""
+) -> tuple[dict[str, float], list[str]]:
+    """Sum the feedback documents' unit tf-idf vectors (Rocchio 1971), and keep the largest entries.
+
+    Also return each term's word, as the first of those documents to have it writes it.
+    """
     owners = np.arange(len(feedback)).repeat(np.diff(measured.bounds[:, FIRST_WORD]))
     places = np.flatnonzero(feedback[owners])
     words, owners = measured.words[places], owners[places]
     values = (1 + np.log(words[:, COUNT])) * keyed_words(snapshot).idfs[words[:, WORD_KEY]]
     values *= (feedback / np.sqrt(np.bincount(owners, values**2, len(feedback)) + 1e-9))[owners]
     _, examples, numbers = np.unique(words[:, WORD_KEY], return_index=True, return_inverse=True)
-    sums, terms = np.bincount(numbers, values), {}
+    sums, terms, written = np.bincount(numbers, values), {}, []
     for number in np.lexsort((examples, -sums))[: min(ADDED_WORDS, np.count_nonzero(sums))].tolist():
         segment = snapshot.segments[segment_of(hits.addresses[owners[examples[number]]])].segment
-        term = int(segment.tokens.form_terms[words[examples[number], WORD_FORM]])
-        terms[segment.terms.string(term)] = float(sums[number])
-    return terms
+        form = int(words[examples[number], WORD_FORM])
+        terms[segment.terms.string(int(segment.tokens.form_terms[form]))] = float(sums[number])
+        written += segment.forms.strings(np.array([form]))
+    return terms, written
 
 
 def _weighted(
-    snapshot: Snapshot, strengths: dict[str, float], own: WeightedTerms, share: float, options: SearchOptions
+    reader: Reader, strengths: dict[str, float], own: WeightedTerms, share: float, options: SearchOptions
 ) -> WeightedTerms:
     """Return the added terms as rows. They disambiguate each other."""
+    snapshot, visible = reader.snapshot, reader.visible.snapshot.live.table
     strengths = {term: strength for term, strength in strengths.items() if term not in own.terms}
     added = weigh_terms(snapshot, [*strengths], [1] * len(strengths), np.array([0, len(strengths)]), options)
     total = own.weights[own.frequencies > 0].sum() or len(strengths)
     added.weights[:] = np.array([*strengths.values()]) * (share * total / (sum(strengths.values()) or 1))
     added.beliefs.fill(0)  # the senses shown are those of the user's own words
-    kept = added.select(np.flatnonzero((added.frequencies > 1) & (added.frequencies <= _MOST_DOCUMENTS)))
+    frequencies = count_allowed(added.table, added.spans, visible, _MOST_DOCUMENTS + 1)
+    kept = added.select(np.flatnonzero((frequencies > 1) & (frequencies <= _MOST_DOCUMENTS)))
     return with_field_weights(snapshot, kept, options)
 
 
@@ -115,14 +122,18 @@ class _Added(Trace):
     reader: Reader
     options: SearchOptions
     terms: list[WeightedTerms]  # by query
+    texts: list[str]
     has_marked: bool
 
     def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
-        report = QueryReport(self.reader, "", self.terms[query], self.options)
+        report = QueryReport(self.reader, self.texts[query], self.terms[query], self.options)
         return earlier + [replace(part, kind="added") for part in report.parts(address)]
 
     def added_terms(self, query: int) -> WeightedTerms:
         return self.terms[query]
+
+    def added_text(self, query: int) -> str:
+        return self.texts[query]
 
     def notes(self, query: int) -> list[str]:
         return ["The documents marked as relevant are left out."] if self.has_marked else []

@@ -47,11 +47,11 @@ def _prefetch_term(table: Longs, hashed: np.uint64) -> None:
 @inner_kernel
 def _count_deleted(documents: UInt16s, first: int, last: int, live: Bytes, deleted: UInt16s) -> int:
     count = 0
-    if len(deleted) * POSTINGS_PER_SEEK < last - first:
+    if 0 < len(deleted) * POSTINGS_PER_SEEK < last - first:
         for document in deleted:
             count += documents[seek(documents, first, last - 1, signed(document))] == document
     else:
-        for posting in range(unsigned(first), unsigned(last if len(deleted) else first)):
+        for posting in range(unsigned(first), unsigned(last if len(live) else first)):
             count += live[documents[posting]] == 0
     return count
 
