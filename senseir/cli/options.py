@@ -1,17 +1,20 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
 from senseir.cli.compilation import compile_when_needed
+from senseir.cli.terminal import one_line, warn
 from senseir.search.evidence import SWITCHES
 from senseir.search.options import FUSIONS, MODES, SIMILARITIES, UNITS, SearchOptions
 from senseir.search.rerankers import Reranker, load_reranker
 
 if TYPE_CHECKING:
+    from senseir.filtering.conditions import Filter
     from senseir.index import Index
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -103,6 +106,35 @@ ranking_options = option_group(_ranking_option("mode", MODES, "What to rank by."
 synonyms_option = click.option(
     "--synonyms", metavar="FILE", help="Also find the synonyms that this file lists."
 )
+
+
+def filter_options(command: Command) -> Command:
+    """Add --filter and --filter-json, which reach the command as one `filter`."""
+
+    @click.option(
+        "--filter",
+        "typed",
+        multiple=True,
+        metavar="FIELD=VALUE",
+        help="Also FIELD>=VALUE and FIELD=LOW..HIGH.",
+    )
+    @click.option(
+        "--filter-json", "in_json", multiple=True, metavar="JSON",
+        help="""A filter as Python takes it, such as '{"$or": [{"team": "a"}, {"public": true}]}'.""",
+    )  # fmt: skip
+    @wraps(command)
+    def with_filter(typed: tuple[str, ...], in_json: tuple[str, ...], **options: Any) -> Any:
+        from senseir.filtering.conditions import all_of, filter_from_json, parse_filters
+
+        return command(filter=all_of([*map(filter_from_json, in_json), parse_filters(typed)]), **options)
+
+    return cast(Command, with_filter)
+
+
+def warn_about_filter(index: "Index", filter: "Filter | None") -> None:
+    """Whoever runs a command can read the whole index, and so may hear of documents outside the filter."""
+    for advice in index.explain_filter(filter):
+        warn(one_line(advice))
 
 
 def open_index(path: Path) -> "Index":

@@ -50,9 +50,9 @@ _values: WeakKeyDictionary[Field, _Values] = WeakKeyDictionary()
 
 def _periods(fields: Fields, field: Field) -> dict[Value, int]:
     """Offer a field of dates by year and by month."""
-    counts = fields.counts(f"{field.name}.year", field.live)
+    counts = fields.counts(f"{field.name}.year", field.visible)
     try:
-        months = [(str(month), n) for month, n in fields.counts(f"{field.name}.month", field.live).items()]
+        months = [(str(month), n) for month, n in fields.counts(f"{field.name}.month", field.visible).items()]
     except DataError:  # its days cannot be told from its months
         return counts
     return counts | {f"{month_name[int(month[5:])]} {month[:4]}": n for month, n in months}
@@ -61,13 +61,13 @@ def _periods(fields: Fields, field: Field) -> dict[Value, int]:
 def _complete_value(fields: Fields, field: Field, operator: str, typed: str, k: int) -> list[Completion]:
     if field not in _values:
         has_periods = field.kind == "date" and field.name in fields.names  # date.month has none of its own
-        _values[field] = _Values(_periods(fields, field) if has_periods else field.counts(field.live))
+        _values[field] = _Values(_periods(fields, field) if has_periods else field.counts(field.visible))
     found = islice(_values[field].matching(typed), k)
     return [Completion(write_expression(field.name, value, operator), count) for value, count in found]
 
 
 def _document_count(field: Field) -> int:
-    pairs = zip(field.columns, field.live, strict=True)
+    pairs = zip(field.columns, field.visible, strict=True)
     return sum(
         int(np.count_nonzero(c.mark(np.ones(len(c.values), np.bool_), len(live)) & live)) for c, live in pairs
     )

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
+from numbers import Number
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,15 +13,21 @@ import numpy as np
 from senseir.errors import UsageError
 from senseir.filtering.bounds import is_before, read_bound, require_bound
 from senseir.formats.values import AmbiguousValueError
+from senseir.limits import MAX_FILTER_CONDITIONS
 
 Filter = Mapping[str, Any]
-"""By field: a value, a mapping of operators that must all hold, or a list of either that are alternatives."""
+"""By field: a value, a mapping of operators that must all hold, or a list of either that are alternatives.
+
+The keys "$and" and "$or" take a list of filters, and "$not" takes one.
+"""
 
 _BOUNDS = {">=": "gte", ">": "gt", "<=": "lte", "<": "lt"}
 _SIGNS = ("=", "!=", "^=", *_BOUNDS)
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _EXPRESSION = re.compile(rf"({_QUOTED}\s*|[^=<>]+?)([!~^*|]{{0,3}}[=<>][=<>~!]*)(.*)", re.DOTALL)
 _DEEPEST = 4
+
+ISO_DATE = re.compile(r"[12]\d{3}-\d\d(?:-\d\d(?:[T ]\d\d:\d\d.*)?)?")
 
 OPERATORS = "Write FIELD=VALUE, FIELD!=VALUE, FIELD^=START, FIELD=LOW..HIGH, or use <, <=, > or >=."
 
@@ -64,7 +71,7 @@ def read_expression(text: str) -> Expression:
 
 def write_expression(field: str, value: str | float, operator: str = "=") -> str:
     """Return a filter that means just this stored value, with quotes where they are needed."""
-    name = json.dumps(field, ensure_ascii=False) if re.search(r'[=<>"]|^\s|[!~^*|\s]$', field) else field
+    name = json.dumps(field, ensure_ascii=False) if re.search(r'[=<>"]|^[\s{]|[!~^*|\s]$', field) else field
     if not isinstance(value, str):
         return f"{name}{operator}{json.dumps(value)}"
     is_plain = value.isprintable() and not re.search(r'^[=<>~!"\s]|\s$|\.\.|^[-+]?[\d.]*$', value)
@@ -85,8 +92,33 @@ def _value_or_range(value: str) -> Any:
     return ends if is_range else value
 
 
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON keeps only the last of two equal keys, which would drop a condition."""
+    if len(mapping := dict(pairs)) < len(pairs):
+        raise ValueError("an object has the same key twice; join the two conditions with $and")
+    return mapping
+
+
+def filter_from_json(text: str) -> dict[str, Any]:
+    try:
+        filter = json.loads(text, object_pairs_hook=_unique_keys)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"Cannot read the filter {text!r:.100} as JSON: {error}.") from None
+    if not isinstance(filter, dict) or not filter:
+        raise UsageError(f'A filter in JSON is an object such as {{"year": 1998}}, not {text!r:.100}.')
+    return filter
+
+
+def all_of(filters: Iterable[Filter | None]) -> Filter | None:
+    """Join those of some filters that are not empty, in order."""
+    members = list(filter(None, filters))
+    return {"$and": members} if len(members) > 1 else next(iter(members), None)
+
+
 def parse_filters(expressions: Iterable[str]) -> dict[str, Any]:
     """Read typed filters. A field's values, ranges and prefixes are alternatives; all else must hold too."""
+    if isinstance(expressions, str):
+        raise UsageError("Give a list of typed filters, even of one.")
     fields: dict[str, dict[str, Any]] = {}
     for name, sign, value in map(read_expression, expressions):
         operators = fields.setdefault(name, {})
@@ -115,6 +147,13 @@ class AnyOf:
     types: tuple[type, ...]  # tell True from 1, and typed text from quoted, in a cache
     others: tuple["AllOf", ...] = ()
 
+    def parts(self) -> Iterator["AnyOf"]:
+        """Yield this condition and all that are nested in it."""
+        yield self
+        for other in self.others:
+            for inner in filter(None, (other.wanted, other.unwanted)):
+                yield from inner.parts()
+
 
 @dataclass(frozen=True)
 class AllOf:
@@ -124,11 +163,29 @@ class AllOf:
     unwanted: AnyOf | None
 
 
+def needs_spelling(condition: AnyOf) -> bool:
+    """Say whether what passes may depend on how the field's other values spell dates and numbers."""
+
+    def is_read(value: Any) -> bool:
+        if isinstance(value, TypedText):
+            return _is_bound(value)
+        return isinstance(value, date) or (type(value) is str and bool(ISO_DATE.fullmatch(value)))
+
+    return any(
+        any(other.limits for other in part.others) or any(map(is_read, part.values))
+        for part in condition.parts()
+    )
+
+
 def _plain(name: str, value: Any) -> Any:
+    if isinstance(value, str):  # a member of an enumeration stands for its value
+        return value if isinstance(value, TypedText | QuotedText) else str.__str__(value)
     if isinstance(value, np.generic | np.ndarray) and not value.ndim:
-        value = str(value) if value.dtype.kind == "M" else value.item()
+        value = TypedText(value) if value.dtype.kind == "M" else value.item()
     if isinstance(value, str | int | float | date):
         return value
+    if isinstance(value, Number):
+        return TypedText(value)
     if value is None or callable(value) or isinstance(value, Iterable):
         raise UsageError(f"The filter on {name} takes text, numbers and dates, not {value!r}.")
     return str(value)
@@ -146,12 +203,16 @@ def condition_of(name: str, wanted: Any, depth: int = 0) -> AnyOf:
         raise UsageError(f"The filter on {name} nests more than {_DEEPEST} deep.")
     items = _listed(name, wanted)
     values = tuple(_plain(name, item) for item in items if not isinstance(item, Mapping))
+    if len(items) - len(values) > MAX_FILTER_CONDITIONS:
+        raise UsageError(f"The filter on {name} has more than {MAX_FILTER_CONDITIONS} conditions.")
     others = tuple(_all_of(name, item, depth) for item in items if isinstance(item, Mapping))
     return AnyOf(values, tuple(map(type, values)), others)
 
 
 def _all_of(name: str, operators: Mapping[Any, Any], depth: int) -> AllOf:
     keys = (*_BOUNDS.values(), "eq", "ne", "prefix")
+    if not operators:
+        raise UsageError(f"The condition on {name} is empty. Give a value, or one of {', '.join(keys)}.")
     for key in operators:
         if key not in keys:
             raise UsageError(f"The filter on {name} has the key {key!r}. Use one of {', '.join(keys)}.")
@@ -167,6 +228,8 @@ def _all_of(name: str, operators: Mapping[Any, Any], depth: int) -> AllOf:
     prefixes = None
     if "prefix" in operators:
         prefixes = tuple(str(_plain(name, prefix)) for prefix in _listed(name, operators["prefix"]))
+        if "" in prefixes:
+            raise UsageError(f"The filter on {name} has an empty prefix, with which every value starts.")
     wanted, unwanted = (
         condition_of(name, operators[key], depth + 1) if key in operators else None for key in ("eq", "ne")
     )

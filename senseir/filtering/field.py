@@ -1,18 +1,18 @@
-"""One field across the segments of a snapshot."""
+"""One field across the segments of a snapshot, as the visible documents have it."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
 
-from senseir.arrays import Bools
+from senseir.arrays import Bools, Longs
 from senseir.errors import DataError
-from senseir.filtering.typed_column import NOTHING, Readings, TypedColumn
+from senseir.filtering.typed_column import NOTHING, Readings, TypedColumn, plain_value
 from senseir.formats.values import Spelling, SpellingEvidence, loose_readings
 from senseir.storage.segment.columns import Column, Value, without_repeats
 
@@ -21,21 +21,47 @@ Kind = Literal["date", "number", "text"]
 PERIODS = ("decade", "year", "month", "day")
 
 _VALUES_SAMPLED = 200
-_TWO_PARTS = re.compile(r"\d+\.[1-9]0")
-_THREE_PARTS = re.compile(r"\d+\.\d\d?\.\d\d?")
+_DOTTED = {
+    "three parts": re.compile(r"\d+\.\d\d?\.\d\d?"),
+    "tenth": re.compile(r"\d+\.10"),
+    "hundredths": re.compile(r"\d+\.0\d"),
+}
 
 
 class Field:
-    """`live` marks each segment's documents that are not deleted."""
+    """`visible` marks documents by segment. Whatever is learned about the field comes from those alone."""
 
-    def __init__(self, name: str, columns: list[TypedColumn], live: list[Bools]) -> None:
-        self.name, self.columns, self.live = name, columns, live
+    def __init__(self, name: str, columns: list[TypedColumn], visible: list[Bools]) -> None:
+        self.name, self.columns, self.visible = name, columns, visible
+        self._held: dict[int, Bools] = {}
+
+    def held(self, segment: int) -> Bools:
+        """Mark a segment's distinct values that a visible document has."""
+        if segment not in self._held:
+            column, visible = self.columns[segment], self.visible[segment]
+            held = np.full(len(column.values), is_whole := visible.all())
+            if not is_whole:
+                held[column.codes_in(visible)] = True
+            self._held[segment] = held
+        return self._held[segment]
+
+    def has_text(self, text: str) -> bool:
+        """Say whether a visible document has exactly this text as a value."""
+        return any(
+            text in column.code_of_text and self.held(segment)[column.code_of_text[text]]
+            for segment, column in enumerate(self.columns)
+        )
 
     @cached_property
     def kind(self) -> Kind:
         """Return what most of a sample of the values are. Years among dates count as dates."""
-        step = sum(len(column.values) for column in self.columns) // _VALUES_SAMPLED + 1
-        sample = [value for column in self.columns for value in column.values[::step]]
+        rows = [column.codes_in(marked) for column, marked in zip(self.columns, self.visible, strict=True)]
+        step = sum(map(len, rows)) // _VALUES_SAMPLED | 1
+        sample = {
+            column.values[code]
+            for column, codes in zip(self.columns, rows, strict=True)
+            for code in codes[::step].tolist()
+        } - {""}
         read = [next(filter(lambda r: r is not None, loose_readings(str(value))), None) for value in sample]
         dates = sum(isinstance(value, datetime) for value in read)
         years = sum(isinstance(value, int) and 1000 <= value < 3000 for value in read)
@@ -43,20 +69,29 @@ class Field:
             return "date"
         return "number" if 2 * sum(isinstance(value, int | float) for value in read) > len(sample) else "text"
 
+    def _dotted(self, shape: str) -> Iterator[str]:
+        for segment, column in enumerate(self.columns):
+            codes = column.keep(shape, lambda: _codes_matching(column, _DOTTED[shape]))  # noqa: B023
+            for code in codes[self.held(segment)[codes]] if len(codes) else ():
+                yield str(column.values[code])
+
     @cached_property
     def holds_versions(self) -> bool:
-        """Say whether the field has texts such as 1.2.3, or both 1.1 and 1.10, which are then no numbers."""
-        dotted = {text for column in self.columns for text in column.code_of_text if "." in text}
-        return any(
-            _THREE_PARTS.fullmatch(text) or (_TWO_PARTS.fullmatch(text) and text[:-1] in dotted)
-            for text in dotted
+        """Say whether texts such as 1.10 are no numbers: there is a 1.2.3, or a 1.1 or 1.9 and no 1.05."""
+        if any(self._dotted("three parts")):
+            return True
+        return not any(self._dotted("hundredths")) and any(
+            self.has_text(text[:-2] + digit) for text in self._dotted("tenth") for digit in "19"
         )
 
     @cached_property
     def _evidence(self) -> SpellingEvidence:
         evidence = SpellingEvidence()
-        for column in self.columns:
-            evidence.extend(column.evidence)
+        for segment, column in enumerate(self.columns):
+            for codes in column.witnesses:
+                for code in codes[self.held(segment)[codes]][:1]:
+                    text = str(column.values[code])
+                    evidence.add_readings(text, *loose_readings(text))
         return evidence
 
     @cached_property
@@ -77,29 +112,43 @@ class Field:
 
     def by_period(self, period: str) -> "Field":
         """Return the field of this one's decades, years, months or days."""
-        columns = []
-        for column in self.columns:
-            [keys] = self.in_any_spelling(
-                lambda spelling: [_period_keys(column.readings(spelling), period)],  # noqa: B023
+
+        def in_spelling(spelling: Spelling) -> list[tuple[Longs, TypedColumn]]:
+            return [
+                column.keep((period, spelling), partial(_by_period, column, period, spelling))
+                for column in self.columns
+            ]
+
+        if len(self.spellings) > 1:
+            self.in_any_spelling(
+                lambda spelling: [keys[self.held(n)] for n, (keys, _) in enumerate(in_spelling(spelling))],
                 f"tell the {period} of",
             )
-            distinct, codes = np.unique(keys[keys != NOTHING], return_inverse=True)
-            recoded = np.full(len(keys), NOTHING)
-            recoded[keys != NOTHING] = codes
-            values = [_period_name(key, period) for key in distinct.tolist()]
-            kept = recoded[column.codes] != NOTHING
-            dated = Column(values, column.documents[kept], recoded[column.codes][kept])
-            columns.append(TypedColumn(without_repeats(dated)))
-        return Field(f"{self.name}.{period}", columns, self.live)
+        columns = [column for _, column in in_spelling(self.spellings[0])]
+        return Field(f"{self.name}.{period}", columns, self.visible)
+
+    def numbers(self, column: TypedColumn) -> dict[int, Value]:
+        """Return, by code, the number that a text such as "5.00" spells beyond doubt."""
+        if not len(column.numerals) or self.holds_versions:
+            return {}
+        return column.keep(("numbers", *self.spellings), partial(_numbers, column, self.spellings))
 
     def counts(self, marks: list[Bools]) -> dict[Value, int]:
-        """Count the marked documents by value, commonest first."""
-        total: Counter[Value] = Counter()
+        """Count the marked documents by value, commonest first. The spellings of a number are one value."""
+        total, spelt = Counter[Value](), dict[Value, set[Value]]()
         for column, marked in zip(self.columns, marks, strict=True):
-            counts = np.bincount(column.codes[marked[column.documents]])
+            counts, numbers = np.bincount(column.codes_in(marked)), self.numbers(column)
             codes = np.flatnonzero(counts)
             for code, count in zip(codes.tolist(), counts[codes].tolist(), strict=True):
-                total[column.values[code]] += count
+                value = column.values[code]
+                total[key := numbers.get(code, value)] += count
+                if not isinstance(key, str):
+                    spelt.setdefault(key, set()).add(value)
+            if numbers and column.has_lists:
+                total.subtract(_repeats(column, marked, numbers))
+        for number, values in spelt.items():
+            count = total.pop(number)
+            total[plain_value(values.pop() if len(values) == 1 else number)] = count
         return dict(sorted(total.items(), key=lambda item: (-item[1], str(item[0]))))
 
     def is_readable(self, readings: Readings) -> Bools:
@@ -127,13 +176,46 @@ class Field:
     def span(self) -> tuple[Any, Any] | None:
         """Return the lowest and the highest number, or the first and last day in ISO form."""
         ends: list[Any] = []
-        for column, live in zip(self.columns, self.live, strict=True) if self.kind != "text" else ():
+        for column, live in zip(self.columns, self.visible, strict=True) if self.kind != "text" else ():
             for readings in map(column.readings, self.spellings):
                 keys = readings.days if self.kind == "date" else readings.ranks
-                keys = keys[column.codes[live[column.documents]]]
+                keys = keys[column.codes_in(live)]
                 for key in (keys[keys != NOTHING].min(), keys.max()) if (keys != NOTHING).any() else ():
                     ends.append(str(date.fromordinal(key)) if self.kind == "date" else readings.numbers[key])
-        return (min(ends), max(ends)) if ends else None
+        return (plain_value(min(ends)), plain_value(max(ends))) if ends else None
+
+
+def _codes_matching(column: TypedColumn, pattern: re.Pattern[str]) -> Longs:
+    return np.array([code for text, code in column.code_of_text.items() if pattern.fullmatch(text)], np.int64)
+
+
+def _numbers(column: TypedColumn, spellings: list[Spelling]) -> dict[int, Value]:
+    one, other = column.readings(spellings[0]), column.readings(spellings[-1])
+    return {
+        code: number
+        for code in column.numerals.tolist()
+        if (number := one.numbers[one.ranks[code]]) == other.numbers[other.ranks[code]]
+    }
+
+
+def _repeats(column: TypedColumn, marked: Bools, numbers: dict[int, Value]) -> Counter[Value]:
+    """Count how often a marked document's list has a number again, in another spelling."""
+    rows = marked[column.documents]
+    keys = (numbers.get(code, column.values[code]) for code in column.codes[rows].tolist())
+    pairs = Counter(zip(column.documents[rows].tolist(), keys, strict=True))
+    return Counter(key for (_, key), count in pairs.items() for _ in range(count - 1))
+
+
+def _by_period(column: TypedColumn, period: str, spelling: Spelling) -> tuple[Longs, TypedColumn]:
+    """Return the period of each distinct value, and the column of those periods."""
+    keys = _period_keys(column.readings(spelling), period)
+    distinct, codes = np.unique(keys[keys != NOTHING], return_inverse=True)
+    recoded = np.full(len(keys), NOTHING)
+    recoded[keys != NOTHING] = codes
+    values = [_period_name(key, period) for key in distinct.tolist()]
+    kept = recoded[column.codes] != NOTHING
+    dated = Column(values, column.documents[kept], recoded[column.codes][kept])
+    return keys, TypedColumn(without_repeats(dated))
 
 
 def _period_keys(readings: Readings, period: str) -> Any:

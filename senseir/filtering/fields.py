@@ -1,17 +1,18 @@
-"""Filtering and counting by stored field."""
+"""The stored fields of the documents that a request may see, and how a filter narrows those."""
 
+import threading
 import weakref
-from collections.abc import Mapping
-from functools import cached_property, lru_cache, partial
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from senseir.arrays import Bools
 from senseir.errors import UsageError
-from senseir.filtering.conditions import OPERATORS, AnyOf, Filter, condition_of
+from senseir.filtering.conditions import OPERATORS, Filter, TypedText
 from senseir.filtering.field import PERIODS, Field, Kind
-from senseir.filtering.matching import FieldMatcher, IdMatcher, Marks
+from senseir.filtering.matching import FieldMatcher, IdMatcher, Marks, Matcher, near_spellings
+from senseir.filtering.tree import Clause, FieldCondition, Node, conditions_in, steps_of
 from senseir.filtering.typed_column import TypedColumn
 from senseir.formats.records.columns import fold_name
 from senseir.storage.segment.columns import Column, Value
@@ -19,7 +20,7 @@ from senseir.storage.segment.reader import Segment
 from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import unpack
 
-_VALUES_NAMED = 5
+_FILTERS_KEPT = 32
 _SIGNS = "!~^*$|&%+-?:/<>= "  # at the end of a field's name, these were meant as an operator
 
 _typed_columns: weakref.WeakKeyDictionary[Segment, dict[str, TypedColumn]] = weakref.WeakKeyDictionary()
@@ -41,19 +42,118 @@ def _loosely(name: str) -> str:
     return fold_name(name) + name[len(name.rstrip(_SIGNS)) :].strip()
 
 
-class Fields:
-    """The stored fields of one snapshot. Thread-safe."""
+class Inexact(NamedTuple):
+    """A value in a filter that no document has, and that stood for others."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
-        self._live = [live.live for live in snapshot.segments]
+    name: str
+    text: str
+
+
+class Fields:
+    """The fields of one snapshot's visible documents, which are all the live ones until `under` narrows them.
+
+    Names, kinds, counts and messages all come from those documents alone. Thread-safe.
+    """
+
+    def __init__(self, snapshot: Snapshot, visible: Marks | None = None) -> None:
+        self.snapshot, self.is_filtered = snapshot, visible is not None
+        self.visible = [live.live for live in snapshot.segments] if visible is None else visible
+        self.inexact: list[Inexact] = []
+        self._steps: tuple[Node, ...] = ()
         self._fields: dict[str, Field] = {}
-        weak = weakref.proxy(self)  # a cycle would keep a replaced commit's files mapped
-        self._passing = lru_cache(maxsize=32)(partial(Fields._find_passing, weak))
+        self._is_held: dict[str, bool] = {}
+        self._narrower: dict[tuple[Node, ...], Fields] = {}  # the most recently used is last
+        self._lock = threading.Lock()
+
+    def under(self, filter: Filter | None) -> "Fields":
+        """Return the fields of the visible documents that pass a filter."""
+        steps, fields = steps_of(filter), self
+        # Each prefix is kept, so a tenant's own filter is applied once for all that its users add to it.
+        for end in range(1, len(steps) + 1) if steps != self._steps else ():
+            with self._lock:
+                known = self._narrower.pop(steps[:end], None)
+            fields = known or fields._narrowed(steps[end - 1])
+            with self._lock:
+                self._narrower[steps[:end]] = fields
+                if len(self._narrower) > _FILTERS_KEPT:
+                    del self._narrower[next(iter(self._narrower))]
+        return fields
+
+    def allowed(self, conditions: Filter, notes: list[str]) -> Marks:
+        """Mark each segment's visible documents that pass a filter."""
+        passing = self.under(conditions)
+        notes += passing.notes
+        return passing.visible
+
+    def _narrowed(self, node: Node) -> "Fields":
+        inexact = self.inexact.copy()
+        narrower = Fields(self.snapshot, self._passing(node, inexact))
+        narrower.inexact, narrower._steps = inexact, (*self._steps, node)
+        return narrower
+
+    def _passing(self, node: Node, inexact: list[Inexact]) -> Marks:
+        left = self
+        if isinstance(node, Clause):
+            for condition in node.conditions:
+                left = Fields(self.snapshot, left._meeting(condition, self, inexact))
+        elif node.operator == "$or":
+            marks = list(map(np.zeros_like, self.visible))
+            for member in node.members:
+                marks = list(map(np.logical_or, marks, self._passing(member, inexact)))
+            return marks
+        else:
+            for member in node.members:
+                left = Fields(self.snapshot, left._passing(member, inexact))
+            if node.operator == "$not":
+                return [own & ~other for own, other in zip(self.visible, left.visible, strict=True)]
+        return left.visible
+
+    def _meeting(self, asked: FieldCondition, wider: "Fields", inexact: list[Inexact]) -> Marks:
+        name, condition = asked
+        stored = self.resolve(name)
+        if stored is None and (bare := name.rstrip(_SIGNS)) != name and self.resolve(bare):
+            raise UsageError(f"The filter on {name} has an operator that senseir lacks. {OPERATORS}")
+        matcher: Matcher = (
+            IdMatcher(self.snapshot.segments, self.visible)
+            if stored == "id"
+            else FieldMatcher(self._field(stored, name), wider._field(stored, name))
+        )
+        marks = list(map(np.logical_and, matcher.any_of(condition), self.visible))
+        inexact += [Inexact(name, text) for text in matcher.inexact]
+        return marks
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What to tell a user about the filter. It says nothing of the documents that did not pass."""
+        if self._steps and not any(marked.any() for marked in self.visible):
+            names = list(dict.fromkeys(name for name, _ in conditions_in(self._steps)))
+            return [f"No document passes the filter on {' and '.join(names[:5])}."]
+        notes = []
+        for name, text in dict.fromkeys(self.inexact):
+            if isinstance(text, TypedText):
+                near = " or ".join(map(repr, near_spellings(self._field(self.resolve(name), name), text)))
+                notes.append(
+                    f"Read {name}={text} {f'as {near}' if near else 'without its case and accents'}."
+                )
+        return notes
+
+    @cached_property
+    def _all_names(self) -> set[str]:
+        return {name for live in self.snapshot.segments for name in live.segment.field_names}
+
+    def has(self, name: str) -> bool:
+        """Say whether a visible document has a field of just this name."""
+        if name in self._all_names and name not in self._is_held:
+            self._is_held[name] = name == "title" or any(
+                name in live.segment.field_names
+                and (marked.all() or marked[live.segment.column(name).documents].any())
+                for live, marked in zip(self.snapshot.segments, self.visible, strict=True)
+            )
+        return self._is_held.get(name, False)
 
     @cached_property
     def names(self) -> list[str]:
-        return sorted({name for live in self.snapshot.segments for name in live.segment.field_names})
+        return sorted(filter(self.has, self._all_names))
 
     def resolve(self, name: str) -> str | None:
         """Return the stored name: the same, or else the only one that differs in case or in its nesting.
@@ -70,33 +170,45 @@ class Fields:
         return stored and f"{stored}.{period}"
 
     def _stored(self, name: str) -> str | None:
-        if name in self.names or name in ("id", "title"):
+        if name in ("id", "title") or self.has(name):
             return name
         close = [
             other
-            for other in self.names
-            if _loosely(name) in (_loosely(other), _loosely(other.rpartition(".")[2]))
+            for other in self._all_names
+            if _loosely(name) in (_loosely(other), _loosely(other.rpartition(".")[2])) and self.has(other)
         ]
         if not close and name.lower() in ("id", "path"):
             return "id"
         return close[0] if len(close) == 1 else None
 
-    def _unknown(self, name: str) -> str:
-        return f"No document has the field {name!r}. The fields are: {', '.join(['id', *self.names][:30])}."
+    def unknown(self, name: str) -> str:
+        """Return the message for a name that `resolve` does not know."""
+        which = "No document that passes the filter" if self.is_filtered else "No document"
+        return f"{which} has the field {name!r}. The fields are: {', '.join(['id', *self.names][:30])}."
 
     def _dated(self, stored: str) -> str | None:
         """Return the field that this one is the years, or other periods, of."""
-        return None if stored in ("id", "title", *self.names) else stored.rpartition(".")[0]
+        return None if stored in ("id", "title") or self.has(stored) else stored.rpartition(".")[0]
 
-    def field(self, name: str) -> Field:
+    def field(self, name: str, notes: list[str] | None = None) -> Field:
+        """An unknown field is an error. A filter may leave out all who have it, so then it is a note."""
         if (stored := self.resolve(name)) is None:
-            raise UsageError(self._unknown(name))
+            if notes is None or not self.is_filtered:
+                raise UsageError(self.unknown(name))
+            if any(marked.any() for marked in self.visible) and self.unknown(name) not in notes:
+                notes.append(self.unknown(name))
+        return self._field(stored, name)
+
+    def _field(self, stored: str | None, name: str) -> Field:
+        if stored is None:
+            empty = TypedColumn(Column([], *np.zeros((2, 0), np.int64)))
+            return Field(name, [empty] * len(self.visible), self.visible)
         if stored not in self._fields:
             if dated := self._dated(stored):
                 self._fields[stored] = self.field(dated).by_period(stored.rpartition(".")[2])
             else:
                 columns = [_typed_column(live.segment, stored) for live in self.snapshot.segments]
-                self._fields[stored] = Field(stored, columns, self._live)
+                self._fields[stored] = Field(stored, columns, self.visible)
         return self._fields[stored]
 
     def columns(self, name: str) -> list[Column]:
@@ -118,58 +230,14 @@ class Fields:
         if dated := self._dated(self.resolve(name) or "id"):
             self.field(dated).note_unreadable(marks, fate, notes)
 
-    def _find_passing(self, name: str, condition: AnyOf) -> tuple[Marks, list[str]]:
-        matcher = IdMatcher(self.snapshot.segments) if name == "id" else FieldMatcher(self.field(name))
-        self.note_undated(name, self._live, "No range or period holds such a value.", matcher.notes)
-        return matcher.any_of(condition), matcher.notes
-
-    def allowed(self, conditions: Filter, notes: list[str]) -> Marks:
-        """Mark each segment's live documents that meet all conditions."""
-        if not isinstance(conditions, Mapping):
-            raise UsageError(f'A filter is a mapping such as {{"year": 1998}}, not {conditions!r}.')
-        marks = self._live
-        checked = [
-            (name, self.resolve(name), condition_of(name, wanted)) for name, wanted in conditions.items()
-        ]
-        for name, stored, condition in checked:
-            if stored is None and (bare := name.rstrip(_SIGNS)) != name and self.resolve(bare):
-                raise UsageError(f"The filter on {name} has an operator that senseir lacks. {OPERATORS}")
-            if stored is None:
-                notes.append(self._unknown(name))
-                return [np.zeros_like(marked) for marked in marks]
-            passing, remarks = self._passing(stored, condition)
-            notes += remarks
-            marks = [marked & passed for marked, passed in zip(marks, passing, strict=True)]
-            if not any(marked.any() for marked in marks):
-                notes.append(self._why_none(stored, condition, passing))
-                break
-        return marks
-
-    def _why_none(self, name: str, condition: AnyOf, passing: Marks) -> str:
-        if any(passed.any() for passed in passing):
-            return "No document passes all the filters at once."
-        return (
-            f"No document passes the filter on {name}.{'' if name == 'id' else self._hint(name, condition)}"
-        )
-
-    def _hint(self, name: str, condition: AnyOf) -> str:
-        field = self.field(name)
-        texts = [value for value in condition.values[:_VALUES_NAMED] if isinstance(value, str)]
-        if near := [other for text in texts for other in FieldMatcher(field).near_spellings(text)]:
-            return f" Did you mean {near[0]!r:.60}?"
-        if field.span:
-            return f" Its values run from {field.span[0]} to {field.span[1]}."
-        commonest = [f"{value!r:.60}" for value in list(field.counts(self._live))[:_VALUES_NAMED]]
-        return f" Its values include {', '.join(commonest)}." if commonest else ""
-
-    def _countable(self, name: str) -> Field:
+    def _countable(self, name: str, notes: list[str] | None = None) -> Field:
         if self.resolve(name) == "id":
             raise UsageError("Each document has an id of its own, so there is nothing to count by id.")
-        return self.field(name)
+        return self.field(name, notes)
 
     def counts(self, name: str, marks: list[Bools], notes: list[str] | None = None) -> dict[Value, int]:
         """Count the marked documents by value, commonest first. `notes` gets a word on unreadable dates."""
-        counts = self._countable(name).counts(marks)
+        counts = self._countable(name, notes).counts(marks)
         if notes is not None:
             self.note_undated(name, marks, "Such a value is not counted.", notes)
         return counts

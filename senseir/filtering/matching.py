@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from senseir.arrays import Bools
-from senseir.errors import UsageError
+from senseir.errors import DataError, UsageError
 from senseir.filtering.bounds import Bound, Period, read_bound, require_bound
-from senseir.filtering.conditions import AllOf, AnyOf, QuotedText, TypedText
+from senseir.filtering.conditions import ISO_DATE, AllOf, AnyOf, TypedText
 from senseir.filtering.field import Field
-from senseir.filtering.typed_column import NOTHING, Readings, TypedColumn, fold_value, instant_of
-from senseir.formats.values import CODE, AmbiguousValueError
+from senseir.filtering.typed_column import NOTHING, Readings, TypedColumn, fold_value, instant_of, is_code
+from senseir.formats.values import AmbiguousValueError
 from senseir.storage.segment.reader import LiveSegment
 from senseir.text.strings import StringTable, pack
 
@@ -24,11 +24,11 @@ _COMPARISONS = {"gte": operator.ge, "gt": operator.gt, "lte": operator.le, "lt":
 
 
 class Matcher:
-    """Combines the tests of values, prefixes and ranges that a subclass makes. `notes` are for the user."""
+    """Combines the tests of values, prefixes and ranges that a subclass makes."""
 
     def __init__(self, live: Marks) -> None:
         self._live = live
-        self.notes: list[str] = []
+        self.inexact: list[str] = []  # the texts that no document has, which stood for other values
 
     def equal(self, values: tuple[Any, ...]) -> Marks:
         raise NotImplementedError
@@ -59,8 +59,8 @@ class Matcher:
 
 
 class IdMatcher(Matcher):
-    def __init__(self, segments: list[LiveSegment]) -> None:
-        super().__init__([live.live for live in segments])
+    def __init__(self, segments: list[LiveSegment], visible: Marks) -> None:
+        super().__init__(visible)
         self._segments = segments
 
     def equal(self, values: tuple[Any, ...]) -> Marks:
@@ -91,9 +91,11 @@ def _starting(strings: StringTable, prefixes: Iterable[str]) -> Bools:
 
 
 class FieldMatcher(Matcher):
-    def __init__(self, field: Field) -> None:
-        super().__init__(field.live)
-        self._field = field
+    """Typed text is looked up in `wider`, so that the conditions beside it do not change what it means."""
+
+    def __init__(self, field: Field, wider: Field) -> None:
+        super().__init__(field.visible)
+        self._field, self._wider = field, wider
 
     def _marks(self, test: Callable[[TypedColumn], Bools]) -> Marks:
         """`test` marks a column's distinct values."""
@@ -101,81 +103,88 @@ class FieldMatcher(Matcher):
         return [column.mark(test(column), len(live)) & live for column, live in pairs]
 
     def _by_readings(self, test: Callable[[TypedColumn, Readings], Bools]) -> Marks:
-        marks: Marks = self._field.in_any_spelling(
-            lambda spelling: self._marks(lambda column: test(column, column.readings(spelling))), "filter by"
+        marks, *others = (
+            self._marks(lambda column: test(column, column.readings(spelling)))  # noqa: B023
+            for spelling in self._field.spellings
         )
+        if others and not all(map(np.array_equal, marks, others[0])):
+            # The message quotes no value, since its document may be outside the filter.
+            raise DataError(
+                f"Cannot filter by {self._field.name}: a stored date or number could be read in two ways, "
+                "and no other value shows which. Store dates as YYYY-MM-DD, and numbers as numbers."
+            )
         return marks
-
-    def _note_unreadable(self) -> None:
-        self._field.note_unreadable(self._live, "No range or period holds such a value.", self.notes)
 
     def starting(self, prefixes: tuple[str, ...]) -> Marks:
         return self._marks(lambda column: _each(column, lambda value: str(value).startswith(prefixes)))
 
     def within(self, limits: Limits) -> Marks:
         bounds = [(key, require_bound(self._field.name, value)) for key, value in limits]
-        self._note_unreadable()
         return self._by_readings(lambda _, readings: _within(readings, bounds))
 
     def equal(self, values: tuple[Any, ...]) -> Marks:
         """Text matches the same text, a number any spelling of it, and a period any date in it."""
         texts = {str(value).lower() if isinstance(value, bool) else str(value) for value in values}
-        truths = {text.lower() == "true" for text in texts if text.lower() in ("true", "false")}
-        bounds = [self._bound(value) for value in values if not isinstance(value, QuotedText)]
+        typed = [value for value in values if isinstance(value, TypedText)]
+        literals = texts | {text.lower() for text in typed if text.lower() in ("true", "false")}
+        texts.update(*map(self._other_spellings, typed))
+        bounds = list(map(self._bound, filter(self._is_read, values)))
         numbers = [bound.number for bound in bounds if bound.number is not None]
         periods = [bound.period for bound in bounds if bound.period]
-        texts.update(*(self._other_spellings(value) for value in values if isinstance(value, TypedText)))
 
         def same_text(column: TypedColumn) -> Bools:
             passes = np.zeros(len(column.values), np.bool_)
-            passes[[column.code_of_text[text] for text in texts if text in column.code_of_text]] = True
-            return passes | _each(column, lambda v: isinstance(v, bool) and v in truths) if truths else passes
-
-        def same_reading(column: TypedColumn, readings: Readings) -> Bools:
-            passes = same_text(column)
-            for period in periods:
-                passes |= _in_period(readings, period)
-            for code in np.flatnonzero(np.isin(readings.ranks, _ranks_of(readings, numbers))).tolist():
-                value = column.values[code]
-                passes[code] |= not isinstance(value, str) or not (
-                    CODE.fullmatch(value) or self._field.holds_versions
-                )
+            for codes, wanted in ((column.code_of_text, texts), (column.code_of_literal, literals)):
+                passes[[codes[text] for text in codes.keys() & wanted]] = True
             return passes
 
-        if periods and self._field.kind == "date":
-            self._note_unreadable()
+        def same_reading(column: TypedColumn, readings: Readings) -> Bools:
+            passes = np.isin(readings.ranks, _ranks_of(readings, numbers))
+            for code in np.flatnonzero(passes).tolist():
+                value = column.values[code]
+                passes[code] = not isinstance(value, str) or not (
+                    is_code(value) or self._field.holds_versions
+                )
+            for period in periods:
+                passes |= _in_period(readings, period)
+            return passes | same_text(column)
+
         return self._by_readings(same_reading) if numbers or periods else self._marks(same_text)
 
-    def _is_stored(self, text: str) -> bool:
-        return any(
-            text in column.code_of_text
-            and live[column.documents[column.codes == column.code_of_text[text]]].any()
-            for column, live in zip(self._field.columns, self._live, strict=True)
-        )
+    def _is_read(self, value: Any) -> bool:
+        """Say whether a value stands for a number or a period, and not only for its own text."""
+        if type(value) is not str:
+            return not isinstance(value, str | bool) or (isinstance(value, TypedText) and not is_code(value))
+        # JSON has no other way to write a date.
+        is_date = bool(ISO_DATE.fullmatch(value)) and self._field.kind == "date"
+        if is_date := is_date and not self._wider.has_text(value):
+            self.inexact.append(value)
+        return is_date
 
     def _bound(self, value: Any) -> Bound:
         try:
             return read_bound(value, codes=True)
         except AmbiguousValueError as error:
-            if self._field.kind != "text" and not self._is_stored(value):
+            if self._field.kind != "text" and not self._field.has_text(value):
                 raise UsageError(f"In the filter on {self._field.name}, {error}") from error
             return Bound(None, None)
 
-    def near_spellings(self, text: str) -> list[str]:
-        """Return the stored values that differ from a text only in letter case, accents or outer spaces."""
-        wanted, found = fold_value(text), set[str]()
-        for column in self._field.columns:
-            found.update(column.keep("folded", lambda: _by_folded(column)).get(wanted, ()))  # noqa: B023
-        return sorted(filter(self._is_stored, found))
-
     def _other_spellings(self, text: str) -> list[str]:
-        is_word = any(map(str.isalpha, text)) and not (
-            self._field.kind == "date" and self._bound(text).period
-        )
-        if not is_word or self._is_stored(text) or not (near := self.near_spellings(text)):
+        if not any(map(str.isalpha, text)) or self._wider.has_text(text):
             return []
-        self.notes.append(f"Read {self._field.name}={text} as {' or '.join(map(repr, near))}.")
+        near = near_spellings(self._wider, text)
+        if not near or (self._field.kind == "date" and self._bound(text).period):
+            return []
+        self.inexact.append(text)
         return near
+
+
+def near_spellings(field: Field, text: str) -> list[str]:
+    """Return the visible values that differ from a text only in letter case, accents or outer spaces."""
+    wanted, found = fold_value(text), set[str]()
+    for column in field.columns:
+        found.update(column.keep("folded", lambda: _by_folded(column)).get(wanted, ()))  # noqa: B023
+    return sorted(filter(field.has_text, found))
 
 
 def _by_folded(column: TypedColumn) -> dict[str, list[str]]:

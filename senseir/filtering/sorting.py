@@ -1,73 +1,184 @@
-"""Putting documents in the order of a field.
+"""Putting documents in the order of one or more fields.
 
-Each segment's documents are sorted once and kept. A search then only picks out its matches, and merges the
-first few of each segment.
+Each segment's documents are sorted once by each field, and kept. A search then picks out its matches, and
+merges the first few of each segment. Only the documents that tie for the last place go on to the next key.
 """
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from datetime import datetime
-from operator import itemgetter
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Bools, Longs
+from senseir.arrays import Bools, Doubles, Longs
 from senseir.errors import UsageError
 from senseir.filtering.field import Field, Kind
 from senseir.filtering.fields import Fields
 from senseir.filtering.typed_column import NOTHING, TypedColumn, fold_value, instant_of
 from senseir.formats.values import Spelling
-from senseir.storage.segment.addresses import address_of
+from senseir.limits import MAX_SORT_KEYS
+from senseir.storage.segment.addresses import address_of, document_of, segment_of
+
+Ranker = Callable[[list[Bools], int], Longs]
+"""Returns the addresses of the first k marked documents."""
+
+_DIGITS = re.compile(r"0*([0-9]{1,1000})")
+_FIRST_LOOK = 4_096  # documents of a segment's order; matches are seldom so rare that more are needed
 
 
 class _Order(NamedTuple):
     documents: Longs  # those with a value, in order
-    ranks: Longs  # of their values
+    ranks: Longs  # by document; NOTHING without a value
     key: Callable[[int], Any]  # takes a rank to something that compares across segments
-    others: Bools  # by document: it has no value
 
 
-def first_in_order(fields: Fields, sort: str, masks: list[Bools], k: int, notes: list[str]) -> Longs:
-    """Return the addresses of the first k marked documents by a field, such as "year", or "-year" descending.
+class SortKey(NamedTuple):
+    field: Field
+    descending: bool
+    spelling: Spelling = Spelling()
 
-    Numbers and dates are compared as such, and text without its case and accents. A list counts as its first
-    item in that order. Documents with no readable value come last, and ties keep the index's order.
-    """
-    if not isinstance(sort, str) or not sort.strip("+- "):
-        raise UsageError(f"sort takes a field's name, with a - in front for descending order, not {sort!r}.")
-    sort = sort.strip()
-    has_sign = sort.startswith(("-", "+")) and sort not in fields.names
-    field, descending = fields.field(sort[has_sign:]), has_sign and sort[0] == "-"
-    field.note_unreadable(masks, "Such a value sorts last.", notes)
-    fields.note_undated(field.name, masks, "Such a value sorts last.", notes)
-    if field.kind == "text":
-        return _first(field, Spelling(), descending, masks, k)
-    found: list[Longs] = field.in_any_spelling(lambda s: [_first(field, s, descending, masks, k)], "sort by")
-    return found[0]
+    @property
+    def kind(self) -> Kind:
+        return "text" if self.field.kind == "number" and self.field.holds_versions else self.field.kind
+
+    def order(self, segment: int) -> _Order:
+        column, size, how = self.field.columns[segment], len(self.field.visible[segment]), self[1:]
+        return column.keep((self.kind, *how), partial(_order, column, size, self.kind, *how))
 
 
-def _first(field: Field, spelling: Spelling, descending: bool, masks: list[Bools], k: int) -> Longs:
-    orders = [
-        _order(column, len(mask), field.kind, spelling, descending)
-        for column, mask in zip(field.columns, masks, strict=True)
-    ]
-    keyed: list[tuple[Any, int]] = []
-    for segment, (order, mask) in enumerate(zip(orders, masks, strict=True)):
-        places = np.flatnonzero(mask[order.documents])[:k]
-        addresses = address_of(segment, order.documents[places])
-        keyed += zip(map(order.key, order.ranks[places].tolist()), addresses.tolist(), strict=True)
-    keyed.sort(key=itemgetter(0), reverse=descending)  # stable in both directions
-    first = [address for _, address in keyed[:k]]
-    for segment, (order, mask) in enumerate(zip(orders, masks, strict=True)):
+def sort_key(fields: Fields, text: str, masks: list[Bools], fate: str, notes: list[str]) -> SortKey:
+    """Read a key such as "year", or "-year" to descend. `fate` tells what becomes of unreadable values."""
+    if not isinstance(text, str) or not text.strip("+- "):
+        raise UsageError(f"Give a field's name, with a - in front for the opposite order, not {text!r}.")
+    text = text.strip()
+    has_sign = text.startswith(("-", "+")) and not fields.has(text)
+    key = SortKey(fields.field(text[has_sign:], notes), has_sign and text[0] == "-")
+    if key.kind != "text":
+        key.field.note_unreadable(masks, fate, notes)
+    fields.note_undated(key.field.name, masks, fate, notes)
+    return key
+
+
+def in_index_order(masks: list[Bools], k: int) -> Longs:
+    first = np.zeros(0, np.int64)
+    for segment, marked in enumerate(masks):
         if len(first) < k:
-            first += address_of(segment, np.flatnonzero(mask & order.others)[: k - len(first)]).tolist()
-    return np.array(first, np.int64)
+            first = np.append(first, address_of(segment, np.flatnonzero(marked)[: k - len(first)]))
+    return first
+
+
+def first_in_order(
+    fields: Fields, sort: str | Sequence[str], masks: list[Bools], k: int, notes: list[str],
+    break_ties: Ranker = in_index_order,
+) -> Longs:  # fmt: skip
+    """Return the addresses of the first k marked documents by keys such as "-year,title", or a list.
+
+    Numbers and dates are compared as such, and text in natural order, without its case and accents. A list
+    counts as its first item in that order. Documents with no readable value come last.
+    """
+    texts = [
+        text
+        for given in (sort if isinstance(sort, list | tuple) else [sort])
+        for text in _split(fields, given)
+    ]
+    if len(texts) > MAX_SORT_KEYS:
+        raise UsageError(f"sort takes at most {MAX_SORT_KEYS} fields, not {len(texts)}.")
+    keys = [sort_key(fields, text, masks, "Such a value sorts last.", notes) for text in texts]
+    return _in_any_spelling(keys, lambda spelt: _first(spelt, masks, k, break_ties), "sort by")
+
+
+def standings(key: SortKey, addresses: Longs) -> Doubles:
+    """Return, for each document, the share of the others that come before it; 0 if it has no value."""
+
+    def count_earlier(keys: list[SortKey]) -> Longs:
+        places = _places(keys[0], distinct)
+        return np.sort(places[places != NOTHING]).searchsorted(places)
+
+    distinct, rows = np.unique(addresses, return_inverse=True)
+    earlier = _in_any_spelling([key], count_earlier, "boost by")
+    shares: Doubles = earlier[rows] / max(earlier.max(initial=0), 1)
+    return shares
+
+
+def _split(fields: Fields, given: Any) -> list[Any]:
+    is_several = isinstance(given, str) and "," in given and not fields.has(given.lstrip("+-"))
+    return given.split(",") if is_several else [given]
+
+
+def _in_any_spelling(keys: list[SortKey], compute: Callable[[list[SortKey]], Longs], action: str) -> Longs:
+    """Return the result, or raise if it depends on how one of the fields is spelt."""
+    keys = [key if key.kind == "text" else key._replace(spelling=key.field.spellings[0]) for key in keys]
+    for key in keys:
+        if key.kind != "text" and len(key.field.spellings) > 1:
+            key.field.in_any_spelling(
+                lambda spelling: [compute([k._replace(spelling=spelling) if k is key else k for k in keys])],  # noqa: B023
+                action,
+            )
+    return compute(keys)
+
+
+def _first(keys: list[SortKey], masks: list[Bools], k: int, break_ties: Ranker) -> Longs:
+    chosen, wanted = list(map(np.zeros_like, masks)), k
+    for key in keys if k else ():
+        ahead, masks = _ahead_and_tied(key, masks, wanted)
+        for marked, documents in zip(chosen, ahead, strict=True):
+            marked[documents] = True
+            wanted -= len(documents)
+    addresses = np.append(break_ties(chosen, k - wanted), break_ties(masks, wanted))
+    columns = [_places(key, addresses) for key in reversed(keys)]
+    return addresses[np.lexsort([np.where(c == NOTHING, len(c), c) for c in columns])] if keys else addresses
+
+
+def _ahead_and_tied(key: SortKey, masks: list[Bools], k: int) -> tuple[list[Longs], list[Bools]]:
+    """Return, by segment, the documents that come before the k-th by this key, and mark its equals."""
+    orders = list(map(key.order, range(len(masks))))
+    heads = [_head(order, marked, k) for order, marked in zip(orders, masks, strict=True)]
+    places = _places(key, np.concatenate([np.zeros(0, np.int64), *map(address_of, range(len(heads)), heads)]))
+    if len(places) < k:
+        return heads, [marked & (order.ranks == NOTHING) for order, marked in zip(orders, masks, strict=True)]
+    last, ahead, tied = np.partition(places, k - 1)[k - 1], [], []
+    by_segment = np.split(places, np.cumsum(list(map(len, heads)))[:-1])
+    for order, marked, head, own in zip(orders, masks, heads, by_segment, strict=True):
+        ahead.append(head[own < last])
+        equal = head[own == last]
+        tied.append(marked & (order.ranks == order.ranks[equal[0]]) if len(equal) else np.zeros_like(marked))
+    return ahead, tied
+
+
+def _head(order: _Order, marked: Bools, k: int) -> Longs:
+    """Return a segment's first k marked documents that have a value."""
+    for documents in (order.documents[:_FIRST_LOOK], order.documents) if marked.any() else ():
+        if len(found := documents[marked.take(documents)]) >= k or len(documents) == len(order.documents):
+            return found[:k]
+    return order.documents[:0]
+
+
+def _places(key: SortKey, addresses: Longs) -> Longs:
+    """Number these documents' distinct values in the key's order. One without a value gets NOTHING."""
+    found, segments = [], segment_of(addresses)
+    for segment in np.unique(segments).tolist():
+        order, rows = key.order(segment), np.flatnonzero(segments == segment)
+        ranks = order.ranks[document_of(addresses[rows])]
+        distinct, inverse = np.unique(ranks[ranks != NOTHING], return_inverse=True)
+        found.append((rows[ranks != NOTHING], list(map(order.key, distinct.tolist())), inverse))
+    in_order = sorted({value for _, values, _ in found for value in values}, reverse=key.descending)
+    place_of, places = {value: n for n, value in enumerate(in_order)}, np.full(len(addresses), NOTHING)
+    for rows, values, inverse in found:
+        places[rows] = np.array([place_of[value] for value in values], np.int64)[inverse]
+    return places
+
+
+def _natural(text: str) -> str:
+    """Put each run of digits behind its length, so that "box 2" comes before "box 10"."""
+    return _DIGITS.sub(lambda digits: f"0{chr(len(digits[1]))}{digits[1]}", fold_value(text))
 
 
 def _ranks(column: TypedColumn, kind: Kind, spelling: Spelling) -> tuple[Longs, Callable[[int], Any]]:
     """Return a rank for each distinct value, or NOTHING, and the key of a rank."""
     if kind == "text":
-        folded = [fold_value(str(value)) for value in column.values]
+        folded = [_natural(str(value)) for value in column.values]
         keys = sorted(set(folded) - {""})
         rank_of = dict(zip(keys, range(len(keys)), strict=True)) | {"": NOTHING}
         return np.fromiter(map(rank_of.__getitem__, folded), np.int64, len(folded)), keys.__getitem__
@@ -80,17 +191,12 @@ def _ranks(column: TypedColumn, kind: Kind, spelling: Spelling) -> tuple[Longs, 
     return instants, int
 
 
-def _order(
-    column: TypedColumn, document_count: int, kind: Kind, spelling: Spelling, descending: bool
-) -> _Order:
-    def sort() -> _Order:
-        by_value, key = column.keep((kind, spelling), lambda: _ranks(column, kind, spelling))
-        rows = np.flatnonzero(by_value[column.codes] != NOTHING)
-        documents, ranks = column.documents[rows], by_value[column.codes[rows]]
-        order = np.lexsort((documents, -ranks if descending else ranks))
-        order = order[np.sort(np.unique(documents[order], return_index=True)[1])]  # each document once
-        others = np.ones(document_count, np.bool_)
-        others[documents] = False
-        return _Order(documents[order], ranks[order], key, others)
-
-    return column.keep((kind, spelling, descending), sort)
+def _order(column: TypedColumn, size: int, kind: Kind, descending: bool, spelling: Spelling) -> _Order:
+    by_value, key = column.keep((kind, spelling), partial(_ranks, column, kind, spelling))
+    rows = np.flatnonzero(by_value[column.codes] != NOTHING)
+    documents, ranks = column.documents[rows], by_value[column.codes[rows]]
+    order = np.lexsort((documents, -ranks if descending else ranks))
+    order = order[np.sort(np.unique(documents[order], return_index=True)[1])]  # each document once
+    by_document = np.full(size, NOTHING)
+    by_document[documents[order]] = ranks[order]
+    return _Order(documents[order], by_document, key)

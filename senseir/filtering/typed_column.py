@@ -1,5 +1,6 @@
 """One field in one segment, with its distinct values read as numbers and dates."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -9,13 +10,24 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from senseir.arrays import Bools, Longs
-from senseir.formats.values import Reading, Spelling, SpellingEvidence, in_utc, loose_readings
-from senseir.storage.segment.columns import Column
+from senseir.formats.values import CODE, Reading, Spelling, in_utc, loose_readings
+from senseir.storage.segment.columns import Column, Value
 
 T = TypeVar("T")
 
 NOTHING = -1
 _MICROSECOND = timedelta(microseconds=1)
+_HEXADECIMAL = re.compile(r"\d+[eE]\d+")
+
+
+def is_code(text: str) -> bool:
+    """Say whether a text that could be read as a number, as 007 and 12e4 can, equals only itself."""
+    return bool(CODE.fullmatch(text) or _HEXADECIMAL.fullmatch(text))
+
+
+def plain_value(value: Value) -> Value:
+    """A column keeps 5 and 5.0 as whichever came first, so both are shown as 5."""
+    return int(value) if type(value) is float and value.is_integer() and abs(value) < 2**53 else value
 
 
 def instant_of(moment: datetime) -> int:
@@ -60,19 +72,59 @@ class TypedColumn:
 
     def mark(self, passes: Bools, document_count: int) -> Bools:
         """Given the distinct values that pass, mark the documents that have one."""
+        if len(self.codes) == document_count and not self.has_lists:
+            return passes.take(self.codes)
         marked = np.zeros(document_count, np.bool_)
-        marked[self.documents[passes[self.codes]]] = True
+        marked[self.documents[passes.take(self.codes)]] = True
         return marked
+
+    def codes_in(self, marked: Bools) -> Longs:
+        """Return the code of each value that the marked documents have, once for each of them."""
+        is_dense = len(self.codes) == len(marked) and not self.has_lists
+        return self.codes.compress(marked if is_dense else marked.take(self.documents))
+
+    def values_of(self, documents: Longs) -> list[list[int]]:
+        """Return the codes of each document's values."""
+        starts, ends = self.documents.searchsorted([documents, documents + 1]).tolist()
+        return [self.codes[start:end].tolist() for start, end in zip(starts, ends, strict=True)]
+
+    @cached_property
+    def has_lists(self) -> bool:
+        return not np.diff(self.documents).all()
 
     @cached_property
     def code_of_text(self) -> dict[str, int]:
         return {value: code for code, value in enumerate(self.values) if isinstance(value, str)}
 
     @cached_property
-    def _parsed(self) -> tuple[list[Reading | None], dict[int, Reading], SpellingEvidence]:
-        """Return each value's reading, the second reading of those that have two, and what they show."""
+    def code_of_literal(self) -> dict[str, int]:
+        """The numbers and truth values, by the text that JSON writes for them."""
+        return {
+            str(spelt).lower(): code
+            for code, value in enumerate(self.values)
+            if not isinstance(value, str)
+            for spelt in (value, plain_value(value))
+        }
+
+    @cached_property
+    def numerals(self) -> Longs:
+        """The codes of the texts that are another spelling of a number, such as "5.00" and "$5"."""
+        return np.array(
+            [
+                code
+                for text, code in self.code_of_text.items()
+                if text == text.upper()  # this spares nearly all words the reading
+                and any(isinstance(reading, int | float) for reading in loose_readings(text))
+                and not is_code(text)
+            ],
+            np.int64,
+        )
+
+    @cached_property
+    def _parsed(self) -> tuple[list[Reading | None], dict[int, Reading], list[Longs]]:
+        """Return each value's reading, the second reading of those that have two, and `witnesses`."""
         first: list[Reading | None] = []
-        second, evidence = dict[int, Reading](), SpellingEvidence()
+        second, witnesses = dict[int, Reading](), dict[object, list[int]]()
         for code, value in enumerate(self.values):
             if not isinstance(value, str):
                 first.append(None if isinstance(value, bool) else value)
@@ -80,13 +132,15 @@ class TypedColumn:
             one, other = loose_readings(value)
             first.append(other if one is None else one)
             if one is not other and one != other:
-                evidence.add_readings(value, one, other)
+                shows = isinstance(first[-1], datetime), one is None, other is None, "," in value
+                witnesses.setdefault(shows, []).append(code)
                 if one is not None and other is not None:
                     second[code] = other
-        return first, second, evidence
+        return first, second, [np.array(codes) for codes in witnesses.values()]
 
     @property
-    def evidence(self) -> SpellingEvidence:
+    def witnesses(self) -> list[Longs]:
+        """The codes of values that settle a spelling or depend on it, in groups that each show the same."""
         return self._parsed[2]
 
     def readings(self, spelling: Spelling) -> Readings:

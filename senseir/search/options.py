@@ -1,8 +1,8 @@
 """How to rank. Imports nothing heavy, since the command line reads it."""
 
-import math
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
+from numbers import Real
 from typing import Any
 
 from senseir.errors import UsageError
@@ -12,14 +12,19 @@ MODES = ("word", "sense", "combined", "context", "expanded")
 SIMILARITIES = ("bm25", "cosine")
 FUSIONS = ("score", "rank-sum")
 UNITS = ("document", "passage")
+BOOST_WEIGHT = 0.5  # the share of its score that the hit with the highest value gains
+
+
+def is_number(value: object, low: float, high: float) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and low <= value <= high  # type: ignore[operator]
 
 
 def _checked_weights(given: Any) -> tuple[tuple[str, float], ...]:
     try:
-        weights = tuple(sorted((name, float(weight)) for name, weight in dict(given or ()).items()))
-        if all(isinstance(name, str) and 0 <= weight <= 1000 for name, weight in weights):
-            return weights
-    except (TypeError, ValueError):
+        weights = tuple(sorted(dict(() if given is None else given).items()))
+        if all(isinstance(name, str) and is_number(weight, 0, 1000) for name, weight in weights):
+            return tuple((name, float(weight)) for name, weight in weights)
+    except (TypeError, ValueError, OverflowError):
         pass
     raise UsageError(
         f"field_weights gives each field a number from 0 to 1000, as in {{'tags': 2}}, not {given!r}."
@@ -63,10 +68,14 @@ class SearchOptions:
             *([] if self.reranker_weight is None else [("reranker_weight", 0, 1)]),
         ):
             value = getattr(self, name)
-            if not low <= (value if isinstance(value, int | float) else math.nan) <= high:
+            if not is_number(value, low, high):
                 raise UsageError(f"{name} must be a number from {low} to {high}, not {value!r}.")
-        if not (isinstance(self.reranker_depth, int) and 1 <= self.reranker_depth <= 10_000):
+        if not (type(self.reranker_depth) is int and 1 <= self.reranker_depth <= 10_000):
             raise UsageError(f"reranker_depth must be from 1 to 10,000, not {self.reranker_depth!r}.")
+        if not isinstance(self.diversify, bool):
+            raise UsageError(f"diversify must be True or False, not {self.diversify!r}.")
+        if not isinstance(self.without, str):
+            raise UsageError(f"without takes the names of kinds of evidence, not {self.without!r}.")
         object.__setattr__(self, "field_weights", _checked_weights(self.field_weights))
         if unknown := sorted(self.omitted - {*SWITCHES}):
             raise UsageError(
@@ -103,7 +112,7 @@ def search_options(**options: Any) -> SearchOptions:
     return _search_options(**options)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=64, typed=True)
 def _search_options(**options: Any) -> SearchOptions:
     known = [option.name for option in fields(SearchOptions)]
     if unknown := sorted(options.keys() - known):

@@ -1,13 +1,13 @@
 """Everything that a search reads from one snapshot."""
 
-from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import NoReturn
 
 import numpy as np
 
 from senseir.arrays import Bools, Floats, Longs
 from senseir.errors import UsageError
+from senseir.filtering.conditions import Filter
 from senseir.filtering.fields import Fields
 from senseir.lexicon.occurrences import marks_of
 from senseir.lexicon.reader import Lexicon
@@ -15,26 +15,23 @@ from senseir.search.options import SearchOptions
 from senseir.search.scoring.max_score import top_k
 from senseir.search.scoring.similarity import similarity_numbers
 from senseir.search.scoring.terms import WeightedTerms
+from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.snapshot import Masks, Snapshot
 from senseir.storage.visible import VisibleSnapshot
 
 _KEPT_FILTERS = 16
 
 
-def _visible_reader(whole: Snapshot, packed: tuple[bytes, ...]) -> "Reader":
-    marks = [
-        np.unpackbits(np.frombuffer(bits, np.uint8), count=len(segment.live)).view(np.bool_)
-        for bits, segment in zip(packed, whole.segments, strict=True)
-    ]
-    return Reader(VisibleSnapshot(whole, marks))
+def _visible_reader(fields: Fields) -> "Reader":
+    return Reader(VisibleSnapshot(fields.snapshot, fields.visible), fields)
 
 
 class Reader:
     """One immutable snapshot with its caches. It runs no query of its own. Thread-safe."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, fields: Fields | None = None) -> None:
         self.snapshot = snapshot
-        self.fields = Fields(snapshot)
+        self.fields = fields or Fields(snapshot)
         self.lexicon = Lexicon(snapshot, self.fields)
         self.inventory, self.dictionary = self.lexicon.inventory, self.lexicon.dictionary
         self._last_similarity: tuple[SearchOptions | None, Floats] = (
@@ -42,13 +39,14 @@ class Reader:
             similarity_numbers(SearchOptions(), 1),
         )
         self.allowed: list[Bools] | None = None  # by segment, the live documents that pass the filter
-        self._visible: Reader | None = None
-        self._visible_reader = lru_cache(_KEPT_FILTERS)(partial(_visible_reader, snapshot))
+        self._visible_reader = lru_cache(_KEPT_FILTERS)(_visible_reader)
 
-    def within(self, allowed: Sequence[Bools]) -> "Reader":
+    def under(self, filter: Filter | None) -> "Reader":
         """Return the reader of one filtered request. It shares this one's caches and statistics."""
+        if filter is None or (fields := self.fields.under(filter)) is self.fields:
+            return self
         reader = object.__new__(Reader)
-        vars(reader).update(vars(self), allowed=[*allowed], _visible=None)
+        vars(reader).update(vars(self), fields=fields, allowed=fields.visible)
         return reader
 
     @property
@@ -57,9 +55,13 @@ class Reader:
 
         Scores come from the whole snapshot, but all that is worded or counted for people comes from this.
         """
-        if self.allowed is not None and self._visible is None:
-            self._visible = self._visible_reader(tuple(np.packbits(one).tobytes() for one in self.allowed))
-        return self._visible or self
+        return self if self.allowed is None else self._visible_reader(self.fields)
+
+    def address_of(self, document_id: str) -> int | None:
+        """Return where a visible document is."""
+        address = self.snapshot.address_of(document_id)
+        is_visible = address is not None and self.fields.visible[segment_of(address)][document_of(address)]
+        return address if is_visible else None
 
     def __reduce__(self) -> NoReturn:
         raise UsageError("Results read from an open index, and cannot be pickled. Send .ids or .to_json().")
@@ -92,9 +94,6 @@ class Reader:
 
     def find_field(self, name: str) -> str | None:
         """Return the field that `name:` searches, in any case, or None if there is none."""
-        fields = self.snapshot.text_fields
-        return (
-            name
-            if name in fields
-            else next((field for field in fields if field.lower() == name.lower()), None)
-        )
+        named = [field for field in self.snapshot.text_fields if field.lower() == name.lower()]
+        visible = [field for field in named if field == "text" or self.fields.has(field)]
+        return name if name in visible else next(iter(visible), None)

@@ -21,7 +21,7 @@ _HITS_PER_BATCH = 1_000_000
 
 
 def search(reader: Reader, queries: Sequence[Query], request: Request) -> list[Results]:
-    """Answer a few queries, in order."""
+    """Answer a few queries, in order, from the documents that the reader allows."""
     for query in queries:
         if not isinstance(query, str | Mapping):
             raise UsageError(
@@ -34,11 +34,8 @@ def search(reader: Reader, queries: Sequence[Query], request: Request) -> list[R
     depth, stages = plan(request)
     retrieve = _retrieve_by_rank_sum if request.options.sums_ranks else _retrieve
     answers: dict[int, Results] = {}
-    notes: list[str] = []
-    if request.filter:
-        reader = reader.within(reader.fields.allowed(request.filter, notes))
     for candidates in retrieve(reader, queries, request, depth):
-        candidates.queries.notes = [*notes, *candidates.queries.notes]
+        candidates.queries.notes = [*reader.fields.notes, *candidates.queries.notes]
         for stage, wanted in stages:
             candidates = stage.apply(reader, candidates, wanted)
         answers.update(zip(candidates.queries.places, results_of(reader, candidates, request), strict=True))

@@ -7,6 +7,7 @@ from typing import Any
 from senseir.formats.document import Document, Outline
 from senseir.index import Index
 from senseir.lexicon.annotation import Tag
+from senseir.search.results.hits import Passage
 from senseir.web.api.parameters import MAX_TEXT, Excerpt
 from senseir.web.filters import days_of
 
@@ -67,8 +68,10 @@ def _heading_spans(text: str, outline: Outline) -> Iterator[tuple[int, int]]:
             yield start, found + len(heading)
 
 
-def excerpt(index: Index, document: Document, asked: Excerpt) -> dict[str, Any]:
+def excerpt(index: Index, document: Document, asked: Excerpt, passage: Passage | None) -> dict[str, Any]:
     start, end = _bounds(document.text, asked, (not asked.in_title and asked.at) or asked.near)
+    if passage is not None and asked.offset is None:
+        start, end = passage.start, min(passage.end, passage.start + asked.length)
     if not asked.tags:
         tags = []
     elif len(document.text) <= _TAGGED_WHOLE:
@@ -92,7 +95,7 @@ def excerpt(index: Index, document: Document, asked: Excerpt) -> dict[str, Any]:
         "offset": start,
         "next_offset": end if end < len(document.text) else None,
         "length": len(document.text),
-        "highlights": index.search(asked.q, 0).highlights(document.id, start, end),
+        "highlights": index.search(asked.q, 0, filter=asked.conditions()).highlights(document.id, start, end),
         "headings": within(_heading_spans(document.text, outline)),
         "code": within(outline.blocks),
     }

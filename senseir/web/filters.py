@@ -8,22 +8,25 @@ from typing import Any
 import numpy as np
 
 from senseir.errors import DataError, UsageError
+from senseir.filtering.advice import filter_advice
 from senseir.filtering.completion import complete_filter
 from senseir.filtering.conditions import parse_filters, read_expression, write_expression
 from senseir.filtering.fields import Fields
 from senseir.formats.values import day_as_written
 from senseir.index import Index
-from senseir.web.api.parameters import MAX_SEPARATE_COUNTS, Facets, TypedFilter
+from senseir.web.api.parameters import MAX_SEPARATE_COUNTS, Facets, TypedFilter, conditions_of, is_json
 
 _MOST_YEARS = 40  # that are counted one by one
 
 
-def _replaced(fields: Fields, filters: list[str], field: str) -> list[str]:
-    """Return the filters whose place a choice of one value takes. An exclusion stays."""
+def _replaced(index: Index, asked: Facets, field: str) -> list[str]:
+    """Return the typed filters whose place a choice of one value takes. An exclusion stays."""
+    typed = [text for text in asked.filter if asked.widen and not is_json(text)]
+    fields = index.reader.fields.under(conditions_of(list(filter(is_json, asked.filter))))
     return [
         text
-        for text, (name, operator, _) in zip(filters, map(read_expression, filters), strict=True)
-        if operator != "!=" and fields.resolve(name) == fields.resolve(field)
+        for text, (name, operator, _) in zip(typed, map(read_expression, typed), strict=True)
+        if operator != "!=" and (fields.resolve(name) or name) == (fields.resolve(field) or field)
     ]
 
 
@@ -37,13 +40,13 @@ def count_facets(index: Index, asked: Facets) -> list[dict[str, Any]]:
         )
     narrowed, facets = asked.search(index), []
     for field in asked.field:
-        replaced = _replaced(index.reader.fields, asked.filter, field)
+        replaced = _replaced(index, asked, field)
         kept = [text for text in asked.filter if text not in replaced]
         counts = (asked.changed(filter=kept).search(index) if replaced else narrowed).counts(field)
         values = list(islice(counts.items(), asked.k))
         if counts_separately:
             values = [
-                (value, asked.changed(filter=[*kept, write_expression(field, value)]).search(index).total)
+                (value, _total_with(index, asked, kept, write_expression(field, value)))
                 for value, _ in values
             ]
             values.sort(key=lambda pair: -pair[1])
@@ -59,12 +62,21 @@ def count_facets(index: Index, asked: Facets) -> list[dict[str, Any]]:
     return facets
 
 
+def _total_with(index: Index, asked: Facets, kept: list[str], expression: str) -> int:
+    """The documents named by `like` have been found visible, and need not have the value."""
+    chosen = {"$or": [parse_filters([expression]), {"id": asked.like}]}
+    return asked.changed(filter=kept).search(index, narrower=chosen).total
+
+
 def checked_filter(fields: Fields, asked: TypedFilter) -> dict[str, Any]:
     completions = complete_filter(fields, asked.filter, asked.k)
     notes: list[str] = []
     error, documents, meant = None, 0, []
     try:
-        documents = sum(map(np.count_nonzero, fields.allowed(parse_filters([asked.filter]), notes)))
+        conditions = conditions_of([asked.filter])
+        passing = fields.under(conditions)
+        documents = sum(map(np.count_nonzero, passing.visible))
+        notes = [*passing.notes, *filter_advice(fields, conditions)]
     except (UsageError, DataError) as fault:
         error, ending = str(fault), f"={asked.filter.strip().casefold()}"
         meant = [text for text, _ in completions if text.casefold().replace('"', "").endswith(ending)]

@@ -109,9 +109,11 @@ def test_a_filter_applies_before_the_cut_and_changes_no_score_from_the_postings(
     assert (hit.id, hit.score) == (third.id, third.score)
 
 
-def test_an_unknown_field_matches_nothing_and_lists_the_fields(index):
+def test_an_unknown_field_has_no_values_and_its_explanation_lists_the_fields(index):
     results = index.search("bank", filter={"yaer": 1998})
-    assert results == [] and "year" in results.notes[0]
+    assert results == [] and results.notes[0] == "No document passes the filter on yaer."
+    assert index.search("bank", filter={"yaer": {"ne": 1998}}).total == 3
+    assert "year" in index.explain_filter({"yaer": 1998})[0]
 
 
 def test_counts_cover_all_matches_not_one_page(index):
@@ -127,7 +129,7 @@ def test_a_bad_or_ambiguous_range_is_refused(index, bounds):
 
 
 def test_stored_dates_of_unknown_order_are_not_guessed(build):
-    with pytest.raises(DataError, match="2024-01-02 or 2024-02-01"):
+    with pytest.raises(DataError, match="in two ways"):
         build([{"id": "a", "text": "bank", "on": "01/02/2024"}]).search(
             "bank", filter={"on": {"gte": "2024-02"}}
         )
@@ -149,23 +151,25 @@ def test_a_filter_of_the_wrong_type_is_refused(index, conditions):
 
 
 @pytest.mark.parametrize(
-    ("conditions", "note"),
+    ("conditions", "advice"),
     [
-        ({"source": "wire"}, "No document passes the filter on meta.Source. Did you mean 'Wire'?"),
-        ({"source": "radio"}, "No document passes the filter on meta.Source. Its values include 'Wire'."),
-        ({"year": 1066}, "No document passes the filter on year. Its values run from 1998 to 2001.0."),
-        ({"year": 1999, "tags": "y"}, "No document passes all the filters at once."),
-        ({"id": "d"}, "Some documents have the query's words, but none of them passes the filter."),
+        ({"source": "wire"}, "For meta.Source, did you mean 'Wire'?"),
+        ({"source": "radio"}, "The values of meta.Source include 'Wire'."),
+        ({"$or": [{"year": 1066}, {"id": "z"}]}, "The values of year run from 1998 to 2001."),
     ],
 )
-def test_a_filter_that_leaves_no_hits_says_why(index, conditions, note):
-    assert index.search("bank", filter=conditions).notes == [note]
+def test_a_filter_that_leaves_no_hits_is_explained_on_request(index, conditions, advice):
+    assert index.explain_filter(conditions) == [advice]
+
+
+def test_an_explanation_reads_only_the_documents_within_another_filter(index):
+    assert index.explain_filter({"tags": "z"}, within={"id": "b"}) == ["The values of tags include 'y'."]
 
 
 def test_a_note_names_no_value_of_a_deleted_document(build):
     index = build([{"id": n, "text": "bank", "by": "gone" if n == 0 else "kept"} for n in range(9)])
     index.delete([0])
-    assert index.search("bank", filter={"by": "x"}).notes[0].endswith("include 'kept'.")
+    assert index.explain_filter({"by": "x"})[0].endswith("include 'kept'.")
 
 
 def test_dates_are_counted_by_year_and_month(index):
@@ -208,6 +212,7 @@ def keep(build):
 
         def kept(*expressions):
             kept.results = index.search("bank", 100, filter=parse_filters(expressions))
+            kept.advice = index.explain_filter(parse_filters(expressions))
             return [values[number] for number in sorted(map(int, kept.results.ids))]
 
         return kept
@@ -239,7 +244,7 @@ def test_the_day_is_read_whatever_follows_it_and_the_rest_are_counted_aloud(keep
     march = ["27-MAR-1987 07:16:49.94 A", "31-MAR-1987 605:12:19.12", "1987-03-02 10:00 EST", "Mar 1987"]
     kept = keep(*march, "1-APR-1987 10:00:00.00", "soon", "")
     assert kept("v=March 1987") == kept("v<1987-04") == march
-    assert kept.results.notes[0].startswith("1 document has a value of v that is no date, such as 'soon'.")
+    assert kept.advice[0].startswith("1 document has a value of v that is no date, such as 'soon'.")
     assert kept("v=1987") and kept.results.counts("v.month") == {"1987-03": 4, "1987-04": 1}
     kept()
     assert kept.results.counts("v.year") == {1987: 5} and "not counted" in kept.results.notes[0]
@@ -254,7 +259,7 @@ def test_a_calendar_filter_uses_the_day_as_written_and_an_instant_uses_its_zone(
 
 def test_numbers_among_text_stay_numbers_but_versions_do_not(keep):
     kept = keep("5", "5.00", 5, "$5", "7.5", "about 12")
-    assert kept("v=5.0") == kept("v<6") == ["5", "5.00", 5, "$5"] and "'about 12'" in kept.results.notes[0]
+    assert kept("v=5.0") == kept("v<6") == ["5", "5.00", 5, "$5"] and "'about 12'" in kept.advice[0]
     assert keep("1.1", "1.10", "1.2")("v=1.1") == ["1.1"]
 
 

@@ -115,7 +115,9 @@ def test_tagging_is_that_of_the_python_api(client, crane_index):
 
 def test_a_facet_is_narrowed_by_every_filter_but_its_own(ask):
     matches = [d for d in ambiguous_documents() if "crane" in f"{d['title']} {d['text']}".lower()]
-    topics, years = ask("facets", q="crane", field=["topic", "year"], filter="topic=bird")["facets"]
+    topics, years = ask("facets", q="crane", field=["topic", "year"], filter="topic=bird", widen=True)[
+        "facets"
+    ]
     assert dict(topics["values"]) == Counter(d["topic"] for d in matches)
     assert dict(years["values"]) == Counter(d["year"] for d in matches if d["topic"] == "bird")
 
@@ -132,6 +134,7 @@ def test_a_facet_is_narrowed_by_every_filter_but_its_own(ask):
     ],
 )
 def test_a_facets_count_is_the_total_under_its_filter(ask, settings):
+    settings = settings | {"widen": True}
     for facet in ask("facets", field=["topic", "year"], **settings)["facets"]:
         kept = [text for text in settings.get("filter", []) if text not in facet["replaced"]]
         totals = [ask("search", **settings | {"filter": [*kept, own]})["total"] for own in facet["filters"]]
@@ -224,7 +227,7 @@ def test_an_index_without_senses_answers_all_that_the_page_asks(build, client_of
 
 
 def test_a_fields_own_filter_does_not_narrow_its_counts_in_any_spelling(ask):
-    [narrowed] = ask("facets", q="crane", field="topic", filter="Topic=bird")["facets"]
+    [narrowed] = ask("facets", q="crane", field="topic", filter="Topic=bird", widen=True)["facets"]
     assert narrowed["values"] == ask("facets", q="crane", field="topic")["facets"][0]["values"]
 
 

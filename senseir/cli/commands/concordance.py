@@ -2,18 +2,22 @@
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from senseir.cli.concordance_lines import print_lines
-from senseir.cli.options import index_option, json_option, open_index
+from senseir.cli.options import filter_options, index_option, json_option, open_index, warn_about_filter
 from senseir.cli.terminal import one_line, say_json, warn
+
+if TYPE_CHECKING:
+    from senseir.filtering.conditions import Filter
 
 
 @click.command()
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @index_option
-@click.option("--filter", "filters", multiple=True, metavar="FIELD=VALUE", help="As in `senseir search`.")
+@filter_options
 @click.option(
     "--sort", metavar="left|right|FIELD", help="By the words on one side, or by a field; -FIELD descends."
 )
@@ -22,19 +26,19 @@ from senseir.cli.terminal import one_line, say_json, warn
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV, with each line's sense and fields.")
 @json_option
 def concordance(
-    words: tuple[str, ...], index_path: Path, filters: tuple[str, ...], sort: str | None, limit: int | None,
+    words: tuple[str, ...], index_path: Path, filter: "Filter | None", sort: str | None, limit: int | None,
     offset: int, as_csv: bool, as_json: bool,
 ) -> None:  # fmt: skip
     """List every match of a word, form, phrase or sense in its context.
 
     QUERY is written as for `senseir search`: crane, =cranes, '"whooping crane"' or 'crane#2'.
     """
-    from senseir.filtering.conditions import parse_filters
-
     if as_csv and as_json:
         raise click.UsageError("Choose one of --csv and --json.")
-    query, conditions = " ".join(words), parse_filters(filters)
-    found = open_index(index_path).concordance(query, filter=conditions, sort=sort)
+    query, index = " ".join(words), open_index(index_path)
+    found = index.concordance(query, filter=filter, sort=sort)
+    if not as_json:
+        warn_about_filter(index, filter)
     for note in found.notes:
         warn(one_line(note))
     if as_csv:

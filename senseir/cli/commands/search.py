@@ -8,10 +8,20 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from senseir.cli.options import index_option, json_option, open_index, ranking_options, synonyms_option
+from senseir.cli.options import (
+    filter_options,
+    index_option,
+    json_option,
+    open_index,
+    ranking_options,
+    synonyms_option,
+    warn_about_filter,
+)
 from senseir.cli.terminal import highlighted, one_line, say, say_json, warn
+from senseir.search.options import BOOST_WEIGHT
 
 if TYPE_CHECKING:
+    from senseir.filtering.conditions import Filter
     from senseir.search.results.explanation import Part
     from senseir.search.results.hits import Hit
 
@@ -63,21 +73,27 @@ def _print_hit(rank: int, hit: "Hit", explain: bool) -> None:
 @click.option("--offset", type=click.IntRange(min=0), default=0, help="Skip this many hits.")
 @ranking_options
 @synonyms_option
+@filter_options
 @click.option(
-    "--filter", "filters", multiple=True, metavar="FIELD=VALUE", help="Also FIELD>=VALUE and FIELD=LOW..HIGH."
+    "--sort", metavar="[-]FIELD,..", help="Order all matches by fields. The query may then be empty."
 )
-@click.option("--sort", metavar="[-]FIELD", help="Order all matches by a field. The query may then be empty.")
+@click.option("--collapse", metavar="FIELD", help="Keep only the best hits for each value of this field.")
+@click.option("--per-group", type=click.IntRange(min=1), default=1, help="How many hits --collapse keeps.")
+@click.option("--boost", metavar="[-]FIELD", help="Lift the hits with a high number or a recent date.")
+@click.option(
+    "--boost-weight", default=BOOST_WEIGHT, show_default=True, help="The most of its score that a hit gains."
+)
 @click.option("--count-by", multiple=True, metavar="FIELD", help="Count all matches by this field's values.")
 @click.option("--like", multiple=True, metavar="ID", help="Find more like this document (expanded mode).")
 @click.option("--plain", is_flag=True, help="Read the query as plain words, with no syntax.")
-@click.option("--correct/--no-correct", default=True, help="Search for what a typo was meant to be.")
+@click.option("--correct/--no-correct", default=None, help="Search for what a typo was meant to be.")
 @click.option("--as-you-type", is_flag=True, help="The last word may be unfinished.")
 @click.option("--complete", is_flag=True, help="List words, phrases and titles that start like the query.")
 @click.option("--explain", is_flag=True, help="Show the parts that add up to each score.")
 @json_option
 @click.pass_context
 def search(
-    context: click.Context, /, words: tuple[str, ...], index_path: Path, filters: tuple[str, ...],
+    context: click.Context, /, words: tuple[str, ...], index_path: Path, filter: "Filter | None",
     count_by: tuple[str, ...], like: tuple[str, ...], complete: bool, explain: bool, as_json: bool,
     **options: Any,
 ) -> None:  # fmt: skip
@@ -86,25 +102,24 @@ def search(
     A query may have "phrases", "near words"~5, +required and -excluded words, AND, OR, NOT and brackets,
     field:word, prefix*, =form, weight^3 and pinned senses such as crane#2. Quote it for the shell.
     """
-    from senseir.filtering.conditions import parse_filters
-
-    if not (words or like or filters or options["sort"]):
+    if not (words or like or filter or options["sort"] or options["boost"]):
         raise click.UsageError("Give a QUERY, or --like ID. To browse, give --sort or --filter.")
     if like and context.get_parameter_source("mode") is ParameterSource.DEFAULT:
         options["mode"] = "expanded"
-    conditions = parse_filters(filters)
     query = " ".join(word[1:] if word.startswith(" -") else word for word in words)
     if complete:
         completions = open_index(index_path).complete(query, options["k"])
         say_json({"completions": completions}) if as_json else say("\n".join(map(one_line, completions)))
         return
-    results = open_index(index_path).search(query, filter=conditions, relevant=like, **options)
+    index = open_index(index_path)
+    results = index.search(query, filter=filter, relevant=like, **options)
     counts = {field: results.counts(field) for field in count_by}
     for note in results.notes:
         warn(one_line(note))
     if as_json:
         say_json(results.to_json(explain) | ({"counts": counts} if counts else {}))
         return
+    warn_about_filter(index, filter)
     for sense in results.senses:
         say(one_line(f"{sense.word}#{sense.sense} ({sense.weight:.0%}): {sense.name or sense.label}"))
     for rank, hit in enumerate(results, start=options["offset"] + 1):

@@ -1,18 +1,21 @@
 """senseir add, delete and retrain"""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from senseir.cli.commands.build_index import describe_new_index, folder_options, reporting, take_files
 from senseir.cli.compilation import compile_when_needed
 from senseir.cli.file_patterns import expand_on_windows
-from senseir.cli.options import index_option, open_index
+from senseir.cli.options import filter_options, index_option, open_index
 from senseir.cli.source_options import reading_options, resource_options
 from senseir.cli.terminal import one_line, say, warn
 from senseir.errors import UsageError
 from senseir.text.languages import language_code
+
+if TYPE_CHECKING:
+    from senseir.filtering.conditions import Filter
 
 
 @click.command()
@@ -62,17 +65,22 @@ def add(
 
 
 @click.command()
-@click.argument("ids", nargs=-1, required=True, metavar="ID...")
+@click.argument("ids", nargs=-1, metavar="[ID]...")
 @index_option
+@filter_options
 @click.option(
     "--purge", is_flag=True, help="Also retrain, which clears deleted text from the index's files at once."
 )
-def delete(ids: tuple[str, ...], index_path: Path, purge: bool) -> None:
-    """Delete documents by id."""
+def delete(ids: tuple[str, ...], index_path: Path, filter: "Filter | None", purge: bool) -> None:
+    """Delete documents by id, or all that pass a filter. With both, the ids that pass."""
+    from senseir.filtering.deletion import ids_to_delete
+
     index = open_index(index_path)
     with index.revision(progress=True) as revision:
         absent = [name for name in dict.fromkeys(ids) if revision.snapshot.address_of(name) is None]
-        count = revision.delete(ids, purge=purge)
+        count = revision.delete(
+            ids_to_delete(revision.snapshot, ids or None, filter, revision.notes), purge=purge
+        )
     for note in [*index.notes, *(f"There is no document with the id {name!r}." for name in absent)]:
         warn(one_line(note))
     say(f"Deleted {count:,}. The index holds {len(index):,} documents.")

@@ -10,7 +10,6 @@ import numpy as np
 
 from senseir.arrays import Bools, Bytes, Floats, Longs
 from senseir.compiled import kernel, prefetch, unsigned
-from senseir.errors import UsageError
 from senseir.lexicon.reader import Lexicon
 from senseir.search.candidates import Candidates, matches
 from senseir.search.options import SearchOptions
@@ -20,6 +19,7 @@ from senseir.search.reader import Reader
 from senseir.search.request import Request
 from senseir.search.results.explanation import QueryReport, QuerySense
 from senseir.search.results.hits import Answer, Hit
+from senseir.search.results.stored_passages import require
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.columns import Value
@@ -143,6 +143,13 @@ class Results(Sequence[Hit]):
         answer = replace(self.answer, addresses=self.addresses[places], passages=passages)
         return Results(answer, self.score_array[places], self.masks, list(self.remarks))
 
+    def after(self, offset: int) -> "Results":
+        """Skip the first hits, and say so if that leaves none."""
+        page = self.select(slice(offset, None))
+        if 0 < len(self) <= offset:
+            page.remarks.append(f"The hits end at number {len(self):,}, before this page.")
+        return page
+
     @property
     def _browses(self) -> bool:
         return self.answer.parsed is not None and self.answer.parsed.browses
@@ -159,9 +166,13 @@ class Results(Sequence[Hit]):
         return self.answer.parsed.corrected if self.answer.parsed else None
 
     def highlights(self, document_id: str, start: int = 0, end: int | None = None) -> list[Span]:
-        """Return where the query's words stand in text[start:end] of any document, counted from `start`."""
-        if (address := self.reader.snapshot.address_of(str(document_id))) is None:
-            raise UsageError(f"The index has no document with the id {document_id!r}.")
+        """Return where the query's words stand in text[start:end] of a document, counted from `start`."""
+        address, passage = require(self.reader, str(document_id))
+        if passage is not None:
+            start, end = (
+                passage.start + start,
+                passage.end if end is None else min(passage.start + end, passage.end),
+            )
         return highlights_in(
             self.reader.snapshot, address, start, end, self.answer.targets(np.array([address]))
         )

@@ -28,9 +28,11 @@ _WHEN: dict[str, Callable[[Request], object]] = {
     "subject": lambda request: request.options.mode == "combined" and CLUSTERS in request.options.omitted,
     "context": lambda request: request.options.rescores,
     "reranking": lambda request: request.reranker is not None,
+    "boosting": lambda request: request.boost is not None,
     "diversity": lambda request: request.options.diversify,
     "as_typed": lambda request: request.correct and request.options.unit == "document",
     "sorting": lambda request: request.sort is not None,
+    "collapsing": lambda request: request.collapse is not None,
 }
 
 

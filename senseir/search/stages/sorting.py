@@ -1,14 +1,15 @@
-"""Listing all of a query's matches in the order of a field."""
+"""Listing all of a query's matches in the order of some fields."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from senseir.filtering.sorting import first_in_order
+from senseir.arrays import Bools, Longs
+from senseir.filtering.sorting import first_in_order, in_index_order
 from senseir.search.candidates import Candidates, Trace, matches, with_added_terms
 from senseir.search.reader import Reader
-from senseir.search.request import INDEX_ORDER, Request
-from senseir.storage.segment.addresses import address_of
+from senseir.search.request import Request
+from senseir.storage.snapshot import Masks
 
 
 @dataclass(frozen=True)
@@ -27,18 +28,21 @@ def depth(request: Request) -> int:
 
 
 def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
-    """Each hit has the score of its words. A sorted query is alone in its batch."""
+    """A hit's score is that of its words, and breaks the last tie. A sorted query is alone in its batch."""
     batch, notes = candidates.queries, list[str]()
     assert batch.parsed is not None and request.sort is not None
     terms = None if batch.parsed.browses else with_added_terms(batch.terms, candidates.traces, 0)
+
+    def by_relevance(marks: list[Bools], k: int) -> Longs:
+        best = reader.top_k(batch.terms, k, request.options, Masks([*marks]))[0]
+        if len(best) < k:  # the others match only by the words that expansion added
+            rest = in_index_order(marks, k + len(best))
+            return np.append(best, rest[~np.isin(rest, best)])[:k]
+        return best
+
     marks = matches(reader.snapshot, terms, batch.masks)
-    if request.sort == INDEX_ORDER:
-        firsts = [
-            address_of(segment, np.flatnonzero(marked)[: request.k]) for segment, marked in enumerate(marks)
-        ]
-        addresses = np.concatenate([np.zeros(0, np.int64), *firsts])[: request.k]
-    else:
-        addresses = first_in_order(reader.fields, request.sort, marks, request.k, notes)
+    break_ties = by_relevance if request.sort and terms is not None else in_index_order
+    addresses = first_in_order(reader.fields, request.sort, marks, request.k, notes, break_ties)
     return candidates.replaced(
         [addresses], [reader.scores(batch.terms, addresses, request.options)], _Sorted(notes)
     )

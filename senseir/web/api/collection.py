@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import HTTPException, Query, Request
 
+from senseir.search.results.stored_passages import find
 from senseir.web.answers import Json
 from senseir.web.api import parameters, shapes
 from senseir.web.api.routing import Latest, api_router
@@ -17,16 +18,17 @@ router = api_router()
 
 @router.get("/document", response_model=shapes.Document)
 def document(index: Latest, asked: Annotated[parameters.Excerpt, Query()]) -> Json:
-    """A stored document. A long text comes in parts: pass on `next_offset`."""
-    if (address := index.snapshot.address_of(asked.id)) is None:
-        raise HTTPException(404, f"The index has no document with the id {asked.id!r}.")
-    return Json(excerpt(index, index.snapshot.document(address), asked))
+    """A stored document, or one passage of it. A long text comes in parts: pass on `next_offset`."""
+    if (found := find(index.reader.under(asked.conditions()), asked.id)) is None:
+        raise HTTPException(404, f"There is no document with the id {asked.id!r}.")
+    address, passage = found
+    return Json(excerpt(index, index.snapshot.document(address), asked, passage))
 
 
 @router.get("/fields", response_model=shapes.Fields)
-def fields(index: Latest) -> Json:
+def fields(index: Latest, asked: Annotated[parameters.Restricted, Query()]) -> Json:
     """The first 20 fields, each with its kind, and with its lowest and highest number or day."""
-    stored = index.reader.fields
+    stored = index.reader.fields.under(asked.conditions())
     return Json({"fields": [described_field(stored, name) for name in stored.names[:_FIELDS_JUDGED]]})
 
 

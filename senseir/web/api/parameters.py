@@ -1,15 +1,16 @@
 """What requests may ask for, and the limits on it."""
 
+import json
 from dataclasses import asdict
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from senseir.errors import UsageError
-from senseir.filtering.conditions import Filter, parse_filters
+from senseir.filtering.conditions import Filter, all_of, filter_from_json, parse_filters
 from senseir.index import Index
 from senseir.lexicon.concordance import Concordance
-from senseir.search.options import SearchOptions
+from senseir.search.options import BOOST_WEIGHT, SearchOptions
 from senseir.search.results.results import Results
 
 MAX_ADDRESS_BYTES = 32_768
@@ -22,30 +23,66 @@ MAX_SEPARATE_COUNTS = 200  # facets' values, where each costs a search
 
 _DEFAULT = SearchOptions()
 # These go to Index.search under their own names.
-_OPTIONS = {*asdict(_DEFAULT), "plain", "sort", "correct", "as_you_type"}
+_OPTIONS = {
+    *asdict(_DEFAULT),
+    "plain",
+    "sort",
+    "correct",
+    "as_you_type",
+    "collapse",
+    "per_group",
+    "boost",
+    "boost_weight",
+}
 
 QueryText = Annotated[str, Field(max_length=2_000)]
 Word = Annotated[str, Field(max_length=200)]
 Rows = Annotated[int, Field(ge=0, le=MAX_ROWS)]
 
 
+def _as_list(given: Any) -> Any:
+    """A JSON body may give one item in place of a list, and a filter as the object that Python takes."""
+    items = given if isinstance(given, list) else [] if given is None or given == {} else [given]
+    return [json.dumps(item) if isinstance(item, dict) else item for item in items]
+
+
+Filters = Annotated[
+    list[Annotated[str, Field(max_length=MAX_BODY_BYTES)]], Field(max_length=50), BeforeValidator(_as_list)
+]
+
+
+def is_json(filter: str) -> bool:
+    return filter.lstrip().startswith("{")
+
+
+def conditions_of(filters: list[str], or_else: Filter | None = None) -> Filter | None:
+    """Those in JSON come first, and each must hold. `or_else` passes in place of the typed ones only."""
+    typed: Filter = parse_filters([text for text in filters if not is_json(text)])
+    if typed and or_else:
+        typed = {"$or": [typed, or_else]}
+    return all_of([*map(filter_from_json, filter(is_json, filters)), typed])
+
+
 class Parameters(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a misspelt filter must not widen a search unnoticed
 
 
-class Filtered(Parameters):
+class Restricted(Parameters):
+    filter: Filters = Field(
+        default_factory=list,
+        description="FIELD=VALUE, FIELD=LOW..HIGH, or with !=, ^=, <, <=, > or >=; or a filter in JSON. "
+        "May be repeated",
+    )
+
+    def conditions(self) -> Filter | None:
+        return conditions_of(self.filter)
+
+
+class Filtered(Restricted):
     q: QueryText = Field(
         "",
         description='Words, "phrases", +required, -excluded, OR, field:word, prefix*, crane#2',
     )
-    filter: list[QueryText] = Field(
-        default_factory=list,
-        max_length=50,
-        description="FIELD=VALUE, FIELD=LOW..HIGH, or with !=, ^=, <, <=, > or >=; may be repeated",
-    )
-
-    def conditions(self) -> Filter:
-        return parse_filters(self.filter)
 
 
 class Matching(Filtered):
@@ -58,8 +95,14 @@ class Matching(Filtered):
         default_factory=list, max_length=20, description="Find more like this document; may be repeated"
     )
     unit: Literal["document", "passage"] = Field("document", description="What a hit is")
-    sort: Word | None = Field(None, description="FIELD, or -FIELD to descend. The query may then be empty")
-    correct: bool = Field(True, description="Correct typos")
+    sort: Annotated[list[Word], Field(max_length=20), BeforeValidator(_as_list)] = Field(
+        default_factory=list,
+        description="FIELD, or -FIELD to descend; may be repeated. `q` may then be empty",
+    )
+    widen: bool = Field(
+        False, description="Typed filters hide nothing: a facet leaves out its own, and `like` may fail them"
+    )
+    correct: bool | None = Field(None, description="Correct typos. Word mode does so only if asked")
     as_you_type: bool = Field(False, description="The last word may be unfinished")
     diversify: bool = Field(False, description="Make the first hits cover an ambiguous word's senses")
     plain: bool = Field(False, description="Read the query as plain words, with no syntax")
@@ -78,14 +121,23 @@ class Matching(Filtered):
     )
     without: QueryText = Field("", description="Kinds of evidence to leave out, with commas between them")
 
-    def search(self, index: Index, k: int = 0, offset: int = 0, rerank: bool = False) -> Results:
+    def search(
+        self, index: Index, k: int = 0, offset: int = 0, rerank: bool = False, narrower: Filter | None = None
+    ) -> Results:
         given = self.model_fields_set & _OPTIONS
         options = {name: value for name in given if (value := getattr(self, name)) is not None}
         if "field_weights" in options:
-            options["field_weights"] = dict(text.rsplit("=", 1) for text in self.field_weights)
+            options["field_weights"] = {
+                name: float(weight) for name, weight in (text.rsplit("=", 1) for text in self.field_weights)
+            }
+        if self.sort == [""]:
+            options["sort"] = ""
         if not rerank:
             options["reranker"] = None
-        return index.search(self.q, k, offset=offset, filter=self.conditions(), relevant=self.like, **options)
+        conditions = conditions_of(self.filter, {"id": self.like} if self.widen and self.like else None)
+        return index.search(
+            self.q, k, offset=offset, filter=all_of([conditions, narrower]), relevant=self.like, **options
+        )
 
     def changed(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
@@ -94,6 +146,10 @@ class Matching(Filtered):
 class Ranking(Matching):
     k: Rows = Field(10, description="The number of hits")
     offset: int = Field(0, ge=0, le=MAX_OFFSET, description="Skip this many hits")
+    collapse: Word | None = Field(None, description="Keep only the best hits for each value of this field")
+    per_group: int = Field(1, ge=1, le=MAX_ROWS, description="How many hits `collapse` keeps")
+    boost: Word | None = Field(None, description="Lift the hits with a high number or a recent date here")
+    boost_weight: float = Field(BOOST_WEIGHT, description="The most of its score that a hit gains")
     rerank: bool = Field(True, description="Use the server's reranker, if it has one")
     reranker_depth: int = Field(
         _DEFAULT.reranker_depth, ge=1, le=MAX_RERANKED, description="The hits that it gets"
@@ -143,10 +199,13 @@ class Facets(Matching):
 
 class TypedFilter(Parameters):
     filter: QueryText = Field(description="It may be unfinished")
+    within: Filters = Field(
+        default_factory=list, description="Read only the documents that pass these filters"
+    )
     k: Rows = Field(10, description="The number of completions")
 
 
-class Completion(Parameters):
+class Completion(Restricted):
     prefix: Word
     k: Rows = 8
 
@@ -202,8 +261,8 @@ class Shares(ByField):
     k: Rows = Field(100, description="Keep the values with the most documents")
 
 
-class Excerpt(Parameters):
-    id: str
+class Excerpt(Restricted):
+    id: str = Field(description="A document's, or a passage's as ID#NUMBER")
     offset: int | None = Field(
         None, ge=0, description="The first character to return. Without it, the part that has the sought use"
     )

@@ -28,7 +28,7 @@ def _answer(index: Index, asked: parameters.Search) -> Json:
 @router.get("/search", response_model=shapes.Results)
 def search(request: Request, index: Latest, asked: Annotated[parameters.Search, Query()]) -> Json:
     """What `senseir search --json` prints."""
-    if not ("q" in request.query_params or asked.like or asked.sort or asked.filter):
+    if not ("q" in request.query_params or asked.like or asked.sort or asked.filter or asked.boost):
         raise UsageError("Give a query as q=..., or a document as like=ID.")
     return _answer(index, asked)
 
@@ -51,7 +51,10 @@ def fuse(index: Latest, asked: parameters.Fusion) -> Json:
 def search_csv(index: Latest, asked: Annotated[parameters.Ranking, Query()]) -> Csv:
     """The hits as CSV that a spreadsheet reads as text."""
     results = asked.results(index)
-    own, fields = ["rank", "id", "score", "title", "snippet"], index.info()["fields"]
+    own, fields = (
+        ["rank", "id", "score", "title", "snippet"],
+        [name for name in results.reader.fields.names if name != "title"],
+    )
     rows = (
         [rank, hit.id, hit.score, hit.title, hit.snippet, *field_cells(hit.fields, fields)]
         for rank, hit in enumerate(results, asked.offset + 1)
@@ -74,10 +77,10 @@ def facets(index: Latest, asked: Annotated[parameters.Facets, Query()]) -> Json:
 @router.get("/filter", response_model=shapes.CheckedFilter)
 def check_filter(index: Latest, asked: Annotated[parameters.TypedFilter, Query()]) -> Json:
     """Whether a filter can be read, how many documents pass it, and how it could be completed."""
-    return Json(checked_filter(index.reader.fields, asked))
+    return Json(checked_filter(index.reader.fields.under(parameters.conditions_of(asked.within)), asked))
 
 
 @router.get("/complete", response_model=shapes.Words)
 def complete(index: Latest, asked: Annotated[parameters.Completion, Query()]) -> Json:
     """The collection's words, phrases and titles that start like this."""
-    return Json({"words": index.complete(asked.prefix, asked.k)})
+    return Json({"words": index.complete(asked.prefix, asked.k, filter=asked.conditions())})

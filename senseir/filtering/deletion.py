@@ -1,0 +1,59 @@
+"""Which documents a filter deletes. A search forgives a misspelt name or value, and a deletion must not."""
+
+import numpy as np
+
+from senseir.errors import UsageError
+from senseir.filtering.conditions import Filter
+from senseir.filtering.field import PERIODS
+from senseir.filtering.fields import Fields
+from senseir.filtering.tree import Clause, Node, conditions_in, steps_of
+from senseir.indexing.arguments import Ids, as_ids
+from senseir.storage.snapshot import Snapshot
+
+
+def ids_to_delete(snapshot: Snapshot, ids: Ids | None, filter: Filter | None, notes: list[str]) -> list[str]:
+    """Return the ids that are given and that pass, or refuse a filter that looks like a mistake."""
+    if filter is None:
+        if ids is None:
+            raise UsageError("Give the ids of the documents to delete, or a filter.")
+        return as_ids(ids)
+    if not (steps := steps_of(filter)):
+        raise UsageError("The filter is empty, so every document passes it. Nothing was deleted.")
+    fields = Fields(snapshot)
+    passing = fields.under(filter if ids is None else {"$and": [filter, {"id": as_ids(ids)}]})
+    found = [
+        name
+        for live, marked in zip(snapshot.segments, passing.visible, strict=True)
+        for name in live.segment.ids.strings(np.flatnonzero(marked))
+    ]
+    if not found:
+        notes += passing.notes
+    elif doubt := _doubt(fields, passing, steps, len(found)):
+        raise UsageError(f"{doubt} Nothing was deleted.")
+    return found
+
+
+def _doubt(fields: Fields, passing: Fields, steps: tuple[Node, ...], count: int) -> str | None:
+    for name, condition in conditions_in(steps):
+        dated, _, period = name.rpartition(".")
+        if not (name == "id" or fields.has(name) or (period in PERIODS and fields.has(dated))):
+            return fields.unknown(name)
+        if _negates(steps) and any(not (part.values or part.others) for part in condition.parts()):
+            return f"The filter on {name} has an empty list, which spares no document."
+    if passing.inexact:
+        name, text = passing.inexact[0]
+        return f"No document has exactly {text!r} as its {name}. Give the value as it is stored, or a range."
+    if count == fields.snapshot.document_count and _negates(steps):
+        return (
+            "Every document passes the filter, so what it excludes may be misspelt. To delete all, give ids."
+        )
+    return None
+
+
+def _negates(nodes: tuple[Node, ...]) -> bool:
+    return any(
+        any(other.unwanted for _, own in node.conditions for part in own.parts() for other in part.others)
+        if isinstance(node, Clause)
+        else node.operator == "$not" or _negates(node.members)
+        for node in nodes
+    )

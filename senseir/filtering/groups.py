@@ -1,0 +1,59 @@
+"""Keeping at most so many hits for each value of a field."""
+
+from collections import Counter
+
+import numpy as np
+
+from senseir.arrays import Bools, Longs
+from senseir.filtering.field import Field
+from senseir.storage.segment.addresses import document_of, segment_of
+from senseir.storage.segment.columns import Value
+
+_HITS_AT_ONCE = 256
+
+
+class Groups:
+    """Counts the hits that it has admitted, by value. With no field, each document is a group."""
+
+    def __init__(self, field: Field | None, size: int) -> None:
+        self._field, self._size = field, size
+        self._counts = Counter[Value]()
+        self._full: set[Value] = set()
+
+    def admit(self, addresses: Longs, most: int) -> Longs:
+        """Return the places of the first hits for which there is room in each of their groups."""
+        places: list[int] = []
+        for first in range(0, len(addresses), _HITS_AT_ONCE):
+            for place, values in enumerate(self._values(addresses[first : first + _HITS_AT_ONCE]), first):
+                if len(places) == most:
+                    return np.array(places, np.int64)
+                if self._full.isdisjoint(values):
+                    places.append(place)
+                    self._counts.update(values)
+                    self._full.update(value for value in values if self._counts[value] == self._size)
+        return np.array(places, np.int64)
+
+    def _values(self, addresses: Longs) -> list[set[Value]]:
+        """A document without a value, or with an empty one, is in no group."""
+        if self._field is None:
+            return [{address} for address in addresses.tolist()]
+        values, segments = [set[Value]()] * len(addresses), segment_of(addresses)
+        for segment in np.unique(segments).tolist():
+            column, places = self._field.columns[segment], np.flatnonzero(segments == segment)
+            numbers = self._field.numbers(column)
+            for place, codes in zip(
+                places.tolist(), column.values_of(document_of(addresses[places])), strict=True
+            ):
+                values[place] = {numbers.get(code, column.values[code]) for code in codes} - {""}
+        return values
+
+    def with_room(self, marks: list[Bools]) -> list[Bools]:
+        """Unmark the documents that have the value of a full group."""
+        if self._field is None:
+            return marks
+        narrowed = []
+        for column, marked in zip(self._field.columns, marks, strict=True):
+            is_full = np.fromiter(map(self._full.__contains__, column.values), np.bool_, len(column.values))
+            is_full[[code for code, n in self._field.numbers(column).items() if n in self._full]] = True
+            narrowed.append(marked & ~column.mark(is_full, len(marked)))
+        return narrowed

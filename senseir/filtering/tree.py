@@ -1,0 +1,110 @@
+"""A whole filter, checked and in a form that can be hashed: conditions joined by $and, $or and $not."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from senseir.errors import UsageError
+from senseir.filtering.conditions import AnyOf, Filter, TypedText, condition_of, needs_spelling
+from senseir.limits import MAX_FILTER_CONDITIONS, MAX_FILTER_NESTING, MAX_FILTER_VALUES
+
+
+class FieldCondition(NamedTuple):
+    name: str
+    condition: AnyOf
+
+
+@dataclass(frozen=True)
+class Clause:
+    """The conditions on fields that one mapping has. All must hold."""
+
+    conditions: tuple[FieldCondition, ...]
+
+
+@dataclass(frozen=True)
+class Junction:
+    operator: Literal["$and", "$or", "$not"]
+    members: tuple["Node", ...]  # $not holds unless all of them do
+
+
+Node = Clause | Junction
+
+
+def conditions_in(nodes: tuple[Node, ...]) -> Iterator[FieldCondition]:
+    for node in nodes:
+        yield from node.conditions if isinstance(node, Clause) else conditions_in(node.members)
+
+
+def _is_exact(nodes: tuple[Node, ...]) -> bool:
+    """Say whether what these ask for depends on no stored value."""
+    return not any(
+        needs_spelling(condition) or any(TypedText in part.types for part in condition.parts())
+        for _, condition in conditions_in(nodes)
+    )
+
+
+class _Checker:
+    """Counts as it goes, so that a filter past a limit is refused before the rest is read."""
+
+    def __init__(self) -> None:
+        self._conditions = self._values = 0
+
+    def steps(self, filter: Any, depth: int) -> tuple[Node, ...]:
+        if not isinstance(filter, Mapping):
+            raise UsageError(f'A filter is a mapping such as {{"year": 1998}}, not {filter!r:.100}.')
+        if not filter:
+            raise UsageError("$and, $or or $not holds an empty filter, which everything passes. Remove it.")
+        if depth > MAX_FILTER_NESTING:
+            raise UsageError(f"The filter nests $and, $or and $not more than {MAX_FILTER_NESTING} deep.")
+        own, parts = list[FieldCondition](), list[tuple[Node, ...]]()
+        for key, value in filter.items():
+            if key == "$not":
+                parts.append((Junction("$not", self.steps(value, depth + 1)),))
+            elif key == "$or":
+                members = self._members(key, value, depth)
+                parts.append((Junction("$or", tuple(Junction("$and", member) for member in members)),))
+            elif key == "$and":
+                parts.append(tuple(step for member in self._members(key, value, depth) for step in member))
+            else:
+                own.append(self._condition(key, value))
+        if own:
+            parts.insert(0, (Clause(tuple(sorted(own, key=lambda one: needs_spelling(one.condition)))),))
+        if len(parts) > 1:
+            parts.sort(key=_is_exact, reverse=True)
+        return tuple(step for part in parts for step in part)
+
+    def _members(self, key: str, filters: Any, depth: int) -> list[tuple[Node, ...]]:
+        if not isinstance(filters, list | tuple) or not filters:
+            raise UsageError(f"{key} takes a list of one or more filters, not {filters!r:.100}.")
+        return [self.steps(member, depth + 1) for member in filters]
+
+    def _condition(self, name: Any, wanted: Any) -> FieldCondition:
+        if not isinstance(name, str):
+            raise UsageError(f"A field's name is a string, not {name!r}.")
+        if name.lower() in ("$and", "$or", "$not", "$nor"):
+            raise UsageError(f"A filter has no operator {name}. Use $and, $or or $not.")
+        condition = condition_of(name, wanted)
+        for part in condition.parts():
+            self._conditions += max(len(part.others), 1)
+            self._values += len(part.values)
+        if self._conditions > MAX_FILTER_CONDITIONS or self._values > MAX_FILTER_VALUES:
+            raise UsageError(
+                f"A filter has at most {MAX_FILTER_CONDITIONS} conditions and {MAX_FILTER_VALUES:,} values. "
+                "A list of one field's values is one condition."
+            )
+        return FieldCondition(name, condition)
+
+
+def steps_of(filter: Filter | None) -> tuple[Node, ...]:
+    """Return what must all hold, in the order in which it is applied. None and {} give no steps.
+
+    Each step is read among the documents that the earlier ones left, so another tenant's documents cannot
+    decide how a date or a typed value is read. $and keeps its order. In a mapping, what is exact goes first.
+    """
+    is_absent = filter is None or (isinstance(filter, Mapping) and not filter)
+    return () if is_absent else _Checker().steps(filter, 0)
+
+
+def restricted(own: Filter | None, asked: Filter | None) -> Filter | None:
+    """Return the filter that passes only what both do. `asked` may be empty, and cannot widen `own`."""
+    return asked if own is None else {"$and": [own, asked] if steps_of(asked) else [own]}
