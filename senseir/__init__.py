@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from senseir.errors import DamagedIndexError, DataError, SenseirError, StorageError, UsageError
 
 if TYPE_CHECKING:
+    from senseir.filtering.conditions import parse_filters
+    from senseir.filtering.tree import restricted
     from senseir.index import Index
     from senseir.indexing.sync.files import Files
     from senseir.lexicon.editing.examples import Use
@@ -26,6 +28,8 @@ __all__ = [
     "Use",
     "fuse",
     "load_reranker",
+    "parse_filters",
+    "restricted",
 ]
 
 # Imported on first use, so that `senseir --help` loads neither numpy nor numba.
@@ -37,6 +41,8 @@ _MODULES = {
     "Use": "lexicon.editing.examples",
     "fuse": "search.fusion",
     "load_reranker": "search.rerankers",
+    "parse_filters": "filtering.conditions",
+    "restricted": "filtering.tree",
 }
 
 

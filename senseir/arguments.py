@@ -1,7 +1,7 @@
 """Checking the values that a program passes to an Index, so that a wrong one gets a clear message."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -10,14 +10,30 @@ import numpy as np
 
 from senseir.errors import UsageError
 from senseir.formats.io.files import FilePath
-from senseir.search.options import SearchOptions, search_options
+from senseir.indexing.arguments import Ids, as_ids
+from senseir.search.options import BOOST_WEIGHT, SearchOptions, is_number, search_options
+from senseir.search.query.synonyms import Synonyms, SynonymSource
+from senseir.search.reader import Reader
+from senseir.search.request import INDEX_ORDER, Request
+from senseir.search.rerankers import Reranker, checked_reranker
+from senseir.search.results.stored_passages import require
 from senseir.senses.settings import PRESETS, SenseSettings
 
 
 def checked_whole(name: str, value: int, lowest: int = 0, highest: int = 2**40) -> int:
-    if not (type(value) is int or isinstance(value, Integral)) or not lowest <= value <= highest:
+    if (
+        not (type(value) is int or (isinstance(value, Integral) and type(value) is not bool))
+        or not lowest <= value <= highest
+    ):
         raise UsageError(f"{name} must be a whole number from {lowest} to {highest:,}, not {value!r}.")
     return int(value)
+
+
+def checked_switch(name: str, value: bool) -> bool:
+    """A string such as "false" would count as true."""
+    if not isinstance(value, bool | np.bool_):
+        raise UsageError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
 
 
 def checked_text(what: str, value: str) -> str:
@@ -47,9 +63,47 @@ def checked_options(options: dict[str, Any]) -> SearchOptions:
             options[name] = value.item()
         elif name == "without" and isinstance(value, list | tuple | set):
             options[name] = ",".join(map(str, value))
-        elif not isinstance(value, str | int | float) and name not in ("field_weights", "reranker_weight"):
-            options[name] = repr(value) if name != "diversify" else bool(value)
+        elif not isinstance(value, Hashable) and name != "field_weights":
+            options[name] = repr(value)
     return search_options(**options)
+
+
+def checked_request(
+    reader: Reader, k: int, *, plain: bool, correct: bool | None,
+    synonyms: SynonymSource | None, reranker: Reranker | None, relevant: Ids | None = None,
+    sort: str | Sequence[str] | None = None, as_you_type: bool = False, collapse: str | None = None,
+    per_group: int = 1, boost: str | None = None, boost_weight: float = BOOST_WEIGHT, **options: Any,
+) -> Request:  # fmt: skip
+    """Return a search's options as one request. `reader` is under the filter already."""
+    names = () if relevant is None else as_ids(relevant)
+    marked = list(dict.fromkeys(require(reader, name)[0] for name in names))
+    if marked and options.setdefault("mode", "expanded") != "expanded":
+        raise UsageError("Documents marked as relevant need the mode 'expanded'.")
+    ranking, keys = checked_options(options), _checked_sort(sort)
+    for name, field in (("collapse", collapse), ("boost", boost)):
+        if field is not None and not (isinstance(field, str) and field.strip()):
+            raise UsageError(f"{name} takes a field's name, not {field!r}.")
+    if checked_whole("per_group", per_group, lowest=1) > 1 and collapse is None:
+        raise UsageError("per_group needs collapse, which names the field that makes the groups.")
+    if boost is not None and keys is not None:
+        raise UsageError("boost changes the order by relevance, so it cannot be used with sort.")
+    if not is_number(boost_weight, 0, 1000):
+        raise UsageError(f"boost_weight must be a number from 0 to 1000, not {boost_weight!r}.")
+    return Request(
+        k, ranking, checked_switch("plain", plain), marked, keys,
+        ranking.mode != "word" if correct is None else checked_switch("correct", correct),
+        checked_switch("as_you_type", as_you_type),
+        None if synonyms is None else Synonyms.of(reader.snapshot.analyzer, synonyms),
+        checked_reranker(reranker), collapse, int(per_group), boost, float(boost_weight),
+    )  # fmt: skip
+
+
+def _checked_sort(sort: str | Sequence[str] | None) -> Sequence[str] | None:
+    if sort is None or isinstance(sort, str):
+        return sort if sort is None else (sort,) if sort else INDEX_ORDER
+    if not isinstance(sort, list | tuple) or not all(isinstance(key, str) for key in sort):
+        raise UsageError(f'sort takes a field\'s name, or a list such as ["-year", "title"], not {sort!r}.')
+    return tuple(sort) or None
 
 
 def checked_senses(senses: SenseSettings | str | bool | None) -> SenseSettings | None:

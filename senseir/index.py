@@ -1,9 +1,9 @@
 """The public face of an index."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,15 +11,18 @@ from senseir.arguments import (
     checked_folder,
     checked_list,
     checked_options,
+    checked_request,
     checked_senses,
     checked_text,
     checked_whole,
 )
 from senseir.errors import UsageError
+from senseir.filtering.advice import filter_advice
 from senseir.filtering.conditions import Filter
+from senseir.filtering.deletion import ids_to_delete
 from senseir.formats.document import Document
 from senseir.formats.io.files import FilePath
-from senseir.indexing.arguments import Documents, Ids, as_documents, as_ids
+from senseir.indexing.arguments import Documents, Ids, as_documents
 from senseir.indexing.migration import open_current
 from senseir.lexicon import rankings
 from senseir.lexicon.annotation import Tag, TaggedDocument
@@ -27,11 +30,12 @@ from senseir.lexicon.concordance import Concordance
 from senseir.lexicon.word_senses import WordSenses
 from senseir.search import completion, searcher
 from senseir.search.concordance import concordance
-from senseir.search.query.synonyms import Synonyms, SynonymSource
+from senseir.search.query.synonyms import SynonymSource
 from senseir.search.reader import Reader
-from senseir.search.request import INDEX_ORDER, Query, Request
-from senseir.search.rerankers import Reranker, checked_reranker
+from senseir.search.request import Query
+from senseir.search.rerankers import Reranker
 from senseir.search.results.results import Results
+from senseir.search.results.stored_passages import require, stored_document
 from senseir.senses.settings import SenseSettings
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.summary import summarise
@@ -155,11 +159,13 @@ class Index:
     def __contains__(self, document_id: object) -> bool:
         return self.snapshot.address_of(str(document_id)) is not None
 
-    def get(self, document_id: str | int) -> dict[str, Any] | None:
-        """Return the stored document, or None if there is none with this id."""
-        snapshot = self.snapshot
-        address = snapshot.address_of(str(document_id))
-        return None if address is None else _as_record(snapshot.document(address))
+    def get(self, document_id: str | int, *, filter: Filter | None = None) -> dict[str, Any] | None:
+        """Return the stored document, or None if none that passes the filter has this id.
+
+        For a passage's id, ID#NUMBER, the record has that id and the passage's text.
+        """
+        document = stored_document(self.reader.under(filter), str(document_id))
+        return None if document is None else _as_record(document)
 
     def documents(self) -> Iterator[dict[str, Any]]:
         return map(_as_record, self.snapshot.documents())
@@ -173,34 +179,34 @@ class Index:
         *,
         offset: int = 0,
         filter: Filter | None = None,
-        sort: str | None = None,
+        sort: str | Sequence[str] | None = None,
+        collapse: str | None = None,
+        per_group: int = 1,
+        boost: str | None = None,
         plain: bool = False,
-        correct: bool = True,
+        correct: bool | None = None,
         as_you_type: bool = False,
         synonyms: SynonymSource | None = None,
         relevant: Ids | None = None,
         reranker: Reranker | None = None,
         **options: Any,
     ) -> Results:
-        """Return the best k hits after the first `offset`, or with `sort` the first by a field.
+        """Return the best k hits after the first `offset`, or with `sort` the first by some fields.
 
-        `plain` turns the query syntax off, and `correct=False` the correction of typos. `relevant` names
-        documents to find more of, in expanded mode. `reranker` takes the query and the first hits' best
-        passages, and returns their scores. The options are those of SearchOptions.
+        `collapse` keeps `per_group` hits for each value of a field, and `boost` lifts hits by a number or a
+        date. `plain` turns the query syntax off. `correct` says whether to correct typos, which word mode
+        does only if asked. `relevant` names documents to find more of, in expanded mode. `reranker` takes the
+        query and the first hits' best passages, and returns their scores. Other options are SearchOptions.
         """
-        reader = self.reader
-        marked = () if relevant is None else _addresses(reader.snapshot, relevant)
-        if marked and options.setdefault("mode", "expanded") != "expanded":
-            raise UsageError("Documents marked as relevant need the mode 'expanded'.")
-        if sort is None and filter and not marked and isinstance(query, str) and not query.strip():
-            sort = INDEX_ORDER
-        depth, ranking = checked_whole("k", k) + checked_whole("offset", offset), checked_options(options)
-        request = Request(
-            depth, ranking, plain, filter, marked, sort, correct and ranking.mode != "word", as_you_type,
-            _synonyms(reader, synonyms), checked_reranker(reranker),
+        reader, depth = self.reader.under(filter), checked_whole("k", k) + checked_whole("offset", offset)
+        request = checked_request(
+            reader, depth, sort=sort, collapse=collapse, per_group=per_group, boost=boost,
+            plain=plain, correct=correct, as_you_type=as_you_type, synonyms=synonyms, relevant=relevant,
+            reranker=reranker, **options,
         )  # fmt: skip
-        [results] = searcher.search(reader, [query], request)
-        return _page(results, offset, k, bool(filter)) if offset or (filter and not results) else results
+        is_blank = isinstance(query, str) and not query.strip()
+        [results] = searcher.search(reader, [query], request.browsing(bool(filter)) if is_blank else request)
+        return (results.after(offset) if k else results.select(slice(0))) if offset else results
 
     def search_many(
         self,
@@ -216,20 +222,21 @@ class Index:
         **options: Any,
     ) -> list[Results]:
         """Return what search() would for each query, in order, and faster. Typos stay, unless asked."""
-        reader, listed, ranking = (
-            self.reader,
-            list(checked_list("queries", queries)),
-            checked_options(options),
-        )
-        request = Request(
-            checked_whole("k", k), ranking, plain, filter, correct=correct and ranking.mode != "word",
-            synonyms=_synonyms(reader, synonyms), reranker=checked_reranker(reranker),
+        reader, listed = self.reader.under(filter), list(checked_list("queries", queries))
+        request = checked_request(
+            reader, checked_whole("k", k), plain=plain, correct=correct, synonyms=synonyms,
+            reranker=reranker, **options,
         )  # fmt: skip
         return searcher.search_many(reader, listed, request, checked_whole("threads", threads, lowest=1))
 
-    def complete(self, prefix: str, k: int = 10) -> list[str]:
-        """Return words, phrases and titles of the collection that start like this, likeliest first."""
-        return completion.complete(self.reader, checked_text("A prefix", prefix), checked_whole("k", k))
+    def explain_filter(self, filter: Filter | None, *, within: Filter | None = None) -> list[str]:
+        """Say what may be wrong with a filter. This describes any document that passes `within`."""
+        return filter_advice(self.reader.fields.under(within), filter)
+
+    def complete(self, prefix: str, k: int = 10, *, filter: Filter | None = None) -> list[str]:
+        """Return words, phrases and titles of the documents that pass which start like this, likeliest first."""
+        reader = self.reader.under(filter).visible
+        return completion.complete(reader, checked_text("A prefix", prefix), checked_whole("k", k))
 
     # Senses
 
@@ -251,7 +258,7 @@ class Index:
         self, query: str, *, filter: Filter | None = None, sort: str | None = None
     ) -> Concordance:
         """Return every match of a query in its context. `sort` is "left", "right" or a field."""
-        return concordance(self.reader, checked_text("A query", query), filter, sort)
+        return concordance(self.reader.under(filter).visible, checked_text("A query", query), filter, sort)
 
     def tag(self, text: str, title: str = "") -> list[Tag]:
         """Return each word with the sense that indexing would give it. A title's words come first."""
@@ -262,7 +269,7 @@ class Index:
     def tag_document(self, document_id: str | int) -> list[Tag]:
         """Return each word of a stored document's title and text, with its indexed sense."""
         reader = self.reader
-        [address] = _addresses(reader.snapshot, [str(document_id)])
+        address, _ = require(reader, str(document_id))
         return TaggedDocument(reader.snapshot, reader.snapshot.document(address)).tags(reader.inventory)
 
     # For other engines. The options are those of SearchOptions.
@@ -308,10 +315,13 @@ class Index:
         with self.revision(**resources) as revision:
             return revision.add(documents)
 
-    def delete(self, ids: Ids, *, purge: bool = False) -> int:
-        """Return how many were there. `purge` also retrains, which clears them from the index's files."""
+    def delete(self, ids: Ids | None = None, *, filter: Filter | None = None, purge: bool = False) -> int:
+        """Delete by id or by filter, and return how many were there. With both, the ids that pass.
+
+        `purge` also retrains, which clears them from the index's files.
+        """
         with self.revision() as revision:
-            return revision.delete(ids, purge=purge)
+            return revision.delete(ids_to_delete(revision.snapshot, ids, filter, revision.notes), purge=purge)
 
     @contextmanager
     def editing_senses(self, word: str) -> Iterator["SenseEditor"]:
@@ -367,28 +377,5 @@ class Index:
             revision.retrain()
 
 
-def _synonyms(reader: Reader, source: SynonymSource | None) -> Synonyms | None:
-    return None if source is None else Synonyms.of(reader.snapshot.analyzer, source)
-
-
-def _page(results: Results, offset: int, k: int, is_filtered: bool) -> Results:
-    """Skip the first hits, and say why if that or the filter leaves none."""
-    remarks = list(results.remarks)
-    if k and 0 < len(results) <= offset:
-        remarks.append(f"The hits end at number {len(results):,}, before this page.")
-    elif k and is_filtered and not (results or remarks) and results.report.terms.frequencies.any():
-        remarks.append("Some documents have the query's words, but none of them passes the filter.")
-    return replace(results.select(slice(offset, None)), remarks=remarks)
-
-
 def _as_record(document: Document) -> dict[str, Any]:
     return {"id": document.id, "title": document.title, "text": document.text, **(document.fields or {})}
-
-
-def _addresses(snapshot: Snapshot, ids: Ids) -> list[int]:
-    addresses = []
-    for document_id in dict.fromkeys(as_ids(ids)):
-        if (address := snapshot.address_of(document_id)) is None:
-            raise UsageError(f"The index has no document with the id {document_id!r}.")
-        addresses.append(address)
-    return addresses
