@@ -21,7 +21,7 @@ export function matching() {
   const q = state.get("q") ?? "";
   const isBrowsing = !q.trim() && !like.length;
   const sort = state.get("sort") ?? (isBrowsing ? "" : null); // an empty one is the index's own order
-  return { q, filter: state.getAll("filter"), like, mode, sort, ...Object.fromEntries(PASSED_ON.map((name) => [name, state.get(name)])) };
+  return { q, filter: state.getAll("filter"), like, mode, sort, widen: true, ...Object.fromEntries(PASSED_ON.map((name) => [name, state.get(name)])) };
 }
 
 /** Those and the ones that decide the order. Senses are mixed by default for one ambiguous word, which `choices` promises to tell. */
