@@ -48,9 +48,16 @@ def weigh_terms(
 
 
 def weigh_texts(
-    snapshot: Snapshot, texts: Sequence[str], options: SearchOptions, counting: bool = True
+    snapshot: Snapshot,
+    texts: Sequence[str],
+    options: SearchOptions,
+    counting: bool = True,
+    visible: Snapshot | None = None,
 ) -> WeightedTerms:
-    """Weigh queries that have no syntax. Without `counting`, every row has stored postings."""
+    """Weigh queries that have no syntax. Without `counting`, every row has stored postings.
+
+    Under a filter, compounds are split by the words of `visible`.
+    """
     analyzer = snapshot.analyzer
     sequence, firsts = analyzer.sequences(texts)
     terms: list[str] = []
@@ -65,7 +72,7 @@ def weigh_texts(
         repeats += counts.values()
         starts.append(len(terms))
         if not counts or analyzer.language in COMPOUNDING or may_have_variants(analyzer, texts[query]):
-            variants[query] = find_variants(snapshot, texts[query], counting=counting)
+            variants[query] = find_variants(visible or snapshot, texts[query], counting=counting)
     weighted = weigh_terms(snapshot, terms, repeats, np.array(starts), options)
     return with_field_weights(snapshot, with_variants(snapshot, weighted, variants), options)
 
