@@ -158,7 +158,9 @@ class Results(Sequence[Hit]):
     def report(self) -> QueryReport:
         """Covers the query's own terms, and then those that stages added."""
         text = self.corrected or self.query
-        return QueryReport(self.reader, text, self.answer.all_terms, self.options, self._browses)
+        added = [trace.added_text(self.answer.place) for trace in self.answer.traces]
+        searched = " ".join([self.answer.text, *added])
+        return QueryReport(self.reader, text, self.answer.all_terms, self.options, self._browses, searched)
 
     @property
     def corrected(self) -> str | None:
