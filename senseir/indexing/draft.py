@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from senseir.arrays import Bools, Bytes
+from senseir.arrays import Arrays, Bools, Bytes
 from senseir.formats.document import Document
 from senseir.indexing.resources import Resources
 from senseir.indexing.segments.duplicates import StagedDocuments
@@ -38,12 +38,13 @@ class Draft:
         )
 
     def set_metadata(self, purpose: str, value: Any) -> None:
-        if orjson.dumps(value) == orjson.dumps(self.snapshot.metadata(purpose)):
-            return
-        self._update(
-            metadata=self.snapshot.manifest.metadata
-            | {purpose: self._change.write("notes", json_arrays(value))}
-        )
+        if orjson.dumps(value) != orjson.dumps(self.snapshot.metadata(purpose)):
+            self.set_file(purpose, json_arrays(value))
+
+    def set_file(self, purpose: str, arrays: Arrays | None) -> None:
+        """Replace the file of metadata for a purpose, or with None remove it."""
+        others = {own: name for own, name in self.snapshot.manifest.metadata.items() if own != purpose}
+        self._update(metadata=others | ({purpose: self._change.write("notes", arrays)} if arrays else {}))
 
     def set_withheld(self, withheld: Withheld) -> None:
         if (value := withheld.to_json()) != self.snapshot.metadata(WITHHELD, Withheld().to_json()):

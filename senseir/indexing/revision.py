@@ -1,6 +1,6 @@
 """Changing an index that exists: add, delete, merge and retrain, under one commit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -30,12 +30,14 @@ class Revision(Draft):
     def __init__(self, change: Transaction, snapshot: Snapshot, resources: Resources) -> None:
         super().__init__(change, snapshot, resources)
         self.notes: list[str] = []  # for the user
+        # Index sets this, since edits can hold queries and this layer cannot search. It gets the new files.
+        self.on_added: Callable[[Draft, set[str]], None] | None = None
         self._earlier_files = snapshot.manifest.files()
         self._has_added = self._must_purge = False
 
     def add(self, documents: Documents | Files, **resources: Any) -> int:
         """Add documents, replacing any with the same id, and return how many were indexed."""
-        self._has_added = True
+        self._has_added, before = True, self.snapshot.manifest.files()
         if resources:
             self._resources = Resources.of(vars(self._resources) | resources)
         if isinstance(documents, Files):
@@ -44,6 +46,8 @@ class Revision(Draft):
         else:
             records = _with_stored_structure(self.snapshot, as_documents(documents))
             changes = self.admit(self.stage(records), Arrival(), Withheld.of(self.snapshot))
+        if self.on_added:
+            self.on_added(self, self.snapshot.manifest.files() - before)
         return changes.added + changes.replaced
 
     def delete(self, ids: Ids, *, purge: bool = False) -> int:
