@@ -235,7 +235,7 @@ class Index:
         return filter_advice(self.reader.fields.under(within), filter)
 
     def complete(self, prefix: str, k: int = 10, *, filter: Filter | None = None) -> list[str]:
-        """Return words, phrases and titles of the documents that pass which start like this, likeliest first."""
+        """Return words, phrases and titles that start like this, likeliest first."""
         reader = self.reader.under(filter).visible
         return completion.complete(reader, checked_text("A prefix", prefix), checked_whole("k", k))
 
