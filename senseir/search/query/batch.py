@@ -61,7 +61,7 @@ def read_queries(reader: Reader, queries: Sequence[Query], request: Request) -> 
     masks = snapshot.live if allowed is None else Masks([*allowed])
     for batch in filter(None, batches):
         places, texts = list(batch), list(batch.values())
-        terms = weigh_texts(snapshot, texts, request.options)
+        terms = weigh_texts(snapshot, texts, request.options, visible=reader.visible.snapshot)
         correction = None
         if request.correct and typos.may_have_slips(reader, texts[0], terms):
             correction = typos.correct(reader, texts[0], plain_words(texts[0]))
