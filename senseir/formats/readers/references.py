@@ -1,8 +1,9 @@
-"""Bibliographic references in tagged lines: RIS, and PubMed's MEDLINE format."""
+"""Bibliographic references in tagged lines: RIS, and its dialects from PubMed, Web of Science and Cochrane."""
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from senseir.errors import DataError
 from senseir.formats.document import Document
@@ -12,95 +13,141 @@ from senseir.formats.records.ids import DistinctIds
 from senseir.formats.records.options import NotDocumentsError, ReadContext
 from senseir.limits import MAX_RECORD_BYTES
 
-Tags = dict[str, list[str]]
 
-_TAGGED = re.compile(r"([A-Z][A-Z0-9]{1,3})\s{0,3}[-–—](?:\s+(.*)|$)", re.DOTALL)
-_OPENING_TAGS = ("TY", "PMID")
-# The tags that may hold each thing, best first.
-_TITLE = ("TI", "T1", "CT", "BT", "BTI", "ST")
-_TEXT = ("AB", "N2", "OAB", "N1", "RN")
-_LISTS = {"authors": ("FAU", "AU", "A1"), "keywords": ("KW", "MH", "OT")}
-_FIELDS = {
-    "type": ("TY", "PT"),
-    "journal": ("JF", "JT", "JO", "T2", "JA", "J2"),
-    "publisher": ("PB",),
-    "volume": ("VL", "VI"),
-    "language": ("LA",),
-    "url": ("UR",),
+class _Dialect(NamedTuple):
+    opening: str  # matches the first line of a reference
+    tagged: str  # matches a line that has a tag, and captures the tag and the value
+    tags: dict[str, str]  # the tags that may hold each thing, best first
+    listed: str = ""  # tags whose later lines are further values
+    has_end_tag: bool = False
+
+
+_RIS_TAGS = {
+    **{"title": "TI T1 CT BT BTI ST", "text": "AB N2 OAB N1 RN", "authors": "FAU AU A1", "type": "TY PT"},
+    **{"keywords": "KW MH OT", "journal": "JF JT JO T2 JA J2", "publisher": "PB", "volume": "VL VI"},
+    **{"language": "LA", "url": "UR", "year": "PY Y1 DP DA", "doi": "DO DI DOI LID AID", "pmid": "PMID"},
 }
-_DATES = ("PY", "Y1", "DP", "DA")
+_WEB_OF_SCIENCE_TAGS = {
+    **{"title": "TI", "text": "AB", "authors": "AU", "type": "DT", "keywords": "DE ID", "journal": "SO"},
+    **{"publisher": "PU", "volume": "VL", "language": "LA", "year": "PY", "doi": "DI", "pmid": "PM"},
+    "accession": "UT",
+}
+_COCHRANE_TAGS = {
+    **{"title": "TI", "text": "AB", "authors": "AU", "type": "PT", "keywords": "KY", "journal": "SO"},
+    **{"volume": "VL", "url": "US", "year": "YR", "doi": "DOI", "pmid": "PM", "accession": "ID"},
+}
+_DASH = r"[-–—](?:\s+(.*)|$)"
+_ANY_SPACING = rf"\s*([A-Z][A-Z0-9]|PMID)\s{{0,3}}{_DASH}"
+# A wrapped line may start "HIV - positive" or "TB - free". So where a file gives each tag two spaces, as the
+# standard does, a line without them continues the last value. MEDLINE indents such lines.
+_TWO_SPACES = rf"\s*([A-Z][A-Z0-9](?=\s\s)|PMID|DOI|ER(?=\s*-\s*$)|TY(?=\s*-\s*[A-Z]+\s*$))\s{{0,3}}{_DASH}"
+_DIALECTS = (
+    _Dialect(r"(?:TY|TI|T1)\s\s+[-–—]", _TWO_SPACES, _RIS_TAGS, "KW", has_end_tag=True),
+    _Dialect(r"(?:TY|TI|T1)\s?[-–—]", _ANY_SPACING, _RIS_TAGS, "KW", has_end_tag=True),
+    _Dialect(r"PMID\s*-", rf" ?([A-Z][A-Z0-9]{{1,3}})\s{{0,3}}{_DASH}", _RIS_TAGS | {"text": "AB OAB"}),
+    _Dialect(r"PT [A-Z]$", r"([A-Z][A-Z0-9])(?: (.*)|$)", _WEB_OF_SCIENCE_TAGS, "AU", has_end_tag=True),
+    _Dialect(r"ID: \S+$", r"([A-Z]{2}|DOI): (.*)", _COCHRANE_TAGS),
+)
+_COUNTER = re.compile(r"Record #(\d+) of (\d+)$")
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 
 
+@dataclass
+class _Reference:
+    dialect: _Dialect
+    line: int
+    lines: dict[str, list[list[str]]] = field(default_factory=dict)  # of each value of each tag
+    size: int = 0
+
+    def values(self, thing: str) -> list[str]:
+        """Return the values of all the tags that may hold a thing."""
+        return [value for tag in self.dialect.tags.get(thing, "").split() for value in self.values_of(tag)]
+
+    def values_of(self, tag: str) -> list[str]:
+        values = self.lines.get(tag, ())
+        joined = [one for lines in values for one in lines] if tag == self.dialect.listed else map(" ".join, values)
+        return [value.strip() for value in joined if value]
+
+
 def read_references(file: InputFile, context: ReadContext) -> Iterator[Document]:
-    """Yield each reference under its PMID, ID or DOI, or under an id made from its content."""
-    ids, is_empty = DistinctIds(), True
-    for line, tags in _references(file):
+    """Yield each reference under its PMID, DOI or accession number, or under an id made from its content."""
+    ids, unread, is_empty = DistinctIds(), set[str](), True
+    for reference in _references(file, context):
         is_empty = False
+        unread |= reference.lines.keys() - " ".join(reference.dialect.tags.values()).split()
         try:
-            require_decoded("".join(value for values in tags.values() for value in values), file.name, line)
-            yield _document(tags, ids, file.name, line)
+            yield _document(reference, ids, file.name)
         except DataError as error:
             context.reject(error)
     if is_empty and file.preview().strip(BLANKS):
         remedy = 'Start each with a line such as "TY  - JOUR".'
         raise NotDocumentsError.at(file.name, None, "there are no references", remedy)
+    if unread:
+        context.report.partly_read.append((file.name, f"the references' tags {' '.join(sorted(unread))}"))
 
 
-def _references(file: InputFile) -> Iterator[tuple[int, Tags]]:
-    """Yield each reference's line and values. Lines between references are a provider's remarks."""
-    tags: dict[str, list[list[str]]] = {}
+def _references(file: InputFile, context: ReadContext) -> Iterator[_Reference]:
+    """Lines between references are a provider's remarks. One that has a tag is a fault."""
+    reference: _Reference | None = None
     lines: list[str] = []  # of the latest value
-    start = size = 0
+    is_unfinished = has_end_tags = False
     for number, raw in filled_lines(file.line_blocks()):
-        line = raw.decode("utf-8", "surrogateescape").strip(BLANKS)
-        tagged = _TAGGED.match(line)
-        # MEDLINE indents a value's later lines, and one of those may begin "HIV- and".
-        if tagged and raw.startswith(b"     ") and tags:
-            tagged = None
-        name = tagged[1] if tagged else ""
-        # Some RIS files give a PMID as well, inside the reference.
-        if tags and (name in ("TY", "ER") or (name == "PMID" and name in tags)):
-            yield start, _joined(tags)
-            tags = {}
-        if tagged and name not in ("ER", "EF") and (tags or name in _OPENING_TAGS or name in _TITLE):
-            start, size = (start, size) if tags else (number, 0)
-            tags.setdefault(name, []).append(lines := [tagged[2] or ""])
-        elif tags and line:
-            lines.append(line)
-        if tags and (size := size + len(raw)) > MAX_RECORD_BYTES:
-            raise too_large(file.name, start, "the reference")
-    if tags:
-        yield start, _joined(tags)
+        text = raw.decode("utf-8", "surrogateescape").lstrip("\ufeff").rstrip(BLANKS)
+        line = text.strip(BLANKS)
+        tagged = reference and re.match(reference.dialect.tagged, text)
+        tag, counter = tagged[1] if tagged else "", _COUNTER.match(line)
+        is_next = reference and tag in ("TY", "PMID") and (tag == "TY" or tag in reference.lines)
+        if reference and (counter or is_next or tag == "ER"):
+            yield reference
+            reference, has_end_tags = None, has_end_tags or tag == "ER"
+        # Cochrane counts its references, and Web of Science puts them between "FN" and "EF".
+        if counter or (not reference and (line == "EF" or line.startswith("FN "))):
+            is_unfinished = counter[1] != counter[2] if counter else line != "EF"
+        elif not reference and (dialect := next((d for d in _DIALECTS if re.match(d.opening, line)), None)):
+            reference, tagged = _Reference(dialect, number), re.match(dialect.tagged, line)
+        elif not reference and tag != "ER" and re.match(r"(?!ER|EF)[A-Z][A-Z0-9]  - ", line):
+            fault = "this tag stands outside any reference"
+            context.pass_over(DataError.at(file.name, number, fault, 'Start each with "TY  - JOUR".'))
+        if reference:
+            if tagged:
+                reference.lines.setdefault(tagged[1], []).append(lines := [tagged[2] or ""])
+            elif line:
+                lines.append(line)
+            reference.size += len(raw)
+            if reference.size > MAX_RECORD_BYTES:
+                raise too_large(file.name, reference.line, "the reference")
+    if is_open := reference and reference.dialect.has_end_tag:
+        is_unfinished = True
+    if reference and not (is_open and has_end_tags):
+        yield reference
+    if is_unfinished:
+        fault = "the last reference has no ER" if is_open else "the export's end is missing"
+        error = DataError.at(
+            file.name, reference and reference.line, f"{fault}, so the file may be cut short", "Export it again."
+        )
+        (context.reject if is_open and has_end_tags else context.pass_over)(error)
 
 
-def _joined(tags: dict[str, list[list[str]]]) -> Tags:
-    """Join each value's lines. EndNote gives the tag for keywords once, and then one on each line."""
-    return {
-        name: [
-            *filter(
-                None, [one for lines in values for one in lines] if name == "KW" else map(" ".join, values)
-            )
-        ]
-        for name, values in tags.items()
-    }
+def _document(reference: _Reference, ids: DistinctIds, source: str) -> Document:
+    def first(thing: str) -> str:
+        return next(iter(reference.values(thing)), "")
 
-
-def _document(tags: Tags, ids: DistinctIds, source: str, line: int) -> Document:
-    def values(names: tuple[str, ...]) -> list[str]:
-        return [value.strip() for name in names for value in tags.get(name, ())]
-
-    def first(names: tuple[str, ...]) -> str:
-        return next(iter(values(names)), "")
-
-    fields: dict[str, Any] = {name: first(names) for name, names in _FIELDS.items()}
-    fields["authors"] = values(("FAU",)) or values(_LISTS["authors"])
-    fields["keywords"] = values(_LISTS["keywords"])
-    fields["year"] = (year := re.search(r"\b\d{4}\b", " ".join(values(_DATES)))) and int(year[0])
-    fields["doi"] = (doi := _DOI.search(" ".join(values(("DO", "DI", "LID", "AID"))))) and doi[0]
+    lines = (line for values in reference.lines.values() for value in values for line in value)
+    require_decoded("".join(lines), source, reference.line)
+    things = ("type", "journal", "publisher", "volume", "language", "url")
+    fields: dict[str, Any] = {thing: first(thing) for thing in things}
+    fields["authors"] = reference.values_of("FAU") or reference.values("authors")
+    fields["keywords"] = reference.values("keywords")
+    if "accession" in reference.dialect.tags:  # those dialects give all the keywords as one value
+        fields["keywords"] = [word for value in fields["keywords"] for word in re.split(r";\s*", value)]
+    fields["year"] = (year := re.search(r"\b\d{4}\b", " ".join(reference.values("year")))) and int(year[0])
+    fields["doi"] = (doi := _DOI.search(" ".join(reference.values("doi")))) and doi[0]
     filled = {name: value for name, value in fields.items() if value}
-    parts = values(_TEXT if "TY" in tags else _TEXT[:3])  # in MEDLINE, RN is a chemical's number
-    title, text = first(_TITLE), "\n\n".join(dict.fromkeys(parts))
-    identifier = ids.choose(first(("PMID", "ID")) or filled.get("doi", ""), [title, text, filled])
-    searched = tuple(name for name in _LISTS if name in filled)
-    return checked(Document(identifier, title, text, filled, source, line, searched=searched))
+    title, text = first("title"), "\n\n".join(dict.fromkeys(reference.values("text")))
+    # RIS's own ID is a number within one export, so it is no key.
+    key = first("pmid").removeprefix("PUBMED ") or filled.get("doi") or first("accession")
+    document = Document(ids.choose(key, [title, text, filled]), title, text, filled, source, reference.line)
+    document.searched = ("authors", "keywords")
+    if "TY" in reference.lines and not first("pmid") and (local := reference.values_of("ID")):
+        document.written = {"ID": local[0]}
+    return checked(document)

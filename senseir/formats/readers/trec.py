@@ -16,7 +16,8 @@ from senseir.limits import MAX_RECORD_BYTES
 _BOUNDARY = rb"<(/?)%b(?:\s[^<>]{0,2000})?>"
 _LONGEST_BOUNDARY = 2010
 # A tag has a name and perhaps attributes; "x <y and z> 0" is text.
-_TAG = re.compile(r"</?[A-Za-z][\w.:-]*+(?:\s++[\w:-]++\s*+=[^<>]*+)?\s*+/?>|<!\[CDATA\[|\]\]>|<[!?][^<>]*+>")
+_TAG = re.compile(r"</?[A-Za-z][\w.:-]*+(?:\s++[\w:-]++\s*+=[^<>]*+)?\s*+/?>|<[!?][^<>]*+>")
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _TREC_ENTITIES = {"&hyph;": "-", "&blank;": " "}
 _ATTRIBUTE = re.compile(r"""\b(id|docno|title|url)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.IGNORECASE)
@@ -108,5 +109,5 @@ def _cut(names: str, body: str) -> tuple[str, str]:
 
 
 def _plain(markup: str) -> str:
-    text = _TAG.sub(" ", markup)
+    text = _TAG.sub(" ", _CDATA.sub(lambda found: html.escape(found[1]), markup))
     return _ENTITY.sub(lambda found: _TREC_ENTITIES.get(found[0]) or html.unescape(found[0]), text).strip()

@@ -40,7 +40,10 @@ _SMART = re.compile(r"\.I\s+\S+\s*\n\.[A-Z]\s")
 _HTML = re.compile(r"(?:<[!?][^<>]*+>\s*+)*?<(?:!doctype\s+)?html", re.IGNORECASE)
 _XML = re.compile(r"<\?xml\s|<!doctype\s|<(?:rss|feed|reuters|pubmedarticle(?:set)?)[\s>]", re.IGNORECASE)
 # Some providers put a few lines about themselves before the first reference.
-_REFERENCES = re.compile(r"(?:.*+\n){0,12}?(?:TY {1,2}- [A-Z]{2,8}|PMID- \d+) *\n+[A-Z][A-Z0-9]{1,3} {0,2}- ")
+_REFERENCES = re.compile(
+    r"(?:.*+\n){0,30}?(?:(?:TY {1,2}- +\w[\w ]{1,30}|PMID- \d+) *\n+[A-Z][A-Z0-9]{1,3} {0,2}- "
+    r"|Record #\d+ of \d+\s+[A-Z]{2}: )|(?:FN .*+\s+VR .*+\s+)?PT [A-Z] *\n[A-Z]{2} "
+)
 _HEADERS = r"(?:[!-9;-~]++:.*+\n(?:[ \t].*+\n)*+){2,}+"
 _MBOX = re.compile(rf"From \S.*+\n{_HEADERS}")
 _MESSAGE = re.compile(_HEADERS)
@@ -67,9 +70,12 @@ def detect_format(file: InputFile, suffix: str, context: ReadContext) -> str | N
         return "json" if _ARRAY.match(start) or _OPEN_OBJECT.match(start) else "jsonl"
     if named == "json":
         return _json_kind(start, context.options)
-    if kind := _collection_kind(start.replace("\r\n", "\n").replace("\r", "\n")):
+    kind = _collection_kind(start.replace("\r\n", "\n").replace("\r", "\n"))
+    # XML may call its records <doc> too. TREC's have a DOCNO, or no root element around them.
+    is_xml = (named == "xml" or start.startswith("<?xml")) and not re.search(r"(?i)^<doc\s|<docno", start)
+    if kind and not (kind == "trec" and is_xml):
         return kind
-    if named == "xml":
+    if named == "xml" or kind:
         return "html" if _HTML.match(start) else "xml"
     has_no_suffix = not suffix[1:] or suffix[1:].isdigit()
     if context.in_folder and (named or not has_no_suffix or not start):
@@ -90,8 +96,10 @@ def _collection_kind(start: str) -> str | None:
         return "trec"
     if _SMART.match(start):
         return "smart"
-    if ("TY " in start or "PMID- " in start) and _REFERENCES.match(start):
+    if _REFERENCES.match(start):
         return "ris"
+    if start.startswith("PT\tAU\t"):  # Web of Science's table
+        return "csv"
     if _MBOX.match(start):
         return "mbox"
     return "eml" if (headers := _MESSAGE.match(start)) and _MAIL_HEADER.search(headers[0]) else None
