@@ -133,6 +133,11 @@ def month_of(text: str) -> datetime | None:
     return parts and _moment(parts["year"], _MONTHS.get(parts["month"].casefold(), parts["month"]), "1", None)
 
 
+def has_short_year(text: str, moment: datetime) -> bool:
+    """Tell whether the text that was read as this moment leaves out its century."""
+    return f"{moment.year:04}" not in text
+
+
 def day_as_written(value: object) -> date | None:
     """Return the day that a stored value names, in its own zone, unless it could name two."""
     days = {moment.date() for moment in loose_readings(str(value)) if isinstance(moment, datetime)}
@@ -227,7 +232,7 @@ def _dates(text: str) -> tuple[datetime | None, datetime | None]:
 
 
 def _moment(year: str, month: str, day: str, clock: str | None) -> datetime | None:
-    century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000  # as POSIX reads short years
+    century = 0 if len(year) == 4 else 1900 if int(year) >= 50 else 2000  # as RFC 5280 reads short years
     try:
         moment = datetime(century + int(year), int(month), int(day))
         if clock:

@@ -13,7 +13,7 @@ FILES = {
     "a.jsonl": '{"id": "line", "text": "teaser", "body": "giraffe"}',
     "b.jsonl": '{"id": "nested", "text": "x", "meta": {"abstract": "A quokka smiled at us.", "by": "Zed"}}',
     "c.jsonl": '{"id": "thread", "text": "x", "comments": [{"by": "Zed", "body": "A wombat dug a hole."}]}',
-    "a.ris": "TY  - JOUR\nID  - paper\nTI  - Mud\nKW  - alluvium\nER  -\n",
+    "a.ris": "TY  - JOUR\nDO  - 10.1000/paper\nTI  - Mud\nKW  - alluvium\nER  -\n",
     "a.epub": epub_of("<p>estuary</p>"),
 }
 
@@ -36,7 +36,7 @@ def index(tmp_path_factory):
         ("quokka", ["nested"]),
         ("wombat", ["thread"]),
         ("zed", []),
-        ("alluvium", ["paper"]),
+        ("alluvium", ["10.1000/paper"]),
         ("estuary", ["a.epub"]),
         ("reeds", ["page.html"]),
         ("pricing", []),

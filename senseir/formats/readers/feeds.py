@@ -1,9 +1,7 @@
 """The entries of RSS and Atom feeds."""
 
-import base64
 import html
 import re
-from contextlib import suppress
 
 from senseir.formats.document import Document
 from senseir.formats.io.elements import Element, texts_of
@@ -45,7 +43,11 @@ def feed_entry(entry: Element, source: str, left_out: set[str]) -> Document:
         return next(iter(texts_of(take(*names))), "")
 
     def text_of(element: Element, builder: TextBuilder) -> str:
-        _add_text(builder, element, entry.name == "entry", source)
+        kind = element.attributes.get("type", "")
+        if element.attributes.get("mode") == "base64" or ("/" in kind and not re.search("text|xml", kind)):
+            left_out.add("the entries' content in base64")
+        else:
+            _add_text(builder, element, entry.name == "entry", source)
         return " ".join(builder.text().split())
 
     builder, text = TextBuilder(), ""
@@ -84,14 +86,11 @@ def _add_text(builder: TextBuilder, element: Element, is_atom: bool, source: str
     """Atom declares the type of a text, which is plain unless it says otherwise."""
     kind = element.attributes.get("type", "text" if is_atom and element.name != "encoded" else "").lower()
     text = element.text()
-    if element.attributes.get("mode") == "base64":
-        with suppress(ValueError):
-            text = base64.b64decode(text).decode()
     if element.children():
         add_html(builder, _as_html(element), source, element.line)
     elif "html" in kind or element.name == "encoded" or (not kind and _HTML.search(text)):
         add_html(builder, text, source, element.line)
-    elif "/" not in kind or kind.startswith("text/"):  # any other media type is binary data
+    else:
         builder.add(text)
 
 

@@ -1,11 +1,12 @@
 """Whether a table's column holds numbers, dates or text."""
 
 import re
-from datetime import datetime
+from contextlib import suppress
+from datetime import date, datetime
 
 from senseir.errors import DataError, place
 from senseir.formats.records.options import ReadContext
-from senseir.formats.values import Comparable, Spelling, SpellingEvidence, as_written, readings
+from senseir.formats.values import Comparable, Spelling, SpellingEvidence, as_written, has_short_year, readings
 
 _MISSING = frozenset(
     (
@@ -35,6 +36,8 @@ class ColumnType:
         self._seen: set[str] = set()
         self._spelling = Spelling()
         self._odd_lead = 0  # different cells that are neither number nor date, less those that are
+        self._full_years: set[int] = set()
+        self._short_years: dict[int, int] = {}  # from the usual reading of two digits to this column's
 
     def observe(self, cell: str, line: int) -> None:
         if self._kind == "text" or cell in self._seen or cell.lower() in _MISSING:
@@ -51,6 +54,11 @@ class ColumnType:
             kind = "text"
         self._kind = kind if self._kind in (None, kind) else "text"
         self._evidence.add(cell)
+        if isinstance(moment := next(iter(values)), datetime):
+            if has_short_year(cell, moment):
+                self._short_years[moment.year] = moment.year
+            else:
+                self._full_years.add(moment.year)
         if len(values) > 1:
             self._ambiguous.setdefault("," in cell, (cell, line))
 
@@ -72,6 +80,8 @@ class ColumnType:
                 raise DataError.at(self._source, line, fault, "Use --decimal-point or --decimal-comma.")
             if True in self._ambiguous:
                 self._keep_as_typed("--decimal-point or --decimal-comma")
+        if self._kind == "date" and self._short_years:
+            self._settle_centuries()
         if self._kind == "number" and self._has_versions():
             self._kind = "text"
         if (
@@ -89,7 +99,26 @@ class ColumnType:
         if cell.lower() in _MISSING:
             return None
         value = as_written(cell, self._spelling)
-        return value.isoformat().removesuffix("T00:00:00") if isinstance(value, datetime) else value
+        if not isinstance(value, datetime):
+            return value
+        if has_short_year(cell, value):
+            with suppress(ValueError):  # 29/02/00 was only in 2000
+                value = value.replace(year=self._short_years[value.year])
+        return value.isoformat().removesuffix("T00:00:00")
+
+    def _settle_centuries(self) -> None:
+        """Put each two-digit year nearest to the full years. Without any, 55 shows that 45 is past too."""
+        first, last = min(self._full_years, default=0), max(self._full_years, default=0)
+        is_past = any(1950 <= year < 1969 for year in self._short_years)
+        for year in self._short_years:
+            if self._full_years:
+                candidates = (year, *range(year % 100 or 100, 10_000, 100))
+                self._short_years[year] = min(candidates, key=lambda one: max(first - one, one - last, 0))
+            elif is_past and year > date.today().year:
+                self._short_years[year] = year - 100
+        years = sorted(self._short_years.values())
+        span = f"{years[0]}{f' to {years[-1]}' * (len(years) > 1)}"
+        self._note(f"has two-digit years, which are read as {span}. If that is wrong, write them in full.")
 
     def _note(self, remark: str) -> None:
         self._context.report.notes.append(f"{self._source}: column {self._name!r} {remark}")
