@@ -14,7 +14,7 @@ from lxml import etree
 
 from senseir.errors import DataError
 from senseir.formats.io.elements import Element
-from senseir.formats.io.files import too_large
+from senseir.formats.io.files import require_decoded, too_large
 from senseir.limits import MAX_HTML_NESTING, MAX_RECORD_BYTES
 
 _DEEPEST = 100  # elements below this depth leave their text to the one above, so that walks may recurse
@@ -36,9 +36,8 @@ _REPAIRABLE = re.compile(
 )
 _INTERNAL_ENTITY = re.compile(r"""<!ENTITY\s+([^\s%]+)\s+["']""")
 
-_SGML_MARKUP = re.compile(
-    rf"({_CDATA})|{_COMMENT}|{_DOCTYPE}|<\?[^<>]*+>|<(/?)([^\W\d][\w.:-]*+)((?:\s[^<>]*+)?/?)>", re.DOTALL
-)
+_SGML_TAG = r"""<(/?)([^\W\d][\w.:-]*+)((?:\s(?:="[^"<]*+"|='[^'<]*+'|[^<>])*+)?/?)>"""
+_SGML_MARKUP = re.compile(rf"({_CDATA})|{_COMMENT}|{_DOCTYPE}|<\?[^<>]*+>|{_SGML_TAG}", re.DOTALL)
 _SGML_ATTRIBUTE = re.compile(rf"(?<!\S)([\w.:-]++)\s*+=\s*+({_QUOTED}|\S+)")
 _SGML_REFERENCE = re.compile(r"&#?\w{1,32};")
 
@@ -55,10 +54,9 @@ class MarkupParser:
         self.open = [self.root]
         self.count = 0  # of the elements that have started
         self.unknown_entities: set[str] = set()  # these stay in the text as they are written
-        # A subclass that cuts out records keeps these three up to date.
-        self.record: Element | None = None  # the open record
-        self.undecoded_line = 0  # of the first undecodable byte since the last record
-        self.size = 0  # characters since the last record
+        self.record: Element | None = None  # the open record, if a subclass looks for records
+        self.size = 0  # characters parsed, which such a subclass resets after each record
+        self._has_undecoded = False
         self._line = 1
         self._entities: set[str] = set()
 
@@ -69,6 +67,14 @@ class MarkupParser:
 
     def take(self, element: Element) -> None:
         """Receive an element that has ended. It is the last of the content of `open[-1]`."""
+
+    def require_decoded(self, element: Element) -> None:
+        """Raise DataError if the element holds bytes that are not text in the file's encoding."""
+        if self._has_undecoded:
+            text = "".join((*element.attributes.values(), element.own_text())).replace("\n", " ")
+            require_decoded(text.replace(_UNDECODED, "\udcff"), self.source, element.line)
+            for child in element.children():
+                self.require_decoded(child)
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         name, namespace = _split_name(tag)
@@ -83,8 +89,6 @@ class MarkupParser:
             raise DataError.at(self.source, self._line, fault, "Close them.")
         self.open.append(element)
         self.count += 1
-        if named and _UNDECODED in "".join(named.values()):
-            self.undecoded_line = self.undecoded_line or self._line
 
     def end(self, tag: str) -> None:
         element = self.open.pop()
@@ -93,8 +97,6 @@ class MarkupParser:
 
     def data(self, text: str) -> None:
         self.open[-1].content.append(text)
-        if _UNDECODED in text:
-            self.undecoded_line = self.undecoded_line or self._line
 
     def close(self) -> None:
         """lxml calls this at the end of the input."""
@@ -104,7 +106,10 @@ class MarkupParser:
         pending: list[str] = []
         size = held = 0
         for text in chain(codecs.iterdecode(chunks, "utf-8", "surrogateescape"), [""]):
-            pending.append(_ILLEGAL.sub(lambda found: _UNDECODED if "\ud800" < found[0] < "\ue000" else " ", text))
+            pending.append(
+                _ILLEGAL.sub(lambda found: _UNDECODED if "\ud800" < found[0] < "\ue000" else " ", text)
+            )
+            self._has_undecoded |= _UNDECODED in pending[-1]
             size, self.size = size + len(text), self.size + len(text)
             if self.size > MAX_RECORD_BYTES:
                 raise too_large(self.source, self._line, "the record")
@@ -147,7 +152,9 @@ class MarkupParser:
         except etree.XMLSyntaxError as error:
             reason = re.sub(r",? line \d+(, column.*)?|, see .*|\n", "", error.msg)
             fault = f"this is not well-formed XML ({reason})"
-            raise DataError.at(self.source, self._line, fault, "Correct it, or name it .sgml if it is SGML.") from None
+            raise DataError.at(
+                self.source, self._line, fault, "Correct it, or name it .sgml if it is SGML."
+            ) from None
         if len(self.open) == 1 and not is_prolog:
             with suppress(etree.XMLSyntaxError):  # lxml now raises for harmless faults too: an unbound prefix
                 parser.feed(b"</whole-file>")
@@ -158,6 +165,8 @@ class MarkupParser:
     def _doctype(self, prolog: str) -> str:
         """Return the document type declaration, and note which entities it defines."""
         doctype = next((m[0] for m in _REPAIRABLE.finditer(prolog) if m[0].startswith("<!DOCTYPE")), "")
+        # Given a little at a time, libxml2 can take a quote in a comment for the start of a value.
+        doctype = re.sub(rf"(?s)({_QUOTED})|{_COMMENT}", r"\1", doctype)
         self._entities.update(_INTERNAL_ENTITY.findall(doctype))
         return re.sub(_REFERENCE, lambda m: m[0] if m[0].startswith("&#") else self._repaired(m), doctype)
 

@@ -58,7 +58,11 @@ def add_xml(builder: TextBuilder, parent: Element, level: int) -> None:
 
 def is_publication(element: Element) -> bool:
     """Tell an article in JATS, or a text in TEI."""
-    return bool(element.find("front", "article-meta")) if element.name == "article" else element.name in PUBLICATIONS
+    return (
+        bool(element.find("front", "article-meta"))
+        if element.name == "article"
+        else element.name in PUBLICATIONS
+    )
 
 
 def publication(work: Element, source: str, left_out: set[str]) -> Document:
@@ -92,7 +96,9 @@ def _jats_header(front: Element) -> dict[str, list[Element]]:
     ids = front.find("article-id")
     return {
         "title": front.find("title-group", "article-title") or front.find("article-title"),
-        "authors": [one for one in front.find("article-meta", "contrib") if _is(one, "contrib-type", "author", "")],
+        "authors": [
+            one for one in front.find("article-meta", "contrib") if _is(one, "contrib-type", "author", "")
+        ],
         "journal": front.find("journal-title"),
         "year": front.find("pub-date", "year") or front.find("pub-date"),
         "doi": [one for one in ids if _is(one, "pub-id-type", "doi")],

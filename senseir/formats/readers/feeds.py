@@ -22,8 +22,25 @@ _PREFIXES = {
     "itunes.com/dtds/podcast": "itunes",
 }
 _BODIES = ("content:encoded", "encoded", "content", "atom:content")
-_SUMMARIES = ("description", "summary", "atom:summary", "dc:description", "media:description", "itunes:summary")
-_DATES = ("pubdate", "published", "issued", "dc:date", "date", "dc:issued", "updated", "atom:updated", "modified")
+_SUMMARIES = (
+    "description",
+    "summary",
+    "atom:summary",
+    "dc:description",
+    "media:description",
+    "itunes:summary",
+)
+_DATES = (
+    "pubdate",
+    "published",
+    "issued",
+    "dc:date",
+    "date",
+    "dc:issued",
+    "updated",
+    "atom:updated",
+    "modified",
+)
 _AUTHORS = ("author", "dc:creator", "creator", "atom:author")
 # RSS does not say whether its text is HTML. "vector<int>" is not, and "<img src=...>" is.
 _HTML = re.compile(r"</\w+>|<(?:br|hr|p|li)>|<\w+\s*/>|<\w+\s[^<>=]*+=[^<>]*+>|<!--|&#?\w+;", re.IGNORECASE)
@@ -57,7 +74,9 @@ def feed_entry(entry: Element, source: str, left_out: set[str]) -> Document:
         if text_of(summary, TextBuilder())[:60] not in text:
             text = text_of(summary, builder)
     titles = (text_of(one, TextBuilder()) for one in take("title", "dc:title", "media:title", "itunes:title"))
-    links = [one for one in take("link", "atom:link") if one.attributes.get("rel", "alternate") == "alternate"]
+    links = [
+        one for one in take("link", "atom:link") if one.attributes.get("rel", "alternate") == "alternate"
+    ]
     url = next(filter(None, (link.text() or link.attributes.get("href") for link in links)), "")
     authors = take(*_AUTHORS) or take("itunes:author")
     fields = {
@@ -79,7 +98,9 @@ def _usual_name(element: Element, entry: Element) -> str:
     if element.namespace in ("", entry.namespace):
         return element.name
     address = element.namespace.lower()
-    return f"{next((prefix for part, prefix in _PREFIXES.items() if part in address), address)}:{element.name}"
+    return (
+        f"{next((prefix for part, prefix in _PREFIXES.items() if part in address), address)}:{element.name}"
+    )
 
 
 def _add_text(builder: TextBuilder, element: Element, is_atom: bool, source: str) -> None:

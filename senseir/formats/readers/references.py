@@ -1,4 +1,4 @@
-"""Bibliographic references in tagged lines: RIS, and its dialects from PubMed, Web of Science and Cochrane."""
+"""References in tagged lines: RIS, and the dialects of PubMed, Web of Science and Cochrane."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from senseir.limits import MAX_RECORD_BYTES
 
 class _Dialect(NamedTuple):
     opening: str  # matches the first line of a reference
-    tagged: str  # matches a line that has a tag, and captures the tag and the value
+    tagged: re.Pattern[str]  # matches a line that has a tag, and captures the tag and the value
     tags: dict[str, str]  # the tags that may hold each thing, best first
     listed: str = ""  # tags whose later lines are further values
     has_end_tag: bool = False
@@ -37,16 +37,20 @@ _COCHRANE_TAGS = {
     **{"volume": "VL", "url": "US", "year": "YR", "doi": "DOI", "pmid": "PM", "accession": "ID"},
 }
 _DASH = r"[-–—](?:\s+(.*)|$)"
-_ANY_SPACING = rf"\s*([A-Z][A-Z0-9]|PMID)\s{{0,3}}{_DASH}"
+_ANY_SPACING = re.compile(rf"\s*([A-Z][A-Z0-9]|PMID|DOI)\s{{0,3}}{_DASH}")
 # A wrapped line may start "HIV - positive" or "TB - free". So where a file gives each tag two spaces, as the
 # standard does, a line without them continues the last value. MEDLINE indents such lines.
-_TWO_SPACES = rf"\s*([A-Z][A-Z0-9](?=\s\s)|PMID|DOI|ER(?=\s*-\s*$)|TY(?=\s*-\s*[A-Z]+\s*$))\s{{0,3}}{_DASH}"
+_TWO_SPACES = re.compile(
+    rf"\s*([A-Z][A-Z0-9](?=\s\s)|PMID|DOI|ER(?=\s*-$)|TY(?=\s*-\s*[A-Z]+$))\s{{0,3}}{_DASH}"
+)
+_MEDLINE = re.compile(rf" ?([A-Z][A-Z0-9]{{1,3}})\s{{0,3}}{_DASH}")
+_WEB_OF_SCIENCE = re.compile(r"([A-Z][A-Z0-9])(?: (.*)|$)")
 _DIALECTS = (
     _Dialect(r"(?:TY|TI|T1)\s\s+[-–—]", _TWO_SPACES, _RIS_TAGS, "KW", has_end_tag=True),
     _Dialect(r"(?:TY|TI|T1)\s?[-–—]", _ANY_SPACING, _RIS_TAGS, "KW", has_end_tag=True),
-    _Dialect(r"PMID\s*-", rf" ?([A-Z][A-Z0-9]{{1,3}})\s{{0,3}}{_DASH}", _RIS_TAGS | {"text": "AB OAB"}),
-    _Dialect(r"PT [A-Z]$", r"([A-Z][A-Z0-9])(?: (.*)|$)", _WEB_OF_SCIENCE_TAGS, "AU", has_end_tag=True),
-    _Dialect(r"ID: \S+$", r"([A-Z]{2}|DOI): (.*)", _COCHRANE_TAGS),
+    _Dialect(r"PMID\s*-", _MEDLINE, _RIS_TAGS | {"text": "AB OAB"}),  # its RN is a chemical's number
+    _Dialect(r"PT [A-Z]$", _WEB_OF_SCIENCE, _WEB_OF_SCIENCE_TAGS, "AU", has_end_tag=True),
+    _Dialect(r"ID: \S+$", re.compile(r"([A-Z]{2}|DOI): (.*)"), _COCHRANE_TAGS),
 )
 _COUNTER = re.compile(r"Record #(\d+) of (\d+)$")
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
@@ -61,11 +65,16 @@ class _Reference:
 
     def values(self, thing: str) -> list[str]:
         """Return the values of all the tags that may hold a thing."""
-        return [value for tag in self.dialect.tags.get(thing, "").split() for value in self.values_of(tag)]
+        tags = self.dialect.tags.get(thing, "").split()
+        return [value for tag in tags if tag in self.lines for value in self.values_of(tag)]
 
     def values_of(self, tag: str) -> list[str]:
         values = self.lines.get(tag, ())
-        joined = [one for lines in values for one in lines] if tag == self.dialect.listed else map(" ".join, values)
+        joined = (
+            [one for lines in values for one in lines]
+            if tag == self.dialect.listed
+            else map(" ".join, values)
+        )
         return [value.strip() for value in joined if value]
 
 
@@ -94,7 +103,7 @@ def _references(file: InputFile, context: ReadContext) -> Iterator[_Reference]:
     for number, raw in filled_lines(file.line_blocks()):
         text = raw.decode("utf-8", "surrogateescape").lstrip("\ufeff").rstrip(BLANKS)
         line = text.strip(BLANKS)
-        tagged = reference and re.match(reference.dialect.tagged, text)
+        tagged = reference and reference.dialect.tagged.match(text)
         tag, counter = tagged[1] if tagged else "", _COUNTER.match(line)
         is_next = reference and tag in ("TY", "PMID") and (tag == "TY" or tag in reference.lines)
         if reference and (counter or is_next or tag == "ER"):
@@ -104,7 +113,7 @@ def _references(file: InputFile, context: ReadContext) -> Iterator[_Reference]:
         if counter or (not reference and (line == "EF" or line.startswith("FN "))):
             is_unfinished = counter[1] != counter[2] if counter else line != "EF"
         elif not reference and (dialect := next((d for d in _DIALECTS if re.match(d.opening, line)), None)):
-            reference, tagged = _Reference(dialect, number), re.match(dialect.tagged, line)
+            reference, tagged = _Reference(dialect, number), dialect.tagged.match(line)
         elif not reference and tag != "ER" and re.match(r"(?!ER|EF)[A-Z][A-Z0-9]  - ", line):
             fault = "this tag stands outside any reference"
             context.pass_over(DataError.at(file.name, number, fault, 'Start each with "TY  - JOUR".'))
@@ -123,7 +132,10 @@ def _references(file: InputFile, context: ReadContext) -> Iterator[_Reference]:
     if is_unfinished:
         fault = "the last reference has no ER" if is_open else "the export's end is missing"
         error = DataError.at(
-            file.name, reference and reference.line, f"{fault}, so the file may be cut short", "Export it again."
+            file.name,
+            reference.line if reference else None,
+            f"{fault}, so the file may be cut short",
+            "Export it again.",
         )
         (context.reject if is_open and has_end_tags else context.pass_over)(error)
 

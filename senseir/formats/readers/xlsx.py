@@ -93,7 +93,9 @@ def _sheet_parts(package: zipfile.ZipFile) -> dict[str, str]:
 
     main = next(one for one in parsed("_rels/.rels") if one.get("Type").endswith("/officeDocument"))
     folder, name = posixpath.split(main.get("Target").lstrip("/"))
-    targets = {one.get("Id"): one.get("Target") for one in parsed(posixpath.join(folder, f"_rels/{name}.rels"))}
+    targets = {
+        one.get("Id"): one.get("Target") for one in parsed(posixpath.join(folder, f"_rels/{name}.rels"))
+    }
     return {
         sheet.get("name"): posixpath.normpath(posixpath.join(folder, targets[key])).lstrip("/")
         for sheet in parsed(posixpath.join(folder, name)).iterfind("{*}sheets/{*}sheet")
@@ -124,7 +126,8 @@ def _scan_sheet(package: zipfile.ZipFile, part: str, source: str, context: ReadC
             one.clear()
             del one.getparent()[: one.getparent().index(one)]
     if count:
-        fault = f"the formula in {first}{f' and {count - 1:,} more' * (count > 1)} has no value, and counts as empty"
+        cells = f"{first} and {count - 1:,} more" if count > 1 else first
+        fault = f"the formula in {cells} has no value, and counts as empty"
         context.pass_over(DataError.at(source, None, fault, "Open the workbook in Excel, and save it."))
     return merges
 

@@ -6,7 +6,14 @@ from datetime import date, datetime
 
 from senseir.errors import DataError, place
 from senseir.formats.records.options import ReadContext
-from senseir.formats.values import Comparable, Spelling, SpellingEvidence, as_written, has_short_year, readings
+from senseir.formats.values import (
+    Comparable,
+    Spelling,
+    SpellingEvidence,
+    as_written,
+    has_short_year,
+    readings,
+)
 
 _MISSING = frozenset(
     (

@@ -49,3 +49,83 @@ def test_pubmeds_own_format_is_read_too(read):
         ("7", "On HIV- and mud", "", {"authors": ["Lee, Ann"]}),
         ("8", "", "Wet.", None),
     ]
+
+
+@pytest.mark.parametrize("line", ["HIV - positive", "TB - free", "ER - positive", "CD4  - low"])
+def test_a_wrapped_line_that_looks_like_a_tag_is_text(read, line):
+    assert read("a.ris", RIS.replace("wet.", line))[0][2] == f"Mud is {line}"
+
+
+def test_the_number_of_a_reference_within_its_export_is_no_id(read):
+    found = read("a.ris", RIS.replace("ER  -", "ID  - 1\nER  -"))
+    assert found == read("a.ris", RIS)
+
+
+WEB_OF_SCIENCE = """FN Clarivate Analytics Web of Science
+VR 1.0
+PT J
+AU Lee, Ann
+   Dam, Bo
+TI River
+   banks
+DE silt;
+   clay
+AB Mud is
+   ER wet.
+PY 1998
+DI 10.1000/mud
+ER
+
+PT J
+TI Loans
+TC 3
+UT WOS:1
+ER
+
+EF
+"""
+COCHRANE = """Record #1 of 2
+ID: CN-0
+AU: Lee, Ann
+AU: Dam, Bo
+TI: River banks
+YR: 1998
+KY: silt; clay
+DOI: 10.1000/mud
+AB: Mud is
+ER wet.
+
+Record #2 of 2
+ID: CN-1
+TI: Loans
+"""
+
+
+@pytest.mark.parametrize(
+    ("content", "key"), [(WEB_OF_SCIENCE, "WOS:1"), (COCHRANE, "CN-1")], ids=["wos", "cochrane"]
+)
+def test_the_plain_text_exports_of_databases_are_read(read, report, content, key):
+    first = ("10.1000/mud", "River banks", "Mud is ER wet.", FIELDS)
+    assert read("export.txt", content) == [first, (key, "Loans", "", None)]
+    assert not report.faults
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        RIS.removesuffix("ER  -\n"),
+        RIS[:60],
+        WEB_OF_SCIENCE.removesuffix("EF\n"),
+        COCHRANE.partition("Record #2")[0],
+    ],
+    ids=range(4),
+)
+def test_an_export_that_is_cut_short_has_a_fault(read, report, content):
+    assert read("a.ris", content, skip_bad=True)
+    assert "cut short" in report.skipped[0]
+
+
+def test_tags_that_are_not_read_are_reported(read, report):
+    read("a.ris", RIS.replace("T1", "SN  - 1234\nT1") + "AB  - Stray\n")
+    assert report.partly_read[0][1] == "the references' tags SN"
+    assert "line 19: this tag stands outside" in report.skipped[0]

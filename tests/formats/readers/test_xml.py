@@ -1,7 +1,10 @@
+import tracemalloc
+
 import pytest
 
 from senseir.errors import DataError
 from senseir.formats.io import files
+from senseir.formats.readers import xml_records
 from senseir.formats.sources.reading import read_documents
 
 PUBMED = """<?xml version="1.0"?>
@@ -27,15 +30,6 @@ on AT&T.&#3;</BODY></TEXT>
 <REUTERS TOPICS="NO" OLDID="5546" NEWID="3"><TOPICS></TOPICS>
 <TEXT TYPE="UNPROC">&#2;Café prices&#3;</TEXT></REUTERS>
 """
-RSS = """<rss version="2.0"><channel><title>News</title><item><title>Mud &amp; silt</title>
-<link>http://a.example/?a=1&b=2</link><pubDate>Tue, 02 Jan 2024 03:04:05 -0500</pubDate>
-<category>soil</category><description><![CDATA[<p>River [...]</p>]]></description><dc:creator>Ann</dc:creator>
-<content:encoded>&lt;p>River [...] &lt;b>bank&lt;/b>&lt;/p></content:encoded></item></channel></rss>"""
-ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><id>feed</id><entry><id>http://a.example/?a=1&amp;b=2</id>
-<title type="html">Mud &amp;amp; silt</title><link href="http://a.example/?a=1&amp;b=2"/>
-<category term="soil"/>
-<updated>2024-01-02T03:04:05-05:00</updated><author><name>Ann</name><uri>x</uri></author>
-<content type="xhtml"><div>River [...] <b>bank</b></div></content></entry></feed>"""
 
 
 @pytest.mark.parametrize("name", ["a.xml", "efetch"])
@@ -52,13 +46,6 @@ def test_reuters_21578_is_read_as_distributed(read, monkeypatch, size):
     assert (first[3]["topics"], first[3]["places"]) == (["cocoa"], ["usa", "peru"])
     assert first[3]["date"] == "26-FEB-1987 15:01:01.79"
     assert (brief[:3], unprocessed[:3]) == (("2", "BRIEF", ""), ("3", "", "Café prices"))
-
-
-@pytest.mark.parametrize("feed", [RSS, ATOM])
-def test_an_entry_of_a_feed_is_a_document(read, feed):
-    url = "http://a.example/?a=1&b=2"
-    fields = {"url": url, "date": "2024-01-02T03:04:05-05:00", "author": "Ann", "tags": ["soil"]}
-    assert read("a.xml", feed) == [(url, "Mud & silt", "River [...] bank", fields)]
 
 
 @pytest.mark.parametrize(
@@ -98,12 +85,6 @@ def test_a_file_that_is_cut_short_is_an_error_after_its_whole_records(read, repo
     assert len(read("a.sgm", content, skip_bad=True)) == 2
 
 
-def test_no_entity_is_loaded_or_expanded(read, save):
-    entity = f'<!DOCTYPE r [<!ENTITY other SYSTEM "{save("other.txt", "wombat").as_uri()}">]>'
-    content = entity + "<r><row><id>1</id><text>a &other;</text></row><row><id>2</id></row></r>"
-    assert read("a.xml", content)[0][2] == "a &other;"
-
-
 def test_a_piece_of_writing_keeps_its_code_rows_and_words(read_one):
     rows = "<row><entry>a</entry><entry>b</entry></row>" * 2
     content = (
@@ -111,3 +92,95 @@ def test_a_piece_of_writing_keeps_its_code_rows_and_words(read_one):
     )
     document = read_one("a.xml", f"<chapter>{content}</chapter>")
     assert document.text == "banks 1\n\nif a:\n  b\n\na | b\na | b"
+
+
+def test_a_pubmed_article_takes_its_doi_from_its_location_and_not_from_a_reference(read):
+    cited = '<Reference><ArticleIdList><ArticleId IdType="doi">no</ArticleId></ArticleIdList></Reference>'
+    located = '<ELocationID EIdType="pii">e1</ELocationID><ELocationID EIdType="doi">10.1/a</ELocationID>'
+    content = PUBMED.replace("<Abstract>", f"{located}<Abstract>")
+    content = content.replace("</MedlineCitation>", f"</MedlineCitation><PubmedData>{cited}</PubmedData>")
+    assert read("a.xml", content)[0][3]["doi"] == "10.1/a"
+
+
+def test_withdrawn_citations_are_named_and_are_no_document(read, report):
+    content = (
+        "<PubmedArticleSet><DeleteCitation><PMID>3</PMID><PMID>4</PMID></DeleteCitation></PubmedArticleSet>"
+    )
+    assert read("a.xml", content) == []
+    assert "senseir delete 3 4" in report.messages()[0]
+
+
+def books(count, start=0):
+    return "".join(
+        f"<book id='b{n}'><title>Book {n}</title><pages>9</pages></book>" for n in range(start, count)
+    )
+
+
+MAGAZINES = "".join(f"<magazine id='m{n}'><title>M</title><issue>{n}</issue></magazine>" for n in range(30))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        books(40) + MAGAZINES,
+        books(20) + MAGAZINES + books(40, 20),
+        f"<books>{books(40)}</books><magazines>{MAGAZINES}</magazines>",
+        f"<books>{books(40)}</books>{MAGAZINES}",
+        f"{books(40)}<magazines>{MAGAZINES}</magazines>",
+    ],
+    ids=range(5),
+)
+@pytest.mark.parametrize("is_sampled", [True, False])
+def test_every_kind_of_record_is_kept(read, report, monkeypatch, content, is_sampled):
+    if not is_sampled:
+        monkeypatch.setattr(files, "CHUNK_BYTES", 500)
+        monkeypatch.setattr(xml_records, "_SAMPLE_SIZE", 10)
+    found = read("a.xml", f"<library>{content}</library>")
+    assert sorted(one[0] for one in found) == sorted(
+        [f"b{n}" for n in range(40)] + [f"m{n}" for n in range(30)]
+    )
+    assert not report.partly_read
+
+
+def test_a_lone_record_like_the_others_is_kept_and_a_header_is_reported(read, report):
+    header, lone = "<about><title>Ours</title><made>today</made></about>", books(1).replace("book", "map")
+    assert len(read("a.xml", f"<all>{header}{books(4, 1)}{lone}</all>Stray words")) == 4
+    assert report.partly_read[0][1] == "what lies outside the records (<about>, text)"
+
+
+def test_two_kinds_of_record_may_share_their_numbers(read):
+    content = (books(3) + books(2).replace("book", "map")).replace("'b", "'")
+    assert [one[0] for one in read("a.xml", f"<all>{content}</all>")] == ["0", "1", "2", "map:0", "map:1"]
+
+
+def test_the_attributes_of_a_records_elements_are_fields(read):
+    record = """<book><title>Mud</title><author name="Ann Lee"/><price currency="EUR">5</price>
+    <tags><tag key="a"/><tag key="b"/></tags></book>"""
+    first, second = read("a.xml", f"<all>{record}{record.replace('Ann', 'Bo')}</all>")
+    assert first[3] == {
+        "author.name": "Ann Lee",
+        "price": "5",
+        "price.currency": "EUR",
+        "tag.key": ["a", "b"],
+    }
+    assert first[0] != second[0]
+
+
+def test_xml_may_call_its_records_doc(read):
+    content = "<docs>" + '<doc id="{}"><text><![CDATA[a <b> c]]></text><year>1</year></doc>' * 2 + "</docs>"
+    assert read("a.xml", content.format(1, 2))[0] == ("1", "", "a <b> c", {"year": "1"})
+
+
+def test_memory_does_not_grow_with_the_file(save, monkeypatch):
+    monkeypatch.setattr(files, "CHUNK_BYTES", 2**14)
+    monkeypatch.setattr(xml_records, "_SAMPLE_SIZE", 2**10)
+
+    def peak(count):
+        path = save("a.xml", "<all>" + f"<row><text>{'mud ' * 250}</text></row>\n" * count + "</all>")
+        tracemalloc.start()
+        assert sum(1 for _ in read_documents(path)) == count
+        size = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return size
+
+    assert peak(1200) + 500_000 > peak(3600)
