@@ -57,7 +57,12 @@ def _excluded_labels(conditions: Sequence[Condition]) -> Iterator[str]:
 def _label(what: "Leaf | tuple[Condition, ...]") -> str:
     if isinstance(what, Leaf):
         return f"{what.label!r}{f' in the {what.phrase.field}' if what.phrase.field else ''}"
-    return f"({', '.join('NOT ' * (occur is Occur.EXCLUDED) + _label(inner) for occur, inner in what)})"
+    labels = ["NOT " * (occur is Occur.EXCLUDED) + _label(inner) for occur, inner in what]
+    return labels[0] if len(what) == 1 else f"({_listed(labels)})"
+
+
+def _listed(labels: list[str]) -> str:
+    return ", ".join(labels[:_MOST_LABELS]) + " and more" * (len(labels) > _MOST_LABELS)
 
 
 def _both(left: Marks, right: Marks) -> Marks:
@@ -166,7 +171,7 @@ class Constraints:
             self._notes.append(f"{which} has {what.label!r}{f' in its {field}' if field else ''}.")
 
     def _note_excluded(self, labels: list[str], is_emptied: bool) -> None:
-        listed = ", ".join(labels[:_MOST_LABELS]) + " and more" * (len(labels) > _MOST_LABELS)
+        listed = _listed(labels)
         self._notes.append(
             f"Every document that matches also has {'one of ' * (len(labels) > 1)}{listed}, which the query "
             "excludes. To search for it, take away the minus sign or NOT before it."

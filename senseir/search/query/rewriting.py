@@ -1,16 +1,23 @@
 """Settling what a parsed query leaves open, by the collection's visible documents and its stop words."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+
+import numpy as np
 
 from senseir.search.query.tree import ANY_DOCUMENT, Clause, Group, Occur, Word, leaves
-from senseir.search.scoring.phrases import find_in_segment
+from senseir.search.scoring.matching import holding_any
+from senseir.search.scoring.phrases import find_phrase
 from senseir.search.scoring.slots import flag_phrase
 from senseir.storage.snapshot import Snapshot
+
+_LEAST_DASHED_SHARE = 0.01  # of the documents that have the word
 
 
 def rewritten(visible: Snapshot, tree: Group) -> Group:
     """Return the query that is searched for. Hidden documents count as deleted in `visible`."""
-    tree = _with_flags(visible, tree)
+    tree = _with_flags(tree, partial(_is_written_as_flag, visible, query=tree))
     is_stop_words = all(
         isinstance(leaf, Word) and leaf.is_ordinary and not visible.analyzer.terms(leaf.text)
         for leaf in leaves(tree)
@@ -18,20 +25,27 @@ def rewritten(visible: Snapshot, tree: Group) -> Group:
     return _with_alternatives(tree, is_stop_words)
 
 
-def _is_written_as_flag(visible: Snapshot, word: Word) -> bool:
-    phrase = flag_phrase(visible.analyzer, word.text)
-    found = (find_in_segment(one.segment, visible.analyzer, phrase, one.live) for one in visible.segments)
-    return any(len(matches.starts) for matches in found)
+def _is_written_as_flag(visible: Snapshot, word: Word, query: Group) -> bool:
+    """Any large collection has stray dashes, so a rare one counts only beside another of the query's words."""
+    analyzer = visible.analyzer
+    found = [matches.documents for matches in find_phrase(visible, flag_phrase(analyzer, word.text))]
+    if not (dashed := sum(len(np.unique(documents)) for documents in found)):
+        return False
+    others = analyzer.terms(" ".join(map(str, leaves(query))))
+    if not others or dashed >= _LEAST_DASHED_SHARE * visible.locate(analyzer.terms(word.text)[:1])[1].sum():
+        return True
+    spans = visible.locate(others)[0]
+    return any(holding_any(visible.table, place, spans)[own].any() for place, own in enumerate(found))
 
 
-def _with_flags(visible: Snapshot, group: Group) -> Group:
-    """Turn `-name` from an exclusion into a word, if some document writes it with its dash."""
+def _with_flags(group: Group, is_flag: Callable[[Word], bool]) -> Group:
+    """Turn `-name` from an exclusion into a word, if the documents write it with its dash."""
     clauses = []
     for clause in group.clauses:
         node = clause.node
         if isinstance(node, Group):
-            clause = replace(clause, node=_with_flags(visible, node))
-        elif isinstance(node, Word) and clause.may_be_flag and _is_written_as_flag(visible, node):
+            clause = replace(clause, node=_with_flags(node, is_flag))
+        elif isinstance(node, Word) and clause.may_be_flag and is_flag(node):
             clause = Clause(replace(node, is_flag=True, stand_ins=()), weight=clause.weight)
         clauses.append(clause)
     return Group(tuple(clauses))
