@@ -56,7 +56,7 @@ def _excluded_labels(conditions: Sequence[Condition]) -> Iterator[str]:
 
 def _label(what: "Leaf | tuple[Condition, ...]") -> str:
     if isinstance(what, Leaf):
-        return f"{what.label!r}{f' in the {what.phrase.field}' if what.phrase.field else ''}"
+        return f"{what.label!r:.200}{f' in the {what.phrase.field}' if what.phrase.field else ''}"
     labels = ["NOT " * (occur is Occur.EXCLUDED) + _label(inner) for occur, inner in what]
     return labels[0] if len(what) == 1 else f"({_listed(labels)})"
 
@@ -166,9 +166,11 @@ class Constraints:
         is_known = self._snapshot.locate(terms)[1].all() and all(
             slot.clusters != frozenset() for slot in slots
         )
-        if is_known and (len(slots) > 1 or slots[0].terms or _any(_both(self._live, self._overlay.holding(what.phrase)))):
+        if is_known and (
+            len(slots) > 1 or slots[0].terms or _any(_both(self._live, self._overlay.holding(what.phrase)))
+        ):
             field = what.phrase.field
-            self._notes.append(f"{which} has {what.label!r}{f' in its {field}' if field else ''}.")
+            self._notes.append(f"{which} has {what.label!r:.200}{f' in its {field}' if field else ''}.")
 
     def _note_excluded(self, labels: list[str], is_emptied: bool) -> None:
         listed = _listed(labels)

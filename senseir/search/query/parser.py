@@ -14,13 +14,13 @@ from dataclasses import replace
 from numbers import Real
 
 from senseir.errors import UsageError
-from senseir.limits import MAX_QUERY_NESTING
+from senseir.limits import MAX_QUERY_CONSTRAINTS, MAX_QUERY_NESTING
 from senseir.search.query.tree import Clause, Group, Occur, QuotedPhrase, Word
 
 _OPENING_QUOTES = '"“”„«»‹›‚「『《〝＂｢'
 _QUOTES = _OPENING_QUOTES + "」』》〞〟｣"
 _QUOTED = "|".join([
-    r'(?:(?<!\d)"|[“„]|(?<!\S)”(?=\w))[^"“”„]*+["”“]',  # 12" is inches
+    r'(?:(?<!\d)"|[“„]|(?<![^\s(:+-])”(?=\w))[^"“”„]*+["”“]',  # 12" is inches
     "〝[^〝〞〟]*+[〞〟]",
     *(f"{a}[^{a}{b}]*+{b}" for a, b in ("«»", "»«", "‹›", "›‹", "‚‘", "「」", "『』", "《》", "＂＂", "｢｣")),
 ])  # fmt: skip
@@ -115,7 +115,9 @@ def _weight(written: str | None) -> float:
 
 
 def _pin_alternatives(pin: str) -> tuple[str, ...]:
-    written = re.findall(f"{_QUOTED_NAME}|{_BARE_NAME}", pin)
+    written = dict.fromkeys(re.findall(f"{_QUOTED_NAME}|{_BARE_NAME}", pin))
+    if len(written) > MAX_QUERY_CONSTRAINTS:
+        raise UsageError(f"A pin lists more than {MAX_QUERY_CONSTRAINTS} senses. List fewer.")
     return tuple(text[1:-1] if text[0] in _QUOTES else text for text in written)
 
 

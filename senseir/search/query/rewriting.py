@@ -1,11 +1,11 @@
 """Settling what a parsed query leaves open, by the collection's visible documents and its stop words."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
+from senseir.limits import MAX_QUERY_CONSTRAINTS
 from senseir.search.query.tree import ANY_DOCUMENT, Clause, Group, Occur, Word, leaves
 from senseir.search.scoring.matching import holding_any
 from senseir.search.scoring.phrases import find_phrase
@@ -17,7 +17,10 @@ _LEAST_DASHED_SHARE = 0.01  # of the documents that have the word
 
 def rewritten(visible: Snapshot, tree: Group) -> Group:
     """Return the query that is searched for. Hidden documents count as deleted in `visible`."""
-    tree = _with_flags(tree, partial(_is_written_as_flag, visible, query=tree))
+    dashed = set(_dashed_words(tree))
+    if 0 < len(dashed) <= MAX_QUERY_CONSTRAINTS:  # a query with more is refused
+        others = visible.analyzer.terms(" ".join(map(str, leaves(tree))))
+        tree = _with_flags(tree, {text for text in dashed if _is_written_as_flag(visible, text, others)})
     is_stop_words = all(
         isinstance(leaf, Word) and leaf.is_ordinary and not visible.analyzer.terms(leaf.text)
         for leaf in leaves(tree)
@@ -25,27 +28,34 @@ def rewritten(visible: Snapshot, tree: Group) -> Group:
     return _with_alternatives(tree, is_stop_words)
 
 
-def _is_written_as_flag(visible: Snapshot, word: Word, query: Group) -> bool:
+def _dashed_words(group: Group) -> Iterator[str]:
+    for clause in group.clauses:
+        if isinstance(clause.node, Group):
+            yield from _dashed_words(clause.node)
+        elif isinstance(clause.node, Word) and clause.may_be_flag:
+            yield clause.node.text
+
+
+def _is_written_as_flag(visible: Snapshot, text: str, others: list[str]) -> bool:
     """Any large collection has stray dashes, so a rare one counts only beside another of the query's words."""
     analyzer = visible.analyzer
-    found = [matches.documents for matches in find_phrase(visible, flag_phrase(analyzer, word.text))]
+    found = [matches.documents for matches in find_phrase(visible, flag_phrase(analyzer, text))]
     if not (dashed := sum(len(np.unique(documents)) for documents in found)):
         return False
-    others = analyzer.terms(" ".join(map(str, leaves(query))))
-    if not others or dashed >= _LEAST_DASHED_SHARE * visible.locate(analyzer.terms(word.text)[:1])[1].sum():
+    if not others or dashed >= _LEAST_DASHED_SHARE * visible.locate(analyzer.terms(text)[:1])[1].sum():
         return True
     spans = visible.locate(others)[0]
     return any(holding_any(visible.table, place, spans)[own].any() for place, own in enumerate(found))
 
 
-def _with_flags(group: Group, is_flag: Callable[[Word], bool]) -> Group:
-    """Turn `-name` from an exclusion into a word, if the documents write it with its dash."""
+def _with_flags(group: Group, flags: set[str]) -> Group:
+    """Turn these exclusions into words."""
     clauses = []
     for clause in group.clauses:
         node = clause.node
         if isinstance(node, Group):
-            clause = replace(clause, node=_with_flags(node, is_flag))
-        elif isinstance(node, Word) and clause.may_be_flag and is_flag(node):
+            clause = replace(clause, node=_with_flags(node, flags))
+        elif isinstance(node, Word) and clause.may_be_flag and node.text in flags:
             clause = Clause(replace(node, is_flag=True, stand_ins=()), weight=clause.weight)
         clauses.append(clause)
     return Group(tuple(clauses))

@@ -24,10 +24,6 @@ class Slot:
     before: str | None = None  # the gap before it; in the first slot, how that gap ends
     within: str | None = None  # any word whose term is this one, or a compound of it
 
-    @property
-    def prefix(self) -> str | None:
-        return self.pattern and self.pattern.removesuffix("*")
-
 
 @dataclass(frozen=True)
 class Phrase:

@@ -34,7 +34,7 @@ def marked(hit):
 @pytest.mark.parametrize(
     ("query", "heading", "words"),
     [("egret", ("Birds", "Egrets"), ["Egrets", "egret"]),
-     ('"grey heron"', ("Birds", "Herons"), ["Herons", "grey", "heron"]),
+     ('"grey heron"', ("Birds", "Herons"), ["grey", "heron"]),
      ('"The Who"', ("Bands",), ["The", "Who"]), ("wad*", ("Birds", "Herons"), ["wades"]),
      ("user", ("Bands",), ["getUserName"]), ("guide", ("Birds",), [])],
 )  # fmt: skip

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from senseir import Index, UsageError
-from senseir.limits import MAX_QUERY_NESTING
+from senseir.limits import MAX_PROXIMITY_WORDS, MAX_QUERY_NESTING
 
 WORDS = ["heron", "egret", "marsh", "reed", "mud"]
 TEXTS = [" ".join(words) for size in (1, 2, 3) for words in permutations(WORDS, size)]
@@ -29,6 +29,10 @@ leaves = st.one_of(
     word.map(lambda w: (f"{w}^2.5", lambda words: w in words)),
     word.map(lambda w: (f"={w}", lambda words: w in words)),
     word.map(lambda w: (f"{w[0]}*", lambda words: any(other[0] == w[0] for other in words))),
+    word.map(lambda w: (f"*{w[-1]}", lambda words: any(other[-1] == w[-1] for other in words))),
+    st.tuples(word, word).map(
+        lambda p: (f"«{p[0]} {p[1]}»~9", lambda words: p[0] != p[1] and {*p} <= {*words})
+    ),
     st.tuples(word, word).map(lambda p: (f'"{p[0]} {p[1]}"', lambda words: " ".join(p) in " ".join(words))),
     st.tuples(word, word).map(
         lambda p: (f'"{p[0]} {p[1][0]}*"', lambda words: f"{p[0]} {p[1][0]}" in " ".join(words))
@@ -41,6 +45,11 @@ OPERATORS = {
     "{} AND NOT {}": lambda a, b: a and not b,
     "+{} -{}": lambda a, b: a and not b,
     "+{} +{}": lambda a, b: a and b,
+    "{} OR NOT {}": lambda a, b: a or not b,
+    "NOT {} OR {}": lambda a, b: not a or b,
+    "{} OR (-{})": lambda a, b: a or not b,
+    "NOT {} OR NOT {}": lambda a, b: not (a and b),
+    "{} AND NOT NOT {}": lambda a, b: a and b,
 }
 
 
@@ -120,7 +129,7 @@ def test_a_pin_works_inside_a_phrase(crane_index):
 
 
 def test_a_query_that_an_exclusion_empties_says_so(build):
-    results = build({"a": "run rm -rf with care", "b": "other"}).search("rm -rf")
+    results = build({"a": "rm has rf", "b": "other"}).search("rm -rf")
     assert results == [] and "also has 'rf', which the query excludes" in results.notes[0]
 
 
@@ -134,3 +143,20 @@ def test_nesting_is_accepted_up_to_the_limit_and_lone_brackets_never_count(index
 def test_a_long_list_of_alternatives_is_no_long_list_of_constraints(index):
     others = " OR ".join(f"w{number}" for number in range(2_000))
     assert index.search(f"mud AND (heron OR {others})", 100).ids == index.search("mud AND heron", 100).ids
+
+
+@pytest.mark.parametrize("mode", ["word", "context"])
+def test_what_matches_only_by_lacking_a_word_comes_last(index, mode):
+    has_heron = ["heron" in text for text in index.search("heron OR NOT mud", 1000, mode=mode).ids]
+    assert has_heron == sorted(has_heron, reverse=True) and not all(has_heron)
+
+
+def test_two_slots_share_out_the_words_that_both_accept(build):
+    assert build({"a": "bank banks", "b": "bank"}).search('"bank =bank"~5').ids == ["a"]
+
+
+def test_proximity_takes_words_up_to_the_limit(build):
+    index = build({"a": "mud " * MAX_PROXIMITY_WORDS, "b": "mud " * (MAX_PROXIMITY_WORDS - 1)})
+    assert index.search(f'"{"m* " * MAX_PROXIMITY_WORDS}"~999999').ids == ["a"]
+    with pytest.raises(UsageError, match=f"at most {MAX_PROXIMITY_WORDS} words"):
+        index.search(f'"{"mud " * MAX_PROXIMITY_WORDS} mud"~1')

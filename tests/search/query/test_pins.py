@@ -1,6 +1,6 @@
 import pytest
 
-from senseir import Index
+from senseir import Index, UsageError
 from senseir.search.query.parser import parse
 from senseir.search.query.tree import QuotedPhrase, leaves
 from tests.corpora import ambiguous_documents
@@ -67,3 +67,9 @@ def test_names_and_lists_pin_senses_in_searches_and_concordances(index, query, s
 def test_an_unknown_pin_matches_nothing_and_its_note_lists_the_names(index, query):
     results = index.search(query)
     assert results == [] and "nation's" in results.notes[0] and not len(index.concordance(query))
+
+
+def test_a_pin_with_too_many_alternatives_is_refused(index):
+    assert index.search("crane#" + "1," * 50_000).total == index.search("crane#1").total
+    with pytest.raises(UsageError, match="List fewer"):
+        index.search("crane#" + ",".join(map(str, range(1_000))))

@@ -72,6 +72,43 @@ def test_what_is_not_syntax_is_plain_words(build, query):
     assert len(results) == 2 and results.ids == plain.ids and results.scores == pytest.approx(plain.scores)
 
 
+@pytest.mark.parametrize(
+    "marks", ["«»", "»«", "‹›", "„“", "„”", "””", "‚‘", "「」", "『』", "《》", "＂＂", "〝〞"]
+)
+def test_other_languages_quotation_marks_make_phrases(index, marks):
+    opening, closing = marks
+    assert sorted(index.search(f"{opening}river bank{closing}").ids) == ["far", "order"]
+    assert (
+        index.search(f"river -{opening}bank the river{closing}~1 -title:{opening}notes{closing}").total == 2
+    )
+    assert index.search(f"{opening}river bank").ids == index.search("river bank").ids
+
+
+def test_french_spaces_and_inner_quotes_stay_inside_a_phrase(index):
+    assert sorted(index.search('«\u00a0river "bank"\u00a0»').ids) == ["far", "order"]
+
+
+def test_a_phrase_does_not_cross_the_items_of_a_list(build):
+    tags = {"list": ["red", "wine"], "item": ["dry", "red wine"], "lines": "red\nwine"}
+    index = build([{"id": name, "text": "x", "tags": value} for name, value in tags.items()])
+    for query in ('tags:"red wine"', 'tags:"wine red"~5'):
+        assert sorted(index.search(query).ids) == ["item", "lines"]
+
+
+@pytest.mark.parametrize("mode", ["word", "context", "expanded"])
+def test_a_query_of_only_stop_words_is_searched_for(build, mode):
+    texts = {"at": "runs jobs later", "cron": "runs jobs at set times, in order", "vi": "edits the text"}
+    index = build([{"id": name, "title": name, "text": text} for name, text in texts.items()])
+    for query in ("at", "At", "at?", "at^2", "at -text"):
+        assert index.search(query, mode=mode).ids == ["at", "cron"]
+    assert sorted(index.search("the OR in", mode=mode).ids) == ["cron", "vi"]
+    assert [results.ids for results in index.search_many(["the", "at edits", "the of"], mode=mode)] == [
+        ["vi"],
+        ["vi"],
+        [],
+    ]
+
+
 def test_a_phrase_finds_its_stop_words_without_their_accents(build):
     index = build({"a": "la porte après minuit", "b": "la porte avant minuit"}, stop_words=["après", "apres"])
     assert index.search('"porte apres minuit"').ids == ["a"]
@@ -105,7 +142,9 @@ def test_swapped_letters_are_suggested_before_a_commoner_word(build):
 
 def test_a_clause_may_combine_marks():
     [clause] = parse("+title:crane#wading-bird^2", lambda name: name).clauses
-    assert clause == Clause(Word("crane", 7, pin="wading-bird"), Occur.REQUIRED, "title", 2)
+    assert clause == Clause(
+        Word("crane", 7, pin="wading-bird", pin_alternatives=("wading-bird",)), Occur.REQUIRED, "title", 2
+    )
 
 
 def test_a_pin_matches_only_its_sense(crane_index):
@@ -117,12 +156,12 @@ def test_a_pin_matches_only_its_sense(crane_index):
 
 def test_a_pin_to_a_missing_sense_matches_nothing_and_says_so(crane_index):
     results = crane_index.search("crane#9")
-    assert results == [] and "its senses are 1, 2" in results.notes[0]
+    assert results == [] and "Its senses are 1, 2" in results.notes[0]
 
 
 pieces = st.sampled_from(
     [
-        *'"+-*#: “”\0()^~=.',
+        *'"+-*?,«»#: “”\0()^~=.',
         " OR ",
         " AND ",
         "NOT ",
