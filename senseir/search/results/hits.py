@@ -59,8 +59,9 @@ class Answer:
 
     @cached_property
     def own_terms(self) -> WeightedTerms:
-        return (
-            weigh_texts(self.reader.snapshot, [self.text], self.options) if self.terms is None else self.terms
+        reader = self.reader
+        return self.terms or weigh_texts(
+            reader.snapshot, [self.text], self.options, visible=reader.visible.snapshot
         )
 
     @cached_property
