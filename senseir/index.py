@@ -27,7 +27,6 @@ from senseir.indexing.migration import open_current
 from senseir.lexicon import rankings
 from senseir.lexicon.annotation import Tag, TaggedDocument
 from senseir.lexicon.concordance import Concordance
-from senseir.lexicon.reader import Lexicon
 from senseir.lexicon.word_senses import WordSenses
 from senseir.search import completion, searcher
 from senseir.search.concordance import concordance
@@ -241,26 +240,22 @@ class Index:
 
     # Senses
 
-    def _lexicon(self, filter: Filter | None, notes: list[str]) -> Lexicon:
-        """Return the words and senses of the documents that pass a filter."""
-        reader = self.reader
-        return (reader.within(reader.fields.allowed(filter, notes)) if filter else reader).visible.lexicon
-
     def senses(self, word: str, *, filter: Filter | None = None) -> WordSenses:
         """Return the senses of a word in any inflection or case. The list is empty if it has none."""
-        notes: list[str] = []
-        return WordSenses(self._lexicon(filter, notes), checked_text("A word", word), notes)
+        return WordSenses(self.reader.under(filter).visible.lexicon, checked_text("A word", word))
 
     def ambiguous_words(self, k: int = 20, *, filter: Filter | None = None) -> list[rankings.RankedWord]:
         """Return the words whose senses are most distinct."""
-        return rankings.ambiguous_words(self._lexicon(filter, []), checked_whole("k", k))
+        return rankings.ambiguous_words(self.reader.under(filter).visible.lexicon, checked_whole("k", k))
 
     def shifting_words(
         self, field: str, k: int = 20, *, filter: Filter | None = None
     ) -> list[rankings.RankedWord]:
         """Return the words whose senses change most with a field's values."""
         return rankings.shifting_words(
-            self._lexicon(filter, []), checked_text("A field's name", field), checked_whole("k", k)
+            self.reader.under(filter).visible.lexicon,
+            checked_text("A field's name", field),
+            checked_whole("k", k),
         )
 
     def concordance(
