@@ -37,7 +37,7 @@ def _dashed_words(group: Group) -> Iterator[str]:
 
 
 def _is_written_as_flag(visible: Snapshot, text: str, others: list[str]) -> bool:
-    """Any large collection has stray dashes, so a rare one counts only beside another of the query's words."""
+    """Large collections have stray dashes, so a rare one counts only beside one of the `others`."""
     analyzer = visible.analyzer
     found = [matches.documents for matches in find_phrase(visible, flag_phrase(analyzer, text))]
     if not (dashed := sum(len(np.unique(documents)) for documents in found)):
