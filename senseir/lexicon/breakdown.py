@@ -59,19 +59,20 @@ def _word_counts(snapshot: Snapshot) -> Doubles:
 
 
 class FieldValues:
-    """Which documents have each value of a field. A list gives a document several."""
+    """Which live documents have each value of a field. A list gives a document several."""
 
     def __init__(self, snapshot: Snapshot, fields: Fields, name: str) -> None:
-        columns = fields.columns(name)
-        self.values = _in_order(list(dict.fromkeys(value for column in columns for value in column.values)))
+        held = []
+        for live, (values, documents, codes) in zip(snapshot.segments, fields.columns(name), strict=True):
+            is_live = live.live[documents]
+            used, codes = np.unique(codes[is_live], return_inverse=True)
+            held.append(([values[code] for code in used.tolist()], documents[is_live], codes))
+        self.values = _in_order(list(dict.fromkeys(value for values, _, _ in held for value in values)))
         numbers = {value: number for number, value in enumerate(self.values)}
         pairs = [np.zeros((2, 0), np.int64)]
-        for place, (values, documents, codes) in enumerate(columns):
-            pairs.append(
-                np.array(
-                    [address_of(place, documents), np.array([numbers[v] for v in values], np.int64)[codes]]
-                )
-            )
+        for place, (values, documents, codes) in enumerate(held):
+            own = np.array([numbers[value] for value in values], np.int64)
+            pairs.append(np.array([address_of(place, documents), own[codes]]))
         rows, words = np.hstack(pairs), _word_counts(snapshot)
         self._has = csr_array(
             (np.ones(rows.shape[1], np.bool_), tuple(rows)), (len(words), len(self.values))

@@ -9,7 +9,7 @@ import numpy as np
 from senseir.arrays import Bools, Floats, Longs
 from senseir.lexicon.distinctness import distinctness
 from senseir.lexicon.occurrences import count_documents
-from senseir.lexicon.portraits.labels import label_groups
+from senseir.lexicon.portraits.labels import label_groups, sample_uses
 from senseir.senses.corpus import UNKNOWN
 from senseir.senses.correction.history import Edit, EditedSenses
 from senseir.senses.numbering import TOPIC_PIN, Numbering
@@ -130,8 +130,15 @@ class Inventory:
 
     def listed_clusters(self, word: int) -> Bools:
         """Without a filter, a sense that someone has named is listed although no document uses it."""
-        senses = [] if self.is_filtered else self.sense_numbers(word).tolist()
-        return self.used_clusters(word) | np.array([bool(self.name(word, own)) for own in senses] or False)
+        senses = self.sense_numbers(word)
+        named = [] if self.is_filtered else [own for own in set(senses.tolist()) if self.name(word, own)]
+        return np.asarray(np.isin(senses, named) | self.used_clusters(word))
+
+    def spelling(self, word: int) -> str:
+        """Return a word as live documents mostly write it. The model's spelling may be a hidden one's."""
+        documents = self._documents(word)
+        uses = sample_uses(self._snapshot, word, np.zeros_like(documents), documents)
+        return uses.spellings(self._snapshot, np.array([word]), 0).get(word, "")
 
     # Labels
 

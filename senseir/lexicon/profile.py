@@ -25,7 +25,7 @@ _DOCUMENTS_AT_ONCE, _WORDS_AT_ONCE = 2_000, 500_000
 
 
 class Group:
-    """The clusters of a word that `marks` picks out. Text is read only when a label or examples are asked for."""
+    """Some of a word's clusters, given by `marks`. Text is read only for a label or for examples."""
 
     def __init__(self, profile: "Profile", marks: Bools, number: int) -> None:
         self._profile, self.marks, self.number = profile, marks, number

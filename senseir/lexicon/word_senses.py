@@ -1,6 +1,6 @@
 """One word's senses in this collection, for people to read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -50,8 +50,8 @@ class Point:
 class WordSenses(list[Sense]):
     """A word's senses by number. It is empty for a word without senses, and `note` then says why."""
 
-    def __init__(self, lexicon: Lexicon, word: str, filter_notes: Sequence[str] = ()) -> None:
-        self._lexicon, self.word, self._filter_notes = lexicon, word, filter_notes
+    def __init__(self, lexicon: Lexicon, word: str) -> None:
+        self._lexicon, self.word = lexicon, word
         inventory, self._profile = lexicon.inventory, None
         self._id = inventory.word_id(word)
         if (token := inventory.token(word)) and inventory.listed_clusters(self._id).any():
@@ -70,8 +70,8 @@ class WordSenses(list[Sense]):
         if snapshot.manifest.senses is None:
             return "The index was built without senses."
         documents = int(snapshot.locate([term])[1][0])
-        if not snapshot.document_count and self._filter_notes:
-            return " ".join(self._filter_notes)
+        if not snapshot.document_count and self._lexicon.fields.notes:
+            return " ".join(self._lexicon.fields.notes)
         if not documents:
             better = self._lexicon.dictionary.suggestion(word.strip().lower())
             passing = " that passes the filter" * self._lexicon.inventory.is_filtered

@@ -48,7 +48,7 @@ def _rates(mentions: Mentions, groups: Longs, count: int) -> tuple[Longs, Double
     return words, repeats / np.maximum(weighed.sum(axis=1, keepdims=True), 1)
 
 
-def _sample(snapshot: Snapshot, word: int, groups: Longs, documents: Longs) -> Uses:
+def sample_uses(snapshot: Snapshot, word: int, groups: Longs, documents: Longs) -> Uses:
     """Return up to _USES uses of each group, spread over its documents."""
     assert snapshot.model is not None
     rates = _USES / np.bincount(groups, documents).clip(1)[groups]
@@ -74,7 +74,7 @@ def label_groups(
         snapshot.model.senses,
         np.unique(groups, return_index=True, return_inverse=True),
     )
-    uses = _sample(snapshot, word, groups, documents)
+    uses = sample_uses(snapshot, word, groups, documents)
     candidates, rates = _rates(key_words(model, uses), groups, len(numbers))
     members = (groups == np.arange(len(numbers))[:, None]) * documents
     vectors = unit_rows(model.word_vectors.take(candidates, axis=0, mode="clip"))
