@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from senseir.cli import command
 from tests.corpora import TINY, ambiguous_documents
+from tests.topic_corpus import documents_with_topics
 
 
 def senses(index, *arguments):
@@ -114,3 +115,19 @@ def test_a_pinned_word_shows_that_sense_alone_and_an_unknown_pin_is_refused(cran
     assert [s["number"] for s in json.loads(senses(crane_index, "crane#2", "--json").stdout)["senses"]] == [2]
     refused = senses(crane_index, "crane#7")
     assert refused.exit_code == 2 and "Its senses are 1, 2" in refused.stderr
+
+
+def test_topics_are_listed_pinned_and_counted_by_a_field(build):
+    index = build(documents_with_topics())
+    [sense] = index.senses("winter")
+    output = senses(index, "winter", "--by", "year").stdout
+    assert "winter#1  (100% of uses, in 240 documents)" in output and "#1.1     #1.2" in output
+    assert all(f"{topic.pin}  {topic.label}  (50% of uses, in 120" in output for topic in sense.topics)
+    assert "winter#1.1" not in senses(index, "winter#1.2").stdout
+    assert len(table(senses(index, "winter#1.2", "--csv", "--filter", "year=1990"))) == 40
+    rows = table(senses(index, "crane#1,2.2", "--by", "year", "--csv", "--filter", "year=1990"))
+    assert [(row["sense"], row["topic"], row["documents"]) for row in rows] == [
+        ("1", "1", "40"),
+        ("1", "2", "40"),
+        ("2", "2", "40"),
+    ]

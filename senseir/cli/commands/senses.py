@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from senseir.cli.concordance_lines import print_lines
-from senseir.cli.options import index_option, json_option, open_index
+from senseir.cli.options import filter_options, index_option, json_option, open_index, warn_about_filter
 from senseir.cli.sense_edit_options import SenseEdits, sense_edit_options
 from senseir.cli.terminal import one_line, say, say_json, warn
 
@@ -74,11 +74,16 @@ def _print_breakdown(found: "WordSenses", field: str, rows: "list[Breakdown]") -
 
 
 def _list_words(
-    index: "Index", conditions: "Filter", field: str | None, count: int, as_csv: bool, as_json: bool
+    index: "Index", filter: "Filter | None", field: str | None, count: int, as_csv: bool, as_json: bool
 ) -> None:
     from senseir.formats.io.csv_output import csv_lines
 
-    words = index.shifting_words(field, count) if field else index.ambiguous_words(count)
+    words = (
+        index.shifting_words(field, count, filter=filter)
+        if field
+        else index.ambiguous_words(count, filter=filter)
+    )
+    warn_about_filter(index, filter)
     if count and not words:
         warn(
             one_line(f"No word's senses shift with {field!r} beyond chance.")
@@ -107,7 +112,7 @@ def _list_words(
 @click.option(
     "--examples", type=click.IntRange(0, 100), default=3, show_default=True, help="Lines per sense."
 )
-@click.option("--filter", "filters", multiple=True, metavar="FIELD=VALUE", help="As in `senseir search`.")
+@filter_options
 @click.option("--clusters", is_flag=True, help="Also list the fine clusters beneath each sense.")
 @click.option(
     "--by", "field", metavar="FIELD", help="Give each sense's share and rate by this field's values."
@@ -120,7 +125,7 @@ def _list_words(
 @json_option
 @sense_edit_options
 def senses(
-    word: str | None, index_path: Path, examples: int, filters: tuple[str, ...], clusters: bool,
+    word: str | None, index_path: Path, examples: int, filter: "Filter | None", clusters: bool,
     field: str | None, topics: bool, count: int, as_csv: bool, as_json: bool, **edit_options: Any,
 ) -> None:  # fmt: skip
     """List a word's senses and their topics in this collection, or correct them.
@@ -129,18 +134,15 @@ def senses(
     WORD, a pin shows those alone. With no WORD, list the words whose senses are most distinct or, with --by,
     shift most.
     """
-    from senseir.filtering.conditions import parse_filters
-
-    conditions = parse_filters(filters)
     edits = SenseEdits(**edit_options)
     if as_csv and as_json:
         raise click.UsageError("Choose one of --csv and --json.")
-    if edits and conditions:
+    if edits and filter:
         raise click.UsageError("An edit holds for all documents, so it takes no --filter.")
     if word is None:
         if edits:
             raise click.UsageError("Name the WORD whose senses you want to edit.")
-        _list_words(open_index(index_path), conditions, field, count, as_csv, as_json)
+        _list_words(open_index(index_path), filter, field, count, as_csv, as_json)
         return
     word, mark, typed_pin = word.strip().partition("#")
     if mark and not typed_pin:
@@ -148,14 +150,15 @@ def senses(
     index, pin = open_index(index_path), typed_pin or None
     if edits:
         edits.apply(index, word)
-    found, notes = index.senses(word), list(index.notes)
+    found, notes = index.senses(word, filter=filter), list(index.notes)
     rows = found.by(field, notes, sense=pin, topics=topics) if field else []
-    for note in filter(None, [*notes, found.note]):
+    for note in [*notes, found.note] if found.note else notes:
         warn(one_line(note))
+    warn_about_filter(index, filter)
     if as_csv and field:
         sys.stdout.buffer.writelines(found.csv_by(field, sense=pin, topics=topics))
     elif as_csv:
-        sys.stdout.buffer.writelines(index.concordance(found.query(pin), filter=conditions).csv())
+        sys.stdout.buffer.writelines(index.concordance(found.query(pin), filter=filter).csv())
     elif as_json:
         agreement = found.discourse()
         discourse = {"discourse": agreement._asdict() | {"share": agreement.share}}
