@@ -1,9 +1,13 @@
-"""The senses that a query's words could have, each with the query that keeps only that sense."""
+"""The senses or topics that a query's words could have, each with the query that keeps only that one."""
 
 from dataclasses import asdict
 from typing import Any
 
+from senseir.arrays import Bools
 from senseir.index import Index
+from senseir.lexicon.inventory import Inventory
+from senseir.lexicon.profile import Sense, Topic
+from senseir.lexicon.word_senses import WordSenses
 from senseir.web.api.parameters import Choices
 from senseir.web.pins import TypedQuery
 
@@ -11,44 +15,83 @@ _MOST_WORDS = 6
 _WORDS_CONSIDERED = 100
 
 
+def _offered_words(inventory: Inventory, query: TypedQuery) -> list[str]:
+    """Return the words that can be narrowed: pinned ones, then the most ambiguous, then those with topics."""
+    ranks = {}
+    for word in query.words()[:_WORDS_CONSIDERED]:
+        if len(inventory.used_topics(own := inventory.word_id(word))) > 1:
+            score = inventory.distinctness[own] if len(inventory.used_senses(own)) > 1 else -1
+            ranks[word] = (not query.clusters(word).any(), -score)
+    return sorted(ranks, key=ranks.__getitem__)[:_MOST_WORDS]
+
+
+def _is_pinned(group: Sense | Topic, pinned: Bools) -> bool:
+    return bool(group.count) and all(pinned[cluster.cluster] for cluster in group.clusters)
+
+
+def _pins(senses: WordSenses, pinned: Bools) -> list[dict[str, Any]]:
+    """Describe each pinned sense, and each pinned topic of a sense that is not pinned whole."""
+    return [
+        {
+            "word": senses.word,
+            "sense": sense.number,
+            "topic": None if group is sense else group.number,
+            "name": sense.name,
+            "label": group.label,
+        }
+        for sense in senses
+        for group in ((sense,) if _is_pinned(sense, pinned) else sense.topics)
+        if _is_pinned(group, pinned)
+    ]
+
+
 def sense_choices(index: Index, asked: Choices) -> dict[str, Any]:
-    """Offer the senses of the word asked for, or else of a pinned word, or else of the most ambiguous one."""
-    reader = index.reader
-    query = TypedQuery(reader, asked.search(index).corrected or asked.q)
-    words = [] if asked.plain else query.words()[:_WORDS_CONSIDERED]
-    ids = {word: reader.inventory.word_id(word) for word in words}
-    scores = {word: reader.inventory.distinctness[own] for word, own in ids.items() if own >= 0}
-    pins = {word: query.senses(word) for word, score in scores.items() if score > 0}
-    best = sorted(pins, key=lambda word: (not pins[word], -scores[word]))[:_MOST_WORDS]
+    """Offer the word asked for, or else the first that can be narrowed.
+
+    A word with several senses offers those, and the topics of any that are pinned. A word with one sense
+    offers only its topics.
+    """
+    results = asked.search(index)
+    reader = results.reader.visible
+    query = TypedQuery(reader, results.corrected or asked.q)
+    best = [] if asked.plain else _offered_words(reader.inventory, query)
     word = asked.word if asked.word in best else next(iter(best), None)
     unpinned = TypedQuery(reader, query.unpinned(word, asked.plus)) if word else query
+    senses = [sense for sense in WordSenses(reader.lexicon, word or "") if sense.count]
+    pinned = query.clusters(word or "")
+    opened = [sense for sense in senses if len(senses) == 1 or (sense.marks & pinned).any()]
 
-    def choices(word: str) -> list[dict[str, Any]]:
-        return [
-            {
-                "number": sense.number,
-                "name": sense.name,
-                "label": sense.label,
-                "phrases": sense.phrases,
-                "query": (pinned := unpinned.pinned(word, sense.number)),
-                "count": asked.changed(q=pinned, as_you_type=False).search(index).total,
-                "example": next(map(asdict, sense.lines), None),
-                "pinned": sense.number in pins[word],
-            }
-            for sense in index.senses(word)
-        ]
+    def choice(group: Sense | Topic) -> dict[str, Any]:
+        narrowed = unpinned.pinned(word or "", group.pin.rpartition("#")[2])
+        return {
+            "number": group.number,
+            "pin": group.pin,
+            "label": group.label,
+            "phrases": group.phrases,
+            "query": narrowed,
+            "count": asked.changed(q=narrowed, as_you_type=False).search(index).total,
+            "example": next(map(asdict, group.lines), None),
+            "pinned": _is_pinned(group, pinned),
+        }
 
+    pins = [
+        pin
+        for own in best
+        if (marks := query.clusters(own)).any()
+        for pin in _pins(WordSenses(reader.lexicon, own), marks)
+    ]
     return {
-        "words": [own for own in words if own in best],
+        "words": [own for own in query.words() if own in best],
         "word": word,
-        "senses": choices(word) if word else [],
+        "senses": [choice(sense) | {"name": sense.name} for sense in senses if len(senses) > 1],
+        "topics": [
+            choice(topic) | {"sense": sense.number}
+            for sense in opened
+            for topic in sense.topics
+            if len(sense.topics) > 1
+        ],
         "adds_plus": bool(word and unpinned.needs_plus(word)),
         "unpinned": unpinned.text,
-        "plain": query.without_pins(asked.plus) if any(pins.values()) else query.text,
-        "pins": [
-            {"word": own, "sense": sense.number, "name": sense.name, "label": sense.label}
-            for own in best
-            if pins[own]
-            for sense in index.senses(own).pinned(pins[own][0])
-        ],
+        "plain": query.without_pins(asked.plus) if pins else query.text,
+        "pins": pins,
     }

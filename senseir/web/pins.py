@@ -3,6 +3,9 @@
 import re
 from collections.abc import Collection, Iterable
 
+import numpy as np
+
+from senseir.arrays import Bools
 from senseir.search.query.parser import parse
 from senseir.search.query.tree import Clause, Occur, QuotedPhrase, Word, leaves
 from senseir.search.reader import Reader
@@ -35,7 +38,7 @@ class TypedQuery:
             word
             for leaf in leaves(self._tree)
             for word in (leaf.words if isinstance(leaf, QuotedPhrase) else [leaf])
-            if not word.is_prefix
+            if not word.is_wildcard
         ]
 
     def words(self) -> list[str]:
@@ -58,18 +61,14 @@ class TypedQuery:
             and (before := _CLAUSE_START.search(self.text, 0, clause.node.start))
         ]
 
-    def senses(self, word: str) -> list[int]:
-        """Return the senses of a word that the query pins."""
+    def clusters(self, word: str) -> Bools:
+        """Mark the clusters of a word that the query pins."""
         inventory = self._reader.inventory
-        pins = (use.pin for use in self._uses(word) if use.pin)
         own = inventory.word_id(word)
-        return sorted(
-            {
-                int(n)
-                for pin in pins
-                for n in inventory.sense_numbers(own)[inventory.pinned_clusters(own, pin)]
-            }
-        )
+        marks = np.zeros(len(inventory.sense_numbers(own)), np.bool_)
+        for pin in {pin for use in self._uses(word) for pin in use.pin_alternatives}:
+            marks |= inventory.pinned_clusters(own, pin)
+        return marks
 
     def needs_plus(self, word: str) -> bool:
         """An optional word beside others must become required, or they would bring back its other senses."""
@@ -78,18 +77,18 @@ class TypedQuery:
         others = [c for c in self._tree.clauses if c.occur is not Occur.EXCLUDED and c.node not in uses]
         return not uses or (occurs == {Occur.OPTIONAL} and bool(others))
 
-    def pinned(self, word: str, sense: int) -> str:
+    def pinned(self, word: str, pin: int | str) -> str:
         """A word that only stands inside another gets a clause of its own."""
         if not (uses := self._uses(word)):
-            return f"{self.text} +{word}#{sense}"
-        edits = [(*_pin_span(use), f"#{sense}") for use in uses]
+            return f"{self.text} +{word}#{pin}"
+        edits = [(*_pin_span(use), f"#{pin}") for use in uses]
         if self.needs_plus(word):
             edits += [(before.start(), before.start(), "+") for _, before in self._outermost(uses)]
         return _edited(self.text, edits)
 
     def unpinned(self, word: str, plus: Collection[str] = ()) -> str:
         """`plus` names the words whose "+" came from `pinned`. Any other "+" was typed, and stays."""
-        uses = [use for use in self._uses(word) if use.pin] if self.senses(word) else []
+        uses = [use for use in self._uses(word) if use.pin] if self.clusters(word).any() else []
         edits = [(*_pin_span(use), "") for use in uses]
         if word in plus:
             rest = (
@@ -103,6 +102,6 @@ class TypedQuery:
     def without_pins(self, plus: Collection[str] = ()) -> str:
         query = self
         for word in self.words():
-            if query.senses(word):
+            if query.clusters(word).any():
                 query = TypedQuery(self._reader, query.unpinned(word, plus))
         return query.text

@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from senseir import Index
 from senseir.web.pins import TypedQuery
+from tests.topic_corpus import documents_with_topics
 
 
 @pytest.mark.parametrize(
@@ -54,7 +56,7 @@ def test_any_query_survives_a_pin_and_its_removal(crane_index, text):
     query = TypedQuery(crane_index.reader, text := f"{text} crane {text}")
     pinned = TypedQuery(crane_index.reader, query.pinned("crane", 2))
     if "crane" in query.words():
-        assert pinned.senses("crane") == [2]
+        assert pinned.clusters("crane").tolist() == crane_index.senses("crane")[1].marks.tolist()
         assert pinned.unpinned("crane", ["crane"] * query.needs_plus("crane")) == text
 
 
@@ -79,3 +81,53 @@ def test_the_word_asked_for_comes_before_the_pinned_one(ask):
 @pytest.mark.parametrize("query", ["", "the", "zzz", "-crane", "crane*"])
 def test_nothing_is_offered_without_an_ambiguous_word_to_search_for(ask, query):
     assert ask("choices", q=query)["senses"] == []
+
+
+@pytest.fixture(scope="module")
+def with_topics(tmp_path_factory):
+    return Index.build(documents_with_topics(), tmp_path_factory.mktemp("topics"))
+
+
+@pytest.fixture
+def get(with_topics, client_of):
+    client = client_of(with_topics)
+    return lambda operation, **parameters: client.get(f"/api/{operation}", params=parameters).json()
+
+
+def test_a_word_with_one_sense_is_offered_its_topics(get):
+    offered = get("choices", q="winter")
+    assert (offered["word"], offered["senses"]) == ("winter", [])
+    assert [(own["query"], own["count"]) for own in offered["topics"]] == [
+        ("winter#1.1", 120),
+        ("winter#1.2", 120),
+    ]
+    chosen = get("choices", q="winter#1.2")
+    assert ([own["pinned"] for own in chosen["topics"]], chosen["unpinned"]) == ([False, True], "winter")
+    assert [(pin["topic"], pin["label"]) for pin in chosen["pins"]] == [(2, offered["topics"][1]["label"])]
+
+
+def test_senses_come_before_topics_and_a_pinned_sense_opens_its_own(get):
+    offered = get("choices", q="winter crane")
+    assert (offered["word"], offered["words"], offered["topics"]) == ("crane", ["winter", "crane"], [])
+    assert [own["query"] for own in get("choices", q="crane#2")["topics"]] == ["crane#2.1", "crane#2.2"]
+    both = get("choices", q="crane#1,2.1")
+    assert ([own["pinned"] for own in both["senses"]], both["plain"]) == ([True, False], "crane")
+    assert [(pin["sense"], pin["topic"]) for pin in both["pins"]] == [(1, None), (2, 1)]
+
+
+def test_choices_under_a_filter_are_made_of_the_documents_that_pass(get):
+    offered = get("choices", q="crane", filter="kind=machine")
+    assert offered["senses"] == []
+    assert {own["example"]["fields"]["subject"] for own in offered["topics"]} == {"port", "city"}
+    assert get("choices", q="winter", filter="kind=machine")["word"] is None
+
+
+def test_the_word_routes_take_a_topic_and_a_filter(get):
+    [sense] = get("senses", word="crane", sense="2.1", filter="year=1990")["senses"]
+    [topic] = sense["topics"]
+    assert (topic["pin"], topic["count"]) == ("crane#2.1", 40)
+    assert get("concordance", word="crane", sense="2.1", filter="year=1990")["total"] == topic["uses"]
+    [row] = get("shares", word="crane", field="year", topics=True, filter="year=1990")["values"]
+    assert (row["uses"]["2.1"], row["shares"]["2.1"]) == (topic["uses"], topic["share"])
+    points = get("map", word="crane", filter="subject=zoo")["points"]
+    assert {point["line"]["fields"]["subject"] for point in points} == {"zoo"}

@@ -11,6 +11,7 @@ from senseir.cli import command
 from senseir.web.api.parameters import MAX_ADDRESS_BYTES
 from senseir.web.app import create_app
 from tests.corpora import TINY, ambiguous_documents
+from tests.topic_corpus import documents_with_topics
 
 
 def test_each_request_sees_the_latest_commit(build, client_of):
@@ -42,6 +43,19 @@ def test_labels_outlast_an_addition_but_not_an_edit(build, client_of, monkeypatc
         assert labels() == before
     index.merge_senses("crane", 1, 2)
     assert labels() == [sense.label for sense in index.senses("crane")]
+
+
+def test_labels_do_not_outlast_a_deletion(build, client_of):
+    index = build(documents_with_topics())
+    client = client_of(index)
+
+    def label_words():
+        senses = client.get("/api/senses?word=crane&examples=0").json()["senses"]
+        return {word for sense in senses for word in sense["label"].split(", ")}
+
+    word = min(label_words())
+    index.delete(index.search(word, 1000, mode="word").ids)
+    assert len(label_words()) > 4 and word not in label_words()
 
 
 def test_a_replaced_commit_is_let_go(build, client_of):

@@ -15,10 +15,8 @@ router = api_router()
 
 @router.get("/senses", response_model=shapes.Senses)
 def senses(index: Latest, asked: Annotated[parameters.Senses, Query()]) -> Json:
-    """A word's senses, as `senseir senses` lists them."""
-    found = index.senses(asked.word)
-    listed = [sense.to_json(asked.examples, asked.clusters) for sense in found.pinned(asked.sense)]
-    return Json(found.to_json(0) | {"senses": listed})
+    """A word's senses and their topics, as `senseir senses` lists them."""
+    return Json(asked.senses(index).to_json(asked.examples, asked.clusters, asked.sense))
 
 
 @router.get("/concordance", response_model=shapes.Concordance)
@@ -41,14 +39,14 @@ def concordance_as_csv(index: Latest, asked: Annotated[parameters.Matches, Query
 @router.get("/map", response_model=shapes.Map)
 def context_map(index: Latest, asked: Annotated[parameters.Map, Query()]) -> Json:
     """A sample of a word's uses in the unit square, where similar contexts lie close together."""
-    return Json({"points": index.senses(asked.word).map(asked.k)})
+    return Json({"points": asked.senses(index).map(asked.k)})
 
 
 @router.get("/shares", response_model=shapes.Shares)
 def shares(index: Latest, asked: Annotated[parameters.Shares, Query()]) -> Json:
-    """Each sense's documents and share for each value of a field, such as the year."""
-    rows = index.senses(asked.word).by(asked.field)
-    largest = sorted(range(len(rows)), key=lambda place: -sum(rows[place].counts.values()))[: asked.k]
+    """Each sense's or topic's uses, documents and shares for each value of a field, such as the year."""
+    rows = asked.senses(index).by(asked.field, sense=asked.sense, topics=asked.topics)
+    largest = sorted(range(len(rows)), key=lambda place: -rows[place].documents)[: asked.k]
     return Json(
         {"field": asked.field, "values": [rows[place] for place in sorted(largest)], "total": len(rows)}
     )
@@ -57,7 +55,7 @@ def shares(index: Latest, asked: Annotated[parameters.Shares, Query()]) -> Json:
 @router.get("/shares.csv", **CSV)
 def shares_as_csv(index: Latest, asked: Annotated[parameters.ByField, Query()]) -> Csv:
     """The shares for every value of the field, as CSV."""
-    rows = index.senses(asked.word).csv_by(asked.field)
+    rows = asked.senses(index).csv_by(asked.field, sense=asked.sense, topics=asked.topics)
     return download(f"{asked.word} by {asked.field}", rows)
 
 
@@ -70,7 +68,10 @@ def tag(index: Latest, asked: parameters.Text) -> Json:
 @router.get("/ambiguous", response_model=shapes.RankedWords)
 def ambiguous(index: Latest, asked: Annotated[parameters.RankedWords, Query()]) -> Json:
     """The words whose senses are most distinct, or with `field` those whose senses shift most with it."""
-    ranked = index.shifting_words(asked.field, asked.k) if asked.field else index.ambiguous_words(asked.k)
+    if asked.field:
+        ranked = index.shifting_words(asked.field, asked.k, filter=asked.conditions())
+    else:
+        ranked = index.ambiguous_words(asked.k, filter=asked.conditions())
     answer: dict[str, Any] = {"words": [found.word for found in ranked]}
     if asked.senses:
         answer["ranked"] = [

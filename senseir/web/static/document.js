@@ -5,8 +5,8 @@ import { changed, current, wholeNumber } from "./shared/addresses.js";
 import { get } from "./shared/api.js";
 import { backLink, group } from "./shared/controls.js";
 import { fill, h, later, marked } from "./shared/dom.js";
-import { fieldTexts, number, percent } from "./shared/format.js";
-import { badge, coloured, named, senseSearch, wordPage } from "./shared/senses.js";
+import { fieldTexts, number } from "./shared/format.js";
+import { badge, coloured, named, senseSearch, useShare, wordPage } from "./shared/senses.js";
 import { moveUse } from "./words/editing.js";
 
 const LENGTH = 20000; // characters at once
@@ -20,7 +20,7 @@ async function describe(tag, editFor, signal) {
     note && h("p.note", {}, note),
     h("ul", {}, senses.map((sense) => h("li", {},
       h("a", { href: senseSearch(tag.word, sense.number), "aria-current": sense.number === tag.sense && "true", title: "Search this sense", ...coloured(sense.number) },
-        badge(sense.number), h("span", {}, named(sense), sense.number === tag.sense && h("span.flag", {}, "here")), h("span.count", {}, percent(sense.share)))))),
+        badge(sense.number), h("span", {}, named(sense), sense.number === tag.sense && h("span.flag", {}, "here")), useShare(sense))))),
     editFor(tag, senses),
   ];
 }

@@ -1,11 +1,11 @@
-// The row of senses above the results.
+// The row of senses or topics above the results.
 
 import { changed, current } from "../shared/addresses.js";
 import { get } from "../shared/api.js";
 import { group, tabs } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
 import { number, percent } from "../shared/format.js";
-import { badge, coloured, named, phrasesOf, quoted, wordPage } from "../shared/senses.js";
+import { badge, coloured, named, phrasesOf, quoted, senseTag, topicOf, wordPage } from "../shared/senses.js";
 
 const LEAD = 34; // characters before the word, so that it shows in a narrow card
 
@@ -20,7 +20,7 @@ function choose({ word, unpinned, adds_plus }, sense) {
 }
 
 function card(sense, choices, inferred, largest) {
-  const isLikely = inferred?.sense === sense.number && !choices.senses.some(({ pinned }) => pinned);
+  const isLikely = inferred && inferred.sense === sense.number;
   return h("li", {}, h(`a.choice${isLikely ? ".likely" : ""}${sense.count ? "" : ".empty"}`, {
     href: choose(choices, sense.pinned ? null : sense),
     title: sense.pinned ? "Show all senses again" : "Keep only this sense",
@@ -44,19 +44,28 @@ export function revealChoice() {
   card?.closest("ul").scrollBy(card.getBoundingClientRect().left - (innerWidth - card.offsetWidth) / 2, 0);
 }
 
+function topicTab(topic, choices) {
+  const text = [senseTag(topicOf(topic.sense, topic)), h("span.count", {}, number(topic.count), h("span.unseen", {}, " results"))];
+  const isChosen = topic.pinned && !choices.senses.some(({ number, pinned }) => pinned && number === topic.sense);
+  return { text, title: topic.phrases.join(" · "), href: choose(choices, isChosen ? null : topic), current: isChosen };
+}
+
 export function senseRow(choices, results) {
   const { word, words, senses } = choices;
-  if (!senses.some(({ count, pinned }) => count || pinned)) return null;
-  const inferred = results.senses.find((sense) => sense.word === word);
+  const topics = choices.topics.filter(({ count, pinned }) => count || pinned);
+  const isPinned = choices.pins.some((pin) => pin.word === word);
+  if (!senses.some(({ count }) => count) && !isPinned && topics.length < 2) return null;
+  const inferred = !isPinned && results.senses.find((sense) => sense.word === word);
   const largest = Math.max(1, ...senses.map(({ count }) => count));
-  const isPinned = senses.some(({ pinned }) => pinned);
-  return h(`section.choices${isPinned ? ".pinned" : ""}`, { "aria-label": `Senses of ${word}` },
+  const kind = senses.length ? "Senses" : "Topics";
+  return h(`section.choices${isPinned ? ".pinned" : ""}`, { "aria-label": `${kind} of ${word}` },
     h("header.bar", {},
-      h("h2", {}, "Which ", h("em", {}, word), "?"),
-      words.length > 1 && tabs("Ambiguous words", words.map((text) =>
+      senses.length ? h("h2", {}, "Which ", h("em", {}, word), "?") : h("h2", {}, "Topics of ", h("em", {}, word)),
+      words.length > 1 && tabs("Words to narrow", words.map((text) =>
         ({ text, href: changed({ word: text }), current: text === word }))),
       group(h("span.links", {},
-        isPinned && h("a", { href: choose(choices, null) }, "All senses"),
+        isPinned && h("a", { href: choose(choices, null) }, `All ${kind.toLowerCase()}`),
         h("a", { href: wordPage(word) }, "Explore", h("span.wide", {}, " this word"))))),
-    group(h("ul", {}, senses.map((sense) => card(sense, choices, inferred, largest)))));
+    senses.length > 0 && group(h("ul", {}, senses.map((sense) => card(sense, choices, inferred, largest)))),
+    topics.length > 0 && h("div.topics", {}, tabs("Topics", topics.map((topic) => topicTab(topic, choices)))));
 }

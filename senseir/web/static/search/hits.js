@@ -4,7 +4,7 @@ import { address, cameFrom, searchFor } from "../shared/addresses.js";
 import { disclosure, group } from "../shared/controls.js";
 import { h, marked } from "../shared/dom.js";
 import { fieldTexts } from "../shared/format.js";
-import { coloured, senseTag } from "../shared/senses.js";
+import { coloured, senseTag, topicOf } from "../shared/senses.js";
 
 const SHOWN_FIELDS = 3;
 const LONGEST_VALUE = 40;
@@ -18,7 +18,7 @@ function partRow(part, largest) {
   ];
   return h("tr", {},
     h("th", { scope: "row", colspan: !part.count && 2 }, h("bdi", {}, part.word), h("small", {}, details.filter(Boolean).join(", "))),
-    part.count > 0 && h("td", {}, part.sense && senseTag(part)),
+    part.count > 0 && h("td", {}, (part.name || part.label) && senseTag(part)),
     h("td.size", {}, h("span.meter", { "--share": Math.max(part.score, 0) / largest })),
     h("td.figure", {}, part.score.toFixed(2)));
 }
@@ -30,10 +30,11 @@ function explanation({ explanation: parts, score }) {
     h("tfoot", {}, h("tr", {}, h("th", { scope: "row" }, "Score"), h("td"), h("td.size"), h("td.figure", {}, score.toFixed(2)))));
 }
 
-/** The sense to show for a hit: one that the query pins, or else the hit's main sense of the chosen word. */
+/** The sense to show for a hit: the only one that the query pins, or else the hit's main sense of the chosen word. */
 function senseOf(hit, { word, pins }) {
-  const held = pins.filter((pin) => hit.explanation.some((part) => part.word === pin.word));
-  return held.find((pin) => pin.word === word) ?? held[0] ?? hit.explanation.find((part) => part.word === word && part.sense);
+  const isOnlyPin = (pin) => pins.filter(({ word }) => word === pin.word).length === 1;
+  const held = pins.filter((pin) => isOnlyPin(pin) && (pin.name || pin.label) && hit.explanation.some((part) => part.word === pin.word));
+  return held.find((pin) => pin.word === word) ?? held[0] ?? hit.explanation.find((part) => part.word === word && (part.name || part.label));
 }
 
 export const moreLike = (id) => h("a", { href: searchFor({ q: null, like: id, from: backTo() }) }, "More like this");
@@ -62,7 +63,7 @@ export function hitItem(hit, q, choices, aside) {
     path.length > 0 && h("p.path", { dir: "auto" }, path.map((text) => h("bdi", {}, text))),
     h("p.snippet", { dir: "auto" }, marked(hit.snippet.replace(/ …$/, "\u00a0…"), hit.highlights, mark)),
     h("p.facts", {},
-      use && senseTag(use),
+      use && senseTag(Number.isInteger(use.topic) ? topicOf(use.sense, { ...use, number: use.topic }) : use),
       facts.map(([name, text]) => h("bdi", { title: name }, text)),
       h("span.links", {}, hit.explanation.length > 0 && disclosure("Why this result", why), moreLike(hit.id))),
     hit.explanation.length > 0 && why));

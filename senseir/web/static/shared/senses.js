@@ -2,12 +2,17 @@
 
 import { address, cameFrom, searchFor } from "./addresses.js";
 import { h } from "./dom.js";
+import { percent } from "./format.js";
 
 const COLOURS = 10;
 
-export const coloured = (sense) => (sense ? { "--sense": `var(--sense-${((sense - 1) % COLOURS) + 1})` } : {});
+/** A topic's number is a string such as "1.2", whose last part gives its colour. */
+export const coloured = (sense) => (sense ? { "--sense": `var(--sense-${((Number(String(sense).split(".").at(-1)) + COLOURS - 1) % COLOURS) + 1})` } : {});
 export const badge = (sense) => h("span.badge", coloured(sense), sense);
-export const named = ({ name, label }) => name || label || "unlabelled";
+export const named = ({ name, label, share }) => name || label || (share === 1 ? "All uses" : "unlabelled");
+export const topicOf = (sense, topic) => ({ ...topic, name: null, number: `${sense}.${topic.number}` });
+export const topicsOf = ({ number, topics }) => (topics.length > 1 ? topics.map((topic) => topicOf(number, topic)) : []);
+export const useShare = ({ share }) => h("span.count", {}, percent(share), " of uses");
 export const senseTag = (sense) => h("span.sense", {}, badge(sense.number ?? sense.sense), h("bdi", {}, named(sense)));
 export const phrasesOf = ({ phrases }, most) => phrases.length > 0 && h("span.phrases", { dir: "auto" }, phrases.slice(0, most).join(" · "));
 export const wordPage = (word) => address("word", { word, from: cameFrom() });

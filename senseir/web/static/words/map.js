@@ -18,7 +18,7 @@ const least = (items, cost) => items.reduce((best, item) => (cost(item) < cost(b
 export function contextMap(points, senses, chosen) {
   if (!points.length) return null;
   const [xs, ys] = [stretched(points.map(({ x }) => x), WIDTH), stretched(points.map(({ y }) => y), HEIGHT)];
-  const dots = points.map(({ line }, place) => ({ line, x: xs[place], y: ys[place], isLit: !chosen || line.sense === chosen }));
+  const dots = points.map(({ line }, place) => ({ line, x: xs[place], y: ys[place], isLit: !chosen || [line.sense, `${line.sense}.${line.topic}`].includes(chosen) }));
   const lit = dots.some(({ isLit }) => isLit) ? dots.filter(({ isLit }) => isLit) : dots;
   const ring = svg("circle", { class: "ring", r: 9 });
   const caption = h("figcaption", { "aria-live": "polite" });

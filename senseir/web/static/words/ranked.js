@@ -4,8 +4,7 @@ import { address, changed, current } from "../shared/addresses.js";
 import { get } from "../shared/api.js";
 import { tabs } from "../shared/controls.js";
 import { h, later } from "../shared/dom.js";
-import { percent } from "../shared/format.js";
-import { senseTag, stack } from "../shared/senses.js";
+import { senseTag, stack, useShare } from "../shared/senses.js";
 import { fieldsToCountBy, sharesInBrief } from "./shares.js";
 
 const WORDS = 15;
@@ -16,7 +15,7 @@ function wordCard({ word, senses }, field, signal) {
   return h("li", {}, h("a.word-card", { href: address("word", { word, by: field?.name }) },
     h("h3", { dir: "auto" }, word),
     field ? later(h("div.brief"), sharesInBrief(word, field, senses, signal)) : stack(senses),
-    h("ul", {}, senses.filter((sense) => largest.includes(sense)).map((sense) => h("li", {}, senseTag(sense), h("span.count", {}, percent(sense.share)))),
+    h("ul", {}, senses.filter((sense) => largest.includes(sense)).map((sense) => h("li", {}, senseTag(sense), useShare(sense))),
       senses.length > SENSES && h("li.quiet", {}, `and ${senses.length - SENSES} more`))));
 }
 

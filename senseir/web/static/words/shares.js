@@ -1,4 +1,4 @@
-// Each sense's share by a field, as stacked bars. The figures of the chosen bar stand beneath the chart.
+// Each sense's or topic's share of uses by a field, as stacked bars. The figures of the chosen bar stand beneath the chart.
 
 import { address, changed, current } from "../shared/addresses.js";
 import { get } from "../shared/api.js";
@@ -14,8 +14,8 @@ const MOST_ROWS = 15;
 const [LABELS, LABELS_ON_A_PHONE] = [9, 3];
 
 /** Dates are counted by the longest period of which the word's uses cover several. */
-async function getShares(word, { name, kind }, signal) {
-  const by = (field) => get("api/shares", { word, field, k: MOST_VALUES }, signal);
+async function getShares(asked, { name, kind }, signal) {
+  const by = (field) => get("api/shares", { ...asked, field, k: MOST_VALUES }, signal);
   if (kind !== "date") return by(name);
   let shares = await by(`${name}.year`);
   for (const [fewest, finer] of [[5, "month"], [3, "day"]]) {
@@ -26,7 +26,7 @@ async function getShares(word, { name, kind }, signal) {
 }
 
 function totalled({ rows, ...bar }, senses) {
-  const counts = senses.map((sense) => sum(rows.map((row) => row.counts[sense.number] ?? 0)));
+  const counts = senses.map((sense) => sum(rows.map((row) => row.uses[sense.number] ?? 0)));
   const parts = senses.map((sense, place) => ({ ...sense, share: counts[place] / (sum(counts) || 1) }));
   return { ...bar, rows, parts, documents: sum(rows.map(({ documents }) => documents)) };
 }
@@ -78,7 +78,7 @@ function shareChart({ field, values, total }, senses) {
   return [
     group(h(`div.shares${columns ? ".series" : ""}`, {}, buttons), "[aria-pressed=true]"),
     readout,
-    h("p.note", {}, columns ? "The grey bars show the number of documents." : "Each bar's figure is its number of documents.",
+    h("p.note", {}, "Shares are of uses. ", columns ? "The grey bars show the number of documents." : "Each bar's figure is its number of documents.",
       total > shown && ` These are the ${number(shown)} commonest of ${number(total)} values; the export has all.`),
   ];
 }
@@ -90,15 +90,15 @@ export async function fieldsToCountBy(signal) {
   return fields.filter(({ name }) => name !== "title").sort((a, b) => rank(a) - rank(b)).slice(0, MOST_FIELDS);
 }
 
-export async function sharesSection(word, senses, signal) {
+export async function sharesSection(word, senses, topics, signal) {
   const fields = await fieldsToCountBy(signal);
   const by = current().get("by") ?? fields[0]?.name;
   if (!by || senses.length < 2) return null;
   const field = fields.find(({ name }) => name === by) ?? { name: by };
-  const shares = getShares(word, field, signal);
-  const exportLink = ({ field }) => h("a", { href: address("api/shares.csv", { word, field }), download: "" }, "Export shares");
+  const shares = getShares({ word, topics }, field, signal);
+  const exportLink = ({ field }) => h("a", { href: address("api/shares.csv", { word, topics, field }), download: "" }, "Export shares");
   return h("section.part", {},
-    h("header.bar", {}, h("h2", {}, "Senses by"),
+    h("header.bar", {}, h("h2", {}, topics ? "Topics by" : "Senses by"),
       tabs("Field", [...new Set([...fields, field])].map(({ name }) => ({ text: name, href: changed({ by: name }), current: name === by }))),
       later(h("span.links"), shares.then(exportLink, () => null))),
     later(h("div.chart"), shares.then((found) => shareChart(found, senses))));
