@@ -106,7 +106,7 @@ class Results(Sequence[Hit]):
 
     @property
     def lexicon(self) -> Lexicon:
-        return self.reader.lexicon
+        return self.reader.visible.lexicon
 
     @property
     def ids(self) -> list[str]:

@@ -10,6 +10,7 @@ from senseir.errors import UsageError
 from senseir.filtering.conditions import Filter, all_of, filter_from_json, parse_filters
 from senseir.index import Index
 from senseir.lexicon.concordance import Concordance
+from senseir.lexicon.word_senses import WordSenses
 from senseir.search.options import BOOST_WEIGHT, SearchOptions
 from senseir.search.results.results import Results
 
@@ -184,7 +185,7 @@ class Fusion(Ranking):
 
 
 class Choices(Matching):
-    word: Word | None = Field(None, description="Which of the query's ambiguous words to offer senses for")
+    word: Word | None = Field(None, description="Which of the query's words to offer choices for")
     plus: list[Word] = Field(
         default_factory=list,
         max_length=50,
@@ -214,8 +215,13 @@ class OneWord(Parameters):
     word: Word = Field(description="In any inflection or case")
 
 
-class Uses(OneWord):
-    sense: Word | None = Field(None, description="A sense's number or name; all senses without it")
+class VisibleWord(OneWord, Restricted):
+    def senses(self, index: Index) -> WordSenses:
+        return index.senses(self.word, filter=self.conditions())
+
+
+class Uses(VisibleWord):
+    sense: Word | None = Field(None, description="A number, a name, a topic as 1.2, or several as 1,3")
 
 
 class Senses(Uses):
@@ -225,7 +231,7 @@ class Senses(Uses):
 
 class Matches(Filtered):
     word: Word | None = Field(None, description="In place of `q`")
-    sense: Word | None = Field(None, description="Of `word`: a sense's number or name")
+    sense: Word | None = Field(None, description="Of `word`: a number, a name, a topic as 1.2, or several")
     sort: Word | None = Field(None, description="left, right, FIELD or -FIELD. Without it, the index's order")
 
     def concordance(self, index: Index) -> Concordance:
@@ -233,11 +239,11 @@ class Matches(Filtered):
             raise UsageError("Give either a query as q=..., or a word as word=... with or without sense=...")
         query = self.q if self.word is None else self.word
         if self.sense is not None:
-            query = " ".join(f"{query}#{sense.number}" for sense in index.senses(query).pinned(self.sense))
+            query = index.senses(query, filter=self.conditions()).query(self.sense)
         return index.concordance(query, filter=self.conditions(), sort=self.sort)
 
 
-class RankedWords(Parameters):
+class RankedWords(Restricted):
     k: int = Field(8, ge=0, le=100, description="The number of words")
     field: Word | None = Field(None, description="Such as year, or date.month")
     senses: bool = Field(False, description="Give each word's score and senses too")
@@ -249,12 +255,13 @@ class ConcordancePage(Matches):
     offset: int = Field(0, ge=0, le=2**40)
 
 
-class Map(OneWord):
+class Map(VisibleWord):
     k: Rows = Field(300, description="The number of points")
 
 
-class ByField(OneWord):
+class ByField(Uses):
     field: Word
+    topics: bool = Field(False, description="Count topics in place of senses")
 
 
 class Shares(ByField):

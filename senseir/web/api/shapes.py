@@ -63,32 +63,42 @@ class FusedHits(BaseModel):
 
 
 class _Group(BaseModel):
-    label: str
+    label: str = Field(description="Empty for a word's only sense")
     phrases: list[str] = Field([], description="Set phrases in which the word has this sense")
     count: int = Field(description="Documents")
 
 
-class Choice(_Group):
+class _Choice(_Group):
     number: int
-    name: str | None
+    pin: str
     example: Line | None
-    query: str = Field(description="Finds this sense only")
+    query: str = Field(description="Finds this one only")
     pinned: bool
+
+
+class SenseChoice(_Choice):
+    name: str | None
+
+
+class TopicChoice(_Choice):
+    sense: int
 
 
 class Pin(BaseModel):
     word: str
     sense: int
-    name: str | None
+    topic: int | None
+    name: str | None = Field(description="Of the sense")
     label: str
 
 
 class Choices(BaseModel):
-    words: list[str] = Field(description="The query's ambiguous words")
+    words: list[str] = Field(description="The query's words that have several senses or topics")
     word: str | None
     unpinned: str = Field(description="Finds any sense of the word")
-    senses: list[Choice]
-    adds_plus: bool = Field(description="The senses' queries also make the word required")
+    senses: list[SenseChoice] = Field(description="Empty if the word shows one")
+    topics: list[TopicChoice] = Field(description="Of its only sense, or else of those that are pinned")
+    adds_plus: bool = Field(description="The choices' queries also make the word required")
     plain: str = Field(description="The query without any pin")
     pins: list[Pin]
 
@@ -137,9 +147,9 @@ class Collocate(BaseModel):
 
 
 class _Shown(_Group):
-    share: float
+    share: float = Field(description="Of the word's uses")
     uses: int
-    collocates: list[Collocate]
+    document_share: float = Field(description="Of the word's documents")
     examples: list[str]
     lines: list[Line]
 
@@ -148,9 +158,18 @@ class Cluster(_Shown):
     cluster: int
 
 
+class Topic(_Shown):
+    number: int
+    pin: str
+    clusters: list[int]
+
+
 class Sense(_Shown):
     number: int
     name: str | None
+    pin: str
+    collocates: list[Collocate]
+    topics: list[Topic]
     clusters: list[Cluster] = []
 
 
@@ -170,7 +189,7 @@ class BriefSense(BaseModel):
     number: int
     name: str | None
     label: str
-    share: float
+    share: float = Field(description="Of the word's uses")
 
 
 class RankedWord(BaseModel):
