@@ -4,6 +4,7 @@ import asyncio
 from typing import Any
 
 from senseir.extras import requires_extra
+from senseir.filtering.tree import restricted
 from senseir.index import Index
 from senseir.integrations import opened
 from senseir.integrations.citations import citation
@@ -32,17 +33,21 @@ def _metadata(hit: Hit) -> dict[str, Any]:
 class SenseirRetriever(BaseRetriever):
     """Gives passages, or with unit="document" whole texts.
 
-    `index` is an Index or its folder. The rest goes to Index.search, and invoke() may override it.
+    `index` is an Index or its folder. The rest goes to Index.search, and invoke() may override it. Filters
+    are not overridden: a hit passes the retriever's own and the one that invoke() gets.
     """
 
     index: Index
     k: int = 4
+    filter: dict[str, Any] | None = None
     search_kwargs: dict[str, Any] = Field(default_factory=dict)
 
     _open = field_validator("index", mode="before")(opened)
 
     def _get_relevant_documents(self, query: str, *, run_manager: Any, **options: Any) -> list[Document]:
         options.pop("verbose", None)  # LangChain's own
+        asked = restricted(self.search_kwargs.get("filter") or None, options.get("filter"))
+        options["filter"] = restricted(self.filter, asked)
         # In a question, quotes and dashes are punctuation.
         options = {"k": self.k, "plain": True, "unit": "passage", **self.search_kwargs, **options}
         hits, is_whole = self.index.search(query, **options), options["unit"] == "document"

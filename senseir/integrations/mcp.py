@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal
 
 from senseir.errors import SenseirError
 from senseir.extras import requires_extra
+from senseir.filtering.conditions import Filter
+from senseir.filtering.tree import restricted, steps_of
 from senseir.index import Index
 from senseir.integrations.citations import citation
 from senseir.search.rerankers import Reranker
@@ -64,7 +66,10 @@ def _hit(hit: Hit) -> dict[str, Any]:
     return {"id": hit.id, **_shortened(about), "text": _shortened(hit.passage.text, _PASSAGE)}
 
 
-def mcp_server(index: Index, reranker: Reranker | None = None) -> MCPServer:
+def mcp_server(index: Index, reranker: Reranker | None = None, *, filter: Filter | None = None) -> MCPServer:
+    """Every tool sees only the documents that pass `filter`. An assistant's own filter can only narrow it."""
+    own = filter
+    steps_of(restricted(own, None))  # a faulty or empty filter stops the server from starting
     server = MCPServer("senseir", instructions=_INSTRUCTIONS, version=version("senseir"), log_level="WARNING")
     tool = server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
 
@@ -84,36 +89,53 @@ def mcp_server(index: Index, reranker: Reranker | None = None) -> MCPServer:
         mode: Literal["word", "sense", "combined", "context", "expanded"] = "context",
         filter: dict[str, Any] | None = None,
         unit: Literal["passage", "document"] = "passage",
+        sort: list[str] | None = None,
+        collapse: str | None = None,
+        per_group: Annotated[int, Field(ge=1, le=_MOST_HITS)] = 1,
+        boost: str | None = None,
     ) -> dict[str, Any]:
         """Find passages by words and their senses. Cite one by its source and heading.
 
         A query may hold crane#2 (only that sense), "a phrase", +required, -excluded, OR, prefix* and
-        title:word. `filter` maps a field to the value that it must have. The mode 'expanded' adds related
-        documents. The unit 'document' gives only the best passage of each. To read on, fetch from `start`.
+        title:word. The mode 'expanded' adds related documents. The unit 'document' gives only the best
+        passage of each. To read on, fetch from `start`.
+
+        `filter` maps a field to its exact value, a list of values or a range such as {"gte": "2024-01"}, and
+        "$or", "$and" and "$not" join filters. `sort` lists fields, such as ["-date"]. `collapse` keeps
+        `per_group` hits for each value of a field, or of "id". `boost` favours a high number or a late date.
         """
         with latest_commit():
             results = index.search(
-                query, k, offset=offset, mode=mode, filter=filter, unit=unit, reranker=reranker
-            )
-            return {**_shortened(results.select(slice(0)).to_json()), "hits": [*map(_hit, results)]}
+                query, k, offset=offset, mode=mode, filter=restricted(own, filter), unit=unit, sort=sort,
+                collapse=collapse, per_group=per_group, boost=boost, reranker=reranker,
+            )  # fmt: skip
+            answer = results.select(slice(0)).to_json()
+            if own is not None:  # only then is it known which documents the assistant may hear of
+                answer["notes"] += index.explain_filter(filter, within=own)
+            return {**_shortened(answer), "hits": [*map(_hit, results)]}
 
     @tool
-    def senses(word: str) -> dict[str, Any]:
+    def senses(word: str, filter: dict[str, Any] | None = None) -> dict[str, Any]:
         """List the senses that one word has in this collection, with numbers, labels, shares and examples."""
         with latest_commit():
-            answer = index.senses(word).to_json()
+            answer = index.senses(word, filter=restricted(own, filter)).to_json()
         shown = ("number", "name", "label", "phrases", "share", "examples")
         answer["senses"] = [{name: sense[name] for name in shown} for sense in answer["senses"]]
         return dict(_shortened(answer))
 
     @tool
-    def fetch(id: str, offset: Annotated[int, Field(ge=0)] = 0, field: str = "text") -> dict[str, Any]:
+    def fetch(
+        id: str,
+        offset: Annotated[int, Field(ge=0)] = 0,
+        field: str = "text",
+        filter: dict[str, Any] | None = None,
+    ) -> dict[str, Any]:
         """Read a document by the id that search gave. A long text comes in pages: pass on `next_offset`.
 
         To read a title that was cut short, or one of `omitted_fields`, name it as `field`.
         """
         with latest_commit():
-            document = index.get(id)
+            document = index.get(id, filter=restricted(own, filter))
         if document is None:
             raise ToolError(f"There is no document with the id {_shortened(id)!r}. Take an id from search.")
         if field not in document:

@@ -90,3 +90,25 @@ def test_asking_for_no_hits_counts_the_matches(crane_index):
 def test_help_cuts_no_summary_short_and_a_misspelt_command_gets_a_suggestion():
     assert "...\n" not in CliRunner().invoke(command, ["--help"]).stdout.partition("Commands:")[2]
     assert "Did you mean 'search'?" in CliRunner().invoke(command, ["serach"]).stderr
+
+
+def test_filters_in_json_groups_boosts_and_sort_keys_reach_the_search(crane_index):
+    either = {"$or": [{"topic": "bird"}, {"year": 1995}]}
+    flags = ["--filter-json", json.dumps(either), "--filter", "year>1991", "--collapse=year", "--per-group=2"]
+    options = {"filter": either | {"year": {"gt": 1991}}, "collapse": "year", "per_group": 2}
+    for flag, option in (
+        ("--sort=-year,title", {"sort": ["-year", "title"]}),
+        ("--boost=year", {"boost": "year"}),
+    ):
+        answer = json.loads(search(crane_index, "crane", "--json", flag, *flags).stdout)
+        assert (
+            [hit["id"] for hit in answer["hits"]]
+            == crane_index.search("crane", **options, **option).ids
+            != []
+        )
+
+
+def test_a_person_is_told_a_fields_values_and_a_program_is_not(crane_index):
+    assert "'machine'" in search(crane_index, "crane", "--filter", "topic=x").stderr
+    assert "machine" not in search(crane_index, "crane", "--filter", "topic=x", "--json").output
+    assert search(crane_index, "wetl", "--complete", "--filter", "topic=money").stdout.strip() == ""

@@ -157,3 +157,23 @@ def test_a_slip_on_the_command_line_is_explained_and_builds_nothing(arguments, s
     Path("notes.zip").write_bytes(b"PK\5\6" + bytes(18))
     assert message in senseir("add", *arguments, status=status).stderr
     assert not list(Path().rglob("senseir.json"))
+
+
+def test_delete_takes_a_filter_but_never_nothing():
+    senseir("add", "tiny.jsonl")
+    for arguments in ([], ["--filter", ""], ["--filter-json", "{}"], ["--filter", "knd!=x"]):
+        senseir("delete", *arguments, status=2)
+    assert senseir("delete", "--filter", "id=d1").stdout.startswith("Deleted 1.")
+    assert senseir("delete", "--filter-json", '{"$not": {"id": "d3"}}').stdout.startswith("Deleted 1.")
+    assert hits("bank apple") == ["d3"]
+
+
+def test_add_extends_the_index_that_another_process_made_first(monkeypatch):
+    build = Index.build
+
+    def build_second(files, path, **options):
+        build([{"id": "first", "text": "plum"}], path)
+        return build(files, path, **options)
+
+    monkeypatch.setattr(Index, "build", build_second)
+    assert "The index holds 4 documents" in senseir("add", "tiny.jsonl").stdout

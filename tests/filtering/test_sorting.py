@@ -83,3 +83,30 @@ def test_dates_of_unknown_order_are_not_guessed_and_bare_years_sort_among_dates(
     with pytest.raises(DataError, match="Cannot sort by on"):
         ids_in_order(dated("01/02/2024", "02/01/2024"), "on")
     assert ids_in_order(dated("2024-02-01", "2024", "2023 Dec"), "on") == ["2023 Dec", "2024", "2024-02-01"]
+
+
+@pytest.mark.parametrize("sort", [["name", "-price"], ["-sizes", "name", "date"], ["-name", "-id"]], ids=str)
+def test_several_keys_sort_as_plain_stable_sorts_from_the_last_to_the_first(collection, sort):
+    index, keys = collection
+    expected = [document["id"] for document in index.documents()]
+    for key in reversed(sort):
+        field, descends = key.lstrip("-"), key.startswith("-")
+        firsts = {n: (max if descends else min)(keys[n][field]) for n in expected if field in keys[n]}
+        expected = sorted(firsts, key=firsts.get, reverse=descends) + [n for n in expected if n not in firsts]
+    for k in (1, 7, 40, 100, 1000):
+        assert ids_in_order(index, sort, k) == ids_in_order(index, ",".join(sort), k) == expected[:k]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["Box 2", "box 2b", "Box 10", "Box 010 a", "Boxer"],
+        ["1.9", "1.10"],
+        ["1.2", "1.9.1", "1.10", "1.10.2", "10.0"],
+        ["-3", "1.05", "1.10", "1.25", "1.9", "12"],
+        [1.1, 1.25, 1.9],
+    ],
+)
+def test_text_and_versions_sort_in_natural_order_and_numbers_by_size(build, values):
+    index = build([{"id": str(value), "text": "bank", "v": value} for value in values[::-1]], senses=False)
+    assert ids_in_order(index, "v") == ids_in_order(index, "-v")[::-1] == list(map(str, values))

@@ -40,8 +40,9 @@ def test_documents_are_passages_with_their_source_heading_and_offsets(manual):
 def test_options_reach_the_search_and_fields_the_metadata(crane_index):
     retriever = SenseirRetriever(index=crane_index, search_kwargs={"filter": {"year": 1995}})
     assert [one.metadata["year"] for one in retriever.invoke("crane nest")] == [1995] * 4
-    found = asyncio.run(retriever.ainvoke("crane nest", k=7, mode="word", filter=None))
-    assert [document.id for document in found] == crane_index.search("crane nest", 7, mode="word").ids
+    found = asyncio.run(retriever.ainvoke("crane nest", k=7, mode="word"))
+    expected = crane_index.search("crane nest", 7, mode="word", filter={"year": 1995})
+    assert [document.id for document in found] == expected.ids
 
 
 def test_a_question_is_plain_words_unless_asked_otherwise(crane_index):
@@ -61,3 +62,17 @@ def test_a_field_named_score_is_kept_apart_from_the_hits_score(build):
     assert found.metadata["score"] == index.search("bank", unit="passage")[0].score
     assert (found.metadata["field_score"], found.metadata["field_field_score"]) == (6, 5)
     assert found.metadata["source"] == "wire" and "field_source" not in found.metadata
+
+
+@pytest.mark.parametrize("fixed", [{"filter": {"year": 1995}}, {"search_kwargs": {"filter": {"year": 1995}}}])
+def test_a_filter_given_to_invoke_narrows_the_retrievers_own(crane_index, fixed):
+    retriever = SenseirRetriever(index=crane_index, k=50, **fixed)
+    for asked, topics in (
+        (None, {"bird", "machine"}),
+        ({"topic": "bird"}, {"bird"}),
+        ({"year": 1996}, set()),
+    ):
+        found = {
+            (one.metadata["year"], one.metadata["topic"]) for one in retriever.invoke("crane", filter=asked)
+        }
+        assert found == {(1995, topic) for topic in topics}

@@ -108,7 +108,7 @@ def search(
         options["mode"] = "expanded"
     query = " ".join(word[1:] if word.startswith(" -") else word for word in words)
     if complete:
-        completions = open_index(index_path).complete(query, options["k"])
+        completions = open_index(index_path).complete(query, options["k"], filter=filter)
         say_json({"completions": completions}) if as_json else say("\n".join(map(one_line, completions)))
         return
     index = open_index(index_path)

@@ -11,7 +11,7 @@ from senseir.cli.file_patterns import expand_on_windows
 from senseir.cli.options import filter_options, index_option, open_index
 from senseir.cli.source_options import reading_options, resource_options
 from senseir.cli.terminal import one_line, say, warn
-from senseir.errors import UsageError
+from senseir.errors import StorageError, UsageError
 from senseir.text.languages import language_code
 
 if TYPE_CHECKING:
@@ -45,11 +45,16 @@ def add(
     is_new = not has_index(index_path)
     files = take_files(sources, options, prune=prune, required=is_new)
     with reporting(files.report):
-        if is_new:
-            index = Index.build(
-                files, index_path, language=language or "en", provisional=True, progress=True, **options
-            )
-        else:
+        try:
+            if is_new:
+                index = Index.build(
+                    files, index_path, language=language or "en", provisional=True, progress=True, **options
+                )
+        except StorageError:
+            if not has_index(index_path):
+                raise
+            is_new = False  # another process made the index while this one waited for the lock
+        if not is_new:
             index = Index.open(index_path)
             if language and language_code(language) != (kept := index.snapshot.analyzer.language):
                 raise UsageError(

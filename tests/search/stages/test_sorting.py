@@ -34,3 +34,19 @@ def test_an_empty_query_browses_when_it_is_sorted_or_filtered(index):
 def test_an_unknown_field_is_an_error(index):
     with pytest.raises(UsageError, match="year"):
         index.search("heron", sort="yaer")
+
+
+def test_a_field_that_no_document_under_the_filter_has_is_only_noted(index):
+    results = index.search("heron", filter={"id": "c"}, sort="year")
+    assert results.ids == ["c"] and "has the field 'year'" in results.notes[0]
+
+
+@pytest.mark.parametrize("mode", ["word", "expanded"])
+def test_relevance_breaks_the_last_tie_on_every_page(crane_index, mode):
+    whole = crane_index.search("crane nest", 1000, sort=["-year", "topic"], mode=mode)
+    keys = [(-hit.fields["year"], hit.fields["topic"], -hit.score) for hit in whole]
+    assert keys == sorted(keys) and len(whole) == whole.total
+    pages = [
+        crane_index.search("crane nest", 9, offset=n, sort="-year,topic", mode=mode) for n in range(0, 63, 9)
+    ]
+    assert [name for page in pages for name in page.ids] == whole.ids[:63]
