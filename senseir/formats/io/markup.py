@@ -3,6 +3,7 @@
 import codecs
 import html
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -23,7 +24,7 @@ _ILLEGAL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff\ud800-\udfff]")
 
 _CDATA, _COMMENT, _INSTRUCTION = r"<!\[CDATA\[.*?\]\]>", r"<!--.*?-->", r"<\?.*?\?>"
 _QUOTED = r""""[^"]*+"|'[^']*+'"""
-_DOCTYPE = rf"""<!(?i:doctype)(?:{_QUOTED}|\[(?>{_COMMENT}|{_QUOTED}|[^\]"'])*+\]|[^>\["'])*+>"""
+_DOCTYPE = rf"""<!(?i:doctype)(?:{_QUOTED}|\[(?>{_COMMENT}|{_QUOTED}|(?!<!--)[^\]"'])*+\]|[^>\["'])*+>"""
 # The longest start of a text that ends between two pieces of markup.
 _COMPLETE = re.compile(
     rf"(?:[^<]*+(?>{_CDATA}|{_COMMENT}|{_DOCTYPE}|<(?!!\[CDATA\[|!--|!(?i:doctype))[^<]*+(?=<)))*+", re.DOTALL
@@ -59,6 +60,7 @@ class MarkupParser:
         self._has_undecoded = False
         self._line = 1
         self._entities: set[str] = set()
+        self._open_names: Counter[str] = Counter()  # of SGML's elements
 
     def parse(self, chunks: Iterable[bytes]) -> Iterator[None]:
         """Yield after each chunk. Raise DataError if the file is malformed or ends inside an element."""
@@ -197,6 +199,7 @@ class MarkupParser:
                 if tag and not is_end:
                     pairs = _SGML_ATTRIBUTE.findall(attributes.removesuffix("/"))
                     self.start(tag, {key: _unescaped(value.strip("\"'")) for key, value in pairs})
+                    self._open_names[self.open[-1].name] += 1
                 if tag and (is_end or attributes.endswith("/")):
                     self.end_named(_split_name(tag)[0])
             self.data(_unescaped(text[position:]))
@@ -207,10 +210,10 @@ class MarkupParser:
 
     def end_named(self, name: str) -> None:
         """End the innermost open element of this name, if there is one."""
-        for depth, element in enumerate(reversed(self.open[-_DEEPEST:]), 1):
-            if element.name == name:
-                for _ in range(depth):
-                    self.end("")
+        while self._open_names[name]:
+            self._open_names[ended := self.open[-1].name] -= 1
+            self.end(ended)
+            if ended == name:
                 return
 
     def _cut_short(self) -> DataError:

@@ -110,7 +110,7 @@ def _jats_header(front: Element) -> dict[str, list[Element]]:
 def _tei_header(header: Element) -> dict[str, list[Element]]:
     """The work's own date comes before that of its digital edition."""
     ids = header.find("filedesc", "idno")
-    dated = ("creation", "sourcedesc", "publicationstmt")
+    dated = ("creation", "correspdesc", "sourcedesc", "publicationstmt")
     return {
         "title": header.find("titlestmt", "title"),
         "authors": header.find("titlestmt", "author") or header.find("sourcedesc", "author"),
@@ -147,6 +147,8 @@ def _keep_reading_text(parent: Element, left_out: set[str]) -> None:
     parent.content = [one for one in parent.content if isinstance(one, str) or one.name not in _UNREAD]
     if len(parent.children()) < len(children):
         left_out.add("deleted words, running heads and variant readings")
+    if parent.own_text():  # a note follows its paragraph, so that it divides no phrase
+        parent.content.sort(key=lambda one: isinstance(one, Element) and one.name in ("note", "fn"))
     for child in parent.children():
         if child.name == "sup" and parent.name == "aff":  # the number of an affiliation
             child.name = "label"

@@ -31,6 +31,7 @@ from senseir.formats.records.survey import SAMPLE_RECORDS, is_prose
 warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
 
 _ESCAPED_CHARACTER = re.compile(r"_x00([01][0-9A-F])_")  # how Excel writes a control character
+_MAIN_PART = re.compile(r"(?i)workbook\d*\.xml$")
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(spreadsheetml|officeDocument)/(main|relationships)")
 _MERGE_OR_FORMULA = re.compile(rb"[<:](?:mergeCell|f)[\s/>]")
 
@@ -43,12 +44,13 @@ def read_xlsx(file: InputFile, context: ReadContext) -> Iterator[Document]:
     context = replace(context, options=replace(context.options, decimal_comma=False))
     with open_package(file, "Excel workbook", streamed="xl/worksheets/") as stream, ExitStack() as stack:
         package = stack.enter_context(zipfile.ZipFile(stream))
-        if _STRICT.search(package.read("_rels/.rels")):
+        main = min((name for name in package.namelist() if _MAIN_PART.search(name)), key=len)
+        if _STRICT.search(package.read(main)):
             _write_transitional(package, stream := stack.enter_context(tempfile.TemporaryFile()))
         workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
         stack.enter_context(closing(workbook))
         sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-        parts, refusals = _sheet_parts(package), []
+        parts, refusals = _sheet_parts(package, main), []
         for sheet in sheets:
             source, title, own = file.name, "", context
             if len(sheets) > 1:
@@ -85,20 +87,19 @@ def _write_transitional(package: zipfile.ZipFile, target: IO[bytes]) -> None:
                 shutil.copyfileobj(old, new)
 
 
-def _sheet_parts(package: zipfile.ZipFile) -> dict[str, str]:
+def _sheet_parts(package: zipfile.ZipFile, main: str) -> dict[str, str]:
     """Return the name of each sheet's part in the package."""
 
     def parsed(name: str) -> Any:
         return etree.fromstring(package.read(name), etree.XMLParser(resolve_entities=False))
 
-    main = next(one for one in parsed("_rels/.rels") if one.get("Type").endswith("/officeDocument"))
-    folder, name = posixpath.split(main.get("Target").lstrip("/"))
+    folder, name = posixpath.split(main)
     targets = {
         one.get("Id"): one.get("Target") for one in parsed(posixpath.join(folder, f"_rels/{name}.rels"))
     }
     return {
         sheet.get("name"): posixpath.normpath(posixpath.join(folder, targets[key])).lstrip("/")
-        for sheet in parsed(posixpath.join(folder, name)).iterfind("{*}sheets/{*}sheet")
+        for sheet in parsed(main).iterfind("{*}sheets/{*}sheet")
         if (key := sheet.xpath("string(@*[local-name()='id'])"))
     }
 

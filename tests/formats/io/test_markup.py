@@ -79,7 +79,9 @@ def test_xml_that_is_cut_anywhere_never_passes_as_whole(read):
 
 
 def test_sgml_may_omit_end_tags_and_quotes(read):
-    content = "<ALL><REC id=1><TEXT>a <3 b</REC><rec id='2'><text>c & d<REC id=3><TEXT>e</all>"
+    content = (
+        "<ALL><REC id=1><TEXT>a <3 b</REC><rec id='2'><text>c & d<REC id=3><TEXT>e" + "<BR>" * 200 + "</all>"
+    )
     assert [one[::2] for one in read("a.sgml", content)] == [("1", "a <3 b"), ("2", "c & d"), ("3", "e")]
 
 

@@ -29,6 +29,7 @@ FIELDS = {"authors": ["Lee, Ann"], "year": 1851, "doi": "10.1000/mill"}
         ("m<subst>\n<del>a</del>\n<add>i</add>\n</subst>ll", "mill"),
         ("<choice><sic>teh</sic><corr>the</corr></choice> mill", "the mill"),
         ("<app><rdg>hill</rdg><lem>mill</lem></app>s", "mills"),
+        ("the old<note>built 1800</note> mill", "the old mill built 1800"),
         ("<hi>M</hi><hi>ill</hi>", "Mill"),
         ("<w>the</w><w>mill</w>", "the mill"),
     ],
