@@ -29,7 +29,9 @@ OPTIONS = [{"k": 1}, {"k": 1_000, "mode": "expanded"}, {"unit": "passage"}, {"fi
 
 @pytest.fixture(scope="module")
 def index(tmp_path_factory):
-    extreme = [{"id": name, "title": text, "text": text, "tags": [text, text]} for name, text in TEXTS.items()]
+    extreme = [
+        {"id": name, "title": text, "text": text, "tags": [text, text]} for name, text in TEXTS.items()
+    ]
     return Index.build([*ambiguous_documents(), *extreme], tmp_path_factory.mktemp("extremes"))
 
 

@@ -127,7 +127,7 @@ def _count_word(segment: Segment, analyzer: Analyzer, phrase: Phrase, among: Boo
 
 
 def _is_one_word(phrase: Phrase) -> bool:
-    if len(phrase.slots) != 1 or phrase.after or phrase.is_flag:
+    if len(phrase.slots) != 1 or phrase.after or phrase.is_flag or phrase.is_whole_title:
         return False
     return phrase.slots[0].clusters is None and phrase.slots[0].before is None
 

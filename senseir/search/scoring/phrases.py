@@ -324,11 +324,18 @@ def _slots(segment: Segment, phrase: Phrase, accepted: dict[Slot, Longs]) -> _Sl
     )
 
 
+def _first_passage_sizes(segment: Segment, _: None) -> UInts:
+    """Return the number of tokens in each document's first passage, which is its title if it has one."""
+    return np.diff(segment.passages[:, FIRST_TOKEN], append=np.uint32(0))[segment.tokens.first_passages[:-1]]
+
+
 def find_in_segment(segment: Segment, analyzer: Analyzer, phrase: Phrase, among: Bools) -> SegmentMatches:
     nothing, accepted = SegmentMatches(*np.zeros((4, 0), np.uint32)), {}
     fields = segment.field_cells(phrase.field)
     if phrase.is_flag and phrase.slots:
         among = among & holding_flag(segment, phrase.slots[0].words[0])
+    if phrase.is_whole_title:
+        among = among & (segment.remember(_first_passage_sizes, None) == len(phrase.slots))
     if not (phrase.slots and fields.any() and among.any()):
         return nothing
     for slot in dict.fromkeys(phrase.slots):

@@ -34,6 +34,7 @@ class Phrase:
     field: str | None = None  # "title", "text" or a field's name; None is all that plain queries search
     after: str = ""  # how the gap after the last word starts
     is_flag: bool = False  # only where a dash opens it, as in "-i"
+    is_whole_title: bool = False  # only in documents whose title is as long as the phrase
 
 
 EVERY_DOCUMENT = Phrase((Slot(),))

@@ -233,3 +233,9 @@ def test_an_unknown_word_gets_a_suggestion(crane_index):
     results = crane_index.search("+Crnae wetlnad bird", correct=False)
     assert results.suggestion == "+crane wetland bird" and "Did you mean 'crane'?" in results.notes[0]
     assert crane_index.search("crane").suggestion is None
+
+
+def test_a_title_of_stop_words_comes_before_texts_that_are_full_of_them(build):
+    others = [{"id": str(n), "title": f"Look at {n}", "text": "at home at last"} for n in range(100)]
+    index = build([*others, {"id": "at", "title": "at", "text": "delayed execution of jobs " * 9}])
+    assert index.search("at").ids[0] == index.search("At?", mode="word").ids[0] == "at"
