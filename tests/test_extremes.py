@@ -20,10 +20,26 @@ TEXTS = {
     "separators": "!" * 5_000,
 }
 QUERIES = [
-    "crane", "the", "crane nest " * 200, "東京" * 300, "😀", "𝒜*", "*𝒜", "?*b", "a-b x_x", "-i", "C++", "crane#1,2",
-    '"the the the"~600', '"crane#1 c* =crane"~999999', f'"{"crane " * 600}"', 'tags:"crane nest"~3',
-    'tags:"東京東"', "title:crane OR NOT nest", " ".join(f"{letter}*" for letter in "abcdefghijklmnopqrstuvwxyz" * 2),
-]  # fmt: skip
+    "crane",
+    "the",
+    "crane nest " * 200,
+    "東京" * 300,
+    "😀",
+    "𝒜*",
+    "*𝒜",
+    "?*b",
+    "a-b x_x",
+    "-i",
+    "C++",
+    "crane#1,2",
+    '"the the the"~600',
+    '"crane#1 c* =crane"~999999',
+    f'"{"crane " * 600}"',
+    'tags:"crane nest"~3',
+    'tags:"東京東"',
+    "title:crane OR NOT nest",
+    " ".join(f"{letter}*" for letter in "abcdefghijklmnopqrstuvwxyz" * 2),
+]
 OPTIONS = [{"k": 1}, {"k": 1_000, "mode": "expanded"}, {"unit": "passage"}, {"field_weights": {"title": 900}}]
 
 
