@@ -6,6 +6,7 @@ thing ranks first, the words alone still find others, and the query's other word
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -141,4 +142,7 @@ def variants_of(
     counted = [*_identifiers(analyzer, text, field), *(_names(text, tokens, field) if has_names else [])]
     if tokens and all(token.is_stop for token in tokens) and (len(tokens) > 1 or not stored):
         counted += stop_word_variants(analyzer, text, field)
+        if field is None:  # the titles stage reads postings, which stop words lack
+            title = replace(phrase_of(analyzer, text, "title"), is_whole_title=True)
+            counted.append(Variant(counted_term(f"={text.strip()}", "title"), (), 1, 1, title))
     return stored + counted[:_MOST_COUNTED]
