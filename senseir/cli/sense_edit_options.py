@@ -6,11 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from senseir.cli.concordance_lines import read_reference
+from senseir.cli.concordance_lines import print_lines, read_reference
 from senseir.cli.options import option_group
+from senseir.cli.terminal import one_line, say
 
 if TYPE_CHECKING:
     from senseir.index import Index
+    from senseir.lexicon.editing.editor import SenseEditor
+
+_PREVIEWED_LINES = 50
 
 # These pass the fields of SenseEdits.
 sense_edit_options = option_group(
@@ -19,17 +23,24 @@ sense_edit_options = option_group(
     click.option("--split", metavar="SENSE", help="Divide a sense in two."),
     click.option(
         "--move", nargs=2, multiple=True, metavar="USE SENSE",
-        help="Move a use, ID@START as lines show it, or all in document ID. Similar uses follow.",
+        help="Move a use, ID@START as lines show it, or all in document ID.",
     ),
+    click.option(
+        "--move-matching", nargs=2, multiple=True, metavar="QUERY SENSE",
+        help="Move the uses inside a query's matches, also in documents that are added later.",
+    ),
+    click.option("--follow", is_flag=True, help="Let similar uses follow the moved ones."),
+    click.option("--promote", nargs=2, metavar="TOPIC NAME", help="Make a topic, such as 1.2, a sense."),
     click.option(
         "--move-cluster", type=(int, str), multiple=True, metavar="CLUSTER SENSE", help="Move a fine cluster."
     ),
-    click.option("--new", metavar="NAME", help="Make a sense from --use and --example, or from --cluster."),
+    click.option("--new", metavar="NAME", help="Make a sense from --use, --example, --cluster or a move."),
     click.option("--use", multiple=True, metavar="USE", help="A use of the new sense."),
     click.option("--example", multiple=True, metavar="TEXT", help="A sentence with the new sense."),
     click.option("--cluster", type=int, multiple=True, help="A fine cluster of the new sense."),
     click.option("--undo", is_flag=True, help="Take back the word's last edit."),
     click.option("--undo-edit", type=int, metavar="N", help="Take back one of the listed edits."),
+    click.option("--preview", is_flag=True, help="List the uses that would move, and change nothing."),
 )  # fmt: skip
 
 
@@ -46,6 +57,9 @@ class SenseEdits:
     merge: tuple[str, str] | None
     split: str | None
     move: tuple[tuple[str, str], ...]
+    move_matching: tuple[tuple[str, str], ...]
+    follow: bool
+    promote: tuple[str, str] | None
     move_cluster: tuple[tuple[int, str], ...]
     new: str | None
     use: tuple[str, ...]
@@ -53,30 +67,62 @@ class SenseEdits:
     cluster: tuple[int, ...]
     undo: bool
     undo_edit: int | None
+    preview: bool
 
     def __post_init__(self) -> None:
-        if (self.new is not None) != bool(self.use or self.example or self.cluster):
-            raise click.UsageError("--new NAME goes with at least one --use, --example or --cluster.")
+        moved_to = [sense for _, sense in (*self.move, *self.move_matching)]
+        if (self.new is not None) != bool(self.use or self.example or self.cluster or self.new in moved_to):
+            raise click.UsageError("--new NAME goes with --use, --example or --cluster, or a move to NAME.")
+        if self.follow and not (moved_to or self.use or self.example):
+            raise click.UsageError("--follow goes with --move or --move-matching.")
+        if self.preview and not self:
+            raise click.UsageError("--preview goes with an edit, such as --move.")
 
     def __bool__(self) -> bool:
-        return any(value not in (None, ()) and value is not False for value in vars(self).values())
+        given = (value for name, value in vars(self).items() if name != "preview")
+        return any(value not in (None, ()) and value is not False for value in given)
+
+    def _make(self, editor: "SenseEditor", index: "Index") -> None:
+        """A new sense comes early, so that the other edits can name it."""
+        if self.undo or self.undo_edit is not None:
+            editor.undo(self.undo_edit)
+        made = editor.move_clusters(self.cluster, None, self.new or "") if self.cluster else None
+        if self.use or self.example:
+            uses = [read_reference(use, index) for use in self.use]
+            made = editor.move_uses(uses, made, "" if made else self.new or "", self.example, follow=True)
+        if self.promote:
+            editor.promote(*self.promote)
+        if self.split is not None:
+            editor.split(self.split)
+        moves: list[tuple[Any, str]] = [
+            (index.concordance(query), sense) for query, sense in self.move_matching
+        ]
+        for sense, references in _by_sense(self.move).items():
+            moves.append(([read_reference(use, index) for use in references], sense))
+        for uses, sense in moves:
+            if sense == self.new and made is None:
+                made = editor.move_uses(uses, None, sense, follow=self.follow)
+            else:
+                editor.move_uses(uses, made if sense == self.new else sense, follow=self.follow)
+        for sense, clusters in _by_sense(self.move_cluster).items():
+            editor.move_clusters(clusters, sense)
+        if self.merge:
+            editor.merge(*self.merge)
+        if self.rename:
+            editor.rename(*self.rename)
 
     def apply(self, index: "Index", word: str) -> None:
-        """Make all the edits under one commit. A new sense comes early, so that the others can name it."""
-        with index.editing_senses(word) as editor:
-            if self.undo or self.undo_edit is not None:
-                editor.undo(self.undo_edit)
-            made = editor.move_clusters(self.cluster, None, self.new or "") if self.cluster else None
-            if self.use or self.example:
-                uses = [read_reference(use, index) for use in self.use]
-                editor.move_uses(uses, made, "" if made else self.new or "", self.example)
-            if self.split is not None:
-                editor.split(self.split)
-            for sense, clusters in _by_sense(self.move_cluster).items():
-                editor.move_clusters(clusters, sense)
-            for sense, references in _by_sense(self.move).items():
-                editor.move_uses([read_reference(use, index) for use in references], sense)
-            if self.merge:
-                editor.merge(*self.merge)
-            if self.rename:
-                editor.rename(*self.rename)
+        """Make all the edits under one commit. A preview prints what they would do, and ends the command."""
+        with index.editing_senses(word, preview=self.preview) as editor:
+            self._make(editor, index)
+        if self.preview:
+            named, followers, notes = editor.preview()
+            say("This is a preview. Nothing has changed.")
+            for note in notes:
+                say(one_line(f"  {note}"))
+            for heading, lines in (("Would move", named), ("Would follow", followers)):
+                if lines:
+                    shown = f", of which the first {_PREVIEWED_LINES}" * (len(lines) > _PREVIEWED_LINES)
+                    say(f"\n{heading}: {len(lines):,}{shown}")
+                    print_lines(lines.lines(0, _PREVIEWED_LINES), with_senses=True)
+            click.get_current_context().exit()

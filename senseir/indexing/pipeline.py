@@ -5,18 +5,21 @@ from dataclasses import replace
 from typing import Any
 
 from senseir.formats.document import Document
+from senseir.indexing.draft import Draft
 from senseir.indexing.recipe import Recipe
 from senseir.indexing.renumbering import renumber
 from senseir.indexing.resources import Resources
 from senseir.indexing.segments.staging import Staged
 from senseir.indexing.segments.vocabulary import collect_vocabulary
 from senseir.indexing.segments.writing import StagedBatches, stage, write_segments
+from senseir.indexing.supervision.retraining import carry_edits
 from senseir.indexing.supervision.training import extend_vocabulary, supervise
 from senseir.senses.model import SenseModel
 from senseir.senses.settings import SenseSettings
 from senseir.storage.array_file import ArrayFile, json_arrays
 from senseir.storage.drift import stemmer_fingerprint
 from senseir.storage.manifest import Manifest
+from senseir.storage.sense_edits import EDITS, HIGHEST_NUMBERS
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.stored_model import model_arrays
 from senseir.storage.transaction import Transaction
@@ -68,14 +71,19 @@ def index_staged(
     """Return the manifest with new senses and segments. `earlier` is the index that is being retrained."""
     model = _learn(staged, recipe, resources, earlier, notes)
     if earlier:
-        model, kept = renumber(model, earlier, staged, resources, notes)
-        written = {purpose: change.write("notes", json_arrays(value)) for purpose, value in kept.items()}
-        manifest = replace(manifest, metadata=manifest.metadata | written)
+        model, is_novel, retired = renumber(model, earlier, staged, resources)
+        metadata = {purpose: name for purpose, name in manifest.metadata.items() if purpose != EDITS}
+        manifest = replace(
+            manifest, metadata=metadata | {HIGHEST_NUMBERS: change.write("notes", json_arrays(retired))}
+        )
     name = change.write("model", model_arrays(model, recipe.analyzer)) if model else None
     del model
     stored = Snapshot(change.folder, replace(manifest, segments=(), model=name)).model
     manifest = replace(manifest, segments=write_segments(change, stored, staged, resources), model=name)
-    words = Snapshot(change.folder, manifest).word_count
+    draft = Draft(change, Snapshot(change.folder, manifest), resources)
+    if earlier:
+        notes += carry_edits(draft, earlier, is_novel)
+    manifest, words = draft.snapshot.manifest, draft.snapshot.word_count
     provisional = name is None or (recipe.provisional and words < _SETTLED_WORDS)
     stemmer = stemmer_fingerprint(recipe.analyzer)
     return replace(manifest, trained_words=words, added_words=0, provisional=provisional, stemmer=stemmer)

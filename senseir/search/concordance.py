@@ -23,27 +23,32 @@ def _matches_of(by_segment: list[phrases.SegmentMatches]) -> Matches:
     ])  # fmt: skip
 
 
-def _find_matches(reader: Reader, query: str, conditions: Filter | None, notes: list[str]) -> Matches:
+def _find_matches(reader: Reader, query: str, notes: list[str]) -> Matches:
     """Return the matches of each word and phrase that the query asks for, in the documents that it allows."""
-    allowed = reader.fields.allowed(conditions, notes) if conditions else None
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise UsageError(f"The query is longer than {MAX_QUERY_CHARACTERS:,} characters. Shorten it.")
     read = Interpretation(reader, parse(query, reader.find_field), SearchOptions(mode="word"))
     if len(wanted := set(read.phrases)) > MAX_QUERY_CONSTRAINTS:
         raise UsageError(f"A concordance takes at most {MAX_QUERY_CONSTRAINTS} words and phrases. Use fewer.")
-    allowed = read.constrain(allowed)
+    allowed = read.constrain([segment.live for segment in reader.snapshot.segments])
     found = [_matches_of(phrases.find_phrase(reader.snapshot, phrase, allowed)) for phrase in wanted]
-    if not (found and all(len(own.starts) for own in found)):  # the notes are about what found nothing
-        notes += read.notes
+    notes += dict.fromkeys(read.notes)
     matches = Matches.joined(found)
     return matches if len(wanted) < 2 else Matches(*np.unique(matches, axis=1))
 
 
+def find_matches(reader: Reader, query: str, conditions: Filter | None) -> Matches:
+    return _find_matches(reader.under(conditions).visible, query, [])
+
+
 def concordance(reader: Reader, query: str, conditions: Filter | None, sort: str | None) -> Concordance:
-    if len(query) > MAX_QUERY_CHARACTERS:
-        raise UsageError(f"The query is longer than {MAX_QUERY_CHARACTERS:,} characters. Shorten it.")
-    notes: list[str] = []
-    matches = _find_matches(reader, query, conditions, notes)
+    reader = reader.under(conditions).visible  # nothing is scored, so no other document plays a part
+    notes = list(reader.fields.notes)
+    matches = _find_matches(reader, query, notes)
     if not (len(matches.starts) or notes):
         notes.append(f"No document{' that passes the filter' * bool(conditions)} has {query!r:.100}.")
     if sort is not None:
         matches = sort_matches(reader.snapshot, reader.fields, matches, sort, notes)
-    return Concordance(reader.snapshot, reader.inventory, matches, reader.fields.names, notes)
+    return Concordance(
+        reader.snapshot, reader.inventory, matches, reader.fields.names, notes, query, conditions
+    )

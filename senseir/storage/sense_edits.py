@@ -1,33 +1,23 @@
-"""The edits that users make to senses. They are kept by term in small JSON files, apart from the model."""
+"""The edits that users make to senses, in one small file beside the model whose word ids it uses."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Protocol
 
+import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from senseir.senses.correction.history import Edit
-from senseir.senses.correction.tagging import Corrections
-from senseir.storage.corrections import CORRECTIONS, corrections_json, read_corrections
+from senseir.arrays import Arrays
+from senseir.senses.labelled.edits import AddedCluster, Edit, EditedWord
+from senseir.senses.labelled.lessons import Lesson, lesson_arrays, read_lessons
+from senseir.senses.model import SenseModel
+from senseir.storage.array_file import ArrayFile, json_arrays
+from senseir.storage.manifest import Manifest
 from senseir.storage.segment.reader import reading
-from senseir.storage.snapshot import Snapshot
-from senseir.text.strings import StringTable, pack
-
-T = TypeVar("T")
 
 EDITS = "sense_edits"
-ANCHORS = "sense_anchors"
 HIGHEST_NUMBERS = "sense_numbers"  # the highest that a term has had, where its model does not show it
 HIGHEST_NUMBER = 2**16 - 1
-
-
-@dataclass
-class EditedWord:
-    history: list[Edit] = field(default_factory=list)
-    corrections: Corrections = field(default_factory=Corrections)
-    # A sample of its uses, by key: the cluster of each, and how many uses it stands for.
-    anchors: dict[int, tuple[int, float]] = field(default_factory=dict)
-    texts: list[tuple[str, int]] = field(default_factory=list)  # a user's own examples, with their clusters
 
 
 def term_key(term: str) -> str:
@@ -35,86 +25,82 @@ def term_key(term: str) -> str:
     return xxh3_64_hexdigest(term.encode())
 
 
-def _read(snapshot: Snapshot, purpose: str, decode: Callable[[Any], dict[T, Any]]) -> dict[T, Any]:
-    if purpose not in snapshot.manifest.metadata:
+def edit_key(term: str) -> str:
+    """Return the key of the highest number that an edit of this term has had."""
+    return term_key(f"{term} edits")
+
+
+class _Snapshot(Protocol):
+    manifest: Manifest
+    files: dict[str, ArrayFile]
+
+
+def read_highest_numbers(snapshot: _Snapshot) -> dict[str, int]:
+    if (name := snapshot.manifest.metadata.get(HIGHEST_NUMBERS)) is None:
         return {}
-    with reading(snapshot.files[snapshot.manifest.metadata[purpose]]):
-        return decode(snapshot.metadata(purpose))
+    with reading(snapshot.files[name]):
+        return {key: int(number) for key, number in snapshot.files[name].json().items()}
 
 
-def read_highest_numbers(snapshot: Snapshot) -> dict[str, int]:
-    return _read(snapshot, HIGHEST_NUMBERS, lambda data: {key: int(number) for key, number in data.items()})
+def edit_arrays(edited: Mapping[int, EditedWord]) -> Arrays:
+    lessons: dict[int, Lesson] = {}
 
+    def described(edit: Edit) -> dict[str, Any]:
+        lessons[len(lessons)] = edit.lesson
+        added = [[n, own.sense, own.vector.tolist(), own.size] for n, own in sorted(edit.added.items())]
+        return vars(edit) | {"lesson": len(lessons) - 1, "added": added}
 
-def _edit(data: dict[str, Any]) -> Edit:
-    return Edit(
-        number=int(data["number"]),
-        description=str(data["description"]),
-        sense=int(data["sense"]) & HIGHEST_NUMBER,
-        name=None if data.get("name") is None else str(data["name"]),
-        absorbed=None if data.get("absorbed") is None else int(data["absorbed"]),
-        is_new=bool(data.get("is_new")),
-        clusters=tuple(map(int, data.get("clusters", ()))),
-        added=tuple(map(int, data.get("added", ()))),
-        uses={int(key) % 2**64: int(cluster) for key, cluster in data.get("uses", ())},
-    )
-
-
-def _as_history(names: list[Any], merged: list[Any]) -> list[dict[str, Any]]:
-    """Version 0.1 kept only the outcome: names by number, and the sense that each merged number stood for."""
-    edits = [{"description": f"Named #{n} {name!r}.", "sense": n, "name": name} for n, name in names]
-    edits += [
-        {"description": f"Merged #{n} into #{kept}.", "sense": kept, "absorbed": n} for n, kept in merged
+    words = [
+        [word, own.numbers, [described(edit) for edit in (own.kept, *own.history)]]
+        for word, own in sorted(edited.items())
+        if own.history
     ]
-    return [edit | {"number": number} for number, edit in enumerate(edits, 1)]
+    return json_arrays(words) | lesson_arrays(lessons)
 
 
-def _histories(data: Any) -> dict[str, list[Edit]]:
-    if isinstance(data, list):
-        data = {str(term): _as_history(names, merged) for term, names, merged in data}
-    return {term: list(map(_edit, history)) for term, history in data.items()}
+def _added_cluster(sense: int, values: list[float], size: float) -> AddedCluster:
+    vector = np.array(values, np.float32)
+    if not ((np.abs(vector) <= 1.001).all() and 0 <= size < 2**62):
+        raise ValueError("an added cluster's vector or size is out of range")
+    return AddedCluster(int(sense), vector, float(size))
 
 
-def read_histories(snapshot: Snapshot) -> dict[str, list[Edit]]:
-    return _read(snapshot, EDITS, _histories)
+def _edit(data: dict[str, Any], lessons: Mapping[int, Lesson]) -> Edit:
+    typed: dict[str, Any] = {
+        "number": int(data["number"]),
+        "sense": int(data["sense"]),
+        "named": int(data["named"]),
+        "name": None if data["name"] is None else str(data["name"]),
+        "clusters": tuple(map(int, data["clusters"])),
+        "lesson": lessons[data["lesson"]],
+        "added": {int(number): _added_cluster(*rest) for number, *rest in data["added"]},
+        "texts": tuple(map(str, data["texts"])),
+        "stamp": int(data["stamp"]),
+    }
+    return Edit(**data | typed)
 
 
-def _anchors(data: Any) -> dict[str, Any]:
+def edited_words(file: ArrayFile, model: SenseModel) -> dict[int, EditedWord]:
+    """Return the edited words by word id."""
+    lessons, edited = read_lessons(file, model.tables["is_stop"], model.word_vectors), {}
+    for word, numbers, edits in file.json():
+        kept, *history = (_edit(edit, lessons) for edit in edits)
+        edited[int(word)] = EditedWord(tuple(history), tuple(map(int, numbers)), kept)
+    return edited
+
+
+def without_texts(edited: Mapping[int, EditedWord]) -> dict[int, EditedWord]:
+    """Leave out users' example sentences, which only retraining needs."""
     return {
-        term: (
-            {int(key) % 2**64: (int(cluster), float(weight)) for key, cluster, weight in uses},
-            [(str(text), int(cluster)) for text, cluster in texts],
-        )
-        for term, (uses, texts) in data.items()
+        word: replace(own, history=tuple(replace(edit, texts=()) for edit in own.history))
+        for word, own in edited.items()
     }
 
 
-def read_edits(snapshot: Snapshot) -> dict[str, EditedWord]:
-    histories, anchors = read_histories(snapshot), _read(snapshot, ANCHORS, _anchors)
-    corrections = _read(snapshot, CORRECTIONS, read_corrections)
-    words = snapshot.model.lookup.find(pack(histories)).tolist() if snapshot.model else []
-    return {
-        term: EditedWord(history, corrections.get(word, Corrections()), *anchors.get(term, ({}, [])))
-        for (term, history), word in zip(histories.items(), words, strict=False)
-        if word >= 0
-    }
+def read_edits(snapshot: Any) -> Any:
+    return snapshot.model and snapshot.model.edited
 
 
-def edit_notes(edits: Mapping[str, EditedWord], vocabulary: StringTable) -> dict[str, Any]:
-    """Return the JSON of each file, by purpose. An empty one is not needed."""
-    edits = {term: edits[term] for term in sorted(edits) if edits[term].history or edits[term].corrections}
-    words = vocabulary.find(pack(edits)).tolist()
-    return {
-        EDITS: {
-            term: [asdict(edit) | {"uses": sorted(edit.uses.items())} for edit in own.history]
-            for term, own in edits.items()
-        },
-        CORRECTIONS: corrections_json(
-            {w: own.corrections for w, own in zip(words, edits.values(), strict=True)}
-        ),
-        ANCHORS: {
-            term: ([(key, *anchor) for key, anchor in sorted(own.anchors.items())], own.texts)
-            for term, own in edits.items()
-            if own.anchors or own.texts
-        },
-    }
+def read_histories(snapshot: Any) -> dict[str, list[Edit]]:
+    edited = snapshot.model.edited if snapshot.model else {}
+    return {snapshot.model.lookup.string(word): list(own.history) for word, own in edited.items()}

@@ -1,19 +1,21 @@
 """The sense model in a file of its own, which is all that tagging needs."""
 
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import xor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from senseir.arrays import Arrays
-from senseir.senses.correction.tagging import corrected
+from senseir.senses.labelled.edited_model import check_edits, with_edits
+from senseir.senses.labelled.edits import EditedSenses, EditedWord
 from senseir.senses.model import SenseModel
 from senseir.senses.settings import SenseSettings
 from senseir.storage.array_file import ArrayFile, json_arrays
-from senseir.storage.corrections import read_corrections
 from senseir.storage.segment.reader import reading
+from senseir.storage.sense_edits import edited_words
 from senseir.text.analyzer import Analyzer
 from senseir.text.strings import StringTable, offsets_of, pack
 
@@ -28,18 +30,11 @@ def model_arrays(model: SenseModel, analyzer: Analyzer) -> Arrays:
 
 def _check_supervised_parts(model: SenseModel) -> None:
     """Raise now what would otherwise be raised in the middle of a search."""
-    tables, word_count = model.tables, len(model.cluster_starts) - 1
-    for word, part in model.labelled.discriminators.items():
-        clusters = np.diff(model.cluster_starts[word : word + 2]).item()
-        words = part.features // part.reader.slot_count
-        if not (
-            word >= 0
-            and words.dtype == np.int64
-            and ((words >= 0) & (words < word_count)).all()
-            and (*words.shape, *part.log_priors.shape) == part.log_ratios.shape == (len(words), clusters)
-            and part.sense_vectors.shape == (clusters, model.word_vectors.shape[1])
-        ):
-            raise ValueError("a labelled word's arrays do not fit together")
+    tables = model.tables
+    for word, lesson in model.labelled.lessons.items():
+        clusters = range(np.diff(model.cluster_starts[word : word + 2]).item())
+        if word < 0 or lesson.targets != tuple(clusters) or not set(lesson.labels.values()) <= set(clusters):
+            raise ValueError("a labelled word's lesson does not fit its clusters")
     if "names.table" in tables:
         _ = model.names
         names, text_count = tables["names.table"], np.count_nonzero(tables["names.texts"] == 0)
@@ -52,34 +47,47 @@ def _open(*paths: Path) -> "StoredModel":
 
 
 class StoredModel:
-    def __init__(self, file: ArrayFile, corrections: ArrayFile | None = None) -> None:
-        self.file, self._corrections = file, corrections
+    def __init__(self, file: ArrayFile, edits: ArrayFile | None = None) -> None:
+        self.file, self._edits = file, edits
 
     def __reduce__(self) -> tuple[Any, ...]:
-        files = filter(None, [self.file, self._corrections])
+        files = filter(None, [self.file, self._edits])
         return _open, tuple(file.path for file in files)  # a worker maps the files itself
 
-    def with_corrections(self, corrections: ArrayFile | None) -> "StoredModel":
-        """Return the model under other corrections, keeping what has been read and checked."""
-        if corrections is self._corrections:
+    def with_edits(self, edits: ArrayFile | None) -> "StoredModel":
+        """Return the model under other edits, keeping what has been read and checked."""
+        if edits is self._edits:
             return self
-        other = StoredModel(self.file, corrections)
+        other = StoredModel(self.file, edits)
         vars(other).update({name: vars(self)[name] for name in vars(self).keys() & {"plain", "lookup"}})
         return other
 
+    with_corrections = with_edits
+
     @property
     def checksum(self) -> str:
-        """Equal for models that tag alike."""
-        files = [self.file, self._corrections if self.senses is not self.plain else None]
-        return "".join(file.path.name.partition("-")[2] for file in files if file)
+        """Equal for models that tag new text alike. Adding documents keeps it, and undo restores it."""
+        stamps = (edit.stamp for own in self.edited.values() for edit in (own.kept, *own.history))
+        taught = reduce(xor, stamps, 0)
+        return self.file.path.name.partition("-")[2] + (f"{taught:016x}.notes" if taught else "")
+
+    @cached_property
+    def edited(self) -> dict[int, EditedWord]:
+        """By word id."""
+        if self._edits is None:
+            return {}
+        with reading(self._edits):
+            edited = edited_words(self._edits, self.plain)
+            check_edits(self.plain, edited)
+            return edited
 
     @cached_property
     def senses(self) -> SenseModel:
-        """The model with the users' corrections, which all tagging and searching use."""
-        if self._corrections is None:
-            return self.plain
-        with reading(self._corrections):
-            return corrected(self.plain, read_corrections(self._corrections.json()))
+        """The model with the users' edits, which all tagging and searching use."""
+        return with_edits(self.plain, self.edited)
+
+    def edited_senses(self, word: int) -> EditedSenses:
+        return self.edited.get(word, EditedWord()).senses(self.plain, word)
 
     @cached_property
     def plain(self) -> SenseModel:

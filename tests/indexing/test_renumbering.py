@@ -150,20 +150,6 @@ def test_a_name_follows_its_meaning_when_all_its_documents_are_replaced(index):
     assert pinned_topics(index, "wader") == {"bird"}
 
 
-def test_edits_without_anchors_are_anchored_before_anything_is_added(index):
-    bird = number_of(index, "bird")
-    with index.revision() as revision:  # as version 0.1 stored them
-        revision.set_metadata(
-            "sense_edits", [["crane", [[bird, "wader"]], []], ["bank", [[2, "two"]], [[2, 1]]]]
-        )
-    index.add(
-        [document | {"text": document["text"] + " wing feather bird"} for document in paper_cranes(400)]
-    )
-    index.retrain()
-    assert pinned_topics(index, "wader") == {"bird"}
-    assert pinned_topics(index, "two", "bank") == {"river", "money"}
-
-
 def test_labelled_senses_keep_the_numbers_of_their_file(build, tmp_path):
     labels = tmp_path / "labels.csv"
     labels.write_text(

@@ -52,7 +52,8 @@ def state(index):
 
 def test_a_sense_made_from_a_few_uses_takes_the_similar_ones_and_no_others(index):
     number = index.create_sense("crane", "origami", uses=["paper-1-0", Use("paper-1-1", 0)])
-    assert index.notes == ["Moved 2 uses to a new sense, #3 'origami'.", "10 similar uses followed."]
+    assert index.notes[0].startswith("Moved 2 uses, and similar uses, to a new sense, #3 'origami': \"crane ")
+    assert index.notes[1] == "10 similar uses followed."
     reopened = Index.open(index.path)
     assert ids(reopened, "crane#origami") == ids(reopened, "crane#3") == {f"paper-1-{n}" for n in range(12)}
     assert topics(reopened, "crane#1") | topics(reopened, "crane#2") == {"bird", "machine"}
@@ -258,24 +259,6 @@ def test_corrected_segments_answer_as_freshly_written_ones_do(index):
         revision.merge()
     assert not any(entry.retagged for entry in index.snapshot.manifest.segments)
     assert answers() == overlaid
-
-
-def test_a_set_phrase_follows_a_moved_use_whatever_its_topic(build):
-    filler = [{"id": f"filler-{n}", "text": "and so it is " * 300} for n in range(10)]
-    documents = ambiguous_documents()
-    phrased = {
-        d["id"] for d in documents if d["topic"] == "bird" and "crane" in d["text"] and d["year"] < 1992
-    }
-    index = build(
-        filler
-        + [
-            d | {"text": d["text"].replace("crane", "crane kick")} if d["id"] in phrased else d
-            for d in documents
-        ]
-    )
-    index.create_sense("crane", "karate", uses=sorted(phrased)[:1])
-    assert phrased <= ids(index, "crane#karate")
-    assert len(ids(index, f"crane#{sense_of(index, 'bird')}")) > 20
 
 
 @pytest.mark.parametrize("seed", range(2))

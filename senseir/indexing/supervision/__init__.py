@@ -1,1 +1,1 @@
-"""Applying a user's labels and thesaurus to a build."""
+"""Teaching an index senses: by labels and a thesaurus when it is built, and by edits afterwards."""

@@ -170,9 +170,11 @@ def _find_documents(words: Longs, keys: Hashes, batches: Batches) -> tuple[set[i
     return present, uses
 
 
-def _text_windows(terms: list[str], places: list[int], word_ids: Mapping[str, int]) -> Ints:
-    words = np.array([word_ids.get(term, UNKNOWN) for term in terms], np.int32)
-    return windows_at(TokenBatch(words, np.array([0, len(words)]), np.zeros(1, np.uint64)), np.array(places))
+def text_windows(word_ids: Iterable[int], places: list[int]) -> Ints:
+    """Return the windows at these places of one text."""
+    words = np.array([*word_ids, UNKNOWN], np.int32)
+    batch = TokenBatch(words, np.array([0, len(words)]), np.zeros(1, np.uint64))
+    return windows_at(batch, np.array(places, np.int64))
 
 
 def training_examples(
@@ -195,7 +197,10 @@ def training_examples(
     result = TrainingExamples()
     for term, word in words.items():
         word_id, unused = word_ids[term], 0
-        parts = [(sense, _text_windows(terms, places, word_ids)) for sense, terms, places in word.texts]
+        parts = [
+            (sense, text_windows((word_ids.get(t, UNKNOWN) for t in terms), places))
+            for sense, terms, places in word.texts
+        ]
         for (document, start), (sense, line) in word.documents.items():
             key = key_of[document]
             found = uses.get((word_id, key), [])

@@ -39,6 +39,7 @@ class Line:
     title: str
     fields: dict[str, Any] = field(compare=False)
     source: str = "text"  # "title", "text" or the name of the field
+    topic: int | None = None  # its number within the sense
 
     def __str__(self) -> str:
         return self.left + self.word + self.right
@@ -70,10 +71,14 @@ class LineReader:
         pairs, rows = np.unique(
             np.where(clusters == NO_CLUSTER, -1, words << 8 | clusters), return_inverse=True
         )
-        numbers = {word: self._inventory.sense_numbers(word).tolist() for word in set((pairs >> 8).tolist())}
-        own = [None if pair < 0 else pair & 0xFF for pair in pairs.tolist()]
-        senses = [None if pair < 0 else numbers[pair >> 8][pair & 0xFF] for pair in pairs.tolist()]
-        return {"sense": _pick(senses, rows), "cluster": _pick(own, rows), "word_id": words.tolist()}
+        senses, topics, own = (list[int | None]([None] * int(pairs[0] < 0)) for _ in range(3))
+        for word, cluster in (divmod(pair, 256) for pair in pairs[pairs >= 0].tolist()):
+            numbering = self._inventory.numbering(word)
+            senses.append(int(numbering.senses[cluster]))
+            topics.append(int(numbering.topics[cluster]))
+            own.append(cluster)
+        columns = {"sense": senses, "topic": topics, "cluster": own}
+        return {name: _pick(values, rows) for name, values in columns.items()} | {"word_id": words.tolist()}
 
     def _in_segment(self, segment: Segment, matches: Matches) -> Columns:
         documents, facts = (

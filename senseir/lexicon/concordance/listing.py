@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import Any
 
 from senseir.errors import UsageError
+from senseir.filtering.conditions import Filter
 from senseir.formats.io.csv_output import csv_columns
 from senseir.lexicon.concordance.lines import Columns, Line, LineReader
 from senseir.lexicon.inventory import Inventory
@@ -14,7 +15,20 @@ from senseir.lexicon.matches import Matches
 from senseir.lexicon.tables import field_column, field_header
 from senseir.storage.snapshot import Snapshot
 
-_CSV_HEADER = ["left", "word", "right", "sense", "name", "label", "cluster", "id", "title", "start", "source"]
+_CSV_HEADER = [
+    "left",
+    "word",
+    "right",
+    "sense",
+    "name",
+    "label",
+    "cluster",
+    "id",
+    "title",
+    "start",
+    "source",
+    "topic",
+]
 
 
 def page_slice(offset: int, limit: int | None) -> slice:
@@ -45,7 +59,10 @@ class Concordance:
         matches: Matches,
         field_names: list[str],
         notes: list[str],
+        query: str | None = None,
+        filter: Filter | None = None,
     ) -> None:
+        self.query, self.filter = query, filter  # an edit that is given the concordance keeps these
         self._reader, self._inventory, self._matches = LineReader(snapshot, inventory), inventory, matches
         self._field_names, self.notes = [name for name in field_names if name != "title"], notes
 

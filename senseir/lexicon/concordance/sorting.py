@@ -40,7 +40,11 @@ def _by_neighbours(snapshot: Snapshot, matches: Matches, side: str) -> Longs:
 def sort_matches(
     snapshot: Snapshot, fields: Fields, matches: Matches, sort: str, notes: list[str]
 ) -> Matches:
-    """`sort` is "left", "right", or a field as first_in_order takes it. Ties keep their order."""
+    """`sort` is "left", "right", "doubt", or a field as first_in_order takes it. Ties keep their order."""
+    if sort == "doubt":
+        from senseir.lexicon.concordance.doubt import by_doubt  # imports all that indexing needs
+
+        return matches.where(by_doubt(snapshot, matches, notes))
     if sort in SIDES:
         return matches.where(_by_neighbours(snapshot, matches, sort))
     documents = first_in_order(

@@ -1,84 +1,121 @@
 """Naming, merging, splitting and correcting a word's senses. None of it needs a rebuild."""
 
-from collections.abc import Iterable
-from copy import deepcopy
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from numbers import Integral
-from typing import Any
+from functools import cached_property
+from operator import index as as_integer
+from typing import Any, NamedTuple
 
 import numpy as np
+import orjson
 
+from senseir.arrays import Bools
 from senseir.errors import UsageError
 from senseir.formats.records.columns import fold_name
-from senseir.indexing.correction.anchoring import anchor, store_edits
-from senseir.indexing.correction.retagging import retag
 from senseir.indexing.draft import Draft
-from senseir.lexicon.editing.clusters import WordClusters
-from senseir.lexicon.editing.examples import find_examples
-from senseir.lexicon.inventory import Inventory, pinned
-from senseir.senses.correction.history import Edit, EditedSenses
-from senseir.senses.correction.teaching import bisect
-from senseir.storage.corrections import corrections_json
+from senseir.indexing.supervision.retagging import retaggings, store_edits
+from senseir.indexing.supervision.stored_uses import StoredUses
+from senseir.lexicon.concordance import Concordance
+from senseir.lexicon.editing.descriptions import counted, describe_edits
+from senseir.lexicon.editing.examples import checked_example, find_uses, listed
+from senseir.lexicon.inventory import Inventory
+from senseir.lexicon.matches import Matches
+from senseir.senses.labelled.edited_model import with_edits
+from senseir.senses.labelled.edits import Edit, EditedSenses, EditedWord
+from senseir.senses.labelled.following import bisect, context_vectors
+from senseir.senses.labelled.lessons import Lesson
+from senseir.senses.numbering import TOPIC_PIN, senses_named
+from senseir.senses.settings import MOST_CLUSTERS
 from senseir.storage.sense_edits import (
     HIGHEST_NUMBER,
     HIGHEST_NUMBERS,
-    EditedWord,
-    read_edits,
+    edit_key,
     read_highest_numbers,
     term_key,
 )
+from senseir.storage.snapshot import Snapshot
 
 _LONGEST_NAME = 100
 
+Sense = int | str
+"""A sense's number or name."""
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+class Preview(NamedTuple):
+    """The uses whose sense some edits would change, with the senses that they have now."""
+
+    named: Concordance
+    followers: Concordance
+    notes: list[str]
+
+
+def _shared_names(senses: EditedSenses) -> set[str]:
+    pins = {
+        (fold_name(name), sense)
+        for name in senses.names.values()
+        if name
+        for sense in senses_named(senses, name)
+    }
+    return {name for name, count in Counter(name for name, _ in pins).items() if count > 1}
 
 
 class SenseEditor:
-    """Edits one word; `save` stores the result. A sense is given by its number or its name."""
+    """Edits one word in memory; `save` stores the result. `find_matches` takes a query and its filter."""
 
-    def __init__(self, draft: Draft, word: str) -> None:
-        self._draft, self._word, snapshot = draft, word, draft.snapshot
-        word_id = Inventory(snapshot).word_id(word)
-        if snapshot.model is None or word_id < 0 or snapshot.model.plain.tables["is_stop"][word_id]:
+    def __init__(self, snapshot: Snapshot, word: str, find_matches: Callable[[str, Any], Matches]) -> None:
+        self._snapshot, self._word, self._find_matches = snapshot, word, find_matches
+        self._inventory = Inventory(snapshot)
+        self._id = self._inventory.word_id(word)
+        if snapshot.model is None or self._id < 0 or snapshot.model.plain.tables["is_stop"][self._id]:
             raise UsageError(
                 f"{word!r} has no senses in this index, and none can be made for a word that the sense model "
                 "does not know. To give it some, build the index with --labelled."
             )
-        self._term, self._given_names = (
-            snapshot.model.lookup.string(word_id),
-            snapshot.model.plain.names.of(word_id),
-        )
-        self._edits = read_edits(snapshot)
-        self._edited = self._edits.setdefault(self._term, EditedWord())
-        self._corrections_before = deepcopy(self._edited.corrections)
-        self._clusters = WordClusters(snapshot, word_id, self._edited.corrections)
-        retired = read_highest_numbers(snapshot).get(term_key(self._term), 0)
-        self._highest_number = int(self._clusters.numbers().max(initial=retired))
+        self._model, self._term = snapshot.model, snapshot.model.lookup.string(self._id)
+        self._edited = self._original = snapshot.model.edited.get(self._id, EditedWord())
+        highest = read_highest_numbers(snapshot)
+        self._highest_sense = int(self._senses().numbers.max(initial=highest.get(term_key(self._term), 0)))
+        trained = self._model.plain.cluster_senses[self._model.plain.clusters_of(self._id)]
+        self._highest_sense = int(trained.max(initial=self._highest_sense))
+        self.highest_edit = highest.get(edit_key(self._term), 0)  # undone edits count too
+        self.generation = snapshot.manifest.generation
         self.notes: list[str] = []  # what each edit did
 
-    def _senses(self) -> EditedSenses:
-        return EditedSenses(self._clusters.numbers(), self._given_names, self._edited.history)
+    @property
+    def last_edit(self) -> int:
+        """The number of the latest edit that has not been undone, or 0."""
+        return max((edit.number for edit in self._edited.history), default=0)
 
-    def _number(self, sense: int | str) -> int:
+    @cached_property
+    def _stored(self) -> StoredUses:
+        """Every use of the word. They are read only for an edit that changes how it is tagged."""
+        return StoredUses(self._snapshot, self._id)
+
+    def _senses(self) -> EditedSenses:
+        return self._edited.senses(self._model.plain, self._id)
+
+    def _number(self, sense: Sense) -> int:
         senses = self._senses()
-        found = pinned(senses, str(sense).removeprefix("#"))
+        found = senses_named(senses, str(sense).removeprefix("#"))
         if not len(senses.numbers):
             raise UsageError(f"{self._word!r} has no senses in this index. Make one from examples first.")
         if len(found) != 1:
-            known = found or sorted(set(senses.numbers.tolist()))
+            known = [
+                f"{n} ({name})" if (name := senses.name(n)) else str(n)
+                for n in found or np.unique(senses.numbers)
+            ]
             fault = f"several senses named {sense!r}" if found else f"no sense {sense!r}"
-            raise UsageError(f"{self._word!r} has {fault}. Choose from: {', '.join(map(str, known))}.")
+            raise UsageError(f"{self._word!r} has {fault}. Choose from: {', '.join(known)}.")
         return found[0]
 
     def _fresh_number(self) -> int:
-        if self._highest_number == HIGHEST_NUMBER:
+        if self._highest_sense == HIGHEST_NUMBER:
             raise UsageError(
                 f"{self._word!r} has used all {HIGHEST_NUMBER:,} sense numbers. Build a new index."
             )
-        self._highest_number += 1
-        return self._highest_number
+        self._highest_sense += 1
+        return self._highest_sense
 
     def _checked_name(self, name: str, sense: int | None) -> str:
         if not isinstance(name, str):
@@ -89,102 +126,162 @@ class SenseEditor:
             raise UsageError(
                 f"A sense's name needs a letter, and at most {_LONGEST_NAME} printable characters."
             )
-        if name and (others := [other for other in pinned(self._senses(), name) if other != sense]):
+        if name and (others := [other for other in senses_named(self._senses(), name) if other != sense]):
             raise UsageError(
                 f"{self._word}#{others[0]} is already named {name!r}. Merge the two, or use another name."
             )
         return name
 
-    def _record(self, description: str, **change: Any) -> None:
-        number = max((edit.number for edit in self._edited.history), default=0) + 1
-        self._edited.history.append(edit := Edit(number=number, description=description, **change))
-        self._edited.corrections.fixed |= edit.uses
-        self.notes.append(description)
+    def _target(self, sense: Sense | None, name: str) -> Edit:
+        """Begin an edit that gives something to a sense, or to a new one for None."""
+        number = None if sense is None else self._number(sense)
+        name = self._checked_name(name, number)
+        if not len(self._senses().numbers):  # the word was too rare for senses, so its other uses become one
+            rest = self._stored.cluster_of(self._stored.offsets >= 0, self._fresh_number())
+            self._edited = EditedWord(kept=Edit(added={0: rest}))
+        return Edit(sense=number or self._fresh_number(), is_new=number is None, name=name or None)
 
-    def _record_move(self, what: str, sense: int | None, name: str, **change: Any) -> int:
-        """Give some clusters to a sense, or to a new one for None. Return its number."""
-        number = self._fresh_number() if sense is None else sense
-        target = f"a new sense, #{number}{f' {name!r}' * bool(name)}" if sense is None else f"#{number}"
-        self._record(
-            f"Moved {what} to {target}.", sense=number, is_new=sense is None, name=name or None, **change
-        )
-        return number
+    def _describe(self, edit: Edit) -> str:
+        return describe_edits(self._snapshot, self._inventory, self._id, [edit])[0].description
 
-    def rename(self, sense: int | str, name: str) -> None:
+    def _record(self, edit: Edit) -> int:
+        self.highest_edit += 1
+        edit = replace(edit, number=self.highest_edit)
+        self._edited = self._edited.followed_by(edit)
+        self.notes.append(self._describe(edit))
+        return edit.sense
+
+    def rename(self, sense: Sense, name: str) -> None:
         """An empty name takes the name away."""
         number = self._number(sense)
-        name = self._checked_name(name, number)
-        description = f"Named #{number} {name!r}." if name else f"Took the name of #{number} away."
-        self._record(description, sense=number, name=name)
+        self._record(Edit(sense=number, name=self._checked_name(name, number), is_rename=True))
 
-    def merge(self, kept: int | str, absorbed: int | str) -> None:
+    def merge(self, kept: Sense, absorbed: Sense) -> None:
         """Afterwards both numbers and both names pin the merged sense."""
         first, second = self._number(kept), self._number(absorbed)
         if first == second:
             raise UsageError(f"{kept!r} and {absorbed!r} are the same sense of {self._word!r}. Give two.")
-        self._record(f"Merged #{second} into #{first}.", sense=first, absorbed=second)
+        self._record(Edit(sense=first, absorbed=second))
 
-    def move_clusters(self, clusters: Iterable[int] | int, sense: int | str | None, name: str = "") -> int:
+    def move_clusters(self, clusters: Iterable[int] | int, sense: Sense | None, name: str = "") -> int:
         """Move fine clusters to a sense, or to a new one for None. Return its number."""
-        numbers, listed = (
-            self._senses().numbers,
-            list(clusters) if isinstance(clusters, Iterable) else [clusters],
-        )
-        known = set(np.flatnonzero(self._clusters.sizes()).tolist())
-        if not listed or not all(isinstance(cluster, Integral) and cluster in known for cluster in listed):
+        numbers, given = self._senses().numbers, listed(clusters)
+        known = {*range(len(self._model.plain.sense_vectors(self._id))), *self._edited.added()}
+        wanted = {as_integer(cluster) if hasattr(cluster, "__index__") else -1 for cluster in given}
+        if not (wanted and wanted <= known):
             raise UsageError(
-                f"{self._word!r} has {_counted(len(known), 'cluster')}, numbered from 0, so {listed!r:.60} "
+                f"{self._word!r} has {counted(len(known), 'cluster')}, numbered from 0, so {given!r:.60} "
                 "cannot be moved. `senseir senses WORD --clusters` lists them."
             )
-        number = None if sense is None else self._number(sense)
-        if not (moved := tuple(sorted({int(c) for c in listed if numbers[c] != number}))):
-            raise UsageError(f"That is in {self._word}#{number} already.")
-        name = self._checked_name(name, number)
-        return self._record_move(_counted(len(moved), "cluster"), number, name, clusters=moved)
+        edit = self._target(sense, name)
+        if not (moved := tuple(cluster for cluster in sorted(wanted) if numbers[cluster] != edit.sense)):
+            raise UsageError(f"That is in {self._word}#{edit.sense} already.")
+        return self._record(replace(edit, clusters=moved))
 
-    def split(self, sense: int | str, name: str = "") -> int:
+    def promote(self, topic: str, name: str = "") -> int:
+        """Make a topic, such as "1.2", a sense of its own. Return its number."""
+        pin, numbers = str(topic).rpartition("#")[2], self._inventory.sense_numbers(self._id)
+        if not (
+            TOPIC_PIN.fullmatch(pin) and (marked := self._inventory.pinned_clusters(self._id, pin)).any()
+        ):
+            raise UsageError(f"{self._word!r} has no topic {topic!r}. {self._inventory.choices(self._id)}")
+        if marked[numbers == numbers[marked][0]].all():
+            raise UsageError(f"{self._word}#{pin} is all of sense {numbers[marked][0]} already. Rename that.")
+        return self.move_clusters(np.flatnonzero(marked).tolist(), None, name)
+
+    def split(self, sense: Sense, name: str = "") -> int:
         """Divide a sense where its uses differ most. The smaller part is a new sense: return its number."""
-        number, name, sizes = self._number(sense), self._checked_name(name, None), self._clusters.sizes()
-        own, what = np.flatnonzero((self._senses().numbers == number) & (sizes > 0)), f"part of #{number}"
-        if len(own) > 1 and (part := own[bisect(self._clusters.vectors()[own], sizes[own])].tolist()):
-            return self._record_move(what, None, name, clusters=tuple(part))
-        if not (len(own) and (division := self._clusters.divide(int(own[sizes[own].argmax()])))):
+        number, model = self._number(sense), with_edits(self._model.plain, {self._id: self._edited})
+        sizes, vectors = model.cluster_sizes[model.clusters_of(self._id)], model.sense_vectors(self._id)
+        own = np.flatnonzero((self._senses().numbers == number) & (sizes > 0))
+        if len(own) > 1 and (part := own[bisect(vectors[own], sizes[own])].tolist()):
+            return self._record(replace(self._target(None, name), divided=number, clusters=tuple(part)))
+        stored = self._stored
+        rows, marked = np.flatnonzero(stored.senses(self._edited) == number), stored.offsets < 0
+        if len(rows := rows[stored.uses.keys[rows].argsort()]) > 1:
+            contexts = context_vectors(model, stored.uses.windows[rows])
+            marked[rows] = bisect(contexts, np.ones(len(rows), np.float32))
+        if not marked.any():
             raise UsageError(f"{self._word}#{number} has too few different uses to be split.")
-        added, keys = division
-        fixed = {key: added for key in keys if key in self._edited.corrections.fixed}
-        return self._record_move(what, None, name, clusters=(added,), added=(added,), uses=fixed)
+        edit = replace(self._target(None, name), divided=number)
+        return self._teach(edit, marked, follow=True)
 
     def move_uses(
-        self, uses: Iterable[Any], sense: int | str | None, name: str = "", texts: Iterable[str] = ()
+        self,
+        uses: Iterable[Any],
+        sense: Sense | None,
+        name: str = "",
+        texts: Iterable[str] = (),
+        *,
+        follow: bool = False,
     ) -> int:
-        """Move uses to a sense, or to a new one for None, and return its number. Similar uses follow.
+        """Move uses to a sense, or to a new one for None, and return its number.
 
-        `texts` are examples from outside the collection.
+        A whole concordance stands for its query. `texts` are outside examples, which similar uses follow.
         """
-        number, clusters = None if sense is None else self._number(sense), self._clusters
-        name = self._checked_name(name, number)
-        examples, sources = find_examples(self._draft.snapshot, self._word, self._term, uses, texts)
-        if number is None and clusters.is_full:
-            raise UsageError(f"{self._word!r} has no room for another sense. Undo some corrections first.")
-        if not len(clusters):
-            clusters.add_for_all(self._fresh_number())
-        before, first = clusters.tags(), len(clusters)
-        if number is None:
-            taught = [clusters.add_for_new_sense(examples)] * len(sources)
+        texts = tuple(checked_example(self._stored, self._word, text) for text in listed(texts))
+        if isinstance(uses, Concordance) and uses.query is not None:
+            query, conditions = uses.query, _as_json(uses.filter)
+            marked = self._matching(query, conditions)
         else:
-            taught = clusters.add_for_move(examples, self._senses().numbers, number)
-        rows, added = (
-            list(zip(examples.keys.tolist(), sources, taught, strict=True)),
-            tuple(range(first, len(clusters))),
+            query, conditions, marked = None, None, find_uses(self._stored, self._word, uses)
+        if not (marked.any() or texts):
+            raise UsageError(f"Give at least one use of {self._word!r}, or a sentence with it.")
+        edit = replace(self._target(sense, name), texts=texts, query=query, filter=conditions)
+        return self._teach(edit, marked, follow or bool(texts))
+
+    def create(self, name: str, uses: Iterable[Any], texts: Iterable[str], follow: bool | None = None) -> int:
+        """Make a sense. By default similar uses follow some examples, but not the matches of a query."""
+        follow = not isinstance(uses, Concordance) if follow is None else follow
+        return self.move_uses(uses, None, name, texts, follow=follow)
+
+    def _matching(self, query: str, conditions: Any) -> Bools:
+        if not (marked := self._stored.inside(*self._find_matches(query, conditions))).any():
+            raise UsageError(
+                f"No match of {query!r:.100} holds {self._word!r}. Put the word in the query, as part of a "
+                f"phrase in double quotes or as +{self._word}."
+            )
+        return marked
+
+    def _cluster_for(self, sense: int, follow: bool) -> int:
+        """Return the number of the added cluster for a move. Plain moves to one sense share a cluster."""
+        history, added = self._edited.history, self._edited.added()
+        taken = {n for edit in history for n in (*edit.clusters, *edit.lesson.targets)}
+        shared = [
+            n for edit in history for n, own in edit.added.items() if own.sense == sense and n not in taken
+        ]
+        free = [
+            n for n in range(len(self._model.plain.sense_vectors(self._id)), MOST_CLUSTERS) if n not in added
+        ]
+        if not (choices := free if follow else shared + free):
+            raise UsageError(f"{self._word!r} has no room for another cluster. Undo some edits first.")
+        return choices[0]
+
+    def _teach(self, edit: Edit, marked: Bools, follow: bool) -> int:
+        stored, cluster = self._stored, self._cluster_for(edit.sense, follow)
+        # Uses follow a split only from the divided sense, and a move only from other senses than its own.
+        numbers = self._senses().numbers
+        sources = tuple(
+            np.flatnonzero(numbers == edit.divided if edit.divided else numbers != edit.sense).tolist()
         )
-        moved = {key: cluster for key, text, cluster in rows if text is None}
-        self._edited.texts += dict.fromkeys((text, cluster) for _, text, cluster in rows if text is not None)
-        what = _counted(len(rows), "use" if moved else "example")
-        number = self._record_move(what, number, name, clusters=added, added=added, uses=moved)
-        is_other = ~np.isin(clusters.stored.uses.keys, np.array(list(moved), np.uint64))
-        followed = int(np.count_nonzero(is_other & (clusters.tags() != before)))
-        self.notes.append(f"{_counted(followed, 'similar use')} followed.")
-        return number
+        is_limited = follow and (edit.divided or not edit.is_new)
+        lesson = Lesson(stored.labels(marked, cluster), sources=sources if is_limited else None)
+        edit = replace(
+            edit,
+            lesson=lesson,
+            named=int(marked.sum()),
+            added={cluster: stored.cluster_of(marked, edit.sense)},
+        )
+        before = stored.senses(self._edited)
+        self._record(stored.learn(self._edited, edit, follow))
+        changed = stored.senses(self._edited) != before
+        if edit.query is not None:
+            self.notes.append(
+                f"They hold {counted(edit.named, 'use')}, of which {changed[marked].sum():,} moved."
+            )
+        if follow:
+            self.notes.append(f"{counted(int(changed[~marked].sum()), 'similar use')} followed.")
+        return edit.sense
 
     def undo(self, number: int | None = None) -> None:
         """Take back the edit with this number, or the last one."""
@@ -196,45 +293,57 @@ class SenseEditor:
                 f"{self._word!r} has no edit {number!r}. Choose from: {', '.join(map(str, numbers))}."
             )
         place = len(history) - 1 if number is None else numbers.index(number)
-        edit = history[place]
+        edit, rest = history[place], self._edited.without(history[place])
+        gone = edit.added.keys() - rest.added().keys()
         for later in reversed(history[place + 1 :]):
-            needs = self._clusters.divided_by(later.added) | set(later.uses.values())
-            if needs & set(edit.added) or (edit.is_new and edit.sense in (later.sense, later.absorbed)):
+            needs_sense = edit.is_new and edit.sense in (later.sense, later.absorbed, later.divided)
+            if needs_sense or gone & set(later.lesson.labels.values()):
                 raise UsageError(f"Edit {later.number} builds on edit {edit.number}, so undo it first.")
-        del history[place]
-        self._forget(edit)
-        self.notes.append(f"Undid edit {edit.number}: {edit.description}")
-
-    def _forget(self, edit: Edit) -> None:
-        edited, corrections, gone = self._edited, self._edited.corrections, set(edit.added)
-        self._clusters.remove(gone)
-        edited.history[:] = [
-            replace(
-                other,
-                clusters=tuple(cluster for cluster in other.clusters if cluster not in gone),
-                uses={key: cluster for key, cluster in other.uses.items() if cluster not in gone},
+        if shared := _shared_names(rest.senses(self._model.plain, self._id)) - _shared_names(self._senses()):
+            blamed = [later for later in rest.history if fold_name(later.name or "") in shared][-1:]
+            remedy = "".join(f" Undo edit {later.number} first, or rename that sense." for later in blamed)
+            raise UsageError(
+                f"Undoing edit {edit.number} would leave two senses named {min(shared)!r}.{remedy}"
             )
-            for other in edited.history
-        ]
-        fixed = {key: c for key, c in corrections.fixed.items() if c not in gone and key not in edit.uses}
-        corrections.fixed = fixed | {key: c for other in edited.history for key, c in other.uses.items()}
-        edited.texts = [(text, cluster) for text, cluster in edited.texts if cluster not in gone]
-        edited.anchors = {key: own for key, own in edited.anchors.items() if own[0] not in gone}
-        if not edited.history:  # what is left served only the edits
-            corrections.added, corrections.fixed, edited.texts, edited.anchors = [], {}, [], {}
+        self._edited = rest
+        self.notes.append(f"Undid edit {edit.number}: {self._describe(edit)}")
 
-    def save(self) -> None:
+    def preview(self) -> Preview:
+        """Return what the edits so far would change."""
+        stored, history = self._stored, self._edited.history
+        changed = stored.senses(self._edited) != stored.senses(self._original)
+        if not len(self._original.senses(self._model.plain, self._id).numbers):
+            changed &= stored.tags(self._edited) != 0  # a rare word's other uses only get their first sense
+        stored_edits = {edit.number for edit in self._original.history}
+        unguided = (
+            e if e.number in stored_edits else replace(e, lesson=Lesson(e.lesson.labels)) for e in history
+        )
+        follows = stored.senses(self._edited) != stored.senses(replace(self._edited, history=tuple(unguided)))
+        matches = Matches(stored.addresses, stored.positions, stored.positions + 1)
+        named, followers = (
+            Concordance(self._snapshot, self._inventory, matches.where(changed & marks), [], [])
+            for marks in (~follows, follows)
+        )
+        return Preview(named, followers, self.notes)
+
+    def save(self, draft: Draft) -> None:
+        """`draft` must still show the snapshot that the editor began with."""
         if not self.notes:
             return
-        draft, edited, clusters = self._draft, self._edited, self._clusters
-        if corrections_json({0: edited.corrections}) != corrections_json({0: self._corrections_before}):
-            tags = clusters.tags()
-            retag(draft, self._term, clusters.stored, clusters.tags(self._corrections_before), tags)
-            now = dict(zip(clusters.stored.uses.keys.tolist(), tags.tolist(), strict=True))
-            edited.anchors = {
-                key: own for key, own in edited.anchors.items() if now.get(key, own[0]) == own[0]
-            }
-        store_edits(draft, self._edits)
-        anchor(draft, [self._term])
-        highest = read_highest_numbers(draft.snapshot) | {term_key(self._term): self._highest_number}
-        draft.set_metadata(HIGHEST_NUMBERS, highest)
+        if self._edited.lessons() != self._original.lessons():
+            stored = self._stored
+            draft.retag(retaggings(stored, stored.tags(self._original), stored.tags(self._edited)))
+        store_edits(draft, self._model.edited | {self._id: self._edited})
+        highest = {term_key(self._term): self._highest_sense, edit_key(self._term): self.highest_edit}
+        draft.set_metadata(HIGHEST_NUMBERS, read_highest_numbers(self._snapshot) | highest)
+
+
+def _as_json(conditions: Any) -> Any:
+    """Return a filter as it is stored: with lists for other collections, and text for dates."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Iterable):
+            return dict(value) if isinstance(value, Mapping) else list(value)
+        return value.item() if isinstance(value, np.number | np.bool_) else str(value)
+
+    return orjson.loads(orjson.dumps(conditions, default=plain)) or None

@@ -1,4 +1,4 @@
-"""Finding the uses that a user points to, or gives as text."""
+"""Finding the uses that a user points to."""
 
 from collections.abc import Iterable, Mapping
 from numbers import Integral
@@ -6,15 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from senseir.arrays import Bools, Longs
 from senseir.errors import UsageError
-from senseir.formats.document import Document
-from senseir.indexing.correction.reading import tokenized_uses, uses_in
+from senseir.indexing.supervision.stored_uses import StoredUses
 from senseir.lexicon.annotation import TaggedDocument
 from senseir.lexicon.concordance import Line
 from senseir.limits import MAX_QUERY_CHARACTERS
-from senseir.senses.correction.uses import UseTable
-from senseir.storage.snapshot import Snapshot
-from senseir.text.strings import pack
 
 
 class Use(NamedTuple):
@@ -44,66 +41,57 @@ def _as_use(given: Any) -> Use:
     return Use(str(given.id), None if start is None else int(start), bool(getattr(given, "in_title", False)))
 
 
-def _listed(values: Any) -> list[Any]:
+def listed(values: Any) -> list[Any]:
     is_several = isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping | Use)
     return list(values) if is_several else [values]
 
 
-def _stored_examples(snapshot: Snapshot, word: str, term: str, document: str, wanted: list[Use]) -> UseTable:
-    assert snapshot.model is not None
-    if (address := snapshot.address_of(document)) is None:
-        raise UsageError(f"The index has no document with the id {document!r}.")
-    tagged = TaggedDocument(snapshot, snapshot.document(address))
-    uses, positions = uses_in(
-        snapshot.model.plain, tagged.batch, int(snapshot.model.lookup.find(pack([term]))[0])
-    )
-    if not len(positions):
-        raise UsageError(f"The document {document!r} does not have the word {word!r}.")
-    (starts, ends), in_title = tagged.spans[positions].T, tagged.in_title[positions]
-    chosen = np.zeros(len(positions), np.bool_)
-    for use in wanted:
-        if use.start is None:
-            return uses
-        if not (found := (in_title == use.in_title) & (starts <= use.start) & (use.start < ends)).any():
-            places = [
-                f"{start}{' of the title' * titled}"
-                for start, titled in zip(starts.tolist(), in_title.tolist(), strict=True)
-            ]
-            raise UsageError(
-                f"{word!r} does not stand at character {use.start}{' of the title' * use.in_title} in "
-                f"{document!r}. It starts at: {', '.join(places[:20])}."
-            )
-        chosen |= found
-    return uses.where(chosen)
+def _chosen(tagged: TaggedDocument, offsets: Longs, word: str, use: Use, length: int) -> Bools:
+    """Mark the document's uses, at these offsets, among the `length` tokens from the one pointed to."""
+    if use.start is None:
+        return np.ones(len(offsets), np.bool_)
+    starts, ends = tagged.spans.T
+    tokens = np.flatnonzero((tagged.in_title == use.in_title) & (starts <= use.start) & (use.start < ends))
+    chosen = np.isin(offsets, tokens[:, None] + np.arange(length))
+    if not chosen.any():
+        places = [
+            f"{starts[offset]}{' of the title' * int(tagged.in_title[offset])}" for offset in offsets[:20]
+        ]
+        raise UsageError(
+            f"{word!r} does not stand at character {use.start}{' of the title' * use.in_title} in "
+            f"{use.id!r}. It starts at: {', '.join(places)}."
+        )
+    return chosen
 
 
-def _text_examples(snapshot: Snapshot, word: str, term: str, text: Any) -> UseTable:
-    assert snapshot.model is not None
+def find_uses(stored: StoredUses, word: str, examples: Iterable[Any]) -> Bools:
+    """Mark the uses that the examples point to. A line of a phrase stands for the uses inside it."""
+    snapshot, marked = stored.snapshot, np.zeros(len(stored.offsets), np.bool_)
+    by_document: dict[str, list[tuple[Use, int]]] = {}
+    for given in listed(examples):
+        is_phrase = isinstance(given, Line) and given.cluster is None
+        length = len(snapshot.analyzer.spans(given.word)[0]) if is_phrase else 1
+        by_document.setdefault((use := _as_use(given)).id, []).append((use, length))
+    for document, wanted in by_document.items():
+        if (address := snapshot.address_of(document)) is None:
+            raise UsageError(f"The index has no document with the id {document!r}.")
+        rows = slice(*stored.addresses.searchsorted([address, address + 1]))
+        if rows.start == rows.stop:
+            raise UsageError(f"The document {document!r} does not have the word {word!r}.")
+        tagged = TaggedDocument(snapshot, snapshot.document(address))
+        for use, length in wanted:
+            marked[rows] |= _chosen(tagged, stored.offsets[rows], word, use, length)
+    return marked
+
+
+def checked_example(stored: StoredUses, word: str, text: Any) -> str:
     if not isinstance(text, str) or len(text) > MAX_QUERY_CHARACTERS:
         raise UsageError(f"An example is a string of at most {MAX_QUERY_CHARACTERS:,} characters.")
-    example = Document("", "", text.encode(errors="replace").decode(), {})
-    uses = tokenized_uses(snapshot.analyzer, [example], snapshot.model.plain, snapshot.model.lookup, term)
-    if not len(uses.keys):
+    text = text.encode(errors="replace").decode()
+    if not len(windows := stored.windows_in(text)):
         raise UsageError(f"The example {text[:60]!r} does not have the word {word!r}.")
-    if not uses.contexts.any():
+    if stored.model.tables["is_stop"][windows[(windows >= 0) & (windows != stored.word)]].all():
         raise UsageError(
             f"The example {text[:60]!r} has no other word that the index knows well. Give a longer one."
         )
-    return uses
-
-
-def find_examples(
-    snapshot: Snapshot, word: str, term: str, uses: Iterable[Any], texts: Iterable[str]
-) -> tuple[UseTable, list[str | None]]:
-    """Return the examples, and for each the text that it came from, or None for a stored use."""
-    by_document: dict[str, list[Use]] = {}
-    for use in map(_as_use, _listed(uses)):
-        by_document.setdefault(use.id, []).append(use)
-    parts = [_stored_examples(snapshot, word, term, name, wanted) for name, wanted in by_document.items()]
-    sources: list[str | None] = [None] * sum(len(part.keys) for part in parts)
-    for text in _listed(texts):
-        parts.append(_text_examples(snapshot, word, term, text))
-        sources += [text.encode(errors="replace").decode()] * len(parts[-1].keys)
-    if not parts:
-        raise UsageError(f"Give at least one use of {word!r}, or a sentence with it.")
-    return UseTable.joined(parts), sources
+    return str(text)

@@ -77,6 +77,16 @@ def find_overlap(old: SenseModel, new: SenseModel, old_ids: Ints, batches: Batch
     return total
 
 
+def is_unrecognised(overlap: Overlap, groups: Longs) -> Bools:
+    """Mark the new clusters whose uses the old model only forced into its own. `groups` numbers their senses.
+
+    A cluster that the sample missed is judged by its sense.
+    """
+    new, lack = overlap.pairs & 0xFFFFFFFF, _RECOGNISED * overlap.new_fit - overlap.old_fit
+    by_cluster = np.bincount(new, lack, len(groups))
+    return np.where(by_cluster == 0, np.bincount(groups, by_cluster)[groups], by_cluster) > 0
+
+
 def predecessors(
     overlap: Overlap, old_senses: Longs, old_sizes: Doubles, groups: Longs, divisible: Bools
 ) -> Longs:

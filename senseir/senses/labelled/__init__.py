@@ -1,1 +1,1 @@
-"""Senses that come from a user's labels or thesaurus."""
+"""Senses that a user teaches, by a file of labels, a thesaurus or edits."""

@@ -12,7 +12,7 @@ from senseir.senses.bayes import Discriminator
 from senseir.senses.bayes_training import Examples, train_discriminator
 from senseir.senses.corpus import Vocabulary
 from senseir.senses.induction.word_senses import quantise
-from senseir.senses.labelled.words import Judgments, labelled_arrays
+from senseir.senses.labelled.lessons import Lesson, lesson_arrays
 from senseir.senses.model import SenseModel, vocabulary_arrays
 from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.contexts import unit_rows
@@ -33,11 +33,14 @@ def model_without_senses(vocabulary: Vocabulary, settings: SenseSettings) -> Sen
 
 
 def with_labelled_words(
-    model: SenseModel, examples: Mapping[int, Examples], judgments: Judgments, uses: Mapping[int, Ints]
+    model: SenseModel,
+    examples: Mapping[int, Examples],
+    labels: Mapping[int, Mapping[int, int]],
+    uses: Mapping[int, Ints],
 ) -> SenseModel:
     """Return a model in which each of these words has one cluster for each sense of its examples.
 
-    `uses` holds a sample of each word's windows in the collection.
+    All are by word id. `labels` is as in Lesson, and `uses` is a sample of the collection's windows.
     """
     vocabulary = model.vocabulary
     discriminators = {
@@ -54,6 +57,10 @@ def with_labelled_words(
         sizes = shares * np.float32(vocabulary.frequencies[word])
         parts.append((np.full(len(shares), word), *quantise(vectors), sizes, numbers))
     owners, centroids, scales, sizes, numbers = map(np.concatenate, zip(*parts, strict=True))
+    lessons = {
+        word: Lesson(labels.get(word, {}), part, tuple(range(len(part.log_priors))))
+        for word, part in discriminators.items()
+    }
     order = np.argsort(owners, kind="stable")
     topics = np.pad(model.cluster_topics[kept], (0, len(owners) - kept.sum()), constant_values=1)
     return replace(
@@ -63,7 +70,7 @@ def with_labelled_words(
         centroid_scales=scales[order],
         cluster_sizes=sizes[order],
         cluster_senses=numbers[order],
-        tables=model.tables | labelled_arrays(discriminators, judgments),
+        tables=model.tables | lesson_arrays(lessons),
     ).with_topics(topics[order])
 
 

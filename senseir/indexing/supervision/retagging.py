@@ -1,13 +1,14 @@
-"""Bringing the segments into line with a correction, by a small file beside each that it changes."""
+"""Bringing the segments into line with an edit, by a small file beside each that it changes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from senseir.arrays import Bools, Bytes, Longs
-from senseir.indexing.correction.reading import StoredUses
 from senseir.indexing.draft import Draft
+from senseir.indexing.supervision.stored_uses import StoredUses
 from senseir.senses.corpus import NO_CLUSTER
+from senseir.senses.labelled.edits import EditedWord
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.batches import read_batch
 from senseir.storage.segment.forms import EXTRA_FORM, EXTRA_KIND, EXTRA_TERM
@@ -15,6 +16,7 @@ from senseir.storage.segment.postings import ENTRY_SIZE, FIRST_POSTING, parts_of
 from senseir.storage.segment.reader import Segment
 from senseir.storage.segment.retagging import Retagging
 from senseir.storage.segment.tokens import FIELD, FIRST_TOKEN, TITLE_FIELD
+from senseir.storage.sense_edits import EDITS, edit_arrays
 from senseir.text.forms import IN_CAPITALS
 from senseir.text.strings import frozen, pack
 from senseir.text.terms import TITLE
@@ -73,13 +75,18 @@ def _retagging(segment: Segment, term: str, documents: Longs, offsets: Longs, ta
     )
 
 
-def retag(draft: Draft, term: str, stored: StoredUses, before: Bytes, after: Bytes) -> None:
-    """Record the new clusters of the term's uses, in each document where one has changed."""
+def retaggings(stored: StoredUses, before: Bytes, after: Bytes) -> dict[int, Retagging]:
+    """Return, by segment, the new clusters of the word's uses in each document where one has changed."""
     rows = np.flatnonzero(np.isin(stored.addresses, stored.addresses[before != after]))
     places, changes = segment_of(stored.addresses[rows]), {}
     for place in np.unique(places).tolist():
-        own, segment = rows[places == place], draft.snapshot.segments[place].segment
+        own, segment = rows[places == place], stored.snapshot.segments[place].segment
         changes[place] = _retagging(
-            segment, term, document_of(stored.addresses[own]), stored.offsets[own], after[own]
+            segment, stored.term, document_of(stored.addresses[own]), stored.offsets[own], after[own]
         )
-    draft.retag(changes)
+    return changes
+
+
+def store_edits(draft: Draft, edited: Mapping[int, EditedWord]) -> None:
+    """Replace the edits of all words. The caller retags the uses that they change."""
+    draft.set_file(EDITS, edit_arrays(edited) if any(own.history for own in edited.values()) else None)

@@ -1,0 +1,184 @@
+"""Restating a word's edits for a retrained model.
+
+Each new cluster takes the place of the old cluster that most of its uses had. An old cluster that the edits
+rely on, and that nothing replaces, is kept as labelled uses. The edits are then learned again in order.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from senseir.arrays import Bools, Longs
+from senseir.errors import StorageError
+from senseir.indexing.draft import Draft
+from senseir.indexing.supervision.retagging import retaggings, store_edits
+from senseir.indexing.supervision.stored_uses import StoredUses
+from senseir.senses.corpus import NO_CLUSTER
+from senseir.senses.labelled.edits import Edit, EditedWord
+from senseir.senses.labelled.following import sample_of
+from senseir.senses.labelled.lessons import Lesson
+from senseir.senses.settings import MOST_CLUSTERS
+from senseir.storage.snapshot import Snapshot
+
+_NO_PARENT = NO_CLUSTER
+_STAND_INS = 20  # followers that become an edit's examples once its own are deleted
+
+
+def _same_uses(old: StoredUses, new: StoredUses) -> Longs:
+    """Return the old row of each new use, or -1. Only a change of stemmer leaves any without one."""
+    places = (zip(own.uses.document_keys.tolist(), own.offsets.tolist(), strict=True) for own in (old, new))
+    rows = {place: row for row, place in enumerate(next(places))}
+    return np.array([rows.get(place, -1) for place in next(places)], np.int64)
+
+
+class _Carrier:
+    """One word between two models. A *lineage* is a set of old clusters that every edit treats alike."""
+
+    def __init__(self, edited: EditedWord, old: StoredUses, new: StoredUses, is_novel: Bools) -> None:
+        self._edited, self._new, rows = edited, new, _same_uses(old, new)
+        self._new_keys = dict(
+            zip(old.uses.keys[rows[rows >= 0]].tolist(), new.uses.keys[rows >= 0].tolist(), strict=True)
+        )
+        # These two have the old cluster of each new use: before the edits' lessons, and after them.
+        self._before = np.append(old.tags(replace(edited, history=())), NO_CLUSTER)[rows]
+        self._after = np.append(old.tags(edited), NO_CLUSTER)[rows]
+        self._numbers, self._senses = (
+            edited.first_numbers(old.model, old.word),
+            edited.senses(old.model, old.word),
+        )
+        clusters = np.arange(len(self._numbers))
+        treatment = [
+            np.isin(clusters, own)
+            for e in edited.history
+            for own in (e.clusters, e.lesson.sources or (), e.lesson.targets)
+        ]
+        self._lineages = np.full(NO_CLUSTER + 1, -1)
+        self._lineages[clusters] = np.unique([self._numbers, *treatment], axis=1, return_inverse=True)[
+            1
+        ].ravel()
+        self._own_count, self._is_novel = len(is_novel), is_novel
+        self._tags = new.trained if self._own_count else np.zeros_like(new.trained)
+        self._parents = [self._parent(cluster) for cluster in range(max(self._own_count, 1))]
+
+    def _parent(self, cluster: int) -> int:
+        """Return the old cluster whose place a new one takes, or _NO_PARENT for a meaning that is new."""
+        if (
+            self._new.word in self._new.model.labelled
+        ):  # its clusters are the senses of its labels, every time
+            return cluster
+        inside = self._tags == cluster
+        if self._own_count and self._is_novel[cluster]:
+            # The old model did not know this meaning, but an edit may have taught it.
+            taught = {*self._edited.kept.added, *(n for e in self._edited.history for n in e.lesson.targets)}
+            commonest = int(np.bincount(self._after[inside], minlength=1).argmax())
+            return commonest if commonest in taught and inside.any() else _NO_PARENT
+        counts = np.bincount(self._before[inside], minlength=NO_CLUSTER + 1)[: len(self._numbers)]
+        for groups in (self._senses.numbers, self._lineages[: len(counts)]):
+            counts = counts * (groups == np.bincount(groups, counts).argmax())
+        return int(counts.argmax()) if counts.any() or not self._own_count else _NO_PARENT
+
+    def _lost_clusters(self) -> list[int]:
+        """Return the old clusters that edits rely on, and most of whose uses have gone to other lineages."""
+        history, parents = self._edited.history, np.full(NO_CLUSTER + 1, _NO_PARENT)
+        parents[: len(self._parents)] = self._parents
+        is_known = (parents[self._tags] != _NO_PARENT) | (self._tags == NO_CLUSTER)
+        strayed = self._lineages[parents[self._tags]] != self._lineages[self._before]
+        balance = np.bincount(self._before[is_known], strayed[is_known] - 0.5, NO_CLUSTER + 1)
+        senses = [self._senses.current(n) for edit in history for n in (edit.sense, edit.divided or 0)]
+        is_relied_on = np.isin(self._senses.numbers, senses) | (not self._own_count)
+        return [*np.flatnonzero(is_relied_on & (balance[: len(is_relied_on)] > 0)).tolist()]
+
+    def _added(self, old: int) -> int:
+        """Return the added cluster for an old one's labelled uses. There is one for each lineage."""
+        for cluster in range(self._own_count, len(self._parents)):
+            if self._lineages[self._parents[cluster]] == self._lineages[old]:
+                return cluster
+        if len(self._parents) == MOST_CLUSTERS:
+            raise StorageError(f"{self._new.term!r} has too many edits to be retrained. Undo some of them.")
+        self._parents.append(old)
+        return len(self._parents) - 1
+
+    def _kept(self) -> Edit:
+        new, parents = self._new, np.append(self._parents, [_NO_PARENT] * NO_CLUSTER)
+        labels: dict[int, int] = {}
+        added = (
+            {} if self._own_count else {0: new.cluster_of(self._tags == 0, int(self._numbers[parents[0]]))}
+        )
+        is_known = (parents[self._tags] != _NO_PARENT) | (self._tags == NO_CLUSTER)
+        for old in self._lost_clusters():
+            labels |= new.labels(is_known & (self._before == old), cluster := self._added(old))
+            added[cluster] = new.cluster_of(
+                Lesson(labels).labels_of(new.uses) == cluster, int(self._numbers[old])
+            )
+        return Edit(lesson=Lesson(labels), added=added)
+
+    def _restated(self, edit: Edit) -> Edit:
+        """Return the edit with new keys and added clusters, but with the old clusters that it moves."""
+        labels = {
+            self._new_keys[key]: old if old == NO_CLUSTER else self._added(old)
+            for key, old in edit.lesson.labels.items()
+            if key in self._new_keys
+        }
+        if edit.lesson.targets and not edit.texts and set(labels.values()) <= {NO_CLUSTER}:
+            followers = sample_of(self._new.uses, self._after == edit.lesson.targets[0])[:_STAND_INS]
+            labels |= dict.fromkeys(
+                self._new.uses.keys[followers].tolist(), self._added(edit.lesson.targets[0])
+            )
+        added = {self._added(old): own for old, own in edit.added.items()}
+        for cluster in set(labels.values()) - {NO_CLUSTER, *added}:  # some edits of format 2 have none
+            added[cluster] = self._new.cluster_of(self._tags < 0, int(self._numbers[self._parents[cluster]]))
+        return replace(edit, lesson=replace(edit.lesson, labels=labels), added=added)
+
+    def carried(self) -> EditedWord:
+        new, kept = self._new, self._kept()
+        history = [self._restated(edit) for edit in self._edited.history]
+        parents, own = np.array(self._parents), new.model.cluster_senses[new.model.clusters_of(new.word)]
+        # A meaning that an edit taught has the model's number again once that edit is undone.
+        untaught = [_NO_PARENT, *(n for edit in self._edited.history for n in edit.added)]
+        numbers = [int(n if p in untaught else self._numbers[p]) for p, n in zip(parents, own, strict=False)]
+        carried = EditedWord((), tuple(numbers), kept)
+        for edit, old in zip(history, self._edited.history, strict=True):
+            heirs = np.isin(parents, old.clusters)
+            heirs[: len(own)] |= np.isin(parents[: len(own)], list(old.added))
+            edit = replace(edit, clusters=tuple(np.flatnonzero(heirs).tolist()))
+            if old.lesson.sources is not None:
+                sources = tuple(np.flatnonzero(old.lesson.draws_from(parents)).tolist())
+                edit = replace(edit, lesson=replace(edit.lesson, sources=sources))
+            carried = carried.followed_by(new.learn(carried, edit, follow=bool(old.lesson.targets)))
+        return carried
+
+
+def _names(snapshot: Snapshot, word: int) -> dict[int, str]:
+    if snapshot.model is None or word < 0:
+        return {}
+    senses = snapshot.model.edited_senses(word)
+    return {number: name for number in sorted(set(senses.numbers.tolist())) if (name := senses.name(number))}
+
+
+def carry_edits(draft: Draft, earlier: Snapshot, is_novel: Bools) -> list[str]:
+    """Give a retrained draft the edits of the earlier index, and return notes on what was lost.
+
+    `is_novel` marks the new model's clusters whose meaning the old model did not know.
+    """
+    if earlier.model is None or not earlier.model.edited:
+        return []
+    model, old, carried = draft.snapshot.model, earlier.model, {}
+    words = model.lookup.find(old.lookup.packed) if model else np.full(old.lookup.size, -1)
+    for old_word, edited in old.edited.items():
+        if model and (word := int(words[old_word])) >= 0:
+            new = StoredUses(draft.snapshot, word)
+            novel = is_novel[new.model.clusters_of(word)]
+            carried[word] = _Carrier(edited, StoredUses(earlier, old_word), new, novel).carried()
+            draft.retag(retaggings(new, new.trained, new.tags(carried[word])))
+    store_edits(draft, carried)
+    notes = []
+    for old_word in old.edited:
+        spelling, left = old.plain.vocabulary.words[old_word], _names(draft.snapshot, int(words[old_word]))
+        if words[old_word] < 0:
+            notes.append(f"{spelling!r} is no longer among the sense model's words, so its edits are gone.")
+        notes += [
+            f"The sense {spelling}#{number}, named {name!r}, has no uses left, so its name matches nothing."
+            for number, name in _names(earlier, old_word).items()
+            if number not in left
+        ]
+    return notes

@@ -1,0 +1,43 @@
+"""Putting a concordance in the order in which its senses are most likely to be wrong."""
+
+import numpy as np
+
+from senseir.arrays import Longs
+from senseir.indexing.supervision.stored_uses import StoredUses
+from senseir.lexicon.matches import Matches, token_facts
+from senseir.senses.corpus import NO_CLUSTER
+from senseir.senses.labelled.edits import EditedWord
+from senseir.senses.labelled.following import doubts
+from senseir.senses.labelled.lessons import UNLABELLED, Lesson
+from senseir.storage.snapshot import Snapshot
+
+_MOST_WORDS = 20  # each needs discriminators of its own
+
+
+def by_doubt(snapshot: Snapshot, matches: Matches, notes: list[str]) -> Longs:
+    """Return the matches' order. A use that a person labelled comes last, as does a match with no sense."""
+    words = np.full(len(matches.starts), -1)
+    for segment, rows in matches.by_segment(snapshot):
+        facts = token_facts(segment, matches.addresses[rows], matches.starts[rows])
+        has_sense = (facts.clusters != NO_CLUSTER) & (matches.ends[rows] - matches.starts[rows] == 1)
+        words[rows] = np.where(has_sense, segment.tokens.form_words[facts.forms], -1)
+    scores, (distinct, counts) = (
+        np.full(len(words), -np.inf),
+        np.unique(words[words >= 0], return_counts=True),
+    )
+    if len(words) and not len(distinct):
+        notes.append("Only a single word's senses can be in doubt, so these lines are in the index's order.")
+    if len(distinct) > _MOST_WORDS:
+        notes.append(f"Only the commonest {_MOST_WORDS} words were ordered by doubt. The others come last.")
+    for word in distinct[np.argsort(-counts, kind="stable")[:_MOST_WORDS]].tolist():
+        assert snapshot.model is not None
+        stored, edited = StoredUses(snapshot, word), snapshot.model.edited.get(word, EditedWord())
+        own = doubts(stored.model, stored.uses, stored.senses(edited))
+        for lesson in [
+            stored.model.labelled.lessons.get(word, Lesson()),
+            *(e.lesson for e in edited.history),
+        ]:
+            own[~np.isin(lesson.labels_of(stored.uses), [UNLABELLED, NO_CLUSTER])] = -np.inf
+        places = (matches.addresses << 32 | matches.starts)[words == word]
+        scores[words == word] = own[(stored.addresses << 32 | stored.positions).searchsorted(places)]
+    return np.argsort(-scores, kind="stable")
