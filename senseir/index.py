@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +30,7 @@ from senseir.lexicon.annotation import Tag, TaggedDocument
 from senseir.lexicon.concordance import Concordance
 from senseir.lexicon.word_senses import WordSenses
 from senseir.search import completion, searcher
-from senseir.search.concordance import concordance
+from senseir.search.concordance import concordance, find_matches
 from senseir.search.query.synonyms import SynonymSource
 from senseir.search.reader import Reader
 from senseir.search.request import Query
@@ -44,7 +45,7 @@ from senseir.text.analyzer import Analyzer
 if TYPE_CHECKING:
     from senseir.indexing.revision import Revision
     from senseir.indexing.sync.files import Files
-    from senseir.lexicon.editing.editor import SenseEditor
+    from senseir.lexicon.editing.editor import Preview, SenseEditor
     from senseir.lexicon.editing.examples import Example
     from senseir.search.encoding.encoder import Encoder, Text
 
@@ -261,14 +262,16 @@ class Index:
     def concordance(
         self, query: str, *, filter: Filter | None = None, sort: str | None = None
     ) -> Concordance:
-        """Return every match of a query in its context. `sort` is "left", "right" or a field."""
+        """Return every match of a query in its context. `sort` is "left", "right", "doubt" or a field."""
         return concordance(self.reader.under(filter).visible, checked_text("A query", query), filter, sort)
 
     def tag(self, text: str, title: str = "") -> list[Tag]:
         """Return each word with the sense that indexing would give it. A title's words come first."""
+        from senseir.search.encoding.tagging import TaggedText
+
         reader = self.reader
         text, title = checked_text("The text", text), checked_text("The title", title or "")
-        return TaggedDocument.of_text(reader.snapshot, text, title).tags(reader.inventory)
+        return TaggedText(reader.snapshot, text, title).tags(reader.inventory)
 
     def tag_document(self, document_id: str | int) -> list[Tag]:
         """Return each word of a stored document's title and text, with its indexed sense."""
@@ -304,9 +307,11 @@ class Index:
         """Make several changes under one commit."""
         from senseir.indexing.resources import Resources
         from senseir.indexing.revision import revise
+        from senseir.search.taught_queries import label_added
 
         with self._changing:
             with revise(self.snapshot, Resources.of(resources)) as revision:
+                revision.on_added = label_added
                 yield revision
             self.notes = revision.notes
             self.refresh()
@@ -328,14 +333,23 @@ class Index:
             return revision.delete(ids_to_delete(revision.snapshot, ids, filter, revision.notes), purge=purge)
 
     @contextmanager
-    def editing_senses(self, word: str) -> Iterator["SenseEditor"]:
-        """Make several edits to a word's senses under one commit. `notes` then says what they did."""
+    def editing_senses(self, word: str, *, preview: bool = False) -> Iterator["SenseEditor"]:
+        """Make several edits to a word's senses under one commit. `notes` then says what they did.
+
+        With `preview` nothing is stored, and the editor's preview() lists the uses that would move.
+        """
         from senseir.lexicon.editing.editor import SenseEditor
 
+        def editor_of(reader: Reader) -> SenseEditor:
+            return SenseEditor(reader.snapshot, checked_text("A word", word), partial(find_matches, reader))
+
+        if preview:
+            yield editor_of(self.reader)
+            return
         with self.revision() as revision:
-            editor = SenseEditor(revision, checked_text("A word", word))
+            editor = editor_of(Reader(revision.snapshot))
             yield editor
-            editor.save()
+            editor.save(revision)
             revision.notes += editor.notes
 
     def rename_sense(self, word: str, sense: int | str, name: str) -> None:
@@ -353,17 +367,41 @@ class Index:
         with self.editing_senses(word) as editor:
             return editor.split(sense, name)
 
-    def create_sense(
-        self, word: str, name: str = "", *, uses: Iterable["Example"] = (), texts: Iterable[str] = ()
-    ) -> int:
-        """Make a sense from a few stored uses or example sentences, and return its number."""
+    def promote_topic(self, word: str, topic: str, name: str = "") -> int:
+        """Make a topic, such as "1.2", a sense of its own, and return its number."""
         with self.editing_senses(word) as editor:
-            return editor.move_uses(uses, None, name, texts)
+            return editor.promote(topic, name)
 
-    def move_uses(self, word: str, uses: Iterable["Example"], sense: int | str | None) -> int:
-        """Move uses, such as lines of a concordance, to a sense or to a new one. Similar uses follow."""
+    def create_sense(
+        self, word: str, name: str = "", *, uses: Iterable["Example"] = (), texts: Iterable[str] = (),
+        follow: bool | None = None,
+    ) -> int:  # fmt: skip
+        """Make a sense from a few stored uses or example sentences, and return its number.
+
+        Similar uses follow, unless `follow` is False or the uses are a whole concordance.
+        """
         with self.editing_senses(word) as editor:
-            return editor.move_uses(uses, sense)
+            return editor.create(name, uses, texts, follow)
+
+    def move_uses(
+        self, word: str, uses: Iterable["Example"], sense: int | str | None, *, name: str = "",
+        follow: bool = False,
+    ) -> int:  # fmt: skip
+        """Move uses, such as lines of a concordance, to a sense or to a new one for None. Return its number.
+
+        A whole concordance stands for its query, which then holds for documents that are added later.
+        """
+        with self.editing_senses(word) as editor:
+            return editor.move_uses(uses, sense, name, follow=follow)
+
+    def preview_move(
+        self, word: str, uses: Iterable["Example"], sense: int | str | None, *, name: str = "",
+        follow: bool = False,
+    ) -> "Preview":  # fmt: skip
+        """Return the `named` uses and the `followers` that move_uses would move, and change nothing."""
+        with self.editing_senses(word, preview=True) as editor:
+            editor.move_uses(uses, sense, name, follow=follow)
+        return editor.preview()
 
     def move_clusters(self, word: str, clusters: Iterable[int], sense: int | str | None) -> int:
         """Move fine clusters to a sense, or to a new one for None. Return its number."""

@@ -14,12 +14,11 @@ from senseir.errors import StorageError
 from senseir.indexing.migration import open_current
 from senseir.indexing.segments.vocabulary import Tally, running_sum, select_tallied
 from senseir.storage.array_file import json_arrays
-from senseir.storage.corrections import CORRECTIONS
 from senseir.storage.manifest import FORMAT, MANIFEST, STATISTICS, read_manifest
 from senseir.storage.segment.lookup import locate
 from senseir.storage.segment.reader import reading
 from senseir.storage.segment.tokens import FIELD, TEXT_FIELD
-from senseir.storage.sense_edits import EDITS
+from senseir.storage.sense_edits import EDITS, edit_arrays, without_texts
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.transaction import transaction
 from senseir.text.strings import StringTable, pack
@@ -107,8 +106,8 @@ def save_detached(snapshot: Snapshot, folder: Path) -> None:
         statistics = snapshot.statistics if isinstance(snapshot, Detached) else _statistics(snapshot)
         metadata = {STATISTICS: change.write("notes", statistics)}
         # The other metadata holds users' texts and paths.
-        for purpose in snapshot.manifest.metadata.keys() & {EDITS, CORRECTIONS}:
-            metadata[purpose] = change.write("notes", snapshot.files[snapshot.manifest.metadata[purpose]])
+        if snapshot.model and snapshot.model.edited:
+            metadata[EDITS] = change.write("notes", edit_arrays(without_texts(snapshot.model.edited)))
         change.commit(
             replace(
                 snapshot.manifest,
