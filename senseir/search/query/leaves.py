@@ -29,6 +29,7 @@ from senseir.text.analyzer import Analyzer
 from senseir.text.terms import STOP, field_prefix
 
 _WILDCARD = re.compile(r"[*?]")
+_UNDASHED_SHARE = 0.3  # of its weight, which a flag's word keeps where it has no dash
 _ANY_DOCUMENT_SHARE = 1e-6  # so that it only ranks what nothing else scores
 
 
@@ -77,14 +78,11 @@ class LeafReader:
     def _flag(self, word: Word, field: str | None) -> Leaf:
         """The flag ranks first, and the word without its dash still counts."""
         name = word.text.partition("=")[0].rstrip(".,;:?!)]")
-        self._notes.append(
-            f"-{name} was searched for. To leave out the documents with {name!r}, write NOT {name}."
-        )
-        phrase, rows = flag_phrase(self._analyzer, name, field), self._word(Word(word.text), field).rows
-        variant = _counted(f"-{name}", phrase)._replace(
-            parents=tuple(row.term for row in rows), parents_keep=0.3
-        )
-        return Leaf(f"-{name}", word.text, rows, phrase, (variant,))
+        self._notes.append(f"-{name} was searched for as a flag. To leave out {name!r}, write NOT {name}.")
+        rows = () if field == "text" else self._word(Word(word.text), field).rows  # the text has no postings
+        phrase, parents = flag_phrase(self._analyzer, name, field), tuple(row.term for row in rows)
+        variant = _counted(f"-{name}", phrase)._replace(parents=parents, parents_keep=_UNDASHED_SHARE)
+        return Leaf(f"-{name}", f"-{word.text}", rows, phrase, (variant,))
 
     def _stand_in(self, stand_in: tree.StandIn, field: str | None) -> Leaf:
         analyzer, text = self._analyzer, stand_in.text

@@ -30,10 +30,6 @@ class Word:
     stand_ins: tuple[StandIn, ...] = ()
 
     @property
-    def is_prefix(self) -> bool:
-        return self.is_wildcard
-
-    @property
     def is_ordinary(self) -> bool:
         return not (self.is_wildcard or self.is_exact or self.is_flag or self.pin)
 
