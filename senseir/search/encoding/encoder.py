@@ -15,7 +15,6 @@ from senseir.errors import DataError, UsageError
 from senseir.formats.document import Document
 from senseir.formats.records.conversion import as_document
 from senseir.indexing.segments.staging import batches_of
-from senseir.indexing.segments.writing import segment_in_memory
 from senseir.limits import MAX_QUERY_CHARACTERS
 from senseir.search.encoding import features
 from senseir.search.encoding.detached import (
@@ -26,6 +25,7 @@ from senseir.search.encoding.detached import (
 )
 from senseir.search.encoding.features import Vector
 from senseir.search.encoding.outsiders import Outsiders, score_outsiders
+from senseir.search.encoding.tagging import indexed_in_memory
 from senseir.search.options import search_options
 from senseir.search.query.batch import QueryBatch
 from senseir.search.query.interpretation import Interpretation
@@ -195,7 +195,7 @@ class Encoder:
     def _index(self, documents: Iterable[Text]) -> Iterator[Segment]:
         """Index each batch in memory, as a build would on disk."""
         for batch in batches_of(_as_documents(documents), _BATCH_BYTES):
-            yield segment_in_memory(self.snapshot.analyzer, self.snapshot.model, batch)
+            yield indexed_in_memory(self.snapshot, batch)
 
 
 def _load(folder: Path, options: dict[str, Any]) -> Encoder:
