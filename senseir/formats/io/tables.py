@@ -31,6 +31,7 @@ class Table:
     header: list[str] | None  # None if no row has a known name
     header_line: int
     rows: Iterator[Row]  # cells are stripped, and there are no empty rows
+    above: tuple[int, ...] = ()  # the lines of the rows above the header
 
 
 def _stop(error: DataError) -> None:
@@ -102,10 +103,12 @@ def _below(header: Row | None, rows: Iterator[Row], separator: str) -> Table:
     if header is None:
         return Table(separator, None, 0, rows)
     start, cells = header
+    above = []
+    while (first := next(rows, header))[0] < start:
+        above.append(first[0])
     # Tables joined end to end repeat their header.
-    return Table(
-        separator, cells, start, (row for row in rows if row[0] > start and _trimmed(row[1]) != cells)
-    )
+    below = (row for row in chain([first], rows) if row[0] > start and _trimmed(row[1]) != cells)
+    return Table(separator, cells, start, below, tuple(above))
 
 
 def _known_count(cells: list[str], known: set[str]) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 from senseir.formats.document import Document
 from senseir.formats.io.files import InputFile
 from senseir.formats.io.json_values import json_values
+from senseir.formats.records.columns import TITLE_NAMES, find_column
 from senseir.formats.records.converter import PlacedRecord, convert_records
 from senseir.formats.records.options import NotDocumentsError, ReadContext, ReadOptions
 from senseir.formats.records.survey import is_prose, is_record
@@ -14,7 +15,7 @@ from senseir.formats.records.survey import is_prose, is_record
 
 def read_json(file: InputFile, context: ReadContext) -> Iterator[Document]:
     """Read records as they come, so that an array may be larger than memory."""
-    records = _records(file, context.options)
+    records = _records(file, context)
     start = list(islice(records, 2))
     if context.in_folder and start:
         first = start[0].record
@@ -25,10 +26,14 @@ def read_json(file: InputFile, context: ReadContext) -> Iterator[Document]:
     yield from convert_records(chain(start, records), file.name, context)
 
 
-def _records(file: InputFile, options: ReadOptions) -> Iterator[PlacedRecord]:
+def _records(file: InputFile, context: ReadContext) -> Iterator[PlacedRecord]:
     count = previous_line = 0
+    has_lost_text = False
     for line, value in json_values(file):
-        for record in _unwrapped(value, options):
+        records = _unwrapped(value, context.options)
+        if records[0] is not value and not has_lost_text and (has_lost_text := _has_own_text(value)):
+            context.report.partly_read.append((file.name, "the title or text around a list of records"))
+        for record in records:
             count += 1
             # Where records share a line, the line's number would not find them.
             source, at = (f"{file.name}, record {count}", 0) if line == previous_line else (file.name, line)
@@ -36,9 +41,16 @@ def _records(file: InputFile, options: ReadOptions) -> Iterator[PlacedRecord]:
             yield PlacedRecord(source, at, count, record)
 
 
+def _has_own_text(value: dict[str, Any]) -> bool:
+    title = find_column(list(value), *TITLE_NAMES)
+    return isinstance(value.get(title or ""), str) or any(map(is_prose, value.values()))
+
+
 def _unwrapped(value: Any, options: ReadOptions) -> list[Any]:
     """Return the records of {"documents": [...]} or of {"d1": {...}, "d2": {...}}, or else the value."""
     if not isinstance(value, dict) or not value or is_record(value, options):
+        return [value]
+    if _has_own_text(value) and find_column(list(value), "comments", "replies"):
         return [value]
     lists = [item for item in value.values() if isinstance(item, list) and item and type(item[0]) is dict]
     if len(lists) == 1:

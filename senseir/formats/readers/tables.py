@@ -13,9 +13,10 @@ from senseir.formats.document import Document
 from senseir.formats.io.files import InputFile
 from senseir.formats.io.tables import TOTAL, Row, Table, is_units_row, read_table, with_header
 from senseir.formats.records.cell_types import ColumnType
-from senseir.formats.records.columns import ColumnRoles, RecordError, fold_name, known_names, layout_of
-from senseir.formats.records.conversion import laid_out, record_id
+from senseir.formats.records.columns import ColumnRoles, RecordError, fold_name, known_names
+from senseir.formats.records.conversion import laid_out
 from senseir.formats.records.converter import Converter
+from senseir.formats.records.ids import DistinctIds
 from senseir.formats.records.options import NotDocumentsError, ReadContext
 from senseir.formats.records.survey import SAMPLE_RECORDS, is_prose
 from senseir.formats.values import readings
@@ -47,26 +48,23 @@ def table_documents(table: Table, source: str, context: ReadContext, sheet: str 
     sample = list(islice(table.rows, SAMPLE_RECORDS))
     layout = _layout(names, sample, source, table.header_line or start[0][0], context)
     notes = context.report.notes
-    notes.extend(f"{place(source, line)}: taken for a title, and not indexed." for line, _ in titles)
+    for line in (*dict(titles), *table.above):
+        notes.append(f"{place(source, line)}: taken for a title, and not indexed.")
     if sample and table.header and is_units_row(sample[0][1]):
         notes.append(f"{place(source, sample.pop(0)[0])}: taken for units, and not indexed.")
 
     rows = _fitted(chain(sample, table.rows), table, names, layout, source, context)
     prose = (layout.title, *layout.texts)
     types = {n: ColumnType(n, source, context, table.separator) for n, _ in layout.fields if n not in prose}
+    ids = DistinctIds()
     for line, cells in _after_survey(rows, names, types) if types else rows:
         record: dict[str, object] = dict(zip(names, cells, strict=True))
-        default_id = ""
-        if context.options.number_records:
-            default_id = f"{context.file_id}:{line}"
-        elif not (layout.id and record[layout.id]):
-            default_id = record_id(
-                {"sheet": sheet, **record}
-            )  # as typed: a cell's type depends on other rows
+        written = {"sheet": sheet, **record} if sheet else dict(record)
+        numbered = f"{context.file_id}:{line}" if context.options.number_records else ""
         for name, column in types.items():
             record[name] = column.convert(str(record[name]))
         try:
-            document = laid_out(record, layout, source, line, default_id)
+            document = laid_out(record, written, layout, source, line, numbered or ids)
         except DataError as error:
             context.reject(error)
             continue
@@ -136,14 +134,8 @@ def _is_title(row: Row) -> bool:
 
 
 def _layout(names: list[str], sample: list[Row], source: str, line: int, context: ReadContext) -> ColumnRoles:
-    options = context.options
     records = [dict.fromkeys(names, "") | dict(zip(names, cells, strict=False)) for _, cells in sample]
     records = records or [dict.fromkeys(names, "")]
-    # pandas and R leave the row labels unnamed.
-    if names[0] == "column 1" and not (options.id_column or options.number_records):
-        is_filled = all(record[names[0]] for record in records)
-        if is_filled and layout_of(tuple(names), options).id is None:
-            context = replace(context, options=replace(options, id_column=names[0]))
     converter = Converter(records, source, line, context)
     converter.report_columns(source)
     return converter.survey.layout

@@ -11,13 +11,23 @@ from typing import Any
 from senseir.formats.records.options import ReadOptions
 
 # As `fold_name` leaves them, best first.
-ID_NAMES = ("id", "docid", "docno", "documentid", "pid", "passageid", "identifier", "uid", "uuid")
-# These are the id too, unless their values repeat.
-KEY_NAMES = (
-    *("pmid", "newid", "guid", "corduid"),
+ID_NAMES = ("id", "docid", "docno", "documentid", "passageid", "identifier", "uuid")
+# Public keys, each with the form of its values. Anything else in such a column, such as "n/a", is no id.
+PUBLIC_KEYS = {
+    "pmid": re.compile(r"([1-9]\d*)(?:\.0)?"),  # pandas makes floats of a column with a gap
+    "doi": re.compile(r"(?:https?://(?:dx\.)?doi\.org/|doi:)?(10\.\d+/\S+)"),
+    "messageid": re.compile(r"<?([^\s<>@]+@[^\s<>]+)>?"),
+    "guid": re.compile(r"(\S{8,})"),
+    "corduid": re.compile(r"(\w{8})"),  # CORD-19
+    "newid": re.compile(r"(\d+)"),  # Reuters-21578
+}
+# These often point to another record, or start again in each file, so they are never taken for the id.
+_REFERENCE_NAMES = (
+    *("uid", "pid", "pmid", "newid", "guid", "corduid"),
     *(f"{kind}id" for kind in ("record", "answer", "comment", "review", "message", "tweet", "question")),
     *(f"{kind}id" for kind in ("post", "article", "paper", "ticket", "note")),
 )
+ROW_LABELS = "column 1"  # pandas and R leave the first column unnamed
 TITLE_NAMES = ("title", "headline", "articletitle")
 LABEL_NAMES = ("subject", "name")  # a title for a record that has no "text"; still stored as a field
 TEXT_NAMES = ("text", "contents")
@@ -46,7 +56,6 @@ class Hints:
     is_guess: bool = False  # those hold no prose, so they remain fields too
     prose: frozenset[str] = frozenset()  # other columns to search
     has_ids: bool = True  # so a record with neither an id nor a text is a stray one
-    repeated: frozenset[str] = frozenset()  # named like keys, but two records share a value
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +68,7 @@ class ColumnRoles:
     fields: tuple[tuple[str, str], ...]  # each column that is stored, and the name that it is stored under
     searched: tuple[str, ...] = ()  # stored names of the fields that hold prose
     unsearched: tuple[str, ...] = ()  # those of the fields to search only in a record where they hold prose
-    id_is_optional: bool = False
+    keys: tuple[tuple[str, re.Pattern[str]], ...] = ()  # without `id`, the fields that may give one
 
 
 def fold_name(name: str) -> str:
@@ -73,7 +82,7 @@ def chosen_names(options: ReadOptions) -> list[str]:
 
 def known_names(options: ReadOptions) -> list[str]:
     """Return the names that mark a row as the header."""
-    return [*ID_NAMES, *KEY_NAMES, *TITLE_NAMES, *TEXT_NAMES, *PROSE_NAMES, *chosen_names(options)]
+    return [*ID_NAMES, *_REFERENCE_NAMES, *TITLE_NAMES, *TEXT_NAMES, *PROSE_NAMES, *chosen_names(options)]
 
 
 def find_column(names: Sequence[str], *wanted: str) -> str | None:
@@ -93,13 +102,18 @@ def lift_nested(record: Mapping[str, Any], options: ReadOptions) -> Mapping[str,
 
 
 @lru_cache(maxsize=1024)
-def layout_of(names: tuple[str, ...], options: ReadOptions, hints: Hints = Hints()) -> ColumnRoles:
-    """Return the role of each column. Any role may be unfilled, since a record may lack any column."""
+def layout_of(
+    names: tuple[str, ...], options: ReadOptions, hints: Hints = Hints(), structured: tuple[str, ...] = ()
+) -> ColumnRoles:
+    """Return the role of each column. Any role may be unfilled, since a record may lack any column.
+
+    The `structured` columns hold objects or truth values, so they are not guessed to be a title or a text.
+    """
 
     def find_all(wanted: Sequence[str]) -> list[str]:
         return [*dict.fromkeys(filter(None, (find_column(names, name) for name in wanted)))]
 
-    id_name, id_is_optional = _id_column(names, options, hints)
+    id_name = _id_column(names, options)
     texts = find_all(options.text_columns)
     title = find_column(names, *([options.title_column] if options.title_column else TITLE_NAMES))
     if not options.title_column and title in texts:
@@ -107,8 +121,10 @@ def layout_of(names: tuple[str, ...], options: ReadOptions, hints: Hints = Hints
     main = find_column(names, *TEXT_NAMES)
     copied: list[str] = []  # in the text, and stored as fields too
     if not options.text_columns:
-        texts = [name for name in ([main] if main else find_all(PROSE_NAMES)) if name != title]
-        hinted = [] if texts else [n for n in hints.texts if n in names and n not in (id_name, title)]
+        taken = (id_name, title, *structured)
+        texts = [main] if main else [name for name in find_all(PROSE_NAMES) if name not in taken]
+        texts = [name for name in texts if name != title]
+        hinted = [] if texts else [name for name in hints.texts if name in names and name not in taken]
         if main:
             copied = [name for name in find_all(BODY_NAMES) if name not in (id_name, title, main)]
         elif hints.is_guess:
@@ -117,10 +133,11 @@ def layout_of(names: tuple[str, ...], options: ReadOptions, hints: Hints = Hints
             texts += hinted
     others = [name for name in names if name not in (id_name, title, *texts)]
     if title is None and not main and (label := find_column(names, *LABEL_NAMES)) in others:
-        title = label
+        title = None if label in structured else label
     stored = {name: stored_name(name, names) for name in others}
     rest = [] if options.text_columns else [name for name in others if name not in (title, *copied)]
     prose = {*hints.prose, *hints.texts, *find_all((*TEXT_NAMES, *PROSE_NAMES, *REMARK_NAMES))}
+    keys = {} if id_name or options.number_records else PUBLIC_KEYS
     return ColumnRoles(
         id_name,
         title,
@@ -128,14 +145,22 @@ def layout_of(names: tuple[str, ...], options: ReadOptions, hints: Hints = Hints
         tuple(stored.items()),
         tuple(stored[name] for name in rest if name in prose),
         tuple(stored[name] for name in rest if name not in prose),
-        id_is_optional,
+        tuple((name, form) for key, form in keys.items() if (name := find_column(names, key))),
     )
 
 
-def key_columns(names: Sequence[str]) -> list[str]:
-    """Return the columns that may be the id: a first one such as "Ticket ID", and those of KEY_NAMES."""
-    leading = [name for name in names[:1] if re.search(r"(?i:[ _-]id)$|[a-z]I[dD]$", name)]
-    return [*leading, *filter(None, (find_column(names, name) for name in KEY_NAMES))]
+@lru_cache(maxsize=1024)
+def id_like_columns(names: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the columns that look like an id: a first one such as "Ticket ID", and well-known ones."""
+    leading = [n for n in names[:1] if n == ROW_LABELS or re.search(r"(?i:(?:^|[ _-])id)$|[a-z]I[dD]$", n)]
+    return (*leading, *filter(None, (find_column(names, name) for name in (*ID_NAMES, *_REFERENCE_NAMES))))
+
+
+def is_structured(value: object) -> bool:
+    """Tell a value that cannot be read as text."""
+    if isinstance(value, list | tuple):
+        return any(isinstance(item, bool | list | tuple | Mapping) for item in value)
+    return type(value) is not str and isinstance(value, bool | Mapping)
 
 
 def stored_name(name: str, names: Sequence[str]) -> str:
@@ -154,18 +179,18 @@ def columns_phrase(names: Sequence[str]) -> str:
     return f"the columns {listed(names)}" if names else "an empty record"
 
 
-def _id_column(names: tuple[str, ...], options: ReadOptions, hints: Hints) -> tuple[str | None, bool]:
-    """Return the id's column, and whether it is only a guess, so that a record may leave it empty."""
+def _id_column(names: tuple[str, ...], options: ReadOptions) -> str | None:
     if options.id_column:
         if (name := find_column(names, options.id_column)) is None:
             fault = f"there is no column {options.id_column!r}"
             raise RecordError(fault, f"Choose from {columns_phrase(names)}.")
-        return name, False
+        return name
     if options.number_records:
-        return None, False
-    if name := "_id" if "_id" in names else find_column(names, *ID_NAMES):
-        return name, False
-    return next((name for name in key_columns(names) if name not in hints.repeated), None), True
+        return None
+    # In MS MARCO and its kin, "pid" is a passage's id. In a log it is a process's.
+    passage_id = ["pid"] if find_column(names, "passage", *TEXT_NAMES) else []
+    own = [name for name in names if not re.search(r"\w\.\w", name)]  # "doc.id" belongs to a part
+    return "_id" if "_id" in names else find_column(own, *ID_NAMES, *passage_id)
 
 
 _folded = lru_cache(maxsize=4096)(fold_name)

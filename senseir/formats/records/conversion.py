@@ -16,10 +16,11 @@ from senseir.formats.records.columns import (
     Hints,
     RecordError,
     columns_phrase,
+    is_structured,
     layout_of,
     lift_nested,
 )
-from senseir.formats.records.ids import content_id
+from senseir.formats.records.ids import DistinctIds
 from senseir.formats.records.options import ReadOptions
 from senseir.formats.records.survey import is_prose, nested_prose, survey
 from senseir.limits import MAX_DOCUMENT_CHARACTERS, MAX_NESTING
@@ -30,7 +31,9 @@ _NO_HINTS = Hints()
 _EXACT_FLOATS = 2**53
 
 
-def as_document(record: object, source: str, line: int, options: ReadOptions = _DEFAULTS) -> Document:
+def as_document(
+    record: object, source: str, line: int, options: ReadOptions = _DEFAULTS, ids: DistinctIds | None = None
+) -> Document:
     """Return the document that a mapping from Python describes, or raise a DataError that names the place."""
     if isinstance(record, Document):
         return checked(record)
@@ -39,42 +42,51 @@ def as_document(record: object, source: str, line: int, options: ReadOptions = _
         options = _BY_ID
     try:
         has_choices = options.text_columns or options.title_column
-        if has_choices or not layout_of(tuple(lift_nested(record, options)), options).texts:
+        if has_choices or not _roles(lift_nested(record, options), options, hints).texts:
             found = survey([record], options)
             options, hints = found.options, found.hints
     except RecordError as error:
         raise DataError.at(source, line, *error.args) from None
-    return surveyed_document(record, options, hints, source, line)
+    return surveyed_document(record, options, hints, source, line, ids or DistinctIds())
+
+
+def _roles(record: Mapping[str, Any], options: ReadOptions, hints: Hints) -> ColumnRoles:
+    layout = layout_of(tuple(record), options, hints)
+    structured = tuple(name for name in (layout.title, *layout.texts) if name and is_structured(record[name]))
+    return layout_of(tuple(record), options, hints, structured) if structured else layout
 
 
 def surveyed_document(
-    record: object, options: ReadOptions, hints: Hints, source: str, line: int, default_id: str = ""
+    record: object, options: ReadOptions, hints: Hints, source: str, line: int, ids: DistinctIds | str
 ) -> Document:
     """Return the document in a record of a file whose survey gave these options and hints."""
-    record = lift_nested(_as_mapping(record, source, line), options)
+    written = _as_mapping(record, source, line)
+    record = lift_nested(written, options)
     try:
-        layout = layout_of(tuple(record), options, hints)
+        layout = _roles(record, options, hints)
     except RecordError as error:
         raise DataError.at(source, line, *error.args) from None
     is_bare = not (layout.id or layout.title or layout.texts or any(map(is_prose, record.values())))
     if is_bare and (hints.has_ids or not record):
         fault = f"there is no id and no text among {columns_phrase(tuple(record))}"
         raise DataError.at(source, line, fault, 'Add a "text", or name its column with --text-column.')
-    return laid_out(record, layout, source, line, default_id)
+    return laid_out(record, written, layout, source, line, ids)
 
 
 def laid_out(
-    record: Mapping[str, Any], layout: ColumnRoles, source: str, line: int, default_id: str = ""
-) -> Document:
+    record: Mapping[str, Any], written: Mapping[str, Any], layout: ColumnRoles, source: str, line: int,
+    ids: DistinctIds | str,
+) -> Document:  # fmt: skip
     """Return the document in a record whose columns have known roles.
 
-    A record without an id gets `default_id`, or else one that is made from its content.
+    `written` is the record before its values were typed or lifted, which depends on other records. A record
+    with no id of its own gets `ids` if that is a string, and else the id that it chooses.
     """
     try:
-        identifier = record[layout.id] if layout.id else None
-        if not layout.id or (layout.id_is_optional and _json_value(identifier, "id") in (None, "")):
-            identifier = default_id or record_id(record)
-        identifier = _id(identifier)
+        if layout.id or isinstance(ids, str):
+            identifier = _id(record[layout.id] if layout.id else ids)
+        else:
+            identifier = made_id(filled_values(written), layout, ids)
         title = "" if layout.title is None else _text(record[layout.title], layout.title)
         fields = {well_formed(stored): _json_value(record[name], name) for name, stored in layout.fields}
         text = _joined_text(record, layout)
@@ -93,13 +105,23 @@ def laid_out(
                 for path in nested_prose(name, fields[name])
             ),
         )
-    return Document(identifier, title, text, fields or None, source, line, 0, None, searched)
+    document = Document(identifier, title, text, fields or None, source, line, 0, None, searched)
+    document.written = None if layout.id else written
+    return document
 
 
-def record_id(record: Mapping[str, Any]) -> str:
-    """Return the id of a record that has none. An empty column counts as one that is not there."""
+def filled_values(record: Mapping[str, Any]) -> dict[str, Any]:
+    """Return what a content id is made from. An empty column counts as one that is not there."""
     values = ((name, _json_value(value, name)) for name, value in record.items())
-    return content_id({name: value for name, value in values if value not in (None, "")})
+    return {name: value for name, value in values if value not in (None, "")}
+
+
+def made_id(values: dict[str, Any], layout: ColumnRoles, ids: DistinctIds) -> str:
+    """Return the id of a record with no column for one: its public key, or else one from its content."""
+    for name, form in layout.keys:
+        if (key := form.fullmatch(str(values.get(name, "")).strip())) and key[1].isprintable():
+            return ids.choose(key[1], values)
+    return ids.choose("", values)
 
 
 def checked(document: Document) -> Document:

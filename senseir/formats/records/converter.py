@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from senseir.errors import DataError
 from senseir.formats.document import Document
 from senseir.formats.records.columns import RecordError, chosen_names, columns_phrase, layout_of
-from senseir.formats.records.conversion import as_document, surveyed_document
+from senseir.formats.records.conversion import as_document, made_id, surveyed_document
+from senseir.formats.records.ids import DistinctIds
 from senseir.formats.records.options import NotDocumentsError, ReadContext
 from senseir.formats.records.survey import SAMPLE_RECORDS, is_prose, nested_prose, survey
 from senseir.limits import MAX_NESTING
@@ -28,7 +29,7 @@ class PlacedRecord(NamedTuple):
 class Converter:
     def __init__(self, sample: Sequence[object], source: str, line: int, context: ReadContext) -> None:
         """Raise NotDocumentsError if the sample, which starts at `line`, has nothing to search."""
-        self._context = context
+        self._context, self._ids = context, DistinctIds()
         records = [record for record in sample if type(record) is dict]
         try:
             self.survey = survey(records, context.options)
@@ -49,7 +50,9 @@ class Converter:
 
     def document(self, record: object, source: str, line: int, number: int) -> Document:
         numbered = f"{self._context.file_id}:{number}" if self._context.options.number_records else ""
-        return surveyed_document(record, self.survey.options, self.survey.hints, source, line, numbered)
+        return surveyed_document(
+            record, self.survey.options, self.survey.hints, source, line, numbered or self._ids
+        )
 
     def plain_documents(
         self, records: list[Any], source: str, lines: Sequence[int]
@@ -62,7 +65,7 @@ class Converter:
             return None
         if len(set(map(len, records))) == 1:
             with suppress(KeyError):
-                return self._alike_documents(records, source, lines)
+                return self._with_made_ids(self._alike_documents(records, source, lines))
         places: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
         for place, names in enumerate(map(tuple, records)):
             places[names].append(place)
@@ -72,7 +75,18 @@ class Converter:
             if group is None:
                 return None
             documents += group
-        return sorted(documents, key=attrgetter("line"))
+        return self._with_made_ids(sorted(documents, key=attrgetter("line")))
+
+    def _with_made_ids(self, documents: Iterable[Document] | None) -> Iterable[Document] | None:
+        """Make the missing ids in the file's order, since a repeated key goes to its first record."""
+        return documents if documents is None or self.survey.layout.id else map(self._with_id, documents)
+
+    def _with_id(self, document: Document) -> Document:
+        if record := document.written:
+            layout = layout_of(tuple(record), self.survey.options, self.survey.hints)
+            values = {name: value for name, value in record.items() if value not in (None, "")}
+            document.id = made_id(values, layout, self._ids)
+        return document
 
     def _alike_documents(
         self, records: list[Any], source: str, lines: Sequence[int]
@@ -86,9 +100,11 @@ class Converter:
             layout = layout_of(tuple(records[0]), self.survey.options, self.survey.hints)
         except RecordError:
             return None
-        if layout.id is None or len(layout.texts) != 1 or self._has_nested_columns:
+        if len(layout.texts) != 1 or self._has_nested_columns:
             return None
-        ids, texts = column(layout.id), column(layout.texts[0])
+        if layout.id is None and (self.survey.layout.id or self._context.options.number_records):
+            return None
+        ids, texts = column(layout.id) if layout.id else ["?"] * len(records), column(layout.texts[0])
         titles = column(layout.title) if layout.title else [""] * len(records)
         fields = {stored: column(name) for name, stored in layout.fields}
         ids = list(map(str, ids)) if type(ids[0]) is int and _types(ids) == {int} else ids
@@ -102,13 +118,14 @@ class Converter:
             return None
         if any(any(map(is_prose, _distinct_strings(fields[name]))) for name in layout.unsearched):
             return None
-        if any(_has_nested_prose(fields[name]) for name in layout.unsearched):
+        if any(_has_nested_prose(name, fields[name]) for name in layout.unsearched):
             return None
         if not all(all(fields[name]) and _types(fields[name]) == {str} for name in layout.searched):
             return None
         rows = map(dict, map(zip, repeat(tuple(fields)), zip(*fields.values(), strict=True)))
         rest = repeat(source), lines, repeat(0), repeat(None), repeat(layout.searched)
-        return map(Document, ids, titles, texts, rows if fields else repeat(None), *rest)
+        written = repeat(None) if layout.id else records
+        return map(Document, ids, titles, texts, rows if fields else repeat(None), *rest, written)
 
 
 def is_exact(values: list[Any]) -> bool:
@@ -128,11 +145,11 @@ def _types(values: list[Any]) -> set[type]:
     return set(map(type, values))
 
 
-def _has_nested_prose(values: list[Any]) -> bool:
+def _has_nested_prose(name: str, values: list[Any]) -> bool:
     kinds = _types(values)
     items = list(chain.from_iterable(values)) if kinds == {list} else values
     return not _types(items).isdisjoint((dict, list)) and any(
-        any(nested_prose("", item)) for item in filter(None, items)
+        any(nested_prose(name, item)) for item in filter(None, items)
     )
 
 

@@ -27,11 +27,12 @@ class DistinctIds:
     """Chooses the ids of one file's records, whose natural keys (a DOI, say) may be missing or repeated."""
 
     def __init__(self) -> None:
-        self._content_of_key: dict[str, str] = {}
+        self._content_of_key: dict[str, int] = {}
 
     def choose(self, key: str, content: object) -> str:
         """Return the key, unless it is empty or an earlier record with other content has it."""
-        digest = content_id(content)
         if not key:
-            return digest
-        return key if self._content_of_key.setdefault(key, digest) == digest else f"{key}#{digest}"
+            return content_id(content)
+        digest = hash(repr(content))  # much cheaper than a content id, which few records need
+        is_first = self._content_of_key.setdefault(key, digest) == digest
+        return key if is_first else f"{key}#{content_id(content)}"

@@ -53,11 +53,11 @@ class ReadOptions:
 class Fault(NamedTuple):
     """Something in a file that could not be read. A file with any fault deletes no documents."""
 
-    error: DataError
+    message: str  # with the place and the remedy
     ends_file: bool = False  # nothing after it was read
 
     def __str__(self) -> str:
-        return f"{self.error}{' The rest of this file was not read.' * self.ends_file}"
+        return f"{self.message}{' The rest of this file was not read.' * self.ends_file}"
 
 
 @dataclass
@@ -122,5 +122,4 @@ class ReadContext:
 
     def pass_over(self, error: DataError, *, ends_file: bool = False) -> None:
         """List a damaged part, such as a missing chapter, that should not stop the command."""
-        # A traceback would keep the reader's buffers alive.
-        self.report.faults.append(Fault(DataError(str(error)), ends_file))
+        self.report.faults.append(Fault(str(error), ends_file))

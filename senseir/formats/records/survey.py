@@ -1,4 +1,4 @@
-"""What a file's first records show about its columns: which hold prose, and which can be the id."""
+"""What a file's first records show about its columns: which hold prose, and which are only fields."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,7 +18,8 @@ from senseir.formats.records.columns import (
     columns_phrase,
     find_column,
     fold_name,
-    key_columns,
+    id_like_columns,
+    is_structured,
     layout_of,
     lift_nested,
     listed,
@@ -40,6 +41,7 @@ class Survey:
     hints: Hints
     layout: ColumnRoles  # of a record that has every column of the sample
     has_prose: bool  # whether names or values show a title or a text, so that none had to be guessed
+    keys: list[str]  # the columns in which some record has a public key
 
     def description(self) -> str:
         """Say which column was taken for what, or return "" if the names say it themselves."""
@@ -48,15 +50,19 @@ class Survey:
         is_plain = layout.id in ("id", "_id") and layout.title in (None, "title") and not searched
         if is_plain and layout.texts == ("text",):
             return ""
+        ids = [layout.id] if layout.id else self.keys
         made = "FILE:LINE" if self.options.number_records else "made from each record's content"
+        if not self.options.number_records and (alike := id_like_columns(tuple(dict(layout.fields)))):
+            made += f" (if {alike[0]!r} identifies a record, pass it as --id-column)"
+        shown = (*ids, layout.title, *layout.texts, *searched)
         roles = {
             "title": [layout.title] if layout.title else [],
             "text": layout.texts,
             "also searched": searched,
-            "fields": [n for n, _ in layout.fields if n not in (layout.title, *layout.texts, *searched)],
+            "fields": [n for n, _ in layout.fields if n not in shown],
         }
         parts = [f"{role} {listed(names)}" for role, names in roles.items() if names]
-        return "; ".join([f"id {listed([layout.id]) if layout.id else made}", *parts])
+        return "; ".join([f"id {listed(ids) or made}", *parts])
 
 
 def is_prose(value: object) -> bool:
@@ -74,12 +80,12 @@ def is_prose(value: object) -> bool:
 
 
 def nested_prose(path: str, value: object, depth: int = 0) -> Iterator[str]:
-    """Yield the dotted names of the members of objects that are named like prose and hold it."""
+    """Yield the dotted names of objects' members that hold prose, if they or the object are named so."""
     for item in value if type(value) is list else (value,):
         for name, inner in item.items() if type(item) is dict and depth < _DEEPEST_TEXT else ():
             if type(inner) in (dict, list):
                 yield from nested_prose(f"{path}.{name}", inner, depth + 1)
-            if _is_named_like_prose(name) and is_prose(inner):
+            if (_is_named_like_prose(name) or _is_named_like_prose(path)) and is_prose(inner):
                 yield f"{path}.{name}"
 
 
@@ -98,12 +104,17 @@ def survey(sample: Sequence[Mapping[str, Any]], options: ReadOptions) -> Survey:
     for name in filter(None, (*(() if is_enough else texts), options.title_column)):
         if not find_column(names, name):
             raise RecordError(f"there is no column {name!r}", f"Choose from {columns_phrase(names)}.")
-    hints = Hints(repeated=frozenset(name for name in key_columns(names) if _repeats(name, sample)))
-    layout = layout_of(names, options, hints)
-    hints = replace(hints, has_ids=layout.id is not None or len(sample) == 1)
-    others = [name for name, stored in layout.fields if stored in (*layout.searched, *layout.unsearched)]
-    prose = [name for name in others if any(map(is_prose, columns[name]))]
-    remarks = [name for name, stored in layout.fields if stored in layout.searched]
+    structured = tuple(name for name in names if _holds_no_text(columns[name]))
+    layout = layout_of(names, options, Hints(), structured)
+    keys = [name for name, form in layout.keys if any(map(form.fullmatch, map(str, columns[name])))]
+    hints = Hints(has_ids=layout.id is not None or len(sample) == 1)
+    id_like = (*id_like_columns(names), *keys)
+    searchable = (*layout.searched, *layout.unsearched)
+    others = [name for name, stored in layout.fields if stored in searchable and name not in id_like]
+    prose = [
+        name for name, stored in layout.fields if stored in searchable and any(map(is_prose, columns[name]))
+    ]
+    remarks = [name for name, stored in layout.fields if stored in layout.searched and name not in structured]
     has_title = layout.title is not None and (layout.title not in dict(layout.fields) or not others)
     has_prose = bool(layout.texts or prose or remarks or has_title)
     if layout.texts:
@@ -118,7 +129,7 @@ def survey(sample: Sequence[Mapping[str, Any]], options: ReadOptions) -> Survey:
         worded = [name for name in others if any(map(_has_words, columns[name]))]
         texts = [] if layout.title else sorted(worded, key=lambda name: -_size(columns[name]))[:1]
         hints = replace(hints, texts=tuple(texts), prose=frozenset(worded), is_guess=True)
-    return Survey(options, hints, layout_of(names, options, hints), has_prose)
+    return Survey(options, hints, layout_of(names, options, hints, structured), has_prose, keys)
 
 
 def is_record(value: Mapping[str, Any], options: ReadOptions) -> bool:
@@ -128,7 +139,7 @@ def is_record(value: Mapping[str, Any], options: ReadOptions) -> bool:
         layout = layout_of(names, options)
     except RecordError:
         return False
-    if layout.id:
+    if layout.id or id_like_columns(names):
         return bool(layout.texts or layout.title)
     return bool(find_column(names, *(options.text_columns or (*TEXT_NAMES, *BODY_NAMES))))
 
@@ -141,11 +152,8 @@ def _columns(records: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
     return columns
 
 
-def _repeats(name: str, sample: Sequence[Mapping[str, Any]]) -> bool:
-    """Tell whether two different records have the same value in a column."""
-    first: dict[str, Mapping[str, Any]] = {}
-    filled = (record for record in sample if record.get(name) not in (None, ""))
-    return any(first.setdefault(str(record[name]), record) != record for record in filled)
+def _holds_no_text(values: list[Any]) -> bool:
+    return not any(isinstance(value, str) for value in values) and any(map(is_structured, values))
 
 
 def _size(values: list[Any]) -> int:

@@ -33,12 +33,12 @@ def base_folder(sources: Sequence[str], options: ReadOptions, for_records: bool 
     """Return the folder that file ids start from, or None if no source needs one.
 
     That is the options' own, or else the deepest folder that holds all the sources. An index that passes
-    the same base on every `add` gives one file one id, and two files never the same. A file of records
-    needs one only if their ids hold its path: with `for_records`, or if they are numbered.
+    the same base on every `add` gives one file one id, and two files never the same. Beside other sources,
+    a file of records counts only if their ids hold its path: with `for_records`, or if they are numbered.
     """
     if options.base_folder is not None:
         return options.base_folder
-    folders = []
+    folders, of_records = [], []
     for source in filter(_is_path, sources):
         path = Path(_absolute(source))
         kind = options.format or FORMAT_OF_SUFFIX.get(format_suffix(source))
@@ -46,6 +46,9 @@ def base_folder(sources: Sequence[str], options: ReadOptions, for_records: bool 
             folders.append(path)
         elif for_records or options.number_records or kind not in RECORD_FORMATS:
             folders.append(path.parent)
+        else:
+            of_records.append(path.parent)
+    folders = folders or of_records  # an XML file may turn out to be one document
     # On Windows, sources may lie on several drives.
     return os.path.commonpath([f for f in folders if f.drive == folders[0].drive]) if folders else None
 
@@ -110,6 +113,7 @@ def _walk(
         try:
             with os.scandir(folder) as listing:
                 entries = {entry.name: entry for entry in listing}
+            device = Path(folder).stat().st_dev  # on Windows, an entry's own is always zero
         except OSError as error:
             if folder == root:
                 raise unreadable(root_name, error) from error
@@ -131,14 +135,9 @@ def _walk(
                 else:
                     status = entry.stat()
                     stamp = (status.st_size, status.st_mtime_ns)
+                    file_id = portable(prefix + name)
                     yield SourceFile(
-                        entry.path,
-                        shown + name,
-                        portable(prefix + name),
-                        stamp,
-                        root,
-                        status.st_ctime_ns,
-                        status.st_dev,
+                        entry.path, shown + name, file_id, stamp, root, status.st_ctime_ns, device
                     )
             except OSError as error:
                 left_out.append((shown + name, f"cannot be read ({error.strerror})"))

@@ -96,13 +96,16 @@ def _cuts(file: SourceFile, options: ReadOptions, target_bytes: int) -> list[tup
             context = ReadContext(options, ReadReport(), file.id, file.folder is not None)
             is_plain = opened.head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
             kind = is_plain and (options.format or detect_format(opened, format_suffix(file.name), context))
-            if kind != "jsonl":
+            converter = kind == "jsonl" and survey_json_lines(opened.line_blocks(), file.name, context)
+            # A key that repeats goes to its first record, which only a reader of the whole file knows.
+            if not converter or converter.survey.keys:
                 return []
             stream.seek(0)
             cuts, offset, line, encoding = [(0, 1)], 0, 1, options.encoding
             while chunk := stream.read(min(CHUNK_BYTES, target_bytes)) + stream.readline(CHUNK_BYTES):
                 if encoding is None and (b"\0" in chunk or not chunk.isascii()):
-                    encoding = encoding_of(chunk + os.pread(stream.fileno(), CHUNK_BYTES, stream.tell()))
+                    encoding = encoding_of(chunk + stream.read(CHUNK_BYTES))
+                    stream.seek(offset + len(chunk))
                 has_bare_returns = b"\r" in chunk and chunk.count(b"\r") != chunk.count(b"\r\n")
                 is_too_long = offset - cuts[-1][0] > target_bytes + 64 * CHUNK_BYTES
                 if encoding not in (None, "utf-8") or has_bare_returns or is_too_long:
@@ -110,7 +113,7 @@ def _cuts(file: SourceFile, options: ReadOptions, target_bytes: int) -> list[tup
                 offset, line = offset + len(chunk), line + chunk.count(b"\n")
                 if offset - cuts[-1][0] >= target_bytes and chunk.endswith(b"\n"):
                     cuts.append((offset, line))
-    except OSError:
+    except (OSError, DataError):
         return []  # reading it whole reports the fault in the usual way
     return cuts if cuts[-1][0] == offset else [*cuts, (offset, line)]
 

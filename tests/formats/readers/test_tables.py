@@ -36,8 +36,14 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(read, name, content):
     assert read(name, content) == EXPECTED
 
 
-def test_the_unnamed_row_labels_of_a_data_frame_are_ids(read):
-    assert read("a.csv", CLEAN.replace("id,", ",")) == EXPECTED
+def test_the_unnamed_row_labels_of_a_data_frame_are_ids_only_on_request(read):
+    assert read("a.csv", CLEAN.replace("id,", ","))[0][0].startswith("rec-")
+    assert read("a.csv", CLEAN.replace("id,", ","), id_column="column 1") == EXPECTED
+
+
+def test_rows_above_the_header_are_reported(read, report):
+    assert read("a.csv", "Our birds\nas counted in May\n" + CLEAN) == EXPECTED
+    assert [note.partition(", ")[2][:6] for note in report.notes] == ["line 1", "line 2"]
 
 
 def test_ms_marco_has_no_header_and_no_quoting(read):
@@ -135,8 +141,8 @@ def test_every_column_of_prose_is_searched_in_every_row(save, report):
     assert report.messages()[0].endswith("text 'summary'; also searched 'notes', 'extra'; fields 'city'.")
 
 
-@pytest.mark.parametrize("name", ["PMID", "question_id", "Ticket ID"])
-def test_a_column_named_like_a_key_is_the_id(read, name):
+@pytest.mark.parametrize("name", ["PMID", "Doc ID", "docno"])
+def test_a_column_whose_name_makes_it_unique_is_the_id(read, name):
     assert [found[0] for found in read("a.csv", f"Title,{name},Abstract\na,7,b\nc,8,d\n")] == ["7", "8"]
 
 

@@ -123,9 +123,47 @@ def test_a_field_is_searched_if_it_holds_prose(value, is_searched):
 
 
 def test_usual_column_names_need_no_options():
-    found = document({"Ticket ID": 4, "Subject": "Mud", "Summary": "river", "Body": "bank"})
+    found = document({"Doc ID": 4, "Subject": "Mud", "Summary": "river", "Body": "bank"})
     assert (found.id, found.title, found.text) == ("4", "Mud", "river\n\nbank")
     assert found.fields == {"Subject": "Mud"}
+
+
+@pytest.mark.parametrize("name", ["comments", "comment", "description", "body", "notes", "name"])
+@pytest.mark.parametrize("value", [[{"id": 1}], {"count": 2}, True])
+def test_a_column_of_objects_is_a_field_whatever_its_name(read, name, value):
+    records = [{"title": "Moss", name: value}, {"title": "Fern", name: "It grows in the shade."}]
+    for some in (records[:1], records):
+        assert read("a.json", orjson.dumps(some))[0][1:] == ("Moss", "", {name: value})
+    assert document(records[0]).fields == {name: value}
+
+
+def test_a_record_is_not_taken_for_a_wrapper_of_its_comments(read_one):
+    comments = [{"id": 1, "text": "It grows on the north side."}]
+    found = read_one("a.json", orjson.dumps([{"title": "Moss", "comments": comments}]))
+    assert (found.title, found.searched) == ("Moss", ("comments.text",))
+
+
+def test_prose_inside_an_object_that_is_named_like_prose_is_searched(read_one):
+    record = {"id": 1, "title": "Moss", "summary": "a", "description": {"en": "It grows on the north side."}}
+    for name in ("a.json", "a.jsonl"):
+        assert read_one(name, orjson.dumps(record)).searched == ("description.en",)
+    del record["summary"]
+    record["text"] = "a"
+    assert read_one("a.jsonl", orjson.dumps(record)).searched == ("description.en",)
+
+
+def test_a_made_id_is_the_same_from_every_reader_and_beside_any_other_record(read):
+    record = {"customer_id": "c7", "_source": {"body": "The kettle leaks at the base."}}
+    for one in (record, {"customer_id": "c7", "text": "leaks", "empty": ""}, {"pmid": 7, "text": "a"}):
+        for others in ([], [{"text": "other"}], [{"customer_id": "c7", "text": "other"}]):
+            lines = b"\n".join(map(orjson.dumps, [one, *others]))
+            assert (
+                read("a.jsonl", lines)[0][0] == read("a.json", orjson.dumps([one]))[0][0] == document(one).id
+            )
+
+
+def test_the_id_of_a_part_is_not_the_records():
+    assert document({"doc.id": 7, "text": "a"}).id.startswith("rec-")
 
 
 @pytest.mark.parametrize("options", [{"format": "xls"}, {"encoding": "nonsense"}, {"encoding": "base64"}])
