@@ -15,10 +15,10 @@ from senseir.indexing.resources import Resources
 from senseir.indexing.segments.duplicates import StagedDocuments
 from senseir.indexing.segments.writing import stage
 from senseir.indexing.sync.files import Files
-from senseir.indexing.sync.ledger import Ledger
+from senseir.indexing.sync.history import HISTORY
+from senseir.indexing.sync.ledger import LEDGER, Ledger
 from senseir.indexing.sync.scan import Scan
-from senseir.indexing.sync.versions import Arrival, Versions
-from senseir.indexing.sync.withheld import WITHHELD, Withheld
+from senseir.indexing.sync.versions import Versions
 from senseir.storage.array_file import json_arrays
 from senseir.storage.manifest import MANIFEST, Manifest
 from senseir.storage.snapshot import Snapshot
@@ -57,15 +57,16 @@ def build(
         else:
             source = scan.documents(scan.listed) if scan else cast(Iterable[Document], documents)
             staged = stage(change, recipe.analyzer, source, resources, words_only)
-        batches, withheld = StagedDocuments(change, staged, resources), Withheld()
-        losers = Versions([], withheld, scan.arrival if scan else Arrival()).losers(batches)
+        batches, versions = StagedDocuments(change, staged, resources), scan.versions if scan else Versions()
+        losers = versions.losers([], batches)
         staged = batches.without(losers, recipe.analyzer)
         if scan:
             scan.files.changes.added -= len(losers)
         manifest = index_staged(change, manifest, staged, recipe, resources, None, notes)
-        stored = (scan.to_store() if scan else {}) | ({WITHHELD: withheld.to_json()} if withheld else {})
-        for purpose, value in stored.items():
-            manifest.metadata[purpose] = change.write("notes", json_arrays(value))
+        if scan and scan.has_changed_ledger():
+            manifest.metadata[LEDGER] = change.write("notes", json_arrays(scan.ledger.to_json()))
+        if versions.history:
+            manifest.metadata[HISTORY] = change.write("notes", versions.history.to_arrays())
         notes += advice.after_training(Snapshot(change.folder, manifest))
         change.commit(manifest)
     return [*(scan.files.report.messages() if scan else ()), *notes]

@@ -24,7 +24,7 @@ from senseir.formats.records.options import ReadReport
 from senseir.formats.sources.shards import Shard, plan_shards, read_shard
 from senseir.indexing.resources import Resources
 from senseir.indexing.segments.staging import Staged, batches_of, stage_batch
-from senseir.indexing.sync.scan import Scan, Way
+from senseir.indexing.sync.scan import ReadPolicy, Scan
 from senseir.storage import files
 from senseir.text.analyzer import Analyzer
 from senseir.text.forms import KnownForms
@@ -162,13 +162,15 @@ class _ReadShard(NamedTuple):
     reports: dict[str, ReadReport]
 
 
-def _stage_shard(folder: Path, analyzer: Analyzer, batch_bytes: int, way: Way, shard: Shard) -> _ReadShard:
+def _stage_shard(
+    folder: Path, analyzer: Analyzer, batch_bytes: int, policy: ReadPolicy, shard: Shard
+) -> _ReadShard:
     read = _ReadShard([], Counter(), {file.id: ReadReport() for file in shard.files})
 
     def documents() -> Iterator[Document]:
         for file in shard.files:
             for document in read_shard(replace(shard, files=(file,)), read.reports[file.id]):
-                read.owned[file.id] += way.claim(file, document)
+                read.owned[file.id] += policy.claim(file, document)
                 yield document
 
     known = KnownForms(analyzer)
@@ -181,7 +183,7 @@ def stage_shards(folder: Path, analyzer: Analyzer, scan: Scan, resources: Resour
     staged: list[Staged] = []
     owned: Counter[str] = Counter()
     reports: defaultdict[str, ReadReport] = defaultdict(ReadReport)
-    step = partial(_stage_shard, folder, analyzer, resources.batch_bytes, scan.way(None))
+    step = partial(_stage_shard, folder, analyzer, resources.batch_bytes, scan.policy(None))
     spool = partial(files.scratch_path, folder)
     with resources.bar("Reading", "documents") as bar:
         shards = plan_shards(scan.listed, scan.options, resources.batch_bytes, spool=spool)

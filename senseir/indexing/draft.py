@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,14 @@ import orjson
 from senseir.arrays import Arrays, Bools, Bytes
 from senseir.formats.document import Document
 from senseir.indexing.resources import Resources
-from senseir.indexing.segments.duplicates import StagedDocuments
+from senseir.indexing.segments.duplicates import StagedDocuments, Version
 from senseir.indexing.segments.staging import Staged
 from senseir.indexing.segments.writing import stage, write_segments
 from senseir.indexing.sync.files import Changes
-from senseir.indexing.sync.versions import Arrival, Versions, standing_versions
-from senseir.indexing.sync.withheld import WITHHELD, Withheld
+from senseir.indexing.sync.history import HISTORY, NO_FILE, History
+from senseir.indexing.sync.versions import Versions, stored_documents
 from senseir.storage.array_file import ArrayFile, json_arrays
 from senseir.storage.manifest import SegmentEntry
-from senseir.storage.segment.reader import LiveSegment
 from senseir.storage.segment.retagging import Retagging
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.transaction import Transaction
@@ -46,9 +46,11 @@ class Draft:
         others = {own: name for own, name in self.snapshot.manifest.metadata.items() if own != purpose}
         self._update(metadata=others | ({purpose: self._change.write("notes", arrays)} if arrays else {}))
 
-    def set_withheld(self, withheld: Withheld) -> None:
-        if (value := withheld.to_json()) != self.snapshot.metadata(WITHHELD, Withheld().to_json()):
-            self.set_metadata(WITHHELD, value)
+    def _set_history(self, history: History) -> None:
+        arrays, metadata = history.to_arrays(), self.snapshot.manifest.metadata
+        stored = History.of(self.snapshot).to_arrays()
+        if not all(np.array_equal(arrays[name], stored[name]) for name in arrays):
+            self._update(metadata=metadata | {HISTORY: self._change.write("notes", arrays)})
 
     def stage(self, documents: Iterable[Document]) -> list[Staged]:
         return stage(self._change, self.snapshot.analyzer, documents, self._resources)
@@ -80,26 +82,31 @@ class Draft:
 
     def remove(self, ids: list[str]) -> int:
         """Delete documents so that reading their files again does not bring them back. Return how many."""
-        withheld = Withheld.of(self.snapshot)
-        owning = [live for live in self.snapshot.segments if len(live.segment.origins) or withheld.hidden]
-        for name, version in standing_versions(owning, ids):
-            withheld.delete(name, version)
-        self.set_withheld(withheld)
-        return self._remove([pack(ids)])
+        history, packed = History.of(self.snapshot), pack(ids)
+        for live in self.snapshot.segments:
+            present = list(compress(ids, live.find(packed) >= 0))
+            if not (len(live.segment.origins) or history.is_migrated):
+                history.delete(present)
+                continue
+            for document in stored_documents([live], present):
+                version = Version.of(document)._replace(origin=document.origin or NO_FILE)
+                history.set(document.id, list(dict.fromkeys([*history.get(document.id)[0], version])), True)
+        self._set_history(history)
+        return self._remove([packed])
 
-    def admit(self, staged: list[Staged], arrival: Arrival, withheld: Withheld) -> Changes:
+    def admit(self, staged: list[Staged], versions: Versions) -> Changes:
         """Index the staged documents that win their ids, and delete what their files no longer hold."""
         documents = StagedDocuments(self._change, staged, self._resources)
-        losers = Versions(self.snapshot.segments, withheld, arrival).losers(documents)
+        losers = versions.losers(self.snapshot.segments, documents)
         entries = self._write(documents.without(losers, self.snapshot.analyzer))
         replaced = self._remove(
             ArrayFile(self.snapshot.folder / entry.file)["ids.packed"] for entry in entries
         )
-        deleted = self._keep(_still_held(live, arrival) for live in self.snapshot.segments)
+        deleted = self._keep(versions.still_held(live) for live in self.snapshot.segments)
         kept = self.snapshot
         self._update(segments=kept.manifest.segments + entries)
         self._update(added_words=kept.manifest.added_words + self.snapshot.word_count - kept.word_count)
-        self.set_withheld(withheld)
+        self._set_history(versions.history)
         return Changes(self.snapshot.document_count - kept.document_count - replaced, replaced, deleted)
 
     def retag(self, changes: Mapping[int, Retagging]) -> None:
@@ -117,15 +124,3 @@ class Draft:
         merged = [segment for segment in self.snapshot.segments if segment.entry in entries]
         written = self._write(self.stage(document for segment in merged for document in segment.documents()))
         self._update(segments=(*(e for e in self.snapshot.manifest.segments if e not in entries), *written))
-
-
-def _still_held(live: LiveSegment, arrival: Arrival) -> Bools:
-    origins = live.segment.origins
-    if not (arrival.superseded and len(origins)):
-        return live.live
-    held: Bools = live.live & ~np.isin(origins, np.fromiter(arrival.superseded, np.uint64))
-    for origin, ids in arrival.spared.items():
-        numbers = live.find(pack(ids))
-        numbers = numbers[numbers >= 0]
-        held[numbers[origins[numbers] == origin]] = True
-    return held

@@ -12,10 +12,11 @@ from senseir.indexing.correction.anchoring import anchor, anchor_old_edits
 from senseir.indexing.draft import Draft
 from senseir.indexing.merge_policy import segments_to_merge
 from senseir.indexing.resources import Resources
+from senseir.indexing.sync.earlier_ids import EarlierIds
 from senseir.indexing.sync.files import Files
+from senseir.indexing.sync.history import History
 from senseir.indexing.sync.update import Update
-from senseir.indexing.sync.versions import Arrival
-from senseir.indexing.sync.withheld import Withheld
+from senseir.indexing.sync.versions import Versions
 from senseir.storage.drift import stemmer_fingerprint
 from senseir.storage.manifest import read_manifest
 from senseir.storage.snapshot import Snapshot
@@ -44,8 +45,12 @@ class Revision(Draft):
             changes = documents.changes = Update(self, documents).apply()
             self.notes += documents.report.messages()
         else:
-            records = _with_stored_structure(self.snapshot, as_documents(documents))
-            changes = self.admit(self.stage(records), Arrival(), Withheld.of(self.snapshot))
+            records, history = as_documents(documents), History.of(self.snapshot)
+            if history.is_migrated:
+                records = EarlierIds(self.snapshot, history).restore(records)
+            changes = self.admit(
+                self.stage(_with_stored_structure(self.snapshot, records)), Versions(history)
+            )
         if self.on_added:
             self.on_added(self, self.snapshot.manifest.files() - before)
         return changes.added + changes.replaced

@@ -9,8 +9,8 @@ from senseir.indexing.recipe import Recipe
 from senseir.indexing.resources import Resources
 from senseir.indexing.segments.inversion import invert
 from senseir.indexing.segments.tokens import tokenize_documents
+from senseir.indexing.sync.history import History
 from senseir.indexing.sync.ledger import Ledger
-from senseir.indexing.sync.withheld import Withheld
 from senseir.storage.array_file import damaged
 from senseir.storage.manifest import MANIFEST
 from senseir.storage.segment.postings import posting_counts, read_postings
@@ -82,7 +82,7 @@ def check(snapshot: Snapshot, resources: Resources) -> None:
         file.check()
     for purpose in snapshot.manifest.metadata:
         snapshot.metadata(purpose)
-    _ = Recipe.of(snapshot), Ledger.of(snapshot), Withheld.of(snapshot), read_edits(snapshot)
+    _ = Recipe.of(snapshot), Ledger.of(snapshot), History.of(snapshot), read_edits(snapshot)
     if snapshot.model:
         _check_model(snapshot.model)
     _ = snapshot.token_table

@@ -22,20 +22,31 @@ from senseir.text.analyzer import Analyzer
 from senseir.text.strings import StringTable
 
 _KEYS_PER_PASS = 8_000_000
+_SORTED = orjson.OPT_SORT_KEYS
 
 
-def content_digest(document: Document) -> int:
-    """Return a hash of everything that a record says, apart from its id."""
-    if is_content_id(document.id):  # one row, even if two tables give its cells different types
-        return 0
-    content = (document.title, document.text, document.fields or None)
-    return xxh3_64_intdigest(orjson.dumps(content, option=orjson.OPT_SORT_KEYS))
+class Version(NamedTuple):
+    """What one file says under an id."""
+
+    origin: int  # stands for the file; zero if no file owns the document
+    digest: int  # of everything but the id
+    wording: int  # of the title and text alone, which unlike a cell's type do not depend on other rows
+
+    @classmethod
+    def of(cls, document: Document) -> "Version":
+        if is_content_id(document.id):  # one row, even if two tables give its cells different types
+            return cls(document.origin, 0, 0)
+        content = orjson.dumps((document.title, document.text, document.fields or None), None, _SORTED)
+        return cls(document.origin, xxh3_64_intdigest(content), cls.wording_of(document))
+
+    @staticmethod
+    def wording_of(document: Document) -> int:
+        return xxh3_64_intdigest(orjson.dumps((document.title, document.text)))
 
 
 class StagedRecord(NamedTuple):
     id: str
-    origin: int
-    digest: int
+    version: Version
     source: str
     line: int
     batch: int
@@ -89,10 +100,8 @@ class StagedDocuments:
                 for number, (source, line), document in zip(
                     numbers, places, self._read(position, numbers), strict=True
                 ):
-                    yield StagedRecord(
-                        document.id, document.origin, content_digest(document), sources[source], line,
-                        position, number,
-                    )  # fmt: skip
+                    version = Version.of(document)
+                    yield StagedRecord(document.id, version, sources[source], line, position, number)
 
     def without(self, records: Iterable[StagedRecord], analyzer: Analyzer) -> list[Staged]:
         """Return the batches, with those that hold any of these records staged again."""

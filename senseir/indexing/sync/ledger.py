@@ -14,7 +14,7 @@ from xxhash import xxh3_64_intdigest, xxh3_128, xxh3_128_hexdigest
 
 from senseir.formats.records.options import ReadOptions
 from senseir.formats.sources.folders import SourceFile, portable
-from senseir.formats.sources.selection import compile_patterns
+from senseir.formats.sources.selection import Patterns
 from senseir.storage.segment.reader import reading
 from senseir.storage.snapshot import Snapshot
 
@@ -23,7 +23,6 @@ LEDGER = "files"
 _COARSEST_CLOCK_NS = 2_000_000_000  # FAT's
 _SAMPLED_FILES = 50
 _UPWARD = re.compile(r"(?:\.\./)*")
-_TOP_FOLDER = re.compile(r"(?:\.\./)*(?:[^/]+/)?")
 
 
 def origin_of(file_id: str) -> int:
@@ -59,7 +58,6 @@ class FileEntry(NamedTuple):
     stamp: list[int] | None
     digest: str | None
     options: str  # a hash of how it was read
-    documents: int  # how many it gave, if version 0.1.0 read it; else zero
     device: int
 
 
@@ -107,8 +105,6 @@ class Ledger:
         with reading(snapshot.files[snapshot.manifest.metadata[LEDGER]]):
             stored = snapshot.metadata(LEDGER)
             entries = {name: FileEntry(*row) for name, row in dict(stored["files"]).items()}
-            if not all(type(entry.documents) is int for entry in entries.values()):
-                raise ValueError("a count is no number")
             base, from_index = (
                 stored[name].encode().decode("unicode_escape") for name in ("base", "base_from_index")
             )
@@ -116,18 +112,16 @@ class Ledger:
                 raise ValueError("a path holds a NUL")
             for options in stored["folders"].values():
                 ReadOptions(**options)
-            if "sources" not in stored:  # version 0.1.0
-                stored["sources"] = {top[0]: {} for name in entries if (top := _TOP_FOLDER.match(name))}
             for settings in stored["sources"].values():
                 if patterns := [*settings.get("include", ()), *settings.get("exclude", ())]:
-                    compile_patterns(patterns)
-            return cls(base, from_index, entries, stored["folders"], stored["sources"])
+                    Patterns(patterns)
+            return cls(base or None, from_index or None, entries, stored["folders"], stored["sources"])
 
     def to_json(self) -> dict[str, Any]:
         return {
             # Escaped, since a path need not be UTF-8.
-            "base": str(self.base).encode("unicode_escape").decode(),
-            "base_from_index": str(self.base_from_index).encode("unicode_escape").decode(),
+            "base": (self.base or "").encode("unicode_escape").decode(),
+            "base_from_index": (self.base_from_index or "").encode("unicode_escape").decode(),
             "files": {name: list(entry) for name, entry in self.files.items()},
             "folders": self.folders,
             "sources": self.sources,
@@ -145,10 +139,12 @@ class Ledger:
 
     def files_in(self, path: str, among: Iterable[str] | None = None) -> dict[str, str]:
         """Return the ids of the known files at or under a path, each with its path from there."""
-        prefix, found = self.prefix_of(path), {}
+        prefix, absolute, found = self.prefix_of(path), f"{portable(Path(path).as_posix())}/", {}
         for name in self.files if among is None else among:
-            if name == prefix[:-1]:
+            if name in (prefix[:-1], absolute[:-1]):
                 found[name] = name.rpartition("/")[2]
+            elif name.startswith(absolute):  # release 0.2.0 gave such ids to XML files that were named
+                found[name] = name.removeprefix(absolute)
             elif _is_under(name, prefix):
                 is_nearer = not name.startswith(prefix)
                 inner = Path(self.path_of(name)).relative_to(path).as_posix() if is_nearer else ""

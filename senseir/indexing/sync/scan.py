@@ -3,8 +3,7 @@
 import os
 import re
 import time
-from array import array
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
@@ -17,51 +16,48 @@ from senseir.errors import DataError
 from senseir.formats.document import Document
 from senseir.formats.io.files import display_name
 from senseir.formats.records.options import ReadContext, ReadOptions, ReadReport
-from senseir.formats.sources.folders import SourceFile, base_folder, source_files
+from senseir.formats.sources.folders import SourceFile, base_folder, portable, source_files
 from senseir.formats.sources.reading import read_file
 from senseir.formats.sources.selection import Selection
-from senseir.indexing.sync.bad_records import ids_in_bad_records
 from senseir.indexing.sync.files import Changes, Files
-from senseir.indexing.sync.ledger import (
-    LEDGER,
-    FileEntry,
-    Ledger,
-    digest_of,
-    digest_of_bytes,
-    origin_of,
-    stamp_of,
-)
-from senseir.indexing.sync.numbering import (
-    FIRST_ROW,
-    NUMBERED_TABLE,
-    keep_earlier_lines,
-    refuse_another_table,
-    table_path,
-)
-from senseir.indexing.sync.versions import Arrival
-from senseir.storage.snapshot import Snapshot
+from senseir.indexing.sync.ledger import FileEntry, Ledger, digest_of, digest_of_bytes, origin_of, stamp_of
+from senseir.indexing.sync.versions import Versions
+
+Recognise = Callable[[SourceFile, Iterator[Document]], Iterator[Document]]
 
 _NOT_REMEMBERED = ("skip_bad", "base_folder", "exclude")
 
 
-class Way(NamedTuple):
+def is_the_file(file: SourceFile, document: Document) -> bool:
+    """Tell a whole file or one of its pages from a record inside it."""
+    return document.id == file.id or document.id.startswith(f"{file.id}#page=")
+
+
+def file_prefix(file: SourceFile, document: Document) -> str:
+    sheet = (document.fields or {}).get("sheet") if document.source != file.name else None
+    return f"{file.id}:{sheet}:" if sheet else f"{file.id}:"
+
+
+class ReadPolicy(NamedTuple):
     """How the files of one source are read."""
 
     options: ReadOptions
     repeated_ids: str
     fingerprint: str  # of all that shapes the documents
 
-    def claim(self, file: SourceFile, document: Document) -> bool:
+    def prefix(self, file: SourceFile, document: Document) -> str:
+        """Return what --repeated-ids prefix puts before a document's id."""
+        if self.repeated_ids != "prefix" or is_the_file(file, document):
+            return ""
+        return "" if document.id.startswith(prefix := file_prefix(file, document)) else prefix
+
+    def claim(self, file: SourceFile, document: Document, is_known: bool = False) -> bool:
         """Give a document its final id and its owner, and say whether the file owns it.
 
-        A file in a folder owns its documents. One that was only named owns the whole file or its pages.
+        A file that has been read from a folder owns its documents. Any other owns only itself or its pages.
         """
-        is_the_file = document.id == file.id or document.id.startswith(f"{file.id}#page=")
-        if self.repeated_ids == "prefix" and not is_the_file:
-            sheet = (document.fields or {}).get("sheet") if document.source != file.name else None
-            prefix = f"{file.id}:{sheet}:" if sheet else f"{file.id}:"
-            document.id = prefix + document.id.removeprefix(prefix)
-        if is_owned := bool(file.stamp and (file.folder or is_the_file)):
+        document.id = self.prefix(file, document) + document.id
+        if is_owned := bool(file.stamp and (file.folder or is_known or is_the_file(file, document))):
             document.origin = origin_of(file.id)
         return is_owned
 
@@ -82,10 +78,10 @@ class Scan:
         self.roots = {root: ledger.prefix_of(root) for root in roots}
         for prefix in self.roots.values():
             self._remember(prefix)
-        self.arrival = Arrival(newest_wins=self._newest_wins, name_of=self.name_of)
+        self.versions = Versions(newest_wins=self._newest_wins, name_of=self.name_of)
         self.with_documents: set[str] = set()  # paths
+        self.faulty: list[str] = []  # the names of the files that deleted nothing for that reason
         self._has_new_entries, self._listed_at_ns = False, time.time_ns()
-        self._numbered_table = ""
         self.list_files()
 
     def _given_options(self) -> dict[str, Any]:
@@ -102,7 +98,7 @@ class Scan:
 
     def list_files(self) -> None:
         """List the files under the settings that the ledger has now."""
-        self.way, self.selection = cache(self._find_way), Selection()
+        self.policy, self.selection = cache(self._find_policy), Selection()
         known = {prefix: root for root, prefix in self.roots.items()}
         for prefix, settings in self.ledger.sources.items():
             folder = known.get(prefix) or self.ledger.path_of(prefix)
@@ -117,19 +113,28 @@ class Scan:
             found: Iterable[SourceFile] = source_files([source], context, self.selection)
             if is_order_important:
                 found = sorted(found, key=_natural_order)
-            for file in found:  # sources may overlap
+            for file in map(self._under_known_id, found):  # sources may overlap
                 listed[file.id if file.stamp else len(listed)] = self._in_its_folder(file, listed)
         self.listed = list(listed.values())
         self._by_origin: dict[int, SourceFile] = {}
 
+    def _under_known_id(self, file: SourceFile) -> SourceFile:
+        """Release 0.2.0 gave an XML file that was named its absolute path for an id."""
+        if (
+            file.id in self.ledger.files
+            or (path := portable(file.path.replace(os.sep, "/"))) not in self.ledger.files
+        ):
+            return file
+        return file._replace(id=path)
+
     def _in_its_folder(self, file: SourceFile, listed: Mapping[str | int, SourceFile]) -> SourceFile:
         """A file that is named beside its folder is both: it replaces by id, and the folder mirrors it."""
         if file.stamp and not file.folder:
-            self.arrival.named.add(origin_of(file.id))
+            self.versions.named.add(origin_of(file.id))
             return listed.get(file.id, file)
         return file
 
-    def _find_way(self, prefix: str | None) -> Way:
+    def _find_policy(self, prefix: str | None) -> ReadPolicy:
         """What is not given is as it was last given for the folder, or for one around it."""
         options, repeated_ids = self._given_options(), self.files.repeated_ids
         if prefix is not None:
@@ -137,16 +142,16 @@ class Scan:
             repeated_ids = repeated_ids or self.ledger.repeated_ids_for(prefix)
         shaping = options | {"repeated_ids": "prefix"} if repeated_ids == "prefix" else options
         fingerprint = xxh3_64_hexdigest(orjson.dumps(shaping))
-        return Way(replace(self.options, **options), repeated_ids or "refuse", fingerprint)
+        return ReadPolicy(replace(self.options, **options), repeated_ids or "refuse", fingerprint)
 
-    def way_of(self, file: SourceFile) -> Way:
+    def policy_of(self, file: SourceFile) -> ReadPolicy:
         """A named file is read as its folder's files are, if that decides its records' ids."""
         is_in_folder = (
             file.folder
             or file.id in self.ledger.files
             or (file.stamp and self.ledger.repeated_ids_for(file.id) == "prefix")
         )
-        return self.way(file.id[: file.id.rfind("/") + 1] if is_in_folder else None)
+        return self.policy(file.id[: file.id.rfind("/") + 1] if is_in_folder else None)
 
     def _file_of(self, origin: int) -> SourceFile | None:
         self._by_origin = self._by_origin or {origin_of(file.id): file for file in self.listed}
@@ -154,7 +159,7 @@ class Scan:
 
     def _newest_wins(self, origin: int) -> bool:
         file = self._file_of(origin)
-        return (self.way_of(file) if file else self.way(None)).repeated_ids == "newest"
+        return (self.policy_of(file) if file else self.policy(None)).repeated_ids == "newest"
 
     def name_of(self, origin: int) -> str:
         if file := self._file_of(origin):
@@ -164,9 +169,9 @@ class Scan:
 
     def is_unchanged(self, file: SourceFile) -> bool:
         entry = self.ledger.files.get(file.id)
-        if entry is None or file.folder is None or entry.options != self.way_of(file).fingerprint:
+        if entry is None or file.folder is None or entry.options != self.policy_of(file).fingerprint:
             return False
-        if self.arrival.named and origin_of(file.id) in self.arrival.named:
+        if self.versions.named and origin_of(file.id) in self.versions.named:
             return False
         if not (stamp := stamp_of(file, self._listed_at_ns)) or stamp != entry.stamp:
             if entry.digest is None or entry.digest != digest_of(file.path):
@@ -176,78 +181,63 @@ class Scan:
         self.with_documents.add(file.path)
         return True
 
-    def documents(self, files: Iterable[SourceFile], existing: Snapshot | None = None) -> Iterator[Document]:
-        """Read the files and note them down. `existing` is the index that they are added to, if any."""
+    def documents(
+        self, files: Iterable[SourceFile], recognise: Recognise | None = None
+    ) -> Iterator[Document]:
+        """Read the files and note them down. `recognise` gives records the ids that the index knows."""
         count = 0
         for file in files:
-            way, report, lines = self.way_of(file), ReadReport(), array("q")
-            owned, content = 0, list[bytes]()
+            policy, report, is_known = self.policy_of(file), ReadReport(), file.id in self.ledger.files
+            owned, has_records, content = 0, False, list[bytes]()
             try:
-                documents = read_file(file, way.options, report, content.append)
-                for document in self._guarded(file, documents, existing) if existing else documents:
-                    owned += way.claim(file, document)
-                    if document.id == FIRST_ROW and file.stamp:
-                        self._numbered_table = table_path(file)
+                documents = read_file(file, policy.options, report, content.append)
+                for document in recognise(file, documents) if recognise else documents:
+                    has_records = has_records or not (file.folder or is_the_file(file, document))
+                    owned += policy.claim(file, document, is_known)
                     count += 1
-                    if way.options.skip_bad:
-                        lines.append(document.line)
                     yield document
             finally:
                 self.files.report.extend(report)
-            self.record(file, owned, report, lines, digest_of_bytes(*content) if content else None)
+            is_mirror = bool(file.folder or (owned and not has_records))
+            self.record(file, owned, report, digest_of_bytes(*content) if content else None, is_mirror)
         self.finish(count)
-
-    def _guarded(
-        self, file: SourceFile, documents: Iterator[Document], existing: Snapshot
-    ) -> Iterator[Document]:
-        """Keep a named file from replacing unrelated documents whose row numbers it shares."""
-        way, entry = self.way_of(file), self.ledger.files.get(file.id)
-        # Version 0.1.0, which alone counted documents, also noted down a named file with numbered records.
-        is_in_folder = file.folder or (entry and not (entry.documents and way.options.number_records))
-        if is_in_folder or not file.stamp or way.repeated_ids == "newest":
-            return documents
-        if way.options.number_records:
-            return keep_earlier_lines(existing, file, documents)
-        return refuse_another_table(existing, file, documents) if way.repeated_ids == "refuse" else documents
 
     def record(
         self,
         file: SourceFile,
         owned: int,
         report: ReadReport,
-        lines: Sequence[int] = (),
         digest: str | None = None,
+        is_mirror: bool = True,
     ) -> None:
         """Remember a file that has just been read, with how many documents it owns and its own report.
 
-        `lines` are where its good records start. `digest` is that of the bytes that were read, if known.
+        `digest` is that of the bytes that were read, if known. Only a mirror deletes what it no longer holds.
         """
-        is_known = file.id in self.ledger.files
-        if not owned and not (file.folder and is_known):
+        earlier = self.ledger.files.get(file.id)
+        if not owned and not (file.folder and earlier):
             return
         if owned:
             self.with_documents.add(file.path)
-        is_read, way = not report.not_indexed, self.way_of(file)
-        digest = (digest or _digest_if_still_as_listed(file)) if is_read else None
+        fingerprint, is_faulty = self.policy_of(file).fingerprint, bool(report.faults or report.not_indexed)
+        digest = None if report.not_indexed else digest or _digest_if_still_as_listed(file)
+        if earlier and not is_mirror and (digest, fingerprint) != (earlier.digest, earlier.options):
+            digest = None  # so that its folder reads it again
+        if earlier and is_mirror and is_faulty:
+            self.faulty.append(file.name)
+        elif earlier and is_mirror:
+            self.versions.mirrored.add(origin_of(file.id))
         stamp = stamp_of(file, self._listed_at_ns) if digest else None
-        entry = FileEntry(stamp, digest, way.fingerprint, 0, file.device)
-        if is_read and is_known:
-            spared = ids_in_bad_records(file, way.options, report.skipped, lines) if report.skipped else set()
-            if spared is not None:
-                self.arrival.superseded.add(origin_of(file.id))
-            if spared:
-                self.arrival.spared[origin_of(file.id)] = spared | {f"{file.id}:{name}" for name in spared}
-        self._has_new_entries |= entry != self.ledger.files.get(file.id)
-        self.ledger.files[file.id] = entry
+        self.set_entry(file.id, FileEntry(stamp, digest, fingerprint, file.device))
+
+    def set_entry(self, file_id: str, entry: FileEntry) -> None:
+        self._has_new_entries |= entry != self.ledger.files.get(file_id)
+        self.ledger.files[file_id] = entry
 
     def forget(self, file_id: str) -> None:
         """Let go of a file that is gone, and so of its documents."""
         del self.ledger.files[file_id]
-        self.arrival.superseded.add(origin_of(file_id))
-        self._has_new_entries = True
-
-    def drop_count(self, file_id: str) -> None:
-        self.ledger.files[file_id] = self.ledger.files[file_id]._replace(documents=0)
+        self.versions.mirrored.add(origin_of(file_id))
         self._has_new_entries = True
 
     def finish(self, document_count: int) -> None:
@@ -258,12 +248,9 @@ class Scan:
     def nothing_found(self) -> str:
         return f"Found no documents in {', '.join(map(display_name, self.files.sources))}."
 
-    def to_store(self) -> dict[str, Any]:
-        """Return what the index must keep, by purpose."""
+    def has_changed_ledger(self) -> bool:
         is_needed = self.ledger.files or (self._ids_have_paths and self.ledger.base)
-        is_new = self._has_new_entries or (is_needed and self.ledger.settings() != self._stored)
-        stored: dict[str, Any] = {LEDGER: self.ledger.to_json()} if is_new else {}
-        return stored | {NUMBERED_TABLE: self._numbered_table} if self._numbered_table else stored
+        return self._has_new_entries or bool(is_needed and self.ledger.settings() != self._stored)
 
 
 def _natural_order(file: SourceFile) -> list[Any]:

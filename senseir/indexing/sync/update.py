@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from senseir.errors import DataError
@@ -11,15 +12,14 @@ from senseir.formats.document import Document
 from senseir.formats.sources.folders import SourceFile
 from senseir.formats.sources.reading import read_file
 from senseir.indexing.draft import Draft
-from senseir.indexing.segments.duplicates import content_digest
 from senseir.indexing.sync.absence import Absence, Absences
+from senseir.indexing.sync.earlier_ids import EarlierIds
 from senseir.indexing.sync.files import Changes, Files
-from senseir.indexing.sync.ledger import FileEntry, Ledger, origin_of
+from senseir.indexing.sync.history import History
+from senseir.indexing.sync.ledger import LEDGER, Ledger, digest_of, origin_of
 from senseir.indexing.sync.moves import new_place
-from senseir.indexing.sync.scan import Scan
-from senseir.indexing.sync.versions import Arrival, standing_versions
-from senseir.indexing.sync.withheld import Version, Withheld
-from senseir.text.strings import pack
+from senseir.indexing.sync.scan import Scan, file_prefix, is_the_file
+from senseir.indexing.sync.versions import Versions
 
 
 class Update:
@@ -27,42 +27,48 @@ class Update:
 
     def __init__(self, draft: Draft, files: Files) -> None:
         self._draft, self._files, self._notes = draft, files, files.report.notes
-        self._ledger, self._withheld = Ledger.of(draft.snapshot), Withheld.of(draft.snapshot)
+        self._ledger, self._history = Ledger.of(draft.snapshot), History.of(draft.snapshot)
         self._scan = Scan(files, draft.snapshot.folder, self._ledger)
-        self._removed: dict[str, FileEntry] = {}
+        self._scan.versions.history = self._history
+        self._earlier, self._origins_in_history = dict(self._ledger.files), self._history.origins()
+        self._old_ids: dict[str, str] = {}  # of the files that have moved or been renamed
 
     def apply(self) -> Changes:
         scan, draft = self._scan, self._draft
         self._settle_missing_sources()
-        unchanged: list[SourceFile] = []
-        changed: list[SourceFile] = []
-        for file in scan.listed:
-            (unchanged if scan.is_unchanged(file) else changed).append(file)
-        self._withhold_what_is_missing(unchanged)
-        earlier = {file.id: self._ledger.files.get(file.id) for file in changed if file.folder}
-        staged = draft.stage(scan.documents(changed, draft.snapshot))
+        changed = [file for file in scan.listed if not scan.is_unchanged(file)]
+        self._find_renamed(changed)
+        staged = draft.stage(scan.documents(changed, self._recognised))
         if self._files.prune is not False:
             self._forget_removed()
-        self._carry_deletions(changed, earlier)
-        changes = draft.admit(staged, scan.arrival, self._withheld)
-        returned = self._bring_back_hidden()
+        if self._origins_in_history:
+            scan.versions.mirrored |= self._origins_in_history - set(map(origin_of, self._ledger.files))
+        changes = draft.admit(staged, scan.versions)
+        returned = self._bring_back(scan.versions.uncovered)
         changes.replaced += returned
         changes.deleted = max(changes.deleted - returned, 0)
-        changes.unchanged_files = len(unchanged)
-        for (source, origin), count in scan.arrival.overridden.items():
-            self._notes.append(
+        changes.unchanged_files = len(scan.listed) - len(changed)
+        self._notes += self._remarks()
+        if changes == Changes() and not (staged or scan.faulty):
+            self._notes.append(scan.nothing_found())
+        if scan.has_changed_ledger():
+            draft.set_metadata(LEDGER, self._ledger.to_json())
+        return changes
+
+    def _remarks(self) -> Iterator[str]:
+        scan = self._scan
+        for name in scan.faulty:
+            yield f"{name} has a fault, so none of its documents were deleted."
+        for origin, count in scan.versions.kept_out.items():
+            yield (
+                f"Left out {count:,} deleted record{'s' * (count != 1)} of {scan.name_of(origin)}. To undo a "
+                "deletion, name the file as a source."
+            )
+        for (source, origin), count in (+scan.versions.overridden).items():
+            yield (
                 f"{source} replaced {count:,} of the documents from {scan.name_of(origin)}, which had the "
                 "same ids. To keep both files' records, pass --repeated-ids prefix."
             )
-        if changes == Changes() and not staged:
-            self._notes.append(scan.nothing_found())
-        for purpose, value in scan.to_store().items():
-            draft.set_metadata(purpose, value)
-        return changes
-
-    def _forget(self, file_id: str) -> None:
-        self._removed[file_id] = self._ledger.files[file_id]
-        self._scan.forget(file_id)
 
     def _settle_missing_sources(self) -> None:
         """Follow the remembered sources that have moved, and drop those that are named with `prune`."""
@@ -74,6 +80,7 @@ class Update:
             entries = {inner: ledger.files[name] for name, inner in inside.items()}
             new_files = (file for file in scan.listed if file.folder and file.id not in ledger.files)
             if self._files.prune is not False and (prefix := new_place(entries, new_files)) is not None:
+                self._old_ids |= {prefix + inner: name for name, inner in inside.items()}
                 if ledger.move_settings(path, prefix):
                     scan.list_files()
                 self._notes.append(
@@ -93,7 +100,7 @@ class Update:
                 continue
             ledger.drop_settings(path)
             for name in inside:
-                self._forget(name)
+                scan.forget(name)
 
     def _forget_removed(self) -> None:
         ledger, scan = self._ledger, self._scan
@@ -104,7 +111,7 @@ class Update:
             for name, inner in ledger.files_in(root, unlisted).items():
                 absence = absences.of(Path(root), inner, ledger.files[name].device)
                 if absence is Absence.REMOVED or (absence is Absence.UNMOUNTED and self._files.prune):
-                    self._forget(name)
+                    scan.forget(name)
                     unlisted.remove(name)
                 else:
                     kept += absence is Absence.UNMOUNTED
@@ -115,82 +122,63 @@ class Update:
                     "prune=True)."
                 )
 
-    def _carry_deletions(self, changed: list[SourceFile], earlier: dict[str, FileEntry | None]) -> None:
-        """Keep deleted records out when the same bytes are read under another name or with other options.
-
-        That can change a record's id and its text, so it would pass for a new one.
-        """
-        if not (origins := self._withheld.origins_of_deleted()):
+    def _find_renamed(self, changed: list[SourceFile]) -> None:
+        """Pair each new file with a missing one that had the same bytes."""
+        new = [file for file in changed if file.stamp and file.id not in self._earlier]
+        if not (new and (self._origins_in_history or self._history.is_migrated)):
             return
-        removed = {entry.digest: name for name, entry in self._removed.items() if origin_of(name) in origins}
-        for file in changed:
-            old, new = earlier.get(file.id), self._ledger.files.get(file.id)
-            if not (file.folder and new and new.digest) or origin_of(file.id) in self._scan.arrival.named:
-                continue
-            name = removed.get(new.digest) if old is None else file.id if old.digest == new.digest else None
-            if name is not None and origin_of(name) in origins:
-                self._keep_out(file, name)
+        listed = {file.id for file in self._scan.listed}
+        unlisted = {e.digest: name for name, e in self._earlier.items() if e.digest and name not in listed}
+        for file in new if unlisted else ():
+            name = unlisted.get(digest_of(file.path) or "")
+            # Where file names have no case, the old spelling still exists.
+            if name and (name.lower() == file.id.lower() or not os.path.lexists(self._ledger.path_of(name))):
+                self._old_ids.setdefault(file.id, name)
 
-    def _keep_out(self, file: SourceFile, old_name: str) -> None:
-        for document in self._read_quietly(file):
-            own_id = document.id.removeprefix(f"{file.id}:")
-            old_ids = (own_id, f"{old_name}:{own_id}", old_name + document.id.removeprefix(file.id))
-            if any(v.origin == origin_of(old_name) for name in old_ids for v in self._withheld.deleted(name)):
-                version = Version(document.origin, content_digest(document))
-                self._withheld.set_deleted(document.id, [*self._withheld.deleted(document.id), version])
+    def _recognised(self, file: SourceFile, documents: Iterator[Document]) -> Iterator[Document]:
+        """Connect a file's records with what the index knows of them under other ids."""
+        old_id, policy = self._old_ids.get(file.id, file.id), self._scan.policy_of(file)
+        has_history = origin_of(old_id) in self._origins_in_history
+        if has_history or self._history.is_migrated:
+            earlier = EarlierIds(self._draft.snapshot, self._history, {origin_of(old_id), origin_of(file.id)})
+            may_repeat = has_history or policy.options.number_records
+            documents = earlier.restore(documents, partial(policy.prefix, file), may_repeat)
+        entry = self._earlier.get(old_id)
+        has_new_ids = old_id != file.id or (entry and entry.options != policy.fingerprint)
+        return self._with_deletions(file, old_id, documents) if has_history and has_new_ids else documents
 
-    def _read_quietly(self, file: SourceFile) -> Iterator[Document]:
-        """Read a file whose faults have been reported before."""
-        way = self._scan.way_of(file)
-        for document in read_file(file, replace(way.options, skip_bad=True)):
-            way.claim(file, document)
+    def _with_deletions(
+        self, file: SourceFile, old_id: str, documents: Iterator[Document]
+    ) -> Iterator[Document]:
+        """Let a deletion follow its record when the file's name in its id changes, comes or goes."""
+        policy, deleted = self._scan.policy_of(file), []
+        for document in documents:
+            name = document.id
+            has_path = name.startswith(f"{file.id}:") or is_the_file(file, document)
+            with_path = name if has_path else file_prefix(file, document) + name
+            for old_name in (name, old_id + with_path.removeprefix(file.id)):
+                versions, is_deleted = self._history.get(old_name)
+                if is_deleted and origin_of(old_id) in (version.origin for version in versions):
+                    deleted.append(policy.prefix(file, document) + name)
             yield document
+        self._history.delete(deleted)
 
-    def _bring_back_hidden(self) -> int:
-        """Index the newest hidden version of each id that has lost its document, and return how many."""
-        hidden = self._withheld.hidden
-        names = [name for name, versions in hidden.items() if versions]
-        packed, absent = pack(names), set(names)
-        for live in self._draft.snapshot.segments if names else ():
-            absent -= {name for name, number in zip(names, live.find(packed), strict=True) if number >= 0}
-        wanted = {name: hidden[name][-1] for name in absent}
-        origins = {version.origin for version in wanted.values()}
-        files = [
-            self._remembered(name) for name in self._ledger.files if origins and origin_of(name) in origins
-        ]
-        documents = (
-            document
-            for file in files
-            for document in self._read_quietly(file)
-            if wanted.get(document.id) == (document.origin, content_digest(document))
-        )
-        return (
-            self._draft.admit(self._draft.stage(documents), Arrival(), self._withheld).added if files else 0
-        )
+    def _bring_back(self, uncovered: dict[int, set[str]]) -> int:
+        """Index the versions that were hidden by those that have gone, and return how many."""
+        if not uncovered:
+            return 0
+        names = [name for name in self._ledger.files if origin_of(name) in uncovered]
+        documents = (d for name in names for d in self._read_again(name, uncovered[origin_of(name)]))
+        return self._draft.admit(self._draft.stage(documents), Versions(self._history, lambda _: True)).added
 
-    def _remembered(self, file_id: str) -> SourceFile:
-        path = self._ledger.path_of(file_id)
-        return SourceFile(path, path, file_id, (0, 0), str(Path(path).parent))
-
-    def _withhold_what_is_missing(self, unchanged: list[SourceFile]) -> None:
-        """Version 0.1.0 only counted a file's documents. Find those that were deleted or replaced since."""
-        counted = [file for file in unchanged if self._ledger.files[file.id].documents]
-        snapshot = self._draft.snapshot
-        counts = snapshot.count_by_origin() if counted else {}
-        for file in counted:
-            if counts.get(origin := origin_of(file.id), 0) >= self._ledger.files[file.id].documents:
-                continue
-            own = {d.id: Version(origin, content_digest(d)) for d in self._read_quietly(file)}
-            standing, lost = dict(standing_versions(snapshot.segments, own)), 0
-            for name, version in own.items():
-                if name not in standing:
-                    self._withheld.delete(name, version)
-                elif standing[name].origin != origin and version not in self._withheld.hidden.get(name, ()):
-                    self._withheld.hidden.setdefault(name, []).insert(0, version)
-                    lost += bool(standing[name].origin) and standing[name].digest != version.digest
-            if lost:
-                self._notes.append(
-                    f"{lost:,} of the records in {file.name} were once replaced by another file's, with the "
-                    "same ids. To keep both files' records, pass --repeated-ids prefix."
-                )
-            self._scan.drop_count(file.id)
+    def _read_again(self, file_id: str, wanted: set[str]) -> Iterator[Document]:
+        path, missing = self._ledger.path_of(file_id), set(wanted)
+        file = SourceFile(path, path, file_id, (0, 0), str(Path(path).parent))
+        policy = self._scan.policy_of(file)
+        for document in self._recognised(file, read_file(file, replace(policy.options, skip_bad=True))):
+            policy.claim(file, document)
+            if document.id in wanted:
+                missing.discard(document.id)
+                yield document
+        if missing:  # the next add of its folder tries again
+            self._scan.set_entry(file_id, self._ledger.files[file_id]._replace(stamp=None, digest=None))

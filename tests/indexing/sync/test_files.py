@@ -181,7 +181,7 @@ def test_a_source_that_is_gone_stays_until_it_is_named_and_pruned(index, notes, 
 
 
 @pytest.mark.parametrize("purge", [False, True])
-def test_a_deleted_document_stays_out_until_it_changes_or_is_named(index, notes, purge):
+def test_a_deleted_id_stays_out_until_its_file_is_named_or_it_is_added(index, notes, purge):
     index.delete(["a.txt", "trips/b.md", "r1"], purge=purge)
     (notes / "a.txt").touch()
     (notes / "trips" / "b.md").rename(notes / "b.md")
@@ -190,25 +190,12 @@ def test_a_deleted_document_stays_out_until_it_changes_or_is_named(index, notes,
     assert texts(index) == {"r2": "cable"}
     write(notes / "rows.jsonl", records(r1="egret", r2="cable"))
     add(index, notes)
+    assert texts(index) == {"r2": "cable"} and "Left out 1 deleted record of" in index.notes[0]
     add(index, notes / "a.txt")
-    assert texts(index) == {"a.txt": "river bank", "r1": "egret", "r2": "cable"}
-
-
-@pytest.mark.parametrize(
-    ("name", "head", "row", "bad"),
-    [
-        ("more.jsonl", "", '{{"id": "{}", "text": "crane", "n": 1}}\n', '{"id": "3", "user_id": 1, "te\n'),
-        ("more.csv", "id,text\n", "{},crane\n", "3,crane,1,too many\n"),
-    ],
-    ids=["jsonl", "csv"],
-)
-def test_a_line_that_stays_bad_keeps_only_its_own_record(index, notes, name, head, row, bad):
-    write(notes / name, head + "".join(map(row.format, "1234")))
+    index.add([{"id": "r1", "text": "typed in"}])
+    write(notes / "rows.jsonl", records(r1="egret", r2="cable", r3="reed"))
     add(index, notes)
-    for before in ("12", "2"):
-        write(notes / name, head + "".join(map(row.format, before)) + bad + row.format(4))
-        add(index, notes, ReadOptions(skip_bad=True))
-    assert set(filter(str.isdigit, texts(index))) == {"2", "3", "4"}
+    assert texts(index) == {"a.txt": "river bank", "r1": "typed in", "r2": "cable", "r3": "reed"}
 
 
 def test_a_file_of_records_that_cannot_be_opened_is_reported_and_keeps_its_documents(

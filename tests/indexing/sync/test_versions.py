@@ -1,13 +1,10 @@
-"""An id that stands twice, and random histories of a folder against a plain model."""
-
-import random
-import shutil
+"""An id that stands twice."""
 
 import pytest
 
 from senseir import DataError, Files, Index
+from senseir.formats.sources import ReadOptions
 from senseir.indexing.sync.files import Changes
-from senseir.indexing.sync.ledger import LEDGER
 from tests.indexing.sync.helpers import add, records, texts, write
 
 
@@ -76,137 +73,55 @@ def test_a_named_file_says_whose_documents_it_replaced(index, tmp_path):
     assert add(index, tmp_path / "today.jsonl").replaced == 1 and "rows.jsonl" in " ".join(index.notes)
 
 
-def test_a_ledger_of_the_first_release_keeps_working(index, notes):
-    write(notes.parent / "letters" / "x.txt", "dear sir")
-    add(index, notes.parent / "letters")
-    index.delete("r1")
-    index.add([{"id": "r2", "text": "corrected"}])
-    with index.revision() as revision:  # it had no sources, withheld nothing, and counted documents
-        stored = revision.snapshot.metadata(LEDGER)
-        del stored["sources"]
-        for name, row in stored["files"].items():
-            row[3] = 2 if name == "rows.jsonl" else 1
-        revision.set_metadata(LEDGER, stored)
-        revision.set_metadata("withheld", [{}, {}])
-    assert add(index, notes) == Changes(unchanged_files=3)
-    write(notes / "rows.jsonl", records(r1="heron", r2="winch", r3="cable"))
-    add(index, [notes, (notes.parent / "letters").rename(notes.parent / "mail")])
-    assert texts(index).keys() == {"a.txt", "trips/b.md", "r2", "r3", "../mail/x.txt"}
-    assert texts(index)["r2"] == "corrected"
+def test_a_correction_outlasts_a_row_that_changes_the_types_of_its_file(index, notes):
+    write(notes / "birds.csv", "id,text,code\n1,heron,5\n")
+    add(index, notes)
+    index.add([{"id": "1", "text": "corrected"}])
+    write(notes / "birds.csv", "id,text,code\n1,heron,5\n2,egret,007\n")
+    add(index, notes)
+    assert texts(index)["1"] == "corrected"
+    write(notes / "birds.csv", "id,text,code\n1,grey heron,5\n2,egret,007\n")
+    add(index, notes)
+    assert texts(index)["1"] == "grey heron"
 
 
-class Model:
-    """Each record has the time at which the index first met it. The latest that is not deleted is shown."""
-
-    def __init__(self):
-        self.clock = 0
-        self.met = {}  # {(file, id, text): time, or None once it is deleted}; no file if added by id
-
-    def meet(self, record):
-        self.clock += 1
-        self.met = {old: time for old, time in self.met.items() if old[:2] != (None, record[1])}
-        self.met[record] = self.clock
-
-    def delete(self, name):
-        self.met = {r: None if r[1] == name else t for r, t in self.met.items() if r[:2] != (None, name)}
-
-    def sync(self, files):
-        held = [(file, name, text) for file in sorted(files) for name, text in files[file].items()]
-        before, self.met = self.met, {r: t for r, t in self.met.items() if r[0] is None or r in held}
-        left = {record[1:]: time for record, time in before.items() if record not in self.met}
-        deleted = {record[1:] for record, time in before.items() if time is None}
-        for record in (record for record in held if record not in before):
-            if record[1:] in deleted:
-                self.met[record] = None
-            elif record[1:] in left:
-                self.met[record] = left.pop(record[1:])
-            else:
-                self.meet(record)
-
-    def texts(self):
-        shown = sorted((time, name, text) for (_, name, text), time in self.met.items() if time)
-        return {name: text for _, name, text in shown}
+def test_copies_that_come_to_differ_in_a_field_are_refused(index, notes):
+    for name in ("a.csv", "b.csv"):
+        write(notes / name, "id,text,price\n1,kettle,5\n")
+    add(index, notes)
+    write(notes / "a.csv", "id,text,price\n1,kettle,6\n")
+    with pytest.raises(DataError, match="already used"):
+        add(index, notes)
 
 
-def change_files(chance, files, text):
-    """Edit, copy, rename or remove a file or a record. `files` is {path: {id: text}}."""
-    one, other = (f"{chance.choice(['', 'old/'])}{letter}.jsonl" for letter in chance.sample("abc", 2))
-    name, held = chance.choice("pqrs"), files.setdefault(one, {})
-    match chance.choice(["write", "write", "write", "drop", "copy", "move", "rename", "remove"]):
-        case "write":
-            held[name] = text
-        case "drop":
-            held.pop(name, None)
-        case "copy" if name in held:
-            files.setdefault(other, {})[name] = held[name]
-        case "move" if name in held:
-            files.setdefault(other, {})[name] = held.pop(name)
-        case "rename":
-            files[other] = files.pop(one)
-        case "remove":
-            del files[one]
+def test_a_copy_whose_file_was_away_when_it_was_needed_comes_back_later(index, notes, tmp_path):
+    write(tmp_path / "disk" / "copy.jsonl", records(r1="heron"))
+    add(index, tmp_path / "disk")
+    (tmp_path / "disk").rename(tmp_path / "unplugged")
+    notes.rename(notes.with_name("away"))
+    add(index, tmp_path / "disk", prune=True)
+    assert "r1" not in index
+    notes.with_name("away").rename(notes)
+    add(index, notes)
+    assert texts(index)["r1"] == "heron"
 
 
-def lay_out(folder, files):
-    shutil.rmtree(folder, ignore_errors=True)
-    for path, held in files.items():
-        write(folder / path, records(**held))
+@pytest.mark.parametrize(
+    "options", [{"repeated_ids": "prefix"}, {"options": ReadOptions(number_records=True)}]
+)
+def test_named_files_of_one_name_get_short_ids_that_differ(tmp_path, options):
+    index = Index.build([], tmp_path / "index", senses=False)
+    for year in ("2024", "2025", "2024"):
+        write(tmp_path / year / "rows.csv", f"id,text\n2,in {year}\n")
+        add(index, tmp_path / year / "rows.csv", **options)
+    assert texts(index) == {"rows.csv:2": "in 2024", "../2025/rows.csv:2": "in 2025"}
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_a_random_history_of_a_feed_gives_what_the_model_does(tmp_path, seed):
-    chance, model, folder = random.Random(seed), Model(), tmp_path / "feed"
-    files = {
-        "always.jsonl": {"z": "stays"},
-        "a.jsonl": {"p": "first", "q": "first"},
-        "b.jsonl": {"p": "later"},
-    }
-    lay_out(folder, files)
-    index = Index.build(Files(folder, repeated_ids="newest"), tmp_path / "index", senses=False)
-    model.sync(files)
-    for step in range(40):
-        name = chance.choice("pqrs")
-        match chance.choice([*["files"] * 7, "delete", "correct", "merge", "move"]):
-            case "delete" if name in index:
-                index.delete(name, purge=chance.random() < 0.3)
-                model.delete(name)
-            case "correct":
-                index.add([{"id": name, "text": f"corrected {step}"}])
-                model.meet((None, name, f"corrected {step}"))
-            case "merge":
-                with index.revision() as revision:
-                    revision.merge()
-            case "move":
-                folder = folder.rename(tmp_path / f"feed{step}")
-                add(index, folder)
-            case _:
-                for edit in range(chance.randint(1, 2)):
-                    change_files(chance, files, f"text {step} {edit}")
-                lay_out(folder, files)
-                before, changes = len(index), add(index, folder)
-                model.sync(files)
-                assert len(index) == before + changes.added - changes.deleted
-        assert texts(index) == model.texts(), step
-    index.check()
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_by_default_an_add_refuses_exactly_what_a_build_would_and_else_holds_every_record(tmp_path, seed):
-    chance, folder, files = random.Random(seed), tmp_path / "data", {"always.jsonl": {"z": "stays"}}
-    lay_out(folder, files)
-    index, refusals = Index.build(Files(folder), tmp_path / "index", senses=False), 0
-    for step in range(50):
-        changed = {path: dict(held) for path, held in files.items()}
-        for _ in range(chance.randint(1, 2)):
-            change_files(chance, changed, f"text {step}")
-        lay_out(folder, changed)
-        distinct = {record for held in changed.values() for record in held.items()}
-        if len(dict(distinct)) < len(distinct):
-            refusals += 1
-            with pytest.raises(DataError, match="already used"):
-                add(index, folder)
-        else:
-            files = changed
-            add(index, folder)
-        assert texts(index) == {name: text for held in files.values() for name, text in held.items()}
-    assert refusals
+def test_a_prefix_tells_a_workbooks_sheets_apart(tmp_path):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for sheet in (book.active, book.create_sheet("More")):
+        sheet.append(["id", "text"])
+        sheet.append([1, sheet.title])
+    book.save(tmp_path / "a.xlsx")
+    index = Index.build(Files(tmp_path / "a.xlsx", repeated_ids="prefix"), tmp_path / "index", senses=False)
+    assert texts(index) == {"a.xlsx:Sheet:1": "Sheet", "a.xlsx:More:1": "More"}
