@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from senseir.errors import StorageError
+from senseir.indexing.migration.ledger import upgrade_ledger
 from senseir.indexing.migration.reindexing import reindex
 from senseir.indexing.migration.sense_edits import upgrade_sense_edits
 from senseir.storage.array_file import damaged
@@ -21,7 +22,7 @@ Step = Callable[[Transaction, Manifest, list[str]], Manifest]
 """Writes new files, adds any notes for the user, and returns the manifest that names those files."""
 
 # In order. Each must also accept a saved encoder, which has a model but no segments.
-_FROM_FORMAT_2: tuple[Step, ...] = (upgrade_sense_edits,)
+_FROM_FORMAT_2: tuple[Step, ...] = (upgrade_sense_edits, upgrade_ledger)
 
 _log = logging.getLogger("senseir")
 
