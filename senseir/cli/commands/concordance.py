@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 @index_option
 @filter_options
 @click.option(
-    "--sort", metavar="left|right|FIELD", help="By the words on one side, or by a field; -FIELD descends."
+    "--sort",
+    metavar="left|right|doubt|FIELD",
+    help="By the words on one side, likely errors of sense first, or by a field; -FIELD descends.",
 )
 @click.option("--limit", type=click.IntRange(0), help="Print only so many lines.")
 @click.option("--offset", type=click.IntRange(0), default=0, help="Skip so many lines.")
