@@ -87,11 +87,14 @@ class Field:
     @cached_property
     def _evidence(self) -> SpellingEvidence:
         evidence = SpellingEvidence()
-        for segment, column in enumerate(self.columns):
-            for codes in column.witnesses:
-                for code in codes[self.held(segment)[codes]][:1]:
-                    text = str(column.values[code])
-                    evidence.add_readings(text, *loose_readings(text))
+        texts = {
+            str(column.values[code])
+            for segment, column in enumerate(self.columns)
+            for codes in column.witnesses
+            for code in codes[self.held(segment)[codes]][:1]
+        }
+        for text in sorted(texts):
+            evidence.add_readings(text, *loose_readings(text))
         return evidence
 
     @cached_property

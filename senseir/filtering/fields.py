@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Bools
+from senseir.arrays import Bools, Longs
 from senseir.errors import UsageError
 from senseir.filtering.conditions import OPERATORS, Filter, TypedText
 from senseir.filtering.field import PERIODS, Field, Kind
@@ -17,6 +17,7 @@ from senseir.filtering.typed_column import TypedColumn
 from senseir.formats.records.columns import fold_name
 from senseir.storage.segment.columns import Column, Value
 from senseir.storage.segment.reader import Segment
+from senseir.storage.segment.tokens import FIELD
 from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import unpack
 
@@ -35,6 +36,11 @@ def _typed_column(segment: Segment, name: str) -> TypedColumn:
             Column([*unpack(segment.ids.packed)], numbers, numbers) if ids else segment.column(name)
         )
     return known[name]
+
+
+def _documents_with_words(segment: Segment, name: str) -> Longs:
+    passages = np.flatnonzero(segment.field_cells(name)[segment.passages[:-1, FIELD]])
+    return segment.tokens.first_passages.searchsorted(passages, side="right") - 1
 
 
 def _loosely(name: str) -> str:
@@ -150,6 +156,14 @@ class Fields:
                 for live, marked in zip(self.snapshot.segments, self.visible, strict=True)
             )
         return self._is_held.get(name, False)
+
+    def has_words(self, name: str) -> bool:
+        """Say whether a visible document has text in this field, which a query can then name."""
+        return any(
+            name in live.segment.text_fields
+            and (marked.all() or marked[live.segment.remember(_documents_with_words, name)].any())
+            for live, marked in zip(self.snapshot.segments, self.visible, strict=True)
+        )
 
     @cached_property
     def names(self) -> list[str]:

@@ -136,11 +136,11 @@ class TypedColumn:
                 witnesses.setdefault(shows, []).append(code)
                 if one is not None and other is not None:
                     second[code] = other
-        return first, second, [np.array(codes) for codes in witnesses.values()]
+        return first, second, [np.array(sorted(codes, key=lambda code: str(self.values[code]))) for codes in witnesses.values()]
 
     @property
     def witnesses(self) -> list[Longs]:
-        """The codes of values that settle a spelling or depend on it, in groups that each show the same."""
+        """The codes of values that settle a spelling or depend on it, in sorted groups that are alike."""
         return self._parsed[2]
 
     def readings(self, spelling: Spelling) -> Readings:

@@ -95,5 +95,5 @@ class Reader:
     def find_field(self, name: str) -> str | None:
         """Return the field that `name:` searches, in any case, or None if there is none."""
         named = [field for field in self.snapshot.text_fields if field.lower() == name.lower()]
-        visible = [field for field in named if field == "text" or self.fields.has(field)]
+        visible = [field for field in named if field in ("title", "text") or self.fields.has_words(field)]
         return name if name in visible else next(iter(visible), None)

@@ -16,6 +16,15 @@ def is_retraining_due(snapshot: Snapshot) -> bool:
     return not manifest.provisional and manifest.added_words > _STALE_SHARE * manifest.trained_words
 
 
+def _live_fields(snapshot: Snapshot) -> set[str]:
+    return {
+        name
+        for one in snapshot.segments
+        for name in one.segment.field_names
+        if not one.entry.deleted or one.live[one.segment.column(name).documents].any()
+    }
+
+
 def summarise(snapshot: Snapshot) -> dict[str, Any]:
     manifest, model = snapshot.manifest, snapshot.model
     clusters = np.diff(model.senses.cluster_starts) if model else np.zeros(0, np.int64)
@@ -29,7 +38,7 @@ def summarise(snapshot: Snapshot) -> dict[str, Any]:
         "words": snapshot.word_count,
         "segments": len(snapshot.segments),
         "bytes": sum(file.size for file in snapshot.files.values()),
-        "fields": sorted({name for s in snapshot.segments for name in s.segment.field_names} - {"title"}),
+        "fields": sorted(_live_fields(snapshot) - {"title"}),
         "language": snapshot.analyzer_for_reindexing.language,
         "stemming": snapshot.analyzer_for_reindexing.stem,
         "seed": manifest.seed,

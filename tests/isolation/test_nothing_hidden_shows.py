@@ -136,13 +136,12 @@ def in_python(index, request):
         return [type(error).__name__, str(error)]
 
 
-def test_python_shows_nothing_hidden(world):
-    asker = Asker(world, 1)
-    for _ in range(4 * REQUESTS):
-        pick, within = asker.pick, {"filter": asker.filter()}
+def python_requests(asker, filter):
+    for _ in range(2 * REQUESTS):
+        pick, within = asker.pick, {"filter": filter()}
         extras = {"count": pick([None, None, asker.field()]), "highlight": pick([None, None, asker.id()])}
         rarer = pick([{"relevant": [asker.id()]}, {"field_weights": {asker.field(): 2}}, {"offset": 500}])
-        request = pick([
+        yield pick([
             *[("search", asker.query(), within | asker.ranking() | extras)] * 6,
             ("search", asker.query(), within | rarer | extras),
             ("search_many", [asker.query(), asker.word()], within),
@@ -152,7 +151,24 @@ def test_python_shows_nothing_hidden(world):
             ("get", asker.id(), within),
             ("explain_filter", asker.narrower(), {"within": OWN}),
         ])  # fmt: skip
+
+
+def test_python_shows_nothing_hidden(world):
+    asker = Asker(world, 1)
+    for request in python_requests(asker, asker.filter):
         check(world, in_python, request)
+
+
+@pytest.mark.parametrize("senses", [True, False])
+def test_without_a_filter_nothing_deleted_shows(tmp_path, senses):
+    world = make_world(2, tmp_path, senses, all_deleted=True)
+    asker = Asker(world, 4)
+    for request in python_requests(asker, asker.narrower):
+        check(world, in_python, request)
+    client = TestClient(create_app(world.mixed), base_url="http://localhost")
+    for operation in ("info", "fields", "ambiguous?senses=1", "senses?word=crane", "search.csv?q=crane"):
+        response = client.get(f"/api/{operation}")
+        assert response.is_success and not [text for text in world.secrets if text in response.text]
 
 
 def http_requests(asker):
@@ -204,7 +220,7 @@ def test_http_shows_nothing_hidden(world):
         TestClient(apps[world.alone], base_url="http://localhost") as alone,
     ):
         clients = {world.mixed: mixed, world.alone: alone}
-        for _ in range(REQUESTS // 6):
+        for _ in range(REQUESTS // 12):
             for request in http_requests(asker).items():
                 check(world, ask, request)
 

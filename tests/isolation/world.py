@@ -31,14 +31,15 @@ def with_slip(word):
     return word[:-2] + ("a" if word[-2] != "a" else "o") + word[-1]
 
 
-def make_world(seed, folder, senses):
+def make_world(seed, folder, senses, all_deleted=False):
     chance = random.Random(seed)
     planted = {
         kind: [made_up(chance) for _ in range(4)] for kind in ("word", "title", "id", "field", "value")
     }
     visible, others = [], []
-    for number, document in enumerate(ambiguous_documents(60 if senses else 12, seed)):
-        if number % 3 == 0:
+    for number, document in enumerate(ambiguous_documents(60 if senses else 14, seed)):
+        is_deleted = number % 7 == 1
+        if not is_deleted and (all_deleted or number % 7 in (0, 2, 4)):
             own = {
                 "size": chance.choice([5, "5.00", "1.1", "7", 12]),
                 "day": chance.choice(["01/02/2020", "03/04/2021"]),  # only hidden dates show the order
@@ -54,7 +55,7 @@ def make_world(seed, folder, senses):
             "title": f"{document['title']} {title}",
             "text": f"{word} ".join(document["text"].partition(" ")[::2][::-1])
             + f" crane {word} bank {word} {slipped}",
-            "tenant": TENANT if number % 3 == 1 else chance.choice(OTHER_TENANTS),
+            "tenant": TENANT if is_deleted else chance.choice(OTHER_TENANTS),
             "size": chance.choice([f"{value} {number}", "1.10", "1.2.3", 5.0]),
             "day": chance.choice(["25/12/2020", value]),
             "label": chance.choice(["RED", value]),
@@ -71,5 +72,6 @@ def make_world(seed, folder, senses):
     if not senses:
         mixed.add(everything[half:])
     mixed.delete([document["id"] for document in others if document["tenant"] == TENANT])
+    assert mixed.info()["deleted_documents"], "A merge has removed what was planted."
     planted["id"] += [document["id"] for document in others[:4]]
     return World(mixed, Index.build(visible, folder / "alone", senses=False), visible, planted)
