@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from typing import Literal
 
 import numpy as np
 
@@ -23,6 +24,9 @@ __all__ = ["Inventory", "pinned"]
 
 _NOT_A_WORD = re.compile(r"[/.:@=]|^\W*[A-Za-z]$")  # an address, or a letter as in C#7 and F#m
 _KEPT_WORDS = 4_096
+_TOPIC_BITS = 40
+
+_Level = Literal["sense", "topic", "cluster"]
 
 
 def written_pin(pin: str) -> str:
@@ -36,7 +40,8 @@ class Inventory:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self._model = snapshot, snapshot.model
         self.is_filtered = isinstance(snapshot, VisibleSnapshot)
-        self._labels: dict[tuple[int, bytes], dict[int, str]] = {}
+        self._labels_by_grouping: dict[tuple[int, bytes], dict[int, str]] = {}
+        self._labels = lru_cache(_KEPT_WORDS)(self._find_labels)
         self.numbering = lru_cache(_KEPT_WORDS)(self._numbering)
         self._documents = lru_cache(_KEPT_WORDS)(self._count_documents)
 
@@ -44,7 +49,7 @@ class Inventory:
         """A label takes milliseconds to find, and still holds after a commit that only adds documents."""
         before, now = (set(own._snapshot.manifest.segments) for own in (earlier, self))
         if earlier._model is self._model and before <= now:
-            self._labels = earlier._labels.copy()
+            self._labels_by_grouping = earlier._labels_by_grouping.copy()
 
     def token(self, word: str) -> tuple[str, str] | None:
         """Return a word's term and its text without punctuation around it, or None if it is not one word."""
@@ -142,27 +147,29 @@ class Inventory:
 
     # Labels
 
-    def _label(self, word: int, groups: Longs, group: int) -> str:
-        """A label tells a group from its siblings, so a group that has none gets no label."""
+    def _find_labels(self, word: int, level: _Level) -> dict[int, str]:
+        """A label tells a group from the word's others, so a word's only group gets none."""
+        senses = self.sense_numbers(word)
+        if level == "topic":
+            groups = senses << _TOPIC_BITS | self.topic_numbers(word)
+        else:
+            groups = senses if level == "sense" else np.arange(len(senses))
         groups = np.where(self.listed_clusters(word), groups, -1)
         if len(set(groups.tolist()) - {-1}) < 2:
-            return ""
-        if (key := (word, groups.tobytes())) not in self._labels:
-            self._labels[key] = label_groups(
-                self._snapshot, word, groups, self._documents(word), groups >> 40
-            )
-        return self._labels[key].get(group, "")
+            return {}
+        if (key := (word, groups.tobytes())) not in self._labels_by_grouping:
+            found = label_groups(self._snapshot, word, groups, self._documents(word), groups >> _TOPIC_BITS)
+            self._labels_by_grouping[key] = found
+        return self._labels_by_grouping[key]
 
     def label(self, word: int, sense: int) -> str:
-        return self._label(word, self.sense_numbers(word), sense)
+        return self._labels(word, "sense").get(sense, "")
 
     def topic_label(self, word: int, sense: int, topic: int) -> str:
-        return self._label(
-            word, self.sense_numbers(word) << 40 | self.topic_numbers(word), sense << 40 | topic
-        )
+        return self._labels(word, "topic").get(sense << _TOPIC_BITS | topic, "")
 
     def cluster_label(self, word: int, cluster: int) -> str:
-        return self._label(word, np.arange(len(self.sense_numbers(word))), cluster)
+        return self._labels(word, "cluster").get(cluster, "")
 
     # Pins
 

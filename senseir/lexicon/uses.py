@@ -1,6 +1,5 @@
 """One word's uses in some documents, read from their stored tokens."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -55,20 +54,28 @@ class Uses(NamedTuple):
         return np.where(is_near, batch.words.take(places, mode="clip"), UNKNOWN)
 
     def spellings(self, snapshot: Snapshot, words: Longs, radius: int) -> dict[int, str]:
-        """Return the commonest spelling of each of these words near the uses.
+        """Return how each of these words is mostly spelled near the uses.
 
         The model's own spelling of a stem may come from a document that is hidden or deleted.
         """
-        rows, columns = np.nonzero(np.isin(self.surroundings(radius), words))
-        starts, counts = self.matches.starts[rows] + columns - radius, Counter[tuple[int, str]]()
-        tokens = Matches(self.matches.addresses[rows], starts, starts + 1)
+        near = self.surroundings(radius)
+        rows, columns = np.nonzero(np.isin(near, words, kind="table"))
+        inflections = self.batch.shapes[self.positions[rows] + columns - radius] >> 2
+        kinds, firsts, counts = np.unique(
+            near[rows, columns].astype(np.int64) << 8 | inflections, return_index=True, return_counts=True
+        )
+        # Reading a token's text is slow, so one token stands for each word, in its commonest inflection.
+        order = np.lexsort([-counts, kinds >> 8])
+        found, places = np.unique(kinds[order] >> 8, return_index=True)
+        chosen = firsts[order[places]]
+        starts = self.matches.starts[rows[chosen]] + columns[chosen] - radius
+        tokens, spellings = Matches(self.matches.addresses[rows[chosen]], starts, starts + 1), {}
         for segment, own in tokens.by_segment(snapshot):
-            facts = token_facts(segment, tokens.addresses[own], starts[own])
-            forms, repeats = np.unique(facts.forms, return_counts=True)
-            ids, written = segment.tokens.form_words[forms].tolist(), segment.forms.strings(forms)
-            for word, form, count in zip(ids, written, repeats.tolist(), strict=True):
-                counts[word, spelling(form)] += count
-        return dict(sorted(counts, key=lambda pair: (counts[pair], -len(pair[1]), pair[1])))
+            forms = token_facts(segment, tokens.addresses[own], starts[own]).forms
+            spellings |= dict(
+                zip(found[own].tolist(), map(spelling, segment.forms.strings(forms)), strict=True)
+            )
+        return spellings
 
 
 def read_uses(snapshot: Snapshot, word: int, addresses: Longs) -> Uses:

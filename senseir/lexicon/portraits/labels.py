@@ -1,5 +1,7 @@
 """Labels: a few whole words that say what a sense or a topic is, and that do not fit the word's others."""
 
+from itertools import chain
+
 import numpy as np
 
 from senseir.arrays import Doubles, Longs
@@ -10,7 +12,7 @@ from senseir.senses.tagging.contexts import unit_rows
 from senseir.storage.snapshot import Snapshot
 
 _USES, _MOST_WORDS_READ = 100, 1_000_000  # of each group; in all
-_LABEL_WORDS, _SHORTLIST = 4, 10
+_LABEL_WORDS, _SHORTLIST, _CANDIDATES = 4, 24, 100  # of each group
 _MOST_EXCLUSIVE_GROUPS = 8  # more groups than this must share some words
 _SAME_ROOT = 5  # letters
 _LEAST_COSINE = 0.02  # labelled senses in a tiny collection have no vectors
@@ -26,18 +28,21 @@ def _repeats(spelling: str, other: str) -> bool:
     return spelling in other or other in spelling or spelling[:_SAME_ROOT] == other[:_SAME_ROOT]
 
 
-def _spell(word: str, shortlist: list[str]) -> str:
+def _choose(word: int, shortlist: list[int], spellings: list[str]) -> list[int]:
+    """Return the first few words that can be read, and that repeat neither the word nor each other."""
     chosen = [word]
-    for spelling in shortlist:
-        if _is_readable(spelling) and not any(_repeats(spelling, other) for other in chosen):
-            chosen.append(spelling)
+    for other in shortlist:
+        if _is_readable(spellings[other]) and not any(
+            _repeats(spellings[other], spellings[own]) for own in chosen
+        ):
+            chosen.append(other)
             if len(chosen) > _LABEL_WORDS:
                 break
-    return ", ".join(chosen[1:] or [other for other in shortlist if other != word][:_LABEL_WORDS])
+    return chosen[1:] or shortlist[:_LABEL_WORDS]
 
 
 def _rates(mentions: Mentions, groups: Longs, count: int) -> tuple[Longs, Doubles]:
-    """Return the distinct words, and their share of each group's mentions."""
+    """Return the words that some group mentions most, and their share of each group's mentions."""
     words, places = np.unique(mentions.words, return_inverse=True)
     cells = groups[mentions.clusters] * len(words) + places
     tally, weighed = (
@@ -45,7 +50,8 @@ def _rates(mentions: Mentions, groups: Longs, count: int) -> tuple[Longs, Double
         for weights in (None, mentions.weights)
     )
     repeats = weighed * (1 - 0.9 / tally.clip(1))  # once may be chance
-    return words, repeats / np.maximum(weighed.sum(axis=1, keepdims=True), 1)
+    kept = np.unique((-repeats).argsort(axis=1, kind="stable")[:, :_CANDIDATES])
+    return words[kept], repeats[:, kept] / np.maximum(weighed.sum(axis=1, keepdims=True), 1)
 
 
 def sample_uses(snapshot: Snapshot, word: int, groups: Longs, documents: Longs) -> Uses:
@@ -88,11 +94,10 @@ def label_groups(
             own = scores[siblings]
             leads = (own - np.sqrt(own * np.sort(own, axis=0)[-2])).clip(0)
             scores[siblings] = np.where(leads.any(axis=1, keepdims=True), leads, own)
-    shortlists = [
-        candidates[(-row).argsort(kind="stable")[: min(np.count_nonzero(row), _SHORTLIST)]] for row in scores
-    ]
-    spellings = uses.spellings(snapshot, np.concatenate([[word], *shortlists]), RADIUS)
-    return {
-        number: _spell(spellings.get(word, ""), [spellings[other] for other in shortlist])
-        for number, shortlist in zip(numbers.tolist(), shortlists, strict=True)
-    }
+    labels = {}
+    for number, row in zip(numbers.tolist(), scores, strict=True):
+        scored = np.flatnonzero(row)
+        shortlist = candidates[scored[(-row[scored]).argsort(kind="stable")[:_SHORTLIST]]]
+        labels[number] = _choose(word, shortlist.tolist(), model.vocabulary.words)
+    spellings = uses.spellings(snapshot, np.fromiter(chain(*labels.values()), np.int64), RADIUS)
+    return {number: ", ".join(spellings[own] for own in words) for number, words in labels.items()}
