@@ -79,9 +79,7 @@ def renumber(
         overlap = find_overlap(old.plain, model, old_ids, StagedBatches(staged, vocabulary, resources))
         senses, old_senses = np.unique(_senses_by_cluster(old.plain), return_inverse=True)
         groups = np.unique(_senses_by_cluster(model), return_inverse=True)[1]
-        found = predecessors(
-            overlap, old_senses, old.plain.cluster_sizes.astype(np.float64), groups, senses < 0
-        )
+        found = predecessors(overlap, old_senses, old.plain.cluster_sizes, groups)
         is_novel = (found < 0) & is_unrecognised(overlap, groups)
         model = _numbered(model, np.where(found >= 0, senses[found] & HIGHEST_NUMBER, 0), used)
         model = number_topics(model, old.plain, old_ids, overlap)

@@ -8,9 +8,9 @@ from typing import Any
 
 from senseir.errors import UsageError
 from senseir.extras import requires_extra
-from senseir.lexicon.annotation import TaggedDocument
 from senseir.search.encoding.encoder import Encoder
 from senseir.search.encoding.features import cluster_counts, feature_name
+from senseir.search.encoding.tagging import TaggedText
 from senseir.text.terms import STOP
 
 with requires_extra("whoosh"):
@@ -49,7 +49,7 @@ class SenseAnalyzer(Analyzer):  # type: ignore[misc]
         snapshot = self.encoder.snapshot
         terms, spans = snapshot.analyzer.spans(value)
         counts = cluster_counts(None if mode == "query" else snapshot.model, terms)
-        clusters = TaggedDocument.of_text(snapshot, value).clusters() if counts.any() else counts
+        clusters = TaggedText(snapshot, value, "").clusters() if counts.any() else counts
         token = Token(positions, chars, removestops=removestops, mode=mode, **more)
         token.pos = start_pos - 1
         for term, (start, end), count, cluster in zip(terms, spans.tolist(), counts, clusters, strict=True):

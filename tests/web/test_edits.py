@@ -4,7 +4,7 @@ from starlette.testclient import TestClient
 
 from senseir import Index
 from senseir.cli import command
-from senseir.web.api import shapes
+from senseir.web.api.edits import Edited
 from senseir.web.app import create_app
 from tests.corpora import ambiguous_documents
 
@@ -41,7 +41,7 @@ def test_an_edit_answers_with_the_number_that_undoes_it(index, operation, body):
     client, before = editor(index), stored(index)
     headers = {"Origin": "http://localhost:8000", "Sec-Fetch-Site": "same-origin"}
     response = client.post(f"/api/{operation}", json=body | {"word": "crane"}, headers=headers)
-    done = shapes.Edited.model_validate_json(response.content)
+    done = Edited.model_validate_json(response.content)
     assert done.notes and stored(index) != before
     assert client.post("/api/undo_sense_edit", json={"word": "crane", "number": done.edit}).status_code == 200
     assert stored(index) == before

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Bools, Doubles, Ints, Longs
+from senseir.arrays import Bools, Doubles, Floats, Ints, Longs
 from senseir.senses.corpus import NO_CLUSTER, UNKNOWN, Batches, TokenBatch
 from senseir.senses.model import SenseModel
 
@@ -87,14 +87,11 @@ def is_unrecognised(overlap: Overlap, groups: Longs) -> Bools:
     return np.where(by_cluster == 0, np.bincount(groups, by_cluster)[groups], by_cluster) > 0
 
 
-def predecessors(
-    overlap: Overlap, old_senses: Longs, old_sizes: Doubles, groups: Longs, divisible: Bools
-) -> Longs:
+def predecessors(overlap: Overlap, old_senses: Longs, old_sizes: Floats, groups: Longs) -> Longs:
     """Return, for each new cluster, the old sense whose meaning its group carries on, or -1.
 
     old_senses and groups number the senses of all words, by cluster. A group carries a meaning on if most
-    of its uses had that sense, and it holds most of what the sense was learned from. A `divisible` old
-    sense may go on in several groups together.
+    of its uses had that sense, and it holds most of what the sense was learned from.
     """
     old, new = (overlap.pairs >> 32) - 1, groups[overlap.pairs & 0xFFFFFFFF]
     group_uses = np.bincount(new, overlap.uses, groups.max(initial=0) + 1)
@@ -110,7 +107,6 @@ def predecessors(
     coverage = (
         pure * np.bincount(link_of, passed_on) / np.maximum(np.bincount(old_senses, old_sizes)[senses], 1e-9)
     )
-    coverage = np.where(divisible[senses], np.bincount(senses, coverage)[senses], coverage)
     carried = pure & (coverage >= _COVERAGE)
     found = np.full(len(group_uses), -1, np.int64)
     found[linked_groups[carried]] = senses[carried]
