@@ -39,8 +39,7 @@ def number_topics(model: SenseModel, old: SenseModel, old_ids: Ints, overlap: Ov
     # A word that the old model lacks gets an id beyond all of its own.
     ids = np.where(old_ids < 0, len(old.cluster_starts) + np.arange(len(old_ids)), old_ids)
     keys, firsts, topics = np.unique(_topic_keys(model, ids), return_index=True, return_inverse=True)
-    sizes, indivisible = old.cluster_sizes.astype(np.float64), np.zeros(len(old_keys), np.bool_)
-    found = predecessors(overlap, old_topics, sizes, topics, indivisible)[firsts]
+    found = predecessors(overlap, old_topics, old.cluster_sizes, topics)[firsts]
     numbers = np.where(
         (found >= 0) & (old_keys[found] >> _BITS == keys >> _BITS), old_keys[found] & _LAST_NUMBER, 0
     )

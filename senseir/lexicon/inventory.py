@@ -12,10 +12,10 @@ from senseir.lexicon.distinctness import distinctness
 from senseir.lexicon.occurrences import count_documents
 from senseir.lexicon.portraits.labels import label_groups, sample_uses
 from senseir.senses.corpus import UNKNOWN
-from senseir.senses.correction.history import Edit, EditedSenses
+from senseir.senses.labelled.edits import Edit, EditedSenses, EditedWord
 from senseir.senses.numbering import TOPIC_PIN, Numbering
 from senseir.senses.numbering import senses_named as pinned
-from senseir.storage.sense_edits import read_highest_numbers, read_histories, term_key
+from senseir.storage.sense_edits import read_highest_numbers, term_key
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.visible import VisibleSnapshot
 from senseir.text.strings import pack
@@ -68,14 +68,12 @@ class Inventory:
         term = self.term(word)
         return int(self._model.lookup.find(pack([term]))[0]) if self._model and term else UNKNOWN
 
-    @cached_property
-    def _histories(self) -> dict[int, list[Edit]]:
-        by_term = read_histories(self._snapshot)
-        words = self._model.lookup.find(pack(by_term)).tolist() if self._model else []
-        return dict(zip(words, by_term.values(), strict=False))
+    @property
+    def _edited(self) -> dict[int, EditedWord]:
+        return self._model.edited if self._model else {}
 
-    def history(self, word: int) -> list[Edit]:
-        return self._histories.get(word, []) if word >= 0 else []
+    def history(self, word: int) -> tuple[Edit, ...]:
+        return self._edited[word].history if word in self._edited else ()
 
     def _numbering(self, word: int) -> Numbering:
         if self._model is None or word < 0:
@@ -86,11 +84,11 @@ class Inventory:
             numbers[model.clusters_of(word)].astype(np.int64)
             for numbers in (model.cluster_senses, model.cluster_topics)
         )
-        return Numbering(EditedSenses(senses, model.names.of(word), self.history(word)), senses, topics)
+        return Numbering(self._model.edited_senses(word), senses, topics)
 
     def sense_numbers(self, word: int) -> Longs:
         """Return the sense of each of a word's clusters; nothing for a word without senses."""
-        if self._model is None or word < 0 or word in self._histories:
+        if self._model is None or word < 0 or word in self._edited:
             return self.numbering(word).senses
         return self._model.senses.cluster_senses[self._model.senses.clusters_of(word)].astype(np.int64)
 
@@ -106,7 +104,7 @@ class Inventory:
     def distinctness(self) -> Floats:
         """By word id, how clearly its senses differ. It is above 0 for just the words that have several."""
         return (
-            distinctness(self._model.senses, map(self._numbered, self._histories))
+            distinctness(self._model.senses, map(self._numbered, self._edited))
             if self._model
             else np.zeros(0, np.float32)
         )

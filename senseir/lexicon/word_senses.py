@@ -11,11 +11,11 @@ from senseir.errors import UsageError
 from senseir.formats.io.csv_output import csv_lines
 from senseir.lexicon.concordance.lines import Line
 from senseir.lexicon.concordance.listing import page_slice
+from senseir.lexicon.editing.descriptions import DescribedEdit, describe_edits
 from senseir.lexicon.occurrences import marks_of
 from senseir.lexicon.portraits.layout import lay_out
 from senseir.lexicon.profile import EXAMPLES, Sense, Topic
 from senseir.lexicon.reader import Lexicon
-from senseir.senses.correction.history import Edit
 from senseir.senses.discourse import Agreement, discourse_agreement
 from senseir.senses.numbering import TOPIC_PIN
 from senseir.storage.segment.batches import stored_batch
@@ -85,10 +85,11 @@ class WordSenses(list[Sense]):
         )
 
     @property
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[DescribedEdit]:
         """The edits that can be undone, oldest first. They tell of all documents, so a filter hides them."""
         inventory = self._lexicon.inventory
-        return [] if inventory.is_filtered else list(inventory.history(self._id))
+        history = () if inventory.is_filtered else inventory.history(self._id)
+        return describe_edits(self._lexicon.snapshot, inventory, self._id, history)
 
     @property
     def topics(self) -> list[Topic]:

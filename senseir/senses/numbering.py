@@ -6,7 +6,7 @@ import numpy as np
 
 from senseir.arrays import Bools, Longs
 from senseir.formats.records.columns import fold_name
-from senseir.senses.correction.history import EditedSenses
+from senseir.senses.labelled.edits import EditedSenses
 
 TOPIC_PIN = re.compile(r"(\d{1,5})\.(\d{1,12})")
 
