@@ -53,7 +53,9 @@ class EarlierIds:
             self._remembered = set(compress(names, self._history.knows(names)))
             for document, prefix, _, keys in doubtful:
                 for column, key in keys.items():
-                    self._votes[column] += self._match(document, prefix + key)
+                    old = self._stored.get(prefix + key)
+                    is_field = old and column in (old.fields or {})  # which the id's column was not
+                    self._votes[column] += 0 if is_field else self._match(document, prefix + key)
             for document, prefix, ids, keys in doubtful:
                 self._rename(document, prefix, ids, keys)
             yield from chunk
@@ -99,14 +101,17 @@ class EarlierIds:
 def _content_ids(document: Document, may_repeat: bool) -> Iterator[str]:
     """Yield the record's id, and those that its content may have been given, the most exact first."""
     written, has_key = document.written, not is_content_id(document.id)
-    values = filled_values(written) if written and (has_key or "sheet" in written) else {}
-    if may_repeat and has_key:
-        yield f"{document.id}#{content_id([document.title, document.text, document.fields])}"
+    keys = [document.id] * (may_repeat and has_key) + ([written["ID"]] if written and "ID" in written else [])
+    yield from (f"{key}#{content_id([document.title, document.text, document.fields])}" for key in keys)
+    # A workbook's only sheet is not named, and release 0.2.0 dropped nested attributes such as "author.name".
+    later = [name for name in written or () if name == "sheet" or "." in name]
+    values = filled_values(written) if written and (has_key or later) else {}
+    if values and may_repeat and has_key:
         yield f"{document.id}#{content_id(values)}"
     yield document.id
     if values:
         yield content_id(values)
-        yield content_id({name: value for name, value in values.items() if name != "sheet"})  # the only one
+        yield content_id({name: value for name, value in values.items() if name not in later})
     strings = (value for value in (written or {}).values() if type(value) is str)
     if written and dict in map(type, written.values()) and document.text not in strings:
         yield content_id(filled_values(lift_nested(written, survey([written], ReadOptions()).options)))

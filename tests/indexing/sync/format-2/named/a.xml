@@ -1,0 +1,1 @@
+<report><p>Herons nest in the reeds.</p></report>
