@@ -126,6 +126,10 @@ class Inventory:
     def used_senses(self, word: int) -> list[int]:
         return sorted(set(self.sense_numbers(word)[self.used_clusters(word)].tolist()))
 
+    def is_ambiguous(self, word: int) -> bool:
+        """Say whether live documents use several senses. Most words have one, which spares the count."""
+        return len(set(self.sense_numbers(word).tolist())) > 1 and len(self.used_senses(word)) > 1
+
     def used_topics(self, word: int) -> list[tuple[int, int]]:
         """Return the sense and the number of each."""
         numbering, used = self.numbering(word), self.used_clusters(word)
@@ -152,7 +156,8 @@ class Inventory:
             groups = senses << _TOPIC_BITS | self.topic_numbers(word)
         else:
             groups = senses if level == "sense" else np.arange(len(senses))
-        groups = np.where(self.listed_clusters(word), groups, -1)
+        if len(set(groups.tolist())) > 1:
+            groups = np.where(self.listed_clusters(word), groups, -1)
         if len(set(groups.tolist()) - {-1}) < 2:
             return {}
         if (key := (word, groups.tobytes())) not in self._labels_by_grouping:

@@ -20,7 +20,7 @@ def _offered_words(inventory: Inventory, query: TypedQuery) -> list[str]:
     ranks = {}
     for word in query.words()[:_WORDS_CONSIDERED]:
         if len(inventory.used_topics(own := inventory.word_id(word))) > 1:
-            score = inventory.distinctness[own] if len(inventory.used_senses(own)) > 1 else -1
+            score = inventory.distinctness[own] if inventory.is_ambiguous(own) else -1
             ranks[word] = (not query.clusters(word).any(), -score)
     return sorted(ranks, key=ranks.__getitem__)[:_MOST_WORDS]
 
