@@ -96,7 +96,7 @@ class QueryReport:
     def senses(self) -> list[QuerySense]:
         inventory, found = self.reader.visible.inventory, {}
         for row, word_id in enumerate(self.terms.word_ids.tolist()):
-            if not self.terms.beliefs[row].any() or len(inventory.used_senses(word_id)) < 2:
+            if not self.terms.beliefs[row].any() or not inventory.is_ambiguous(word_id):
                 continue
             numbers, used = inventory.sense_numbers(word_id), inventory.used_clusters(word_id)
             weights = np.bincount(numbers, self.terms.beliefs[row, : len(numbers)] * used)
