@@ -13,7 +13,6 @@ from senseir.arrays import Bools, Longs, UInts
 from senseir.errors import StorageError
 from senseir.formats.document import Document
 from senseir.storage.array_file import ArrayFile, damaged
-from senseir.storage.corrections import CORRECTIONS
 from senseir.storage.drift import refuse_drift, stemmer_fingerprint
 from senseir.storage.files import allow_open
 from senseir.storage.manifest import MANIFEST, Manifest, SegmentEntry, read_manifest
@@ -22,6 +21,7 @@ from senseir.storage.segment.lookup import locate
 from senseir.storage.segment.postings import addresses
 from senseir.storage.segment.reader import LiveSegment, Segment, reading
 from senseir.storage.segment.retagging import RetaggedSegment
+from senseir.storage.sense_edits import EDITS
 from senseir.storage.stored_model import StoredModel
 from senseir.text.analyzer import Analyzer
 from senseir.text.strings import pack
@@ -79,8 +79,8 @@ class Snapshot:
         self.model: StoredModel | None = None
         if manifest.model:
             model = earlier.model if earlier and earlier.manifest.model == manifest.model else None
-            corrections = self.files.get(manifest.metadata.get(CORRECTIONS, ""))
-            self.model = (model or StoredModel(self.files[manifest.model])).with_corrections(corrections)
+            edits = self.files.get(manifest.metadata.get(EDITS, ""))
+            self.model = (model or StoredModel(self.files[manifest.model])).with_edits(edits)
 
     @classmethod
     def open(cls, folder: Path, earlier: "Snapshot | None" = None) -> "Snapshot":
