@@ -8,7 +8,7 @@ from pathlib import Path
 from eval.speed.processes import SENSEIR, run_process
 from eval.tables import publish
 
-PARTS = ("peers", "serial", "startup", "features", "syntax", "scale")
+PARTS = ("peers", "serial", "startup", "features", "syntax", "filtering", "scale")
 
 
 def main() -> None:

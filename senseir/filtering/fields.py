@@ -1,5 +1,6 @@
 """The stored fields of the documents that a request may see, and how a filter narrows those."""
 
+import re
 import threading
 import weakref
 from functools import cached_property
@@ -22,6 +23,7 @@ from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import unpack
 
 _FILTERS_KEPT = 32
+_NUMERAL = re.compile(r"[-+\d.,/]+")
 _SIGNS = "!~^*$|&%+-?:/<>= "  # at the end of a field's name, these were meant as an operator
 
 _typed_columns: weakref.WeakKeyDictionary[Segment, dict[str, TypedColumn]] = weakref.WeakKeyDictionary()
@@ -85,12 +87,6 @@ class Fields:
                     del self._narrower[next(iter(self._narrower))]
         return fields
 
-    def allowed(self, conditions: Filter, notes: list[str]) -> Marks:
-        """Mark each segment's visible documents that pass a filter."""
-        passing = self.under(conditions)
-        notes += passing.notes
-        return passing.visible
-
     def _narrowed(self, node: Node) -> "Fields":
         inexact = self.inexact.copy()
         narrower = Fields(self.snapshot, self._passing(node, inexact))
@@ -132,8 +128,12 @@ class Fields:
     def notes(self) -> list[str]:
         """What to tell a user about the filter. It says nothing of the documents that did not pass."""
         if self._steps and not any(marked.any() for marked in self.visible):
-            names = list(dict.fromkeys(name for name, _ in conditions_in(self._steps)))
-            return [f"No document passes the filter on {' and '.join(names[:5])}."]
+            conditions = list(conditions_in(self._steps))
+            names = " and ".join(list(dict.fromkeys(name for name, _ in conditions))[:5])
+            values = (value for _, condition in conditions for value in condition.values[:1])
+            has_digits = any(type(value) is str and _NUMERAL.fullmatch(value) for value in values)
+            remedy = " A string matches only the same text; for other spellings give a number or a range."
+            return [f"No document passes the filter on {names}.{remedy * has_digits}"]
         notes = []
         for name, text in dict.fromkeys(self.inexact):
             if isinstance(text, TypedText):

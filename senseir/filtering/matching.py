@@ -145,9 +145,7 @@ class FieldMatcher(Matcher):
                 passes[code] = not isinstance(value, str) or not (
                     is_code(value) or self._field.holds_versions
                 )
-            for period in periods:
-                passes |= _in_period(readings, period)
-            return passes | same_text(column)
+            return passes | _in_periods(readings, periods) | same_text(column)
 
         return self._by_readings(same_reading) if numbers or periods else self._marks(same_text)
 
@@ -215,12 +213,16 @@ def _compare_dates(readings: Readings, key: str, period: Period) -> Bools:
     return passes
 
 
-def _in_period(readings: Readings, period: Period) -> Bools:
-    """A year that is stored as a number lies in a decade too."""
-    passes = _compare_dates(readings, "gte", period) & _compare_dates(readings, "lte", period)
-    if period.last.year > period.first.year:
-        passes |= (readings.years >= period.first.year) & (readings.years <= period.last.year)
-    return passes
+def _in_periods(readings: Readings, periods: list[Period]) -> Bools:
+    """One pass serves any number of periods. A year that is stored as a number lies in a decade too."""
+    spans = [(one.first.toordinal(), one.last.toordinal()) for one in periods if not one.is_instant]
+    firsts, lasts = np.array(sorted([(NOTHING, NOTHING - 1), *spans])).T
+    passes: Bools = (
+        readings.days <= np.maximum.accumulate(lasts)[firsts.searchsorted(readings.days, "right") - 1]
+    )
+    decades = [one.first.year for one in periods if one.last.year > one.first.year]
+    passes |= np.isin(readings.years - readings.years % 10, decades)
+    return passes | np.isin(readings.instants, [instant_of(one.first) for one in periods if one.is_instant])
 
 
 def _within(readings: Readings, bounds: list[tuple[str, Bound]]) -> Bools:

@@ -85,7 +85,7 @@ class _Checker:
             raise UsageError(f"A filter has no operator {name}. Use $and, $or or $not.")
         condition = condition_of(name, wanted)
         for part in condition.parts():
-            self._conditions += max(len(part.others), 1)
+            self._conditions += max(sum(len(other.prefixes or [""]) for other in part.others), 1)
             self._values += len(part.values)
         if self._conditions > MAX_FILTER_CONDITIONS or self._values > MAX_FILTER_VALUES:
             raise UsageError(

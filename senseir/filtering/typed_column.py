@@ -136,7 +136,14 @@ class TypedColumn:
                 witnesses.setdefault(shows, []).append(code)
                 if one is not None and other is not None:
                     second[code] = other
-        return first, second, [np.array(sorted(codes, key=lambda code: str(self.values[code]))) for codes in witnesses.values()]
+        return (
+            first,
+            second,
+            [
+                np.array(sorted(codes, key=lambda code: str(self.values[code])))
+                for codes in witnesses.values()
+            ],
+        )
 
     @property
     def witnesses(self) -> list[Longs]:
