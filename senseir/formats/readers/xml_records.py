@@ -16,9 +16,9 @@ from senseir.formats.readers.feeds import FEED_ROOTS, feed_entry
 from senseir.formats.readers.pubmed import PUBMED_RECORDS, pubmed_article
 from senseir.formats.readers.xml_columns import PARTS, ROLES, columns_of
 from senseir.formats.records.columns import ID_NAMES, LABEL_NAMES, find_column
-from senseir.formats.records.conversion import checked
+from senseir.formats.records.conversion import checked, filled_values
 from senseir.formats.records.converter import PlacedRecord, convert_records
-from senseir.formats.records.ids import DistinctIds
+from senseir.formats.records.ids import DistinctIds, content_id
 from senseir.formats.records.options import ReadContext
 from senseir.formats.records.survey import is_prose
 
@@ -202,6 +202,7 @@ def _column_documents(
     parser: _RecordParser, chunks: Iterable[bytes], context: ReadContext
 ) -> Iterator[Document]:
     kind_of_id: dict[str, str] = {}
+    attribute_names: set[str] = set()
 
     def placed(number: int, element: Element) -> PlacedRecord:
         try:
@@ -209,6 +210,7 @@ def _column_documents(
         except DataError as error:
             return PlacedRecord(parser.source, element.line, number, error)
         columns, attributes = columns_of(element)
+        attribute_names.update(attributes)
         # Books and magazines may each be numbered from 1.
         if (name := find_column(tuple(columns), *ID_NAMES)) and isinstance(key := columns[name], str):
             if kind_of_id.get(key, element.name) != element.name:
@@ -217,7 +219,12 @@ def _column_documents(
                 kind_of_id[key] = element.name
         return PlacedRecord(parser.source, element.line, number, columns | attributes)
 
-    return convert_records(map(placed, count(1), parser.records(chunks)), parser.source, context)
+    for document in convert_records(map(placed, count(1), parser.records(chunks)), parser.source, context):
+        if (written := document.written) and not attribute_names.isdisjoint(written):
+            # Release 0.2.0 left these columns out of a content id, and its indexes keep their ids.
+            earlier = filled_values({name: written[name] for name in written.keys() - attribute_names})
+            document.written = {**written, "ID": content_id(earlier)}
+        yield document
 
 
 def _known_documents(
