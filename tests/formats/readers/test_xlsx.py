@@ -108,3 +108,11 @@ def test_strict_open_xml_reads_like_the_usual_kind(read):
 def test_a_refused_sheet_is_a_fault_unless_it_holds_only_figures(read, report, cell, count):
     read("a.xlsx", saved(workbook_of(A=[["id", "text"], [1, "mud"]], B=[[1, 2, 3], [4, 5, cell]])))
     assert len(report.faults) == count
+
+
+@pytest.mark.parametrize("header", [["title", "a", "b", "c"], ["who", "a", "b", "c"]])
+def test_notes_above_the_header_are_reported(read, report, header):
+    notes = [["Draft"], [None, "checked by", None, "Ann"]]
+    ((*_, fields),) = read("a.xlsx", saved(workbook_of(A=[*notes, header, ["Ann Lee", 1, 2, 3]])))
+    assert fields["c"] == 3
+    assert [note.partition("a.xlsx, ")[2][:6] for note in report.notes] == ["line 1", "line 2"]
