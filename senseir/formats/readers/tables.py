@@ -89,6 +89,10 @@ def _with_names(table: Table, start: list[Row], context: ReadContext) -> tuple[T
             return table, usual
         has_groups = len(start) > 1 and not all(start[0][1]) and all(start[1][1]) and _is_header(start[1][1])
         header = start[has_groups and bool(start[0][1][0])]
+        widths = [sum(map(bool, cells)) for _, cells in start]
+        wide = next(row for row, width in zip(start, widths, strict=True) if 2 * width > max(widths))
+        if wide[0] > header[0] + (not header[1][0]) and _is_header(wide[1]):  # the rows above it are notes
+            header = wide
         if not _is_header(header[1]):
             remedy = 'Add a header, such as "id" and "text".'
             raise RecordError("no row names the columns", remedy)

@@ -25,6 +25,7 @@ from senseir.formats.records.columns import (
     listed,
 )
 from senseir.formats.records.options import ReadOptions
+from senseir.formats.values import readings
 
 SAMPLE_RECORDS = 1000
 SHORTEST_PROSE = 12  # characters
@@ -117,6 +118,7 @@ def survey(sample: Sequence[Mapping[str, Any]], options: ReadOptions) -> Survey:
     remarks = [name for name, stored in layout.fields if stored in layout.searched and name not in structured]
     has_title = layout.title is not None and (layout.title not in dict(layout.fields) or not others)
     has_prose = bool(layout.texts or prose or remarks or has_title)
+    prose = [name for name in prose if not _is_typed(columns[name])]  # its remarks are searched all the same
     if layout.texts:
         hints = replace(hints, prose=frozenset(prose))
     elif prose or remarks:
@@ -126,7 +128,9 @@ def survey(sample: Sequence[Mapping[str, Any]], options: ReadOptions) -> Survey:
     elif (inner := _nested_columns(sample, options, layout)) != options:
         return survey(sample, inner)
     elif len(sample) > 1 or layout.title is None:
-        worded = [name for name in others if any(map(_has_words, columns[name]))]
+        worded = [
+            name for name in others if any(map(_has_words, columns[name])) and not _is_typed(columns[name])
+        ]
         texts = [] if layout.title else sorted(worded, key=lambda name: -_size(columns[name]))[:1]
         hints = replace(hints, texts=tuple(texts), prose=frozenset(worded), is_guess=True)
     return Survey(options, hints, layout_of(names, options, hints, structured), has_prose, keys)
@@ -154,6 +158,13 @@ def _columns(records: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
 
 def _holds_no_text(values: list[Any]) -> bool:
     return not any(isinstance(value, str) for value in values) and any(map(is_structured, values))
+
+
+def _is_typed(values: list[Any]) -> bool:
+    """Tell whether most of a column's values are numbers or dates."""
+    filled = [value for value in values if value not in (None, "")]
+    scalars = (str(value) for value in filled if not isinstance(value, list | dict))
+    return 2 * sum(readings(text) != (None, None) for text in scalars) > len(filled)
 
 
 def _size(values: list[Any]) -> int:
