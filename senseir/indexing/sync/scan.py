@@ -25,6 +25,7 @@ from senseir.indexing.sync.versions import Versions
 
 Recognise = Callable[[SourceFile, Iterator[Document]], Iterator[Document]]
 
+_DEFAULTS = asdict(ReadOptions())
 _NOT_REMEMBERED = ("skip_bad", "base_folder", "exclude")
 
 
@@ -74,6 +75,8 @@ class Scan:
         ledger.locate(index_folder, base_folder(files.sources, files.options, self._ids_have_paths))
         exclude = (*files.options.exclude, str(index_folder))
         self.options = replace(files.options, base_folder=ledger.base, exclude=exclude)
+        given = asdict(self.options).items()
+        self._given_options = {k: v for k, v in given if v != _DEFAULTS[k] and k not in _NOT_REMEMBERED}
         roots = (os.path.realpath(source) for source in files.sources if Path(source).is_dir())
         self.roots = {root: ledger.prefix_of(root) for root in roots}
         for prefix in self.roots.values():
@@ -84,17 +87,10 @@ class Scan:
         self._has_new_entries, self._listed_at_ns = False, time.time_ns()
         self.list_files()
 
-    def _given_options(self) -> dict[str, Any]:
-        """Return the options that were given and that shape documents."""
-        defaults = asdict(ReadOptions())
-        return {
-            k: v for k, v in asdict(self.options).items() if v != defaults[k] and k not in _NOT_REMEMBERED
-        }
-
     def _remember(self, prefix: str) -> None:
         given = {name: getattr(self.files, name) for name in ("include", "exclude", "repeated_ids")}
         settings = {name: value for name, value in given.items() if value is not None}
-        self.ledger.remember(prefix, self._given_options(), settings)
+        self.ledger.remember(prefix, self._given_options, settings)
 
     def list_files(self) -> None:
         """List the files under the settings that the ledger has now."""
@@ -120,12 +116,10 @@ class Scan:
 
     def _under_known_id(self, file: SourceFile) -> SourceFile:
         """Release 0.2.0 gave an XML file that was named its absolute path for an id."""
-        if (
-            file.id in self.ledger.files
-            or (path := portable(file.path.replace(os.sep, "/"))) not in self.ledger.files
-        ):
+        if not self.ledger.files or file.id in self.ledger.files:
             return file
-        return file._replace(id=path)
+        path = portable(file.path.replace(os.sep, "/"))
+        return file._replace(id=path) if path in self.ledger.files else file
 
     def _in_its_folder(self, file: SourceFile, listed: Mapping[str | int, SourceFile]) -> SourceFile:
         """A file that is named beside its folder is both: it replaces by id, and the folder mirrors it."""
@@ -136,7 +130,7 @@ class Scan:
 
     def _find_policy(self, prefix: str | None) -> ReadPolicy:
         """What is not given is as it was last given for the folder, or for one around it."""
-        options, repeated_ids = self._given_options(), self.files.repeated_ids
+        options, repeated_ids = self._given_options, self.files.repeated_ids
         if prefix is not None:
             options = options or self.ledger.options_for(prefix)
             repeated_ids = repeated_ids or self.ledger.repeated_ids_for(prefix)
