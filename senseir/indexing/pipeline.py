@@ -13,7 +13,7 @@ from senseir.indexing.segments.staging import Staged
 from senseir.indexing.segments.vocabulary import collect_vocabulary
 from senseir.indexing.segments.writing import StagedBatches, stage, write_segments
 from senseir.indexing.supervision.retraining import carry_edits
-from senseir.indexing.supervision.training import extend_vocabulary, supervise
+from senseir.indexing.supervision.training import edited_words, extend_vocabulary, supervise
 from senseir.senses.model import SenseModel
 from senseir.senses.settings import SenseSettings
 from senseir.storage.array_file import ArrayFile, json_arrays
@@ -52,6 +52,8 @@ def _learn(
     )
     if recipe.supervision:
         vocabulary = extend_vocabulary(vocabulary, recipe.supervision, recipe.analyzer)
+    if earlier:
+        vocabulary = extend_vocabulary(vocabulary, edited_words(earlier), recipe.analyzer)
     batches = StagedBatches(staged, StringTable.of(pack(vocabulary.terms)), resources)
     settings = _within_memory(recipe.senses, resources.sample_share, vocabulary.token_count, notes)
     model = train(vocabulary, batches, settings, recipe.seed, resources.workers)

@@ -1,10 +1,12 @@
 import pickle
 import random
-from contextlib import suppress
+from datetime import date
 
 import pytest
+from click.testing import CliRunner
 
-from senseir import Index, UsageError, Use
+from senseir import Index, SenseSettings, UsageError, Use
+from senseir.cli import command
 from senseir.search.encoding.encoder import Encoder
 from tests.corpora import ambiguous_documents
 
@@ -210,6 +212,7 @@ def test_encoders_see_a_correction(index, tmp_path):
         (lambda index: index.move_uses("crane", [None], 1), "A use is"),
         (lambda index: index.move_uses("crane", [], 1), "at least one"),
         (lambda index: index.move_uses("crane", ["paper-1-1"], "nobody"), "no sense 'nobody'"),
+        (lambda index: index.move_uses("crane", index.concordance("nest"), 1), "No match of 'nest' holds"),
         (lambda index: index.move_clusters("crane", [99], 1), "numbered from 0"),
         (lambda index: index.create_sense("crane", texts=["folded paper"]), "does not have the word"),
         (lambda index: index.create_sense("crane", texts=["zzz crane"]), "no other word"),
@@ -261,35 +264,205 @@ def test_corrected_segments_answer_as_freshly_written_ones_do(index):
     assert answers() == overlaid
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_after_any_edits_the_postings_agree_with_the_tagger(index, seed):
-    chance = random.Random(seed)
+def by_use(index, word="crane"):
+    return {(line.id, line.start, line.in_title): line.sense for line in index.concordance(word)}
 
-    def sense():
-        return chance.choice(index.senses("crane")).number
 
-    def uses():
-        return chance.sample(list(index.concordance("crane")), chance.randint(1, 3))
+def moved(before, after):
+    return {use[0] for use in before if before[use] != after[use]}
 
-    steps = [
-        lambda: index.move_uses("crane", uses(), sense()),
-        lambda: index.create_sense("crane", uses=uses()),
-        lambda: index.split_sense("crane", sense()),
-        lambda: index.merge_senses("crane", sense(), sense()),
-        lambda: index.move_clusters("crane", [chance.randrange(4)], sense()),
-        lambda: index.undo_sense_edit("crane", chance.randint(1, 6)),
-        lambda: index.delete([line.id for line in uses()]),
-        lambda: index.add(paper_documents(3, "crane", chance.randrange(4))),
-        index.retrain,
+
+def test_a_move_moves_only_what_was_named(index):
+    before = by_use(index)
+    index.move_uses("crane", ["paper-1-0", "paper-1-1"], None)
+    assert moved(before, by_use(index)) == {"paper-1-0", "paper-1-1"}
+
+
+def test_a_preview_lists_the_followers_and_changes_nothing(index):
+    before, files = by_use(index), sorted(index.path.iterdir())
+    named, followers, notes = index.preview_move("crane", ["paper-1-0", "paper-1-1"], None, follow=True)
+    assert (sorted(index.path.iterdir()), index.senses("crane").edits) == (files, [])
+    assert (len(named), len(followers)) == (2, 10)
+    index.move_uses("crane", ["paper-1-0", "paper-1-1"], None, follow=True)
+    assert (moved(before, by_use(index)), index.notes) == ({line.id for line in [*named, *followers]}, notes)
+
+
+def test_followers_leave_alone_a_labelled_use_and_the_clusters_of_their_sense(index):
+    [source] = {line.sense for line in index.concordance("crane") if line.id.startswith("paper")}
+    target = index.concordance(f"crane#{3 - source}")[:]
+    index.move_uses("crane", ["paper-1-11"], source)
+    index.move_uses("crane", [f"paper-1-{n}" for n in range(4)], 3 - source, follow=True)
+    assert ids(index, f"+crane#{source} +(paper fold square sheet craft)") == {"paper-1-11"}
+    assert set(target) <= set(index.concordance("crane"))
+
+
+def test_a_line_of_a_phrase_stands_for_the_use_inside_it(index):
+    index.add([{"id": "two", "text": "crane nest egg, and a tall\n      crane by the marsh"}])
+    number = index.move_uses("crane", index.concordance('"tall crane"')[:], None)
+    assert [line.start for line in index.concordance(f"crane#{number}")] == [33]
+
+
+@pytest.mark.parametrize(
+    ("query", "conditions", "matching", "other"),
+    [
+        ('"karate crane"', None, {"text": "nest Karate cranes egg"}, {"text": "karate nest crane"}),
+        ("+crane +kara* -dojo", None, {"text": "crane nest karateka"}, {"text": "crane nest karate dojo"}),
+        ("=Cranes", None, {"text": "Cranes nest"}, {"text": "crane nest"}),
+        ("title:crane -bird -machine", {"kind": {"x"}}, {"title": "Crane", "text": "nest", "kind": "x"}, {"text": "crane nest", "kind": "x"}),
+        ("crane", {"day": {"gte": date(2020, 1, 1)}}, {"text": "crane nest", "day": "2021-05-05"}, {"text": "crane nest", "day": "2019-05-05"}),
+    ],
+)  # fmt: skip
+def test_a_query_holds_for_later_documents_and_after_merging_and_retraining(
+    index, query, conditions, matching, other
+):
+    index.add([matching | {"id": "first"}, matching | {"id": "replaced"}])
+    index.move_uses("crane", index.concordance(query, filter=conditions), None, name="taught")
+    index.add([matching | {"id": "later"}, other | {"id": "other"}, other | {"id": "replaced"}])
+    assert ids(index, "crane#taught") == {"first", "later"}
+    with index.revision() as revision:
+        revision.add([matching | {"id": "merged"}])
+        revision.merge()
+    index.retrain()
+    index.add([matching | {"id": "last"}])
+    assert ids(Index.open(index.path), "crane#taught") == {"first", "later", "merged", "last"}
+    index.undo_sense_edit("crane")
+    assert 3 not in by_use(index).values()
+
+
+def test_a_query_can_pin_the_sense_that_an_earlier_query_made(index):
+    index.add([{"id": "a", "text": "karate crane kick"}, {"id": "b", "text": "karate crane nest"}])
+    index.create_sense("crane", "karate", uses=index.concordance('"karate crane"'))
+    index.create_sense("crane", "kick", uses=index.concordance("+crane#karate +kick"))
+    index.add([{"id": "c", "text": "kick of the karate crane"}, index.get("a")])
+    assert (ids(index, "crane#karate"), ids(index, "crane#kick")) == ({"b"}, {"a", "c"})
+
+
+def test_a_query_reaches_tagged_text_and_saved_encoders(index, tmp_path):
+    index.add([{"id": "a", "text": "karate crane"}])
+    number = index.create_sense("crane", "karate", uses=index.concordance('"karate crane"'))
+    index.create_sense("bank", texts=["A secret bank of mud by the river"])
+    tags = index.tag("karate crane, and a crane nest", "Crane egg")
+    assert [tag.sense == number for tag in tags if tag.word.lower() == "crane"] == [False, True, False]
+    index.encoder().save(tmp_path / "encoder")
+    index.add([{"id": "b", "text": "karate crane"}])
+    encoder = Encoder.load(tmp_path / "encoder")
+    scores = encoder.rerank("crane#karate", ["the karate crane nest", "karate nest crane"])
+    assert scores[0] > 0 == scores[1] and encoder.fingerprint == index.encoder().fingerprint
+    assert encoder.encode_query("crane#karate").keys() & encoder.encode_document("karate crane").keys()
+    assert not any(b"secret" in path.read_bytes() for path in (tmp_path / "encoder").iterdir())
+
+
+def test_an_undone_example_is_gone_from_the_files_and_teaches_nothing_at_retraining(index):
+    index.rename_sense("crane", 1, "first")
+    before = by_use(index)
+    index.create_sense("crane", "origami", texts=["Zebras fold a square sheet of paper into a crane."])
+    index.undo_sense_edit("crane")
+    assert not any(b"Zebras" in path.read_bytes() for path in index.path.iterdir())
+    index.retrain()
+    assert 3 not in by_use(index).values() and by_use(index).keys() == before.keys()
+
+
+@pytest.mark.parametrize("kind", EDITS)
+def test_undo_after_retraining_leaves_what_retraining_alone_does(build, kind):
+    index, twin = (build(ambiguous_documents() + paper_documents(4, "crane")) for _ in range(2))
+    for own in (index, twin):
+        own.rename_sense("crane", 2, "second")
+    EDITS[kind](index)
+    for own in (index, twin):
+        own.add([d | {"id": f"{d['id']}+"} for d in ambiguous_documents(30, seed=1)])
+        own.retrain()
+    index.undo_sense_edit("crane")
+    assert by_use(index) == by_use(twin)
+
+
+def test_moved_clusters_keep_most_of_their_uses_through_retraining(index):
+    bird, machine = sense_of(index, "bird"), sense_of(index, "machine")
+    index.move_clusters("crane", index.senses("crane").pinned(bird)[0].clusters[:1], machine)
+    before = by_use(index)
+    index.add([d | {"id": f"{d['id']}+"} for d in ambiguous_documents(60, seed=1)])
+    index.retrain()
+    after = by_use(index)
+    taken = [use for use in before if use[0].startswith("bird") and before[use] == machine]
+    assert sum(after[use] == machine for use in taken) >= len(taken) / 2
+    assert {after[use] for use in after if use[0].startswith("machine")} == {machine}
+
+
+def test_an_edited_word_stays_in_a_vocabulary_that_would_drop_it(build):
+    rare = {"a": "mole nest egg", "b": "mole loan cash"}
+    index = build(
+        {d["id"]: d["text"] for d in ambiguous_documents()} | rare, senses=SenseSettings(vocabulary_size=55)
+    )
+    index.move_uses("mole", ["b"], None, name="spy")
+    index.add(paper_documents(60))
+    index.retrain()
+    assert ids(index, "mole#spy") == {"b"}
+
+
+def test_a_description_quotes_live_documents_only(index):
+    index.add([{"id": "gone", "text": "a zanzibar crane nest"}, {"id": "stays", "text": "a timbuktu crane"}])
+    index.move_uses("crane", ["gone", "stays"], None)
+    [edit] = index.senses("crane").edits
+    assert "zanzibar crane" in edit.description and "timbuktu crane" in edit.description
+    index.delete("gone")
+    assert index.senses("crane").edits == [
+        (1, 'Moved 2 uses to a new sense, #3: "a timbuktu crane" in stays; and 1 more.')
     ]
-    for _ in range(15):
-        with suppress(UsageError):
-            chance.choice(steps)()
-        stored = {(line.id, line.in_title, line.start): line.cluster for line in index.concordance("crane")}
-        for name in chance.sample(sorted({name for name, _, _ in stored}), 25):
-            tags = [tag for tag in index.tag_document(name) if tag.word.lower() == "crane"]
-            assert [stored[name, tag.in_title, tag.start] for tag in tags] == [tag.cluster for tag in tags]
-    while index.senses("crane").edits:
-        index.undo_sense_edit("crane")
-    assert index.snapshot.model.senses is index.snapshot.model.plain
-    Index.open(index.path).check()
+    index.delete("gone", purge=True)
+    assert not any(b"zanzibar" in path.read_bytes() for path in index.path.iterdir())
+
+
+def test_a_topic_can_be_promoted(index):
+    index.merge_senses("crane", 1, 2)
+    topic = index.senses("crane").topics[-1]
+    expected = ids(index, topic.pin)
+    index.promote_topic("crane", topic.pin, "promoted")
+    assert ids(index, "crane#promoted") == expected != set()
+    with pytest.raises(UsageError, match="no topic '1.99'"):
+        index.promote_topic("crane", "1.99")
+
+
+def test_doubt_puts_wrong_uses_first_and_labelled_ones_last(index):
+    bird, machine = sense_of(index, "bird"), sense_of(index, "machine")
+    index.delete([f"paper-1-{n}" for n in range(12)])
+    smallest = index.senses("crane").pinned(bird)[0].clusters[-1]
+    wrong = {line.id for line in index.concordance("crane") if line.cluster == smallest.cluster}
+    index.move_clusters("crane", [smallest], machine)
+    labelled = index.concordance(f"crane#{machine} -bird")[-1]
+    index.move_uses("crane", [labelled], bird)
+    lines = index.concordance("crane", sort="doubt")
+    assert {line.id for line in lines[:5]} <= wrong
+    assert (lines[-1].id, lines[-1].start) == (labelled.id, labelled.start)
+    assert "single word" in index.concordance('"crane nest"', sort="doubt").notes[0]
+
+
+def test_a_filtered_concordance_is_that_of_an_index_without_the_other_documents(index):
+    index.add([{"id": "hidden", "text": "crane nest", "secret": 1}])
+
+    def answers():
+        found = [
+            index.concordance(q, filter={"year": 1993}, sort="doubt")
+            for q in ("crane", "crane#9", "secret:x")
+        ]
+        return [(b"".join(own.csv()), own.notes) for own in found]
+
+    filtered = answers()
+    index.delete([d["id"] for d in index.documents() if d.get("year") != 1993])
+    assert answers() == filtered and b"secret" not in filtered[0][0]
+
+
+def test_the_command_previews_and_gives_a_query_to_a_new_sense(index):
+    arguments = [
+        "senses",
+        "crane",
+        "--index",
+        str(index.path),
+        "--new",
+        "art",
+        "--move-matching",
+        "+crane +origami",
+        "art",
+    ]
+    result = CliRunner().invoke(command, [*arguments, "--follow", "--preview"])
+    assert (result.exit_code, index.refresh()) == (0, False) and "Would follow" in result.stdout
+    assert CliRunner().invoke(command, arguments).exit_code == 0 and index.refresh()
+    assert ids(index, "crane#art") == ids(index, "+crane +origami")

@@ -80,3 +80,21 @@ def test_an_unknown_name_matches_nothing(crane_index):
 @pytest.mark.parametrize("query", ["https://example.org/crane#nest", "C#m crane", "crane#12345", "crane #2"])
 def test_a_hash_that_is_no_pin_leaves_plain_words(crane_index, query):
     assert crane_index.search(query).ids == crane_index.search(query, plain=True).ids != []
+
+
+def test_the_number_of_an_undone_edit_is_not_used_again(index):
+    index.rename_sense("crane", 1, "first")
+    index.undo_sense_edit("crane")
+    index.retrain()
+    index.rename_sense("crane", 1, "second")
+    assert index.senses("crane").edits == [(2, "Named #1 'second'.")]
+
+
+@pytest.mark.parametrize("freeing", [lambda e: e.rename(1, "other"), lambda e: e.merge(2, 1)])
+def test_an_undo_that_would_leave_two_senses_with_one_name_is_refused(index, freeing):
+    with index.editing_senses("crane") as editor:
+        editor.rename(1, "wader")
+        freeing(editor)
+        editor.rename(2, "Wader")
+    with pytest.raises(UsageError, match="two senses named 'wader'. Undo edit 3 first"):
+        index.undo_sense_edit("crane", 2)

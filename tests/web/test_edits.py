@@ -4,7 +4,7 @@ from starlette.testclient import TestClient
 
 from senseir import Index
 from senseir.cli import command
-from senseir.web.api.edits import Edited
+from senseir.web.api.edits import Edited, Previewed
 from senseir.web.app import create_app
 from tests.corpora import ambiguous_documents
 
@@ -34,6 +34,8 @@ def stored(index):
         ("split_sense", {"sense": 1}),
         ("create_sense", {"name": "marsh", "texts": ["A crane in the marsh wetland nest."]}),
         ("move_uses", {"uses": [{"id": WITH_CRANE}], "sense": None}),
+        ("move_uses", {"uses": [{"id": WITH_CRANE}], "sense": None, "follow": True}),
+        ("move_uses", {"query": '"crane nest"', "filter": {"year": {"gte": 1991}}, "sense": None}),
         ("move_clusters", {"clusters": [0], "sense": None}),
     ],
 )
@@ -77,3 +79,27 @@ def test_a_server_that_others_could_reach_refuses_to_edit(index):
     options = ["--edit", "--port", "0", "--allow-host", "search.example"]
     result = CliRunner().invoke(command, ["serve", "--index", str(index.path), *options])
     assert result.exit_code == 2 and "--edit serves only this machine" in result.stderr
+
+
+def test_a_preview_changes_nothing_and_a_stale_client_is_refused(index):
+    client, before = editor(index), stored(index)
+    move = {"word": "crane", "query": '"crane nest"', "sense": None}
+    preview = Previewed.model_validate_json(
+        client.post("/api/preview_move", json=move | {"limit": 1}).content
+    )
+    assert (len(preview.named.lines), preview.followers.total, stored(index)) == (1, 0, before)
+    done = client.post(
+        "/api/move_uses", json=move | {"generation": preview.generation, "last_edit": 0}
+    ).json()
+    assert stored(index)[-1][2] == preview.named.total
+    for stale in ({"generation": preview.generation}, {"last_edit": 0}):
+        assert client.post("/api/undo_sense_edit", json={"word": "crane"} | stale).status_code == 409
+    fresh = {"word": "crane", "generation": done["generation"], "last_edit": done["edit"]}
+    assert (client.post("/api/undo_sense_edit", json=fresh).status_code, stored(index)) == (200, before)
+
+
+def test_a_topic_can_be_promoted(build):
+    client = editor(build(ambiguous_documents()))
+    client.post("/api/merge_senses", json={"word": "crane", "kept": 1, "absorbed": 2})
+    done = client.post("/api/promote_topic", json={"word": "crane", "topic": "1.1", "name": "part"}).json()
+    assert (done["edit"], done["sense"]) == (2, 3)

@@ -4,6 +4,7 @@ Each new cluster takes the place of the old cluster that most of its uses had. A
 rely on, and that nothing replaces, is kept as labelled uses. The edits are then learned again in order.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -26,46 +27,43 @@ _STAND_INS = 20  # followers that become an edit's examples once its own are del
 
 def _same_uses(old: StoredUses, new: StoredUses) -> Longs:
     """Return the old row of each new use, or -1. Only a change of stemmer leaves any without one."""
-    places = (zip(own.uses.document_keys.tolist(), own.offsets.tolist(), strict=True) for own in (old, new))
-    rows = {place: row for row, place in enumerate(next(places))}
-    return np.array([rows.get(place, -1) for place in next(places)], np.int64)
+
+    def places(stored: StoredUses) -> Iterator[tuple[int, int]]:
+        return zip(stored.uses.document_keys.tolist(), stored.offsets.tolist(), strict=True)
+
+    rows = {place: row for row, place in enumerate(places(old))}
+    return np.array([rows.get(place, -1) for place in places(new)], np.int64)
+
+
+def _lineages(edited: EditedWord, numbers: Longs) -> Longs:
+    """Number the sets of clusters that began in one sense and that every edit treats alike."""
+    sets = [own for e in edited.history for own in (e.clusters, e.lesson.sources or (), e.lesson.targets)]
+    treatment = [numbers, *(np.isin(np.arange(len(numbers)), own) for own in sets)]
+    lineages = np.unique(treatment, axis=1, return_inverse=True)[1].ravel()
+    return np.pad(lineages, (0, NO_CLUSTER + 1 - len(lineages)), constant_values=-1)
 
 
 class _Carrier:
-    """One word between two models. A *lineage* is a set of old clusters that every edit treats alike."""
+    """One word between two models. Each new cluster, added ones included, has an old one as its parent."""
 
     def __init__(self, edited: EditedWord, old: StoredUses, new: StoredUses, is_novel: Bools) -> None:
         self._edited, self._new, rows = edited, new, _same_uses(old, new)
-        self._new_keys = dict(
-            zip(old.uses.keys[rows[rows >= 0]].tolist(), new.uses.keys[rows >= 0].tolist(), strict=True)
-        )
+        keys = old.uses.keys[rows[rows >= 0]].tolist(), new.uses.keys[rows >= 0].tolist()
+        self._new_keys = dict(zip(*keys, strict=True))
         # These two have the old cluster of each new use: before the edits' lessons, and after them.
         self._before = np.append(old.tags(replace(edited, history=())), NO_CLUSTER)[rows]
         self._after = np.append(old.tags(edited), NO_CLUSTER)[rows]
-        self._numbers, self._senses = (
-            edited.first_numbers(old.model, old.word),
-            edited.senses(old.model, old.word),
-        )
-        clusters = np.arange(len(self._numbers))
-        treatment = [
-            np.isin(clusters, own)
-            for e in edited.history
-            for own in (e.clusters, e.lesson.sources or (), e.lesson.targets)
-        ]
-        self._lineages = np.full(NO_CLUSTER + 1, -1)
-        self._lineages[clusters] = np.unique([self._numbers, *treatment], axis=1, return_inverse=True)[
-            1
-        ].ravel()
+        self._numbers = edited.first_numbers(old.model, old.word)
+        self._senses, self._lineages = edited.senses(old.model, old.word), _lineages(edited, self._numbers)
+        # A word that is now too rare for senses has all its uses in one added cluster.
         self._own_count, self._is_novel = len(is_novel), is_novel
         self._tags = new.trained if self._own_count else np.zeros_like(new.trained)
         self._parents = [self._parent(cluster) for cluster in range(max(self._own_count, 1))]
 
     def _parent(self, cluster: int) -> int:
         """Return the old cluster whose place a new one takes, or _NO_PARENT for a meaning that is new."""
-        if (
-            self._new.word in self._new.model.labelled
-        ):  # its clusters are the senses of its labels, every time
-            return cluster
+        if self._new.word in self._new.model.labelled:
+            return cluster  # its clusters are the senses of its labels, every time
         inside = self._tags == cluster
         if self._own_count and self._is_novel[cluster]:
             # The old model did not know this meaning, but an edit may have taught it.
@@ -76,17 +74,6 @@ class _Carrier:
         for groups in (self._senses.numbers, self._lineages[: len(counts)]):
             counts = counts * (groups == np.bincount(groups, counts).argmax())
         return int(counts.argmax()) if counts.any() or not self._own_count else _NO_PARENT
-
-    def _lost_clusters(self) -> list[int]:
-        """Return the old clusters that edits rely on, and most of whose uses have gone to other lineages."""
-        history, parents = self._edited.history, np.full(NO_CLUSTER + 1, _NO_PARENT)
-        parents[: len(self._parents)] = self._parents
-        is_known = (parents[self._tags] != _NO_PARENT) | (self._tags == NO_CLUSTER)
-        strayed = self._lineages[parents[self._tags]] != self._lineages[self._before]
-        balance = np.bincount(self._before[is_known], strayed[is_known] - 0.5, NO_CLUSTER + 1)
-        senses = [self._senses.current(n) for edit in history for n in (edit.sense, edit.divided or 0)]
-        is_relied_on = np.isin(self._senses.numbers, senses) | (not self._own_count)
-        return [*np.flatnonzero(is_relied_on & (balance[: len(is_relied_on)] > 0)).tolist()]
 
     def _added(self, old: int) -> int:
         """Return the added cluster for an old one's labelled uses. There is one for each lineage."""
@@ -99,18 +86,25 @@ class _Carrier:
         return len(self._parents) - 1
 
     def _kept(self) -> Edit:
-        new, parents = self._new, np.append(self._parents, [_NO_PARENT] * NO_CLUSTER)
-        labels: dict[int, int] = {}
-        added = (
-            {} if self._own_count else {0: new.cluster_of(self._tags == 0, int(self._numbers[parents[0]]))}
+        """Label the uses of each old cluster that edits rely on, if most have gone to other lineages."""
+        new, parents = self._new, np.append(self._parents, [_NO_PARENT] * NO_CLUSTER)[self._tags]
+        is_known = (parents != _NO_PARENT) | (self._tags == NO_CLUSTER)
+        strayed = self._lineages[parents] != self._lineages[self._before]
+        is_lost = np.bincount(self._before[is_known], strayed[is_known] - 0.5, NO_CLUSTER + 1) > 0
+        senses = [self._senses.current(n) for e in self._edited.history for n in (e.sense, e.divided or 0)]
+        tags = self._tags.copy()
+        for old, sense in enumerate(self._senses.numbers.tolist()):
+            if is_lost[old] and (sense in senses or not self._own_count):
+                tags[is_known & (self._before == old)] = self._added(old)
+        added = {
+            cluster: new.cluster_of(tags == cluster, int(self._numbers[self._parents[cluster]]))
+            for cluster in range(self._own_count, len(self._parents))
+        }
+        moved = tags != self._tags
+        return Edit(
+            lesson=Lesson(dict(zip(new.uses.keys[moved].tolist(), tags[moved].tolist(), strict=True))),
+            added=added,
         )
-        is_known = (parents[self._tags] != _NO_PARENT) | (self._tags == NO_CLUSTER)
-        for old in self._lost_clusters():
-            labels |= new.labels(is_known & (self._before == old), cluster := self._added(old))
-            added[cluster] = new.cluster_of(
-                Lesson(labels).labels_of(new.uses) == cluster, int(self._numbers[old])
-            )
-        return Edit(lesson=Lesson(labels), added=added)
 
     def _restated(self, edit: Edit) -> Edit:
         """Return the edit with new keys and added clusters, but with the old clusters that it moves."""

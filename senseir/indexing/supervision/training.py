@@ -19,6 +19,7 @@ from senseir.senses.labelled.training import model_without_senses, with_labelled
 from senseir.senses.model import SenseModel
 from senseir.senses.settings import SenseSettings
 from senseir.senses.thesaurus import name_by_category
+from senseir.storage.snapshot import Snapshot
 from senseir.text.analyzer import Analyzer
 from senseir.text.terms import STOP
 
@@ -78,6 +79,15 @@ def extend_vocabulary(vocabulary: Vocabulary, supervision: Supervision, analyzer
         is_stop=np.concatenate([vocabulary.is_stop, np.array([term[0] == STOP for term in terms], np.bool_)]),
         token_count=vocabulary.token_count + len(terms),
     )
+
+
+def edited_words(snapshot: Snapshot) -> Supervision:
+    """Return the edited words that documents still hold, so that a new vocabulary can keep them."""
+    if snapshot.model is None:
+        return Supervision()
+    vocabulary = snapshot.model.plain.vocabulary
+    held = (word for word in snapshot.model.edited if snapshot.locate([vocabulary.terms[word]])[1][0])
+    return Supervision([Label(vocabulary.words[word], "") for word in held])
 
 
 def supervise(
