@@ -130,7 +130,7 @@ def test_a_marked_document_must_exist(indexes):
         search(indexes["pieces"], "crane", relevant=["gone"])
 
 
-@pytest.mark.parametrize("query", ["", "the", "zzz", "-crane"])
+@pytest.mark.parametrize("query", ["", "whom whom", "zzz", "-crane"])
 def test_a_query_that_finds_nothing_adds_nothing(index, query):
     results = search(index, query)
     assert (results.ids, results.added_words) == ([], [])
