@@ -14,6 +14,7 @@ from senseir.arguments import (
     checked_options,
     checked_request,
     checked_senses,
+    checked_switch,
     checked_text,
     checked_whole,
 )
@@ -104,7 +105,9 @@ class Index:
             stop_words = [
                 checked_text("A stop word", word) for word in checked_list("stop_words", stop_words)
             ]
-        analyzer = Analyzer(checked_text("The language", language), stem, stop_words, bool(tokenized))
+        stem, tokenized = checked_switch("stem", stem), checked_switch("tokenized", tokenized)
+        overwrite = checked_switch("overwrite", overwrite)
+        analyzer = Analyzer(checked_text("The language", language), stem, stop_words, tokenized)
         if (labelled or thesaurus) and not senses:
             raise UsageError("Labels and a thesaurus name senses, so they cannot be used with senses off.")
         recipe = Recipe(
@@ -112,7 +115,7 @@ class Index:
             senses=checked_senses(senses),
             seed=checked_whole("seed", seed, highest=2**32 - 1),
             supervision=read_supervision(labelled, thesaurus, analyzer),
-            provisional=bool(provisional),
+            provisional=checked_switch("provisional", provisional),
         )
         records = documents if isinstance(documents, Files) else as_documents(documents)
         notes = build(checked_folder(path), records, recipe, Resources.of(resources), overwrite, cluster)
@@ -263,7 +266,7 @@ class Index:
         self, query: str, *, filter: Filter | None = None, sort: str | None = None
     ) -> Concordance:
         """Return every match of a query in its context. `sort` is "left", "right", "doubt" or a field."""
-        return concordance(self.reader.under(filter).visible, checked_text("A query", query), filter, sort)
+        return concordance(self.reader, checked_text("A query", query), filter, sort)
 
     def tag(self, text: str, title: str = "") -> list[Tag]:
         """Return each word with the sense that indexing would give it. A title's words come first."""
@@ -291,10 +294,10 @@ class Index:
         self, query: str, documents: Iterable["Text"], *, plain: bool = False, **options: Any
     ) -> list[float]:
         """Return the score of each document or plain text, in the order given. They need not be indexed."""
-        return self.encoder(**options).rerank(query, documents, plain=plain)
+        return self.encoder(**options).rerank(query, documents, plain=checked_switch("plain", plain))
 
     def encode_query(self, text: str, *, plain: bool = False, **options: Any) -> dict[str, float]:
-        return self.encoder(**options).encode_query(text, plain=plain)
+        return self.encoder(**options).encode_query(text, plain=checked_switch("plain", plain))
 
     def encode_document(self, text: str, title: str = "", **options: Any) -> dict[str, float]:
         """Return {feature: weight}. Its dot product with encode_query() is the score that search() gives."""
@@ -329,6 +332,7 @@ class Index:
 
         `purge` also retrains, which clears them from the index's files.
         """
+        purge = checked_switch("purge", purge)
         with self.revision() as revision:
             return revision.delete(ids_to_delete(revision.snapshot, ids, filter, revision.notes), purge=purge)
 
