@@ -8,7 +8,6 @@ from typing import Any
 from senseir.formats.document import Document
 from senseir.indexing import advice
 from senseir.indexing.arguments import Documents, Ids, as_documents, as_ids
-from senseir.indexing.correction.anchoring import anchor, anchor_old_edits
 from senseir.indexing.draft import Draft
 from senseir.indexing.merge_policy import segments_to_merge
 from senseir.indexing.resources import Resources
@@ -69,7 +68,6 @@ class Revision(Draft):
             self._change, old.manifest, old.documents(), Recipe.of(old), self._resources, old, self.notes
         )
         self.snapshot = Snapshot(old.folder, manifest, old)
-        anchor(self)
         self._must_purge = False
         self.notes += advice.after_training(self.snapshot)
 
@@ -120,6 +118,5 @@ def revise(known: Snapshot, resources: Resources) -> Iterator[Revision]:
     with transaction(known.folder) as change:
         latest = Snapshot.open(known.folder, known)
         revision = Revision(change, latest, resources)
-        anchor_old_edits(revision)
         yield revision
         revision.finish(latest)

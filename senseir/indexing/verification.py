@@ -16,7 +16,7 @@ from senseir.storage.manifest import MANIFEST
 from senseir.storage.segment.postings import posting_counts, read_postings
 from senseir.storage.segment.reader import LiveSegment, Segment, reading
 from senseir.storage.segment.tokens import TOKENS, Tokens
-from senseir.storage.sense_edits import read_edits
+from senseir.storage.sense_edits import read_highest_numbers
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.stored_model import StoredModel
 from senseir.text.analyzer import Analyzer
@@ -82,7 +82,7 @@ def check(snapshot: Snapshot, resources: Resources) -> None:
         file.check()
     for purpose in snapshot.manifest.metadata:
         snapshot.metadata(purpose)
-    _ = Recipe.of(snapshot), Ledger.of(snapshot), History.of(snapshot), read_edits(snapshot)
+    _ = Recipe.of(snapshot), Ledger.of(snapshot), History.of(snapshot), read_highest_numbers(snapshot)
     if snapshot.model:
         _check_model(snapshot.model)
     _ = snapshot.token_table
