@@ -31,7 +31,8 @@ _Level = Literal["sense", "topic", "cluster"]
 
 def written_pin(pin: str) -> str:
     """Return a number or a name as a query writes it after "#". Punctuation in a name plays no part."""
-    return pin if re.fullmatch(r"[\w-]+|\d+\.\d+", pin) else '"' + re.sub('["“”„«»「」『』]', "", pin) + '"'
+    bare = re.sub(r'^\W+|["“”„«»「」『』]', "", pin)
+    return bare if re.fullmatch(r"[\w-]+|\d+\.\d+", bare) else f'"{bare}"'
 
 
 class Inventory:

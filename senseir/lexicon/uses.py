@@ -69,7 +69,10 @@ class Uses(NamedTuple):
         found, places = np.unique(kinds[order] >> 8, return_index=True)
         chosen = firsts[order[places]]
         starts = self.matches.starts[rows[chosen]] + columns[chosen] - radius
-        tokens, spellings = Matches(self.matches.addresses[rows[chosen]], starts, starts + 1), {}
+        tokens, spellings = (
+            Matches(self.matches.addresses[rows[chosen]], starts, starts + 1),
+            dict[int, str](),
+        )
         for segment, own in tokens.by_segment(snapshot):
             forms = token_facts(segment, tokens.addresses[own], starts[own]).forms
             spellings |= dict(

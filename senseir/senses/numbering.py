@@ -48,6 +48,7 @@ class Numbering:
             return np.isin(self.senses, senses_named(self.edited, pin))
         sense, topic = map(int, match.groups())
         learned = (self._learned_senses == sense) & (self._learned_topics == topic)
-        in_sense = self.senses == self.edited.current(sense)
-        remaining: Bools = (learned | (self._visiting_topics == topic)) & in_sense
-        return remaining if remaining.any() else learned  # a topic that has moved away whole keeps its pin
+        visiting = self._visiting_topics == topic
+        remaining: Bools = (learned | visiting) & (self.senses == self.edited.current(sense))
+        # A topic that has left the sense whole keeps its pin.
+        return remaining if remaining.any() else learned | (visiting & (topic > 0))

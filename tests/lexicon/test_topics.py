@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from collections import Counter
 
 import pytest
@@ -96,6 +97,14 @@ def test_an_unknown_pin_is_answered_with_the_names_and_topics(index):
         index.senses("crane").pinned("2,bird")
 
 
+def test_any_name_is_pinned_as_the_note_writes_it(index):
+    for name in ["import tax", "nation's", "a, b", ") y", "“ x", "x#y", "C++", "1.2a", "OR", "税 金", "t:x*"]:
+        index.rename_sense("crane", 1, name)
+        pin = re.search(r"are 1 \((.*)\), 2, with", index.search("crane#unknown").notes[0])[1]
+        results = index.search(f"crane#{pin}")
+        assert (results.total, results.notes) == (240, []), name
+
+
 def test_topics_are_counted_by_a_field(shared):
     senses, zoo = shared.senses("crane"), topic_of(shared, "zoo")
     key = f"{zoo.sense}.{zoo.number}"
@@ -111,13 +120,12 @@ def test_topics_are_counted_by_a_field(shared):
     assert (float(cells["share of uses"]), cells["share of documents"]) == (row.shares[key], "0.25")
 
 
-def test_a_topics_pin_never_finds_another_topic_through_edits_and_their_undoing(index):
+def test_a_topics_pin_finds_the_same_uses_through_edits_and_their_undoing(index):
     seen = meanings(index)
     zoo, port, city = (topic_of(index, subject) for subject in ("zoo", "port", "city"))
-    original = dict(seen)
 
     def move(topic, sense):
-        index.move_clusters("crane", [cluster.cluster for cluster in topic.clusters], sense)
+        index.move_clusters("crane", topic.clusters, sense)
 
     edits = [
         lambda: move(zoo, None),
@@ -131,7 +139,18 @@ def test_a_topics_pin_never_finds_another_topic_through_edits_and_their_undoing(
         edit()
         now = meanings(index)
         assert sorted(map(len, now.values())) == [1, 1, 1, 1]
-        assert all(subjects(index, pin) == meaning for pin, meaning in original.items())
-        assert all(subjects(index, pin) in (meaning, set()) for pin, meaning in seen.items())
+        assert all(subjects(index, pin) == meaning for pin, meaning in seen.items())
         seen |= now
-    assert len(seen) > len(original)
+    assert len(seen) > 4
+
+
+def test_a_promoted_topics_pins_find_no_other_topic_after_retraining(index):
+    before, zoo = meanings(index), topic_of(index, "zoo")
+    index.promote_topic("crane", f"{zoo.sense}.{zoo.number}", "captive")
+    seen = before | meanings(index)
+    index.delete([f"tundra-{number}" for number in range(60)])
+    index.retrain()
+    assert subjects(index, "crane#captive") == {"zoo"}
+    assert all(subjects(index, pin) <= meaning for pin, meaning in seen.items())
+    index.undo_sense_edit("crane")
+    assert all(subjects(index, pin) <= meaning for pin, meaning in seen.items())
