@@ -17,11 +17,12 @@ _PREFIXES = {
     "w3.org/2005/atom": "atom",
     "purl.org/atom/": "atom",
     "purl.org/rss/1.0/modules/content": "content",
+    "w3.org/1999/xhtml": "xhtml",
     "purl.org/dc/": "dc",
     "search.yahoo.com/mrss": "media",
     "itunes.com/dtds/podcast": "itunes",
 }
-_BODIES = ("content:encoded", "encoded", "content", "atom:content")
+_BODIES = ("content:encoded", "encoded", "content", "atom:content", "xhtml:body", "fullitem")
 _SUMMARIES = (
     "description",
     "summary",
