@@ -25,6 +25,7 @@ from senseir.search.query.weighting import (
     with_variants,
 )
 from senseir.search.reader import Reader
+from senseir.search.scoring.phrases import find_phrase
 from senseir.search.scoring.slots import EVERY_DOCUMENT, Phrase
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.storage.visible import count_allowed
@@ -134,6 +135,8 @@ class Interpretation:
                 continue
             if not slot.pattern:
                 self.notes.append(f"No document has exactly {leaf.text!r}.")
+            elif any(len(found.starts) for found in find_phrase(self._reader.visible.snapshot, leaf.phrase)):
+                continue  # it matches only stop words, which do not score but which a concordance lists
             elif (prefix := slot.pattern.removesuffix("*")).isalnum():
                 self.notes.append(f"No indexed word starts with {prefix!r}.")
             else:
