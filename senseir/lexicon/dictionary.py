@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -24,7 +25,7 @@ from senseir.text.strings import offsets_of, pack
 from senseir.text.terms import STOP, field_prefix
 
 _LONGEST_TITLE = 200
-_MOST_RESPELLINGS = 12
+_MOST_RESPELLINGS, _MOST_BATCHES = 12, 50
 _LONG_WORD = 6  # letters; a shorter word is often a vowel or a letter away from another real one
 
 # How likely a slip is, beside any other one edit.
@@ -123,14 +124,20 @@ class Dictionary:
             np.add.at(uses, numbers[codes[live.live[documents]]], np.int32(1))
         return titles, uses
 
-    def starting_with(self, prefix: str, limit: int) -> list[Entry]:
-        """Return the commonest words with this start, in any case and with any accents, but no stop word."""
+    def starting_with(self, prefix: str, limit: int, field: str | None = None) -> list[Entry]:
+        """Return the commonest words with this start, in any case and with any accents, but no stop word.
+
+        With a field, return those that it holds, among the first few thousand.
+        """
+        marks = "" if field in (None, "text") else field_prefix(str(field))
         (words, uses), found = self._words, list[Entry]()
         numbers = words.starting_with(spelling(prefix))
         numbers = numbers[uses[numbers] > 0]
-        for batch in _in_order(words, numbers, -uses[numbers].astype(np.int64), limit + limit // 2 + 1):
+        batches = _in_order(words, numbers, -uses[numbers].astype(np.int64), limit + limit // 2 + 1)
+        for batch in islice(batches, _MOST_BATCHES if marks else None):
             terms = self._snapshot.analyzer.normalise([word for word, _ in batch])[1]
-            rows = zip(batch, terms, self._snapshot.locate(terms)[1].tolist(), strict=True)
+            counts = self._snapshot.locate([marks + term for term in terms])[1].tolist()
+            rows = zip(batch, terms, counts, strict=True)
             found += [Entry(word, term, int(uses[at]), count) for (word, at), term, count in rows if count]
             if len(found) >= limit:
                 break

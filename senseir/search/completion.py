@@ -34,10 +34,12 @@ class Unfinished(NamedTuple):
     words: list[Entry]  # the commonest that start so
 
 
-def unfinished(reader: Reader, typed: str, limit: int) -> Unfinished:
+def unfinished(reader: Reader, typed: str, limit: int, field: str | None = None) -> Unfinished:
     spans = reader.snapshot.analyzer.spans(typed)[1].tolist()
     start = min((start for start, end in spans if end == len(typed)), default=len(typed))
-    return Unfinished(typed[:start], typed[start:], reader.dictionary.starting_with(typed[start:], limit))
+    return Unfinished(
+        typed[:start], typed[start:], reader.dictionary.starting_with(typed[start:], limit, field)
+    )
 
 
 def _related_text(reader: Reader, typed: Unfinished) -> str:

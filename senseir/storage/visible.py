@@ -7,11 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from senseir.arrays import Bools, Ints, Longs, UInts
-from senseir.compiled import kernel, unsigned
-from senseir.storage.segment.lookup import SPAN_END, SPAN_START
-from senseir.storage.segment.postings import postings_of, view
+from senseir.compiled import inner_kernel, kernel, unsigned
+from senseir.storage.segment.lookup import SPAN_END, SPAN_START, SPAN_TERM
+from senseir.storage.segment.postings import find_posting, postings_of, view
 from senseir.storage.segment.reader import LiveSegment
-from senseir.storage.segment.tokens import MAX_PASSAGE_TOKENS, read_forms, tokens_of
+from senseir.storage.segment.tokens import (
+    FIELD,
+    MAX_PASSAGE_TOKENS,
+    Tokens,
+    passage_cell,
+    read_forms,
+    tokens_of,
+)
 from senseir.storage.snapshot import Masks, Snapshot
 
 
@@ -27,6 +34,10 @@ class VisibleSnapshot(Snapshot):
     @property
     def collection(self) -> Snapshot:
         return self._whole
+
+    @cached_property
+    def token_table(self) -> Longs:
+        return self._whole.token_table
 
     @cached_property
     def live(self) -> Masks:
@@ -45,6 +56,43 @@ def count_allowed(table: Longs, spans: UInts, masks: Longs, most: int) -> Longs:
                     break
                 counts[row] += not len(allowed) or allowed[documents[posting]] != 0
     return counts
+
+
+@inner_kernel
+def _has_pair(tokens: Tokens, document: int, terms: UInts, forms: Ints) -> bool:
+    for passage in range(tokens.first_passages[document], tokens.first_passages[document + 1]):
+        is_searched = passage_cell(tokens, passage, FIELD) & 1 == 0
+        for at in range(1, read_forms(tokens, passage, forms) if is_searched else 0):
+            if tokens.form_terms[forms[at]] == terms[1] and tokens.form_terms[forms[at - 1]] == terms[0]:
+                return True
+    return False
+
+
+@kernel
+def _count_pair(table: Longs, token_table: Longs, spans: UInts, masks: Longs, most: int) -> int:
+    count, forms = 0, np.empty(MAX_PASSAGE_TOKENS, np.int32)
+    for segment in range(len(table)):
+        postings, allowed = postings_of(table, segment), view(masks, segment, 0, np.uint8)
+        tokens, terms = tokens_of(token_table, segment), spans[:, segment, SPAN_TERM]
+        starts, ends = spans[:, segment, SPAN_START], spans[:, segment, SPAN_END]
+        rarer = int(ends[1] - starts[1] < ends[0] - starts[0])
+        for document in postings.documents[starts[rarer] : ends[rarer]]:
+            if count >= most:
+                return count
+            if len(allowed) and not allowed[document]:
+                continue
+            if find_posting(postings, starts[1 - rarer], ends[1 - rarer], document) >= 0:
+                count += _has_pair(tokens, document, terms, forms)
+    return count
+
+
+def count_pair(snapshot: Snapshot, terms: Sequence[str], most: int) -> int:
+    """Count the live documents that have two terms side by side. Counting stops at `most`.
+
+    It is far quicker than a phrase search, which finds every match. Neither term may be a stop word.
+    """
+    spans = snapshot.collection.locate(terms)[0]
+    return _count_pair(snapshot.table, snapshot.token_table, spans, snapshot.live.table, most)
 
 
 @kernel

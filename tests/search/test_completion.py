@@ -64,6 +64,11 @@ def test_the_last_word_is_finished_within_its_field(index, query):
     assert index.search("title:theo", as_you_type=True) == []
 
 
+def test_a_word_that_only_a_field_holds_is_finished_there(tmp_path):
+    index = Index.build([{"id": "a", "text": "A battle.", "author": "Baxter"}], tmp_path, senses=False)
+    assert index.search("author:ba", as_you_type=True).ids == ["a"]
+
+
 @pytest.mark.parametrize("query", ["nyc", "fi"])
 def test_synonyms_apply_as_you_type(index, query):
     rules = {"nyc": ["theory"], "fi": ["theory"], "first": ["call"]}

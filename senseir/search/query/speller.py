@@ -14,17 +14,17 @@ from senseir.search.options import SearchOptions
 from senseir.search.query.leaves import compounds_holding
 from senseir.search.query.weighting import overlay_of, weigh_terms
 from senseir.search.reader import Reader
-from senseir.search.scoring.slots import Phrase, phrase_of
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.storage.snapshot import Masks
+from senseir.storage.visible import count_pair
 from senseir.text.analyzer import Token
 from senseir.text.terms import STOP
 from senseir.text.word_frequencies import lists_rare_words, word_frequency
 
 SHORTEST_WORD = 3  # letters
 _ANY_EDIT, _TWO_EDITS, _ANY_TWO_EDITS = 5, 8, 10  # the letters that a word needs for these
-_FEW_DOCUMENTS = 3
-_CONTEXT_DOCUMENTS = 100
+_FEW_DOCUMENTS, _COMMON = 3, 3e-6  # the second is a share of all running words
+_CONTEXT_DOCUMENTS, _ENOUGH_PAIRS = 100, 50
 _PRIOR = 0.3  # the weight of a word's rate in the whole collection, beside that in the context
 _STOP_WORD_RATE = 0.1
 
@@ -51,12 +51,14 @@ class Speller:
     def weighed(self, terms: list[str], starts: list[int]) -> WeightedTerms:
         return weigh_terms(self._snapshot, terms, [1] * len(terms), np.array(starts), _BY_WORDS)
 
-    def _count(self, phrases: list[Phrase]) -> list[int]:
-        counts = overlay_of(self._snapshot).counts(phrases)
-        return [sum(len(found.documents) for found in by_segment) for by_segment in counts]
+    def pair_frequency(self, pair: str, most: int) -> int:
+        """Count the documents that have two words side by side, up to `most`."""
+        terms = self._analyzer.terms(pair)
+        return count_pair(self._snapshot, terms, most) if len(terms) == 2 else 0
 
-    def phrase_frequencies(self, texts: list[str]) -> list[int]:
-        return self._count([phrase_of(self._analyzer, text, None) for text in texts])
+    def _is_in_a_compound(self, word: str) -> bool:
+        compounds = overlay_of(self._snapshot).counts(compounds_holding(self._snapshot, word, None))
+        return any(len(found.documents) for counts in compounds for found in counts)
 
     def meant(self, place: int) -> str | None:
         """Return what was meant by a word that few documents have or none, or None if it should stand."""
@@ -65,11 +67,7 @@ class Speller:
         if is_absent and self._dictionary.fields_holding(token.term):
             return None
         meant = self._for_absent(place) if is_absent else self._for_rare(token)
-        return (
-            None
-            if not meant or any(self._count(compounds_holding(self._snapshot, token.word, None)))
-            else meant
-        )
+        return None if not meant or self._is_in_a_compound(token.word) else meant
 
     def _for_rare(self, token: Token) -> str | None:
         word, documents = token.word, self.frequencies[token.term]
@@ -125,27 +123,28 @@ class Speller:
     def _is_evident(self, place: int, one: Respelling) -> bool:
         """Say whether a slip is plausible by itself, or else whether a neighbouring word supports it.
 
-        Names and jargon that no list has are often near a short word, two edits from a longer one, a word
-        with one more letter in front ("rsplit"), or near another rare name.
+        Names and jargon that no list has are often near a short word, near a rare one, or a short word with
+        a letter in front, as "rsplit" is.
         """
         word, entry, language = self._words[place].word, one.entry, self._analyzer.language
         if len(word) <= SHORTEST_WORD:
             return one.is_usual and self._fits_a_neighbour(place, entry)
         is_long = max(len(word), len(entry.word)) >= (_ANY_EDIT if one.edits == 1 else _ANY_TWO_EDITS)
-        is_plausible = one.is_usual or (
-            is_long
-            and not word.endswith(entry.word)
-            and lists_rare_words(language)
-            and (entry.documents > _FEW_DOCUMENTS or word_frequency(entry.word, language) > 0)
-        )
-        return is_plausible or self._fits_a_neighbour(place, entry)
+        is_prefixed = word.endswith(entry.word) and len(word) < _TWO_EDITS
+        is_plausible = is_long and not is_prefixed and lists_rare_words(language) and self._is_common(entry)
+        return one.is_usual or is_plausible or self._fits_a_neighbour(place, entry)
+
+    def _is_common(self, entry: Entry) -> bool:
+        """Say whether a word is common enough, here or in its language, to be mistyped in any way."""
+        frequency = word_frequency(entry.word, self._analyzer.language)
+        is_established = entry.documents > _FEW_DOCUMENTS or frequency > 0
+        return is_established and max(frequency, entry.uses / self._snapshot.word_count) >= _COMMON
 
     def _fits_a_neighbour(self, place: int, entry: Entry) -> bool:
         """Say whether documents have a word next to the query's word before or after this place."""
         before, after = self._words[:place][-1:], self._words[place + 1 : place + 2]
-        pairs = [f"{one.word} {entry.word}" for one in before if self.frequencies.get(one.term)]
-        pairs += [f"{entry.word} {one.word}" for one in after if self.frequencies.get(one.term)]
-        return bool(entry.documents) and any(self.phrase_frequencies(pairs))
+        pairs = [f"{one.word} {entry.word}" for one in before] + [f"{entry.word} {one.word}" for one in after]
+        return any(self.pair_frequency(pair, 1) for pair in pairs)
 
     def _is_a_slip(self, word: str, best: Respelling) -> bool:
         """Say whether the language's word list leaves room for taking a word as this slip."""
@@ -166,9 +165,11 @@ class Speller:
             [f"{word[:c]} {word[c:]}" for c, known in zip(cuts, is_known, strict=True) if known]
         )
 
-    def _commonest(self, phrases: list[str]) -> str | None:
-        count, phrase = max(zip(self.phrase_frequencies(phrases), phrases, strict=True), default=(0, ""))
-        return phrase if count else None
+    def _commonest(self, pairs: list[str]) -> str | None:
+        count, pair = max(
+            ((self.pair_frequency(pair, _ENOUGH_PAIRS), pair) for pair in pairs), default=(0, "")
+        )
+        return pair if count else None
 
     def identifier_part(self, parts: list[str], place: int) -> tuple[int, str | None]:
         """Return how many documents have an identifier once this part is respelled, and the respelling."""

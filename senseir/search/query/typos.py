@@ -22,10 +22,10 @@ from senseir.text.analyzer import Analyzer, Token
 _LONGEST_QUERY = 40  # words; a longer one was pasted, not typed
 _LONGEST_ABBREVIATION = 5
 
-# Two words are joined if this many times as many documents write them so. Counting a phrase is slow, so the
+# Two words are joined if this many times as many documents write them so. Counting the pair is slower, so the
 # joined word must first be in this share of the documents that would have both words by chance.
 _JOINING_ODDS, _JOINING_SHARE = 3, 0.05
-_PART_SHARE = 0.3  # of the joined word's weight, for each of the two alone
+_PART_SHARE = 0.4  # of the joined word's weight, for each of the two alone
 
 _IDENTIFIER = re.compile(r"\w[_.]\w")
 _NOT_PROSE = re.compile(r"[_.@/\\:]")
@@ -127,7 +127,7 @@ def _identifier_slips(reader: Reader, speller: Speller, tokens: list[tuple[Word,
             continue
         found = [speller.identifier_part([part.word for part in parts], at) for at in range(len(parts))]
         (_, meant), part = max(zip(found, parts, strict=True), key=lambda pair: pair[0][0])
-        if meant and not speller.phrase_frequencies([typed])[0]:
+        if meant:
             whole = word.text[parts[0].start : part.start] + meant + word.text[part.end : parts[-1].end]
             yield _Slip(word, part.start, part.end, meant, _replaced(typed, whole))
 
@@ -142,13 +142,12 @@ def _joins(reader: Reader, speller: Speller, query: str, words: list[Word]) -> I
             continue
         parts = [text.lower() for text in texts[place : place + 2]]
         typed, meant = " ".join(parts), "".join(parts)
-        entries = reader.dictionary.near(meant, 0)
-        together = min(entries[0].uses, entries[0].documents) if entries else 0
-        if together > _JOINING_ODDS * speller.phrase_frequencies([typed])[0]:
-            stand_ins = (
-                StandIn(typed, meant, 1, True),
-                *(StandIn(part, meant, _PART_SHARE) for part in parts),
-            )
+        [term] = reader.snapshot.analyzer.normalise([meant])[1]
+        documents = int(reader.snapshot.locate([term])[1][0])
+        apart = _JOINING_ODDS * speller.pair_frequency(typed, documents // _JOINING_ODDS + 1)
+        # The term may be common only through other words with the same stem.
+        if documents > apart and any(entry.uses > apart for entry in reader.dictionary.near(meant, 0)):
+            stand_ins = tuple(StandIn(part, meant, _PART_SHARE) for part in parts)
             note = f"The documents mostly write {typed!r} as {meant!r}, so that was searched for too."
             yield _Slip(first, 0, second.start + len(parts[1]) - first.start, meant, note, stand_ins)
             taken = place + 1

@@ -173,7 +173,7 @@ class QueryReport:
             return notes
         if not (notes or (self._is_held | ~self.terms.is_variant).any()):
             notes.append(
-                "The query has only stop words. To find them, put them in quotes."
+                "The query has only stop words, and no document has them in this order."
                 if self._tokens
                 else "The query has no words."
             )
