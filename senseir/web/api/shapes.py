@@ -258,9 +258,3 @@ class Info(BaseModel):
 
 class Words(BaseModel):
     words: list[str]
-
-
-class Edited(BaseModel):
-    notes: list[str] = Field(description="What the edit did")
-    edit: int | None = Field(description="The number that undoes it")
-    sense: int | None = Field(description="The sense that was made, or moved to")
