@@ -96,9 +96,9 @@ def mcp_server(index: Index, reranker: Reranker | None = None, *, filter: Filter
     ) -> dict[str, Any]:
         """Find passages by words and their senses. Cite one by its source and heading.
 
-        A query may hold crane#2 (only that sense), "a phrase", +required, -excluded, OR, prefix* and
-        title:word. The mode 'expanded' adds related documents. The unit 'document' gives only the best
-        passage of each. To read on, fetch from `start`.
+        A query may hold crane#2 (only that sense), crane#2.1 (a topic of it), crane#1,3 (either sense),
+        "a phrase", +required, -excluded, OR, prefix* and title:word. The mode 'expanded' adds related
+        documents. The unit 'document' gives only the best passage of each. To read on, fetch from `start`.
 
         `filter` maps a field to its exact value, a list of values or a range such as {"gte": "2024-01"}, and
         "$or", "$and" and "$not" join filters. `sort` lists fields, such as ["-date"]. `collapse` keeps
@@ -116,11 +116,18 @@ def mcp_server(index: Index, reranker: Reranker | None = None, *, filter: Filter
 
     @tool
     def senses(word: str, filter: dict[str, Any] | None = None) -> dict[str, Any]:
-        """List the senses that one word has in this collection, with numbers, labels, shares and examples."""
+        """List a word's senses in this collection, and the topics beneath each. Search for a `pin` to narrow.
+
+        A word's only sense has no label, so choose among its topics. A `share` is of the word's uses.
+        """
         with latest_commit():
             answer = index.senses(word, filter=restricted(own, filter)).to_json()
-        shown = ("number", "name", "label", "phrases", "share", "examples")
-        answer["senses"] = [{name: sense[name] for name in shown} for sense in answer["senses"]]
+        shown = ("number", "pin", "label", "phrases", "share", "examples")
+        answer["senses"] = [
+            {name: sense[name] for name in (*shown, "name")}
+            | {"topics": [{name: topic[name] for name in shown} for topic in sense["topics"]]}
+            for sense in answer["senses"]
+        ]
         return dict(_shortened(answer))
 
     @tool

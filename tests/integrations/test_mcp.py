@@ -7,6 +7,7 @@ from senseir import Index
 mcp = pytest.importorskip("mcp")
 
 from senseir.integrations.mcp import mcp_server  # noqa: E402
+from tests.topic_corpus import documents_with_topics  # noqa: E402
 
 
 @pytest.fixture
@@ -41,6 +42,13 @@ def test_a_listed_sense_can_be_pinned_and_its_hits_fetched(call, crane_index):
     assert (
         call("fetch", id=hits[0]["id"]).structured_content["text"] == crane_index.get(hits[0]["id"])["text"]
     )
+
+
+def test_a_listed_topic_can_be_pinned(call, build):
+    index = build(documents_with_topics())
+    [sense] = call("senses", index, word="winter").structured_content["senses"]
+    hits = call("search", index, query=sense["topics"][1]["pin"], k=100).structured_content["hits"]
+    assert not sense["label"] and len(hits) == 100 and len({hit["id"].split("-")[0] for hit in hits}) == 1
 
 
 def test_hits_are_passages_that_can_be_cited_and_read_on_from(call, manual):
