@@ -28,9 +28,9 @@ def read_json(file: InputFile, context: ReadContext) -> Iterator[Document]:
 
 def _records(file: InputFile, context: ReadContext) -> Iterator[PlacedRecord]:
     count = previous_line = 0
-    has_lost_text = False
+    is_array, has_lost_text = file.preview().lstrip().startswith("["), False
     for line, value in json_values(file):
-        records = _unwrapped(value, context.options)
+        records = [value] if is_array and _has_comments(value) else _unwrapped(value, context.options)
         if records[0] is not value and not has_lost_text and (has_lost_text := _has_own_text(value)):
             context.report.partly_read.append((file.name, "the title or text around a list of records"))
         for record in records:
@@ -46,14 +46,18 @@ def _has_own_text(value: dict[str, Any]) -> bool:
     return isinstance(value.get(title or ""), str) or any(map(is_prose, value.values()))
 
 
+def _has_comments(value: Any) -> bool:
+    """Tell a record with a list of comments from a wrapper of records."""
+    name = isinstance(value, dict) and find_column(list(value), "comments", "replies")
+    return bool(name) and isinstance(value[name], list) and _has_own_text(value)
+
+
 def _unwrapped(value: Any, options: ReadOptions) -> list[Any]:
     """Return the records of {"documents": [...]} or of {"d1": {...}, "d2": {...}}, or else the value."""
     if not isinstance(value, dict) or not value or is_record(value, options):
         return [value]
-    if _has_own_text(value) and find_column(list(value), "comments", "replies"):
-        return [value]
     lists = [item for item in value.values() if isinstance(item, list) and item and type(item[0]) is dict]
-    if len(lists) == 1:
+    if len(lists) == 1 and {str, dict, list} & set(map(type, lists[0][0].values())):
         # A record without an id may have a list too, of its authors for one.
         has_records = any(is_record(one, options) or any(map(is_prose, one.values())) for one in lists[0][:1])
         if has_records or not any(isinstance(item, str) for item in value.values()):

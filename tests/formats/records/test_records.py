@@ -143,6 +143,16 @@ def test_a_record_is_not_taken_for_a_wrapper_of_its_comments(read_one):
     assert (found.title, found.searched) == ("Moss", ("comments.text",))
 
 
+def test_a_list_of_bare_numbers_is_not_taken_for_the_records(read):
+    records = [{"title": None, "comments": [{"id": 1}]}, {"title": "Fern", "comments": []}]
+    assert "1" not in [found[0] for found in read("a.json", orjson.dumps(records))]
+
+
+def test_the_text_around_a_list_of_records_is_reported(read, report):
+    assert read("a.json", '{"title": "Birds", "documents": [{"id": 1, "text": "a"}]}') == [("1", "", "a", None)]
+    assert "around a list of records" in report.partly_read[0][1]
+
+
 def test_prose_inside_an_object_that_is_named_like_prose_is_searched(read_one):
     record = {"id": 1, "title": "Moss", "summary": "a", "description": {"en": "It grows on the north side."}}
     for name in ("a.json", "a.jsonl"):
