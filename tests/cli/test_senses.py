@@ -91,7 +91,7 @@ def test_bad_usage_exits_with_two_before_any_output(crane_index, arguments):
 def test_the_command_corrects_and_undoes(build):
     index = build(ambiguous_documents())
     reference = senses(index, "crane#1").stdout.splitlines()[-3].split()[-1]
-    assert "Moved 1 use to #2." in senses(index, "crane", "--move", reference, "2").stderr
+    assert "Moved 1 use to #2: " in senses(index, "crane", "--move", reference, "2").stderr
     assert "[wader]" in senses(index, "crane", "--new", "wader", "--example", "A crane on its nest.").stdout
     assert "Edit 3: Moved part of #2" in senses(index, "crane", "--split", "2").stdout
     assert "Undid edit 3" in senses(index, "crane", "--undo").stderr
