@@ -15,6 +15,7 @@ import pytest
 from senseir import Index, StorageError
 from senseir.errors import DamagedIndexError
 from senseir.indexing.migration.vocabulary import is_reachable, new_terms
+from senseir.indexing.sync.ledger import Ledger, origin_of
 from senseir.search.encoding import Encoder
 from senseir.senses.corpus import Vocabulary
 from senseir.storage import files, transaction
@@ -71,10 +72,11 @@ def test_words_that_come_to_share_a_term_leave_it_to_the_edited_one():
 
 def test_the_files_that_were_read_are_remembered(old):
     folder = old()
-    before = read_manifest(folder, any_format=True)
+    known = ArrayFile(folder / read_manifest(folder, any_format=True).metadata["files"]).json()["files"]
     snapshot = Index.open(folder).snapshot
-    assert snapshot.manifest.metadata["files"] == before.metadata["files"]
-    assert sorted(snapshot.count_by_origin().values()) == [1, 1, 1, 159]  # the last belong to no file
+    assert Ledger.of(snapshot).files.keys() == known.keys()
+    owners = [document.origin for document in snapshot.documents() if document.origin]
+    assert len(owners) == 3 and set(owners) <= set(map(origin_of, known))
 
 
 def test_a_command_migrates_once_and_says_so(old):
