@@ -239,7 +239,7 @@ class SenseEditor:
         if not (marked := self._stored.inside(*self._find_matches(query, conditions))).any():
             raise UsageError(
                 f"No match of {query!r:.100} holds {self._word!r}. Put the word in the query, as part of a "
-                f"phrase in double quotes or as +{self._word}."
+                f"phrase in double quotes or as +{self._word}. Join several phrases with OR."
             )
         return marked
 
