@@ -95,12 +95,3 @@ def without_texts(edited: Mapping[int, EditedWord]) -> dict[int, EditedWord]:
         word: replace(own, history=tuple(replace(edit, texts=()) for edit in own.history))
         for word, own in edited.items()
     }
-
-
-def read_edits(snapshot: Any) -> Any:
-    return snapshot.model and snapshot.model.edited
-
-
-def read_histories(snapshot: Any) -> dict[str, list[Edit]]:
-    edited = snapshot.model.edited if snapshot.model else {}
-    return {snapshot.model.lookup.string(word): list(own.history) for word, own in edited.items()}

@@ -62,8 +62,6 @@ class StoredModel:
         vars(other).update({name: vars(self)[name] for name in vars(self).keys() & {"plain", "lookup"}})
         return other
 
-    with_corrections = with_edits
-
     @property
     def checksum(self) -> str:
         """Equal for models that tag new text alike. Adding documents keeps it, and undo restores it."""

@@ -169,9 +169,9 @@ def _with_lessons(
         )
         edit = replace(edit, added=added, lesson=replace(_follower(stored, clusters, own), labels=labels))
         # The new discriminator must not take a stored use that the old rule left alone.
-        labels |= stored.labels(tags != stored.tags(including(edit)), NO_CLUSTER)
+        labels = labels | stored.labels(tags != stored.tags(including(edit)), NO_CLUSTER)
         stamp = xxh3_64_intdigest(repr([word, old]).encode()) if added or labels else 0
-        edited = including(replace(edit, stamp=stamp))
+        edited = including(replace(edit, lesson=replace(edit.lesson, labels=labels), stamp=stamp))
     draft.retag(retaggings(stored, tagger.tags(set(), fixed), stored.tags(edited)))
     return edited
 

@@ -12,7 +12,7 @@ from senseir.senses.bayes_windows import RADIUS, documents_at
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.senses.labelled.edits import AddedCluster, Edit, EditedWord
 from senseir.senses.labelled.following import context_vectors, sample_of, train_follower
-from senseir.senses.labelled.lessons import UNLABELLED, UseTable, use_tables
+from senseir.senses.labelled.lessons import UNLABELLED, Lesson, UseTable, use_tables
 from senseir.senses.tagging.contexts import unit_rows
 from senseir.storage.segment.addresses import address_of, document_of
 from senseir.storage.segment.batches import stored_batch
@@ -63,9 +63,12 @@ class StoredUses:
         self.positions: Longs = columns[2]  # in tokens from the start of the segment
         self.trained: Bytes = columns[3]  # the clusters that the model gives without any edit
         self.uses = UseTable(*columns[4:])
+        self._tags: dict[tuple[Lesson, ...], Bytes] = {}
 
     def tags(self, edited: EditedWord) -> Bytes:
-        return edited.tags(self.model, self.word, self.uses, self.trained)
+        if (lessons := tuple(edited.lessons())) not in self._tags:
+            self._tags[lessons] = edited.tags(self.model, self.word, self.uses, self.trained)
+        return self._tags[lessons]
 
     def senses(self, edited: EditedWord) -> Longs:
         """Return the sense of each use, or 0."""

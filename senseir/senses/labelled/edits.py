@@ -42,10 +42,6 @@ class Edit:
     filter: Any = None  # of the query
     stamp: int = 0  # a hash of what the lesson teaches, for the model's checksum
 
-    @property
-    def description(self) -> str:
-        return f"Changed #{self.sense}."
-
     def without_clusters(self, gone: Container[int]) -> "Edit":
         """Return the edit without these clusters, whose numbers a later edit may use for others."""
         lesson, sources = self.lesson, self.lesson.sources or ()

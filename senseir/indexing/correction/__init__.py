@@ -1,1 +1,0 @@
-"""Keeping an index in step with the edits that users make to senses."""

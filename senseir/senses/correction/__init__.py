@@ -1,1 +1,0 @@
-"""What a user's corrections add to a frozen sense model."""

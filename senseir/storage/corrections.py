@@ -1,3 +1,0 @@
-from senseir.storage.sense_edits import EDITS
-
-CORRECTIONS = EDITS
