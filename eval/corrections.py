@@ -160,7 +160,7 @@ class Reader:
         for line in self._judged(self._index.concordance(self._word.word)):
             for phrase in _phrases_of(line, self._word.word):
                 found[phrase].append(line)
-        chosen, covered, total = [], set[Use](), 0.0
+        chosen, covered, total = list[str](), set[Use](), 0.0
         for phrase in sorted(
             {own for line in errors for own in _phrases_of(line, self._word.word)},
             key=lambda own: (-len(found[own]), own),

@@ -8,11 +8,11 @@ import click
 
 from senseir.cli.concordance_lines import print_lines, read_reference
 from senseir.cli.options import option_group
-from senseir.cli.terminal import one_line, say
+from senseir.cli.terminal import one_line, say, say_json
 
 if TYPE_CHECKING:
     from senseir.index import Index
-    from senseir.lexicon.editing.editor import SenseEditor
+    from senseir.lexicon.editing.editor import Preview, SenseEditor
 
 _PREVIEWED_LINES = 50
 
@@ -49,6 +49,23 @@ def _by_sense(pairs: tuple[tuple[Any, str], ...]) -> dict[str, list[Any]]:
     for thing, sense in pairs:
         grouped[sense].append(thing)
     return grouped
+
+
+def _print_preview(preview: "Preview", as_json: bool) -> None:
+    named, followers, notes = preview
+    if as_json:
+        say_json({"named": list(map(vars, named)), "followers": list(map(vars, followers)), "notes": notes})
+        return
+    say("This is a preview. Nothing has changed.")
+    for note in notes:
+        say(one_line(f"  {note}"))
+    for heading, lines in (("Would move", named), ("Would follow", followers)):
+        if lines:
+            shown = f" (the first {_PREVIEWED_LINES} are shown; --json has all)" * (
+                len(lines) > _PREVIEWED_LINES
+            )
+            say(f"\n{heading}: {len(lines):,}{shown}")
+            print_lines(lines.lines(0, _PREVIEWED_LINES), with_senses=True)
 
 
 @dataclass(frozen=True)
@@ -116,13 +133,6 @@ class SenseEdits:
         with index.editing_senses(word, preview=self.preview) as editor:
             self._make(editor, index)
         if self.preview:
-            named, followers, notes = editor.preview()
-            say("This is a preview. Nothing has changed.")
-            for note in notes:
-                say(one_line(f"  {note}"))
-            for heading, lines in (("Would move", named), ("Would follow", followers)):
-                if lines:
-                    shown = f", of which the first {_PREVIEWED_LINES}" * (len(lines) > _PREVIEWED_LINES)
-                    say(f"\n{heading}: {len(lines):,}{shown}")
-                    print_lines(lines.lines(0, _PREVIEWED_LINES), with_senses=True)
-            click.get_current_context().exit()
+            context = click.get_current_context()
+            _print_preview(editor.preview(), context.params["as_json"])
+            context.exit()

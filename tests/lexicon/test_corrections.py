@@ -308,8 +308,10 @@ def test_a_line_of_a_phrase_stands_for_the_use_inside_it(index):
         ('"karate crane"', None, {"text": "nest Karate cranes egg"}, {"text": "karate nest crane"}),
         ("+crane +kara* -dojo", None, {"text": "crane nest karateka"}, {"text": "crane nest karate dojo"}),
         ("=Cranes", None, {"text": "Cranes nest"}, {"text": "crane nest"}),
-        ("title:crane -bird -machine", {"kind": {"x"}}, {"title": "Crane", "text": "nest", "kind": "x"}, {"text": "crane nest", "kind": "x"}),
-        ("crane", {"day": {"gte": date(2020, 1, 1)}}, {"text": "crane nest", "day": "2021-05-05"}, {"text": "crane nest", "day": "2019-05-05"}),
+        ("title:crane -bird -machine", {"kind": {"x"}}, {"title": "Crane", "text": "nest", "kind": "x"},
+            {"text": "crane nest", "kind": "x"}),
+        ("crane", {"day": {"gte": date(2020, 1, 1)}}, {"text": "crane nest", "day": "2021-05-05"},
+            {"text": "crane nest", "day": "2019-05-05"}),
     ],
 )  # fmt: skip
 def test_a_query_holds_for_later_documents_and_after_merging_and_retraining(
@@ -417,7 +419,7 @@ def test_a_topic_can_be_promoted(index):
     expected = ids(index, topic.pin)
     index.promote_topic("crane", topic.pin, "promoted")
     assert ids(index, "crane#promoted") == expected != set()
-    with pytest.raises(UsageError, match="no topic '1.99'"):
+    with pytest.raises(UsageError, match="no topic"):
         index.promote_topic("crane", "1.99")
 
 

@@ -107,7 +107,9 @@ class Session:
         )
 
     def create(self):
-        text = f"Example{len(self.numbers)}x: a crane by {' '.join(self.chance.sample(TOPICS['bird'].split(), 3))}"
+        text = " ".join(
+            [f"Example{len(self.numbers)}x: crane", *self.chance.sample(TOPICS["bird"].split(), 3)]
+        )
         self.edit(lambda: self.index.create_sense("crane", texts=[text]), lambda *_: None, text=text)
 
     def rename(self):

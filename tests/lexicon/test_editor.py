@@ -96,5 +96,5 @@ def test_an_undo_that_would_leave_two_senses_with_one_name_is_refused(index, fre
         editor.rename(1, "wader")
         freeing(editor)
         editor.rename(2, "Wader")
-    with pytest.raises(UsageError, match="two senses named 'wader'. Undo edit 3 first"):
+    with pytest.raises(UsageError, match=r"two senses named 'wader'. Undo edit 3 first"):
         index.undo_sense_edit("crane", 2)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from senseir.arrays import Bytes, Floats
+from senseir.arrays import Bytes, Doubles, Floats
 from senseir.indexing.draft import Draft
 from senseir.indexing.resources import Resources
 from senseir.indexing.supervision.retagging import retaggings, store_edits
@@ -58,7 +58,8 @@ class _OldTagger:
         left, right = map(np.isin, self._beside.T, cluster["neighbours"])
         cosines, collocated = self._cosines(cluster["centroid"]), left | right
         if cluster["support"] is None:
-            return np.add(cosines, _COLLOCATION_BONUS * collocated + cluster["allowance"], dtype=np.float32)
+            bonus: Doubles = _COLLOCATION_BONUS * collocated + cluster["allowance"]
+            return np.add(cosines, bonus, dtype=np.float32)
         by_neighbour = (cosines + self._cosines(cluster["support"])) / 2 + _COLLOCATION_BONUS
         by_context = cosines - _CAUTION * (1 - cosines) - _MARGIN
         return np.where(collocated, np.maximum(by_neighbour, by_context), by_context)

@@ -1,7 +1,7 @@
 """A sense model with its users' edits laid over it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,12 @@ class EditedModel(SenseModel):
         return with_edits, (self.plain, self.edited)
 
     def tag(self, batch: TokenBatch, only: Ints | None = None) -> Bytes:
-        tags = self.plain.tag(batch, only)
+        plain = (
+            self.plain
+            if self.settings is self.plain.settings
+            else replace(self.plain, settings=self.settings)
+        )
+        tags = plain.tag(batch, only)
         words = [word for word in self.edited if only is None or word in only]
         for word, positions, uses in use_tables(batch, words, self.tables["is_stop"], self.settings):
             tags[positions] = self.edited[word].tags(self.plain, word, uses, tags[positions])
