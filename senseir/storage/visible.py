@@ -86,13 +86,13 @@ def _count_pair(table: Longs, token_table: Longs, spans: UInts, masks: Longs, mo
     return count
 
 
-def count_pair(snapshot: Snapshot, terms: Sequence[str], most: int) -> int:
-    """Count the live documents that have two terms side by side. Counting stops at `most`.
+def count_pair(snapshot: Snapshot, terms: Sequence[str], masks: Masks, most: int) -> int:
+    """Count the allowed documents that have two terms side by side. Counting stops at `most`.
 
     It is far quicker than a phrase search, which finds every match. Neither term may be a stop word.
     """
     spans = snapshot.collection.locate(terms)[0]
-    return _count_pair(snapshot.table, snapshot.token_table, spans, snapshot.live.table, most)
+    return _count_pair(snapshot.table, snapshot.token_table, spans, masks.table, most)
 
 
 @kernel

@@ -23,7 +23,11 @@ from senseir.text.word_frequencies import lists_rare_words, word_frequency
 
 SHORTEST_WORD = 3  # letters
 _ANY_EDIT, _TWO_EDITS, _ANY_TWO_EDITS = 5, 8, 10  # the letters that a word needs for these
-_FEW_DOCUMENTS, _COMMON = 3, 3e-6  # the second is a share of all running words
+_FEW_DOCUMENTS = 3
+
+# The share of running words, here or in the language, that a word needs for a usual slip and for any other.
+_RAREST_MISSPELLED, _RAREST_MISTYPED = 3e-7, 3e-6
+
 _CONTEXT_DOCUMENTS, _ENOUGH_PAIRS = 100, 50
 _PRIOR = 0.3  # the weight of a word's rate in the whole collection, beside that in the context
 _STOP_WORD_RATE = 0.1
@@ -51,10 +55,15 @@ class Speller:
     def weighed(self, terms: list[str], starts: list[int]) -> WeightedTerms:
         return weigh_terms(self._snapshot, terms, [1] * len(terms), np.array(starts), _BY_WORDS)
 
-    def pair_frequency(self, pair: str, most: int) -> int:
+    def pair_frequency(self, pair: str, most: int, among: Masks | None = None) -> int:
         """Count the documents that have two words side by side, up to `most`."""
         terms = self._analyzer.terms(pair)
-        return count_pair(self._snapshot, terms, most) if len(terms) == 2 else 0
+        return count_pair(self._snapshot, terms, among or self._snapshot.live, most) if len(terms) == 2 else 0
+
+    def best_documents(self, terms: list[str], count: int) -> Masks:
+        weighed = self.weighed(terms, [0, len(terms)])
+        best = self._reader.top_k(weighed, count, _BY_WORDS, self._snapshot.live)[0]
+        return Masks([*marks_of(self._snapshot, best)])
 
     def _is_in_a_compound(self, word: str) -> bool:
         compounds = overlay_of(self._snapshot).counts(compounds_holding(self._snapshot, word, None))
@@ -131,14 +140,14 @@ class Speller:
             return one.is_usual and self._fits_a_neighbour(place, entry)
         is_long = max(len(word), len(entry.word)) >= (_ANY_EDIT if one.edits == 1 else _ANY_TWO_EDITS)
         is_prefixed = word.endswith(entry.word) and len(word) < _TWO_EDITS
-        is_plausible = is_long and not is_prefixed and lists_rare_words(language) and self._is_common(entry)
-        return one.is_usual or is_plausible or self._fits_a_neighbour(place, entry)
-
-    def _is_common(self, entry: Entry) -> bool:
-        """Say whether a word is common enough, here or in its language, to be mistyped in any way."""
-        frequency = word_frequency(entry.word, self._analyzer.language)
-        is_established = entry.documents > _FEW_DOCUMENTS or frequency > 0
-        return is_established and max(frequency, entry.uses / self._snapshot.word_count) >= _COMMON
+        listed = word_frequency(entry.word, language)
+        frequency = max(listed, entry.uses / self._snapshot.word_count) if entry.uses else 1  # a stop word
+        if one.is_usual:
+            is_plausible = frequency >= _RAREST_MISSPELLED
+        else:
+            is_common = frequency >= _RAREST_MISTYPED and (listed > 0 or entry.documents > _FEW_DOCUMENTS)
+            is_plausible = is_long and is_common and not is_prefixed and lists_rare_words(language)
+        return is_plausible or self._fits_a_neighbour(place, entry)
 
     def _fits_a_neighbour(self, place: int, entry: Entry) -> bool:
         """Say whether documents have a word next to the query's word before or after this place."""
@@ -192,16 +201,15 @@ class Speller:
 
     def _counts_in_context(self, token: Token, entries: list[Entry]) -> tuple[list[int], int]:
         """Return how many of the other words' best documents hold each entry, and how many there are."""
-        reader, snapshot = self._reader, self._snapshot
         others = [term for term, count in self.frequencies.items() if count and term != token.term]
-        best = reader.top_k(
-            self.weighed(others, [0, len(others)]), _CONTEXT_DOCUMENTS, _BY_WORDS, snapshot.live
-        )[0]
-        if not len(best):
+        if not others:
             return [0] * len(entries), 0
+        best = self.best_documents(others, _CONTEXT_DOCUMENTS)
         each = self.weighed([entry.term for entry in entries], list(range(len(entries) + 1)))
-        starts = reader.top_k(each, _CONTEXT_DOCUMENTS, _BY_WORDS, Masks([*marks_of(snapshot, best)]))[2]
-        return np.diff(starts).tolist(), len(best)
+        starts = self._reader.top_k(each, _CONTEXT_DOCUMENTS, _BY_WORDS, best)[2]
+        return np.diff(starts).tolist(), sum(
+            int(np.count_nonzero(marks)) for marks in best.masks if marks is not None
+        )
 
     def _rate(self, entry: Entry, count: int, among: int) -> float:
         if entry.term[0] == STOP:  # as common in one place as in another

@@ -25,6 +25,7 @@ _LONGEST_ABBREVIATION = 5
 # Two words are joined if this many times as many documents write them so. Counting the pair is slower, so the
 # joined word must first be in this share of the documents that would have both words by chance.
 _JOINING_ODDS, _JOINING_SHARE = 3, 0.05
+_BEST_DOCUMENTS = 3
 _PART_SHARE = 0.4  # of the joined word's weight, for each of the two alone
 
 _IDENTIFIER = re.compile(r"\w[_.]\w")
@@ -132,6 +133,14 @@ def _identifier_slips(reader: Reader, speller: Speller, tokens: list[tuple[Word,
             yield _Slip(word, part.start, part.end, meant, _replaced(typed, whole))
 
 
+def _is_meant_apart(speller: Speller, pair: str) -> bool:
+    """Say whether a longer query's best documents write two of its words apart, as a title may."""
+    terms = [*speller.frequencies]
+    return len(terms) > 2 and bool(
+        speller.pair_frequency(pair, 1, speller.best_documents(terms, _BEST_DOCUMENTS))
+    )
+
+
 def _joins(reader: Reader, speller: Speller, query: str, words: list[Word]) -> Iterator[_Slip]:
     """The two words still match on their own, with less weight."""
     texts, taken = [word.text.rstrip("?!.") if word is words[-1] else word.text for word in words], -1
@@ -145,8 +154,10 @@ def _joins(reader: Reader, speller: Speller, query: str, words: list[Word]) -> I
         [term] = reader.snapshot.analyzer.normalise([meant])[1]
         documents = int(reader.snapshot.locate([term])[1][0])
         apart = _JOINING_ODDS * speller.pair_frequency(typed, documents // _JOINING_ODDS + 1)
+        if documents <= apart or _is_meant_apart(speller, typed):
+            continue
         # The term may be common only through other words with the same stem.
-        if documents > apart and any(entry.uses > apart for entry in reader.dictionary.near(meant, 0)):
+        if any(entry.uses > apart for entry in reader.dictionary.near(meant, 0)):
             stand_ins = tuple(StandIn(part, meant, _PART_SHARE) for part in parts)
             note = f"The documents mostly write {typed!r} as {meant!r}, so that was searched for too."
             yield _Slip(first, 0, second.start + len(parts[1]) - first.start, meant, note, stand_ins)

@@ -169,7 +169,7 @@ class QueryReport:
         snapshot, notes = self.reader.snapshot, list(remarks)
         if not snapshot.document_count:
             return ["The index has no documents."]
-        if self.browses:
+        if self.browses or not self.reader.visible.snapshot.document_count:
             return notes
         if not (notes or (self._is_held | ~self.terms.is_variant).any()):
             notes.append(

@@ -158,3 +158,16 @@ def test_common_words_load_no_word_list_and_a_typo_lists_no_words(index, monkeyp
     assert index.search("hosse story").corrected == "horse story"
     monkeypatch.setattr("senseir.search.query.typos.Speller", None)
     assert index.search("hero story").notes == index.search("hero story", filter={"id": [*TEXTS]}).notes == []
+
+
+def test_words_stay_apart_where_the_best_document_writes_them_so(tmp_path):
+    texts = ["He sang Got My Mind Set On You.", *(f"A mindset of type {n}." for n in range(9))]
+    index = Index.build(
+        [{"id": str(n), "text": text} for n, text in enumerate(texts)], tmp_path, senses=False
+    )
+    assert index.search("mind set").corrected == "mindset"
+    assert index.search("who sang mind set").corrected is None
+
+
+def test_a_filter_that_leaves_nothing_is_not_blamed_on_the_words(manual):
+    assert not any("notebook" in note for note in manual.search("notebook", filter={"id": "none"}).notes)
