@@ -1,7 +1,5 @@
 """What the 1992 discriminator works out for an edit: which uses follow a move, and which are doubtful."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from senseir.arrays import Bools, Doubles, Floats, Ints, Longs
@@ -13,7 +11,7 @@ from senseir.senses.tagging.contexts import unit_rows
 
 _MOST_EXAMPLES = 2_000
 _FEWEST_SIGHTINGS = 10
-_CAUTION, _BOLDNESS = 4.0, 2.0  # in log odds; docs/experiments/corrections.md has their effect
+_CAUTION, _BOLDNESS, _LEAST_EVIDENCE = 4.0, 2.0, 9.0  # in log odds; eval/corrections.py measures them
 _GROWTH_ROUNDS = 2
 _FOLDS = 5
 _ROUNDS = 10
@@ -37,8 +35,14 @@ def _train(model: SenseModel, examples: Examples, head_start: float) -> Discrimi
     # A rare word of another sense would only recognise the window that it came from, and hold that back.
     kept = np.unique(features, return_counts=True)[1] >= _FEWEST_SIGHTINGS
     kept |= np.isin(part.features, features[examples.senses[rows] == 0])
-    priors = (head_start * (np.arange(len(part.log_priors)) == 0)).astype(np.float32)
-    return replace(part, features=part.features[kept], log_ratios=part.log_ratios[kept], log_priors=priors)
+    # A last sense, with no cues, takes the odd uses that resemble none of the others.
+    priors = np.zeros(len(part.log_priors) + 1, np.float32)
+    priors[0], priors[-1] = head_start, head_start + _LEAST_EVIDENCE
+    ratios, vectors = (
+        np.pad(part.log_ratios[kept], [(0, 0), (0, 1)]),
+        np.pad(part.sense_vectors, [(0, 1), (0, 0)]),
+    )
+    return Discriminator(part.reader, part.features[kept], ratios, priors, vectors)
 
 
 def train_follower(
