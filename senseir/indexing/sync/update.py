@@ -4,7 +4,7 @@ import os
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from senseir.errors import DataError
@@ -135,13 +135,17 @@ class Update:
             if name and (name.lower() == file.id.lower() or not os.path.lexists(self._ledger.path_of(name))):
                 self._old_ids.setdefault(file.id, name)
 
+    @cached_property
+    def _has_repeated_keys(self) -> bool:
+        return any(b"#rec-" in live.segment.ids.packed.tobytes() for live in self._draft.snapshot.segments)
+
     def _recognised(self, file: SourceFile, documents: Iterator[Document]) -> Iterator[Document]:
         """Connect a file's records with what the index knows of them under other ids."""
         old_id, policy = self._old_ids.get(file.id, file.id), self._scan.policy_of(file)
         has_history = origin_of(old_id) in self._origins_in_history
-        if has_history or self._history.is_migrated:
+        may_repeat = has_history or ((old_id in self._earlier or not file.folder) and self._has_repeated_keys)
+        if may_repeat or self._history.is_migrated:
             earlier = EarlierIds(self._draft.snapshot, self._history, {origin_of(old_id), origin_of(file.id)})
-            may_repeat = has_history or policy.options.number_records
             documents = earlier.restore(documents, partial(policy.prefix, file), may_repeat)
         entry = self._earlier.get(old_id)
         has_new_ids = old_id != file.id or (entry and entry.options != policy.fingerprint)

@@ -149,7 +149,9 @@ def test_a_list_of_bare_numbers_is_not_taken_for_the_records(read):
 
 
 def test_the_text_around_a_list_of_records_is_reported(read, report):
-    assert read("a.json", '{"title": "Birds", "documents": [{"id": 1, "text": "a"}]}') == [("1", "", "a", None)]
+    assert read("a.json", '{"title": "Birds", "documents": [{"id": 1, "text": "a"}]}') == [
+        ("1", "", "a", None)
+    ]
     assert "around a list of records" in report.partly_read[0][1]
 
 

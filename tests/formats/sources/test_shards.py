@@ -51,3 +51,9 @@ def test_standard_input_is_spooled_for_other_processes(monkeypatch, tmp_path):
     shards = plan_shards(list_files("-"), target_bytes=500, spool=lambda: tmp_path / "copy")
     places = [(document.source, document.line) for shard in shards for document in read_shard(shard)]
     assert places == [("standard input", line) for line in range(1, 201)]
+
+
+def test_a_file_whose_keys_may_repeat_is_not_cut(save):
+    path = save("a.jsonl", "".join(f'{{"pmid": {1 + n % 50}, "text": "quote {n}"}}\n' for n in range(100)))
+    shards = plan_shards(list_files(path), target_bytes=500)
+    assert len({document.id for shard in shards for document in read_shard(shard)}) == 100

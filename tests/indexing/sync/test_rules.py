@@ -71,6 +71,18 @@ def test_a_deleted_record_stays_out_wherever_its_repeated_key_goes(index, notes,
     assert deleted not in found and {"first", "second"} & set(rows) - {deleted} <= found
 
 
+@pytest.mark.parametrize("first_row", ["", "101,first,too many\n"])
+def test_a_record_does_not_take_over_its_key_from_one_that_is_gone_or_bad(index, notes, first_row):
+    write(notes / "quotes.csv", "pmid,text\n101,first\n101,second\n")
+    add(index, notes)
+    second = index.search("second").ids
+    write(notes / "quotes.csv", f"pmid,text\n{first_row}101,second\n")
+    add(index, notes, SKIP_BAD)
+    assert index.search("second").ids == second and texts(index).get("101") == (
+        "first" if first_row else None
+    )
+
+
 @pytest.mark.parametrize("column", ["customer_id", "question_id", "message_id", "uid", "pid"])
 def test_a_column_that_only_looks_like_an_id_replaces_nothing(index, tmp_path, column):
     for message in ("my kettle leaks", "where is my refund"):
