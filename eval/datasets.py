@@ -20,6 +20,7 @@ from senseir.formats.topics.reading import Topics, read_topics
 
 THE_SEVEN = ("cranfield", "cisi", "medline", "cacm", "npl", "nfcorpus", "scifact")
 AMBIGUOUS = ("homonyms", "ambient")
+EVERYDAY = ("rules", "code", "chat", "products")
 WIKI_ENTITIES, WIKI_QUESTIONS, PYTHON_DOCS = LARGE = ("wiki-entities", "wiki-questions", "python-docs")
 PASSAGE_WORDS = 40
 
