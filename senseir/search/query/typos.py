@@ -25,7 +25,7 @@ _LONGEST_ABBREVIATION = 5
 # Two words are joined if this many times as many documents write them so. Counting the pair is slower, so the
 # joined word must first be in this share of the documents that would have both words by chance.
 _JOINING_ODDS, _JOINING_SHARE = 3, 0.05
-_BEST_DOCUMENTS = 3
+_BEST_DOCUMENTS = 10
 _PART_SHARE = 0.4  # of the joined word's weight, for each of the two alone
 
 _IDENTIFIER = re.compile(r"\w[_.]\w")
@@ -123,7 +123,7 @@ def _identifier_slips(reader: Reader, speller: Speller, tokens: list[tuple[Word,
     for word in dict.fromkeys(word for word, _ in tokens if _IDENTIFIER.search(word.text)):
         parts = [token for owner, token in tokens if owner is word]
         typed = word.text[parts[0].start : parts[-1].end]
-        [joined] = snapshot.analyzer.joined_terms([typed])
+        [joined] = snapshot.analyzer.joined_terms(["_".join(part.word for part in parts)])
         if len(parts) < 2 or snapshot.locate([joined])[1][0] or reader.dictionary.fields_holding(joined):
             continue
         found = [speller.identifier_part([part.word for part in parts], at) for at in range(len(parts))]
@@ -160,7 +160,7 @@ def _joins(reader: Reader, speller: Speller, query: str, words: list[Word]) -> I
         if any(entry.uses > apart for entry in reader.dictionary.near(meant, 0)):
             stand_ins = tuple(StandIn(part, meant, _PART_SHARE) for part in parts)
             note = f"The documents mostly write {typed!r} as {meant!r}, so that was searched for too."
-            yield _Slip(first, 0, second.start + len(parts[1]) - first.start, meant, note, stand_ins)
+            yield _Slip(first, 0, second.start + len(texts[place + 1]) - first.start, meant, note, stand_ins)
             taken = place + 1
 
 

@@ -5,7 +5,6 @@ from random import Random
 import pytest
 
 from senseir import Index
-from senseir.search.completion import complete
 
 STEMS = [
     "zentrix",
@@ -54,7 +53,7 @@ def _wording(index, **options):
         for settings in ({}, {"as_you_type": True}, {"correct": False}):
             results = index.search(query, 40, **options, **settings)
             yield query, settings, results.corrected, results.suggestion, results.notes, sorted(results.ids)
-        yield query, complete(results.reader, query, 3), complete(results.reader, query + " ", 10)
+        yield query, index.complete(query, 3, **options), index.complete(query + " ", **options)
 
 
 @pytest.mark.parametrize("seed", range(4))
