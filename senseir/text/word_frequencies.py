@@ -17,7 +17,7 @@ def _has_list(language: str, size: str) -> bool:
 
 
 def lists_rare_words(language: str) -> bool:
-    """Say whether the list goes down to one word in 100 million, so that an unlisted word is likely a slip."""
+    """Say whether the list goes down to one word in 100 million, so that it lacks few real words."""
     return _has_list(language, "large")
 
 
