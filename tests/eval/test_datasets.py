@@ -24,6 +24,23 @@ SENSE_FILES = {
 SENSE_FILES |= {"test.data.txt": "0\tcrane nests\n", "test.gold.txt": "0\n"}
 SENSEVAL = """<instance id="x:1:">\n<answer instance="x:1:" senseid="cord"/>\n<context>
 <wf pos=\"\"\">&amp;</wf> <head><wf pos="NN">line</wf></head> <wf pos=".">.</wf>\n</context>\n</instance>"""
+PRODUCT = "COL title VAL {} COL category VAL fans COL brand VAL acme COL modelno VAL  COL price VAL 9.0 "
+CLAUSES = [
+    {"DocumentID": 1, "PassageID": "1.", "Passage": " "},
+    {"DocumentID": 1, "PassageID": "1.1", "Passage": "lift and\ndrag "},
+]
+CONVERSATION = {
+    "conversation": {
+        "speaker_a": "Al",
+        "session_1_date_time": "noon",
+        "session_1": [{"speaker": "Al", "dia_id": "D1:1", "text": "lift"}],
+    },
+    "qa": [
+        {"question": "unanswerable", "evidence": ["D1:1"], "category": 5},
+        {"question": "lost", "evidence": ["D9:9"], "category": 1},
+        {"question": "lift", "evidence": ["D1:1"], "category": 2},
+    ],
+}
 # Each collection in small, as its makers distribute it.
 UPSTREAM = {
     "cranfield": {
@@ -62,6 +79,25 @@ UPSTREAM = {
         "results.txt": "ID\turl\ttitle\tsnippet\n1.1\tu\t\t&amp;lt;b&amp;gt;lift and drag\n23.1\tu\tt\t\n",
         "STRel.txt": "subTopicID\tresultID\n1.1\t1.1\n1.1\t1.2\n1.1\t1.3\n1.2\t1.1\n",
     },
+    "rules": {
+        "Documents/1.json": json.dumps(CLAUSES),
+        "__MACOSX/Documents/._1.json": "\0",
+        "ObliQA_dev.json": json.dumps([{"Question": "lift", "Passages": CLAUSES}]),
+    },
+    "code": {
+        "code_idx_map.txt": json.dumps({"def lift():\n    pass": 1, "def drag(): ...": 0}),
+        "cosqa-retrieval-dev-500.json": json.dumps([{"doc": "lift", "retrieval_idx": 1}]),
+    },
+    "chat": {f"locomo10/{number}.json": json.dumps(CONVERSATION) for number in (26, 30)},
+    "products": {
+        f"{split}.txt": f"{PRODUCT.format(walmart)}\t{PRODUCT.format(amazon)}\t{label}\n"
+        for split, walmart, amazon, label in [
+            ("train", "drag", "wing", 0),
+            ("valid", "lift", "rotor", 1),
+            ("test", "lift", "wing", 1),
+        ]
+    },
+    "news": {f"data/reuters_json/reuters-00{n}.json": json.dumps([{"id": str(n)}]) for n in (1, 0)},
     "coarsewsd20": {f"data/CoarseWSD-20/crane/{name}": text for name, text in SENSE_FILES.items()},
     "senseval": {f"{word}.pos": SENSEVAL for word in ("line", "hard", "serve", "interest")},
     "semcor": {
@@ -155,6 +191,36 @@ def test_a_missing_collection_is_downloaded_converted_and_its_counts_checked(ups
 
 
 @pytest.mark.parametrize(
+    ("name", "corpus", "qrels"),
+    [
+        ("rules", [{"_id": "r0", "text": "lift and\ndrag"}], {"q1": {"r0": 1}}),
+        (
+            "code",
+            [{"_id": "f0", "text": "def drag(): ..."}, {"_id": "f1", "text": "def lift():\n    pass"}],
+            {"q1": {"f1": 1}},
+        ),
+        (
+            "chat",
+            [{"_id": "c26-D1:1", "text": "Al: lift", "thread": "c26-session_1"}],
+            {"q2": {"c26-D1:1": 1}},
+        ),
+        (
+            "products",
+            [
+                {"_id": "p0", "title": "wing", "text": "fans acme "},
+                {"_id": "p1", "title": "rotor", "text": "fans acme "},
+            ],
+            {"q1": {"p0": 1, "p1": 1}},
+        ),
+    ],
+)
+def test_an_everyday_collection_keeps_its_spacing_and_only_judged_queries(upstream, name, corpus, qrels):
+    collection = datasets.load(name)
+    assert list(datasets.read_records(collection.corpus)) == corpus and collection.qrels == qrels
+    assert collection.topics == dict.fromkeys(qrels, "lift")
+
+
+@pytest.mark.parametrize(
     ("name", "target", "sense"),
     [
         ("coarsewsd20", "crane", "crane_crane_(bird)"),
@@ -174,6 +240,8 @@ def test_the_other_sets_are_converted(upstream):
     assert list(pairs) == [{"en": "the bank", "fr": "la banque", "alignment": "0-0 1-1"}]
     rows = gzip.decompress((datasets.folder("roget1911") / "categories.tsv.gz").read_bytes())
     assert rows == b"7\tState\tstate\n7\tState\tlot\n7\tState\tmood\n"
+    stories = datasets.read_records(datasets.folder("news") / "reuters.jsonl.xz")
+    assert list(stories) == [{"id": "0"}, {"id": "1"}]
     assert datasets.load("homonyms").qrels == {"q1": {"d0": 1}}
     passages = list(datasets.read_records(datasets.wikipedia_passages()))
     assert len(passages) == 2 and passages[1] == {"_id": "wiki-12-1", "title": "A & B", "text": "end"}
