@@ -39,15 +39,14 @@ def label_matches(new: Snapshot, retag: Callable[[dict[int, Retagging]], Snapsho
         for place in places:  # a replaced document may no longer match
             labels = history[place].lesson.labels
             history[place] = _relabelled(history[place], {key: labels[key] for key in labels.keys() - own})
-        for place in [*places, -1]:
+        for place in [*places, -1]:  # the last turn only stores what the last query found
             before, tags = tags, stored.tags(replace(edited, history=tuple(history)))
             if (before != tags).any():
                 new = retag(retaggings(stored, before, tags))
             if place >= 0:
                 edit = history[place]
-                found = stored.labels(
-                    stored.inside(*find_matches(Reader(new), str(edit.query), edit.filter)), min(edit.added)
-                )
+                matched = stored.inside(*find_matches(Reader(new), str(edit.query), edit.filter))
+                found = stored.labels(matched, min(edit.added))
                 history[place] = _relabelled(edit, {**edit.lesson.labels, **found})
         if any(history[place].lesson.labels != edited.history[place].lesson.labels for place in places):
             changed[word] = replace(edited, history=tuple(history))
@@ -59,13 +58,9 @@ def label_added(draft: Draft, files: set[str]) -> None:
 
     def retag(changes: dict[int, Retagging]) -> Snapshot:
         draft.retag(changes)
-        return VisibleSnapshot(
-            draft.snapshot, [s.live & (s.entry.file in files) for s in draft.snapshot.segments]
-        )
+        marks = [segment.live & (segment.entry.file in files) for segment in draft.snapshot.segments]
+        return VisibleSnapshot(draft.snapshot, marks)
 
-    if (
-        (model := draft.snapshot.model)
-        and words_with_queries(draft.snapshot)
-        and (changed := label_matches(retag({}), retag))
-    ):
+    model = draft.snapshot.model
+    if model and words_with_queries(draft.snapshot) and (changed := label_matches(retag({}), retag)):
         store_edits(draft, model.edited | changed)

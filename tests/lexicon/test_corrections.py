@@ -213,6 +213,7 @@ def test_encoders_see_a_correction(index, tmp_path):
         (lambda index: index.move_uses("crane", [], 1), "at least one"),
         (lambda index: index.move_uses("crane", ["paper-1-1"], "nobody"), "no sense 'nobody'"),
         (lambda index: index.move_uses("crane", index.concordance("nest"), 1), "No match of 'nest' holds"),
+        (lambda index: index.move_uses("crane", index.concordance("crane \ud800"), 1), "cannot be stored"),
         (lambda index: index.move_clusters("crane", [99], 1), "numbered from 0"),
         (lambda index: index.create_sense("crane", texts=["folded paper"]), "does not have the word"),
         (lambda index: index.create_sense("crane", texts=["zzz crane"]), "no other word"),
@@ -434,7 +435,8 @@ def test_doubt_puts_wrong_uses_first_and_labelled_ones_last(index):
     lines = index.concordance("crane", sort="doubt")
     assert {line.id for line in lines[:5]} <= wrong
     assert (lines[-1].id, lines[-1].start) == (labelled.id, labelled.start)
-    assert "single word" in index.concordance('"crane nest"', sort="doubt").notes[0]
+    for query in ('"crane nest"', "topic:bird"):
+        assert "single word" in index.concordance(query, sort="doubt").notes[-1]
 
 
 def test_a_filtered_concordance_is_that_of_an_index_without_the_other_documents(index):

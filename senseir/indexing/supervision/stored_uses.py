@@ -42,17 +42,13 @@ class StoredUses:
         assert snapshot.model is not None
         self.snapshot, self.model, self._lookup = snapshot, snapshot.model.plain, snapshot.model.lookup
         self.word, self.term = word, self._lookup.string(word)
-        no_keys, none, no_windows = (
-            np.zeros(0, np.uint64),
-            np.zeros(0, np.int64),
-            np.zeros((0, 2 * RADIUS + 1), np.int32),
-        )
-        parts = [(none, none, none, none.astype(np.uint8), no_keys, no_keys, none, no_windows)]
+        is_stop, settings = self.model.tables["is_stop"], self.model.settings
+        none, no_keys = np.zeros(0, np.int64), np.zeros(0, np.uint64)
+        no_uses = UseTable(no_keys, no_keys, none, np.zeros((0, 2 * RADIUS + 1), np.int32))
+        parts = [(none, none, none, none.astype(np.uint8), *no_uses)]  # it gives the columns their types
         for addresses, firsts in _documents_with(snapshot, self.term):
             batch = stored_batch(snapshot, addresses)
-            for _, places, uses in use_tables(
-                batch, [word], self.model.tables["is_stop"], self.model.settings
-            ):
+            for _, places, uses in use_tables(batch, [word], is_stop, settings):
                 owners, tags = documents_at(batch, places), self.model.tag(batch, np.array([word], np.int32))
                 offsets = places - batch.starts[owners]
                 uses = uses._replace(discourses=uses.discourses + (len(parts) << 32))
@@ -103,27 +99,20 @@ class StoredUses:
 
         `earlier` has the edits before it. With `follow`, similar uses go to the first of its added clusters.
         """
-        labels, texts = (
-            edit.lesson.labels_of(self.uses),
-            np.vstack([self.uses.windows[:0], *map(self.windows_in, edit.texts)]),
-        )
+        labels = edit.lesson.labels_of(self.uses)
+        texts = np.vstack([self.uses.windows[:0], *map(self.windows_in, edit.texts)])
         lesson = replace(edit.lesson, discriminator=None, targets=())
         is_named = (labels != UNLABELLED) & (labels != NO_CLUSTER)
         examples = np.vstack([self.uses.windows[sample_of(self.uses, is_named)], texts])
         if follow and len(examples):
             senses = self.senses(earlier)
-            others = sample_of(
-                self.uses, ~is_named & (lesson.draws_from(self.tags(earlier)) | (senses == edit.sense))
-            )
+            is_offered = lesson.draws_from(self.tags(earlier)) | (senses == edit.sense)
+            others = sample_of(self.uses, is_offered & ~is_named)
             part = train_follower(self.model, examples, self.uses.windows[others], senses[others], edit.sense)
             targets = (min(edit.added), *[NO_CLUSTER] * (len(part.log_priors) - 1))
             lesson = replace(lesson, discriminator=part, targets=targets)
             labels = self.tags(earlier.followed_by(replace(edit, lesson=lesson))).astype(np.int64)
         added = {n: self.cluster_of(labels == n, own.sense, texts) for n, own in edit.added.items()}
         taught = [edit.query, sorted(lesson.labels.items()), [own.vector.tolist() for own in added.values()]]
-        stamp = (
-            xxh3_64_intdigest(repr([self.term, len(earlier.lessons()), taught]).encode())
-            if added or lesson.labels
-            else 0
-        )
-        return replace(edit, lesson=lesson, added=added, stamp=stamp)
+        stamp = xxh3_64_intdigest(repr([self.term, len(earlier.lessons()), taught]).encode())
+        return replace(edit, lesson=lesson, added=added, stamp=stamp if added else 0)

@@ -9,6 +9,7 @@ from senseir.senses.corpus import NO_CLUSTER
 from senseir.senses.labelled.edits import EditedWord
 from senseir.senses.labelled.following import doubts
 from senseir.senses.labelled.lessons import UNLABELLED, Lesson
+from senseir.storage.segment.tokens import FIELD, TEXT_FIELD
 from senseir.storage.snapshot import Snapshot
 
 _MOST_WORDS = 20  # each needs discriminators of its own
@@ -20,6 +21,7 @@ def by_doubt(snapshot: Snapshot, matches: Matches, notes: list[str]) -> Longs:
     for segment, rows in matches.by_segment(snapshot):
         facts = token_facts(segment, matches.addresses[rows], matches.starts[rows])
         has_sense = (facts.clusters != NO_CLUSTER) & (matches.ends[rows] - matches.starts[rows] == 1)
+        has_sense &= segment.passages[facts.passages, FIELD] >> 1 <= TEXT_FIELD
         words[rows] = np.where(has_sense, segment.tokens.form_words[facts.forms], -1)
     scores, (distinct, counts) = (
         np.full(len(words), -np.inf),

@@ -75,9 +75,8 @@ class SenseEditor:
         self._model, self._term = snapshot.model, snapshot.model.lookup.string(self._id)
         self._edited = self._original = snapshot.model.edited.get(self._id, EditedWord())
         highest = read_highest_numbers(snapshot)
-        self._highest_sense = int(self._senses().numbers.max(initial=highest.get(term_key(self._term), 0)))
-        trained = self._model.plain.cluster_senses[self._model.plain.clusters_of(self._id)]
-        self._highest_sense = int(trained.max(initial=self._highest_sense))
+        self._trained = self._model.plain.cluster_senses[self._model.plain.clusters_of(self._id)].tolist()
+        self._highest_sense: int = max([highest.get(term_key(self._term), 0), *self._trained])
         self.highest_edit = highest.get(edit_key(self._term), 0)  # undone edits count too
         self.generation = snapshot.manifest.generation
         self.notes: list[str] = []  # what each edit did
@@ -166,7 +165,7 @@ class SenseEditor:
     def move_clusters(self, clusters: Iterable[int] | int, sense: Sense | None, name: str = "") -> int:
         """Move fine clusters to a sense, or to a new one for None. Return its number."""
         numbers, given = self._senses().numbers, listed(clusters)
-        known = {*range(len(self._model.plain.sense_vectors(self._id))), *self._edited.added()}
+        known = {*range(len(self._trained)), *self._edited.added()}
         wanted = {as_integer(cluster) if hasattr(cluster, "__index__") else -1 for cluster in given}
         if not (wanted and wanted <= known):
             raise UsageError(
@@ -221,8 +220,13 @@ class SenseEditor:
         """
         texts = tuple(checked_example(self._stored, self._word, text) for text in listed(texts))
         if isinstance(uses, Concordance) and uses.query is not None:
-            query, conditions = uses.query, _as_json(uses.filter)
-            marked = self._matching(query, conditions)
+            query, conditions = _storable(uses)
+            marked = self._stored.inside(*self._find_matches(query, conditions))
+            if not marked.any():
+                raise UsageError(
+                    f"No match of {query!r:.100} holds {self._word!r}. Put the word in the query, in a "
+                    f"phrase in double quotes or as +{self._word}. Join several phrases with OR."
+                )
         else:
             query, conditions, marked = None, None, find_uses(self._stored, self._word, uses)
         if not (marked.any() or texts):
@@ -235,24 +239,13 @@ class SenseEditor:
         follow = not isinstance(uses, Concordance) if follow is None else follow
         return self.move_uses(uses, None, name, texts, follow=follow)
 
-    def _matching(self, query: str, conditions: Any) -> Bools:
-        if not (marked := self._stored.inside(*self._find_matches(query, conditions))).any():
-            raise UsageError(
-                f"No match of {query!r:.100} holds {self._word!r}. Put the word in the query, as part of a "
-                f"phrase in double quotes or as +{self._word}. Join several phrases with OR."
-            )
-        return marked
-
     def _cluster_for(self, sense: int, follow: bool) -> int:
         """Return the number of the added cluster for a move. Plain moves to one sense share a cluster."""
         history, added = self._edited.history, self._edited.added()
         taken = {n for edit in history for n in (*edit.clusters, *edit.lesson.targets)}
-        shared = [
-            n for edit in history for n, own in edit.added.items() if own.sense == sense and n not in taken
-        ]
-        free = [
-            n for n in range(len(self._model.plain.sense_vectors(self._id)), MOST_CLUSTERS) if n not in added
-        ]
+        moves = (edit.added for edit in history)
+        shared = [n for own in moves for n in own.keys() - taken if own[n].sense == sense]
+        free = sorted(set(range(len(self._trained), MOST_CLUSTERS)) - added.keys())
         if not (choices := free if follow else shared + free):
             raise UsageError(f"{self._word!r} has no room for another cluster. Undo some edits first.")
         return choices[0]
@@ -261,17 +254,12 @@ class SenseEditor:
         stored, cluster = self._stored, self._cluster_for(edit.sense, follow)
         # Uses follow a split only from the divided sense, and a move only from other senses than its own.
         numbers = self._senses().numbers
-        sources = tuple(
-            np.flatnonzero(numbers == edit.divided if edit.divided else numbers != edit.sense).tolist()
-        )
+        offered = numbers == edit.divided if edit.divided else numbers != edit.sense
         is_limited = follow and (edit.divided or not edit.is_new)
-        lesson = Lesson(stored.labels(marked, cluster), sources=sources if is_limited else None)
-        edit = replace(
-            edit,
-            lesson=lesson,
-            named=int(marked.sum()),
-            added={cluster: stored.cluster_of(marked, edit.sense)},
-        )
+        sources = tuple(np.flatnonzero(offered).tolist()) if is_limited else None
+        lesson = Lesson(stored.labels(marked, cluster), sources=sources)
+        added = {cluster: stored.cluster_of(marked, edit.sense)}
+        edit = replace(edit, lesson=lesson, named=int(marked.sum()), added=added)
         before = stored.senses(self._edited)
         self._record(stored.learn(self._edited, edit, follow))
         changed = stored.senses(self._edited) != before
@@ -338,12 +326,16 @@ class SenseEditor:
         draft.set_metadata(HIGHEST_NUMBERS, read_highest_numbers(self._snapshot) | highest)
 
 
-def _as_json(conditions: Any) -> Any:
-    """Return a filter as it is stored: with lists for other collections, and text for dates."""
+def _storable(concordance: Concordance) -> tuple[str, Any]:
+    """Return its query and filter as they are stored: with lists for collections, and text for dates."""
 
     def plain(value: Any) -> Any:
         if isinstance(value, Iterable):
             return dict(value) if isinstance(value, Mapping) else list(value)
         return value.item() if isinstance(value, np.number | np.bool_) else str(value)
 
-    return orjson.loads(orjson.dumps(conditions, default=plain)) or None
+    try:
+        query, conditions = orjson.loads(orjson.dumps([concordance.query, concordance.filter], default=plain))
+    except TypeError as error:
+        raise UsageError(f"That query or its filter cannot be stored with the index: {error}.") from error
+    return query, conditions or None
