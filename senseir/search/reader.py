@@ -95,5 +95,9 @@ class Reader:
     def find_field(self, name: str) -> str | None:
         """Return the field that `name:` searches, in any case, or None if there is none."""
         named = [field for field in self.snapshot.text_fields if field.lower() == name.lower()]
-        visible = [field for field in named if field in ("title", "text") or self.fields.has_words(field)]
+        # An encoder's snapshot has the index's fields without its documents, and hides none.
+        hides = self.fields.is_filtered or any(one.entry.deleted for one in self.snapshot.segments)
+        visible = [
+            one for one in named if not hides or one in ("title", "text") or self.fields.has_words(one)
+        ]
         return name if name in visible else next(iter(visible), None)

@@ -269,3 +269,31 @@ def test_the_planted_texts_do_show_without_a_filter(world):
     assert world.mixed.search(with_slip(word := world.planted["word"][0])).suggestion == word
     returned = json.dumps(world.mixed.search("crane", 1000).to_json())
     assert all(any(text in returned for text in texts) for texts in world.planted.values())
+
+
+def test_a_hidden_word_is_answered_like_one_that_no_document_has(world):
+    """This also covers an index with senses, whose model knows the hidden word and what it is a clue to."""
+    hidden, absent = world.planted["word"][0], "jyjyjyjyj"
+    forms = [
+        "W",
+        "crane W",
+        "+W crane",
+        '"crane W"',
+        "crane -W",
+        "W#1",
+        "crane#W",
+        "=W",
+        "W*",
+        "title:W bank",
+    ]
+    options = [{}, {"mode": "sense"}, {"mode": "expanded"}, {"diversify": True}, {"as_you_type": True}]
+    extras = {"filter": OWN, "count": None, "highlight": None}
+    requests = [("search", form, own | extras) for form in forms for own in options]
+    for call, form, own in [*requests, *((call, "W", {"filter": OWN}) for call in ("senses", "concordance"))]:
+        one, other = (
+            json.loads(
+                json.dumps(in_python(world.mixed, (call, form.replace("W", word), own))).replace(word, "W")
+            )
+            for word in (hidden, absent)
+        )
+        assert without_scores(one, False) == without_scores(other, False), (form, own)

@@ -41,3 +41,10 @@ def test_a_passages_id_is_taken_wherever_a_documents_is(build):
     assert [index.get(f"a#b#{number}") for number in ("2", "-1", "00", "9" * 5000)] == [None] * 4
     index.add([{"id": "a#b#0", "text": "A document's own id comes first."}])
     assert index.get("a#b#0")["text"].startswith("A document")
+
+
+def test_a_saved_encoder_knows_the_fields_that_a_query_can_name(build, tmp_path):
+    encoder = build([{"id": "a", "text": "A heron.", "author": "Ada Finch"}], senses=False).encoder()
+    encoder.save(tmp_path / "encoder")
+    saved = type(encoder).load(tmp_path / "encoder")
+    assert saved.encode_query("author:finch") == encoder.encode_query("author:finch") != {}
