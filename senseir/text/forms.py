@@ -91,11 +91,16 @@ def capitals_term(word: str, term: str) -> str:
     return f"{fold(word)}{CAPITALS}{term}"
 
 
+def split_identifier(form: str) -> list[str]:
+    """Return the parts of a form in mixed case: "get", "HTTP" and "Error" for "getHTTPError"."""
+    return _PARTS.findall(form) if len(form) <= _LONGEST_IDENTIFIER else []
+
+
 def _parts(analyzer: Analyzer, forms: list[str], numbers: Longs | Ints) -> list[tuple[int, int, str]]:
     owners, parts = [], []
     for number in numbers.tolist():
         form = forms[number]
-        found = _PARTS.findall(form) if len(form) <= _LONGEST_IDENTIFIER else []
+        found = split_identifier(form)
         if len(found) > 1:
             found = [part for part in found if len(part) > 1 or " " in form]
             owners += [number] * len(found)
