@@ -169,9 +169,8 @@ class Interpretation:
             for row in leaf.rows:
                 repeats[row.term] += 1
                 weights[row] = weights.get(row, 0) + weight
-        words = weigh_terms(
-            self._snapshot, [*repeats], [*repeats.values()], np.array([0, len(repeats)]), options
-        )
+        starts, visible = np.array([0, len(repeats)]), self._reader.visible.snapshot
+        words = weigh_terms(self._snapshot, [*repeats], [*repeats.values()], starts, options, visible)
         places = {term: place for place, term in enumerate(words.terms)}
         weighted = words.select(np.array([places[row.term] for row in weights], np.int64))
         for place, (row, weight) in enumerate(weights.items()):
