@@ -5,7 +5,11 @@ import argparse
 from eval.senses import ablation, meanings
 from eval.tables import publish
 
-EXPERIMENTS = {"meanings": meanings.tables, "ablation": ablation.tables}
+EXPERIMENTS = {
+    "held-out": meanings.held_out_tables,
+    "shipped": meanings.shipped_tables,
+    "ablation": ablation.tables,
+}
 
 
 def main() -> None:

@@ -1,261 +1,218 @@
-"""Fitting the weights in senses/induction/weights.py on the tuning words: python -m eval.senses.fitting
+"""Fitting senses/induction/weights.py on the labelled words: python -m eval.senses.fitting
 
-Each tuning word is sampled and clustered as a build does it, several times and at several sample sizes.
-Logistic regression then learns which groups of clusters share a meaning, and which words have several.
+Each word is sampled and clustered as a build does it, at several sample sizes. Logistic regression then
+learns which groups of clusters share a meaning, and which words have several.
 """
 
-from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
+from scipy.special import expit, softmax
 
-from eval.senses import words
-from eval.senses.texts import OTHER, Labelled, Text, homonym_uses, text
-from senseir.arrays import Doubles, Floats, Longs, UInt16s
-from senseir.senses.induction import grouping, weights
-from senseir.senses.induction.clustering import cluster_contexts, nearest_centroids, sum_contexts
+from eval.senses.texts import Text, text
+from eval.senses.words import GENRES, labels
+from senseir.arrays import Bools, Doubles, Longs
+from senseir.senses.induction import grouping
+from senseir.senses.induction.ambiguity import ambiguity_log_odds
+from senseir.senses.induction.clustering import sum_contexts
 from senseir.senses.induction.cue_counts import count_cues, number_cues
+from senseir.senses.induction.grouping import CONSTANT, MERGER_TRAITS, PAIR_TRAITS
 from senseir.senses.induction.overlap import VIEWS, overlaps
-from senseir.senses.induction.sharpening import sharpen
-from senseir.senses.induction.training import LEAST_EARLIER_ODDS, Induction, count_clusters
+from senseir.senses.induction.training import Induction, count_clusters
 from senseir.senses.induction.uses import WordUses, sample_uses
-from senseir.senses.induction.word_senses import SenseLearner, quick_settings, sharpened_clusters
+from senseir.senses.induction.weights import TABLE, WEIGHTS, Weights
+from senseir.senses.induction.word_senses import Grouping, SenseLearner
 from senseir.senses.settings import SenseSettings
-from senseir.senses.tagging.contexts import contexts_at, unit_rows
-from senseir.senses.tagging.cues import (
-    CUE_BITS,
-    CUE_WEIGHTS,
-    KEYS,
-    NO_CUE,
-    SLOTS,
-    TOPIC_WEIGHT,
-    read_cues,
-)
+from senseir.senses.tagging.contexts import unit_rows
+from senseir.senses.tagging.cues import KEYS, read_cues
 from senseir.senses.tagging.stretches import choose_uses, cut_into_stretches
 
 SETTINGS = SenseSettings()
-_SAMPLE_SIZES = (2_000, 1_500, 1_000, 150, 40)
-_FULL_SIZE = 1_000  # smaller samples stand in for small collections
-_FEWEST_OCCURRENCES = 20
+FEWEST_OCCURRENCES = 20
+
+_SAMPLES = {2_000: 1.0, 150: 0.3, 40: 0.1}  # sizes, and their weights; small ones stand for small collections
+_POOLED = 0.3  # the weight of a word that was labelled because a list showed it
 _LAST_GROUPS = 14  # earlier mergers hardly matter
-_ENOUGH_LABELS = 15
-_ONE_SENSE_SHARE = 0.9  # of the words with one meaning, in large samples and in small ones
-_SPLITTING = 0.5  # in log odds: a meaning shown twice is merged in one step, but a hidden one is not found
-_SCRATCH = np.zeros(KEYS, np.int32)
+_ENOUGH_LABELS = 10
+_PRICE_OF_HIDING = 1.5  # of hiding all ambiguous words, against dividing all others
+_PENALTY = 3.0  # on the squared weights of standardised traits
 
 
-class LabelledUses(NamedTuple):
-    contexts: Floats
-    cues: UInt16s
-    meanings: Longs
-
-
-class TuningWord(NamedTuple):
-    collection: str
-    word: str
-    is_ambiguous: bool
-    first_quota: int
-    clusters: int
-    uses: WordUses
-    labelled: LabelledUses | None
-
-
-@dataclass(frozen=True)
-class Clustering:
+class Clustering(NamedTuple):
     """One clustering of a word's sampled uses."""
 
-    word: TuningWord
-    is_full: bool
     overlap: Doubles
     sizes: Longs
-    meanings: Doubles  # (clusters, meanings): how many labelled uses each cluster takes
-    earlier_odds: float = 0.0
+    meanings: Doubles  # (clusters, meanings): how many of each cluster's uses stand in a meaning's phrases
 
-    @property
-    def traits(self) -> Doubles:
-        return grouping.word_traits(int(self.sizes.sum()), self.earlier_odds)
+    def last_mergers(self, same_sense: Doubles) -> tuple[Doubles, Bools]:
+        levels = grouping.MOST_SENSES
+        traits, is_division = np.zeros((levels - 1, MERGER_TRAITS)), np.zeros(levels - 1, np.bool_)
+        groups = np.zeros((len(self.sizes), levels), np.int64)
+        grouping.keep_last_mergers(self.overlap.copy(), self.sizes, same_sense, groups, traits, is_division)
+        return traits, is_division
 
-    def deciding_traits(self, same_sense: Doubles) -> Doubles:
-        """Return the traits of the mergers by which the word is judged ambiguous."""
-        mergers, traits = grouping.merge_all(self.overlap.copy(), self.sizes, self.traits, same_sense)
-        is_late = np.arange(len(mergers), 0, -1) < grouping.MOST_SENSES
-        return traits[np.flatnonzero(is_late & (mergers[:, 2] == 0))]
-
-    def log_odds(self, same_sense: Doubles, ambiguous: Doubles) -> float:
-        return float((self.deciding_traits(same_sense) @ ambiguous).max(initial=-np.inf))
-
-    def labelled_pairs(self, same_sense: Doubles) -> list[Doubles]:
-        """Return the traits of the pairs that the last mergers chose from, their agreement and a weight."""
+    def labelled_pairs(self, same_sense: Doubles) -> Iterator[Doubles]:
+        """Yield the traits of the pairs that the last mergers chose from, their agreement and a weight."""
         overlap, sizes, meanings = self.overlap.copy(), self.sizes.astype(np.float64), self.meanings.copy()
-        mergers, _ = grouping.merge_all(overlap.copy(), self.sizes, traits := self.traits, same_sense)
-        rows = []
+        mergers, traits = grouping.merge_all(overlap.copy(), self.sizes, same_sense)[0], np.zeros(PAIR_TRAITS)
         for left, (kept, merged, is_tiny) in zip(range(len(mergers) + 1, 1, -1), mergers, strict=True):
             known = np.flatnonzero(
                 meanings.any(axis=1) & (sizes > 0) & (left <= _LAST_GROUPS) & (not is_tiny)
             )
-            for one, other in ((a, b) for a in known for b in known if a < b and {a, b} & {kept, merged}):
-                grouping.compare(overlap, sizes, int(one), int(other), traits)
-                first, second = unit_rows(meanings[[one, other]].astype(np.float32))
-                labels = min(meanings[one].sum(), meanings[other].sum(), _ENOUGH_LABELS)
-                rows.append(np.append(traits, [min(first @ second, 1), labels / _ENOUGH_LABELS / left]))
+            shares, counts = (
+                unit_rows(meanings.astype(np.float32)),
+                meanings.sum(axis=1).clip(0, _ENOUGH_LABELS),
+            )
+            for one, other in combinations(known.tolist(), 2):
+                if {one, other} & {kept, merged}:
+                    grouping.compare(overlap, sizes, one, other, traits)
+                    weight = min(counts[one], counts[other]) / _ENOUGH_LABELS / left
+                    yield np.append(traits, [min(shares[one] @ shares[other], 1), weight])
             grouping.join(overlap, sizes, kept, merged)
             meanings[kept] += meanings[merged]
-        return rows
 
 
-def _labelled_uses(found: Text, word: int, labelled: Labelled) -> LabelledUses:
-    is_known, is_stop = labelled.meanings != OTHER, found.vocabulary.is_stop
-    batch, positions = found.batch.around(labelled.positions[is_known])
-    stretches, wanted = cut_into_stretches(batch, is_stop, SETTINGS), np.arange(len(is_stop)) == word
-    cues, places = read_cues(batch, stretches, choose_uses(stretches, wanted * 1.0, True), wanted)
-    return LabelledUses(
-        contexts_at(found.word_vectors, is_stop, SETTINGS, batch, positions),
-        cues[np.searchsorted(stretches.positions[places], positions)],
-        labelled.meanings[is_known],
+class Trial(NamedTuple):
+    """A labelled word at one sample size. Each pair has the first sample's figure and then the second's."""
+
+    genre: str
+    word: str
+    is_ambiguous: bool
+    weight: float
+    clusterings: tuple[Clustering, Clustering]
+    word_traits: tuple[Doubles, Doubles]
+
+
+def _meanings_by_cues(found: Text, word: str, phrases: list[list[str]]) -> dict[bytes, int]:
+    """A sample does not say where its uses stand, but a row of cues identifies one well enough."""
+    labelled, is_stop = found.phrase_uses(word, phrases, None), found.vocabulary.is_stop
+    batch, positions = found.batch.around(labelled.positions)
+    stretches, wanted = (
+        cut_into_stretches(batch, is_stop, SETTINGS),
+        np.arange(len(is_stop)) == found.word_id(word),
     )
+    cues, places = read_cues(batch, stretches, choose_uses(stretches, wanted * 1.0, True), wanted)
+    rows = cues[np.searchsorted(stretches.positions[places], positions)]
+    return dict(zip(map(bytes, rows), labelled.meanings.tolist(), strict=True))
 
 
-def tuning_words(collection: str) -> list[TuningWord]:
-    found, labelled = text(collection), {}
-    if collection == "passages":
-        labelled = {word: found.phrase_uses(word, phrases) for word, phrases in words.TUNING_PHRASES.items()}
-    elif collection == "homonyms":
-        labelled = dict([*homonym_uses().items()][::2])
-    several = [*labelled, *words.TUNING_SEVERAL_MEANINGS.get(collection, "").split()]
-    ids = found.frequent(" ".join([*several, words.TUNING_ONE_MEANING[collection]]), _FEWEST_OCCURRENCES)
-    vocabulary, quotas = found.vocabulary, np.zeros(len(found.vocabulary.terms), np.int64)
-    quotas[[*ids.values()]] = 2 * _SAMPLE_SIZES[0]
+def _clustering(
+    learner: SenseLearner, uses: WordUses, found: Grouping, known: dict[bytes, int]
+) -> Clustering:
+    count, recurring = len(found.owners), number_cues(uses.cues, np.zeros(KEYS, np.int32))
+    sums, sizes = sum_contexts(uses.contexts, found.clusters, count)
+    counts = count_cues(recurring, found.clusters, count)
+    meanings = np.zeros((count, max(known.values(), default=-1) + 2))
+    np.add.at(meanings, (found.clusters, np.array([known.get(bytes(row), -1) for row in uses.cues])), 1)
+    overlap = overlaps(sums, sizes, found.clusters, uses.cues, recurring, counts, learner.views)
+    return Clustering(overlap, sizes, meanings[:, :-1])
+
+
+def _subsample(uses: WordUses, size: int, seed: int) -> WordUses:
+    rows = np.random.default_rng(seed).permutation(len(uses.owners))[:size]
+    return WordUses(uses.words, uses.owners[rows], uses.contexts[rows], uses.cues[rows])
+
+
+@cache
+def trials(genre: str) -> list[Trial]:
+    found, listed, rows = text(genre), labels(genre), []
+    vocabulary, verdicts = found.vocabulary, listed.is_ambiguous | listed.pooled
+    ids, clusters = found.frequent(verdicts, FEWEST_OCCURRENCES), count_clusters(vocabulary, SETTINGS)
+    quotas = np.isin(np.arange(len(clusters)), [*ids.values()]) * 2 * max(_SAMPLES)
     sample = sample_uses(vocabulary, found.batches, found.word_vectors, quotas, SETTINGS, 0)
     first_quotas = Induction(vocabulary, found.batches, found.word_vectors, SETTINGS).first_quotas()
-    clusters = count_clusters(vocabulary, SETTINGS)
-    return [
-        TuningWord(
-            collection, word, word in several, first_quotas[number], clusters[number],
-            WordUses.of(sample, np.array([number])),
-            _labelled_uses(found, number, labelled[word]) if word in labelled else None,
-        )
-        for word, number in ids.items()
-    ]  # fmt: skip
+    learner = SenseLearner(vocabulary, found.word_vectors, SETTINGS, 0, WEIGHTS)
+    for word, number in ids.items():
+        if not (clusters[number] and word.isalpha()):  # a rule gives a numeral one sense
+            continue
+        uses = WordUses.of(sample, np.array([number]))
+        known = _meanings_by_cues(found, word, listed.phrases[word]) if word in listed.phrases else {}
+        for size, weight in _SAMPLES.items():
+            if size < max(_SAMPLES) and len(uses.owners) < 2 * size:
+                continue
+            first, second = _subsample(uses, min(size, first_quotas[number]), 0), _subsample(uses, size, 1)
+            count = min(clusters[number], size // SETTINGS.occurrences_per_cluster)
+            clusterings = (
+                _clustering(learner, first, learner.group_by_topics(first, np.array([count]))[1], {}),
+                _clustering(learner, second, learner.group_by_cues(second, False), known),
+            )
+            of_first, of_second = (learner.word_traits.of(part, np.zeros(1))[0] for part in (first, second))
+            count_for = weight * (_POOLED if word in listed.pooled else 1)
+            rows.append(Trial(genre, word, verdicts[word], count_for, clusterings, (of_first, of_second)))
+    return rows
 
 
-def cluster(word: TuningWord, learner: SenseLearner, size: int, seed: int, *, sharpened: bool) -> Clustering:
-    is_full = size >= _FULL_SIZE
-    size = min(size, len(word.uses.cues), size if sharpened else word.first_quota)
-    rows = np.random.default_rng(seed).permutation(len(word.uses.cues))[:size]
-    contexts, cues = word.uses.contexts[rows], word.uses.cues[rows]
-    count = word.clusters if is_full else min(size // SETTINGS.occurrences_per_cluster, SETTINGS.max_clusters)
-    if sharpened:
-        count = int(sharpened_clusters(np.array(size)))
-    centroids, _ = cluster_contexts(
-        contexts, count, quick_settings(SETTINGS) if sharpened else SETTINGS, seed
-    )
-    clusters, recurring = nearest_centroids(contexts, centroids), number_cues(cues, _SCRATCH)
-    counts = count_cues(recurring, clusters, len(centroids))
-    sharpen(contexts, recurring, learner.smoothing, SETTINGS.sharpening_rounds * sharpened, clusters, counts)
-    sums, sizes = sum_contexts(contexts, clusters, len(centroids))
-    meanings = np.zeros((len(sizes), word.labelled.meanings.max() + 1 if word.labelled else 0))
-    if word.labelled:
-        odds = np.log1p(counts * size / (sizes + 2) / learner.smoothing[recurring.keys & NO_CUE, None])
-        row_of_key = np.full(KEYS, -1)
-        row_of_key[recurring.keys] = np.arange(len(odds))
-        found = row_of_key[np.array(SLOTS) << CUE_BITS | word.labelled.cues]
-        scores = TOPIC_WEIGHT * word.labelled.contexts @ unit_rows(sums).T
-        scores += np.array(CUE_WEIGHTS) @ np.pad(odds, ((0, 1), (0, 0)))[found]
-        np.add.at(meanings, (scores.argmax(axis=1), word.labelled.meanings), 1)
-    overlap = overlaps(sums, sizes, clusters, cues, recurring, counts, learner.views)
-    return Clustering(word, is_full, overlap, sizes, meanings)
+def _regression(traits: Doubles, is_present: Bools, truths: Doubles, counts: Doubles, sign: int) -> Doubles:
+    """Fit (rows, alternatives, traits), where a row's odds are the sum of those of its alternatives.
 
-
-def cluster_all(tuning: list[TuningWord], seed: int = 0) -> tuple[list[Clustering], list[Clustering]]:
-    """Return each word's clusterings before sharpening, and after it."""
-    names = {word.collection for word in tuning}
-    learners = {
-        name: SenseLearner(text(name).vocabulary, text(name).word_vectors, SETTINGS, 0) for name in names
-    }
-    trials = [
-        (word, learners[word.collection], size, seed + size)
-        for word in tuning
-        for size in _SAMPLE_SIZES
-        if size >= _FULL_SIZE or len(word.uses.cues) > 2 * size
-    ]
-    first, second = (
-        [cluster(*trial, sharpened=sharpened) for trial in trials] for sharpened in (False, True)
-    )
-    return first, second
-
-
-def _regression(traits: Doubles, shares: Doubles, counts: Doubles, strength: float, sign: int) -> Doubles:
-    """Fit log odds to rows that are each true for a share of their count. The constant is the last weight.
-
-    A likeness may count only in the direction of `sign`. One that would not is left out.
+    A row is true for a share of its count. A likeness may count only in the direction of `sign`.
     """
-    rows, truths = np.vstack([traits[:, :-1]] * 2), np.repeat([1, 0], len(traits))
-    model = LogisticRegression(C=strength, max_iter=1_000)
-    while True:
-        model.fit(rows, truths, np.concatenate([counts * shares, counts * (1 - shares)]))
-        if not len(wrong := np.flatnonzero(sign * model.coef_[0, :VIEWS] < 0)):
-            return np.array([*model.coef_[0], *model.intercept_])
-        rows[:, wrong] = 0
+    means, spreads = traits[is_present].mean(axis=0), traits[is_present].std(axis=0)
+    means[CONSTANT], spreads[spreads == 0] = 0, 1
+    scaled, penalties = (traits - means) / spreads, _PENALTY * (np.arange(len(means)) != CONSTANT)
+
+    def loss(weights: Doubles) -> tuple[float, Doubles]:
+        scores = np.where(is_present, scaled @ weights, -np.inf)
+        odds = np.logaddexp.reduce(scores, axis=1)
+        errors = (counts * (expit(odds) - truths))[:, None] * softmax(scores, axis=1)
+        value = counts @ (np.logaddexp(0, odds) - truths * odds) + penalties @ weights**2 / 2
+        return value, np.tensordot(errors, scaled) + penalties * weights
+
+    bounds = [(0, None) if sign > 0 else (None, 0)] * VIEWS + [(None, None)] * (len(means) - VIEWS)
+    weights: Doubles = minimize(loss, np.zeros(len(means)), jac=True, bounds=bounds).x / spreads
+    weights[CONSTANT] -= weights @ means
+    return weights
 
 
-def fit_same_sense(clusterings: list[Clustering]) -> Doubles:
-    """The weights decide which pairs arise, so a second fit adds the pairs that the first leads to."""
-    fitted, rows = weights.SAME_SENSE, []
-    for _ in range(2):
-        rows += [row for one in clusterings for row in one.labelled_pairs(fitted)]
+def _fit_same_sense(chosen: list[Trial]) -> Doubles:
+    """The weights decide which pairs arise, so each fit adds the pairs that the last one leads to."""
+    fitted, rows = (np.arange(PAIR_TRAITS) < VIEWS).astype(np.float64), []
+    clusterings = [trial.clusterings[1] for trial in chosen if trial.clusterings[1].meanings.any()]
+    for _ in range(3):
+        rows += [row for clustering in clusterings for row in clustering.labelled_pairs(fitted)]
         pairs = np.array(rows)
-        fitted = _regression(pairs[:, :-2], pairs[:, -2], pairs[:, -1], 0.5, 1)
-    return np.asarray(fitted)
+        fitted = _regression(
+            pairs[:, None, :-2], np.ones((len(pairs), 1), np.bool_), pairs[:, -2], pairs[:, -1], 1
+        )
+    return fitted
 
 
-def fit_ambiguous(clusterings: list[Clustering], same_sense: Doubles, fitted: Doubles) -> Doubles:
-    """A word is as ambiguous as its most distinct merger, so choosing those and fitting take turns."""
-    judged = [(one, traits) for one in clusterings if len(traits := one.deciding_traits(same_sense))]
-    kinds = [(one.word.collection, one.is_full, one.word.is_ambiguous) for one, _ in judged]
-    tally = Counter(kinds)  # a kind with many words counts for more, but not in proportion
-    counts = np.array([(1 if kind[1] else 0.5) * 10 / np.sqrt(max(tally[kind], 100)) for kind in kinds])
-    # A collection without ambiguous words can teach only to say no.
-    counts *= [1 if (*kind[:2], True) in tally else 0.25 for kind in kinds]
-    truths = np.array([kind[2] for kind in kinds], np.float64)
-    for _ in range(8):
-        best = np.array([traits[(traits @ fitted).argmax()] for _, traits in judged])
-        fitted = (fitted + _regression(best, truths, counts, 3, -1)) / 2
-    odds = np.array([(traits @ fitted).max() for _, traits in judged])
-    uses = np.array([traits[0, grouping.SAMPLE_SIZE] for _, traits in judged])
-    large, small = (side & (truths == 0) for side in (uses > np.log(0.5), uses < np.log(0.25)))
-    slope, constant = np.polyfit(
-        [uses[large].mean(), uses[small].mean()],
-        [np.quantile(odds[side], _ONE_SENSE_SHARE) for side in (large, small)],
-        1,
+def _fit_ambiguous(
+    chosen: list[Trial], stage: int, same_sense: Doubles, earlier: Doubles
+) -> tuple[Doubles, Doubles]:
+    """Return the weights for the first or the second sample, and each trial's log odds under them."""
+    traits, is_division = map(
+        np.array, zip(*(t.clusterings[stage].last_mergers(same_sense) for t in chosen), strict=True)
     )
-    fitted[[grouping.SAMPLE_SIZE, grouping.CONSTANT]] -= slope, constant
-    return np.asarray(fitted)
+    of_words = np.array([trial.word_traits[stage] for trial in chosen])
+    of_words[:, -1] = earlier
+    truths, counts = np.array([(trial.is_ambiguous, trial.weight) for trial in chosen]).T
+    counts *= np.where(truths, _PRICE_OF_HIDING / truths.mean(), 1 / (1 - truths.mean())) / 2
+    both, rows = (
+        np.dstack([traits, of_words[:, None].repeat(traits.shape[1], axis=1)]),
+        is_division.any(axis=1),
+    )
+    weights = _regression(both[rows], is_division[rows], truths[rows], counts[rows], -1)
+    return weights, ambiguity_log_odds(traits, is_division, of_words, weights)
 
 
-def with_earlier_odds(
-    first: list[Clustering], second: list[Clustering], same_sense: Doubles, unsharpened: Doubles
-) -> list[Clustering]:
-    odds = (max(one.log_odds(same_sense, unsharpened), LEAST_EARLIER_ODDS) for one in first)
-    return [replace(one, earlier_odds=earlier) for one, earlier in zip(second, odds, strict=True)]
+def fit(is_wanted: Callable[[Trial], bool] = lambda _: True) -> Weights:
+    chosen = [trial for genre in GENRES for trial in trials(genre) if is_wanted(trial)]
+    same_sense = _fit_same_sense(chosen)
+    unsharpened, odds = _fit_ambiguous(chosen, 0, same_sense, np.zeros(len(chosen)))
+    return Weights(same_sense, _fit_ambiguous(chosen, 1, same_sense, odds.clip(-4))[0], unsharpened)
 
 
-def fit(first: list[Clustering], second: list[Clustering]) -> tuple[Doubles, Doubles, Doubles]:
-    """Return the three columns of the weights."""
-    same_sense = fit_same_sense([one for one in second if one.word.labelled])
-    same_sense[-1] -= _SPLITTING
-    unsharpened = fit_ambiguous(first, same_sense, weights.AMBIGUOUS_UNSHARPENED)
-    second = with_earlier_odds(first, second, same_sense, unsharpened)
-    return same_sense, fit_ambiguous(second, same_sense, weights.AMBIGUOUS), unsharpened
-
-
-def source(columns: tuple[Doubles, Doubles, Doubles]) -> str:
-    rows = zip(weights.WEIGHTS, (np.transpose(columns).round(2) + 0.0).tolist(), strict=True)
-    return "WEIGHTS = {\n" + "".join(f'    "{name}": {tuple(row)},\n' for name, row in rows) + "}\n"
+def source(weights: Weights) -> str:
+    columns = [np.pad(column, (0, len(TABLE) - len(column))) for column in weights]
+    rows = zip(TABLE, (np.transpose(columns).round(2) + 0.0).tolist(), strict=True)
+    return "TABLE = {\n" + "".join(f'    "{name}": {tuple(row)},\n' for name, row in rows) + "}"
 
 
 if __name__ == "__main__":
-    print(
-        source(fit(*cluster_all([word for name in words.TUNING_ONE_MEANING for word in tuning_words(name)])))
-    )
+    print(source(fit()))

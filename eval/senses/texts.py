@@ -5,14 +5,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from eval.cache import cache_path, completing
-from eval.datasets import WIKI_QUESTIONS, folder, load, read_records
+from eval.datasets import WIKI_QUESTIONS, folder, load
 from senseir.arrays import Int8s, Longs
 from senseir.formats.document import Document
+from senseir.formats.sources.reading import read_documents
 from senseir.indexing.in_memory import tokenize
 from senseir.indexing.segments.tokens import token_batch, tokenize_documents
 from senseir.indexing.segments.vocabulary import collect_vocabulary
@@ -28,8 +30,8 @@ _DOCUMENTS_AT_ONCE = 20_000
 _TOKENS_AT_ONCE = 2_000_000
 _USES_PER_PHRASE = 40
 
-OTHER = -1
-"""The meaning of an occurrence that has none of the labelled ones."""
+_FILES = {"news": "reuters.jsonl.xz", "speeches": "speeches.jsonl.xz"}
+_MANUAL = Path("/usr/share/doc/postgresql-doc-15/html")  # from Debian's package of that name
 
 
 class Labelled(NamedTuple):
@@ -57,17 +59,19 @@ class Text:
         terms = Analyzer().terms(word)
         return int(self._lookup.find(pack(terms))[0]) if terms else UNKNOWN
 
-    def frequent(self, words: str, least: int) -> dict[str, int]:
+    def frequent(self, words: Iterable[str], least: int) -> dict[str, int]:
         """Return the ids of those of the words that occur at least so often."""
-        ids = {word: self.word_id(word) for word in words.split()}
+        ids = {word: self.word_id(word) for word in words}
         return {
             word: found
             for word, found in ids.items()
             if found >= 0 and self.vocabulary.frequencies[found] >= least
         }
 
-    def phrase_uses(self, word: str, meanings: list[list[str]]) -> Labelled:
-        """Return a sample of the word's occurrences in each phrase, as it is written."""
+    def phrase_uses(
+        self, word: str, meanings: list[list[str]], most: int | None = _USES_PER_PHRASE
+    ) -> Labelled:
+        """Return at most so many of the word's occurrences in each phrase, as it is written."""
         batch, word_id, random = self.batch, self.word_id(word), np.random.default_rng(0)
         everywhere, parts = np.flatnonzero(batch.words == word_id), []
         for meaning, phrases in enumerate(meanings):
@@ -79,20 +83,17 @@ class Text:
                     )
                     same = (batch.words[places] == tokens.words) & (batch.shapes[places] == tokens.shapes)
                     found = everywhere[same.all(axis=1) & (batch.breaks[places[:, 1:]] == SPACE).all(axis=1)]
-                    chosen = random.permutation(found)[:_USES_PER_PHRASE]
+                    chosen = random.permutation(found)[:most]
                     parts.append((chosen, np.full(len(chosen), meaning)))
         return Labelled(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def documents(name: str) -> Iterator[Document]:
-    """ "news" is the text of line, hard, serve and interest, most of which comes from newspapers."""
-    if name == "speeches":
-        records = read_records(folder("speeches") / "speeches.jsonl.xz")
-    elif name == "news":
-        records = read_records(folder("senseval") / "instances.jsonl.gz")
-    else:
-        return load(WIKI_QUESTIONS if name == "passages" else name).read()
-    return (Document(str(number), "", record["text"]) for number, record in enumerate(records))
+    if name in _FILES:
+        return iter(read_documents(folder(name) / _FILES[name]))
+    if name == "manual":
+        return (page for page in read_documents(_MANUAL) if page.id.endswith(".html"))
+    return load(WIKI_QUESTIONS if name == "wikipedia" else name).read()
 
 
 def _prepare(source: Iterable[Document]) -> Text:
@@ -116,28 +117,3 @@ def text(name: str) -> Text:
         found: Text = pickle.load(stored)
     frozen(found.word_vectors)
     return found
-
-
-@cache
-def homonym_uses() -> dict[str, Labelled]:
-    """Return the collection's 20 words, in alphabetical order, with their first use in each sentence."""
-    collection, found, uses = load("homonyms"), text("homonyms"), {}
-    for word in sorted({query.split()[0] for query in collection.topics.values()}):
-        topics = [topic for topic, query in collection.topics.items() if query.split()[0] == word]
-        meanings = {name: number for number, topic in enumerate(topics) for name in collection.qrels[topic]}
-        positions = np.flatnonzero(found.batch.words == found.word_id(word))
-        sentences, firsts = np.unique(
-            np.searchsorted(found.batch.starts, positions, "right") - 1, return_index=True
-        )
-        uses[word] = Labelled(
-            positions[firsts], np.array([meanings.get(collection.ids[n], OTHER) for n in sentences])
-        )
-    return uses
-
-
-def best_f1(meanings: Longs, senses: Longs) -> list[float]:
-    """Return, for each meaning, the F1 of the sense that finds it best."""
-    found = senses[:, None] == np.unique(senses)
-    wanted = meanings[:, None] == np.unique(meanings[meanings != OTHER])
-    scores = 2 * (wanted.T.astype(np.int64) @ found) / (wanted.sum(axis=0)[:, None] + found.sum(axis=0))
-    return [float(score) for score in scores.max(axis=1)]

@@ -150,6 +150,16 @@ class SenseModel:
         return replace(self, tables=self.tables | {"cluster_topics": topics.astype(np.uint16)})
 
     @cached_property
+    def _meanings(self) -> UInt16s:
+        """The groups that tagging tells apart within one use: senses, or a sole sense's learned topics."""
+        senses, counts = self.cluster_senses, np.diff(self.cluster_starts)
+        firsts, counts = self.cluster_starts[:-1][counts > 0], counts[counts > 0]
+        is_sole = np.repeat(
+            np.minimum.reduceat(senses, firsts) == np.maximum.reduceat(senses, firsts), counts
+        )
+        return frozen(np.where(is_sole, self.tables.get("cluster_topics", senses), senses))
+
+    @cached_property
     def evidence(self) -> CueEvidence:
         return CueEvidence.from_arrays(self.tables, len(self.cluster_starts) - 1)
 
@@ -188,7 +198,7 @@ class SenseModel:
             cues, places = read_cues(batch, stretches, uses, ranks >= 0, part)
             tags[stretches.positions[places]] = likeliest_clusters(
                 contexts, cues, uses.of_place[places] - first_use, ranks[stretches.words[places]], starts,
-                self.centroids, self.centroid_scales, self.cluster_senses, evidence,
+                self.centroids, self.centroid_scales, self._meanings, evidence,
             )  # fmt: skip
         if only is None or any(word in self.labelled for word in only.tolist()):
             self.labelled.retag(batch, tags, self.settings)

@@ -6,7 +6,7 @@ from senseir.arrays import Floats, Int8s, Longs, UInt16s
 from senseir.compiled import vector_kernel
 from senseir.text.strings import frozen
 
-_TOPICS_OF_A_WORD, _FEWEST_TOPICS = 4, 2  # where only sense vectors divide a sense
+_TOPICS_OF_A_WORD = 4  # shared among its senses, where only sense vectors divide them
 _LEAST_SIZE = 1e-3
 
 
@@ -74,7 +74,7 @@ def find_topics(words: Longs, senses: Longs, groups: Longs, centroids: Int8s, si
     rows, groups = owners.argsort(kind="stable"), groups.copy()
     firsts = owners[rows].searchsorted(np.arange(len(keys) + 1))
     shares = np.bincount(owners, sizes) / np.bincount(words, sizes).clip(_LEAST_SIZE)[keys >> 16]
-    counts = np.rint(shares * _TOPICS_OF_A_WORD).clip(_FEWEST_TOPICS).astype(np.int64)
+    counts = np.ceil(shares * _TOPICS_OF_A_WORD - 1e-6).clip(1).astype(np.int64)
     counts[owners[groups != groups[rows[firsts[owners]]]]] = 0
     _divide_senses(frozen(centroids.view()), frozen(sizes.view()), rows, firsts, counts, groups)
     return places_by_size(owners, groups, sizes).astype(np.uint16)

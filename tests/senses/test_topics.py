@@ -7,16 +7,18 @@ from scipy.cluster.hierarchy import fcluster, ward
 
 from senseir.indexing.in_memory import tokenize
 from senseir.senses.corpus import InMemory
-from senseir.senses.induction import word_senses
-from senseir.senses.induction.training import train
+from senseir.senses.induction.grouping import CONSTANT
+from senseir.senses.induction.training import Induction
+from senseir.senses.induction.weights import TABLE, WEIGHTS
 from senseir.senses.model import SenseModel
 from senseir.senses.settings import PRESETS, SenseSettings
 from senseir.senses.tagging.contexts import unit_rows
 from senseir.senses.topics import find_topics, places_by_size
+from senseir.senses.word_space.learning import learn_word_space
 from tests.senses.induction.test_sharpening import about
 
 
-def seals(settings=None):
+def seals(settings=None, weights=WEIGHTS):
     """Return a model in which "seal" has three meanings, its id, and the clusters of each meaning's uses."""
     chance = random.Random(0)
     phrases = ["grey seal pups", "Great Seal of", "tightly sealed jars", *[""] * 9]
@@ -26,34 +28,38 @@ def seals(settings=None):
         for _ in range(150)
     ]
     vocabulary, batch = tokenize(texts)
-    model, word = (
-        train(vocabulary, InMemory([batch]), settings or SenseSettings()),
-        vocabulary.terms.index("seal"),
-    )
+    settings, batches, word = settings or SenseSettings(), InMemory([batch]), vocabulary.terms.index("seal")
+    vectors = learn_word_space(vocabulary, batches, settings)
+    model = Induction(vocabulary, batches, vectors, settings, weights=weights).run()
     return model, word, model.tag(batch)[batch.words == word].reshape(3, -1)
 
 
-def test_a_word_that_is_doubted_keeps_its_meanings_as_topics(monkeypatch):
-    sure, word, sure_tags = seals()
-    monkeypatch.setattr(
-        word_senses, "AMBIGUOUS", word_senses.AMBIGUOUS - 1e3 * np.eye(len(word_senses.AMBIGUOUS))[-1]
-    )
-    doubted, _, tags = seals()
+def test_the_verdict_on_a_word_changes_neither_its_meanings_nor_their_tags():
+    doubting = WEIGHTS._replace(ambiguous=WEIGHTS.ambiguous - 1e3 * (np.arange(len(TABLE)) == CONSTANT))
+    (sure, word, sure_tags), (doubted, _, tags) = seals(), seals(weights=doubting)
     senses = sure.cluster_senses[sure.clusters_of(word)]
     assert set(senses) == {1, 2, 3}
     assert set(doubted.cluster_senses[doubted.clusters_of(word)]) == {1}
     assert (doubted.cluster_topics[doubted.clusters_of(word)][tags] == senses[sure_tags]).all()
 
+    text = f"grey seal pups {about(5, random.Random(1))} grey seal pups and the Great Seal of it"
+    _, batch = tokenize([text], vocabulary=doubted.vocabulary)
+    animal, again, emblem = doubted.cluster_topics[doubted.clusters_of(word)][
+        doubted.tag(batch)[batch.words == word]
+    ]
+    assert animal == again != emblem
+
 
 @pytest.mark.parametrize("settings", [SenseSettings(), PRESETS["schutze1998"]], ids=["default", "paper"])
-def test_every_sense_of_several_clusters_has_a_few_topics_largest_first(settings):
+def test_every_large_sense_has_a_few_topics_largest_first(settings):
     model, _, _ = seals(settings)
     for word in range(len(model.vocabulary.terms)):
         rows, topics = model.clusters_of(word), model.cluster_topics[model.clusters_of(word)]
         for sense in set(model.cluster_senses[rows]):
             own = model.cluster_senses[rows] == sense
             sizes = np.bincount(topics[own], model.cluster_sizes[rows][own])[1:]
-            assert min(2, own.sum()) <= len(sizes) <= 8
+            is_large = model.cluster_sizes[rows][own].sum() > 0.26 * model.cluster_sizes[rows].sum()
+            assert min(1 + is_large, own.sum()) <= len(sizes) <= 8
             assert sizes.all() and (np.diff(sizes) <= 0).all()
 
 

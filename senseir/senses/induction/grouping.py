@@ -1,21 +1,15 @@
-"""From a word's fine clusters to the few senses that people see.
+"""Merging a word's fine clusters into ever larger groups, from which its senses and topics are chosen.
 
 Clusters follow topics, and a word with one meaning can occur in many: "19th century" stands in texts on
 music and on trade. What gives it away is that its own neighbours stay the same. So the most alike groups of
-clusters merge, judged by their topics and their cues, and the word keeps several senses only if two of its
-groups differ by more than the groups of a word with one meaning do.
+clusters merge first, judged by their topics and their cues.
 """
 
 import numpy as np
 
-from senseir.arrays import Doubles, Longs
+from senseir.arrays import Bools, Doubles, Longs
 from senseir.compiled import inner_kernel, kernel, signed
-from senseir.senses.induction.overlap import (
-    ADJACENT,
-    CLOSE_TOPIC,
-    NEIGHBOUR_TOPIC,
-    VIEWS,
-)
+from senseir.senses.induction.overlap import ADJACENT, CLOSE_TOPIC, NEARBY, NEIGHBOUR_TOPIC, TOPIC, VIEWS
 from senseir.senses.tagging.evidence import USAGES
 
 MOST_SENSES = USAGES
@@ -26,15 +20,17 @@ _SMALL = 0.01  # keeps a ratio of two overlaps near zero from being noise
 _FAINT = 0.1  # added to a likeness before its logarithm is taken
 _ALWAYS = 1e3  # a likeness above all others
 
-SET_PHRASE, SMALLER_SIZE, DOUBT = range(VIEWS, VIEWS + 3)
-PAIR_TRAITS = DOUBT + 1
-"""Two groups' own traits: their likeness in each view, how much one rests on a set phrase, and its size."""
+_LEAST_NEARBY = 0.001  # added to an overlap before its logarithm is taken
+_UNIT_GROUP = 50
 
-SAMPLE_SIZE, EARLIER_ODDS, CONSTANT = range(PAIR_TRAITS, PAIR_TRAITS + 3)
-TRAITS = CONSTANT + 1
-"""The word's traits follow them."""
+SET_PHRASE, SMALLER_SIZE, DOUBT, CONSTANT = range(VIEWS, VIEWS + 4)
+PAIR_TRAITS = CONSTANT + 1
+"""Two groups' traits: their likeness in each view, how much one rests on a set phrase, and its size."""
 
-_UNIT_GROUP, _UNIT_SAMPLE = 50, 1_000
+SMALLER_SHARE, NARROWEST_TOPIC, NARROWEST_NEIGHBOUR_TOPIC = range(PAIR_TRAITS, PAIR_TRAITS + 3)
+SEPARATION, SHARED_NEARBY = range(PAIR_TRAITS + 3, PAIR_TRAITS + 5)
+MERGER_TRAITS = SHARED_NEARBY + 1
+"""Two groups that merge have these traits too, which only the test of ambiguity reads."""
 
 
 @inner_kernel
@@ -66,20 +62,26 @@ def compare(overlap: Doubles, sizes: Doubles, one: int, other: int, traits: Doub
         traits[trait] = np.log(max(traits[trait], 0.0) + _FAINT)
     traits[SMALLER_SIZE] = np.log(min(sizes[one], sizes[other]) / _UNIT_GROUP)
     traits[DOUBT] = np.sqrt(_UNIT_GROUP / min(sizes[one], sizes[other]))
+    traits[CONSTANT] = 1
 
 
-@kernel
-def word_traits(uses: int, earlier_odds: float) -> Doubles:
-    """Return the traits with the word's own filled in. `earlier_odds` are the first sample's log odds."""
-    traits = np.zeros(TRAITS)
-    traits[SAMPLE_SIZE], traits[EARLIER_ODDS], traits[CONSTANT] = np.log(uses / _UNIT_SAMPLE), earlier_odds, 1
-    return traits
+@inner_kernel
+def _describe_merger(overlap: Doubles, sizes: Doubles, one: int, other: int, traits: Doubles) -> None:
+    """Groups that differ only as boilerplate does from prose have a very narrow topic, or share much."""
+    compare(overlap, sizes, one, other, traits)
+    pairs = sizes[one] * sizes[other]
+    traits[SMALLER_SHARE] = np.log(min(sizes[one], sizes[other]) / sizes.sum())
+    for trait, view in ((NARROWEST_TOPIC, TOPIC), (NARROWEST_NEIGHBOUR_TOPIC, NEIGHBOUR_TOPIC)):
+        traits[trait] = max(_within(overlap, view, sizes, one), _within(overlap, view, sizes, other))
+    widest = min(_within(overlap, TOPIC, sizes, one), _within(overlap, TOPIC, sizes, other))
+    traits[SEPARATION] = widest - max(overlap[TOPIC, one, other], 0.0) / pairs
+    traits[SHARED_NEARBY] = np.log(max(overlap[NEARBY, one, other], 0.0) / pairs + _LEAST_NEARBY)
 
 
 @inner_kernel
 def _weighted(traits: Doubles, weights: Doubles) -> float:
     total = 0.0
-    for trait in range(TRAITS):
+    for trait in range(PAIR_TRAITS):
         total += traits[trait] * weights[trait]
     return total
 
@@ -95,12 +97,10 @@ def join(overlap: Doubles, sizes: Doubles, kept: int, merged: int) -> None:
 
 
 @kernel
-def merge_all(
-    overlap: Doubles, cluster_sizes: Longs, traits: Doubles, weights: Doubles
-) -> tuple[Longs, Doubles]:
+def merge_all(overlap: Doubles, cluster_sizes: Longs, weights: Doubles) -> tuple[Longs, Doubles]:
     """Merge the two most alike groups until one is left, using up `overlap`. Tiny groups go first.
 
-    Return a row (kept, merged, whether one was too small) for each merger, and the two groups' traits.
+    Return a row (kept, merged, whether one was too small) for each merger, and the traits of the last few.
     """
     count, total, left = len(cluster_sizes), 0.0, 0
     sizes, likeness = np.empty(count), np.empty((count, count))
@@ -111,8 +111,8 @@ def merge_all(
             left + (cluster_sizes[group] > 0),
         )
     least = max(_LEAST_SHARE * total, _FEWEST_USES)
-    mergers, merged_traits = np.empty((left - 1, 3), np.int64), np.empty((left - 1, TRAITS))
-    kept = signed(-1)
+    mergers, merged_traits = np.empty((left - 1, 3), np.int64), np.empty((left - 1, MERGER_TRAITS))
+    kept, traits = signed(-1), np.empty(PAIR_TRAITS)
     for step in range(left - 1):
         changed, best, merged = kept, -np.inf, signed(0)
         for one in range(count):
@@ -125,51 +125,35 @@ def merge_all(
                     likeness[one, other] = _weighted(traits, weights) + _ALWAYS * is_small
                 if likeness[one, other] > best:
                     best, kept, merged = likeness[one, other], other, one
-        compare(overlap, sizes, kept, merged, traits)
-        for trait in range(TRAITS):
-            merged_traits[step, trait] = traits[trait]
+        if left - step <= MOST_SENSES:
+            _describe_merger(overlap, sizes, kept, merged, merged_traits[step])
         mergers[step, 0], mergers[step, 1], mergers[step, 2] = kept, merged, best > _ALWAYS / 2
         join(overlap, sizes, kept, merged)
     return mergers, merged_traits
 
 
-@inner_kernel
-def _number_usages(usages: Longs, sizes: Longs) -> None:
-    """Replace each cluster's group, given by its first cluster, with a number from 0."""
-    count = 0
-    for cluster in range(len(usages)):
-        is_first = usages[cluster] == cluster
-        usages[cluster] = (count if sizes[cluster] else 0) if is_first else usages[usages[cluster]]
-        count += is_first and sizes[cluster] > 0
-
-
 @kernel
-def group_clusters(
-    overlap: Doubles,
-    sizes: Longs,
-    of_word: Doubles,
-    same_sense: Doubles,
-    ambiguous: Doubles,
-    most: int,
-    groups: Longs,
-    usages: Longs,
-) -> float:
-    """Fill `groups` with the first cluster of each cluster's sense, supposing that the word is ambiguous.
+def keep_last_mergers(
+    overlap: Doubles, sizes: Longs, weights: Doubles, groups: Longs, traits: Doubles, is_division: Bools
+) -> None:
+    """Merge one word's clusters, and describe the last MOST_SENSES levels.
 
-    Return the log odds that it is, which are those of the two most distinct groups. `same_sense` weighs two
-    groups' traits into the log odds that they are one sense of an ambiguous word.
+    groups[cluster, n] becomes the cluster's group when n + 1 are left. traits[n] describes the merger that
+    left them, and is_division[n] says that both of its groups were large enough to be senses.
     """
-    mergers, traits = merge_all(overlap, sizes, of_word, same_sense)
-    for cluster in range(len(groups)):
-        groups[cluster] = usages[cluster] = cluster
-    log_odds, is_cut = -np.inf, False
+    mergers, merged_traits = merge_all(overlap, sizes, weights)
+    current = np.arange(len(sizes))
+    for level in range(MOST_SENSES):
+        for cluster in range(len(sizes)):
+            groups[cluster, level] = cluster
     for step in range(len(mergers)):
-        left = len(mergers) + 1 - step
-        if not mergers[step, 2] and left <= most:
-            log_odds = max(log_odds, _weighted(traits[step], ambiguous))
-            is_cut |= left == 2 or _weighted(traits[step], same_sense) < 0
-        for cluster in range(0 if is_cut else len(groups)):
-            groups[cluster] = mergers[step, 0] if groups[cluster] == mergers[step, 1] else groups[cluster]
-            usages[cluster] = groups[cluster] if left > most else usages[cluster]
-    _number_usages(usages, sizes)
-    return log_odds
+        level = len(mergers) - 1 - step
+        for cluster in range(len(sizes)):
+            if current[cluster] == mergers[step, 1]:
+                current[cluster] = mergers[step, 0]
+            if level < MOST_SENSES:
+                groups[cluster, level] = current[cluster]
+        if level < MOST_SENSES - 1:
+            is_division[level] = not mergers[step, 2]
+            for trait in range(MERGER_TRAITS):
+                traits[level, trait] = merged_traits[step, trait]

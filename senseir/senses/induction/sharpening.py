@@ -11,10 +11,11 @@ from senseir.arrays import Bytes, Doubles, Floats, Ints, Longs
 from senseir.compiled import inner_kernel, kernel, signed, unsigned, vector_kernel
 from senseir.senses.induction.clustering import dot_products, sum_contexts
 from senseir.senses.induction.cue_counts import RecurringCues, count_cues
-from senseir.senses.tagging.cues import COLUMNS, CUE_WEIGHTS, NO_CUE, TOPIC_WEIGHT
+from senseir.senses.tagging.cues import COLUMNS, CUE_WEIGHTS, NO_CUE
 from senseir.senses.tagging.evidence import STEPS_PER_NAT, USAGES
 
 _UNIT_RATE, _RATE_POWER = 1e-4, 0.3
+_TOPIC_WEIGHT = 6.0  # less than in tagging, so that a meaning without a topic of its own can gather its uses
 _PRIOR_USES = 2  # added to each cluster's, so that a tiny one gets no huge odds
 _LEAST_GAIN = 2.0  # in log likelihood, for a cue to be stored
 _FRUGAL_GAIN, _FRUGAL_GAIN_PER_LOG_USE = -1.5, 1.25
@@ -51,7 +52,7 @@ def sharpen(
         sums, sizes = sum_contexts(contexts, clusters, count)
         for cluster in range(count):
             dot_products(sums, cluster, sums[cluster:], signed(1), squares[cluster:])
-            scales[cluster] = TOPIC_WEIGHT / np.sqrt(squares[cluster] + 1)
+            scales[cluster] = _TOPIC_WEIGHT / np.sqrt(squares[cluster] + 1)
             rarities[cluster] = len(clusters) / (sizes[cluster] + _PRIOR_USES)
         for use in range(len(clusters)):
             own = clusters[use]
@@ -59,7 +60,7 @@ def sharpen(
             without_use = (scores[own] - 1) / np.sqrt(max(squares[own] - 2 * scores[own] + 1, 0) + 1)
             for cluster in range(unsigned(count)):
                 scores[cluster] *= scales[cluster]
-            scores[own] = TOPIC_WEIGHT * without_use
+            scores[own] = _TOPIC_WEIGHT * without_use
             _count_use(cues, use, own, -1, counts)
             for column in range(COLUMNS):
                 if cues.numbers[use, column] >= 0:

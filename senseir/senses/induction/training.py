@@ -9,6 +9,7 @@ import numpy as np
 from senseir.arrays import Int8s, Ints, Longs
 from senseir.senses.corpus import Batches, Vocabulary
 from senseir.senses.induction.uses import WordUses, most_uses, sample_uses
+from senseir.senses.induction.weights import WEIGHTS, Weights
 from senseir.senses.induction.word_senses import ClusterRows, InducedSenses, SenseLearner
 from senseir.senses.model import SenseModel, vocabulary_arrays
 from senseir.senses.sampling import Sample, in_parallel, share_out
@@ -20,9 +21,6 @@ from senseir.senses.word_space.learning import learn_word_space
 _FEWEST_WORDS = 4
 _CLUSTER_GROWTH = 0.4  # under a tight budget, a word's clusters grow as its frequency to this power
 _WORDS_AT_ONCE, _SHARPENED_AT_ONCE = 64, 16
-
-LEAST_EARLIER_ODDS = -4.0
-"""Lower log odds from a first sample say no more than these do."""
 
 _SAMPLE_GROWTH = 3  # from a word's first sample to its second
 _FEWEST_SHARPENED_USES = 12
@@ -48,11 +46,11 @@ class Induction:
 
     def __init__(
         self, vocabulary: Vocabulary, batches: Batches, word_vectors: Int8s, settings: SenseSettings,
-        seed: int = 0, threads: int = 1,
+        seed: int = 0, threads: int = 1, weights: Weights = WEIGHTS,
     ) -> None:  # fmt: skip
         self._vocabulary, self._batches, self._word_vectors = vocabulary, batches, word_vectors
         self._settings, self._seed, self._threads = settings, seed, threads
-        self._learner = SenseLearner(vocabulary, word_vectors, settings, seed)
+        self._learner = SenseLearner(vocabulary, word_vectors, settings, seed, weights)
         self._clusters = count_clusters(vocabulary, settings)
         self._most_uses = min(settings.context_sample, most_uses(word_vectors))
         self._wanted_uses = np.minimum(vocabulary.frequencies, settings.contexts_per_word)
@@ -91,7 +89,7 @@ class Induction:
         is_frugal = not fits.all()
 
         def learn(words: Longs) -> InducedSenses:
-            odds = first.log_odds[np.searchsorted(first.words, words)].clip(LEAST_EARLIER_ODDS)
+            odds = first.log_odds[np.searchsorted(first.words, words)]
             return self._learner.by_cues(WordUses.of(sample, words), self._clusters[words], odds, is_frugal)
 
         parts = in_parallel(learn, np.flatnonzero(quotas), self._threads, _SHARPENED_AT_ONCE)
@@ -142,9 +140,7 @@ def _revised(first: InducedSenses, second: InducedSenses) -> InducedSenses:
     log_odds[np.searchsorted(first.words, second.words)] = second.log_odds
     both = InducedSenses.joined([first, second]).clusters
     is_second = np.arange(len(both.words)) >= len(first.clusters.words)
-    demoted = ~is_second & np.isin(both.words, second.words[second.log_odds <= 0])
-    demoted &= np.isin(both.words, first.words[first.log_odds > 0])
-    both.topics[demoted], both.senses[demoted] = both.senses[demoted], 1
+    both.senses[~is_second & np.isin(both.words, second.words[second.log_odds <= 0])] = 1
     rows = np.flatnonzero(np.isin(both.words, second.clusters.words) == is_second)
     rows = rows[np.argsort(both.words[rows], kind="stable")]
     return InducedSenses(

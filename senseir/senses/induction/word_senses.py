@@ -7,15 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Bytes, Doubles, Floats, Hashes, Int8s, Ints, Longs, UInt16s
-from senseir.compiled import kernel, signed
+from senseir.compiled import inner_kernel, kernel, signed
 from senseir.senses.corpus import Vocabulary
+from senseir.senses.induction.ambiguity import SENSE_CUT, TOPIC_CUT, Hierarchy, WordTraits, ambiguity_log_odds
 from senseir.senses.induction.clustering import Clusters, cluster_words, nearest_centroids, sum_contexts
 from senseir.senses.induction.cue_counts import count_cues, cue_rates, number_cues
-from senseir.senses.induction.grouping import group_clusters, word_traits
+from senseir.senses.induction.grouping import MERGER_TRAITS, keep_last_mergers
 from senseir.senses.induction.overlap import CueViews, cue_views, overlaps
 from senseir.senses.induction.sharpening import cue_smoothing, list_evidence, sharpen
 from senseir.senses.induction.uses import WordUses
-from senseir.senses.induction.weights import AMBIGUOUS, AMBIGUOUS_UNSHARPENED, SAME_SENSE
+from senseir.senses.induction.weights import Weights
 from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.cues import KEYS
 from senseir.senses.tagging.evidence import USAGES
@@ -27,6 +28,7 @@ _FEWEST_USES_PER_CLUSTER, _FEW_CLUSTERS = 6, 16  # in a small sample
 _FINE_ROUNDS = 4  # of k-means within a usage
 _FINE_PERCENT = 70  # of the sharpened clusters: the fewest that a word ends with
 _SEEDING_ROUNDS = 2  # of k-means; sharpening carries it on
+_CLEARLY_ONE_MEANING = -1.0  # in log odds
 
 
 class ClusterRows(NamedTuple):
@@ -73,13 +75,13 @@ def quantise(sense_vectors: Floats) -> tuple[Int8s, Floats]:
     return rounded.astype(np.int8), 1 / np.maximum(np.linalg.norm(rounded, axis=1), 1).astype(np.float32)
 
 
-class _Groups(NamedTuple):
-    """How some words' clusters fall into senses and usages. Some clusters may be empty."""
+class Grouping(NamedTuple):
+    """How some words' sampled uses fall into clusters, and those into groups. Some clusters may be empty."""
 
-    log_odds: Doubles  # by word
+    owners: Longs  # by cluster: its word's place
     clusters: Longs  # by use, within its word
-    senses: Longs  # by cluster: the first cluster of its sense, supposing that the word is ambiguous
     usages: Longs  # by cluster
+    hierarchy: Hierarchy
     key_counts: Longs  # by word
     keys: Ints
     key_odds: Bytes
@@ -92,16 +94,26 @@ class _Method(NamedTuple):
     smoothing: Floats
     views: CueViews
     same_sense: Doubles
-    ambiguous: Doubles
+
+
+@inner_kernel
+def _number_usages(groups: Longs, level: int, sizes: Longs, usages: Longs) -> None:
+    """Number the groups of one level from 0. A group is named by its first cluster."""
+    count = 0
+    for cluster in range(len(usages)):
+        is_first = groups[cluster, level] == cluster
+        usages[cluster] = (count if sizes[cluster] else 0) if is_first else usages[groups[cluster, level]]
+        count += is_first and sizes[cluster] > 0
 
 
 @kernel
 def _group(
-    contexts: Floats, cues: UInt16s, firsts: Longs, centroids: Floats, starts: Longs, earlier_odds: Doubles,
-    method: _Method, scratch: Ints, found: _Groups,
+    contexts: Floats, cues: UInt16s, firsts: Longs, centroids: Floats, starts: Longs, method: _Method,
+    found: Grouping,
 ) -> None:  # fmt: skip
     """Word w has the uses firsts[w]:firsts[w + 1] and the clusters starts[w]:starts[w + 1]."""
-    written = signed(0)
+    written, scratch = signed(0), np.zeros(KEYS, np.int32)
+    groups, traits, is_division = found.hierarchy
     for word in range(len(starts) - 1):
         first, last, start, end = firsts[word], firsts[word + 1], starts[word], starts[word + 1]
         if end - start < 2:
@@ -112,11 +124,10 @@ def _group(
         sharpen(contexts[first:last], recurring, method.smoothing, method.rounds, clusters, counts)
         sums, sizes = sum_contexts(contexts[first:last], clusters, end - start)
         overlap = overlaps(sums, sizes, clusters, cues[first:last], recurring, counts, method.views)
-        traits = word_traits(last - first, earlier_odds[word])
-        found.log_odds[word] = group_clusters(
-            overlap, sizes, traits, method.same_sense, method.ambiguous, method.most_usages,
-            found.senses[start:end], found.usages[start:end],
-        )  # fmt: skip
+        keep_last_mergers(
+            overlap, sizes, method.same_sense, groups[start:end], traits[word], is_division[word]
+        )
+        _number_usages(groups[start:end], method.most_usages - 1, sizes, found.usages[start:end])
         for use in range(last - first):
             found.clusters[first + use], clusters[use] = clusters[use], found.usages[start + clusters[use]]
         if method.rounds:
@@ -127,13 +138,14 @@ def _group(
             written += found.key_counts[word]
 
 
-def sharpened_clusters(uses: Longs) -> Longs:
-    """Return how many clusters are sharpened for words with so many sampled uses."""
-    few = np.minimum(uses // _FEWEST_USES_PER_CLUSTER, _FEW_CLUSTERS)
-    return np.clip(np.maximum(uses // _USES_PER_CLUSTER, few), 2, _MOST_CLUSTERS)
+def _sharpened_clusters(uses: WordUses) -> Longs:
+    """Return how many clusters are sharpened for each word."""
+    counts = np.bincount(uses.owners, minlength=len(uses.words))
+    few = np.minimum(counts // _FEWEST_USES_PER_CLUSTER, _FEW_CLUSTERS)
+    return np.clip(np.maximum(counts // _USES_PER_CLUSTER, few), 2, _MOST_CLUSTERS)
 
 
-def quick_settings(settings: SenseSettings, rounds: int = _SEEDING_ROUNDS) -> SenseSettings:
+def _quick(settings: SenseSettings, rounds: int) -> SenseSettings:
     """Return the settings of a short k-means, such as the one that sharpening starts from."""
     return replace(settings, rounds=min(settings.rounds, rounds), restarts=1)
 
@@ -145,84 +157,119 @@ def _share_clusters(sizes: Longs, counts: Longs) -> Longs:
     return np.asarray(np.diff(ends, prepend=0) + (sizes > 0))
 
 
+class _Verdict(NamedTuple):
+    log_odds: Doubles  # by word
+    senses: Longs  # by cluster: a number that those of one sense share, supposing that the word is ambiguous
+    topics: Longs  # the same for the topics beneath those senses
+
+    def for_clusters(self, rows: Longs) -> "_Verdict":
+        return _Verdict(self.log_odds, self.senses[rows], self.topics[rows])
+
+
 class SenseLearner:
     """Learns the senses of any words of one collection. Threads may share one."""
 
     def __init__(
-        self, vocabulary: Vocabulary, word_vectors: Int8s, settings: SenseSettings, seed: int
+        self,
+        vocabulary: Vocabulary,
+        word_vectors: Int8s,
+        settings: SenseSettings,
+        seed: int,
+        weights: Weights,
     ) -> None:
-        self._frequencies, self._settings, self._seed = (
-            vocabulary.frequencies,
-            settings,
-            np.uint64(seed % 2**64),
-        )
+        self._frequencies, self._settings, self._weights = vocabulary.frequencies, settings, weights
+        self._seed = np.uint64(seed % 2**64)
         self._is_numeral = np.array([not any(map(str.isalpha, term)) for term in vocabulary.terms])
-        self.smoothing = cue_smoothing(cue_rates(vocabulary))
-        self.views = cue_views(vocabulary, word_vectors)
+        self._smoothing = cue_smoothing(cue_rates(vocabulary))
+        self.views, self.word_traits = cue_views(vocabulary, word_vectors), WordTraits(vocabulary)
+
+    def group_by_topics(self, uses: WordUses, counts: Longs) -> tuple[Clusters, Grouping]:
+        clusters = cluster_words(uses.contexts, uses.owners, counts, self._settings, self._draws(uses.words))
+        return clusters, self._group(uses, clusters, 0, False)
+
+    def group_by_cues(self, uses: WordUses, is_frugal: bool) -> Grouping:
+        counts = _sharpened_clusters(uses)
+        seeds = cluster_words(
+            uses.contexts,
+            uses.owners,
+            counts,
+            _quick(self._settings, _SEEDING_ROUNDS),
+            self._draws(uses.words),
+        )
+        return self._group(uses, seeds, self._settings.sharpening_rounds, is_frugal)
 
     def by_topics(self, uses: WordUses, counts: Longs) -> InducedSenses:
         """Give each word at most its count of clusters, from its context vectors alone."""
-        clusters = cluster_words(uses.contexts, uses.owners, counts, self._settings, self._draws(uses.words))
-        found = self._group(uses, clusters, 0, np.zeros(len(uses.words)), False)
-        return self._rows(uses, found, clusters, found.senses, found.usages)
+        clusters, found = self.group_by_topics(uses, counts)
+        verdict = self._judge(uses, found, np.zeros(len(uses.words)), self._weights.ambiguous_unsharpened)
+        return self._rows(uses, found, clusters, verdict, found.usages)
 
     def by_cues(self, uses: WordUses, counts: Longs, earlier_odds: Doubles, is_frugal: bool) -> InducedSenses:
         """Find each word's usages from sharpened clusters, and then cluster each usage's context vectors.
 
         Ranking wants clusters that are topics, so cues decide only the usage. To be frugal is to keep only
-        the clearest cues, and neither cues nor clusters of a word with one sense.
+        the clearest cues, and neither cues nor clusters of a word that clearly has one meaning.
         """
-        size, settings = len(uses.words), self._settings
-        many = sharpened_clusters(np.bincount(uses.owners, minlength=size))
-        sharp = cluster_words(
-            uses.contexts, uses.owners, many, quick_settings(settings), self._draws(uses.words)
-        )
-        found = self._group(uses, sharp, settings.sharpening_rounds, earlier_odds, is_frugal)
-        of_use = np.searchsorted(sharp.owners, uses.owners) + found.clusters
+        size, settings, found = len(uses.words), self._settings, self.group_by_cues(uses, is_frugal)
+        verdict = self._judge(uses, found, earlier_odds, self._weights.ambiguous)
+        of_use = np.searchsorted(found.owners, uses.owners) + found.clusters
         usages = uses.owners * USAGES + found.usages[of_use]  # numbered through all the words
-        senses = np.zeros(size * USAGES, np.int64)
-        senses[usages] = found.senses[of_use]
+        members = np.zeros(size * USAGES, np.int64)
+        members[usages] = of_use  # any sharpened cluster of a usage has its sense and topic
         order = np.argsort(usages, kind="stable")
-        order = order[found.log_odds[uses.owners[order]] > 0] if is_frugal else order
-        counts = np.maximum(counts, np.minimum(many * _FINE_PERCENT // 100, settings.max_clusters))
-        shares = _share_clusters(np.bincount(usages, minlength=size * USAGES).reshape(size, USAGES), counts)
+        order = order[verdict.log_odds[uses.owners[order]] > _CLEARLY_ONE_MEANING] if is_frugal else order
+        fewest = np.minimum(_sharpened_clusters(uses) * _FINE_PERCENT // 100, settings.max_clusters)
+        sizes = np.bincount(usages, minlength=size * USAGES).reshape(size, USAGES)
+        shares = _share_clusters(sizes, np.maximum(counts, fewest)).ravel()
         draws = self._draws((uses.words[:, None] * USAGES + np.arange(USAGES)).ravel())
         fine = cluster_words(
-            uses.contexts[order], usages[order], shares.ravel(), quick_settings(settings, _FINE_ROUNDS), draws
+            uses.contexts[order], usages[order], shares, _quick(settings, _FINE_ROUNDS), draws
         )
         by_word = fine._replace(owners=fine.owners // USAGES)
-        return self._rows(uses, found, by_word, senses[fine.owners], fine.owners % USAGES)
+        return self._rows(
+            uses, found, by_word, verdict.for_clusters(members[fine.owners]), fine.owners % USAGES
+        )
 
     def _draws(self, numbers: Longs) -> Hashes:
         return np.asarray(scramble_all(numbers.astype(np.uint64)) ^ self._seed)
 
-    def _group(
-        self, uses: WordUses, clusters: Clusters, rounds: int, earlier_odds: Doubles, is_frugal: bool
-    ) -> _Groups:
+    def _group(self, uses: WordUses, clusters: Clusters, rounds: int, is_frugal: bool) -> Grouping:
         size, most_keys = len(uses.words), uses.cues.size // 2 if rounds else 0
         firsts, starts = (np.searchsorted(part.owners, np.arange(size + 1)) for part in (uses, clusters))
-        found = _Groups(
-            np.full(size, -np.inf), np.zeros(firsts[-1], np.int64), np.zeros(starts[-1], np.int64),
-            np.zeros(starts[-1], np.int64), np.zeros(size, np.int64), np.empty(most_keys, np.int32),
-            np.empty((most_keys, USAGES), np.uint8),
-        )  # fmt: skip
-        method = _Method(
-            rounds, is_frugal, min(self._settings.max_clusters, USAGES), self.smoothing, self.views,
-            SAME_SENSE, AMBIGUOUS if rounds else AMBIGUOUS_UNSHARPENED,
-        )  # fmt: skip
-        scratch = np.zeros(KEYS, np.int32)
-        _group(
-            uses.contexts, uses.cues, firsts, clusters.centroids, starts, earlier_odds, method, scratch, found
+        hierarchy = Hierarchy(
+            np.zeros((starts[-1], USAGES), np.int64),
+            np.zeros((size, USAGES - 1, MERGER_TRAITS)),
+            np.zeros((size, USAGES - 1), np.bool_),
         )
-        found.log_odds[self._is_numeral[uses.words]] = -np.inf  # what it counts is no meaning of "39"
+        found = Grouping(
+            clusters.owners, np.zeros(firsts[-1], np.int64), np.zeros(starts[-1], np.int64), hierarchy,
+            np.zeros(size, np.int64), np.empty(most_keys, np.int32), np.empty((most_keys, USAGES), np.uint8),
+        )  # fmt: skip
+        most = min(self._settings.max_clusters, USAGES)
+        method = _Method(rounds, is_frugal, most, self._smoothing, self.views, self._weights.same_sense)
+        _group(uses.contexts, uses.cues, firsts, clusters.centroids, starts, method, found)
+        hierarchy.is_division[:, most - 1 :] = False
         return found
 
+    def _judge(self, uses: WordUses, found: Grouping, earlier_odds: Doubles, weights: Doubles) -> _Verdict:
+        hierarchy, of_words = found.hierarchy, self.word_traits.of(uses, earlier_odds)
+        log_odds = ambiguity_log_odds(hierarchy.traits, hierarchy.is_division, of_words, weights)
+        log_odds[self._is_numeral[uses.words]] = -np.inf  # what it counts is no meaning of "39"
+        senses, topics = (
+            hierarchy.groups[
+                np.arange(len(found.owners)), hierarchy.levels(self._weights.same_sense, cut)[found.owners]
+            ]
+            for cut in (SENSE_CUT, TOPIC_CUT)
+        )
+        return _Verdict(log_odds, senses, topics)
+
     def _rows(
-        self, uses: WordUses, found: _Groups, clusters: Clusters, groups: Longs, usages: Longs
+        self, uses: WordUses, found: Grouping, clusters: Clusters, verdict: _Verdict, usages: Longs
     ) -> InducedSenses:
-        """`groups` has a number for each cluster, which the clusters of one sense of a word share."""
+        """The log odds decide only whether a word's topics stand under several senses or under one."""
         words, (centroids, sizes, owners) = uses.words, clusters
-        numbers = places_by_size(owners, groups * (found.log_odds > 0)[owners], sizes)
+        is_ambiguous = verdict.log_odds[owners] > 0
+        senses = places_by_size(owners, verdict.senses * is_ambiguous, sizes)
         occurrences = (
             sizes * self._frequencies[words[owners]] / np.bincount(uses.owners, minlength=len(words))[owners]
         )
@@ -230,10 +277,10 @@ class SenseLearner:
         kept = np.flatnonzero(np.isin(key_words, words[owners]))
         return InducedSenses(
             words,
-            found.log_odds,
+            verdict.log_odds,
             ClusterRows(
                 words[owners[order]], *quantise(centroids[order]), occurrences[order].astype(np.float32),
-                numbers[order], usages[order], np.where(found.log_odds[owners] > 0, usages, groups)[order],
+                senses[order], usages[order], verdict.topics[order],
             ),
             CueRows(key_words[kept], found.keys[kept], found.key_odds[kept]),
         )  # fmt: skip
