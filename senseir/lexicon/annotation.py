@@ -20,6 +20,14 @@ class Tag:
     cluster: int | None
     ambiguous: bool = False  # the word has other senses too
     in_title: bool = False
+    topic: int | None = None  # within the sense
+
+
+def _groups_by_cluster(inventory: Inventory, word: int) -> dict[int, tuple[int, int]]:
+    """Return each cluster's sense and topic. Under a filter, only those of visible documents count."""
+    pairs = zip(inventory.sense_numbers(word).tolist(), inventory.topic_numbers(word).tolist(), strict=True)
+    used = set(inventory.used_topics(word)) if inventory.is_filtered else None
+    return {cluster: pair for cluster, pair in enumerate(pairs) if used is None or pair in used}
 
 
 class TaggedDocument:
@@ -49,13 +57,14 @@ class TaggedDocument:
     def tags(self, inventory: Inventory) -> list[Tag]:
         """Return every token, stop words included."""
         words = self.batch.words.tolist()
-        numbers = {word: inventory.sense_numbers(word).tolist() for word in set(words)}
-        ambiguous = {word for word, senses in numbers.items() if len(set(senses)) > 1}
+        groups = {word: _groups_by_cluster(inventory, word) for word in set(words)}
+        ambiguous = {word for word, own in groups.items() if len({sense for sense, _ in own.values()}) > 1}
         tags = []
         for word, cluster, (start, end), in_title in zip(
             words, self.clusters().tolist(), self.spans.tolist(), self.in_title.tolist(), strict=True
         ):
-            sense, tagged = (None, None) if cluster == NO_CLUSTER else (numbers[word][cluster], cluster)
+            sense, topic = groups[word].get(cluster, (None, None))
+            tagged = None if sense is None else cluster
             written = self._texts[not in_title][start:end]
-            tags.append(Tag(start, end, written, sense, tagged, word in ambiguous, in_title))
+            tags.append(Tag(start, end, written, sense, tagged, word in ambiguous, in_title, topic))
         return tags

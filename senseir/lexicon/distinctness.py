@@ -1,42 +1,59 @@
-"""How clearly each word's senses differ."""
+"""How clearly each word has several meanings, which orders the lists and underlines of ambiguous words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from senseir.arrays import Floats, Longs
 from senseir.senses.burstiness import burstiness
 from senseir.senses.model import SenseModel
-from senseir.senses.tagging.contexts import unit_rows
 
-_FAMILIAR = 1 / 1_000  # the share of the documents at which a word's score is halved for being rare
+_FAMILIAR_SHARE, _FAMILIAR_USES = (
+    1 / 30_000,
+    30,
+)  # at the larger of these, a word's log odds are halved for rarity
+_TAUGHT = 5.0  # the log odds of a word whose senses a user has given
+_CLEAR = 0.9  # the least score of an underlined word
+_NOTABLE_SHARE, _FEWEST_NOTABLE = 0.05, 3
 
 
-def distinctness(model: SenseModel, edited: Iterable[tuple[int, Longs]]) -> Floats:
-    """Return a score by word id, which is 0 for a word with one sense. `edited` renumbers some words.
+def _is_word(spelling: str) -> bool:
+    """Numbers, initials and symbols have many uses, but nobody studies their meanings."""
+    return not any(map(str.isdigit, spelling)) and (len(spelling) > 2 or not spelling.isascii())
 
-    It grows with the distance between the senses of two random uses, and with the word's burstiness, since
-    a word that names a subject makes a better study than one that goes with any.
+
+def distinctness(model: SenseModel, edited: Iterable[tuple[int, Longs]] = ()) -> Floats:
+    """Return a score below 1 by word id, which is 0 for a word with one sense. `edited` renumbers some words.
+
+    It is the probability that the word is ambiguous, drawn toward a half for a rare word.
     """
-    counts, numbers = np.diff(model.cluster_starts), model.cluster_senses.astype(np.int64)
+    frequencies, numbers = model.tables["frequencies"], model.cluster_senses.astype(np.int64)
+    log_odds = model.distinctness.astype(np.float64)
+    if "distinctness" not in model.tables:  # format 1 has no log odds, so words that name a subject go first
+        log_odds += _TAUGHT * np.log(burstiness(frequencies, model.tables["document_frequencies"]))
+    taught = [*model.labelled.discriminators]
     for word, own in edited:
         numbers[model.clusters_of(word)] = own
-    pairs = np.repeat(np.arange(len(counts)) << 16, counts) | numbers
-    is_ambiguous = np.bincount(np.unique(pairs[model.cluster_sizes > 0]) >> 16, minlength=len(counts)) > 1
-    rows = np.flatnonzero(is_ambiguous[pairs >> 16])
-    rows = rows[pairs[rows].argsort(kind="stable")]
-    senses, first_clusters = np.unique(pairs[rows], return_index=True)
-    words, first_senses = np.unique(senses >> 16, return_index=True)
-    sizes = model.cluster_sizes[rows]
-    centres = unit_rows(np.add.reduceat(unit_rows(model.centroids[rows]) * sizes[:, None], first_clusters))
-    sizes = np.add.reduceat(sizes, first_clusters)
-    means = (
-        np.add.reduceat(centres * sizes[:, None], first_senses)
-        / np.add.reduceat(sizes, first_senses)[:, None]
+        taught.append(word)
+    log_odds[taught] = log_odds[taught].clip(_TAUGHT)
+    words = np.repeat(np.arange(len(frequencies)), np.diff(model.cluster_starts))
+    senses = np.unique((words << 16 | numbers)[model.cluster_sizes > 0])
+    has_several = np.bincount(senses >> 16, minlength=len(frequencies)) > 1
+    familiarity = frequencies / (
+        frequencies + max(_FAMILIAR_SHARE * model.tables["totals"][1], _FAMILIAR_USES)
     )
-    frequencies, documents = (model.tables[name][words] for name in ("frequencies", "document_frequencies"))
-    repeats = 1 - 1 / burstiness(frequencies, documents)
-    familiarity = documents / (documents + max(_FAMILIAR * model.tables["totals"][0], 10))
-    scores = np.zeros(len(counts), np.float32)
-    scores[words] = ((1 - (means**2).sum(axis=1)) ** 2 * repeats * familiarity).clip(1e-4)
-    return scores
+    return np.asarray(has_several / (1 + np.exp(-log_odds * familiarity)), np.float32)
+
+
+def ranked_words(scores: Floats, spellings: Sequence[str]) -> Iterator[int]:
+    """Yield the ids of the words with several senses, the most distinct first."""
+    order = (-scores).argsort(kind="stable")[: np.count_nonzero(scores)]
+    return (word for word in order.tolist() if _is_word(spellings[word]))
+
+
+def notable_words(scores: Floats, words: Mapping[int, str], length: int) -> list[int]:
+    """Return the few clearly ambiguous words to underline, from the spellings by id of `length` tokens."""
+    clear = [word for word, spelling in words.items() if scores[word] >= _CLEAR and _is_word(spelling)]
+    return sorted(clear, key=lambda word: (-scores[word], word))[
+        : max(int(_NOTABLE_SHARE * length), _FEWEST_NOTABLE)
+    ]

@@ -1,8 +1,12 @@
 import random
+from dataclasses import replace
+from itertools import permutations
 
+import numpy as np
 import pytest
 
 from senseir import Index
+from senseir.lexicon.distinctness import distinctness, notable_words, ranked_words
 from tests.corpora import TINY, ambiguous_documents
 
 
@@ -36,3 +40,27 @@ def test_only_a_word_whose_senses_follow_the_field_shifts(index):
 def test_an_index_without_senses_lists_no_words(build):
     index = build([{"id": name, "text": text, "year": 1} for name, text in TINY.items()])
     assert index.ambiguous_words() == index.shifting_words("year") == []
+
+
+def test_only_clearly_ambiguous_words_are_underlined_and_only_a_few():
+    scores = np.array([0.99, 0.6, 0.95, 0.999, 0.91, 0.92, 0], np.float32)
+    words = dict(enumerate(["crane", "said", "bank", "U2", "seal", "bass", "wing"]))
+    assert notable_words(scores, words, 200) == [0, 2, 5, 4]
+    assert notable_words(scores, words, 20) == [0, 2, 5]
+
+
+def test_of_two_words_with_equal_odds_the_rare_one_is_listed_later(index):
+    model, word_id = index.reader.snapshot.model.senses, index.reader.inventory.word_id
+    for common, rare in permutations([word_id("crane"), word_id("bank")]):
+        frequencies = model.tables["frequencies"].copy()
+        frequencies[rare] = 12
+        tables = {"frequencies": frequencies, "distinctness": np.full(len(frequencies), 3, np.float32)}
+        scores = distinctness(replace(model, tables=model.tables | tables))
+        assert list(ranked_words(scores, model.vocabulary.words)) == [common, rare]
+
+
+def test_a_tag_has_the_topic_of_its_cluster(index):
+    [tag] = [tag for tag in index.tag("a heron and a crane nest in the marsh") if tag.word == "crane"]
+    [sense] = [sense for sense in index.senses("crane") if sense.number == tag.sense]
+    [topic] = [topic for topic in sense.topics if topic.number == tag.topic]
+    assert tag.cluster in [cluster.cluster for cluster in topic.clusters]
