@@ -7,6 +7,7 @@ from typing import Any
 from senseir.formats.document import Document, Outline
 from senseir.index import Index
 from senseir.lexicon.annotation import Tag
+from senseir.lexicon.distinctness import notable_words
 from senseir.search.results.hits import Passage
 from senseir.web.api.parameters import MAX_TEXT, Excerpt
 from senseir.web.filters import days_of
@@ -14,7 +15,6 @@ from senseir.web.filters import days_of
 _TAGGED_WHOLE = 5 * MAX_TEXT  # a longer text is tagged an excerpt at a time, which keeps a request short
 _LONGEST_WORD, _LONGEST_MARKUP = 100, 8
 _LEAD = 0.2  # of an excerpt's length, kept before a use that lies deep in a long text
-_NOTABLE_SHARE, _FEWEST_NOTABLE = 0.05, 3
 
 
 def _after_space(text: str, end: int, lowest: int) -> int:
@@ -57,8 +57,8 @@ def _notable(index: Index, tags: list[Tag]) -> set[Tag]:
     inventory = index.reader.inventory
     ids = {form: inventory.word_id(form) for form in {tag.word for tag in tags if tag.ambiguous}}
     first = {ids[tag.word]: tag for tag in reversed(tags) if tag.ambiguous}
-    count = max(int(_NOTABLE_SHARE * len(tags)), _FEWEST_NOTABLE)
-    return {first[word] for word in sorted(first, key=lambda word: -inventory.distinctness[word])[:count]}
+    spellings = {word: tag.word for word, tag in first.items()}
+    return {first[word] for word in notable_words(inventory.distinctness, spellings, len(tags))}
 
 
 def _heading_spans(text: str, outline: Outline) -> Iterator[tuple[int, int]]:
