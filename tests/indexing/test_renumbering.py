@@ -142,6 +142,17 @@ def test_a_named_sense_outlives_becoming_too_small_for_a_cluster(index):
     assert sorted(index.search("crane#wader", k=1000).ids) == birds[:8]
 
 
+def test_named_senses_outlive_their_word_becoming_too_rare_for_senses(index):
+    for topic in ("bird", "machine"):
+        index.rename_sense("crane", number_of(index, topic), topic)
+    found = {topic: sorted(index.search(f"crane#{topic}", k=1000).ids) for topic in ("bird", "machine")}
+    index.delete(found["bird"][2:] + found["machine"][3:])
+    for _ in range(2):
+        index.retrain()
+        assert sorted(index.search("crane#bird").ids) == found["bird"][:2]
+        assert sorted(index.search("crane#machine").ids) == found["machine"][:3]
+
+
 def test_a_name_follows_its_meaning_when_all_its_documents_are_replaced(index):
     index.rename_sense("crane", number_of(index, "bird"), "wader")
     delete_topic(index, "bird")

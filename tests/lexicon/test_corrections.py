@@ -297,6 +297,13 @@ def test_followers_leave_alone_a_labelled_use_and_the_clusters_of_their_sense(in
     assert set(target) <= set(index.concordance("crane"))
 
 
+def test_a_labelled_use_does_not_follow_with_the_rest_of_its_document(index):
+    index.add([{"id": "two", "text": f"crane {PAPER} crane"}])
+    index.move_uses("crane", [("two", 0)], 1)
+    number = index.create_sense("crane", uses=["paper-1-0", "paper-1-1"])
+    assert [line.sense for line in index.concordance("crane") if line.id == "two"] == [1, number]
+
+
 def test_a_line_of_a_phrase_stands_for_the_use_inside_it(index):
     index.add([{"id": "two", "text": "crane nest egg, and a tall\n      crane by the marsh"}])
     number = index.move_uses("crane", index.concordance('"tall crane"')[:], None)
@@ -390,6 +397,16 @@ def test_moved_clusters_keep_most_of_their_uses_through_retraining(index):
     assert {after[use] for use in after if use[0].startswith("machine")} == {machine}
 
 
+def test_retraining_changes_no_follower(index):
+    number = index.create_sense("crane", uses=[line.id for line in index.concordance("+crane +heron")[:4]])
+    before = {use for use, sense in by_use(index).items() if sense == number}
+    index.add(
+        paper_documents(200, seed=5) + [{"id": f"h{n}", "text": "heron steel cable"} for n in range(50)]
+    )
+    index.retrain()
+    assert {use for use, sense in by_use(index).items() if sense == number} == before
+
+
 def test_an_edited_word_stays_in_a_vocabulary_that_would_drop_it(build):
     rare = {"a": "mole nest egg", "b": "mole loan cash"}
     index = build(
@@ -403,12 +420,13 @@ def test_an_edited_word_stays_in_a_vocabulary_that_would_drop_it(build):
 
 def test_a_description_quotes_live_documents_only(index):
     index.add([{"id": "gone", "text": "a zanzibar crane nest"}, {"id": "stays", "text": "a timbuktu crane"}])
-    index.move_uses("crane", ["gone", "stays"], None)
+    index.retrain()  # so that they lie in a large segment, which a deletion does not rewrite
+    index.move_uses("crane", ["gone", "stays"], 1)
     [edit] = index.senses("crane").edits
     assert "zanzibar crane" in edit.description and "timbuktu crane" in edit.description
     index.delete("gone")
     assert index.senses("crane").edits == [
-        (1, 'Moved 2 uses to a new sense, #3: "a timbuktu crane" in stays; and 1 more.')
+        (1, 'Moved 2 uses to #1: "a timbuktu crane" in stays; and 1 more.')
     ]
     index.delete("gone", purge=True)
     assert not any(b"zanzibar" in path.read_bytes() for path in index.path.iterdir())

@@ -1,7 +1,7 @@
 """Restating the edits of formats 1 and 2 as lessons.
 
 Format 2 let uses follow an edit by their cosine with a cluster that it added. That rule is run here once for
-each edit, and the uses that it took are labelled. Clusters keep their numbers, so ranking does not change.
+each edit, and its choices are kept as guesses. Clusters keep their numbers, so ranking does not change.
 """
 
 import re
@@ -20,7 +20,7 @@ from senseir.senses.bayes import BayesSettings, Discriminator, WindowReader
 from senseir.senses.bayes_windows import RADIUS
 from senseir.senses.corpus import NO_CLUSTER, UNKNOWN
 from senseir.senses.labelled.edits import AddedCluster, Edit, EditedWord
-from senseir.senses.labelled.lessons import Lesson
+from senseir.senses.labelled.lessons import Lesson, look_up
 from senseir.senses.tagging.contexts import unit_rows
 from senseir.storage.array_file import ArrayFile
 from senseir.storage.manifest import Manifest
@@ -165,14 +165,17 @@ def _with_lessons(
             for n in own
         }
         changed = tags != stored.tags(including(replace(edit, added=added)))
-        labels = dict(zip(stored.uses.keys[changed].tolist(), tags[changed].tolist(), strict=True)) | dict(
-            old["uses"]
-        )
-        edit = replace(edit, added=added, lesson=replace(_follower(stored, clusters, own), labels=labels))
-        # The new discriminator must not take a stored use that the old rule left alone.
-        labels = labels | stored.labels(tags != stored.tags(including(edit)), NO_CLUSTER)
-        stamp = xxh3_64_intdigest(repr([word, old]).encode()) if added or labels else 0
-        edited = including(replace(edit, lesson=replace(edit.lesson, labels=labels), stamp=stamp))
+        guesses = dict(zip(stored.uses.keys[changed].tolist(), tags[changed].tolist(), strict=True))
+        # Format 2 let a use that the build's labels had settled follow too, which now takes a label.
+        settled = stored.uses.keys[
+            look_up(stored.model.labelled.lessons.get(word, Lesson()).labels, stored.uses) >= 0
+        ]
+        labels = {key: guesses[key] for key in guesses.keys() & set(settled.tolist())} | dict(old["uses"])
+        lesson = replace(_follower(stored, clusters, own), labels=labels, kept_guesses=guesses)
+        stamp = xxh3_64_intdigest(repr([word, old]).encode()) if added or lesson.clusters() else 0
+        edit = replace(edit, added=added, lesson=lesson, stamp=stamp)
+        strays = stored.labels(tags != stored.tags(including(edit)), NO_CLUSTER)
+        edited = including(replace(edit, lesson=replace(lesson, kept_guesses=strays | guesses)))
     draft.retag(retaggings(stored, tagger.tags(set(), fixed), stored.tags(edited)))
     return edited
 

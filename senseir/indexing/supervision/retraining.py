@@ -1,7 +1,8 @@
 """Restating a word's edits for a retrained model.
 
 Each new cluster takes the place of the old cluster that most of its uses had. An old cluster that the edits
-rely on, and that nothing replaces, is kept as labelled uses. The edits are then learned again in order.
+rely on, and that nothing replaces, is kept as labelled uses. The discriminators are then trained again for
+later documents, while the stored uses keep the old ones' guesses.
 """
 
 from collections.abc import Iterator
@@ -16,13 +17,11 @@ from senseir.indexing.supervision.retagging import retaggings, store_edits
 from senseir.indexing.supervision.stored_uses import StoredUses
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.senses.labelled.edits import Edit, EditedWord
-from senseir.senses.labelled.following import sample_of
 from senseir.senses.labelled.lessons import Lesson
 from senseir.senses.settings import MOST_CLUSTERS
 from senseir.storage.snapshot import Snapshot
 
 _NO_PARENT = NO_CLUSTER
-_STAND_INS = 20  # followers that become an edit's examples once its own are deleted
 
 
 def _same_uses(old: StoredUses, new: StoredUses) -> Longs:
@@ -47,7 +46,7 @@ class _Carrier:
     """One word between two models. Each new cluster, added ones included, has an old one as its parent."""
 
     def __init__(self, edited: EditedWord, old: StoredUses, new: StoredUses, is_novel: Bools) -> None:
-        self._edited, self._new, rows = edited, new, _same_uses(old, new)
+        self._edited, self._old, self._new, rows = edited, old, new, _same_uses(old, new)
         keys = old.uses.keys[rows[rows >= 0]].tolist(), new.uses.keys[rows >= 0].tolist()
         self._new_keys = dict(zip(*keys, strict=True))
         # These two have the old cluster of each new use: before the edits' lessons, and after them.
@@ -106,26 +105,30 @@ class _Carrier:
             added=added,
         )
 
-    def _restated(self, edit: Edit) -> Edit:
-        """Return the edit with new keys and added clusters, but with the old clusters that it moves."""
-        labels = {
-            self._new_keys[key]: old if old == NO_CLUSTER else self._added(old)
-            for key, old in edit.lesson.labels.items()
-            if key in self._new_keys
-        }
-        if edit.lesson.targets and not edit.texts and set(labels.values()) <= {NO_CLUSTER}:
-            followers = sample_of(self._new.uses, self._after == edit.lesson.targets[0])[:_STAND_INS]
-            labels |= dict.fromkeys(
-                self._new.uses.keys[followers].tolist(), self._added(edit.lesson.targets[0])
-            )
-        added = {self._added(old): own for old, own in edit.added.items()}
-        for cluster in set(labels.values()) - {NO_CLUSTER, *added}:  # some edits of format 2 have none
+    def _restated(self, place: int) -> Edit:
+        """Return an edit with new keys and added clusters, but with the old clusters that it moves."""
+        old, edit = self._old, self._edited.history[place]
+        before, after = (
+            old.tags(replace(self._edited, history=self._edited.history[:end])) for end in (place, place + 1)
+        )
+        followers = dict(
+            zip(old.uses.keys[before != after].tolist(), after[before != after].tolist(), strict=True)
+        )
+        labels, kept = (
+            {self._new_keys[key]: self._added(own[key]) for key in sorted(own.keys() & self._new_keys.keys())}
+            for own in (edit.lesson.labels, followers)
+        )
+        lesson = replace(
+            edit.lesson, labels=labels, kept_guesses={key: kept[key] for key in kept.keys() - labels.keys()}
+        )
+        added = {self._added(cluster): own for cluster, own in edit.added.items()}
+        for cluster in {*labels.values(), *kept.values()} - added.keys():  # some edits of format 2 have none
             added[cluster] = self._new.cluster_of(self._tags < 0, int(self._numbers[self._parents[cluster]]))
-        return replace(edit, lesson=replace(edit.lesson, labels=labels), added=added)
+        return replace(edit, lesson=lesson, added=added)
 
     def carried(self) -> EditedWord:
         new, kept = self._new, self._kept()
-        history = [self._restated(edit) for edit in self._edited.history]
+        history = list(map(self._restated, range(len(self._edited.history))))
         parents, own = np.array(self._parents), new.model.cluster_senses[new.model.clusters_of(new.word)]
         # A meaning that an edit taught has the model's number again once that edit is undone.
         untaught = [_NO_PARENT, *(n for edit in self._edited.history for n in edit.added)]
@@ -138,7 +141,8 @@ class _Carrier:
             if old.lesson.sources is not None:
                 sources = tuple(np.flatnonzero(old.lesson.draws_from(parents)).tolist())
                 edit = replace(edit, lesson=replace(edit.lesson, sources=sources))
-            carried = carried.followed_by(new.learn(carried, edit, follow=bool(old.lesson.targets)))
+            edit = new.learn(carried, edit, follow=bool(old.lesson.targets))
+            carried = carried.followed_by(new.without_new_followers(carried, edit))
         return carried
 
 

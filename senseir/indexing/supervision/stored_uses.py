@@ -12,7 +12,7 @@ from senseir.senses.bayes_windows import RADIUS, documents_at
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.senses.labelled.edits import AddedCluster, Edit, EditedWord
 from senseir.senses.labelled.following import context_vectors, sample_of, train_follower
-from senseir.senses.labelled.lessons import UNLABELLED, Lesson, UseTable, use_tables
+from senseir.senses.labelled.lessons import UNLABELLED, Lesson, UseTable, look_up, use_tables
 from senseir.senses.tagging.contexts import unit_rows
 from senseir.storage.segment.addresses import address_of, document_of
 from senseir.storage.segment.batches import stored_batch
@@ -94,15 +94,23 @@ class StoredUses:
         vectors = context_vectors(self.model, windows if examples is None else np.vstack([windows, examples]))
         return AddedCluster(sense, unit_rows(vectors.sum(axis=0)), max(float(marked.sum()), 1))
 
+    def without_new_followers(self, edited: EditedWord, edit: Edit) -> Edit:
+        """Keep the next edit's discriminator from taking stored uses, beyond its kept guesses."""
+        taken = self.tags(edited.followed_by(edit)) != self.tags(edited)
+        kept = self.labels(taken & (look_up(edit.lesson.labels, self.uses) == UNLABELLED), NO_CLUSTER)
+        return replace(edit, lesson=replace(edit.lesson, kept_guesses=kept | dict(edit.lesson.kept_guesses)))
+
     def learn(self, earlier: EditedWord, edit: Edit, follow: bool) -> Edit:
         """Return the edit with all that depends on the model: its discriminator, and its clusters' vectors.
 
         `earlier` has the edits before it. With `follow`, similar uses go to the first of its added clusters.
         """
-        labels = edit.lesson.labels_of(self.uses)
+        labels = look_up(edit.lesson.labels, self.uses)
         texts = np.vstack([self.uses.windows[:0], *map(self.windows_in, edit.texts)])
         lesson = replace(edit.lesson, discriminator=None, targets=())
-        is_named = (labels != UNLABELLED) & (labels != NO_CLUSTER)
+        is_named = labels != UNLABELLED
+        if not (is_named.any() or len(texts)):  # the examples were deleted, so their followers stand in
+            is_named = look_up(lesson.kept_guesses, self.uses) != UNLABELLED
         examples = np.vstack([self.uses.windows[sample_of(self.uses, is_named)], texts])
         if follow and len(examples):
             senses = self.senses(earlier)
@@ -111,8 +119,8 @@ class StoredUses:
             part = train_follower(self.model, examples, self.uses.windows[others], senses[others], edit.sense)
             targets = (min(edit.added), *[NO_CLUSTER] * (len(part.log_priors) - 1))
             lesson = replace(lesson, discriminator=part, targets=targets)
-            labels = self.tags(earlier.followed_by(replace(edit, lesson=lesson))).astype(np.int64)
-        added = {n: self.cluster_of(labels == n, own.sense, texts) for n, own in edit.added.items()}
+        tags = self.tags(earlier.followed_by(replace(edit, lesson=lesson))) if follow else labels
+        added = {n: self.cluster_of(tags == n, own.sense, texts) for n, own in edit.added.items()}
         taught = [edit.query, sorted(lesson.labels.items()), [own.vector.tolist() for own in added.values()]]
         stamp = xxh3_64_intdigest(repr([self.term, len(earlier.lessons()), taught]).encode())
         return replace(edit, lesson=lesson, added=added, stamp=stamp if added else 0)

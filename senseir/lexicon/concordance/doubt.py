@@ -8,7 +8,7 @@ from senseir.lexicon.matches import Matches, token_facts
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.senses.labelled.edits import EditedWord
 from senseir.senses.labelled.following import doubts
-from senseir.senses.labelled.lessons import UNLABELLED, Lesson
+from senseir.senses.labelled.lessons import UNLABELLED, Lesson, look_up
 from senseir.storage.segment.tokens import FIELD, TEXT_FIELD
 from senseir.storage.snapshot import Snapshot
 
@@ -39,7 +39,7 @@ def by_doubt(snapshot: Snapshot, matches: Matches, notes: list[str]) -> Longs:
             stored.model.labelled.lessons.get(word, Lesson()),
             *(e.lesson for e in edited.history),
         ]:
-            own[~np.isin(lesson.labels_of(stored.uses), [UNLABELLED, NO_CLUSTER])] = -np.inf
+            own[look_up(lesson.labels, stored.uses) != UNLABELLED] = -np.inf
         places = (matches.addresses << 32 | matches.starts)[words == word]
         scores[words == word] = own[(stored.addresses << 32 | stored.positions).searchsorted(places)]
     return np.argsort(-scores, kind="stable")

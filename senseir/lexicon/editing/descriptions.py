@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import orjson
 
-from senseir.arrays import Hashes, Longs
+from senseir.arrays import Longs
 from senseir.lexicon.concordance.lines import LineReader
 from senseir.lexicon.inventory import Inventory
 from senseir.lexicon.uses import read_uses
-from senseir.senses.corpus import NO_CLUSTER
 from senseir.senses.labelled.edits import Edit
 from senseir.senses.tagging.use_keys import document_part, use_keys
 from senseir.storage.segment.addresses import address_of
@@ -28,14 +27,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def _moved_keys(edit: Edit) -> Hashes:
-    return np.array([key for key, cluster in edit.lesson.labels.items() if cluster != NO_CLUSTER], np.uint64)
-
-
 class _Describer:
     def __init__(self, snapshot: Snapshot, inventory: Inventory, word: int, edits: Sequence[Edit]) -> None:
         self._snapshot, self._inventory, self._word = snapshot, inventory, word
-        wanted = document_part(np.concatenate([_moved_keys(edit) for edit in edits]))
+        wanted = document_part(np.concatenate([np.fromiter(edit.lesson.labels, np.uint64) for edit in edits]))
         self._addresses: dict[int, int] = {}  # of the live documents with moved uses, by their keys
         for place, live in enumerate(snapshot.segments if len(wanted) else ()):
             keys = document_part(live.segment.postings.keys)
@@ -43,7 +38,7 @@ class _Describer:
             self._addresses |= zip(keys[found].tolist(), address_of(place, found).tolist(), strict=True)
 
     def _quotes(self, edit: Edit) -> list[str]:
-        keys = _moved_keys(edit)
+        keys = np.fromiter(edit.lesson.labels, np.uint64)
         live = sorted(self._addresses.keys() & set(document_part(keys).tolist()))[:_QUOTES]
         addresses: Longs = np.array(sorted(self._addresses[key] for key in live), np.int64)
         if not (len(addresses) and edit.named):

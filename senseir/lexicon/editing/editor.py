@@ -285,7 +285,7 @@ class SenseEditor:
         gone = edit.added.keys() - rest.added().keys()
         for later in reversed(history[place + 1 :]):
             needs_sense = edit.is_new and edit.sense in (later.sense, later.absorbed, later.divided)
-            if needs_sense or gone & set(later.lesson.labels.values()):
+            if needs_sense or gone & later.lesson.clusters():
                 raise UsageError(f"Edit {later.number} builds on edit {edit.number}, so undo it first.")
         if shared := _shared_names(rest.senses(self._model.plain, self._id)) - _shared_names(self._senses()):
             blamed = [later for later in rest.history if fold_name(later.name or "") in shared][-1:]

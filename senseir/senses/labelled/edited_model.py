@@ -41,13 +41,13 @@ def check_edits(model: SenseModel, edited: Mapping[int, EditedWord]) -> None:
     """Raise now what would otherwise be raised in the middle of a search."""
     for word, own in edited.items():
         numbers, edits = own.senses(model, word).numbers, (own.kept, *own.history)
-        named = {cluster for e in edits for cluster in (*e.lesson.labels.values(), *e.lesson.targets)}
+        named = {cluster for edit in edits for cluster in edit.lesson.clusters()}
         trained = len(model.sense_vectors(word))
         if not (
             word >= 0
             and len(own.numbers) in (0, trained)
             and len(numbers) < NO_CLUSTER
-            and named - {NO_CLUSTER} <= set(range(len(numbers)))
+            and named <= set(range(len(numbers)))
             and ((numbers > 0) & (numbers < 2**16)).all()
             and all(
                 part.vector.shape == model.centroids.shape[1:] for e in edits for part in e.added.values()

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from senseir.arrays import Bytes, Floats, Longs, UInt16s
-from senseir.senses.labelled.lessons import UNLABELLED, Lesson, UseTable, apply_lessons
+from senseir.senses.labelled.lessons import UNLABELLED, Lesson, UseTable, apply_lessons, look_up
 from senseir.senses.model import SenseModel
 
 
@@ -71,7 +71,7 @@ class EditedWord:
 
     def lessons(self) -> list[Lesson]:
         """Return the lessons that change how the word is tagged. Most kinds of edit have none."""
-        return [edit.lesson for edit in (self.kept, *self.history) if edit.added or edit.lesson.labels]
+        return [edit.lesson for edit in (self.kept, *self.history) if edit.added or edit.lesson.clusters()]
 
     def added(self) -> dict[int, list[AddedCluster]]:
         """Return each added cluster's parts, by its number. Undo can leave gaps among the numbers."""
@@ -99,7 +99,7 @@ class EditedWord:
         """Return the cluster of each use, given the one that the trained model gives it."""
         rows = model.clusters_of(word)
         clusters = np.zeros_like(trained) if rows.start == rows.stop and self.kept.added else trained
-        settled = model.labelled.lessons.get(word, Lesson()).labels_of(uses) != UNLABELLED
+        settled = look_up(model.labelled.lessons.get(word, Lesson()).labels, uses) != UNLABELLED
         clusters = apply_lessons([self.kept.lesson], uses, clusters, settled)
         # The kept uses were not labelled by a person, so they may still follow an edit.
         return apply_lessons(

@@ -23,6 +23,7 @@ from senseir.senses.tagging.use_keys import use_keys
 UNLABELLED = -1
 
 _PREFIX = "labelled."
+_GUESSED = 256  # added to a kept guess, which is stored among the labels
 
 
 class UseTable(NamedTuple):
@@ -51,22 +52,28 @@ def use_tables(
         yield word, positions, UseTable(keys, documents, discourses[part], windows_at(batch, positions))
 
 
+def look_up(clusters: Mapping[int, int], uses: UseTable) -> Longs:
+    """Return each use's cluster, or UNLABELLED. Its own key wins over its document's."""
+    known, found = np.fromiter(clusters, np.uint64), np.full(len(uses.keys), UNLABELLED)
+    for keys in (uses.document_keys, uses.keys) if clusters else ():
+        rows = np.flatnonzero(np.isin(keys, known))
+        found[rows] = [clusters[key] for key in keys[rows].tolist()]
+    return found
+
+
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """Wherever a lesson gives NO_CLUSTER, it leaves the use in the cluster that it had."""
+    """Where a target or a kept guess is NO_CLUSTER, the use stays in the cluster that it had."""
 
     labels: Mapping[int, int] = field(default_factory=dict)  # a cluster, by the key of a use or a document
     discriminator: Discriminator | None = None
     targets: tuple[int, ...] = ()  # the cluster for each of the discriminator's senses
     sources: tuple[int, ...] | None = None  # the only clusters from which uses follow
+    kept_guesses: Mapping[int, int] = field(default_factory=dict)  # an earlier discriminator's, by key
 
-    def labels_of(self, uses: UseTable) -> Longs:
-        """Return each use's label, or UNLABELLED. Its own label wins over its document's."""
-        known, found = np.fromiter(self.labels, np.uint64), np.full(len(uses.keys), UNLABELLED)
-        for keys in (uses.document_keys, uses.keys):
-            rows = np.flatnonzero(np.isin(keys, known))
-            found[rows] = [self.labels[key] for key in keys[rows].tolist()]
-        return found
+    def clusters(self) -> set[int]:
+        """Return the clusters to which it can give uses."""
+        return {*self.labels.values(), *self.kept_guesses.values(), *self.targets} - {NO_CLUSTER}
 
     def draws_from(self, clusters: Bytes | Longs) -> Bools:
         return np.ones(len(clusters), np.bool_) if self.sources is None else np.isin(clusters, self.sources)
@@ -87,10 +94,12 @@ def apply_lessons(lessons: Sequence[Lesson], uses: UseTable, clusters: Bytes, se
     `settled` marks the uses that were labelled before these lessons.
     """
     for lesson in lessons:
-        labels = lesson.labels_of(uses)
-        settled = settled | ((labels != UNLABELLED) & (labels != NO_CLUSTER))
-        guesses = np.where(lesson.draws_from(clusters) & ~settled, lesson.guesses(uses, settled), NO_CLUSTER)
-        taught = np.where(labels == UNLABELLED, guesses, labels)
+        labels, kept = look_up(lesson.labels, uses), look_up(lesson.kept_guesses, uses)
+        settled = settled | (labels != UNLABELLED)
+        guesses = np.where(lesson.draws_from(clusters), lesson.guesses(uses, settled), NO_CLUSTER)
+        taught = np.select(
+            [labels != UNLABELLED, settled, kept != UNLABELLED], [labels, NO_CLUSTER, kept], guesses
+        )
         clusters = np.where(taught == NO_CLUSTER, clusters, taught).astype(np.uint8)
     return clusters
 
@@ -98,10 +107,13 @@ def apply_lessons(lessons: Sequence[Lesson], uses: UseTable, clusters: Bytes, se
 def lesson_arrays(lessons: Mapping[int, Lesson]) -> Arrays:
     """Return the tables that `read_lessons` reads. The discriminators share their settings."""
     numbers = sorted(lessons)
-    labels = [(number, *pair) for number in numbers for pair in sorted(lessons[number].labels.items())]
+    labels = [(n, key, cluster) for n in numbers for key, cluster in lessons[n].labels.items()]
+    labels += [
+        (n, key, _GUESSED + cluster) for n in numbers for key, cluster in lessons[n].kept_guesses.items()
+    ]
     rules = [[number, lessons[number].targets, lessons[number].sources] for number in numbers]
     arrays: Arrays = {
-        "judgments": np.array(labels, np.uint64).reshape(-1, 3),
+        "judgments": np.array(sorted(labels), np.uint64).reshape(-1, 3),
         "rules": np.frombuffer(json.dumps(rules).encode(), np.uint8),
     }
     if parts := {number: part for number in numbers if (part := lessons[number].discriminator)}:
@@ -156,7 +168,9 @@ def read_lessons(tables: Mapping[str, NDArray[Any]], is_stop: Bools, vectors: In
         part = discriminators.get(number)
         if part and len(targets) != len(part.log_priors):
             raise ValueError("a discriminator does not fit its clusters")
-        labels = dict(arrays["judgments"][arrays["judgments"][:, 0] == number, 1:].tolist())
+        rows = arrays["judgments"][arrays["judgments"][:, 0] == number, 1:].tolist()
+        labels = {key: cluster for key, cluster in rows if cluster < _GUESSED}
+        kept = {key: cluster - _GUESSED for key, cluster in rows if cluster >= _GUESSED}
         sources = None if sources is None else tuple(map(int, sources))
-        lessons[number] = Lesson(labels, part, tuple(map(int, targets)), sources)
+        lessons[number] = Lesson(labels, part, tuple(map(int, targets)), sources, kept)
     return lessons
