@@ -26,6 +26,7 @@ from senseir.text.analyzer import Analyzer
 from senseir.text.forms import IS_STOP
 
 _WILDCARDS_AT_ONCE = 32
+_STRIDE = 64  # codes. A loop of fixed length becomes vector instructions, with no slow remainder
 _ONES = np.ones(TABLE_SIZE, np.float32)
 
 
@@ -93,12 +94,15 @@ def _count_codes(
         total = 0
         for passage in range(tokens.first_passages[document], tokens.first_passages[document + 1]):
             first, end = passage_tokens(tokens, passage)
-            sure, doubts = np.uint16(0), False
-            for at in range(
-                unsigned(first), unsigned(end if fields[passage_cell(tokens, passage, FIELD)] else 0)
-            ):
-                sure = np.uint16(sure + (np.uint16(tokens.codes[at] - low) < width))
-                doubts |= in_ranges(tokens.codes[at], doubtful)
+            if not fields[passage_cell(tokens, passage, FIELD)]:
+                continue
+            sure, doubts = np.uint16(0), end + _STRIDE > len(tokens.codes)
+            for start in range(first, first if doubts else end, _STRIDE):
+                left = np.uint16(end - start)
+                for step in range(unsigned(_STRIDE)):
+                    code, is_inside = tokens.codes[unsigned(start) + step], np.uint16(step) < left
+                    sure = np.uint16(sure + (is_inside & (np.uint16(code - low) < width)))
+                    doubts |= bool(is_inside) & in_ranges(code, doubtful)
             for token in range(read_forms(tokens, passage, forms) if doubts else 0):
                 total += is_wanted[forms[token]]
             total += 0 if doubts else signed(sure)
@@ -119,7 +123,7 @@ def _count_word(segment: Segment, analyzer: Analyzer, phrase: Phrase, among: Boo
         if len(forms)
         else runs > 0
     )
-    ranges = np.array(code_ranges(forms[is_sure])[:2] + code_ranges(forms[~is_sure]), np.uint16)
+    ranges = np.append(code_ranges(forms[is_sure])[:2], code_ranges(forms[~is_sure]))
     documents = np.flatnonzero(holding_forms(segment, forms, phrase.field, among))
     return Counts(
         *_count_codes(segment.token_table, documents, segment.field_cells(phrase.field), is_wanted, ranges)

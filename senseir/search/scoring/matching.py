@@ -43,7 +43,7 @@ def holding_forms(segment: Segment, forms: Longs, field: str | None, among: Bool
     """Unmark documents whose postings show that they have none of these forms in a field."""
     if len(forms) > _MOST_FORMS or (segment.tokens.form_flags[forms] & IS_STOP).any():
         return among
-    terms = np.unique(segment.tokens.form_terms[forms]).astype(np.int32)
+    terms = np.array([*set(segment.tokens.form_terms[forms].tolist())], np.int32)
     if field not in (None, "text"):
         terms = segment.terms.find(pack(field_prefix(field) + term for term in segment.terms.strings(terms)))
         terms = terms[terms >= 0]

@@ -2,9 +2,11 @@
 
 Postings choose the documents that have the phrase's rarer words. Their codes are then compared, many at a
 time, with the ranges that hold the forms of two slots, and only the places that pass are read one by one.
+A second search, in the documents with an identifier that holds one of the words, reads its parts as tokens.
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +14,7 @@ import numpy as np
 from senseir.arrays import Bools, Bytes, Hashes, Ints, Longs, UInt16s, UInts
 from senseir.compiled import inner_kernel, kernel, signed, trailing_zeros, unsigned
 from senseir.search.scoring.flags import flags_of, holding_flag
+from senseir.search.scoring.identifiers import NO_PARTS, Parts, accepted_parts
 from senseir.search.scoring.list_items import item_starts
 from senseir.search.scoring.matching import holding_forms
 from senseir.search.scoring.proximity import Window, add_token, new_window, next_match
@@ -38,10 +41,12 @@ from senseir.storage.segment.tokens import (
 )
 from senseir.storage.snapshot import Snapshot
 from senseir.text.analyzer import Analyzer, encode
+from senseir.text.forms import CASE, MIXED
 from senseir.text.strings import as_array, eight_bytes
 
 _BLOCK = 4_096
 _NARROWING_SLOTS = 3
+_FEW_DOCUMENTS = 16  # reading them is quicker than reading more postings
 _BLANK = ord(" ")
 
 _FIRST_FORM, _END_FORM, _PINS, _FIRST_BYTE, _END_BYTE = range(5)  # a slot's row; -1 where it asks nothing
@@ -57,6 +62,9 @@ class SegmentMatches(NamedTuple):
     ends: UInts
 
 
+_NO_MATCHES = SegmentMatches(*np.zeros((4, 0), np.uint32))
+
+
 class _Slots(NamedTuple):
     """A phrase as the kernel reads it in one segment."""
 
@@ -64,7 +72,7 @@ class _Slots(NamedTuple):
     forms: UInts  # each slot's, rising
     pins: Bools  # by pinned slot and cluster
     gaps: Bytes  # empty if no slot asks for one
-    slot_sets: Hashes  # with a slop, by form: a bit for each slot that takes it. The last serves the rest
+    slot_sets: Hashes  # for windows, by form: a bit for each slot that takes it. The last serves the rest
     twins: Longs  # by slot: the last one before it that is equal, or -1
     slop: int
 
@@ -75,12 +83,25 @@ class _Sieve(NamedTuple):
     anchor: int
     distance: int
     ranges: UInt16s
+    margin: int  # how far a match may lie from where the anchor puts it. With 0, no window is needed
+
+
+class _Plan(NamedTuple):
+    """What a search for a phrase needs in one segment, whichever documents it reads."""
+
+    fields: Bools
+    narrowing: list[Longs]  # the forms that can fill each of the rarest slots
+    most_matches: int  # no two have the same token in the rarest slot
+    slots: _Slots
+    sieve: _Sieve
+    parts: Parts
 
 
 class _Scope(NamedTuple):
     runs: Longs  # the first and the end of each run of documents
     fields: Bools  # by a passage's FIELD
     item_starts: UInts  # the positions that no match runs into
+    longest: int  # the most tokens in one document
 
 
 class _Region(NamedTuple):
@@ -187,9 +208,12 @@ def _is_exact_match(postings: Postings, tokens: Tokens, region: _Region, slots: 
 
 
 @inner_kernel
-def _list_tokens(window: Window, tokens: Tokens, region: _Region, slot_sets: Hashes) -> int:
-    """List the region's tokens that some slot accepts. Return how many, or 0 if a slot has none."""
-    size, rare, served = 0, -1, unsigned(0)
+def _list_tokens(window: Window, tokens: Tokens, region: _Region, slot_sets: Hashes, parts: Parts) -> int:
+    """List the region's tokens that some slot accepts. Return how many, or 0 if a slot has none.
+
+    An identifier that no slot accepts whole is listed as its parts.
+    """
+    size, rare, served, shift = 0, -1, unsigned(0), 0
     for position in range(unsigned(region.start), unsigned(region.end)):
         form = signed(tokens.codes[position])
         if form >= COMMON_FORMS:
@@ -198,7 +222,15 @@ def _list_tokens(window: Window, tokens: Tokens, region: _Region, slot_sets: Has
                 rare = rare_before(tokens, passage, signed(position))
             form, rare = rare_form(tokens, form, rare), rare + 1
         slot_set = slot_sets[unsigned(min(form, len(slot_sets) - 1))]
-        size, served = add_token(window, size, signed(position), slot_set), served | slot_set
+        if len(parts.forms) and not slot_set and tokens.form_flags[unsigned(form)] & CASE == MIXED:
+            part = seek(parts.forms, signed(0), len(parts.forms), form)
+            while part < len(parts.forms) and parts.forms[part] == form:
+                slot_set, part = parts.slot_sets[part], part + 1
+                if part < len(parts.forms) and parts.forms[part] == form:  # the last is listed below
+                    size = add_token(window, size, signed(position) + shift, signed(position), slot_set)
+                    served, shift = served | slot_set, shift + 1
+        size = add_token(window, size, signed(position) + shift, signed(position), slot_set)
+        served |= slot_set
     return size if served == ~unsigned(0) >> unsigned(64 - len(window.places)) else 0
 
 
@@ -210,7 +242,7 @@ def _apply_pins(
         pin, bit = slots.rows[slot, _PINS], unsigned(1) << unsigned(slot)
         for token in range(size if pin >= 0 else 0):
             if window.slot_sets[token] & bit:
-                position = window.positions[token]
+                position = window.sources[token]
                 form = _form(tokens, region, position)
                 if not slots.pins[pin, cluster_of_token(postings, tokens, region.document, position, form)]:
                     window.slot_sets[token] ^= bit
@@ -231,23 +263,26 @@ def _add_near_matches(
 ) -> int:
     first, end = next_match(window, 0, size, slop)
     while first < end:
-        count = _add_match(
-            found, count, tokens, region, window.positions[first], window.positions[end - 1] + 1
-        )
+        last = window.sources[end - 1]
+        count = _add_match(found, count, tokens, region, window.sources[first], last + 1)
+        while end < size and window.sources[end] == last:
+            end += 1
         first, end = next_match(window, end, size, slop)
     return count
 
 
 @kernel
-def _find(table: Longs, token_table: Longs, scope: _Scope, slots: _Slots, sieve: _Sieve, found: UInts) -> int:
-    """Write the matches, and return how many there are. Those of a phrase with a slop do not overlap.
+def _find(
+    table: Longs, token_table: Longs, scope: _Scope, slots: _Slots, sieve: _Sieve, parts: Parts, found: UInts
+) -> int:
+    """Write the matches, and return how many there are. Those that are found in windows do not overlap.
 
-    With a slop, one window serves all the anchors within the slop of the first, so few tokens are read twice.
+    One window serves all the anchors within the margin of the first, so few tokens are read twice.
     """
     postings, tokens = postings_of(table, 0), tokens_of(token_table, 0)
     passed, room = np.empty(_BLOCK + 8, np.uint8), np.empty(MAX_PASSAGE_TOKENS + 1, np.int32)
-    length, slop, count, searched = len(slots.rows) - 1, slots.slop, 0, 0
-    window = new_window(min(length + 3 * slop, len(tokens.codes)), slots.twins)
+    length, margin, count, searched = len(slots.rows) - 1, sieve.margin, 0, 0
+    window = new_window(min(length + 3 * margin, scope.longest) * parts.most, slots.twins)
     for run in range(len(scope.runs)):
         document, passage = scope.runs[run, 0], signed(tokens.first_passages[scope.runs[run, 0]])
         end = passage_cell(tokens, tokens.first_passages[scope.runs[run, 1]], FIRST_TOKEN) - sieve.distance
@@ -268,14 +303,14 @@ def _find(table: Longs, token_table: Longs, scope: _Scope, slots: _Slots, sieve:
                     if not scope.fields[unsigned(passage_cell(tokens, passage, FIELD))]:
                         continue
                     start = position - sieve.anchor
-                    low, high = start - slop, start + length + 2 * slop
-                    low = max(low, signed(found[count - 1, 3])) if slop and count else low
+                    low, high = start - margin, start + length + 2 * margin
+                    low = max(low, signed(found[count - 1, 3])) if margin and count else low
                     region = _region(tokens, scope.item_starts, document, passage, position, low, high)
-                    if slop:
-                        searched = region.end if region.end < high else position + slop + 1
-                        listed = _list_tokens(window, tokens, region, slots.slot_sets)
+                    if margin:
+                        searched = region.end if region.end < high else position + margin + 1
+                        listed = _list_tokens(window, tokens, region, slots.slot_sets, parts)
                         _apply_pins(window, listed, postings, tokens, region, slots)
-                        count = _add_near_matches(found, count, tokens, region, window, listed, slop)
+                        count = _add_near_matches(found, count, tokens, region, window, listed, slots.slop)
                     elif _is_exact_match(postings, tokens, region, slots) and _has_gaps(
                         tokens, region, slots, room
                     ):
@@ -283,19 +318,20 @@ def _find(table: Longs, token_table: Longs, scope: _Scope, slots: _Slots, sieve:
     return count
 
 
-def code_ranges(forms: Longs) -> list[int]:
+@kernel
+def code_ranges(forms: Longs) -> UInt16s:
     """Return the first code and the number of codes that cover the common forms, and then the others."""
-    cut = forms.searchsorted(COMMON_FORMS)
-    common, rare = forms[:cut], COMMON_FORMS + ((forms[cut:] - COMMON_FORMS) & (1 << RARE_BITS) - 1)
-    return [
-        int(n)
-        for codes in (common, rare)
-        for n in ((codes.min(), np.ptp(codes) + 1) if len(codes) else (0, 0))
-    ]
+    ranges = np.zeros(4, np.uint16)
+    for form in forms:
+        at = 2 * (form >= COMMON_FORMS)
+        code = COMMON_FORMS + ((form - COMMON_FORMS) & (1 << RARE_BITS) - 1) if at else form
+        first = min(signed(ranges[at]), code) if ranges[at + 1] else code
+        ranges[at], ranges[at + 1] = first, max(signed(ranges[at]) + signed(ranges[at + 1]), code + 1) - first
+    return ranges
 
 
-def _slots(segment: Segment, phrase: Phrase, accepted: dict[Slot, Longs]) -> _Slots:
-    ends = dict(zip(accepted, np.cumsum([len(forms) for forms in accepted.values()]).tolist(), strict=True))
+def _slots(phrase: Phrase, accepted: dict[Slot, Longs], in_windows: bool) -> _Slots:
+    ends = dict(zip(accepted, accumulate(map(len, accepted.values())), strict=True))
     pinned = [slot for slot in accepted if slot.clusters is not None]
     pins, rows, gaps = np.zeros((len(pinned), TABLE_SIZE), np.bool_), [], b""
     for row, slot in enumerate(pinned):
@@ -308,9 +344,9 @@ def _slots(segment: Segment, phrase: Phrase, accepted: dict[Slot, Longs]) -> _Sl
         gaps += gap
     asks_gaps = any(row[_FIRST_BYTE] >= 0 for row in rows)
     all_forms = np.concatenate(list(accepted.values())).astype(np.uint32)
-    slot_sets = np.zeros(int(all_forms.max()) + 2 if phrase.slop else 0, np.uint64)
+    slot_sets = np.zeros(int(all_forms.max(initial=0)) + 2 if in_windows else 0, np.uint64)
     twins, latest = np.empty(len(phrase.slots), np.int64), dict[Slot, int]()
-    for place, slot in enumerate(phrase.slots if phrase.slop else ()):
+    for place, slot in enumerate(phrase.slots if in_windows else ()):
         slot_sets[accepted[slot]] |= np.uint64(1 << place)
         twins[place], latest[slot] = latest.get(slot, -1), place
     return _Slots(
@@ -324,44 +360,96 @@ def _slots(segment: Segment, phrase: Phrase, accepted: dict[Slot, Longs]) -> _Sl
     )
 
 
-def _first_passage_sizes(segment: Segment, _: None) -> UInts:
-    """Return the number of tokens in each document's first passage, which is its title if it has one."""
-    return np.diff(segment.passages[:, FIRST_TOKEN], append=np.uint32(0))[segment.tokens.first_passages[:-1]]
+def _first_passages(segment: Segment, _: None) -> tuple[UInts, UInt16s]:
+    """Return the size and the first code of each document's first passage: its title, if it has one."""
+    starts, firsts = segment.passages[:, FIRST_TOKEN], segment.tokens.first_passages[:-1]
+    return np.diff(starts, append=np.uint32(0))[firsts], segment.tokens.codes.take(
+        starts[firsts], mode="clip"
+    )
+
+
+def _with_likely_title(segment: Segment, slots: _Slots) -> Bools:
+    """Mark the documents whose title is as long as a phrase, and may start with its first word."""
+    sizes, codes = segment.remember(_first_passages, None)
+    ranges = code_ranges(slots.forms[: slots.rows[0, _END_FORM]].astype(np.int64))
+    marks: Bools = (codes - ranges[0] < ranges[1]) | (codes - ranges[2] < ranges[3])
+    marks &= sizes == len(slots.rows) - 1
+    return marks
+
+
+def _longest_document(segment: Segment, _: None) -> int:
+    return int(np.diff(segment.passages[segment.tokens.first_passages, FIRST_TOKEN]).max(initial=0))
+
+
+def _runs(marks: Bools) -> Longs:
+    padded = np.zeros(len(marks) + 2, np.bool_)
+    padded[1:-1] = marks
+    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
+
+
+def _merged(whole: UInts, split: UInts) -> UInts:
+    """Add the matches in identifiers to those in whole tokens, except where they overlap one."""
+    is_apart = whole[:, 3].searchsorted(split[:, 2], "right") >= whole[:, 2].searchsorted(split[:, 3])
+    return np.insert(whole, whole[:, 2].searchsorted(split[is_apart, 2]), split[is_apart], axis=0)
+
+
+def _plan(segment: Segment, asked: tuple[Analyzer, Phrase]) -> _Plan | None:
+    """Return None if the segment lacks the field, or has no form for some slot."""
+    analyzer, phrase = asked
+    if not (fields := segment.field_cells(phrase.field)).any():
+        return None
+    parts, accepted, possible = accepted_parts(segment, analyzer, phrase), dict[Slot, Longs](), []
+    for place, slot in enumerate(phrase.slots):
+        if slot not in accepted:
+            accepted[slot] = accepted_forms(segment.forms, analyzer, slot)
+            forms = np.concatenate([accepted[slot], parts.forms_of(place)])
+            if not len(forms):
+                return None
+            possible.append((int(segment.forms.counts[forms].sum()), place, forms))
+    possible.sort()
+    uses = {phrase.slots[place]: count for count, place, _ in possible}
+    rarest = sorted(range(len(phrase.slots)), key=lambda place: uses[phrase.slots[place]])
+    first, last = (rarest[0],) * 2 if phrase.slop else (min(rarest[:2]), max(rarest[:2]))
+    ranges = np.concatenate([code_ranges(accepted[phrase.slots[place]]) for place in (first, last)])
+    return _Plan(
+        fields,
+        [forms for _, _, forms in possible[:_NARROWING_SLOTS]],
+        min(possible[0][0], len(segment.tokens.codes)),
+        _slots(phrase, accepted, phrase.slop > 0 or len(parts.forms) > 0),
+        _Sieve(first, last - first, ranges, phrase.slop),
+        parts,
+    )
+
+
+def _search(segment: Segment, phrase: Phrase, plan: _Plan, among: Bools, item_starts: UInts) -> UInts:
+    def find(marks: Bools, sieve: _Sieve, parts: Parts) -> UInts:
+        scope = _Scope(_runs(marks), plan.fields, item_starts, segment.remember(_longest_document, None))
+        found = np.empty((plan.most_matches, 4), np.uint32)  # unwritten pages cost nothing
+        return found[: _find(segment.table, segment.token_table, scope, plan.slots, sieve, parts, found)]
+
+    whole, identifiers = find(among, plan.sieve, NO_PARTS), plan.parts.forms.astype(np.int64)
+    if not (len(identifiers) and (among := holding_forms(segment, identifiers, phrase.field, among)).any()):
+        return whole
+    ranges = np.concatenate([code_ranges(identifiers)] * 2)
+    split = find(among, _Sieve(0, 0, ranges, len(phrase.slots) + phrase.slop), plan.parts)
+    return _merged(whole, split) if len(split) else whole
 
 
 def find_in_segment(segment: Segment, analyzer: Analyzer, phrase: Phrase, among: Bools) -> SegmentMatches:
-    nothing, accepted = SegmentMatches(*np.zeros((4, 0), np.uint32)), {}
-    fields = segment.field_cells(phrase.field)
     if phrase.is_flag and phrase.slots:
         among = among & holding_flag(segment, phrase.slots[0].words[0])
+    if not (phrase.slots and among.any()):
+        return _NO_MATCHES
+    if not (plan := segment.remember(_plan, (analyzer, phrase))):  # highlighting asks for it again
+        return _NO_MATCHES
     if phrase.is_whole_title:
-        among = among & (segment.remember(_first_passage_sizes, None) == len(phrase.slots))
-    if not (phrase.slots and fields.any() and among.any()):
-        return nothing
-    for slot in dict.fromkeys(phrase.slots):
-        accepted[slot] = accepted_forms(segment.forms, analyzer, slot)
-        if not len(accepted[slot]):
-            return nothing
-    uses = {slot: int(segment.forms.counts[forms].sum()) for slot, forms in accepted.items()}
-    for slot in sorted(uses, key=uses.__getitem__)[:_NARROWING_SLOTS]:
-        among = holding_forms(segment, accepted[slot], phrase.field, among)
-    rarest = sorted(range(len(phrase.slots)), key=lambda place: uses[phrase.slots[place]])
-    sieved = sorted(rarest[: 1 if phrase.slop else 2])
-    ranges = [n for place in (sieved[0], sieved[-1]) for n in code_ranges(accepted[phrase.slots[place]])]
-    sieve = _Sieve(sieved[0], sieved[-1] - sieved[0], np.array(ranges, np.uint16))
-    runs = np.flatnonzero(np.diff(among, prepend=False, append=False)).reshape(-1, 2)
-    slots = _slots(segment, phrase, accepted)
-
-    def find(starts: UInts) -> UInts:
-        # No two matches have the same token in the rarest slot. Unwritten pages cost nothing.
-        found = np.empty((min(*uses.values(), len(segment.tokens.codes)), 4), np.uint32)
-        return found[
-            : _find(segment.table, segment.token_table, _Scope(runs, fields, starts), slots, sieve, found)
-        ]
-
-    matches = find(np.zeros(0, np.uint32))
+        among = among & _with_likely_title(segment, plan.slots)
+    for forms in plan.narrowing:
+        if np.count_nonzero(among) > _FEW_DOCUMENTS:
+            among = holding_forms(segment, forms, phrase.field, among)
+    matches = _search(segment, phrase, plan, among, np.zeros(0, np.uint32))
     if len(starts := item_starts(segment, analyzer, matches)):
-        matches = find(starts)
+        matches = _search(segment, phrase, plan, among, starts)
     if phrase.is_flag:
         matches = matches[np.isin(matches[:, 2], flags_of(segment).positions)]
     return SegmentMatches(*matches.T)

@@ -20,7 +20,8 @@ _PLACED = _NO_ORIGIN + 1
 class Window(NamedTuple):
     """The tokens in a stretch of text that some slot accepts, and the state of the matching."""
 
-    positions: Longs  # by token, rising
+    positions: Longs  # by token, rising. Each part of an identifier is listed as a token, and takes a place
+    sources: Longs  # by token: its position in the segment
     slot_sets: Hashes  # by token: a bit for each slot that accepts it
     owners: Longs  # by token: the slot that has it, or _NONE
     places: Longs  # by slot: its token, or _NONE
@@ -34,9 +35,9 @@ class Window(NamedTuple):
 def new_window(tokens: int, twins: Longs) -> Window:
     slots = len(twins)
     return Window(
-        np.empty(tokens, np.int64), np.empty(tokens, np.uint64), np.empty(tokens, np.int64),
-        np.empty(slots, np.int64), np.empty(slots, np.int64), np.empty(slots, np.int64),
-        np.empty(slots, np.int64), twins,
+        np.empty(tokens, np.int64), np.empty(tokens, np.int64), np.empty(tokens, np.uint64),
+        np.empty(tokens, np.int64), np.empty(slots, np.int64), np.empty(slots, np.int64),
+        np.empty(slots, np.int64), np.empty(slots, np.int64), twins,
     )  # fmt: skip
 
 
@@ -124,8 +125,9 @@ def next_match(window: Window, first: int, size: int, slop: int) -> tuple[int, i
 
 
 @inner_kernel
-def add_token(window: Window, size: int, position: int, slot_set: int) -> int:
+def add_token(window: Window, size: int, position: int, source: int, slot_set: int) -> int:
     """List a token if some slot accepts it, and return the new size."""
     at = unsigned(size)
-    window.positions[at], window.slot_sets[at], window.owners[at] = position, slot_set, _NONE
+    window.positions[at], window.sources[at] = position, source
+    window.slot_sets[at], window.owners[at] = slot_set, _NONE
     return size + (slot_set != 0)

@@ -76,7 +76,9 @@ def _of_term(forms: Forms, analyzer: Analyzer, term: str) -> list[Longs]:
         return [forms.of_term(term), forms.with_extra_term(term)]
     # "the" is also how "thé" is typed without its accent.
     others = np.concatenate(_of_term(forms, analyzer, *analyzer.unaccented_terms([term[1:]])))
-    return [forms.of_term(term), others[[fold(spelling(form)) == term[1:] for form in forms.strings(others)]]]
+    if len(others):
+        others = others[[fold(spelling(form)) == term[1:] for form in forms.strings(others)]]
+    return [forms.of_term(term), others]
 
 
 def _of_word(forms: Forms, analyzer: Analyzer, word: str) -> Longs:

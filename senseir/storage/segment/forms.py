@@ -9,6 +9,7 @@ from senseir.arrays import Arrays, Bools, Bytes, Ints, Longs, UInts
 from senseir.compiled import kernel, signed, unsigned
 from senseir.storage.array_file import ArrayFile
 from senseir.storage.segment.blocks import Blocks, compress_blocks
+from senseir.storage.segment.postings import seek
 from senseir.storage.segment.tokens import COMMON_FORMS, Tokens
 from senseir.text.folding import fold, spelling
 from senseir.text.forms import IS_STOP, UNACCENTED
@@ -44,6 +45,15 @@ def _holding(packed: Bytes, offsets: UInts, is_word: Bools, part: Bytes, shortes
     return found[:count].copy()
 
 
+@kernel
+def _with_term(terms: UInts, term: int) -> Longs:
+    """The common forms are in the order of their terms, and so are the rare forms that follow them."""
+    found, cut = [signed(0)][:0], min(COMMON_FORMS, len(terms))
+    for start, end in ((signed(0), signed(cut)), (signed(cut), signed(len(terms)))):
+        found.extend(range(seek(terms, start, end, term), seek(terms, start, end, term + 1)))
+    return np.array(found)
+
+
 class Forms:
     """Each look-up returns the rising numbers of forms."""
 
@@ -65,17 +75,12 @@ class Forms:
         """Return some forms as they are written."""
         return strings_at(self._tokens.forms, self._tokens.form_offsets, forms)
 
-    def of_term(self, term: str | int) -> Longs:
-        """The forms whose own term this is. A number is the segment's number for the term."""
-        number = int(self._terms.find(pack([term]))[0]) if isinstance(term, str) else term
-        if not 0 <= number < self._terms.size:
-            return np.zeros(0, np.int64)
-        terms, bounds = self._tokens.form_terms, np.array([number, number + 1], np.uint32)
-        common, rare = terms[:COMMON_FORMS].searchsorted(bounds), terms[COMMON_FORMS:].searchsorted(bounds)
-        return np.concatenate([np.arange(*common), np.arange(*rare + COMMON_FORMS)])
+    def of_term(self, term: str) -> Longs:
+        """The forms whose own term this is."""
+        return _with_term(self._tokens.form_terms, int(self._terms.find(pack([term]))[0]))
 
     def of_terms(self, numbers: Longs) -> Longs:
-        """The same for many terms, by number."""
+        """The same for many terms, by the segment's numbers for them."""
         return np.flatnonzero(np.bincount(numbers, minlength=self._terms.size)[self._tokens.form_terms])
 
     @cached_property

@@ -95,7 +95,63 @@ def test_no_document_is_lost_however_many_matches_come_before_it():
     assert len(set(find_in_segment(segment, ENGLISH, phrase, np.ones(100, np.bool_)).documents)) == 100
 
 
-items = st.lists(st.sampled_from(["run ", "mud ", "mud\n", "run-\n", "東京", "\n", "x " * 600]), max_size=3)
+IDENTIFIERS = {
+    "theRun": ["the", "run"],
+    "RunningOfMud": ["running", "of", "mud"],
+    "mudXMud": ["mud", "x", "mud"],
+    "TheRunner": ["the", "Runner"],
+    "seaSea": ["sea", "sea"],
+}
+
+
+def occurs_in_parts(words, slots, slop):
+    """Only ordinary slots accept a part, and an identifier without such a part stays one token."""
+    split = []
+    for word in words:
+        parts = IDENTIFIERS.get(word, [])
+        accepting = [{slot for slot in slots if slot.terms and part in SLOTS[slot]} for part in parts]
+        whole = {slot for slot in slots if word in SLOTS[slot] or (slot.pattern and word == "RunningOfMud")}
+        split += accepting if any(accepting) and not whole else [whole]
+    places = [[place for place, accepting in enumerate(split) if slot in accepting] for slot in slots]
+    return any(
+        len(set(chosen)) == len(chosen) and np.ptp(np.array(chosen) - np.arange(len(chosen))) <= slop
+        for chosen in product(*places)
+    )
+
+
+code = st.lists(st.sampled_from([*WORDS, *IDENTIFIERS, "x"]), max_size=12)
+
+
+@given(
+    st.lists(st.tuples(code, code, code), min_size=1, max_size=4),
+    st.lists(st.sampled_from(list(SLOTS)), min_size=2, max_size=3),
+    st.integers(0, 3),
+    st.sampled_from([None, "title", "text", "tags"]),
+)
+@settings(max_examples=300)
+def test_a_phrase_is_also_in_the_documents_whose_split_identifiers_have_it(documents, slots, slop, field):
+    segment = segment_of(
+        Document(str(n), " ".join(title), " ".join(text), {"tags": " ".join(tags)})
+        for n, (title, text, tags) in enumerate(documents)
+    )
+
+    def has_phrase(words):
+        whole = ["Runner" if word == "RunningOfMud" else word for word in words]  # only the pattern takes it
+        return occurs(whole, slots, slop) or occurs_in_parts(words, slots, slop)
+
+    fields = {None: (0, 1), "title": (0,), "text": (1,), "tags": (2,)}[field]
+    expected = [n for n, document in enumerate(documents) if any(has_phrase(document[f]) for f in fields)]
+    among = np.ones(len(documents), np.bool_)
+    found = find_in_segment(segment, ENGLISH, Phrase(tuple(slots), slop, field), among)
+    assert list(dict.fromkeys(found.documents.tolist())) == expected
+    assert (found.starts[1:] > found.starts[:-1]).all()
+    tokens = [word for document in documents for words in document for word in words]
+    assert all(has_phrase(tokens[start:end]) for start, end in zip(found.starts, found.ends, strict=True))
+
+
+items = st.lists(
+    st.sampled_from(["run ", "mud ", "mudRun ", "mud\n", "run-\n", "東京", "\n", "x " * 600]), max_size=3
+)
 
 
 @given(
