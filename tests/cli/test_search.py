@@ -82,6 +82,13 @@ def test_an_excluded_word_is_not_taken_for_an_option(crane_index, words):
     assert answer["query"] == " ".join(words).removeprefix("-- ") and len(answer["hits"]) == 5
 
 
+def test_a_flag_that_is_taken_for_an_option_is_refused_with_the_ways_to_search_for_it(crane_index):
+    refused = search(crane_index, "crane", "-t")
+    assert refused.exit_code == 2 and "put the whole query in quotes" in refused.stderr
+    for words in (["crane -t"], ["--", "crane", "-t"]):
+        assert "-t was searched for as a flag" in search(crane_index, *words).stderr
+
+
 def test_asking_for_no_hits_counts_the_matches(crane_index):
     result = search(crane_index, "crane", "-k", "0")
     assert (result.stdout, result.stderr) == (f"Matches: {crane_index.search('crane').total}\n", "")
