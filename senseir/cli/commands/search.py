@@ -39,7 +39,14 @@ class _Search(click.Command):
             f" {arg}" if _EXCLUSION.fullmatch(arg) and before not in valued else arg
             for before, arg in pairwise(["", *args])
         ]
-        return super().parse_args(ctx, hidden)
+        try:
+            return super().parse_args(ctx, hidden)
+        except click.NoSuchOption as error:  # it may be a mistyped option, so it is not searched for
+            raise click.UsageError(
+                f"{error.format_message()}\nTo search for {error.option_name}, put the whole query in "
+                "quotes, or write it after the options and --.",
+                ctx,
+            ) from error
 
 
 def _describe(part: "Part") -> str:
