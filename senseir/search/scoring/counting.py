@@ -113,10 +113,8 @@ def _count_codes(
 
 def _count_word(segment: Segment, analyzer: Analyzer, phrase: Phrase, among: Bools) -> Counts:
     """A phrase of one word may be in every line, so its matches are counted without being listed."""
-    forms, is_wanted = (
-        accepted_forms(segment.forms, analyzer, phrase.slots[0]),
-        np.zeros(segment.forms.size, bool),
-    )
+    forms = accepted_forms(segment.forms, analyzer, phrase.slots[0])
+    is_wanted = np.zeros(segment.forms.size, np.bool_)
     is_wanted[forms], runs = True, forms - np.arange(len(forms))  # neighbouring forms have one value here
     is_sure = (
         (runs == runs[segment.forms.counts[forms].argmax()]) & (forms < COMMON_FORMS)

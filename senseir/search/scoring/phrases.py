@@ -190,6 +190,13 @@ def _form(tokens: Tokens, region: _Region, position: int) -> int:
 
 
 @inner_kernel
+def _is_plain_word(tokens: Tokens, position: int) -> bool:
+    """Say whether a token's code alone shows that it is no identifier."""
+    code = tokens.codes[unsigned(position)]
+    return bool(code < COMMON_FORMS and tokens.form_flags[code] & CASE != MIXED)
+
+
+@inner_kernel
 def _is_exact_match(postings: Postings, tokens: Tokens, region: _Region, slots: _Slots) -> bool:
     rows, start = slots.rows, region.start
     if region.end - start < len(rows) - 1:
@@ -294,7 +301,7 @@ def _find(
                 while bits:
                     position = block + step + (trailing_zeros(bits) >> 3)
                     bits &= bits - np.uint64(1)
-                    if position < searched:
+                    if position < searched or (len(parts.forms) and _is_plain_word(tokens, position)):
                         continue
                     while passage_cell(tokens, passage + 1, FIRST_TOKEN) <= position:
                         passage += 1
@@ -387,10 +394,18 @@ def _runs(marks: Bools) -> Longs:
     return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
 
 
+@kernel
 def _merged(whole: UInts, split: UInts) -> UInts:
     """Add the matches in identifiers to those in whole tokens, except where they overlap one."""
-    is_apart = whole[:, 3].searchsorted(split[:, 2], "right") >= whole[:, 2].searchsorted(split[:, 3])
-    return np.insert(whole, whole[:, 2].searchsorted(split[is_apart, 2]), split[is_apart], axis=0)
+    merged, taken, added = np.empty((len(whole) + len(split), 4), np.uint32), 0, 0
+    for match in range(len(split) + 1):
+        while taken < len(whole) and (match == len(split) or whole[taken, 3] <= split[match, 2]):
+            for column in range(4):
+                merged[taken + added, column] = whole[taken, column]
+            taken += 1
+        if match < len(split) and (taken == len(whole) or whole[taken, 2] >= split[match, 3]):
+            merged[taken + added], added = split[match], added + 1
+    return merged[: taken + added]
 
 
 def _plan(segment: Segment, asked: tuple[Analyzer, Phrase]) -> _Plan | None:

@@ -73,12 +73,13 @@ def flag_phrase(analyzer: Analyzer, text: str, field: str | None = None) -> Phra
 
 def _of_term(forms: Forms, analyzer: Analyzer, term: str) -> list[Longs]:
     if term[0] != STOP:
-        return [forms.of_term(term), forms.with_extra_term(term)]
-    # "the" is also how "thé" is typed without its accent.
-    others = np.concatenate(_of_term(forms, analyzer, *analyzer.unaccented_terms([term[1:]])))
-    if len(others):
+        return [forms.of_term(term), forms.accented(term)]
+    if term not in forms.of_stop_words:
+        # "the" is also how "thé" is typed without its accent.
+        others = np.concatenate(_of_term(forms, analyzer, *analyzer.unaccented_terms([term[1:]])))
         others = others[[fold(spelling(form)) == term[1:] for form in forms.strings(others)]]
-    return [forms.of_term(term), others]
+        forms.of_stop_words[term] = np.union1d(forms.of_term(term), others)
+    return [forms.of_stop_words[term]]
 
 
 def _of_word(forms: Forms, analyzer: Analyzer, word: str) -> Longs:

@@ -59,6 +59,7 @@ class Forms:
 
     def __init__(self, file: ArrayFile, tokens: Tokens, terms: StringTable) -> None:
         self._tokens, self._terms = tokens, terms
+        self.of_stop_words: dict[str, Longs] = {}  # a cache, which phrases fill
         self._extras = file["extras"].reshape(3, -1)
         if self._extras.dtype != np.uint32 or self._extras[EXTRA_FORM].max(initial=0) >= max(self.size, 1):
             raise ValueError("its forms are inconsistent")
@@ -91,12 +92,14 @@ class Forms:
         packed, offsets, _ = self._terms
         return lru_cache(1_024)(lambda part, rest: _holding(packed, offsets, is_word, pack([part]), rest))
 
-    def with_extra_term(self, term: str, kind: int | None = UNACCENTED) -> Longs:
-        """The other forms that this term finds, for one reason (see text/forms.py) or, with None, for any."""
-        number = int(self._terms.find(pack([term]))[0])
-        rows = np.flatnonzero(self._extras[EXTRA_TERM] == number) if number >= 0 else np.zeros(0, np.int64)
-        rows = rows if kind is None else rows[self._extras[EXTRA_KIND, rows] == kind]
-        return np.asarray(self._extras[EXTRA_FORM, rows], np.int64)
+    def accented(self, term: str) -> Longs:
+        """The forms that have this term only when they are typed without their accents."""
+        rows = self._unaccented
+        return np.compress(rows[EXTRA_TERM] == self._terms.find(pack([term]))[0], rows[EXTRA_FORM])
+
+    @cached_property
+    def _unaccented(self) -> Longs:
+        return self._extras[:, self._extras[EXTRA_KIND] == UNACCENTED].astype(np.int64)
 
     @cached_property
     def _unusual(self) -> tuple[Longs, str]:
