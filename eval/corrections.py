@@ -19,7 +19,7 @@ from senseir.lexicon.concordance import Line
 PAGE = "experiments/corrections.md"
 _MOVES, _EXAMPLES = 10, 3
 _EDITS, _PAGE, _CHECKED = 5, 50, 10  # the reader reads a page before each edit, and some lines of a preview
-_SEMCOR_NOUNS = 20
+_SEMCOR_NOUNS, _SENTENCES = 20, 1_000  # the sentences are for each word
 
 Labels = dict[Use, str]
 
@@ -31,10 +31,12 @@ class Collection(NamedTuple):
 
 
 def _sentences(name: str) -> Collection:
-    records, words = list(read_records(folder(name) / "instances.jsonl.gz")), defaultdict[str, Labels](dict)
-    for record in records:
-        words[record["word"]][Use(record["id"], record["start"])] = record["sense"]
-    return Collection([{"id": r["id"], "text": r["text"]} for r in records], words)
+    by_word = defaultdict[str, list[dict[str, Any]]](list)
+    for record in read_records(folder(name) / "instances.jsonl.gz"):
+        by_word[record["word"]].append(record)
+    samples = {w: random.Random(0).sample(own, min(len(own), _SENTENCES)) for w, own in by_word.items()}
+    words = {word: {Use(r["id"], r["start"]): r["sense"] for r in own} for word, own in samples.items()}
+    return Collection([{"id": r["id"], "text": r["text"]} for own in samples.values() for r in own], words)
 
 
 def _semcor() -> Collection:

@@ -42,7 +42,7 @@ def test_edits_keep_their_uses_names_and_numbers_and_are_undone_as_before(index,
             if expected["edits"]:
                 index.undo_sense_edit(word)
     index.rename_sense("crane", 1, "later")
-    assert [edit.number for edit in index.senses("crane").edits] == [4]
+    assert [edit.number for edit in index.senses("crane").edits] == [5]
 
 
 def test_old_senses_take_later_documents_and_outlive_retraining(index):

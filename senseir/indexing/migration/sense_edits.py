@@ -20,7 +20,7 @@ from senseir.senses.bayes import BayesSettings, Discriminator, WindowReader
 from senseir.senses.bayes_windows import RADIUS
 from senseir.senses.corpus import NO_CLUSTER, UNKNOWN
 from senseir.senses.labelled.edits import AddedCluster, Edit, EditedWord
-from senseir.senses.labelled.lessons import Lesson, look_up
+from senseir.senses.labelled.lessons import UNLABELLED, Lesson, look_up
 from senseir.senses.tagging.contexts import unit_rows
 from senseir.storage.array_file import ArrayFile
 from senseir.storage.manifest import Manifest
@@ -147,6 +147,9 @@ def _with_lessons(
         "added": sorted(clusters.keys() - pending),
         "uses": [(key, fixed[key]) for key in fixed.keys() - moved],
     }
+    # Format 2 let a use that the build had labelled follow an edit. Only a label can move it now.
+    given = look_up(stored.model.labelled.lessons.get(word, Lesson()).labels, stored.uses)
+    settled = set(stored.uses.keys[given != UNLABELLED].tolist())
     edited, so_far = EditedWord(), dict[int, int]()
 
     def including(edit: Edit) -> EditedWord:
@@ -166,11 +169,8 @@ def _with_lessons(
         }
         changed = tags != stored.tags(including(replace(edit, added=added)))
         guesses = dict(zip(stored.uses.keys[changed].tolist(), tags[changed].tolist(), strict=True))
-        # Format 2 let a use that the build's labels had settled follow too, which now takes a label.
-        settled = stored.uses.keys[
-            look_up(stored.model.labelled.lessons.get(word, Lesson()).labels, stored.uses) >= 0
-        ]
-        labels = {key: guesses[key] for key in guesses.keys() & set(settled.tolist())} | dict(old["uses"])
+        labels = {key: n for key, n in old["uses"] if n not in pending}
+        labels |= {key: guesses[key] for key in guesses.keys() & settled}
         lesson = replace(_follower(stored, clusters, own), labels=labels, kept_guesses=guesses)
         stamp = xxh3_64_intdigest(repr([word, old]).encode()) if added or lesson.clusters() else 0
         edit = replace(edit, added=added, lesson=lesson, stamp=stamp)

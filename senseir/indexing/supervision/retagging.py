@@ -90,3 +90,4 @@ def retaggings(stored: StoredUses, before: Bytes, after: Bytes) -> dict[int, Ret
 def store_edits(draft: Draft, edited: Mapping[int, EditedWord]) -> None:
     """Replace the edits of all words. The caller retags the uses that they change."""
     draft.set_file(EDITS, edit_arrays(edited) if any(own.history for own in edited.values()) else None)
+    _ = draft.snapshot.model and draft.snapshot.model.edited  # never commit a file that cannot be read
