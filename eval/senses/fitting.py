@@ -35,6 +35,8 @@ SETTINGS = SenseSettings()
 FEWEST_OCCURRENCES = 20
 
 _SAMPLES = {2_000: 1.0, 150: 0.3, 40: 0.1}  # sizes, and their weights; small ones stand for small collections
+# A collection gathered around its ambiguous words shows that a very common word can be one. They are few.
+_FOCUSED, _FOCUSED_WEIGHT = "homonyms", 4
 _POOLED = 0.3  # the weight of a word that was labelled because a list showed it
 _LAST_GROUPS = 14  # earlier mergers hardly matter
 _ENOUGH_LABELS = 10
@@ -143,6 +145,7 @@ def trials(genre: str) -> list[Trial]:
             )
             of_first, of_second = (learner.word_traits.of(part, np.zeros(1))[0] for part in (first, second))
             count_for = weight * (_POOLED if word in listed.pooled else 1)
+            count_for *= _FOCUSED_WEIGHT if genre == _FOCUSED and verdicts[word] else 1
             rows.append(Trial(genre, word, verdicts[word], count_for, clusterings, (of_first, of_second)))
     return rows
 
@@ -202,7 +205,7 @@ def _fit_ambiguous(
 
 
 def fit(is_wanted: Callable[[Trial], bool] = lambda _: True) -> Weights:
-    chosen = [trial for genre in GENRES for trial in trials(genre) if is_wanted(trial)]
+    chosen = [trial for genre in (*GENRES, _FOCUSED) for trial in trials(genre) if is_wanted(trial)]
     same_sense = _fit_same_sense(chosen)
     unsharpened, odds = _fit_ambiguous(chosen, 0, same_sense, np.zeros(len(chosen)))
     return Weights(same_sense, _fit_ambiguous(chosen, 1, same_sense, odds.clip(-4))[0], unsharpened)

@@ -59,9 +59,9 @@ def _merge_nearest(centroids: Int8s, sizes: Floats, rows: Longs, count: int, gro
 def _divide_senses(
     centroids: Int8s, sizes: Floats, rows: Longs, firsts: Longs, counts: Longs, groups: Longs
 ) -> None:
-    """Sense s has the clusters rows[firsts[s]:firsts[s + 1]]. One whose count is 0 keeps its groups."""
+    """Sense s has the clusters rows[firsts[s]:firsts[s + 1]]. One whose count is 1 keeps its groups."""
     for sense, count in enumerate(counts):
-        if count:
+        if count > 1:
             _merge_nearest(centroids, sizes, rows[firsts[sense] : firsts[sense + 1]], count, groups)
 
 
@@ -75,6 +75,6 @@ def find_topics(words: Longs, senses: Longs, groups: Longs, centroids: Int8s, si
     firsts = owners[rows].searchsorted(np.arange(len(keys) + 1))
     shares = np.bincount(owners, sizes) / np.bincount(words, sizes).clip(_LEAST_SIZE)[keys >> 16]
     counts = np.ceil(shares * _TOPICS_OF_A_WORD - 1e-6).clip(1).astype(np.int64)
-    counts[owners[groups != groups[rows[firsts[owners]]]]] = 0
+    counts[owners[groups != groups[rows[firsts[owners]]]]] = 1
     _divide_senses(frozen(centroids.view()), frozen(sizes.view()), rows, firsts, counts, groups)
     return places_by_size(owners, groups, sizes).astype(np.uint16)

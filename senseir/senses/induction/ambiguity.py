@@ -12,7 +12,9 @@ from senseir.senses.induction.uses import WordUses
 from senseir.senses.tagging.cues import CUE_BITS, FIRST_CASE, FIRST_INFLECTION
 
 _UNIT_SAMPLE, _USUAL_LOG_SHARE = 1_000, -8
-_LARGEST_SHARE = 0.01  # of the tokens; in a tiny collection, any word can have more
+_STOP_WORD_SHARE = 0.004  # of the tokens; a commoner word tends to be the collection's own stop word
+_LARGEST_SHARE = 0.01  # no labelled word but boilerplate has more, so the weights say nothing beyond it
+_FEWEST_TOKENS = 200_000  # in a smaller collection, any word can have a large share
 _LEAST_EARLIER_ODDS = -4.0  # lower log odds from a first sample say no more than these do
 _INFLECTIONS = FIRST_CASE - FIRST_INFLECTION
 _LEFT_COLUMN, _RIGHT_COLUMN = 2, 3
@@ -21,7 +23,7 @@ _LEFT_COLUMN, _RIGHT_COLUMN = 2, 3
 # labelled words have too few such cases to fit, so this weight is set, and it rises over this range.
 _UNRELATED_TOPICS, _UNRELATED_LOG_ODDS = (0.55, 0.85), 4.0
 
-SENSE_CUT, TOPIC_CUT = -0.5, 1.0
+SENSE_CUT, TOPIC_CUT = 0.0, 1.0
 """Two groups stay apart, as senses or as topics, if their log odds of being one sense are below these."""
 
 
@@ -56,10 +58,12 @@ class WordTraits:
         frequencies, is_stop = vocabulary.frequencies.clip(1), vocabulary.is_stop
         logs = np.log([frequencies, np.array([*map(len, vocabulary.words)]).clip(1)])
         commonness, length = logs - np.average(logs, 1, frequencies * ~is_stop + 1e-9)[:, None]
-        ubiquity = commonness.clip(0) ** 2  # a collection's very commonest words act as its stop words
-        share = np.minimum(frequencies / max(vocabulary.token_count, 1), _LARGEST_SHARE)
+        share = np.minimum(frequencies / max(vocabulary.token_count, _FEWEST_TOKENS), _LARGEST_SHARE)
         repeats = burstiness(frequencies, vocabulary.document_frequencies)
-        self._by_word = np.column_stack([ubiquity, np.log(share) - _USUAL_LOG_SHARE, np.log(repeats), length])
+        ubiquity = np.log(share / _STOP_WORD_SHARE).clip(0)
+        self._by_word = np.column_stack(
+            [ubiquity, commonness.clip(0) ** 2, np.log(share) - _USUAL_LOG_SHARE, np.log(repeats), length]
+        )
         self._is_stop_cue = np.zeros(2**CUE_BITS)
         self._is_stop_cue[np.flatnonzero(is_stop[:FIRST_INFLECTION])] = 1
         self._is_stop_cue -= np.average(is_stop, weights=frequencies)

@@ -28,7 +28,6 @@ _FEWEST_USES_PER_CLUSTER, _FEW_CLUSTERS = 6, 16  # in a small sample
 _FINE_ROUNDS = 4  # of k-means within a usage
 _FINE_PERCENT = 70  # of the sharpened clusters: the fewest that a word ends with
 _SEEDING_ROUNDS = 2  # of k-means; sharpening carries it on
-_CLEARLY_ONE_MEANING = -1.0  # in log odds
 
 
 class ClusterRows(NamedTuple):
@@ -208,7 +207,7 @@ class SenseLearner:
         """Find each word's usages from sharpened clusters, and then cluster each usage's context vectors.
 
         Ranking wants clusters that are topics, so cues decide only the usage. To be frugal is to keep only
-        the clearest cues, and neither cues nor clusters of a word that clearly has one meaning.
+        the clearest cues, and neither cues nor clusters of a word with one sense.
         """
         size, settings, found = len(uses.words), self._settings, self.group_by_cues(uses, is_frugal)
         verdict = self._judge(uses, found, earlier_odds, self._weights.ambiguous)
@@ -217,7 +216,7 @@ class SenseLearner:
         members = np.zeros(size * USAGES, np.int64)
         members[usages] = of_use  # any sharpened cluster of a usage has its sense and topic
         order = np.argsort(usages, kind="stable")
-        order = order[verdict.log_odds[uses.owners[order]] > _CLEARLY_ONE_MEANING] if is_frugal else order
+        order = order[verdict.log_odds[uses.owners[order]] > 0] if is_frugal else order
         fewest = np.minimum(_sharpened_clusters(uses) * _FINE_PERCENT // 100, settings.max_clusters)
         sizes = np.bincount(usages, minlength=size * USAGES).reshape(size, USAGES)
         shares = _share_clusters(sizes, np.maximum(counts, fewest)).ravel()
