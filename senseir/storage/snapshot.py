@@ -210,11 +210,6 @@ class Snapshot:
                     return int(address_of(place, number))
         return None
 
-    def count_by_origin(self) -> dict[int, int]:
-        owned = [live.segment.origins[live.live] for live in self.segments if len(live.segment.origins)]
-        origins, counts = np.unique(np.concatenate([np.zeros(0, np.uint64), *owned]), return_counts=True)
-        return dict(zip(origins.tolist(), counts.tolist(), strict=True))
-
     def document(self, address: int) -> Document:
         [document] = self.segments[segment_of(address)].segment.read([document_of(address)])
         return document
