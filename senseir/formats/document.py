@@ -1,6 +1,5 @@
 """A document on its way into an index."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -32,5 +31,8 @@ class Document:
     origin: int = 0  # stands for the file whose removal deletes it, if there is one
     outline: Outline | None = None
     searched: tuple[str, ...] = ()  # the fields that a query finds without naming them
-    # The record as its file has it, by which an index recognises a record that it knows under another id.
-    written: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)
+    # The rest is not stored. It lets an index recognise a record that it knows under another id.
+    # `written` is what a content id is made from: the untyped columns, or the title, text and fields.
+    written: dict[str, Any] | list[Any] | None = field(default=None, compare=False, repr=False)
+    has_key: bool = field(default=False, compare=False, repr=False)  # the id is a public key, such as a DOI
+    former_id: str = field(default="", compare=False, repr=False)  # in release 0.2.0, if that differs

@@ -21,7 +21,7 @@ Ids = Iterable[str | int | Identified] | str | int | Identified
 
 def as_documents(records: Documents) -> Iterator[Document]:
     from senseir.formats.records.conversion import as_document  # searching has no use for the readers
-    from senseir.formats.records.ids import DistinctIds
+    from senseir.formats.records.ids import with_distinct_keys
 
     if hasattr(records, "itertuples"):  # a data frame would pass for its columns' names
         raise UsageError('Give a data frame\'s rows as dicts: frame.to_dict("records").')
@@ -31,11 +31,8 @@ def as_documents(records: Documents) -> Iterator[Document]:
         raise UsageError(
             "Give an iterable of documents, such as a list of dicts. To read files, pass senseir.Files(path)."
         )
-    ids = DistinctIds()
-    return (
-        record
-        if type(record) is Document and record.source
-        else as_document(record, f"document {number}", 0, ids=ids)
+    return with_distinct_keys(
+        record if type(record) is Document and record.source else as_document(record, f"document {number}", 0)
         for number, record in enumerate(records, start=1)
     )
 

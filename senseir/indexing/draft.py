@@ -15,8 +15,8 @@ from senseir.indexing.segments.duplicates import StagedDocuments, Version
 from senseir.indexing.segments.staging import Staged
 from senseir.indexing.segments.writing import stage, write_segments
 from senseir.indexing.sync.files import Changes
-from senseir.indexing.sync.history import HISTORY, NO_FILE, History
-from senseir.indexing.sync.versions import Versions, stored_documents
+from senseir.indexing.sync.history import HISTORY, NO_FILE, History, stored_documents
+from senseir.indexing.sync.versions import Versions
 from senseir.storage.array_file import ArrayFile, json_arrays
 from senseir.storage.manifest import SegmentEntry
 from senseir.storage.segment.retagging import Retagging

@@ -10,10 +10,11 @@ from senseir.indexing import advice
 from senseir.indexing.arguments import Documents, Ids, as_documents, as_ids
 from senseir.indexing.draft import Draft
 from senseir.indexing.merge_policy import segments_to_merge
+from senseir.indexing.migration.earlier_ids import EarlierIds
 from senseir.indexing.resources import Resources
-from senseir.indexing.sync.earlier_ids import EarlierIds
 from senseir.indexing.sync.files import Files
 from senseir.indexing.sync.history import History
+from senseir.indexing.sync.repeated_keys import with_stable_keys
 from senseir.indexing.sync.update import Update
 from senseir.indexing.sync.versions import Versions
 from senseir.storage.drift import stemmer_fingerprint
@@ -47,6 +48,7 @@ class Revision(Draft):
             records, history = as_documents(documents), History.of(self.snapshot)
             if history.is_migrated:
                 records = EarlierIds(self.snapshot, history).restore(records)
+            records = with_stable_keys(records, self.snapshot, history)
             changes = self.admit(
                 self.stage(_with_stored_structure(self.snapshot, records)), Versions(history)
             )

@@ -27,14 +27,16 @@ from senseir.formats.prose.mime import (
 from senseir.formats.prose.pdf import read_pdf
 from senseir.formats.prose.plain import read_plain_text
 from senseir.formats.records.conversion import checked
-from senseir.formats.records.ids import DistinctIds
+from senseir.formats.records.ids import with_key
 from senseir.formats.records.options import ReadContext, ReadReport
 from senseir.limits import MAX_RECORD_BYTES
 
 # "From " also starts sentences, and not every program escapes those.
 _SEPARATOR = re.compile(
     rb"""^From[ ](?:
-        (?=.{0,360}\d:\d\d) (?=.{0,360}\b\d{4}\b) .{0,360} (?=\n>?[\w-]{1,80}:)  # a time, a year, any header
+        (?=.{0,360}\d:\d\d) (?=.{0,360}\b\d{4}\b)  # a time and a year,
+          .{0,360} (?:[\dA-Z)]|remote[ ]from[ ]\S+) [ \t\r]{0,3}  # with no more words after the date,
+          (?=\n>?[\w-]{1,80}:)  # and then any header
         | \S{0,300}[ \r]{0,3}  # or one word, and then a header that a message can start with
           (?=\n(?i:from|received|return-path|delivered-to|message-id|subject|date|x-[\w-]{1,80}):)
     )\n""",
@@ -60,17 +62,16 @@ def read_message(file: InputFile, context: ReadContext) -> Iterator[Document]:
         content += chunk
         if len(content) > MAX_RECORD_BYTES:
             raise too_large(file.name, None, "the message")
-    document = _document(bytes(content), file.name, 0, context, DistinctIds())
-    document.id = context.file_id
+    document = _document(bytes(content), file.name, 0, context)
+    document.id, document.has_key, document.written = context.file_id, False, None
     yield findable_by_name(document, context)
 
 
 def read_mbox(file: InputFile, context: ReadContext) -> Iterator[Document]:
     """Yield each message under its Message-ID, or under an id made from its content."""
-    ids = DistinctIds()
     for line, content in _messages(file):
         try:
-            yield checked(_document(_ESCAPED_FROM.sub(b"", content), file.name, line, context, ids))
+            yield checked(_document(_ESCAPED_FROM.sub(b"", content), file.name, line, context))
         except DataError as error:
             context.reject(error)
 
@@ -97,7 +98,7 @@ def _messages(file: InputFile) -> Iterator[tuple[int, bytes]]:
         yield line - separator_lines, bytes(pending)
 
 
-def _document(content: bytes, source: str, line: int, context: ReadContext, ids: DistinctIds) -> Document:
+def _document(content: bytes, source: str, line: int, context: ReadContext) -> Document:
     builder, unread = TextBuilder(), UnreadParts()
     try:
         message = parse_message(content.rstrip(b"\x1a\0"))
@@ -120,10 +121,9 @@ def _document(content: bytes, source: str, line: int, context: ReadContext, ids:
         "attachments": names,
     }
     filled, subject = {name: value for name, value in fields.items() if value}, header(message, "subject")
-    identifier = ids.choose(header(message, "message-id").strip("<> "), [subject, own_text, filled])
-    document = Document(identifier, subject, builder.text(), filled, source, line, outline=builder.outline())
-    document.searched = ("from", "attachments")
-    return document
+    document = Document("", subject, builder.text(), filled, source, line, outline=builder.outline())
+    document.searched, document.written = ("from", "attachments"), [subject, own_text, filled]
+    return with_key(document, header(message, "message-id").strip("<> "))
 
 
 def _add_attachment(builder: TextBuilder, part: Any, context: ReadContext) -> str | None:

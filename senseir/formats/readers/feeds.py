@@ -90,7 +90,7 @@ def feed_entry(entry: Element, source: str, left_out: set[str]) -> Document:
     key = first("guid", "id") or entry.attributes.get("about", "")
     document = Document(key, next(filter(None, titles), ""), builder.text(), fields, source, entry.line)
     document.outline, document.searched = builder.outline(), ("tags",)
-    document.written = {"ID": url} if url and not key else None
+    document.former_id = "" if key else url
     left_out.update(f"the entries' <{one[0].name}>" for one in unread.values() if is_prose(texts_of(one)))
     return document
 

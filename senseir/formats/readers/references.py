@@ -3,23 +3,29 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from itertools import filterfalse
+from typing import Any
 
 from senseir.errors import DataError
 from senseir.formats.document import Document
 from senseir.formats.io.files import BLANKS, InputFile, filled_lines, require_decoded, too_large
 from senseir.formats.records.conversion import checked
-from senseir.formats.records.ids import DistinctIds
+from senseir.formats.records.ids import with_key
 from senseir.formats.records.options import NotDocumentsError, ReadContext
 from senseir.limits import MAX_RECORD_BYTES
 
 
-class _Dialect(NamedTuple):
+@dataclass
+class _Dialect:
     opening: str  # matches the first line of a reference
     tagged: re.Pattern[str]  # matches a line that has a tag, and captures the tag and the value
     tags: dict[str, str]  # the tags that may hold each thing, best first
     listed: str = ""  # tags whose later lines are further values
     has_end_tag: bool = False
+
+    def __post_init__(self) -> None:
+        self.tags_of = {thing: tags.split() for thing, tags in self.tags.items()}
+        self.known_tags = {tag for tags in self.tags_of.values() for tag in tags}
 
 
 _RIS_TAGS = {
@@ -65,7 +71,7 @@ class _Reference:
 
     def values(self, thing: str) -> list[str]:
         """Return the values of all the tags that may hold a thing."""
-        tags = self.dialect.tags.get(thing, "").split()
+        tags = self.dialect.tags_of.get(thing, ())
         return [value for tag in tags if tag in self.lines for value in self.values_of(tag)]
 
     def values_of(self, tag: str) -> list[str]:
@@ -80,12 +86,12 @@ class _Reference:
 
 def read_references(file: InputFile, context: ReadContext) -> Iterator[Document]:
     """Yield each reference under its PMID, DOI or accession number, or under an id made from its content."""
-    ids, unread, is_empty = DistinctIds(), set[str](), True
+    unread, is_empty = set[str](), True
     for reference in _references(file, context):
         is_empty = False
-        unread |= reference.lines.keys() - " ".join(reference.dialect.tags.values()).split()
+        unread.update(filterfalse(reference.dialect.known_tags.__contains__, reference.lines))
         try:
-            yield _document(reference, ids, file.name)
+            yield _document(reference, file.name)
         except DataError as error:
             context.reject(error)
     if is_empty and file.preview().strip(BLANKS):
@@ -102,13 +108,14 @@ def _references(file: InputFile, context: ReadContext) -> Iterator[_Reference]:
     is_unfinished = has_end_tags = False
     for number, raw in filled_lines(file.line_blocks()):
         text = raw.decode("utf-8", "surrogateescape").lstrip("\ufeff").rstrip(BLANKS)
-        line = text.strip(BLANKS)
+        line = text.lstrip(BLANKS)
         tagged = reference and reference.dialect.tagged.match(text)
-        tag, counter = tagged[1] if tagged else "", _COUNTER.match(line)
+        tag, counter = (tagged[1], None) if tagged else ("", _COUNTER.match(line))
         is_next = reference and tag in ("TY", "PMID") and (tag == "TY" or tag in reference.lines)
         if reference and (counter or is_next or tag == "ER"):
             yield reference
-            reference, has_end_tags = None, has_end_tags or tag == "ER"
+            has_end_tags |= tag == "ER" or "SO" in reference.lines
+            reference = None
         # Cochrane counts its references, and Web of Science puts them between "FN" and "EF".
         if counter or (not reference and (line == "EF" or line.startswith("FN "))):
             is_unfinished = counter[1] != counter[2] if counter else line != "EF"
@@ -125,12 +132,16 @@ def _references(file: InputFile, context: ReadContext) -> Iterator[_Reference]:
             reference.size += len(raw)
             if reference.size > MAX_RECORD_BYTES:
                 raise too_large(file.name, reference.line, "the reference")
-    if is_open := reference and reference.dialect.has_end_tag:
-        is_unfinished = True
+    is_open, end = bool(reference and reference.dialect.has_end_tag), "ER"
+    if reference and reference.dialect.tagged is _MEDLINE and (has_end_tags or "OWN" in reference.lines):
+        # PubMed ends every article, though not a book, with its source and a full stop.
+        is_open, end = reference.lines.keys().isdisjoint(("SO", "BTI")), "SO"
+        is_unfinished = not raw.endswith((b"\n", b"."))
+    is_unfinished |= is_open
     if reference and not (is_open and has_end_tags):
         yield reference
     if is_unfinished:
-        fault = "the last reference has no ER" if is_open else "the export's end is missing"
+        fault = f"the last reference has no {end}" if is_open else "the export's end is missing"
         error = DataError.at(
             file.name,
             reference.line if reference else None,
@@ -140,7 +151,7 @@ def _references(file: InputFile, context: ReadContext) -> Iterator[_Reference]:
         (context.reject if is_open and has_end_tags else context.pass_over)(error)
 
 
-def _document(reference: _Reference, ids: DistinctIds, source: str) -> Document:
+def _document(reference: _Reference, source: str) -> Document:
     def first(thing: str) -> str:
         return next(iter(reference.values(thing)), "")
 
@@ -158,8 +169,8 @@ def _document(reference: _Reference, ids: DistinctIds, source: str) -> Document:
     title, text = first("title"), "\n\n".join(dict.fromkeys(reference.values("text")))
     # RIS's own ID is a number within one export, so it is no key.
     key = first("pmid").removeprefix("PUBMED ") or filled.get("doi") or first("accession")
-    document = Document(ids.choose(key, [title, text, filled]), title, text, filled, source, reference.line)
+    document = Document("", title, text, filled, source, reference.line)
     document.searched = ("authors", "keywords")
     if "TY" in reference.lines and not first("pmid") and (local := reference.values_of("ID")):
-        document.written = {"ID": local[0]}
-    return checked(document)
+        document.former_id = local[0]
+    return checked(with_key(document, key))

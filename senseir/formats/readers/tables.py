@@ -16,7 +16,6 @@ from senseir.formats.records.cell_types import ColumnType
 from senseir.formats.records.columns import ColumnRoles, RecordError, fold_name, known_names
 from senseir.formats.records.conversion import laid_out
 from senseir.formats.records.converter import Converter
-from senseir.formats.records.ids import DistinctIds
 from senseir.formats.records.options import NotDocumentsError, ReadContext
 from senseir.formats.records.survey import SAMPLE_RECORDS, is_prose
 from senseir.formats.values import readings
@@ -56,15 +55,14 @@ def table_documents(table: Table, source: str, context: ReadContext, sheet: str 
     rows = _fitted(chain(sample, table.rows), table, names, layout, source, context)
     prose = (layout.title, *layout.texts)
     types = {n: ColumnType(n, source, context, table.separator) for n, _ in layout.fields if n not in prose}
-    ids = DistinctIds()
     for line, cells in _after_survey(rows, names, types) if types else rows:
         record: dict[str, object] = dict(zip(names, cells, strict=True))
-        written = {"sheet": sheet, **record} if sheet else dict(record)
+        written = dict(record)
         numbered = f"{context.file_id}:{line}" if context.options.number_records else ""
         for name, column in types.items():
             record[name] = column.convert(str(record[name]))
         try:
-            document = laid_out(record, written, layout, source, line, numbered or ids)
+            document = laid_out(record, written, layout, source, line, numbered)
         except DataError as error:
             context.reject(error)
             continue
@@ -141,7 +139,7 @@ def _layout(names: list[str], sample: list[Row], source: str, line: int, context
     records = [dict.fromkeys(names, "") | dict(zip(names, cells, strict=False)) for _, cells in sample]
     records = records or [dict.fromkeys(names, "")]
     converter = Converter(records, source, line, context)
-    converter.report_columns(source)
+    converter.report_columns(source, are_typed=True)
     return converter.survey.layout
 
 

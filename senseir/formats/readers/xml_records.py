@@ -16,9 +16,9 @@ from senseir.formats.readers.feeds import FEED_ROOTS, feed_entry
 from senseir.formats.readers.pubmed import PUBMED_RECORDS, pubmed_article
 from senseir.formats.readers.xml_columns import PARTS, ROLES, columns_of
 from senseir.formats.records.columns import ID_NAMES, LABEL_NAMES, find_column
-from senseir.formats.records.conversion import checked, filled_values
+from senseir.formats.records.conversion import checked
 from senseir.formats.records.converter import PlacedRecord, convert_records
-from senseir.formats.records.ids import DistinctIds, content_id
+from senseir.formats.records.ids import content_id, with_key, without_blanks
 from senseir.formats.records.options import ReadContext
 from senseir.formats.records.survey import is_prose
 
@@ -220,23 +220,21 @@ def _column_documents(
         return PlacedRecord(parser.source, element.line, number, columns | attributes)
 
     for document in convert_records(map(placed, count(1), parser.records(chunks)), parser.source, context):
-        if (written := document.written) and not attribute_names.isdisjoint(written):
+        if isinstance(written := document.written, dict) and not attribute_names.isdisjoint(written):
             # Release 0.2.0 left these columns out of a content id, and its indexes keep their ids.
-            earlier = filled_values({name: written[name] for name in written.keys() - attribute_names})
-            document.written = {**written, "ID": content_id(earlier)}
+            earlier = without_blanks({name: written[name] for name in written.keys() - attribute_names})
+            document.former_id = content_id(earlier)
         yield document
 
 
 def _known_documents(
     parser: _RecordParser, chunks: Iterable[bytes], read: KnownReader, context: ReadContext
 ) -> Iterator[Document]:
-    ids = DistinctIds()
     for element in parser.records(chunks):
         try:
             parser.require_decoded(element)
             if document := read(element, parser.source, parser.left_out):
                 document.fields = {name: value for name, value in (document.fields or {}).items() if value}
-                document.id = ids.choose(document.id, [document.title, document.text, document.fields])
-                yield checked(document)
+                yield checked(with_key(document, document.id))
         except DataError as error:
             context.reject(error)

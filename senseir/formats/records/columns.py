@@ -137,7 +137,10 @@ def layout_of(
     stored = {name: stored_name(name, names) for name in others}
     rest = [] if options.text_columns else [name for name in others if name not in (title, *copied)]
     prose = {*hints.prose, *hints.texts, *find_all((*TEXT_NAMES, *PROSE_NAMES, *REMARK_NAMES))}
-    keys = {} if id_name or options.number_records else PUBLIC_KEYS
+    keys = {} if id_name or options.number_records else dict(PUBLIC_KEYS)
+    # A paper's passages, figures and reviews all carry its DOI, which is unique only among abstracts.
+    if not find_column(names, "abstract") or find_column(names, "text", "passage", "segment", *BODY_NAMES):
+        keys.pop("doi", None)
     return ColumnRoles(
         id_name,
         title,

@@ -20,7 +20,7 @@ from senseir.formats.records.columns import (
     layout_of,
     lift_nested,
 )
-from senseir.formats.records.ids import DistinctIds
+from senseir.formats.records.ids import content_id, without_blanks
 from senseir.formats.records.options import ReadOptions
 from senseir.formats.records.survey import is_prose, nested_prose, survey
 from senseir.limits import MAX_DOCUMENT_CHARACTERS, MAX_NESTING
@@ -31,9 +31,7 @@ _NO_HINTS = Hints()
 _EXACT_FLOATS = 2**53
 
 
-def as_document(
-    record: object, source: str, line: int, options: ReadOptions = _DEFAULTS, ids: DistinctIds | None = None
-) -> Document:
+def as_document(record: object, source: str, line: int, options: ReadOptions = _DEFAULTS) -> Document:
     """Return the document that a mapping from Python describes, or raise a DataError that names the place."""
     if isinstance(record, Document):
         return checked(record)
@@ -47,7 +45,7 @@ def as_document(
             options, hints = found.options, found.hints
     except RecordError as error:
         raise DataError.at(source, line, *error.args) from None
-    return surveyed_document(record, options, hints, source, line, ids or DistinctIds())
+    return surveyed_document(record, options, hints, source, line)
 
 
 def _roles(record: Mapping[str, Any], options: ReadOptions, hints: Hints) -> ColumnRoles:
@@ -57,7 +55,7 @@ def _roles(record: Mapping[str, Any], options: ReadOptions, hints: Hints) -> Col
 
 
 def surveyed_document(
-    record: object, options: ReadOptions, hints: Hints, source: str, line: int, ids: DistinctIds | str
+    record: object, options: ReadOptions, hints: Hints, source: str, line: int, numbered: str = ""
 ) -> Document:
     """Return the document in a record of a file whose survey gave these options and hints."""
     written = _as_mapping(record, source, line)
@@ -70,23 +68,26 @@ def surveyed_document(
     if is_bare and (hints.has_ids or not record):
         fault = f"there is no id and no text among {columns_phrase(tuple(record))}"
         raise DataError.at(source, line, fault, 'Add a "text", or name its column with --text-column.')
-    return laid_out(record, written, layout, source, line, ids)
+    return laid_out(record, written, layout, source, line, numbered)
 
 
 def laid_out(
     record: Mapping[str, Any], written: Mapping[str, Any], layout: ColumnRoles, source: str, line: int,
-    ids: DistinctIds | str,
+    numbered: str,
 ) -> Document:  # fmt: skip
     """Return the document in a record whose columns have known roles.
 
     `written` is the record before its values were typed or lifted, which depends on other records. A record
-    with no id of its own gets `ids` if that is a string, and else the id that it chooses.
+    with no id of its own gets `numbered`, or else its public key, or else an id from its content.
     """
     try:
-        if layout.id or isinstance(ids, str):
-            identifier = _id(record[layout.id] if layout.id else ids)
+        key, values = "", None
+        if layout.id or numbered:
+            identifier = _id(record[layout.id] if layout.id else numbered)
         else:
-            identifier = made_id(filled_values(written), layout, ids)
+            values = {name: _json_value(value, name) for name, value in written.items()}
+            key = public_key(values, layout)
+            identifier = key or content_id(without_blanks(values))
         title = "" if layout.title is None else _text(record[layout.title], layout.title)
         fields = {well_formed(stored): _json_value(record[name], name) for name, stored in layout.fields}
         text = _joined_text(record, layout)
@@ -105,23 +106,17 @@ def laid_out(
                 for path in nested_prose(name, fields[name])
             ),
         )
-    document = Document(identifier, title, text, fields or None, source, line, 0, None, searched)
-    document.written = None if layout.id else written
-    return document
+    return Document(
+        identifier, title, text, fields or None, source, line, 0, None, searched, values, bool(key)
+    )
 
 
-def filled_values(record: Mapping[str, Any]) -> dict[str, Any]:
-    """Return what a content id is made from. An empty column counts as one that is not there."""
-    values = ((name, _json_value(value, name)) for name, value in record.items())
-    return {name: value for name, value in values if value not in (None, "")}
-
-
-def made_id(values: dict[str, Any], layout: ColumnRoles, ids: DistinctIds) -> str:
-    """Return the id of a record with no column for one: its public key, or else one from its content."""
+def public_key(record: Mapping[str, Any], layout: ColumnRoles) -> str:
+    """Return the record's best well-formed key, such as its PMID, or "" if it has none."""
     for name, form in layout.keys:
-        if (key := form.fullmatch(str(values.get(name, "")).strip())) and key[1].isprintable():
-            return ids.choose(key[1], values)
-    return ids.choose("", values)
+        if (key := form.fullmatch(str(record.get(name, "")).strip())) and key[1].isprintable():
+            return key[1]
+    return ""
 
 
 def checked(document: Document) -> Document:
@@ -139,7 +134,7 @@ def checked(document: Document) -> Document:
     searched = tuple(name for name in document.searched if name in fields)
     return Document(
         identifier, title, text, fields or None, document.source, document.line, 0, document.outline,
-        searched, document.written,
+        searched, document.written, document.has_key, document.former_id,
     )  # fmt: skip
 
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from senseir.errors import DataError
 from senseir.formats.document import Document
 from senseir.formats.records.columns import RecordError, chosen_names, columns_phrase, layout_of
-from senseir.formats.records.conversion import as_document, made_id, surveyed_document
-from senseir.formats.records.ids import DistinctIds
+from senseir.formats.records.conversion import as_document, public_key, surveyed_document
+from senseir.formats.records.ids import content_id, without_blanks
 from senseir.formats.records.options import NotDocumentsError, ReadContext
 from senseir.formats.records.survey import SAMPLE_RECORDS, is_prose, nested_prose, survey
 from senseir.limits import MAX_NESTING
@@ -29,7 +29,7 @@ class PlacedRecord(NamedTuple):
 class Converter:
     def __init__(self, sample: Sequence[object], source: str, line: int, context: ReadContext) -> None:
         """Raise NotDocumentsError if the sample, which starts at `line`, has nothing to search."""
-        self._context, self._ids = context, DistinctIds()
+        self._context = context
         records = [record for record in sample if type(record) is dict]
         try:
             self.survey = survey(records, context.options)
@@ -44,15 +44,20 @@ class Converter:
                 source, line, fault, 'Add a "text", or name its column with --text-column.'
             )
 
-    def report_columns(self, source: str) -> None:
+    def report_columns(self, source: str, are_typed: bool = False) -> None:
+        """`are_typed` says that the reader converts dates, and reports their centuries itself."""
         if description := self.survey.description():
             self._context.report.columns.append((source, description))
+        self._context.report.notes += (
+            f"{source}: column {name!r} has two-digit years, which filters and sorting read as 1950 to 2049. "
+            "If that is wrong, write them in full."
+            for name in self.survey.short_years
+            if not are_typed
+        )
 
     def document(self, record: object, source: str, line: int, number: int) -> Document:
         numbered = f"{self._context.file_id}:{number}" if self._context.options.number_records else ""
-        return surveyed_document(
-            record, self.survey.options, self.survey.hints, source, line, numbered or self._ids
-        )
+        return surveyed_document(record, self.survey.options, self.survey.hints, source, line, numbered)
 
     def plain_documents(
         self, records: list[Any], source: str, lines: Sequence[int]
@@ -65,7 +70,7 @@ class Converter:
             return None
         if len(set(map(len, records))) == 1:
             with suppress(KeyError):
-                return self._with_made_ids(self._alike_documents(records, source, lines))
+                return self._alike_documents(records, source, lines)
         places: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
         for place, names in enumerate(map(tuple, records)):
             places[names].append(place)
@@ -75,18 +80,7 @@ class Converter:
             if group is None:
                 return None
             documents += group
-        return self._with_made_ids(sorted(documents, key=attrgetter("line")))
-
-    def _with_made_ids(self, documents: Iterable[Document] | None) -> Iterable[Document] | None:
-        """Make the missing ids in the file's order, since a repeated key goes to its first record."""
-        return documents if documents is None or self.survey.layout.id else map(self._with_id, documents)
-
-    def _with_id(self, document: Document) -> Document:
-        if record := document.written:
-            layout = layout_of(tuple(record), self.survey.options, self.survey.hints)
-            values = {name: value for name, value in record.items() if value not in (None, "")}
-            document.id = made_id(values, layout, self._ids)
-        return document
+        return sorted(documents, key=attrgetter("line"))
 
     def _alike_documents(
         self, records: list[Any], source: str, lines: Sequence[int]
@@ -124,8 +118,12 @@ class Converter:
             return None
         rows = map(dict, map(zip, repeat(tuple(fields)), zip(*fields.values(), strict=True)))
         rest = repeat(source), lines, repeat(0), repeat(None), repeat(layout.searched)
-        written = repeat(None) if layout.id else records
-        return map(Document, ids, titles, texts, rows if fields else repeat(None), *rest, written)
+        stored = rows if fields else repeat(None)
+        if layout.id:
+            return map(Document, ids, titles, texts, stored, *rest)
+        keys = list(map(public_key, records, repeat(layout)))
+        ids = [key or content_id(without_blanks(record)) for key, record in zip(keys, records, strict=True)]
+        return map(Document, ids, titles, texts, stored, *rest, records, map(bool, keys))
 
 
 def is_exact(values: list[Any]) -> bool:

@@ -2,8 +2,12 @@
 
 import json
 import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from xxhash import xxh3_128_hexdigest
+
+from senseir.formats.document import Document
 
 _DIGITS = 20  # 80 bits: among a billion records, two share an id with a chance of 4 in 10 million
 _ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
@@ -23,16 +27,35 @@ def content_id(content: object) -> str:
     return f"rec-{xxh3_128_hexdigest(_ENCODER.encode(content).encode())[:_DIGITS]}"
 
 
-class DistinctIds:
-    """Chooses the ids of one file's records, whose natural keys (a DOI, say) may be missing or repeated."""
+def with_key(document: Document, key: str) -> Document:
+    """Give a message, reference or feed entry its key for an id or, without one, an id from its content."""
+    document.written = document.written or [document.title, document.text, document.fields]
+    document.id, document.has_key = key or content_id(document.written), bool(key)
+    return document
 
-    def __init__(self) -> None:
-        self._content_of_key: dict[str, int] = {}
 
-    def choose(self, key: str, content: object) -> str:
-        """Return the key, unless it is empty or an earlier record with other content has it."""
-        if not key:
-            return content_id(content)
-        digest = hash(repr(content))  # much cheaper than a content id, which few records need
-        is_first = self._content_of_key.setdefault(key, digest) == digest
-        return key if is_first else f"{key}#{content_id(content)}"
+def key_of(document: Document) -> str:
+    """Return the public key in a document's id."""
+    return document.id.partition("#rec-")[0]
+
+
+def suffixed_id(document: Document, key: str) -> str:
+    """Return the id of a record whose key belongs to another record."""
+    written = document.written
+    return f"{key}#{content_id(without_blanks(written) if isinstance(written, dict) else written)}"
+
+
+def without_blanks(record: Mapping[str, Any]) -> dict[str, Any]:
+    """Return what a content id is made from. An empty column counts as one that is not there."""
+    return {name: value for name, value in record.items() if value not in (None, "")}
+
+
+def with_distinct_keys(documents: Iterable[Document]) -> Iterator[Document]:
+    """Leave each public key to its first record, and add a suffix for any different record that has it."""
+    first_with_key: dict[str, int] = {}
+    for document in documents:
+        if document.has_key:
+            digest = hash((document.title, document.text, repr(document.fields)))
+            if first_with_key.setdefault(document.id, digest) != digest:
+                document.id = suffixed_id(document, document.id)
+        yield document

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -25,7 +26,7 @@ from senseir.formats.records.columns import (
     listed,
 )
 from senseir.formats.records.options import ReadOptions
-from senseir.formats.values import readings
+from senseir.formats.values import has_short_year, readings
 
 SAMPLE_RECORDS = 1000
 SHORTEST_PROSE = 12  # characters
@@ -43,6 +44,7 @@ class Survey:
     layout: ColumnRoles  # of a record that has every column of the sample
     has_prose: bool  # whether names or values show a title or a text, so that none had to be guessed
     keys: list[str]  # the columns in which some record has a public key
+    short_years: list[str]  # the fields with dates such as 25/12/55, which are stored as written
 
     def description(self) -> str:
         """Say which column was taken for what, or return "" if the names say it themselves."""
@@ -133,7 +135,8 @@ def survey(sample: Sequence[Mapping[str, Any]], options: ReadOptions) -> Survey:
         ]
         texts = [] if layout.title else sorted(worded, key=lambda name: -_size(columns[name]))[:1]
         hints = replace(hints, texts=tuple(texts), prose=frozenset(worded), is_guess=True)
-    return Survey(options, hints, layout_of(names, options, hints, structured), has_prose, keys)
+    short_years = [name for name, _ in layout.fields if any(map(_lacks_century, columns[name]))]
+    return Survey(options, hints, layout_of(names, options, hints, structured), has_prose, keys, short_years)
 
 
 def is_record(value: Mapping[str, Any], options: ReadOptions) -> bool:
@@ -165,6 +168,12 @@ def _is_typed(values: list[Any]) -> bool:
     filled = [value for value in values if value not in (None, "")]
     scalars = (str(value) for value in filled if not isinstance(value, list | dict))
     return 2 * sum(readings(text) != (None, None) for text in scalars) > len(filled)
+
+
+def _lacks_century(value: object) -> bool:
+    if type(value) is not str:
+        return False
+    return any(isinstance(one, datetime) and has_short_year(value, one) for one in readings(value))
 
 
 def _size(values: list[Any]) -> int:

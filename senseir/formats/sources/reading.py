@@ -11,6 +11,7 @@ from senseir.errors import DataError, MissingExtraError
 from senseir.formats.document import Document
 from senseir.formats.io.files import STANDARD_INPUT, FilePath, InputFile, format_suffix, open_file
 from senseir.formats.readers.libraries import IR_DATASETS, WHOOSH, read_ir_dataset, read_whoosh
+from senseir.formats.records.ids import with_distinct_keys
 from senseir.formats.records.options import FORMATS, NotDocumentsError, ReadContext, ReadOptions, ReadReport
 from senseir.formats.sources.detection import RECORD_FORMATS, detect_format
 from senseir.formats.sources.folders import SourceFile, base_folder, source_files
@@ -90,7 +91,8 @@ def read_file(
     kind, has_started = None, False
     try:
         if file.path.startswith((IR_DATASETS, WHOOSH)):
-            yield from (read_whoosh if file.path.startswith(WHOOSH) else read_ir_dataset)(file.path, context)
+            read = read_whoosh if file.path.startswith(WHOOSH) else read_ir_dataset
+            yield from with_distinct_keys(read(file.path, context))
             return
         with open_file(file.path, context.options.encoding, file.name) as opened:
             if take_bytes and isinstance(opened.rest, io.BytesIO):
@@ -100,7 +102,7 @@ def read_file(
                 raise DataError.at(file.name, None, "the file starts with nothing but zero bytes", remedy)
             if opened.head or file.path != STANDARD_INPUT:
                 kind = context.options.format or _format_of(opened, context)
-                documents = _reader(kind)(opened, context)
+                documents = with_distinct_keys(_reader(kind)(opened, context))
                 yield from islice(documents, 1)
                 has_started = True
                 yield from documents

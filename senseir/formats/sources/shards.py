@@ -15,6 +15,7 @@ from senseir.formats.io.encodings import encoding_of
 from senseir.formats.io.files import CHUNK_BYTES, STANDARD_INPUT, InputFile, format_suffix, unreadable
 from senseir.formats.readers.jsonl import read_json_lines, survey_json_lines
 from senseir.formats.readers.libraries import IR_DATASETS, WHOOSH
+from senseir.formats.records.ids import with_distinct_keys
 from senseir.formats.records.options import ReadContext, ReadOptions, ReadReport
 from senseir.formats.sources.detection import detect_format
 from senseir.formats.sources.reading import SourceFile, read_file
@@ -82,7 +83,8 @@ def read_shard(shard: Shard, report: ReadReport | None = None) -> Iterator[Docum
         raise unreadable(file.name, error) from error
     if converter and not start:
         converter.report_columns(file.name)
-    yield from read_json_lines(content.line_blocks(shard.first_line), file.name, converter, context)
+    blocks = content.line_blocks(shard.first_line)
+    yield from with_distinct_keys(read_json_lines(blocks, file.name, converter, context))
 
 
 def _cuts(file: SourceFile, options: ReadOptions, target_bytes: int) -> list[tuple[int, int]]:

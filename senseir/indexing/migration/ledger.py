@@ -2,21 +2,26 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from senseir.formats.document import Document
 from senseir.formats.records.options import ReadOptions
 from senseir.formats.sources.reading import SourceFile, read_file
+from senseir.indexing.migration.earlier_ids import EarlierIds
 from senseir.indexing.segments.duplicates import Version
-from senseir.indexing.sync.earlier_ids import EarlierIds
-from senseir.indexing.sync.history import HISTORY, History
-from senseir.indexing.sync.ledger import LEDGER, Ledger, origin_of
-from senseir.indexing.sync.versions import stored_documents
+from senseir.indexing.sync.history import HISTORY, History, known_versions, stored_documents
+from senseir.indexing.sync.ledger import LEDGER, Ledger, digest_of, origin_of
+from senseir.indexing.sync.scan import ReadPolicy
 from senseir.storage.array_file import ArrayFile, json_arrays
 from senseir.storage.manifest import Manifest
-from senseir.storage.segment.reader import reading
+from senseir.storage.segment.reader import Segment, reading
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.transaction import Transaction
 
@@ -27,32 +32,51 @@ _TOP_FOLDER = re.compile(r"(?:\.\./)*(?:[^/]+/)?")
 def upgrade_ledger(change: Transaction, manifest: Manifest, notes: list[str]) -> Manifest:
     if manifest.is_encoder:
         return manifest
-    history = History(is_migrated=True)
     metadata = {
         key: name for key, name in manifest.metadata.items() if key not in (_WITHHELD, _NUMBERED_TABLE)
     }
-    if _WITHHELD in manifest.metadata:
-        with reading(file := ArrayFile(change.folder / manifest.metadata[_WITHHELD])):
-            _take_withheld(history, *file.json())
+    counts: dict[str, int] = {}
     if LEDGER in metadata:
         with reading(file := ArrayFile(change.folder / metadata[LEDGER])):
             stored, counts = _without_counts(file.json())
         metadata[LEDGER] = change.write("notes", json_arrays(stored))
-        if counts:
-            snapshot = Snapshot(
-                change.folder, replace(manifest, model=None, metadata={LEDGER: metadata[LEDGER]})
+    snapshot = Snapshot(change.folder, replace(manifest, model=None, metadata=metadata))
+    history, deletions = History(is_migrated=True), Counter[int]()
+    if _WITHHELD in manifest.metadata:
+        with reading(file := ArrayFile(change.folder / manifest.metadata[_WITHHELD])):
+            deletions = _take_withheld(snapshot, history, *file.json())
+    ledger = Ledger.of(snapshot)
+    if not Path(ledger.base or "").exists():
+        ledger.base = str(snapshot.folder / (ledger.base_from_index or ""))
+    segments = [live for live in snapshot.segments if counts and len(live.segment.origins)]
+    owned = Counter(origin for live in segments for origin in live.segment.origins[live.live].tolist())
+    for name in ledger.files:
+        origin, is_certain = origin_of(name), True
+        if owned[origin] < counts.get(name, 0):
+            is_certain = _find_deletions(snapshot, ledger, history, name, counts[name])
+        elif deletions[origin]:
+            is_certain = _carry_deletions(snapshot, ledger, history, name, deletions[origin])
+        if not is_certain:
+            notes.append(
+                f"{ledger.path_of(name)} is missing, edited or now read differently, so adding it may "
+                "restore documents that were deleted."
             )
-            _find_deletions(snapshot, history, counts, notes)
     return replace(manifest, metadata=metadata | {HISTORY: change.write("notes", history.to_arrays())})
 
 
-def _take_withheld(history: History, hidden: dict[str, Any], deleted: dict[str, Any]) -> None:
-    """Each holds rows of an origin and a digest. The deleted ones are kept by their ids' 128-bit hashes."""
-    for key, rows in deleted.items():
+def _take_withheld(
+    snapshot: Snapshot, history: History, hidden: dict[str, Any], deleted: dict[str, Any]
+) -> Counter[int]:
+    """Copy rows of an origin and a digest, and return how many deleted records each origin has."""
+    for key, rows in deleted.items():  # the keys are the ids' 128-bit hashes
         history.set_key(int(key[:16], 16), [Version(origin, digest, 0) for origin, digest in rows], True)
+    corrections = {
+        old.id: [Version.of(old)] for old in stored_documents(snapshot.segments, hidden) if not old.origin
+    }
     for name, rows in hidden.items():
         versions = [Version(origin, digest, 0) for origin, digest in rows]
-        history.set(name, [*history.get(name)[0], *versions], False)
+        history.set(name, [*history.get(name)[0], *versions, *corrections.get(name, ())], False)
+    return Counter(origin for rows in deleted.values() for origin, _ in rows)
 
 
 def _without_counts(stored: dict[str, Any]) -> tuple[dict[str, Any], dict[str, int]]:
@@ -61,35 +85,61 @@ def _without_counts(stored: dict[str, Any]) -> tuple[dict[str, Any], dict[str, i
     if stored["base"] == "None":  # its only files were named XML files, whose ids are absolute paths
         stored["base"] = stored["base_from_index"] = ""
     tops = {top[0]: dict[str, Any]() for name in stored["files"] if (top := _TOP_FOLDER.match(name))}
-    return {"sources": tops} | stored, counts
+    stored.setdefault("sources", tops)
+    for prefix, options in stored.pop("folders").items():
+        stored["sources"].setdefault(prefix, {})["options"] = options
+    return stored, counts
 
 
-def _find_deletions(snapshot: Snapshot, history: History, counts: dict[str, int], notes: list[str]) -> None:
-    """Read the files that have fewer documents than they gave, to find those deleted or replaced since."""
-    ledger = Ledger.of(snapshot)
-    owned = Counter(
-        origin
-        for live in snapshot.segments
-        if len(live.segment.origins)
-        for origin in live.segment.origins[live.live].tolist()
-    )
-    if not Path(ledger.base or "").exists():
-        ledger.base = str(snapshot.folder / (ledger.base_from_index or ""))
-    for name, count in counts.items():
-        if owned[origin := origin_of(name)] >= count:
-            continue
-        path = ledger.path_of(name)
-        file = SourceFile(path, path, name, (0, 0), str(Path(path).parent))
-        documents = read_file(file, ReadOptions(**ledger.options_for(name), skip_bad=True))
-        first = islice(EarlierIds(snapshot, history, [origin]).restore(documents), count)
-        given = {document.id: Version.of(document)._replace(origin=origin) for document in first}
-        standing = {old.id: old.origin for old in stored_documents(snapshot.segments, given)}
-        # The file may have grown, but its first records must still be those that it gave.
-        if len(given) < count or list(standing.values()).count(origin) < owned[origin]:
-            notes.append(
-                f"{path} is missing or edited, so adding it may restore documents that were deleted."
-            )
-            continue
-        for document_id, version in given.items():
-            if standing.get(document_id) != origin:
-                history.set(document_id, [version, *history.get(document_id)[0]], document_id not in standing)
+def _reread(snapshot: Snapshot, ledger: Ledger, history: History, name: str) -> Iterator[Document]:
+    """Yield a known file's records as the index would take them today."""
+    path, options = ledger.path_of(name), ReadOptions(**ledger.setting("options", name) or {}, skip_bad=True)
+    file = SourceFile(path, path, name, (0, 0), str(Path(path).parent))
+    policy = ReadPolicy(options, ledger.setting("repeated_ids", name), "")
+    earlier = EarlierIds(snapshot, history, [origin_of(name)], partial(policy.prefix, file))
+    for document in earlier.restore(read_file(file, options)):
+        policy.claim(file, document)
+        yield document
+
+
+def _owned_numbers(snapshot: Snapshot, name: str) -> Iterator[tuple[Segment, list[int]]]:
+    for live in (live for live in snapshot.segments if len(live.segment.origins)):
+        yield live.segment, np.flatnonzero(live.live & (live.segment.origins == origin_of(name))).tolist()
+
+
+def _find_deletions(snapshot: Snapshot, ledger: Ledger, history: History, name: str, count: int) -> bool:
+    """Find which of a file's first records were deleted or replaced. Return False if that cannot be told."""
+    given = {one.id: Version.of(one) for one in islice(_reread(snapshot, ledger, history, name), count)}
+    stored = {old.id: old.origin for old in stored_documents(snapshot.segments, given)}
+    owned = sum(len(numbers) for _, numbers in _owned_numbers(snapshot, name))
+    # The file may have grown, but its first records must still be those that it gave.
+    if len(given) < count or list(stored.values()).count(origin_of(name)) < owned:
+        return False
+    for document_id, version in given.items():
+        if stored.get(document_id) != version.origin:
+            history.set(document_id, [version, *history.get(document_id)[0]], document_id not in stored)
+    return True
+
+
+def _carry_deletions(snapshot: Snapshot, ledger: Ledger, history: History, name: str, count: int) -> bool:
+    """Keep out a file's deleted records whose content, and so whose id, differs under today's reader.
+
+    They are the records that the index does not know, and whose titles none of its changed documents has.
+    Return False if that cannot be told.
+    """
+    given = {one.id: (one.title, Version.of(one)) for one in _reread(snapshot, ledger, history, name)}
+    known = known_versions(snapshot.segments, history, list(given))
+    if sum(history.get(document_id)[1] for document_id in known) >= count:
+        return True
+    if digest_of(ledger.path_of(name)) != ledger.files[name].digest:
+        return False
+    owned = (old for segment, numbers in _owned_numbers(snapshot, name) for old in segment.read(numbers))
+    changed = Counter(old.title for old in owned if old.id not in given)
+    unknown = {document_id: given[document_id] for document_id in given.keys() - known.keys()}
+    titles = Counter(title for title, _ in unknown.values())
+    if any(titles[title] != number for title, number in changed.items()):
+        return False
+    for document_id, (title, version) in unknown.items():
+        if title not in changed:
+            history.set(document_id, [version], True)
+    return True

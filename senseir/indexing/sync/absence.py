@@ -1,4 +1,4 @@
-"""Why is a file that a folder once held no longer listed? Only a sure removal may delete documents."""
+"""Finding out why a known file is no longer listed, since only a certain removal deletes documents."""
 
 import os
 from collections.abc import Collection, Container
@@ -11,12 +11,12 @@ from senseir.formats.sources.folders import portable
 
 class Absence(Enum):
     REMOVED = auto()
-    UNMOUNTED = auto()  # or so it looks
-    UNLISTED = auto()  # it may well be there: unreadable, or now a link or hidden
+    UNMOUNTED = auto()  # its folder is an empty mount point, or an empty source
+    UNLISTED = auto()  # it may still exist, but is unreadable, hidden or a link
 
 
 class Absences:
-    """`with_documents` are the paths of the files that have documents today. `left_out` are unwanted."""
+    """`with_documents` has the paths that hold documents today, and `left_out` those that are excluded."""
 
     def __init__(self, with_documents: Collection[str], left_out: Container[str]) -> None:
         self._left_out = left_out

@@ -2,11 +2,10 @@
 
 import hashlib
 import os
-import re
 import time
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,16 +21,15 @@ LEDGER = "files"
 
 _COARSEST_CLOCK_NS = 2_000_000_000  # FAT's
 _SAMPLED_FILES = 50
-_UPWARD = re.compile(r"(?:\.\./)*")
 
 
 def origin_of(file_id: str) -> int:
-    """Return what a segment keeps beside each document that the file owns. Zero means no owner."""
+    """Return the hash that a segment stores beside each document of this file. Zero means no file."""
     return xxh3_64_intdigest(file_id.encode()) | 1
 
 
 def stamp_of(file: SourceFile, listed_at_ns: int) -> list[int] | None:
-    """Return what any edit changes, or None if the file was so new that an edit could share its times."""
+    """Return the size and times, or None if the file is so new that an edit might not change them."""
     if file.stamp is None:
         return None
     latest = max(file.stamp[1], file.changed_ns)
@@ -72,22 +70,6 @@ def is_same_folder(unchanged: int, present: int, sampled: int) -> bool:
     return 2 * unchanged >= sampled and 2 * present > sampled
 
 
-def _steps_up(name: str) -> int:
-    return (len(name) - len(_UPWARD.sub("", name, count=1))) // 3 if name.startswith("../") else 0
-
-
-def _is_under(name: str, prefix: str) -> bool:
-    """Both are paths from the base, so a prefix of "../" holds the base itself too."""
-    if _UPWARD.fullmatch(prefix):
-        return _steps_up(name) <= len(prefix) // 3 and not name.startswith("/")
-    return name.startswith(prefix)
-
-
-def _innermost(prefixes: Iterable[str], inner: str) -> str | None:
-    around = (prefix for prefix in prefixes if _is_under(inner, prefix))
-    return max(around, key=lambda prefix: prefix.count("/") - 2 * _steps_up(prefix), default=None)
-
-
 @dataclass
 class Ledger:
     """A file's id is its path from the base. A folder is known by the prefix of its files' ids."""
@@ -95,8 +77,8 @@ class Ledger:
     base: str | None = None  # the folder that file ids start from
     base_from_index: str | None = None  # the same, for when both have moved
     files: dict[str, FileEntry] = field(default_factory=dict)  # by file id
-    folders: dict[str, dict[str, Any]] = field(default_factory=dict)  # the ReadOptions given for each
-    sources: dict[str, dict[str, Any]] = field(default_factory=dict)  # each one added, and its other settings
+    # By each added folder's prefix, what was given for it: "options", "repeated_ids", "include", "exclude".
+    sources: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Ledger":
@@ -110,12 +92,11 @@ class Ledger:
             )
             if "\0" in base + from_index + "".join(entries):
                 raise ValueError("a path holds a NUL")
-            for options in stored["folders"].values():
-                ReadOptions(**options)
-            for settings in stored["sources"].values():
+            for settings in stored["sources"].values():  # damage must show here, and not in a later step
+                ReadOptions(**settings.get("options", {}))
                 if patterns := [*settings.get("include", ()), *settings.get("exclude", ())]:
                     Patterns(patterns)
-            return cls(base or None, from_index or None, entries, stored["folders"], stored["sources"])
+            return cls(base or None, from_index or None, entries, stored["sources"])
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -123,9 +104,18 @@ class Ledger:
             "base": (self.base or "").encode("unicode_escape").decode(),
             "base_from_index": (self.base_from_index or "").encode("unicode_escape").decode(),
             "files": {name: list(entry) for name, entry in self.files.items()},
-            "folders": self.folders,
             "sources": self.sources,
         }
+
+    def copy(self) -> "Ledger":
+        return replace(self, files=dict(self.files), sources=deepcopy(self.sources))
+
+    def has_changed_since(self, old: "Ledger") -> bool:
+        """A file that has only gained or lost its stamp is not worth a commit."""
+        if (self.base, self.sources, self.files.keys()) != (old.base, old.sources, old.files.keys()):
+            return True
+        pairs = ((entry, old.files[name]) for name, entry in self.files.items())
+        return any(a != b and ((a.stamp and b.stamp) or a[1:] != b[1:]) for a, b in pairs)
 
     def prefix_of(self, folder: str) -> str:
         base = self.base or folder
@@ -137,76 +127,46 @@ class Ledger:
         """Return the absolute path of a file's id or a folder's prefix."""
         return os.path.normpath(Path(self.base or "", os.fsdecode(name.encode())))
 
-    def files_in(self, path: str, among: Iterable[str] | None = None) -> dict[str, str]:
-        """Return the ids of the known files at or under a path, each with its path from there."""
-        prefix, absolute, found = self.prefix_of(path), f"{portable(Path(path).as_posix())}/", {}
-        for name in self.files if among is None else among:
-            if name in (prefix[:-1], absolute[:-1]):
-                found[name] = name.rpartition("/")[2]
-            elif name.startswith(absolute):  # release 0.2.0 gave such ids to XML files that were named
-                found[name] = name.removeprefix(absolute)
-            elif _is_under(name, prefix):
-                is_nearer = not name.startswith(prefix)
-                inner = Path(self.path_of(name)).relative_to(path).as_posix() if is_nearer else ""
-                found[name] = portable(inner) or name[len(prefix) :]
-        return found
+    def names_in(self, path: str, names: Iterable[str]) -> dict[str, str]:
+        """Return those of the file ids or prefixes that lie at or under a path, with their paths from it."""
+        folder = portable(path).rstrip(os.sep) + os.sep
+        paths = ((name, portable(self.path_of(name)) + os.sep) for name in names)
+        return {
+            name: inner[len(folder) : -1].replace(os.sep, "/")
+            for name, inner in paths
+            if inner.startswith(folder)
+        }
 
     def is_gone(self, source: str) -> bool:
         """Say whether nothing lies at a path that has given documents."""
-        return not os.path.lexists(path := os.path.realpath(source)) and bool(self.files_in(path))
+        return not os.path.lexists(path := os.path.realpath(source)) and bool(self.names_in(path, self.files))
 
-    # What was given for each source
-
-    def settings(self) -> object:
-        """Return a copy of everything but the files, for telling whether it has changed."""
-        return deepcopy((self.base, self.folders, self.sources))
-
-    def remember(self, prefix: str, options: dict[str, Any], settings: dict[str, Any]) -> None:
-        """How a folder is read replaces what was given for the folders inside it. Patterns add up."""
-        if options:
-            self.folders = {name: old for name, old in self.folders.items() if not _is_under(name, prefix)}
-            self.folders[prefix] = options
-        for name, old in self.sources.items() if "repeated_ids" in settings else ():
-            if _is_under(name, prefix):
-                old.pop("repeated_ids", None)
+    def remember(self, prefix: str, settings: dict[str, Any]) -> None:
+        """Store a folder's settings. They override those of its subfolders, except that patterns add up."""
+        for inner in self.names_in(self.path_of(prefix), self.sources):
+            for name in settings.keys() - {"include", "exclude"}:
+                self.sources[inner].pop(name, None)
         self.sources[prefix] = self.sources.get(prefix, {}) | settings
 
-    def options_for(self, prefix: str) -> dict[str, Any]:
-        around = _innermost(self.folders, prefix)
-        return {} if around is None else self.folders[around]
+    def setting(self, name: str, file_id: str) -> Any:
+        """Return what was given for the nearest folder around a file's id or a prefix, or None."""
+        given = {self.path_of(prefix): one[name] for prefix, one in self.sources.items() if name in one}
+        nearest = max((path for path in given if self.names_in(path, [file_id])), key=len, default="")
+        return given.get(nearest)
 
-    def repeated_ids_for(self, prefix: str) -> str | None:
-        around = _innermost((name for name in self.sources if "repeated_ids" in self.sources[name]), prefix)
-        return None if around is None else self.sources[around]["repeated_ids"]
-
-    def move_settings(self, path: str, new_prefix: str) -> bool:
-        """Give a moved folder what it had, but for what is given anew. Say whether it had anything."""
-        old_prefix, had_any = self.prefix_of(path), False
-        for table in (self.folders, self.sources):
-            for name in [
-                name for name in table if name.startswith(old_prefix) and _is_under(name, old_prefix)
-            ]:
-                moved, had_any = new_prefix + name[len(old_prefix) :], had_any or bool(table[name])
-                old = table.pop(name)
-                table[moved] = old | table.get(moved, {}) if table is self.sources else table.get(moved, old)
-        return had_any
-
-    def drop_settings(self, path: str) -> None:
-        prefix = self.prefix_of(path)
-        for table in (self.folders, self.sources):
-            for name in [name for name in table if _is_under(name, prefix)]:
-                del table[name]
-
-    # Following the base
+    def pop_sources(self, path: str) -> dict[str, dict[str, Any]]:
+        """Remove the settings of the folders at or under a path, and return them by their prefixes in it."""
+        inside = self.names_in(path, self.sources)
+        return {inner and f"{inner}/": self.sources.pop(prefix) for prefix, inner in inside.items()}
 
     def _lies_in(self, base: str) -> bool:
-        """Say whether this folder holds the files that we know, going by a sample."""
+        """Say whether this folder holds the known files, going by a sample."""
         paths = [(Path(base, os.fsdecode(name.encode())), digest) for name, digest in sample_of(self.files)]
         agreements = [digest_of(path) == digest for path, digest in paths if path.is_file()]
         return is_same_folder(sum(agreements), len(agreements), len(paths))
 
     def locate(self, index_folder: Path, sources_base: str | None) -> None:
-        """Settle on the base, following files that have moved. `sources_base` holds today's sources."""
+        """Set the base, or follow it if it has moved. `sources_base` is the folder around today's sources."""
         if self.base is None or self.base_from_index is None:
             self.base = sources_base
         elif sources_base is not None and not Path(sources_base).is_relative_to(self.base):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from senseir.formats.sources.folders import SourceFile
 from senseir.indexing.sync.ledger import FileEntry, digest_of, is_same_folder, sample_of
 
-_MOST_NAMESAKES = 20  # new files of one name that are compared with an old file
+_MOST_CANDIDATES = 20  # new files of one name that are compared with an old file
 
 
 def new_place(entries: Mapping[str, FileEntry], new_files: Iterable[SourceFile]) -> str | None:
@@ -23,7 +23,7 @@ def new_place(entries: Mapping[str, FileEntry], new_files: Iterable[SourceFile])
         namesakes = [file for file in candidates if f"/{file.id}".endswith(f"/{name}")]
         votes.update(
             file.id.removesuffix(name)
-            for file in namesakes[:_MOST_NAMESAKES]
+            for file in namesakes[:_MOST_CANDIDATES]
             if digest_of(file.path) == digest
         )
     ids = {file.id for file in candidates}

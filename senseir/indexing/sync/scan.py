@@ -1,4 +1,4 @@
-"""One pass over the sources of a build or an add: list the files, read them, and note them down."""
+"""One pass over the sources of a build or an add: list the files, read them, and update the ledger."""
 
 import os
 import re
@@ -20,6 +20,7 @@ from senseir.formats.sources.folders import SourceFile, base_folder, portable, s
 from senseir.formats.sources.reading import read_file
 from senseir.formats.sources.selection import Selection
 from senseir.indexing.sync.files import Changes, Files
+from senseir.indexing.sync.history import History
 from senseir.indexing.sync.ledger import FileEntry, Ledger, digest_of, digest_of_bytes, origin_of, stamp_of
 from senseir.indexing.sync.versions import Versions
 
@@ -29,7 +30,7 @@ _DEFAULTS = asdict(ReadOptions())
 _NOT_REMEMBERED = ("skip_bad", "base_folder", "exclude")
 
 
-def is_the_file(file: SourceFile, document: Document) -> bool:
+def is_whole_file(file: SourceFile, document: Document) -> bool:
     """Tell a whole file or one of its pages from a record inside it."""
     return document.id == file.id or document.id.startswith(f"{file.id}#page=")
 
@@ -44,11 +45,11 @@ class ReadPolicy(NamedTuple):
 
     options: ReadOptions
     repeated_ids: str
-    fingerprint: str  # of all that shapes the documents
+    fingerprint: str  # a hash of the settings that shape the documents
 
     def prefix(self, file: SourceFile, document: Document) -> str:
         """Return what --repeated-ids prefix puts before a document's id."""
-        if self.repeated_ids != "prefix" or is_the_file(file, document):
+        if self.repeated_ids != "prefix" or is_whole_file(file, document):
             return ""
         return "" if document.id.startswith(prefix := file_prefix(file, document)) else prefix
 
@@ -58,7 +59,7 @@ class ReadPolicy(NamedTuple):
         A file that has been read from a folder owns its documents. Any other owns only itself or its pages.
         """
         document.id = self.prefix(file, document) + document.id
-        if is_owned := bool(file.stamp and (file.folder or is_known or is_the_file(file, document))):
+        if is_owned := bool(file.stamp and (file.folder or is_known or is_whole_file(file, document))):
             document.origin = origin_of(file.id)
         return is_owned
 
@@ -70,7 +71,7 @@ class Scan:
         files.changes = Changes()
         for listed in vars(files.report).values():
             listed.clear()
-        self.files, self.ledger, self._stored = files, ledger, ledger.settings()
+        self.files, self.ledger, self.earlier = files, ledger, ledger.copy()
         self._ids_have_paths = files.options.number_records or files.repeated_ids == "prefix"
         ledger.locate(index_folder, base_folder(files.sources, files.options, self._ids_have_paths))
         exclude = (*files.options.exclude, str(index_folder))
@@ -79,18 +80,15 @@ class Scan:
         self._given_options = {k: v for k, v in given if v != _DEFAULTS[k] and k not in _NOT_REMEMBERED}
         roots = (os.path.realpath(source) for source in files.sources if Path(source).is_dir())
         self.roots = {root: ledger.prefix_of(root) for root in roots}
+        settings = {name: getattr(files, name) for name in ("include", "exclude", "repeated_ids")}
+        settings["options"] = self._given_options or None
         for prefix in self.roots.values():
-            self._remember(prefix)
-        self.versions = Versions(newest_wins=self._newest_wins, name_of=self.name_of)
-        self.with_documents: set[str] = set()  # paths
-        self.faulty: list[str] = []  # the names of the files that deleted nothing for that reason
-        self._has_new_entries, self._listed_at_ns = False, time.time_ns()
+            ledger.remember(prefix, {name: value for name, value in settings.items() if value is not None})
+        self.versions = Versions(History(), self._newest_wins, self.name_of, files.options.number_records)
+        self.with_documents: set[str] = set()  # the paths of the files that have documents today
+        self.faulty: list[str] = []  # the names of the files that deleted nothing because of a fault
+        self._listed_at_ns = time.time_ns()
         self.list_files()
-
-    def _remember(self, prefix: str) -> None:
-        given = {name: getattr(self.files, name) for name in ("include", "exclude", "repeated_ids")}
-        settings = {name: value for name, value in given.items() if value is not None}
-        self.ledger.remember(prefix, self._given_options, settings)
 
     def list_files(self) -> None:
         """List the files under the settings that the ledger has now."""
@@ -122,28 +120,28 @@ class Scan:
         return file._replace(id=path) if path in self.ledger.files else file
 
     def _in_its_folder(self, file: SourceFile, listed: Mapping[str | int, SourceFile]) -> SourceFile:
-        """A file that is named beside its folder is both: it replaces by id, and the folder mirrors it."""
+        """A file that is given both by name and by its folder replaces by id, and is mirrored too."""
         if file.stamp and not file.folder:
             self.versions.named.add(origin_of(file.id))
             return listed.get(file.id, file)
         return file
 
     def _find_policy(self, prefix: str | None) -> ReadPolicy:
-        """What is not given is as it was last given for the folder, or for one around it."""
+        """Fill what was not given from the settings of the folder with this prefix, if any."""
         options, repeated_ids = self._given_options, self.files.repeated_ids
         if prefix is not None:
-            options = options or self.ledger.options_for(prefix)
-            repeated_ids = repeated_ids or self.ledger.repeated_ids_for(prefix)
+            options = options or self.ledger.setting("options", prefix) or {}
+            repeated_ids = repeated_ids or self.ledger.setting("repeated_ids", prefix)
         shaping = options | {"repeated_ids": "prefix"} if repeated_ids == "prefix" else options
         fingerprint = xxh3_64_hexdigest(orjson.dumps(shaping))
         return ReadPolicy(replace(self.options, **options), repeated_ids or "refuse", fingerprint)
 
     def policy_of(self, file: SourceFile) -> ReadPolicy:
-        """A named file is read as its folder's files are, if that decides its records' ids."""
+        """A named file gets its folder's settings if it was read from there, or if they prefix its ids."""
         is_in_folder = (
             file.folder
             or file.id in self.ledger.files
-            or (file.stamp and self.ledger.repeated_ids_for(file.id) == "prefix")
+            or (file.stamp and self.ledger.setting("repeated_ids", file.id) == "prefix")
         )
         return self.policy(file.id[: file.id.rfind("/") + 1] if is_in_folder else None)
 
@@ -171,14 +169,13 @@ class Scan:
             if entry.digest is None or entry.digest != digest_of(file.path):
                 return False
             self.ledger.files[file.id] = entry._replace(stamp=stamp, device=file.device)
-            self._has_new_entries |= bool(stamp and entry.stamp)
         self.with_documents.add(file.path)
         return True
 
     def documents(
         self, files: Iterable[SourceFile], recognise: Recognise | None = None
     ) -> Iterator[Document]:
-        """Read the files and note them down. `recognise` gives records the ids that the index knows."""
+        """Read the files into the ledger. `recognise` gives records the ids that the index knows."""
         count = 0
         for file in files:
             policy, report, is_known = self.policy_of(file), ReadReport(), file.id in self.ledger.files
@@ -186,7 +183,7 @@ class Scan:
             try:
                 documents = read_file(file, policy.options, report, content.append)
                 for document in recognise(file, documents) if recognise else documents:
-                    has_records = has_records or not (file.folder or is_the_file(file, document))
+                    has_records = has_records or not (file.folder or is_whole_file(file, document))
                     owned += policy.claim(file, document, is_known)
                     count += 1
                     yield document
@@ -222,17 +219,12 @@ class Scan:
         elif earlier and is_mirror:
             self.versions.mirrored.add(origin_of(file.id))
         stamp = stamp_of(file, self._listed_at_ns) if digest else None
-        self.set_entry(file.id, FileEntry(stamp, digest, fingerprint, file.device))
-
-    def set_entry(self, file_id: str, entry: FileEntry) -> None:
-        self._has_new_entries |= entry != self.ledger.files.get(file_id)
-        self.ledger.files[file_id] = entry
+        self.ledger.files[file.id] = FileEntry(stamp, digest, fingerprint, file.device)
 
     def forget(self, file_id: str) -> None:
-        """Let go of a file that is gone, and so of its documents."""
+        """Drop a removed file from the ledger, which deletes its documents."""
         del self.ledger.files[file_id]
         self.versions.mirrored.add(origin_of(file_id))
-        self._has_new_entries = True
 
     def finish(self, document_count: int) -> None:
         self.files.changes.added = document_count
@@ -243,8 +235,8 @@ class Scan:
         return f"Found no documents in {', '.join(map(display_name, self.files.sources))}."
 
     def has_changed_ledger(self) -> bool:
-        is_needed = self.ledger.files or (self._ids_have_paths and self.ledger.base)
-        return self._has_new_entries or bool(is_needed and self.ledger.settings() != self._stored)
+        is_needed = self.ledger.files or self.earlier.files or (self._ids_have_paths and self.ledger.base)
+        return bool(is_needed) and self.ledger.has_changed_since(self.earlier)
 
 
 def _natural_order(file: SourceFile) -> list[Any]:
@@ -253,7 +245,7 @@ def _natural_order(file: SourceFile) -> list[Any]:
 
 
 def _digest_if_still_as_listed(file: SourceFile) -> str | None:
-    """After an edit, the hash would vouch for other documents than those that were read."""
+    """Return None for a file that was edited since it was listed, so that it is read again."""
     digest = digest_of(file.path)
     try:
         status = Path(file.path).stat()

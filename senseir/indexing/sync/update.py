@@ -4,7 +4,7 @@ import os
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 from senseir.errors import DataError
@@ -12,13 +12,14 @@ from senseir.formats.document import Document
 from senseir.formats.sources.folders import SourceFile
 from senseir.formats.sources.reading import read_file
 from senseir.indexing.draft import Draft
+from senseir.indexing.migration.earlier_ids import EarlierIds
 from senseir.indexing.sync.absence import Absence, Absences
-from senseir.indexing.sync.earlier_ids import EarlierIds
 from senseir.indexing.sync.files import Changes, Files
 from senseir.indexing.sync.history import History
 from senseir.indexing.sync.ledger import LEDGER, Ledger, digest_of, origin_of
 from senseir.indexing.sync.moves import new_place
-from senseir.indexing.sync.scan import Scan, file_prefix, is_the_file
+from senseir.indexing.sync.repeated_keys import with_stable_keys
+from senseir.indexing.sync.scan import Scan, file_prefix, is_whole_file
 from senseir.indexing.sync.versions import Versions
 
 
@@ -30,21 +31,22 @@ class Update:
         self._ledger, self._history = Ledger.of(draft.snapshot), History.of(draft.snapshot)
         self._scan = Scan(files, draft.snapshot.folder, self._ledger)
         self._scan.versions.history = self._history
-        self._earlier, self._origins_in_history = dict(self._ledger.files), self._history.origins()
-        self._old_ids: dict[str, str] = {}  # of the files that have moved or been renamed
+        self._earlier, self._origins_in_history = self._scan.earlier.files, self._history.origins()
+        self._old_ids: dict[str, str] = {}  # by the new id of each file that was moved or renamed
 
     def apply(self) -> Changes:
         scan, draft = self._scan, self._draft
-        self._settle_missing_sources()
+        self._follow_missing_sources()
         changed = [file for file in scan.listed if not scan.is_unchanged(file)]
         self._find_renamed(changed)
         staged = draft.stage(scan.documents(changed, self._recognised))
         if self._files.prune is not False:
             self._forget_removed()
         if self._origins_in_history:
-            scan.versions.mirrored |= self._origins_in_history - set(map(origin_of, self._ledger.files))
+            scan.versions.missing |= self._origins_in_history - set(map(origin_of, self._ledger.files))
+            scan.versions.mirrored |= scan.versions.missing
         changes = draft.admit(staged, scan.versions)
-        returned = self._bring_back(scan.versions.uncovered)
+        returned = self._restore_earlier_versions(scan.versions.to_reread)
         changes.replaced += returned
         changes.deleted = max(changes.deleted - returned, 0)
         changes.unchanged_files = len(scan.listed) - len(changed)
@@ -70,18 +72,20 @@ class Update:
                 "same ids. To keep both files' records, pass --repeated-ids prefix."
             )
 
-    def _settle_missing_sources(self) -> None:
+    def _follow_missing_sources(self) -> None:
         """Follow the remembered sources that have moved, and drop those that are named with `prune`."""
         ledger, scan, folder = self._ledger, self._scan, self._draft.snapshot.folder
         named = {os.path.realpath(source): source for source in self._files.sources if ledger.is_gone(source)}
         missing = {ledger.path_of(prefix) for prefix in ledger.sources if prefix not in scan.roots.values()}
         for path in sorted(path for path in missing | named.keys() if not os.path.lexists(path)):
-            inside = ledger.files_in(path)
+            inside = ledger.names_in(path, ledger.files)
             entries = {inner: ledger.files[name] for name, inner in inside.items()}
             new_files = (file for file in scan.listed if file.folder and file.id not in ledger.files)
             if self._files.prune is not False and (prefix := new_place(entries, new_files)) is not None:
                 self._old_ids |= {prefix + inner: name for name, inner in inside.items()}
-                if ledger.move_settings(path, prefix):
+                moved = {prefix + inner: settings for inner, settings in ledger.pop_sources(path).items()}
+                ledger.sources |= {name: old | ledger.sources.get(name, {}) for name, old in moved.items()}
+                if any(moved.values()):
                     scan.list_files()
                 self._notes.append(
                     f"{path} has moved to {ledger.path_of(prefix)}, and its documents with it."
@@ -98,7 +102,7 @@ class Update:
                         f"senseir add {shlex.quote(path)} --prune --index {shlex.quote(str(folder))}"
                     )
                 continue
-            ledger.drop_settings(path)
+            ledger.pop_sources(path)
             for name in inside:
                 scan.forget(name)
 
@@ -108,7 +112,7 @@ class Update:
         unlisted = ledger.files.keys() - {file.id for file in scan.listed}
         for root in scan.roots:
             kept = 0
-            for name, inner in ledger.files_in(root, unlisted).items():
+            for name, inner in ledger.names_in(root, unlisted).items():
                 absence = absences.of(Path(root), inner, ledger.files[name].device)
                 if absence is Absence.REMOVED or (absence is Absence.UNMOUNTED and self._files.prune):
                     scan.forget(name)
@@ -135,18 +139,15 @@ class Update:
             if name and (name.lower() == file.id.lower() or not os.path.lexists(self._ledger.path_of(name))):
                 self._old_ids.setdefault(file.id, name)
 
-    @cached_property
-    def _has_repeated_keys(self) -> bool:
-        return any(b"#rec-" in live.segment.ids.packed.tobytes() for live in self._draft.snapshot.segments)
-
     def _recognised(self, file: SourceFile, documents: Iterator[Document]) -> Iterator[Document]:
-        """Connect a file's records with what the index knows of them under other ids."""
+        """Match a file's records with the documents and deletions that the index has under other ids."""
         old_id, policy = self._old_ids.get(file.id, file.id), self._scan.policy_of(file)
         has_history = origin_of(old_id) in self._origins_in_history
-        may_repeat = has_history or ((old_id in self._earlier or not file.folder) and self._has_repeated_keys)
-        if may_repeat or self._history.is_migrated:
-            earlier = EarlierIds(self._draft.snapshot, self._history, {origin_of(old_id), origin_of(file.id)})
-            documents = earlier.restore(documents, partial(policy.prefix, file), may_repeat)
+        snapshot, prefix_of = self._draft.snapshot, partial(policy.prefix, file)
+        if self._history.is_migrated:
+            origins = {origin_of(old_id), origin_of(file.id)}
+            documents = EarlierIds(snapshot, self._history, origins, prefix_of).restore(documents)
+        documents = with_stable_keys(documents, snapshot, self._history, prefix_of)
         entry = self._earlier.get(old_id)
         has_new_ids = old_id != file.id or (entry and entry.options != policy.fingerprint)
         return self._with_deletions(file, old_id, documents) if has_history and has_new_ids else documents
@@ -154,11 +155,11 @@ class Update:
     def _with_deletions(
         self, file: SourceFile, old_id: str, documents: Iterator[Document]
     ) -> Iterator[Document]:
-        """Let a deletion follow its record when the file's name in its id changes, comes or goes."""
+        """Carry deletions over to the new ids of a file that was renamed, or gained or lost its prefix."""
         policy, deleted = self._scan.policy_of(file), []
         for document in documents:
             name = document.id
-            has_path = name.startswith(f"{file.id}:") or is_the_file(file, document)
+            has_path = name.startswith(f"{file.id}:") or is_whole_file(file, document)
             with_path = name if has_path else file_prefix(file, document) + name
             for old_name in (name, old_id + with_path.removeprefix(file.id)):
                 versions, is_deleted = self._history.get(old_name)
@@ -167,12 +168,12 @@ class Update:
             yield document
         self._history.delete(deleted)
 
-    def _bring_back(self, uncovered: dict[int, set[str]]) -> int:
-        """Index the versions that were hidden by those that have gone, and return how many."""
-        if not uncovered:
+    def _restore_earlier_versions(self, wanted: dict[int, set[str]]) -> int:
+        """Index the versions whose newer rivals are gone, and return how many. `wanted` is by origin."""
+        if not wanted:
             return 0
-        names = [name for name in self._ledger.files if origin_of(name) in uncovered]
-        documents = (d for name in names for d in self._read_again(name, uncovered[origin_of(name)]))
+        names = [name for name in self._ledger.files if origin_of(name) in wanted]
+        documents = (d for name in names for d in self._read_again(name, wanted[origin_of(name)]))
         return self._draft.admit(self._draft.stage(documents), Versions(self._history, lambda _: True)).added
 
     def _read_again(self, file_id: str, wanted: set[str]) -> Iterator[Document]:
@@ -185,4 +186,4 @@ class Update:
                 missing.discard(document.id)
                 yield document
         if missing:  # the next add of its folder tries again
-            self._scan.set_entry(file_id, self._ledger.files[file_id]._replace(stamp=None, digest=None))
+            self._ledger.files[file_id] = self._ledger.files[file_id]._replace(stamp=None, digest=None)

@@ -10,6 +10,7 @@ from senseir.formats.io import files
 from senseir.formats.readers.jsonl import read_jsonl
 from senseir.formats.records.conversion import as_document
 from senseir.formats.records.options import ReadContext, ReadOptions, ReadReport
+from senseir.formats.sources import read_documents
 
 RECORDS = [{"id": "d1", "title": "Łódź", "text": "river bank"}, {"id": "d2", "text": "loan", "year": 1998}]
 EXPECTED = [("d1", "Łódź", "river bank", None), ("d2", "", "loan", {"year": 1998})]
@@ -157,3 +158,12 @@ def test_converting_a_block_at_once_gives_what_converting_each_record_does(recor
 
     content = "".join(json.dumps(record) + gap for record in records)
     assert documents(content) == documents(content + "# a comment forces the slow path\n")
+
+
+@pytest.mark.parametrize(
+    ("day", "is_reported"), [("25/12/55", True), ("25/12/1955", False), ("1.2.10", False)]
+)
+def test_two_digit_years_are_reported(tmp_path, day, is_reported):
+    (tmp_path / "a.jsonl").write_text(json.dumps({"id": 1, "text": "heron", "born": day}))
+    list(read_documents(tmp_path / "a.jsonl", None, report := ReadReport()))
+    assert any("'born' has two-digit years" in note for note in report.notes) == is_reported

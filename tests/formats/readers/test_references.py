@@ -1,5 +1,7 @@
 import pytest
 
+from senseir.formats.sources import ReadOptions, ReadReport, read_documents
+
 RIS = """\
 Provider: A library
 
@@ -129,3 +131,16 @@ def test_tags_that_are_not_read_are_reported(read, report):
     read("a.ris", RIS.replace("T1", "SN  - 1234\nT1") + "AB  - Stray\n")
     assert report.partly_read[0][1] == "the references' tags SN"
     assert "line 19: this tag stands outside" in report.skipped[0]
+
+
+MEDLINE = "".join(
+    f"PMID- {n}\nOWN - NLM\nTI  - Herons\nAB  - They nest.\nSO  - Ibis. 1998.\n\n" for n in (1, 2)
+)
+
+
+@pytest.mark.parametrize("end", ["They ne", "They nest.\n", "Ibis. 19", "1998.", "1998.\n\n"])
+@pytest.mark.parametrize("find", [str.index, str.rindex])
+def test_a_medline_export_that_is_cut_inside_a_reference_has_a_fault(tmp_path, end, find):
+    (tmp_path / "a.nbib").write_text(MEDLINE[: find(MEDLINE, end) + len(end)])
+    list(read_documents(tmp_path / "a.nbib", ReadOptions(skip_bad=True), report := ReadReport()))
+    assert bool(report.faults) == (not end.startswith("1998"))

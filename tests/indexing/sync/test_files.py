@@ -135,11 +135,16 @@ def test_a_folder_with_no_documents_counts_as_empty(index, notes, litter):
     assert add(index, notes) == Changes() and len(index) == 4 and "--prune" in " ".join(index.notes)
 
 
-def test_a_named_file_of_numbered_records_never_deletes(index, tmp_path):
-    for rows in ("text\nmonday one\nmonday two\n", "text\ntuesday\n"):
-        write(tmp_path / "today.csv", rows)
-        assert add(index, tmp_path / "today.csv", ReadOptions(number_records=True)).deleted == 0
-    assert "monday two" in texts(index).values()
+def test_an_overwritten_file_of_numbered_records_replaces_only_when_told(index, tmp_path):
+    path, numbered = tmp_path / "today.csv", ReadOptions(number_records=True)
+    for rows in ("text\nmonday one\n", "text\nmonday one\nmonday two\n"):
+        write(path, rows)
+        add(index, path, numbered)
+    write(path, "text\ntuesday\n")
+    with pytest.raises(DataError, match="drop --number-records"):
+        add(index, path, numbered)
+    assert add(index, path, numbered, repeated_ids="newest") == Changes(replaced=1)
+    assert {"tuesday", "monday two"} <= set(texts(index).values())
 
 
 def test_the_folder_around_a_known_one_adds_no_second_copy(index, notes):

@@ -41,6 +41,7 @@ class Model:
     def sync(self, files, faulty=()):
         held = [(file, name, text) for file in sorted(files) for name, text in files[file].items()]
         before = self.met
+        corrected = {name for file, name, _ in before if file is None}
         self.forget(lambda file, name: file and not (file in faulty and name not in files[file]))
         self.met |= {record: before[record] for record in held if record in before}
         left = {
@@ -51,6 +52,12 @@ class Model:
                 self.met[record] = left.pop(record[1:])
             else:
                 self.meet(record)
+        corrected &= {name for file, name, _ in self.met if file is None}
+        self.met |= {  # a correction outlasts its file's absence
+            record: time
+            for record, time in before.items()
+            if record[0] not in files and record[1] in corrected and left.get(record[1:]) == time
+        }
 
     def texts(self):
         return {

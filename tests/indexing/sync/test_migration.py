@@ -11,6 +11,10 @@ from pathlib import Path
 import pytest
 
 from senseir import Index
+from senseir.formats.records.ids import content_id
+from senseir.formats.sources.reading import read_file
+from senseir.indexing.migration import ledger
+from senseir.indexing.sync import scan
 from senseir.indexing.sync.files import Changes
 from senseir.indexing.sync.history import HISTORY
 from senseir.indexing.sync.ledger import LEDGER
@@ -75,6 +79,22 @@ def test_an_appended_file_adds_one_record_and_changes_no_other(root, old, expect
     assert without_new(old) == expected and len(old) == len(expected) + 1
 
 
+@pytest.mark.parametrize("name", ["bare.ris", "content.csv"])
+def test_a_deletion_holds_when_a_reader_gives_its_record_other_content(root, expected, monkeypatch, name):
+    def read_more(file, *arguments):
+        for number, document in enumerate(read_file(file, *arguments)):
+            if file.id == name and not number:
+                document.id, document.written = content_id("more"), ["more"]
+            yield document
+
+    for module in (ledger, scan):
+        monkeypatch.setattr(module, "read_file", read_more)
+    index = Index.open(root / "index")
+    append(root / "files" / name)
+    add(index, root / "files")
+    assert without_new(index) == expected
+
+
 def test_deletions_hold_through_renaming_absence_and_later_deletions(root, old, expected):
     files = root / "files"
     add(old, files)
@@ -110,9 +130,9 @@ def test_a_file_that_has_its_absolute_path_for_an_id_keeps_it(root):
     path, index = root / "named" / "a.xml", Index.open(root / "index-of-one-file")
     [stored] = texts(index)
     with index.revision() as revision:  # the sample was made elsewhere
-        ledger = revision.snapshot.metadata(LEDGER)
-        ledger["files"] = {path.as_posix(): ledger["files"][stored]}
-        revision.set_metadata(LEDGER, ledger)
+        known = revision.snapshot.metadata(LEDGER)
+        known["files"] = {path.as_posix(): known["files"][stored]}
+        revision.set_metadata(LEDGER, known)
         revision.delete(stored)
     add(index, path)
     add(index, path.parent, include="*.xml")
@@ -129,6 +149,7 @@ def test_the_deletions_that_the_first_release_only_counted_are_found(index, note
     index.add([{"id": "r2", "text": "corrected"}])
     stored, manifest = index.snapshot.metadata(LEDGER), index.snapshot.manifest
     del stored["sources"], manifest.metadata[HISTORY]
+    stored["folders"] = {}
     for name, row in stored["files"].items():
         row.insert(3, 3 if name == "rows.jsonl" else 1)
     with transaction(index.path) as change:

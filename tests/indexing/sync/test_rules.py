@@ -68,7 +68,64 @@ def test_a_deleted_record_stays_out_wherever_its_repeated_key_goes(index, notes,
     index.delete(index.search(deleted))
     sync(rows)
     found = set(texts(index).values())
-    assert deleted not in found and {"first", "second"} & set(rows) - {deleted} <= found
+    assert deleted not in found and set(rows) - {deleted} <= found
+
+
+KEYED = {
+    "a.csv": ("pmid,text\n", "101,{}\n"),
+    "a.jsonl": ("", '{{"pmid": 101, "text": "{}"}}\n'),
+    "a.ris": ("", "TY  - JOUR\nAB  - {}\nDO  - 10.1000/x\nER  - \n"),
+    "a.mbox": ("", "From a Mon Jan  1 10:00:00 2024\nMessage-ID: <m@example.org>\nTo: {0}\n\nsame\n\n"),
+}
+
+
+@pytest.mark.parametrize("is_named", [False, True])
+@pytest.mark.parametrize("name", KEYED)
+def test_a_record_keeps_its_id_wherever_others_with_its_key_are_put(index, notes, name, is_named):
+    ids, (header, row) = {}, KEYED[name]
+    for words in (["heron"], ["egret", "heron"], ["stork", "heron", "egret", "stork"]):
+        write(notes / name, header + "".join(map(row.format, words)))
+        add(index, notes / name if is_named else notes)
+        for word in words:
+            [found] = [one["id"] for one in index.documents() if word in str(one) and one["id"] != "r1"]
+            assert ids.setdefault(word, found) == found
+
+
+def test_a_sentence_with_a_time_and_a_year_starts_no_message(index, notes):
+    body = "From 9:30 on 3 May 2024 we meet.\nPlace: the hall\n"
+    write(notes / "a.mbox", f"From a Mon Jan  1 10:00:00 2024\nFrom: a\nTo: b\n\nHello.\n\n{body}")
+    assert add(index, notes).added == 1
+
+
+def test_passages_that_share_a_doi_are_all_kept(index, tmp_path):
+    index.add([{"doi": "10.1000/x", "title": "Herons", "text": "first"}])
+    index.add([{"doi": "10.1000/x", "title": "Herons", "abstract": "All of it", "text": "second"}])
+    write(tmp_path / "more.csv", "doi,title,chunk\n10.1000/x,Herons,third\n")
+    add(index, tmp_path / "more.csv")
+    assert len(index) == 7
+
+
+def test_another_sheet_changes_no_id_and_brings_no_purged_row_back(index, notes):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for text in ("text", "secret", "egret"):
+        book.active.append([text])
+    book.save(notes / "a.xlsx")
+    add(index, notes)
+    index.delete(index.search("secret"), purge=True)
+    before = texts(index)
+    book.create_sheet("More").append(["text"])
+    book.save(notes / "a.xlsx")
+    add(index, notes)
+    assert texts(index) == before
+
+
+def test_a_correction_outlasts_its_files_absence(index, notes, tmp_path):
+    index.add([{"id": "r1", "text": "corrected"}])
+    (notes / "rows.jsonl").rename(tmp_path / "away")
+    add(index, notes)
+    (tmp_path / "away").rename(notes / "rows.jsonl")
+    add(index, notes)
+    assert (texts(index)["r1"], texts(index)["r2"]) == ("corrected", "winch")
 
 
 @pytest.mark.parametrize("first_row", ["", "101,first,too many\n"])
@@ -97,14 +154,14 @@ def test_a_column_that_only_looks_like_an_id_replaces_nothing(index, tmp_path, c
 )
 def test_an_id_that_its_name_makes_unique_replaces(index, tmp_path, column, key):
     for text in ("draft", "final"):
-        write(tmp_path / "today.csv", f"{column},text\n{key},{text}\n")
+        write(tmp_path / "today.csv", f"{column},abstract\n{key},{text}\n")
         add(index, tmp_path / "today.csv")
     assert len(index) == 5 and texts(index)[key] == "final"
 
 
 def test_a_placeholder_in_a_column_of_keys_is_no_id(index):
     for text in ("monday", "tuesday"):
-        index.add([{"doi": "n/a", "text": text}])
+        index.add([{"doi": "n/a", "abstract": text}])
     assert len(index) == 6
 
 
