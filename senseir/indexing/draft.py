@@ -15,7 +15,7 @@ from senseir.indexing.segments.duplicates import StagedDocuments, Version
 from senseir.indexing.segments.staging import Staged
 from senseir.indexing.segments.writing import stage, write_segments
 from senseir.indexing.sync.files import Changes
-from senseir.indexing.sync.history import HISTORY, NO_FILE, History, stored_documents
+from senseir.indexing.sync.history import HISTORY, History, stored_documents
 from senseir.indexing.sync.versions import Versions
 from senseir.storage.array_file import ArrayFile, json_arrays
 from senseir.storage.manifest import SegmentEntry
@@ -89,8 +89,8 @@ class Draft:
                 history.delete(present)
                 continue
             for document in stored_documents([live], present):
-                version = Version.of(document)._replace(origin=document.origin or NO_FILE)
-                history.set(document.id, list(dict.fromkeys([*history.get(document.id)[0], version])), True)
+                versions = [*history.get(document.id)[0], Version.of(document)]
+                history.set(document.id, list(dict.fromkeys(versions)), True)
         self._set_history(history)
         return self._remove([packed])
 

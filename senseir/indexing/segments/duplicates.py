@@ -26,7 +26,7 @@ _SORTED = orjson.OPT_SORT_KEYS
 
 
 class Version(NamedTuple):
-    """What one file says under an id."""
+    """The hashes of one file's record under an id."""
 
     origin: int  # stands for the file; zero if no file owns the document
     digest: int  # of everything but the id

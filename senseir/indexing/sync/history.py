@@ -15,7 +15,6 @@ from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import pack
 
 HISTORY = "history"
-NO_FILE = 2  # the origin of a deleted version that no file owned. The origins of files are odd.
 
 _ROW = 1 + len(Version._fields)  # a key and a version
 
