@@ -7,6 +7,7 @@ from senseir.compiled import vector_kernel
 from senseir.text.strings import frozen
 
 _TOPICS_OF_A_WORD = 4  # shared among its senses, where only sense vectors divide them
+_NEARLY_ALL = 0.9  # of a sense; choosing a larger topic would hardly narrow it
 _LEAST_SIZE = 1e-3
 
 
@@ -56,25 +57,28 @@ def _merge_nearest(centroids: Int8s, sizes: Floats, rows: Longs, count: int, gro
 
 
 @vector_kernel
-def _divide_senses(
-    centroids: Int8s, sizes: Floats, rows: Longs, firsts: Longs, counts: Longs, groups: Longs
+def _divide_groups(
+    centroids: Int8s, sizes: Floats, rows: Longs, firsts: Longs, counts: Longs, parts: Longs
 ) -> None:
-    """Sense s has the clusters rows[firsts[s]:firsts[s + 1]]. One whose count is 1 keeps its groups."""
-    for sense, count in enumerate(counts):
+    """Group g has the clusters rows[firsts[g]:firsts[g + 1]], and is divided into counts[g] parts."""
+    for group, count in enumerate(counts):
         if count > 1:
-            _merge_nearest(centroids, sizes, rows[firsts[sense] : firsts[sense + 1]], count, groups)
+            _merge_nearest(centroids, sizes, rows[firsts[group] : firsts[group + 1]], count, parts)
 
 
 def find_topics(words: Longs, senses: Longs, groups: Longs, centroids: Int8s, sizes: Floats) -> UInt16s:
     """Return each cluster's topic, from 1 within its sense. Each argument has a row for each cluster.
 
-    The topics are the given groups. A sense that is all one group is divided by its sense vectors.
+    The topics are the given groups. One that is nearly all of its sense is divided by its sense vectors.
     """
-    keys, owners = np.unique(words << 16 | senses, return_inverse=True)
-    rows, groups = owners.argsort(kind="stable"), groups.copy()
-    firsts = owners[rows].searchsorted(np.arange(len(keys) + 1))
-    shares = np.bincount(owners, sizes) / np.bincount(words, sizes).clip(_LEAST_SIZE)[keys >> 16]
-    counts = np.ceil(shares * _TOPICS_OF_A_WORD - 1e-6).clip(1).astype(np.int64)
-    counts[owners[groups != groups[rows[firsts[owners]]]]] = 1
-    _divide_senses(frozen(centroids.view()), frozen(sizes.view()), rows, firsts, counts, groups)
-    return places_by_size(owners, groups, sizes).astype(np.uint16)
+    owners = np.unique(words << 16 | senses, return_inverse=True)[1]
+    members = np.unique(owners << 8 | groups, return_inverse=True)[1]
+    own, of_sense, of_word = (
+        np.bincount(key, sizes)[key].clip(_LEAST_SIZE) for key in (members, owners, words)
+    )
+    wanted = np.where(own > _NEARLY_ALL * of_sense, np.ceil(own / of_word * _TOPICS_OF_A_WORD - 1e-6), 1)
+    rows, parts = members.argsort(kind="stable"), np.zeros_like(groups)
+    firsts = members[rows].searchsorted(np.arange(members.max(initial=-1) + 2))
+    counts = wanted[rows[firsts[:-1]]].astype(np.int64)
+    _divide_groups(frozen(centroids.view()), frozen(sizes.view()), rows, firsts, counts, parts)
+    return places_by_size(owners, groups << 8 | parts, sizes).astype(np.uint16)

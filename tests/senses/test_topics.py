@@ -59,7 +59,7 @@ def test_every_large_sense_has_a_few_topics_largest_first(settings):
             own = model.cluster_senses[rows] == sense
             sizes = np.bincount(topics[own], model.cluster_sizes[rows][own])[1:]
             is_large = model.cluster_sizes[rows][own].sum() > 0.26 * model.cluster_sizes[rows].sum()
-            assert min(1 + is_large, own.sum()) <= len(sizes) <= 8
+            assert min(1 + is_large, own.sum()) <= len(sizes) <= 11
             assert sizes.all() and (np.diff(sizes) <= 0).all()
 
 
@@ -76,6 +76,13 @@ def test_derived_topics_are_those_of_wards_method():
     topics = find_topics(ones, ones, ones, centroids, ones.astype(np.float32))
     expected = fcluster(ward(unit_rows(centroids)), 4, "maxclust")
     assert ((topics[:, None] == topics) == (expected[:, None] == expected)).all()
+
+
+def test_a_group_that_is_nearly_all_of_its_sense_is_divided():
+    centroids, ones = np.random.default_rng(0).integers(-127, 128, (30, 8), np.int8), np.ones(30, np.int64)
+    for outliers, expected in ((1, 5), (10, 2)):
+        groups = (np.arange(30) < outliers).astype(np.int64)
+        assert find_topics(ones, ones, groups, centroids, ones.astype(np.float32)).max() == expected
 
 
 def test_topics_are_numbered_within_each_sense():
