@@ -36,7 +36,7 @@ FEWEST_OCCURRENCES = 20
 
 _SAMPLES = {2_000: 1.0, 150: 0.3, 40: 0.1}  # sizes, and their weights; small ones stand for small collections
 # A collection gathered around its ambiguous words shows that a very common word can be one. They are few.
-_FOCUSED, _FOCUSED_WEIGHT = "homonyms", 4
+_FOCUSED, _FOCUSED_WEIGHT = "homonyms", 2
 _POOLED = 0.3  # the weight of a word that was labelled because a list showed it
 _LAST_GROUPS = 14  # earlier mergers hardly matter
 _ENOUGH_LABELS = 10

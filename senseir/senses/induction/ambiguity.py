@@ -56,14 +56,12 @@ class WordTraits:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         frequencies, is_stop = vocabulary.frequencies.clip(1), vocabulary.is_stop
-        logs = np.log([frequencies, np.array([*map(len, vocabulary.words)]).clip(1)])
-        commonness, length = logs - np.average(logs, 1, frequencies * ~is_stop + 1e-9)[:, None]
+        length = np.log(np.array([*map(len, vocabulary.words)]).clip(1))
+        length -= np.average(length, weights=frequencies * ~is_stop + 1e-9)
         share = np.minimum(frequencies / max(vocabulary.token_count, _FEWEST_TOKENS), _LARGEST_SHARE)
         repeats = burstiness(frequencies, vocabulary.document_frequencies)
         ubiquity = np.log(share / _STOP_WORD_SHARE).clip(0)
-        self._by_word = np.column_stack(
-            [ubiquity, commonness.clip(0) ** 2, np.log(share) - _USUAL_LOG_SHARE, np.log(repeats), length]
-        )
+        self._by_word = np.column_stack([ubiquity, np.log(share) - _USUAL_LOG_SHARE, np.log(repeats), length])
         self._is_stop_cue = np.zeros(2**CUE_BITS)
         self._is_stop_cue[np.flatnonzero(is_stop[:FIRST_INFLECTION])] = 1
         self._is_stop_cue -= np.average(is_stop, weights=frequencies)
