@@ -1,18 +1,72 @@
-"""Why a filter leaves documents out. This describes those documents, so it is never part of an answer."""
+"""Why a filter leaves documents out."""
 
-from senseir.filtering.conditions import AnyOf, Filter, needs_spelling
-from senseir.filtering.fields import Fields
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from senseir.errors import DataError, UsageError
+from senseir.filtering.conditions import AnyOf, Filter, TypedText, needs_spelling
 from senseir.filtering.matching import FieldMatcher, near_spellings
-from senseir.filtering.tree import conditions_in, steps_of
+from senseir.filtering.tree import Node, conditions_in, steps_of
 
-_VALUES_NAMED = 5
+if TYPE_CHECKING:
+    from senseir.filtering.fields import Fields
+
+_NAMED = 5  # values or fields in one note
+_NUMERAL = re.compile(r"[-+\d.,/]+")
 _UNREADABLE = "No range or period holds such a value."
 
 
-def filter_advice(fields: Fields, filter: Filter | None) -> list[str]:
-    """Name the unknown fields, the conditions that no document meets, and the values that cannot be read."""
+def filter_notes(passing: "Fields") -> list[str]:
+    """Return the notes of an answer. Only within `restricted` may they describe documents that fail."""
+    is_empty = bool(passing.steps) and not any(marked.any() for marked in passing.visible)
+    notes = [_nothing_passes(passing.steps)] if is_empty else [*_inexact_values(passing)]
+    if (outer := passing.outer) and any(marked.any() for marked in outer.visible):
+        with suppress(DataError, UsageError):  # a value that is ambiguous only among documents that fail
+            notes += _advice(outer, passing.steps[len(outer.steps) :], with_values=is_empty)
+    elif is_empty:
+        notes += _misspelt_field(passing)
+    return notes
+
+
+def _misspelt_field(passing: "Fields") -> Iterator[str]:
+    """Respell the field of a filter that has no other. Beside a tenant's, it could probe for hidden names."""
+    from difflib import get_close_matches
+
+    [name, *others] = {name for name, _ in conditions_in(passing.steps)}
+    if not others and (everything := type(passing)(passing.snapshot)).resolve(name) is None:
+        near = get_close_matches(name, everything.names, 1, cutoff=0.7)
+        yield f"No document has the field {name!r}." + "".join(f" Did you mean {one!r}?" for one in near)
+
+
+def _nothing_passes(steps: tuple[Node, ...]) -> str:
+    conditions = list(conditions_in(steps))
+    names = " and ".join(list(dict.fromkeys(name for name, _ in conditions))[:_NAMED])
+    values = (value for _, condition in conditions for value in condition.values[:1])
+    has_digits = any(type(value) is str and _NUMERAL.fullmatch(value) for value in values)
+    remedy = " A string matches only the same text; for other spellings give a number or a range."
+    return f"No document passes the filter on {names}.{remedy * has_digits}"
+
+
+def _inexact_values(passing: "Fields") -> Iterator[str]:
+    for name, text in dict.fromkeys(passing.inexact):
+        if isinstance(text, TypedText):
+            near = " or ".join(map(repr, near_spellings(passing.field(name, []), text)))
+            yield f"Read {name}={text} {f'as {near}' if near else 'without its case and accents'}."
+
+
+def filter_advice(fields: "Fields", filter: Filter | None) -> list[str]:
+    return _advice(fields, steps_of(filter), with_values=True)
+
+
+def _advice(fields: "Fields", steps: tuple[Node, ...], with_values: bool) -> list[str]:
+    """Name the unknown fields, the values that cannot be read, and the conditions that no document meets.
+
+    This describes all the documents of `fields`, so the caller must be allowed to see those.
+    """
     advice: list[str] = []
-    for name, condition in conditions_in(steps_of(filter)):
+    for name, condition in conditions_in(steps):
         if (stored := fields.resolve(name)) is None:
             advice.append(fields.unknown(name))
         elif stored != "id":
@@ -20,19 +74,19 @@ def filter_advice(fields: Fields, filter: Filter | None) -> list[str]:
             fields.note_undated(stored, fields.visible, _UNREADABLE, advice)
             if needs_spelling(condition):
                 field.note_unreadable(fields.visible, _UNREADABLE, advice)
-            if not any(marked.any() for marked in FieldMatcher(field, field).any_of(condition)):
+            if with_values and not any(marks.any() for marks in FieldMatcher(field, field).any_of(condition)):
                 advice.append(_other_values(fields, stored, condition))
     return list(dict.fromkeys(advice))
 
 
-def _other_values(fields: Fields, name: str, condition: AnyOf) -> str:
+def _other_values(fields: "Fields", name: str, condition: AnyOf) -> str:
     field = fields.field(name)
-    texts = [value for value in condition.values[:_VALUES_NAMED] if isinstance(value, str)]
+    texts = [value for value in condition.values[:_NAMED] if isinstance(value, str)]
     if near := [other for text in texts for other in near_spellings(field, text)]:
         return f"For {name}, did you mean {near[0]!r:.60}?"
     if field.span:
         return f"The values of {name} run from {field.span[0]} to {field.span[1]}."
-    commonest = [f"{value!r:.60}" for value in list(field.counts(fields.visible))[:_VALUES_NAMED]]
+    commonest = [f"{value!r:.60}" for value in list(field.counts(fields.visible))[:_NAMED]]
     return (
         f"The values of {name} include {', '.join(commonest)}." if commonest else f"No document has a {name}."
     )

@@ -6,7 +6,7 @@ from senseir.errors import UsageError
 from senseir.filtering.conditions import Filter
 from senseir.filtering.field import PERIODS
 from senseir.filtering.fields import Fields
-from senseir.filtering.tree import Clause, Node, conditions_in, steps_of
+from senseir.filtering.tree import Node, conditions_in, negates, steps_of
 from senseir.indexing.arguments import Ids, as_ids
 from senseir.storage.snapshot import Snapshot
 
@@ -38,22 +38,13 @@ def _doubt(fields: Fields, passing: Fields, steps: tuple[Node, ...], count: int)
         dated, _, period = name.rpartition(".")
         if not (name == "id" or fields.has(name) or (period in PERIODS and fields.has(dated))):
             return fields.unknown(name)
-        if _negates(steps) and any(not (part.values or part.others) for part in condition.parts()):
+        if negates(steps) and any(not (part.values or part.others) for part in condition.parts()):
             return f"The filter on {name} has an empty list, which spares no document."
     if passing.inexact:
         name, text = passing.inexact[0]
         return f"No document has exactly {text!r} as its {name}. Give the value as it is stored, or a range."
-    if count == fields.snapshot.document_count and _negates(steps):
+    if count == fields.snapshot.document_count and negates(steps):
         return (
             "Every document passes the filter, so what it excludes may be misspelt. To delete all, give ids."
         )
     return None
-
-
-def _negates(nodes: tuple[Node, ...]) -> bool:
-    return any(
-        any(other.unwanted for _, own in node.conditions for part in own.parts() for other in part.others)
-        if isinstance(node, Clause)
-        else node.operator == "$not" or _negates(node.members)
-        for node in nodes
-    )

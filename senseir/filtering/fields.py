@@ -1,6 +1,5 @@
 """The stored fields of the documents that a request may see, and how a filter narrows those."""
 
-import re
 import threading
 import weakref
 from functools import cached_property
@@ -10,10 +9,11 @@ import numpy as np
 
 from senseir.arrays import Bools, Longs
 from senseir.errors import UsageError
-from senseir.filtering.conditions import OPERATORS, Filter, TypedText
+from senseir.filtering.advice import filter_notes
+from senseir.filtering.conditions import OPERATORS, Filter
 from senseir.filtering.field import PERIODS, Field, Kind
-from senseir.filtering.matching import FieldMatcher, IdMatcher, Marks, Matcher, near_spellings
-from senseir.filtering.tree import Clause, FieldCondition, Node, conditions_in, steps_of
+from senseir.filtering.matching import FieldMatcher, IdMatcher, Marks, Matcher
+from senseir.filtering.tree import Boundary, Clause, FieldCondition, Negated, Node, steps_of
 from senseir.filtering.typed_column import TypedColumn
 from senseir.formats.records.columns import fold_name
 from senseir.storage.segment.columns import Column, Value
@@ -23,7 +23,6 @@ from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import unpack
 
 _FILTERS_KEPT = 32
-_NUMERAL = re.compile(r"[-+\d.,/]+")
 _SIGNS = "!~^*$|&%+-?:/<>= "  # at the end of a field's name, these were meant as an operator
 
 _typed_columns: weakref.WeakKeyDictionary[Segment, dict[str, TypedColumn]] = weakref.WeakKeyDictionary()
@@ -46,12 +45,12 @@ def _documents_with_words(segment: Segment, name: str) -> Longs:
 
 
 def _loosely(name: str) -> str:
-    """Ignore case and punctuation, but for signs at the end."""
+    """Fold a name's case and punctuation, but keep trailing signs, which may be a mistyped operator."""
     return fold_name(name) + name[len(name.rstrip(_SIGNS)) :].strip()
 
 
 class Inexact(NamedTuple):
-    """A value in a filter that no document has, and that stood for others."""
+    """A filter's value that no document has exactly, and that matched other spellings."""
 
     name: str
     text: str
@@ -67,7 +66,8 @@ class Fields:
         self.snapshot, self.is_filtered = snapshot, visible is not None
         self.visible = [live.live for live in snapshot.segments] if visible is None else visible
         self.inexact: list[Inexact] = []
-        self._steps: tuple[Node, ...] = ()
+        self.steps: tuple[Node, ...] = ()  # of the filter that gave these documents
+        self.outer: Fields | None = None  # the documents that pass the application's part of that filter
         self._fields: dict[str, Field] = {}
         self._is_held: dict[str, bool] = {}
         self._narrower: dict[tuple[Node, ...], Fields] = {}  # the most recently used is last
@@ -76,8 +76,8 @@ class Fields:
     def under(self, filter: Filter | None) -> "Fields":
         """Return the fields of the visible documents that pass a filter."""
         steps, fields = steps_of(filter), self
-        # Each prefix is kept, so a tenant's own filter is applied once for all that its users add to it.
-        for end in range(1, len(steps) + 1) if steps != self._steps else ():
+        # The result of each step is cached, so a tenant's filter is reused whatever its users add to it.
+        for end in range(1, len(steps) + 1) if steps != self.steps else ():
             with self._lock:
                 known = self._narrower.pop(steps[:end], None)
             fields = known or fields._narrowed(steps[end - 1])
@@ -90,11 +90,17 @@ class Fields:
     def _narrowed(self, node: Node) -> "Fields":
         inexact = self.inexact.copy()
         narrower = Fields(self.snapshot, self._passing(node, inexact))
-        narrower.inexact, narrower._steps = inexact, (*self._steps, node)
+        narrower.inexact, narrower.steps = inexact, (*self.steps, node)
+        narrower.outer = self if isinstance(node, Boundary) else self.outer
         return narrower
 
     def _passing(self, node: Node, inexact: list[Inexact]) -> Marks:
         left = self
+        if isinstance(node, Boundary):
+            return self.visible
+        if isinstance(node, Negated):
+            is_known = all(map(self.resolve, node.names))
+            return self.visible if is_known else list(map(np.zeros_like, self.visible))
         if isinstance(node, Clause):
             for condition in node.conditions:
                 left = Fields(self.snapshot, left._meeting(condition, self, inexact))
@@ -126,22 +132,8 @@ class Fields:
 
     @cached_property
     def notes(self) -> list[str]:
-        """What to tell a user about the filter. It says nothing of the documents that did not pass."""
-        if self._steps and not any(marked.any() for marked in self.visible):
-            conditions = list(conditions_in(self._steps))
-            names = " and ".join(list(dict.fromkeys(name for name, _ in conditions))[:5])
-            values = (value for _, condition in conditions for value in condition.values[:1])
-            has_digits = any(type(value) is str and _NUMERAL.fullmatch(value) for value in values)
-            remedy = " A string matches only the same text; for other spellings give a number or a range."
-            return [f"No document passes the filter on {names}.{remedy * has_digits}"]
-        notes = []
-        for name, text in dict.fromkeys(self.inexact):
-            if isinstance(text, TypedText):
-                near = " or ".join(map(repr, near_spellings(self._field(self.resolve(name), name), text)))
-                notes.append(
-                    f"Read {name}={text} {f'as {near}' if near else 'without its case and accents'}."
-                )
-        return notes
+        """What to tell a user about the filter."""
+        return filter_notes(self)
 
     @cached_property
     def _all_names(self) -> set[str]:
@@ -201,11 +193,11 @@ class Fields:
         return f"{which} has the field {name!r}. The fields are: {', '.join(['id', *self.names][:30])}."
 
     def _dated(self, stored: str) -> str | None:
-        """Return the field that this one is the years, or other periods, of."""
+        """Return "date" for a period such as "date.year", and None for a stored field."""
         return None if stored in ("id", "title") or self.has(stored) else stored.rpartition(".")[0]
 
     def field(self, name: str, notes: list[str] | None = None) -> Field:
-        """An unknown field is an error. A filter may leave out all who have it, so then it is a note."""
+        """An unknown field is an error. Under a filter it is a note, since hidden documents may have it."""
         if (stored := self.resolve(name)) is None:
             if notes is None or not self.is_filtered:
                 raise UsageError(self.unknown(name))
@@ -250,7 +242,7 @@ class Fields:
         return self.field(name, notes)
 
     def counts(self, name: str, marks: list[Bools], notes: list[str] | None = None) -> dict[Value, int]:
-        """Count the marked documents by value, commonest first. `notes` gets a word on unreadable dates."""
+        """Count the marked documents by value, commonest first. Unreadable dates add to `notes`."""
         counts = self._countable(name, notes).counts(marks)
         if notes is not None:
             self.note_undated(name, marks, "Such a value is not counted.", notes)

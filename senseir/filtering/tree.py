@@ -27,16 +27,49 @@ class Junction:
     members: tuple["Node", ...]  # $not holds unless all of them do
 
 
-Node = Clause | Junction
+@dataclass(frozen=True)
+class Negated:
+    """The fields that one mapping negates. If one is unknown nothing passes, so a misspelling hides all."""
+
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Boundary:
+    """Ends an application's own conditions. Notes may describe the documents that pass those."""
+
+
+Node = Clause | Junction | Negated | Boundary
+
+
+class _Restricted(dict[str, Any]):
+    """An $and that remembers which of its members are the application's own."""
+
+    def __init__(self, own: list[Filter], asked: list[Filter]) -> None:
+        super().__init__({"$and": [*own, *asked]})
+        self.own, self.asked = own, asked
 
 
 def conditions_in(nodes: tuple[Node, ...]) -> Iterator[FieldCondition]:
     for node in nodes:
-        yield from node.conditions if isinstance(node, Clause) else conditions_in(node.members)
+        if isinstance(node, Clause):
+            yield from node.conditions
+        elif isinstance(node, Junction):
+            yield from conditions_in(node.members)
+
+
+def negates(nodes: tuple[Node, ...]) -> bool:
+    return any(
+        isinstance(node, Negated) or (isinstance(node, Junction) and negates(node.members)) for node in nodes
+    )
+
+
+def _has_ne(condition: AnyOf) -> bool:
+    return any(other.unwanted for part in condition.parts() for other in part.others)
 
 
 def _is_exact(nodes: tuple[Node, ...]) -> bool:
-    """Say whether what these ask for depends on no stored value."""
+    """Say whether these conditions mean the same whatever values are stored."""
     return not any(
         needs_spelling(condition) or any(TypedText in part.types for part in condition.parts())
         for _, condition in conditions_in(nodes)
@@ -44,12 +77,12 @@ def _is_exact(nodes: tuple[Node, ...]) -> bool:
 
 
 class _Checker:
-    """Counts as it goes, so that a filter past a limit is refused before the rest is read."""
+    """Validates a filter. It counts conditions as it goes, so that an oversized one is refused early."""
 
     def __init__(self) -> None:
         self._conditions = self._values = 0
 
-    def steps(self, filter: Any, depth: int) -> tuple[Node, ...]:
+    def steps(self, filter: Any, depth: int, is_in_not: bool = False) -> tuple[Node, ...]:
         if not isinstance(filter, Mapping):
             raise UsageError(f'A filter is a mapping such as {{"year": 1998}}, not {filter!r:.100}.')
         if not filter:
@@ -57,26 +90,35 @@ class _Checker:
         if depth > MAX_FILTER_NESTING:
             raise UsageError(f"The filter nests $and, $or and $not more than {MAX_FILTER_NESTING} deep.")
         own, parts = list[FieldCondition](), list[tuple[Node, ...]]()
+        negated: list[str] = []
         for key, value in filter.items():
             if key == "$not":
-                parts.append((Junction("$not", self.steps(value, depth + 1)),))
+                inner = self.steps(value, depth + 1, is_in_not=True)
+                parts.append((Junction("$not", inner),))
+                negated += [name for name, _ in conditions_in(inner)]
             elif key == "$or":
-                members = self._members(key, value, depth)
+                members = self._members(key, value, depth, is_in_not)
                 parts.append((Junction("$or", tuple(Junction("$and", member) for member in members)),))
             elif key == "$and":
-                parts.append(tuple(step for member in self._members(key, value, depth) for step in member))
+                members = self._members(key, value, depth, is_in_not)
+                if isinstance(filter, _Restricted) and filter.asked and not depth:
+                    members.insert(len(filter.own), (Boundary(),))
+                parts.append(tuple(step for member in members for step in member))
             else:
                 own.append(self._condition(key, value))
         if own:
             parts.insert(0, (Clause(tuple(sorted(own, key=lambda one: needs_spelling(one.condition)))),))
         if len(parts) > 1:
             parts.sort(key=_is_exact, reverse=True)
+        negated += [name for name, condition in own if _has_ne(condition)]
+        if negated and not is_in_not:  # the outermost $not checks every name within it
+            parts.insert(0, (Negated(tuple(negated)),))
         return tuple(step for part in parts for step in part)
 
-    def _members(self, key: str, filters: Any, depth: int) -> list[tuple[Node, ...]]:
+    def _members(self, key: str, filters: Any, depth: int, is_in_not: bool) -> list[tuple[Node, ...]]:
         if not isinstance(filters, list | tuple) or not filters:
             raise UsageError(f"{key} takes a list of one or more filters, not {filters!r:.100}.")
-        return [self.steps(member, depth + 1) for member in filters]
+        return [self.steps(member, depth + 1, is_in_not) for member in filters]
 
     def _condition(self, name: Any, wanted: Any) -> FieldCondition:
         if not isinstance(name, str):
@@ -107,4 +149,8 @@ def steps_of(filter: Filter | None) -> tuple[Node, ...]:
 
 def restricted(own: Filter | None, asked: Filter | None) -> Filter | None:
     """Return the filter that passes only what both do. `asked` may be empty, and cannot widen `own`."""
-    return asked if own is None else {"$and": [own, asked] if steps_of(asked) else [own]}
+    if own is None:
+        return asked
+    if isinstance(asked, _Restricted):
+        return _Restricted([own, *asked.own], asked.asked)
+    return _Restricted([own], [asked] if asked is not None and steps_of(asked) else [])

@@ -109,11 +109,15 @@ def test_a_filter_applies_before_the_cut_and_changes_no_score_from_the_postings(
     assert (hit.id, hit.score) == (third.id, third.score)
 
 
-def test_an_unknown_field_has_no_values_and_its_explanation_lists_the_fields(index):
-    results = index.search("bank", filter={"yaer": 1998})
-    assert results == [] and results.notes[0] == "No document passes the filter on yaer."
-    assert index.search("bank", filter={"yaer": {"ne": 1998}}).total == 3
-    assert "year" in index.explain_filter({"yaer": 1998})[0]
+@pytest.mark.parametrize(
+    "filter",
+    [{"yaer": 1998}, {"yaer": {"ne": 1}}, {"$not": {"yaer": 1}}, {"$not": {"yaer": {"ne": 1}}}],
+    ids=str,
+)
+def test_an_unknown_field_matches_nothing_even_when_negated(index, filter):
+    results = index.search("bank", filter=filter)
+    assert results == [] and results.notes[1] == "No document has the field 'yaer'. Did you mean 'year'?"
+    assert "year" in index.explain_filter(filter)[0]
 
 
 def test_counts_cover_all_matches_not_one_page(index):

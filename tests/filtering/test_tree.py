@@ -1,3 +1,4 @@
+import json
 from decimal import Decimal
 from enum import Enum
 
@@ -35,7 +36,7 @@ def passes(row, filter):
     return all(holds(*item) for item in filter.items())
 
 
-CONDITIONS = [{"a": 1}, {"b": "x"}, {"b": {"ne": "y"}}, {"c": {"gte": 9}}, {"c": 5}, {"id": "7"}, {"none": 1}]
+CONDITIONS = [{"a": 1}, {"b": "x"}, {"b": {"ne": "y"}}, {"c": {"gte": 9}}, {"c": 5}, {"id": "7"}]
 FILTERS = st.recursive(
     st.sampled_from(CONDITIONS),
     lambda inner: (
@@ -54,6 +55,47 @@ def test_joined_conditions_keep_what_plain_logic_keeps(index, filter):
     assert set(index.search("bank", 99, filter=filter).ids) == {
         row["id"] for row in ROWS if passes(row, filter)
     }
+
+
+@pytest.fixture
+def tenants(build):
+    rows = [{"tenant": "acme", "colour": "red"}, {"tenant": "bolt", "colour": "Teal", "visibility": "secret"}]
+    return build([row | {"id": row["tenant"], "text": f"bank {row['colour']}"} for row in rows], senses=False)
+
+
+@pytest.mark.parametrize("negation", [{"FIELD": {"ne": "secret"}}, {"$not": {"FIELD": "secret"}}], ids=str)
+def test_a_negated_field_is_known_or_not_among_the_documents_of_the_outer_filter(tenants, negation):
+    own = {"tenant": "acme"}
+    hidden, misspelt = (
+        json.loads(json.dumps(negation).replace("FIELD", n)) for n in ("visibility", "visibilty")
+    )
+    assert tenants.search("bank", filter=own | hidden).ids == ["acme"]
+    assert tenants.search("bank", filter=own | misspelt) == []
+    assert tenants.search("bank", filter={"$or": [own, misspelt]}).ids == ["acme"]
+    one, other = (tenants.search("bank", filter=restricted(own, asked)) for asked in (hidden, misspelt))
+    assert one == other == [] and str(one.notes).replace("visibility", "visibilty") == str(other.notes)
+
+
+def test_notes_advise_on_a_users_filter_from_the_documents_that_the_application_allows(tenants):
+    def notes(filter):
+        return " ".join(tenants.search("bank", filter=filter).notes)
+
+    own = {"tenant": "acme"}
+    assert notes(restricted(own, {"color": "red"})).endswith("The fields are: id, colour, tenant, title.")
+    assert notes(restricted(own, {"colour": "RED"})).endswith("For colour, did you mean 'red'?")
+    for filter in (
+        restricted(own, {"colour": "teal"}),
+        restricted({"text_id": "x"} | own, {"colour": "teal"}),
+        restricted({"id": ["acme", "bolt"]}, restricted(own, {"colour": "teal"})),
+        {"$and": [{"id": "bolt"}, {"colour": "teal"}]},
+    ):
+        assert "Teal" not in notes(filter)
+
+
+def test_a_note_on_an_absent_word_speaks_only_of_the_documents_that_pass(tenants):
+    for word in ("teal", "jade"):
+        notes = tenants.search(word, filter={"tenant": "acme"}).notes
+        assert notes == [f"Within the filter, no document has {word!r}."]
 
 
 def circular():
