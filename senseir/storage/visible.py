@@ -44,6 +44,12 @@ class VisibleSnapshot(Snapshot):
         return Masks([segment.live for segment in self.segments])
 
 
+def scoped(snapshot: Snapshot, note: str) -> str:
+    """Qualify a statement about the documents if it was made from those that pass a filter."""
+    is_filtered = isinstance(snapshot, VisibleSnapshot)
+    return f"Within the filter, {note[0].lower()}{note[1:]}" if is_filtered else note
+
+
 @kernel
 def count_allowed(table: Longs, spans: UInts, masks: Longs, most: int) -> Longs:
     """Count the documents in each row's postings that the masks allow. Counting stops at `most`."""

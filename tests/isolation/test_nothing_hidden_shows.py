@@ -63,7 +63,7 @@ class Asker:
         return self.pick([
             None, None, None, None, parse_filters([self.typed()]), {self.field(): self.planted("value")},
             {"day": {"gte": "2020-02"}}, {"size": 1.1}, {"id": self.id()}, {"$not": {self.field(): "x"}},
-            {"$or": [{"label": "red"}, {"tenant": "120000"}]},
+            {self.field(): {"ne": "x"}}, {"$or": [{"label": "red"}, {"tenant": "120000"}]},
         ])  # fmt: skip
 
     def filter(self):
@@ -271,6 +271,18 @@ def test_the_planted_texts_do_show_without_a_filter(world):
     assert all(any(text in returned for text in texts) for texts in world.planted.values())
 
 
+@pytest.mark.parametrize("mode", ["word", "sense", "combined"])
+def test_a_filter_changes_no_score(world, mode):
+    """The hidden word stays a clue to the other words' senses."""
+    for form in ("crane W", "crane^2 W", "crane feather W"):
+        query = form.replace("W", world.planted["word"][0])
+        whole, own = (
+            world.mixed.search(query, 1000, mode=mode, correct=False, filter=filter) for filter in (None, OWN)
+        )
+        scores = dict(zip(whole.ids, whole.scores, strict=True))
+        assert own and own.scores == pytest.approx([scores[name] for name in own.ids])
+
+
 def test_a_hidden_word_is_answered_like_one_that_no_document_has(world):
     """This also covers an index with senses, whose model knows the hidden word and what it is a clue to."""
     hidden, absent = world.planted["word"][0], "jyjyjyjyj"
@@ -296,4 +308,6 @@ def test_a_hidden_word_is_answered_like_one_that_no_document_has(world):
             )
             for word in (hidden, absent)
         )
+        if own.get("mode") in ("sense", "expanded"):  # their hits and added words follow from the scores
+            one, other = ([answer[key] for key in ("senses", "suggestion")] for answer in (one, other))
         assert without_scores(one, False) == without_scores(other, False), (form, own)

@@ -13,6 +13,7 @@ from senseir.search.scoring.overlay import Overlay
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.storage.segment.postings import TABLE_SIZE
 from senseir.storage.snapshot import Snapshot
+from senseir.storage.visible import scoped
 from senseir.text.terms import field_prefix
 
 Marks = list[Bools]  # by segment, then by document
@@ -160,7 +161,7 @@ class Constraints:
         is_narrowed = sum(int(marked.sum()) for marked in among) < self._snapshot.document_count
         which = "No document that meets the other conditions" if is_narrowed else "No document"
         if not isinstance(what, Leaf):
-            self._notes.append(f"{which} has what any of the alternatives asks for.")
+            self._notes.append(scoped(self._snapshot, f"{which} has what any of the alternatives asks for."))
             return
         terms, slots = [row.term for row in what.rows], what.phrase.slots
         is_known = self._snapshot.locate(terms)[1].all() and all(
@@ -170,7 +171,8 @@ class Constraints:
             len(slots) > 1 or slots[0].terms or _any(_both(self._live, self._overlay.holding(what.phrase)))
         ):
             field = what.phrase.field
-            self._notes.append(f"{which} has {what.label!r:.200}{f' in its {field}' if field else ''}.")
+            note = f"{which} has {what.label!r:.200}{f' in its {field}' if field else ''}."
+            self._notes.append(scoped(self._snapshot, note))
 
     def _note_excluded(self, labels: list[str], is_emptied: bool) -> None:
         listed = _listed(labels)

@@ -28,7 +28,7 @@ from senseir.search.reader import Reader
 from senseir.search.scoring.phrases import find_phrase
 from senseir.search.scoring.slots import EVERY_DOCUMENT, Phrase
 from senseir.search.scoring.terms import WeightedTerms
-from senseir.storage.visible import count_allowed
+from senseir.storage.visible import count_allowed, scoped
 
 _WEIGHTS = (1e-9, 1e9)  # brackets multiply weights, and a score must stay finite and above zero
 
@@ -128,23 +128,23 @@ class Interpretation:
         return set(compress(terms.terms, count_allowed(terms.table, terms.spans, visible.live.table, 1)))
 
     def _note_absent(self) -> None:
-        held = self._held()
+        held, visible = self._held(), self._reader.visible.snapshot
         for leaf in dict.fromkeys(leaf for leaf, _ in self._wanted if leaf.variants):
             [slot, *others] = leaf.phrase.slots
             if leaf.variants[0].term in held or others or slot.terms or leaf.phrase == EVERY_DOCUMENT:
                 continue
             if not slot.pattern:
-                self.notes.append(f"No document has exactly {leaf.text!r}.")
-            elif any(len(found.starts) for found in find_phrase(self._reader.visible.snapshot, leaf.phrase)):
+                self.notes.append(scoped(visible, f"No document has exactly {leaf.text!r}."))
+            elif any(len(found.starts) for found in find_phrase(visible, leaf.phrase)):
                 continue  # it matches only stop words, which do not score but which a concordance lists
             elif (prefix := slot.pattern.removesuffix("*")).isalnum():
-                self.notes.append(f"No indexed word starts with {prefix!r}.")
+                self.notes.append(scoped(visible, f"No indexed word starts with {prefix!r}."))
             else:
-                self.notes.append(f"No indexed word matches {slot.pattern!r}.")
+                self.notes.append(scoped(visible, f"No indexed word matches {slot.pattern!r}."))
         fields = {leaf.phrase.field for leaf, _ in self._wanted} - {None}
         is_optional = all(condition.occur is Occur.OPTIONAL for condition in self._conditions)
         if fields and is_optional and not (self.notes or held):
-            self.notes.append(f"No {' or '.join(sorted(map(str, fields)))} has those words.")
+            self.notes.append(scoped(visible, f"No {' or '.join(sorted(map(str, fields)))} has those words."))
         named = {name for name, _, value in (leaf.text.partition(":") for leaf, _ in self._wanted) if value}
         self.notes += [
             f"{name}: is an ordinary word here. To choose by that field, use the filter {name}=VALUE."
@@ -163,14 +163,14 @@ class Interpretation:
         return with_variants(self._snapshot, self._weigh_rows(options), {0: variants}, self._overlay)
 
     def _weigh_rows(self, options: SearchOptions) -> WeightedTerms:
-        """The written words are each other's context."""
+        """Weigh the written words. Each is disambiguated by the others."""
         repeats, weights = Counter[str](), dict[Row, float]()
         for leaf, weight in self._wanted:
             for row in leaf.rows:
                 repeats[row.term] += 1
                 weights[row] = weights.get(row, 0) + weight
-        starts, visible = np.array([0, len(repeats)]), self._reader.visible.snapshot
-        words = weigh_terms(self._snapshot, [*repeats], [*repeats.values()], starts, options, visible)
+        starts = np.array([0, len(repeats)])
+        words = weigh_terms(self._snapshot, [*repeats], [*repeats.values()], starts, options)
         places = {term: place for place, term in enumerate(words.terms)}
         weighted = words.select(np.array([places[row.term] for row in weights], np.int64))
         for place, (row, weight) in enumerate(weights.items()):

@@ -16,7 +16,7 @@ from senseir.search.reader import Reader
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.storage.segment.addresses import address_of
 from senseir.storage.snapshot import Snapshot
-from senseir.storage.visible import count_allowed
+from senseir.storage.visible import count_allowed, scoped
 from senseir.text.analyzer import Analyzer, Token
 
 _LONGEST_QUERY = 40  # words; a longer one was pasted, not typed
@@ -173,7 +173,7 @@ def correct(reader: Reader, query: str, tree: Group) -> Correction | None:
     words = [
         word for word in words if query.startswith(word.text, word.start)
     ]  # not one finished for the user
-    if len(words) > _LONGEST_QUERY:
+    if len(words) > _LONGEST_QUERY or not reader.snapshot.document_count:
         return None
     tokens = _tokens(reader.snapshot.analyzer, words)[: 2 * _LONGEST_QUERY]
     speller = Speller(reader, [token for _, token in tokens])
@@ -196,7 +196,7 @@ def correct(reader: Reader, query: str, tree: Group) -> Correction | None:
     return Correction(
         map_words(tree, lambda word: mended.get(word, word)),
         query,
-        list(dict.fromkeys(slip.note for slip in slips)),
+        list(dict.fromkeys(scoped(reader.snapshot, slip.note) for slip in slips)),
         _holding_all(reader.snapshot, speller) if is_findable else np.zeros(0, np.int64),
     )
 

@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Bools
+from senseir.arrays import Bools, Floats
 from senseir.lexicon.dictionary import Dictionary
 from senseir.search.options import SearchOptions
+from senseir.search.query.weighting import weigh_terms
 from senseir.search.reader import Reader
 from senseir.search.scoring.similarity import score_parts
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.senses.corpus import NO_CLUSTER
-from senseir.storage.visible import count_allowed
+from senseir.storage.visible import count_allowed, scoped
 from senseir.text.analyzer import Token
 from senseir.text.terms import CAPITALS, COUNTED, TITLE, bare
 
@@ -93,13 +94,32 @@ class QueryReport:
             words.append(word.upper() if CAPITALS in term else word)
         return words
 
-    def senses(self) -> list[QuerySense]:
-        inventory, found = self.reader.visible.inventory, {}
+    def _beliefs(self, own_rows: int) -> Floats:
+        """Under a filter, infer the senses again without the words that only hidden documents have.
+
+        Those words stay clues for the scores. Here they would reveal that the collection has them.
+        """
+        terms = self.terms
+        inferred = np.flatnonzero(terms.beliefs.any(axis=1) & (terms.tables[:, NO_CLUSTER] != 0))
+        if self.reader.allowed is None or not len(inferred):
+            return terms.beliefs
+        is_clue = (self._is_held & ~terms.is_variant)[:own_rows]
+        clues = [*dict.fromkeys(map(bare, compress(terms.terms, is_clue)))]
+        starts = np.array([0, len(clues)])
+        shown = weigh_terms(self.reader.snapshot, clues, [1] * len(clues), starts, self.options)
+        by_term, beliefs = dict(zip(clues, shown.beliefs, strict=True)), terms.beliefs.copy()
+        for row in inferred.tolist():
+            beliefs[row] = by_term.get(bare(terms.terms[row]), 0)
+        return beliefs
+
+    def senses(self, own_rows: int) -> list[QuerySense]:
+        """The first `own_rows` terms are the query's own, and the rest were added by expansion."""
+        inventory, found, beliefs = self.reader.visible.inventory, {}, self._beliefs(own_rows)
         for row, word_id in enumerate(self.terms.word_ids.tolist()):
-            if not self.terms.beliefs[row].any() or not inventory.is_ambiguous(word_id):
+            if not beliefs[row].any() or not inventory.is_ambiguous(word_id):
                 continue
             numbers, used = inventory.sense_numbers(word_id), inventory.used_clusters(word_id)
-            weights = np.bincount(numbers, self.terms.beliefs[row, : len(numbers)] * used)
+            weights = np.bincount(numbers, beliefs[row, : len(numbers)] * used)
             is_pinned = self.terms.tables[row, NO_CLUSTER] == 0
             likeliest = sorted(np.flatnonzero(weights).tolist(), key=lambda sense: -weights[sense])
             for sense in likeliest if is_pinned else likeliest[:1]:
@@ -177,7 +197,7 @@ class QueryReport:
                 if self._tokens
                 else "The query has no words."
             )
-        notes += [advice.note for advice in self._unknown.values()]
+        notes += [scoped(self.reader.visible.snapshot, advice.note) for advice in self._unknown.values()]
         if snapshot.model is None and snapshot.manifest.senses is not None and self.options.mode != "word":
             notes.append("The collection is too small for senses, so this ranks by words alone.")
         elif snapshot.model is None and self.options.mode == "sense":

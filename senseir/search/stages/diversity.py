@@ -16,6 +16,7 @@ from senseir.search.scoring.terms import WeightedTerms
 from senseir.senses.corpus import UNKNOWN
 from senseir.senses.model import SenseModel
 from senseir.senses.tagging.contexts import unit_rows
+from senseir.storage.visible import count_allowed
 
 _DEPTH = 1_000  # fixed, so that a short list is the start of a longer one
 _CANDIDATES, _CANDIDATES_PER_SENSE = 100, 10
@@ -85,7 +86,8 @@ def _open_results(
     reader: Reader, model: SenseModel, terms: WeightedTerms, addresses: Longs
 ) -> _Results | None:
     """Return None unless the query is one word, or a name."""
-    words = np.unique(terms.word_ids[(terms.frequencies > 0) & (terms.word_ids >= 0)])
+    is_held = count_allowed(terms.table, terms.spans, reader.snapshot.live.table, 1) > 0
+    words = np.unique(terms.word_ids[is_held & (terms.word_ids >= 0)])
     words = words[~model.tables["is_stop"][words]]
     if not 0 < len(words) <= _LONGEST_NAME:
         return None
@@ -152,7 +154,7 @@ def diverse_order(
 ) -> Longs | None:
     """Return the new order of one query's deep ranking, or None if the query says what it means."""
     stored = reader.snapshot.model
-    if stored is None or (results := _open_results(reader, stored.senses, terms, addresses)) is None:
+    if stored is None or (results := _open_results(reader.visible, stored.senses, terms, addresses)) is None:
         return None
     relevance, turns = (
         scores[results.places].clip(1e-9) ** weights.relevance,

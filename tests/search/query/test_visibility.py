@@ -52,7 +52,8 @@ def _wording(index, **options):
     for query in QUERIES:
         for settings in ({}, {"as_you_type": True}, {"correct": False}):
             results = index.search(query, 40, **options, **settings)
-            yield query, settings, results.corrected, results.suggestion, results.notes, sorted(results.ids)
+            notes = [note.removeprefix("Within the filter, ").lower() for note in results.notes]
+            yield query, settings, results.corrected, results.suggestion, notes, sorted(results.ids)
         yield query, index.complete(query, 3, **options), index.complete(query + " ", **options)
 
 
