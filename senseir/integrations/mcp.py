@@ -110,8 +110,6 @@ def mcp_server(index: Index, reranker: Reranker | None = None, *, filter: Filter
                 collapse=collapse, per_group=per_group, boost=boost, reranker=reranker,
             )  # fmt: skip
             answer = results.select(slice(0)).to_json()
-            if own is not None:  # only then is it known which documents the assistant may hear of
-                answer["notes"] += index.explain_filter(filter, within=own)
             return {**_shortened(answer), "hits": [*map(_hit, results)]}
 
     @tool

@@ -18,25 +18,20 @@ from senseir.search.scoring.terms import WeightedTerms, term_weights
 from senseir.senses.corpus import NO_CLUSTER, UNKNOWN
 from senseir.storage.segment.postings import TABLE_SIZE
 from senseir.storage.snapshot import Snapshot
-from senseir.storage.visible import count_allowed
 from senseir.text.languages import COMPOUNDING
 from senseir.text.strings import pack
 from senseir.text.terms import STOP, field_prefix
 
 
 def weigh_terms(
-    snapshot: Snapshot, terms: list[str], repeats: Sequence[float], starts: Longs, options: SearchOptions,
-    visible: Snapshot | None = None,
-) -> WeightedTerms:  # fmt: skip
+    snapshot: Snapshot, terms: list[str], repeats: Sequence[float], starts: Longs, options: SearchOptions
+) -> WeightedTerms:
     """Weigh a batch of queries whose terms are distinct, and disambiguate each word from the others.
 
-    A term that only deleted documents have, or none of `visible`, is unknown. As a clue to senses it would
-    reveal itself.
+    A term that only deleted documents have is unknown. As a clue to senses it would reveal itself.
     """
     model = snapshot.model
     spans, frequencies = snapshot.locate(terms)
-    if visible is not None and visible is not snapshot:
-        frequencies *= count_allowed(snapshot.table, spans, visible.live.table, 1)
     weights = term_weights(
         frequencies,
         np.array(repeats, np.float64),
@@ -82,7 +77,7 @@ def weigh_texts(
         starts.append(len(terms))
         if not counts or analyzer.language in COMPOUNDING or may_have_variants(analyzer, texts[query]):
             variants[query] = find_variants(visible or snapshot, texts[query], counting=counting)
-    weighted = weigh_terms(snapshot, terms, repeats, np.array(starts), options, visible)
+    weighted = weigh_terms(snapshot, terms, repeats, np.array(starts), options)
     return with_field_weights(snapshot, with_variants(snapshot, weighted, variants), options)
 
 

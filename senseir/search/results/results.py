@@ -188,7 +188,7 @@ class Results(Sequence[Hit]):
     @property
     def senses(self) -> list[QuerySense]:
         """The sense that was pinned or inferred, for each ambiguous word that the query gives a clue to."""
-        return self.report.senses()
+        return self.report.senses(len(self.answer.own_terms.terms))
 
     @property
     def suggestion(self) -> str | None:
