@@ -121,6 +121,8 @@ class Analyzer:
     def _stems(self, words: list[str]) -> list[str]:
         if not self.stem:
             return words
+        if self.tokenized:  # only such a token can hold a lone surrogate, which the stemmer refuses
+            words = [encode(word).decode() for word in words]
         if not hasattr(self._thread, "stemmer"):
             self._thread.stemmer = Stemmer.Stemmer(languages.STEMMERS.get(self.language, "english"), 0)
         stems: list[str] = self._thread.stemmer.stemWords(words)

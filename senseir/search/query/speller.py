@@ -22,7 +22,7 @@ from senseir.text.terms import STOP
 from senseir.text.word_frequencies import lists_rare_words, word_frequency
 
 SHORTEST_WORD = 3  # letters
-_ANY_EDIT, _TWO_EDITS, _ANY_TWO_EDITS = 5, 8, 10  # the letters that a word needs for these
+_ANY_EDIT, _TWO_EDITS = 5, 8  # the letters that a word needs for an unusual slip, and for two slips
 _FEW_DOCUMENTS = 3
 
 # The share of running words, here or in the language, that a word needs for a usual slip and for any other.
@@ -132,21 +132,20 @@ class Speller:
     def _is_evident(self, place: int, one: Respelling) -> bool:
         """Say whether a slip is plausible by itself, or else whether a neighbouring word supports it.
 
-        Names and jargon that no list has are often near a short word, near a rare one, or a short word with
-        a letter in front, as "rsplit" is.
+        Names and jargon that no list has are often near a short word, near a rare one, two edits from any,
+        or a word with a letter at one end, as "rsplit" and "fluentd" are.
         """
         word, entry, language = self._words[place].word, one.entry, self._analyzer.language
         if len(word) <= SHORTEST_WORD:
             return one.is_usual and self._fits_a_neighbour(place, entry)
-        is_long = max(len(word), len(entry.word)) >= (_ANY_EDIT if one.edits == 1 else _ANY_TWO_EDITS)
-        is_prefixed = word.endswith(entry.word) and len(word) < _TWO_EDITS
+        is_small_change = one.edits == 1 and max(len(word), len(entry.word)) >= _ANY_EDIT
         listed = word_frequency(entry.word, language)
         frequency = max(listed, entry.uses / self._snapshot.word_count) if entry.uses else 1  # a stop word
         if one.is_usual:
             is_plausible = frequency >= _RAREST_MISSPELLED
         else:
             is_common = frequency >= _RAREST_MISTYPED and (listed > 0 or entry.documents > _FEW_DOCUMENTS)
-            is_plausible = is_long and is_common and not is_prefixed and lists_rare_words(language)
+            is_plausible = is_small_change and is_common and entry.word not in word and lists_rare_words(language)
         return is_plausible or self._fits_a_neighbour(place, entry)
 
     def _fits_a_neighbour(self, place: int, entry: Entry) -> bool:

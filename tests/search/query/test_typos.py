@@ -129,6 +129,19 @@ def test_what_the_documents_do_not_support_is_left_alone(manual, query):
     assert manual.search(query).corrected is None
 
 
+@pytest.mark.parametrize("typed", ["terminalx", "gterminal", "terminalyx"])
+def test_a_word_with_letters_added_at_an_end_may_be_a_name_and_gets_a_suggestion(manual, typed):
+    results = manual.search(typed)
+    assert (results.corrected, results.suggestion) == (None, "terminal")
+    assert manual.search(f"dumb {typed}").corrected == "dumb terminal"
+
+
+@pytest.mark.parametrize("query", ["\ud800 x", '"x \ud800" x \ud800*', {"\ud800": 1, "x": 1}], ids=ascii)
+def test_a_lone_surrogate_is_an_absent_word_in_a_tokenized_index(tmp_path, query):
+    index = Index.build([{"id": "a", "text": "x y"}], tmp_path, tokenized=True, senses=False)
+    assert index.search(query).total == ('"' not in query)
+
+
 @pytest.mark.parametrize("query", ["note book", "Note Book?", "(note book) -dump"])
 def test_two_words_are_joined_and_still_match_alone(manual, query):
     results = manual.search(query)
