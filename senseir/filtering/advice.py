@@ -21,32 +21,29 @@ _UNREADABLE = "No range or period holds such a value."
 def filter_notes(passing: "Fields") -> list[str]:
     """Return the notes of an answer. Only within `restricted` may they describe documents that fail."""
     is_empty = bool(passing.steps) and not any(marked.any() for marked in passing.visible)
-    notes = [_nothing_passes(passing.steps)] if is_empty else [*_inexact_values(passing)]
+    notes = [_nothing_passes(passing)] if is_empty else [*_inexact_values(passing)]
     if (outer := passing.outer) and any(marked.any() for marked in outer.visible):
         with suppress(DataError, UsageError):  # a value that is ambiguous only among documents that fail
             notes += _advice(outer, passing.steps[len(outer.steps) :], with_values=is_empty)
-    elif is_empty:
-        notes += _misspelt_field(passing)
     return notes
 
 
-def _misspelt_field(passing: "Fields") -> Iterator[str]:
-    """Respell the field of a filter that has no other. Beside a tenant's, it could probe for hidden names."""
-    from difflib import get_close_matches
-
-    [name, *others] = {name for name, _ in conditions_in(passing.steps)}
-    if not others and (everything := type(passing)(passing.snapshot)).resolve(name) is None:
-        near = get_close_matches(name, everything.names, 1, cutoff=0.7)
-        yield f"No document has the field {name!r}." + "".join(f" Did you mean {one!r}?" for one in near)
-
-
-def _nothing_passes(steps: tuple[Node, ...]) -> str:
-    conditions = list(conditions_in(steps))
-    names = " and ".join(list(dict.fromkeys(name for name, _ in conditions))[:_NAMED])
+def _nothing_passes(passing: "Fields") -> str:
+    conditions = list(conditions_in(passing.steps))
+    names = list(dict.fromkeys(name for name, _ in conditions))
     values = (value for _, condition in conditions for value in condition.values[:1])
-    has_digits = any(type(value) is str and _NUMERAL.fullmatch(value) for value in values)
-    remedy = " A string matches only the same text; for other spellings give a number or a range."
-    return f"No document passes the filter on {names}.{remedy * has_digits}"
+    note = f"No document passes the filter on {' and '.join(names[:_NAMED])}."
+    # Only a lone field is respelled. Beside a tenant's condition, a name could probe for hidden fields.
+    if len(names) == 1 and (everything := type(passing)(passing.snapshot)).resolve(names[0]) is None:
+        from difflib import get_close_matches
+
+        near = get_close_matches(names[0], everything.names, 1, cutoff=0.7)
+        return f"{note} That field is unknown." + "".join(f" Did you mean {one!r}?" for one in near)
+    if passing.unknown_negated:
+        return f"{note} The field {passing.unknown_negated[0]!r} is unknown, so its negation matches nothing."
+    if any(type(value) is str and _NUMERAL.fullmatch(value) for value in values):
+        return f"{note} A string matches only the same text; for other spellings give a number or a range."
+    return note
 
 
 def _inexact_values(passing: "Fields") -> Iterator[str]:

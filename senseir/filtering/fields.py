@@ -3,6 +3,7 @@
 import threading
 import weakref
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,6 +68,7 @@ class Fields:
         self.visible = [live.live for live in snapshot.segments] if visible is None else visible
         self.inexact: list[Inexact] = []
         self.steps: tuple[Node, ...] = ()  # of the filter that gave these documents
+        self.unknown_negated: list[str] = []  # the fields that made such a step pass nothing
         self.outer: Fields | None = None  # the documents that pass the application's part of that filter
         self._fields: dict[str, Field] = {}
         self._is_held: dict[str, bool] = {}
@@ -92,6 +94,8 @@ class Fields:
         narrower = Fields(self.snapshot, self._passing(node, inexact))
         narrower.inexact, narrower.steps = inexact, (*self.steps, node)
         narrower.outer = self if isinstance(node, Boundary) else self.outer
+        negated = node.names if isinstance(node, Negated) else ()
+        narrower.unknown_negated = [*self.unknown_negated, *filterfalse(self.resolve, negated)]
         return narrower
 
     def _passing(self, node: Node, inexact: list[Inexact]) -> Marks:

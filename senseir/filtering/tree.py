@@ -43,7 +43,7 @@ Node = Clause | Junction | Negated | Boundary
 
 
 class _Restricted(dict[str, Any]):
-    """An $and that remembers which of its members are the application's own."""
+    """An $and that remembers which members are the application's own. At most one, the last, is asked."""
 
     def __init__(self, own: list[Filter], asked: list[Filter]) -> None:
         super().__init__({"$and": [*own, *asked]})
@@ -101,8 +101,8 @@ class _Checker:
                 parts.append((Junction("$or", tuple(Junction("$and", member) for member in members)),))
             elif key == "$and":
                 members = self._members(key, value, depth, is_in_not)
-                if isinstance(filter, _Restricted) and filter.asked and not depth:
-                    members.insert(len(filter.own), (Boundary(),))
+                if isinstance(filter, _Restricted) and filter.asked and len(filter) == 1 and not depth:
+                    members.insert(-1, (Boundary(),))
                 parts.append(tuple(step for member in members for step in member))
             else:
                 own.append(self._condition(key, value))

@@ -116,7 +116,7 @@ def test_a_filter_applies_before_the_cut_and_changes_no_score_from_the_postings(
 )
 def test_an_unknown_field_matches_nothing_even_when_negated(index, filter):
     results = index.search("bank", filter=filter)
-    assert results == [] and results.notes[1] == "No document has the field 'yaer'. Did you mean 'year'?"
+    assert results == [] and results.notes[0].endswith("That field is unknown. Did you mean 'year'?")
     assert "year" in index.explain_filter(filter)[0]
 
 

@@ -70,7 +70,8 @@ def test_a_negated_field_is_known_or_not_among_the_documents_of_the_outer_filter
         json.loads(json.dumps(negation).replace("FIELD", n)) for n in ("visibility", "visibilty")
     )
     assert tenants.search("bank", filter=own | hidden).ids == ["acme"]
-    assert tenants.search("bank", filter=own | misspelt) == []
+    closed = tenants.search("bank", filter=own | misspelt)
+    assert closed == [] and "'visibilty' is unknown" in closed.notes[0]
     assert tenants.search("bank", filter={"$or": [own, misspelt]}).ids == ["acme"]
     one, other = (tenants.search("bank", filter=restricted(own, asked)) for asked in (hidden, misspelt))
     assert one == other == [] and str(one.notes).replace("visibility", "visibilty") == str(other.notes)

@@ -145,7 +145,9 @@ class Speller:
             is_plausible = frequency >= _RAREST_MISSPELLED
         else:
             is_common = frequency >= _RAREST_MISTYPED and (listed > 0 or entry.documents > _FEW_DOCUMENTS)
-            is_plausible = is_small_change and is_common and entry.word not in word and lists_rare_words(language)
+            is_plausible = (
+                is_small_change and is_common and entry.word not in word and lists_rare_words(language)
+            )
         return is_plausible or self._fits_a_neighbour(place, entry)
 
     def _fits_a_neighbour(self, place: int, entry: Entry) -> bool:
