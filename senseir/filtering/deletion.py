@@ -12,7 +12,7 @@ from senseir.storage.snapshot import Snapshot
 
 
 def ids_to_delete(snapshot: Snapshot, ids: Ids | None, filter: Filter | None, notes: list[str]) -> list[str]:
-    """Return the ids that are given and that pass, or refuse a filter that looks like a mistake."""
+    """Return the ids that pass, among those given if any are. A filter that looks mistaken is refused."""
     if filter is None:
         if ids is None:
             raise UsageError("Give the ids of the documents to delete, or a filter.")

@@ -77,7 +77,7 @@ class Field:
 
     @cached_property
     def holds_versions(self) -> bool:
-        """Say whether texts such as 1.10 are no numbers: there is a 1.2.3, or a 1.1 or 1.9 and no 1.05."""
+        """Say whether texts such as 1.10 are versions: the field has a 1.2.3, or 1.1 or 1.9 but no 1.05."""
         if any(self._dotted("three parts")):
             return True
         return not any(self._dotted("hundredths")) and any(
@@ -99,7 +99,7 @@ class Field:
 
     @cached_property
     def spellings(self) -> list[Spelling]:
-        """Return how the values are spelt: in one way or, if they do not show which, in either of two."""
+        """Return the format of the field's dates and numbers, or both candidates if it is ambiguous."""
         shown = self._evidence.spelling()
         doubts = {name: True for name in self._evidence.doubts if getattr(shown, name) is None}
         return [shown, replace(shown, **doubts)] if doubts else [shown]
@@ -131,7 +131,7 @@ class Field:
         return Field(f"{self.name}.{period}", columns, self.visible)
 
     def numbers(self, column: TypedColumn) -> dict[int, Value]:
-        """Return, by code, the number that a text such as "5.00" spells beyond doubt."""
+        """Map the code of each unambiguous numeric text, such as "5.00", to its number."""
         if not len(column.numerals) or self.holds_versions:
             return {}
         return column.keep(("numbers", *self.spellings), partial(_numbers, column, self.spellings))
@@ -159,7 +159,7 @@ class Field:
         return np.not_equal(readings.years if self.kind == "date" else readings.ranks, NOTHING)
 
     def note_unreadable(self, marks: list[Bools], fate: str, notes: list[str]) -> None:
-        """Say how many marked documents have a value that is not the date or number that the others are."""
+        """In a field of dates or numbers, note how many marked documents have a value that is neither."""
         count, example = 0, None
         for column, marked in zip(self.columns, marks, strict=True) if self.kind != "text" else ():
             is_unread = column.keep((self.kind, "unread"), lambda: self._unread(column))  # noqa: B023

@@ -21,7 +21,7 @@ class Groups:
         self._full: set[Value] = set()
 
     def admit(self, addresses: Longs, most: int) -> Longs:
-        """Return the places of the first hits for which there is room in each of their groups."""
+        """Return the places of the first `most` hits none of whose groups is full, and count them."""
         places: list[int] = []
         for first in range(0, len(addresses), _HITS_AT_ONCE):
             for place, values in enumerate(self._values(addresses[first : first + _HITS_AT_ONCE]), first):

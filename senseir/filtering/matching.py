@@ -28,7 +28,7 @@ class Matcher:
 
     def __init__(self, live: Marks) -> None:
         self._live = live
-        self.inexact: list[str] = []  # the texts that no document has, which stood for other values
+        self.inexact: list[str] = []  # the texts that no document has exactly, and that matched other spellings
 
     def equal(self, values: tuple[Any, ...]) -> Marks:
         raise NotImplementedError
@@ -79,7 +79,7 @@ class IdMatcher(Matcher):
 
 
 def _starting(strings: StringTable, prefixes: Iterable[str]) -> Bools:
-    """Narrow the strings a byte at a time. Each ends in a zero, at which it drops out."""
+    """Compare one byte of all candidates at a time. A short string fails at its closing NUL."""
     marked = np.zeros(strings.size, np.bool_)
     for prefix in (prefix for prefix in prefixes if "\0" not in prefix):
         numbers = np.arange(strings.size)

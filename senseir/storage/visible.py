@@ -113,9 +113,10 @@ def _count_forms(token_table: Longs, documents: Longs) -> Ints:
 
 
 def form_counts(live: LiveSegment, among: Bools | None = None) -> Ints:
-    """Return each form's uses in a segment's live documents. It reads those or the others, the fewer.
+    """Return each form's uses in a segment's live documents. Only the smaller side is read.
 
-    With `among`, only those documents are read, and only the forms that no others hold are counted right.
+    If most are live, the others' uses are subtracted from the stored counts. With `among`, only those
+    documents are read, so a count is right only for a form that occurs nowhere else.
     """
     segment = live.segment
     if live.document_count == len(live.live):

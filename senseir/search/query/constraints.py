@@ -155,7 +155,7 @@ class Constraints:
         return [holding_any(self._snapshot.table, place, spans, by_row) for place in range(len(self._live))]
 
     def _note_unmet(self, what: "Leaf | tuple[Condition, ...]", among: Marks) -> None:
-        """An unknown word, prefix or sense has a note of its own."""
+        """Note a required clause that no document meets. Unknown words and senses are noted elsewhere."""
         if not _any(among):
             return
         is_narrowed = sum(int(marked.sum()) for marked in among) < self._snapshot.document_count

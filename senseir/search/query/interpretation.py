@@ -111,7 +111,7 @@ class Interpretation:
                 self._wanted.append((leaf, own_weight))
             if (
                 leaf.rows or leaf.variants or strict or leaf.text != leaf.text.lower()
-            ):  # not an idle stop word
+            ):  # a stop word counts only if it is required or has capitals
                 yield Condition(clause.occur, leaf)
 
     def _count(self, leaf: Leaf) -> None:

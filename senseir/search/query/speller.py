@@ -25,7 +25,7 @@ SHORTEST_WORD = 3  # letters
 _ANY_EDIT, _TWO_EDITS = 5, 8  # the letters that a word needs for an unusual slip, and for two slips
 _FEW_DOCUMENTS = 3
 
-# The share of running words, here or in the language, that a word needs for a usual slip and for any other.
+# The lowest frequency, in the collection or the language, of the correction of a usual and an unusual slip.
 _RAREST_MISSPELLED, _RAREST_MISTYPED = 3e-7, 3e-6
 
 _CONTEXT_DOCUMENTS, _ENOUGH_PAIRS = 100, 50
@@ -70,7 +70,7 @@ class Speller:
         return any(len(found.documents) for counts in compounds for found in counts)
 
     def meant(self, place: int) -> str | None:
-        """Return what was meant by a word that few documents have or none, or None if it should stand."""
+        """Return the correction of a rare or absent word, or None to keep it as typed."""
         token = self._words[place]
         is_absent = not self.frequencies[token.term]
         if is_absent and self._dictionary.fields_holding(token.term):
@@ -157,7 +157,7 @@ class Speller:
         return any(self.pair_frequency(pair, 1) for pair in pairs)
 
     def _is_a_slip(self, word: str, best: Respelling) -> bool:
-        """Say whether the language's word list leaves room for taking a word as this slip."""
+        """Say whether a word is rare enough in the language, beside its respelling, to be a typo."""
         frequency = word_frequency(word, self._analyzer.language)
         share = _USUAL_SLIP_SHARE if best.is_usual and best.edits == 1 else _OTHER_SLIP_SHARE
         most = min(share * word_frequency(best.entry.word, self._analyzer.language), _COMMONEST_SLIP)

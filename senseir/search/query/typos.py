@@ -49,7 +49,7 @@ class _Slip(NamedTuple):
 
 
 def _most_documents(snapshot: Snapshot) -> int:
-    """Return how many documents can share one slip."""
+    """Return the highest document frequency at which a word may still be a typo."""
     return 2 + snapshot.document_count // 100_000
 
 
@@ -142,7 +142,7 @@ def _is_meant_apart(speller: Speller, pair: str) -> bool:
 
 
 def _joins(reader: Reader, speller: Speller, query: str, words: list[Word]) -> Iterator[_Slip]:
-    """The two words still match on their own, with less weight."""
+    """Yield the pairs of words to search for as one. Each still matches alone, with less weight."""
     texts, taken = [word.text.rstrip("?!.") if word is words[-1] else word.text for word in words], -1
     for place in _joinable(reader.snapshot, texts):
         first, second = words[place : place + 2]
@@ -170,9 +170,8 @@ def correct(reader: Reader, query: str, tree: Group) -> Correction | None:
     words = [
         word for word in unquoted_words(tree) if replace(word, pin=None).is_ordinary and not word.stand_ins
     ]
-    words = [
-        word for word in words if query.startswith(word.text, word.start)
-    ]  # not one finished for the user
+    # A last word that was completed as the user typed is not in the query's text, and needs no correction.
+    words = [word for word in words if query.startswith(word.text, word.start)]
     if len(words) > _LONGEST_QUERY or not reader.snapshot.document_count:
         return None
     tokens = _tokens(reader.snapshot.analyzer, words)[: 2 * _LONGEST_QUERY]
