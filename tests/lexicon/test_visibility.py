@@ -6,6 +6,7 @@ import re
 import pytest
 
 from senseir import Index, UsageError
+from tests.corpora import ambiguous_documents
 from tests.topic_corpus import SUBJECTS, documents_with_topics
 
 HIDDEN_SUBJECTS = ("port", "city", "tundra")
@@ -99,3 +100,16 @@ def test_a_hidden_word_is_like_one_that_never_was(view, pin):
 
 def test_the_ambiguous_words_are_ambiguous_in_the_visible_documents(view):
     assert "crane" not in [own.word for own in view.index.ambiguous_words(filter=view.conditions)]
+
+
+def test_listed_words_are_spelled_as_visible_documents_spell_them(tmp_path):
+    documents = [own | {"tenant": "other"} for own in ambiguous_documents(60)]
+    for number, own in enumerate(documents):
+        if number % 7 < 3:
+            own["tenant"] = "acme"
+        else:
+            own["text"], own["title"] = (own[key].replace("crane", "cranes") for key in ("text", "title"))
+    index = Index.build(documents, tmp_path)
+    for filter, spelling in ((None, "cranes"), ({"tenant": "acme"}, "crane")):
+        for listed in (index.ambiguous_words(filter=filter), index.shifting_words("topic", filter=filter)):
+            assert [own.word for own in listed if own.word.startswith("crane")] == [spelling]
