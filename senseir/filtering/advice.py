@@ -3,24 +3,30 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from senseir.errors import DataError, UsageError
 from senseir.filtering.conditions import AnyOf, Filter, TypedText, needs_spelling
+from senseir.filtering.fields import Fields
 from senseir.filtering.matching import FieldMatcher, near_spellings
 from senseir.filtering.tree import Node, conditions_in, steps_of
-
-if TYPE_CHECKING:
-    from senseir.filtering.fields import Fields
 
 _NAMED = 5  # values or fields in one note
 _NUMERAL = re.compile(r"[-+\d.,/]+")
 _UNREADABLE = "No range or period holds such a value."
 
+_notes: WeakKeyDictionary[Fields, tuple[str, ...]] = WeakKeyDictionary()
 
-def filter_notes(passing: "Fields") -> list[str]:
+
+def filter_notes(passing: Fields) -> tuple[str, ...]:
     """Return the notes of an answer. Only within `restricted` may they describe documents that fail."""
-    is_empty = bool(passing.steps) and not any(marked.any() for marked in passing.visible)
+    if passing.steps and passing not in _notes:
+        _notes[passing] = tuple(_find_notes(passing))
+    return _notes[passing] if passing.steps else ()
+
+
+def _find_notes(passing: Fields) -> list[str]:
+    is_empty = not any(marked.any() for marked in passing.visible)
     notes = [_nothing_passes(passing)] if is_empty else [*_inexact_values(passing)]
     if (outer := passing.outer) and any(marked.any() for marked in outer.visible):
         with suppress(DataError, UsageError):  # a value that is ambiguous only among documents that fail
@@ -28,13 +34,13 @@ def filter_notes(passing: "Fields") -> list[str]:
     return notes
 
 
-def _nothing_passes(passing: "Fields") -> str:
+def _nothing_passes(passing: Fields) -> str:
     conditions = list(conditions_in(passing.steps))
     names = list(dict.fromkeys(name for name, _ in conditions))
     values = (value for _, condition in conditions for value in condition.values[:1])
     note = f"No document passes the filter on {' and '.join(names[:_NAMED])}."
     # Only a lone field is respelled. Beside a tenant's condition, a name could probe for hidden fields.
-    if len(names) == 1 and (everything := type(passing)(passing.snapshot)).resolve(names[0]) is None:
+    if len(names) == 1 and (everything := Fields(passing.snapshot)).resolve(names[0]) is None:
         from difflib import get_close_matches
 
         near = get_close_matches(names[0], everything.names, 1, cutoff=0.7)
@@ -46,18 +52,18 @@ def _nothing_passes(passing: "Fields") -> str:
     return note
 
 
-def _inexact_values(passing: "Fields") -> Iterator[str]:
+def _inexact_values(passing: Fields) -> Iterator[str]:
     for name, text in dict.fromkeys(passing.inexact):
         if isinstance(text, TypedText):
             near = " or ".join(map(repr, near_spellings(passing.field(name, []), text)))
             yield f"Read {name}={text} {f'as {near}' if near else 'without its case and accents'}."
 
 
-def filter_advice(fields: "Fields", filter: Filter | None) -> list[str]:
+def filter_advice(fields: Fields, filter: Filter | None) -> list[str]:
     return _advice(fields, steps_of(filter), with_values=True)
 
 
-def _advice(fields: "Fields", steps: tuple[Node, ...], with_values: bool) -> list[str]:
+def _advice(fields: Fields, steps: tuple[Node, ...], with_values: bool) -> list[str]:
     """Name the unknown fields, the values that cannot be read, and the conditions that no document meets.
 
     This describes all the documents of `fields`, so the caller must be allowed to see those.
@@ -76,7 +82,7 @@ def _advice(fields: "Fields", steps: tuple[Node, ...], with_values: bool) -> lis
     return list(dict.fromkeys(advice))
 
 
-def _other_values(fields: "Fields", name: str, condition: AnyOf) -> str:
+def _other_values(fields: Fields, name: str, condition: AnyOf) -> str:
     field = fields.field(name)
     texts = [value for value in condition.values[:_NAMED] if isinstance(value, str)]
     if near := [other for text in texts for other in near_spellings(field, text)]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from senseir.errors import UsageError
+from senseir.filtering.advice import filter_notes
 from senseir.filtering.conditions import Filter
 from senseir.filtering.field import PERIODS
 from senseir.filtering.fields import Fields
@@ -27,7 +28,7 @@ def ids_to_delete(snapshot: Snapshot, ids: Ids | None, filter: Filter | None, no
         for name in live.segment.ids.strings(np.flatnonzero(marked))
     ]
     if not found:
-        notes += passing.notes
+        notes += filter_notes(passing)
     elif doubt := _doubt(fields, passing, steps, len(found)):
         raise UsageError(f"{doubt} Nothing was deleted.")
     return found

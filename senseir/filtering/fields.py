@@ -10,7 +10,6 @@ import numpy as np
 
 from senseir.arrays import Bools, Longs
 from senseir.errors import UsageError
-from senseir.filtering.advice import filter_notes
 from senseir.filtering.conditions import OPERATORS, Filter
 from senseir.filtering.field import PERIODS, Field, Kind
 from senseir.filtering.matching import FieldMatcher, IdMatcher, Marks, Matcher
@@ -133,11 +132,6 @@ class Fields:
         marks = list(map(np.logical_and, matcher.any_of(condition), self.visible))
         inexact += [Inexact(name, text) for text in matcher.inexact]
         return marks
-
-    @cached_property
-    def notes(self) -> list[str]:
-        """What to tell a user about the filter."""
-        return filter_notes(self)
 
     @cached_property
     def _all_names(self) -> set[str]:

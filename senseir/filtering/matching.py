@@ -28,7 +28,9 @@ class Matcher:
 
     def __init__(self, live: Marks) -> None:
         self._live = live
-        self.inexact: list[str] = []  # the texts that no document has exactly, and that matched other spellings
+        self.inexact: list[
+            str
+        ] = []  # the texts that no document has exactly, and that matched other spellings
 
     def equal(self, values: tuple[Any, ...]) -> Marks:
         raise NotImplementedError

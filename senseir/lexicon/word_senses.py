@@ -8,6 +8,7 @@ import numpy as np
 
 from senseir.arrays import Bools
 from senseir.errors import UsageError
+from senseir.filtering.advice import filter_notes
 from senseir.formats.io.csv_output import csv_lines
 from senseir.lexicon.concordance.lines import Line
 from senseir.lexicon.concordance.listing import page_slice
@@ -70,8 +71,8 @@ class WordSenses(list[Sense]):
         if snapshot.manifest.senses is None:
             return "The index was built without senses."
         documents = int(snapshot.locate([term])[1][0])
-        if not snapshot.document_count and self._lexicon.fields.notes:
-            return " ".join(self._lexicon.fields.notes)
+        if not snapshot.document_count and filter_notes(self._lexicon.fields):
+            return " ".join(filter_notes(self._lexicon.fields))
         if not documents:
             better = self._lexicon.dictionary.suggestion(word.strip().lower())
             passing = " that passes the filter" * self._lexicon.inventory.is_filtered

@@ -3,6 +3,7 @@
 import numpy as np
 
 from senseir.errors import UsageError
+from senseir.filtering.advice import filter_notes
 from senseir.filtering.conditions import Filter
 from senseir.lexicon.concordance import Concordance
 from senseir.lexicon.concordance.sorting import sort_matches
@@ -43,7 +44,7 @@ def find_matches(reader: Reader, query: str, conditions: Filter | None) -> Match
 
 def concordance(reader: Reader, query: str, conditions: Filter | None, sort: str | None) -> Concordance:
     reader = reader.under(conditions).visible  # nothing is scored, so no other document plays a part
-    notes = list(reader.fields.notes)
+    notes = list(filter_notes(reader.fields))
     matches = _find_matches(reader, query, notes)
     if not (len(matches.starts) or notes):
         notes.append(f"No document{' that passes the filter' * bool(conditions)} has {query!r:.100}.")

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain
 
 from senseir.errors import UsageError
+from senseir.filtering.advice import filter_notes
 from senseir.limits import MAX_QUERY_CHARACTERS
 from senseir.search import rank_sum
 from senseir.search.candidates import Candidates
@@ -35,7 +36,7 @@ def search(reader: Reader, queries: Sequence[Query], request: Request) -> list[R
     retrieve = _retrieve_by_rank_sum if request.options.sums_ranks else _retrieve
     answers: dict[int, Results] = {}
     for candidates in retrieve(reader, queries, request, depth):
-        candidates.queries.notes = [*reader.fields.notes, *candidates.queries.notes]
+        candidates.queries.notes = [*filter_notes(reader.fields), *candidates.queries.notes]
         for stage, wanted in stages:
             candidates = stage.apply(reader, candidates, wanted)
         answers.update(zip(candidates.queries.places, results_of(reader, candidates, request), strict=True))
