@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from senseir.errors import DataError, UsageError
-from senseir.filtering.advice import filter_advice
+from senseir.filtering.advice import filter_advice, filter_notes
 from senseir.filtering.completion import complete_filter
 from senseir.filtering.conditions import parse_filters, read_expression, write_expression
 from senseir.filtering.fields import Fields
@@ -76,7 +76,7 @@ def checked_filter(fields: Fields, asked: TypedFilter) -> dict[str, Any]:
         conditions = conditions_of([asked.filter])
         passing = fields.under(conditions)
         documents = sum(map(np.count_nonzero, passing.visible))
-        notes = [*passing.notes, *filter_advice(fields, conditions)]
+        notes = [*filter_notes(passing), *filter_advice(fields, conditions)]
     except (UsageError, DataError) as fault:
         error, ending = str(fault), f"={asked.filter.strip().casefold()}"
         meant = [text for text, _ in completions if text.casefold().replace('"', "").endswith(ending)]
