@@ -26,16 +26,21 @@ class Completion(NamedTuple):
     documents: int  # that have the value, or the field
 
 
+def loose_value(text: str) -> str:
+    """Return text without case and accents, and with spaces for hyphens: "West Germany" is west-germany."""
+    return fold_value(text).replace("-", " ").replace("_", " ")
+
+
 class _Values:
     """A field's values, commonest first, as one text in which to look for the start of a word."""
 
     def __init__(self, counts: dict[Value, int]) -> None:
         self._counts = [(value, n) for value, n in counts.items() if 0 < len(str(value)) <= _LONGEST_VALUE]
-        lines = [f"\0{fold_value(str(value))}" for value, _ in self._counts]
+        lines = [f"\0{loose_value(str(value))}" for value, _ in self._counts]
         self._text, self._ends = "".join(lines), list(accumulate(map(len, lines)))
 
     def matching(self, typed: str) -> Iterator[tuple[Value, int]]:
-        wanted, at = fold_value(typed.replace("\0", "")), 1
+        wanted, at = loose_value(typed.replace("\0", "")), 1
         while self._counts and (at := self._text.find(wanted, at)) >= 0:
             if self._text[at - 1].isalnum() and self._text[at - 1].isascii():
                 at += 1

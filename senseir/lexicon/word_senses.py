@@ -67,7 +67,7 @@ class WordSenses(list[Sense]):
         if (term := self._lexicon.inventory.term(word)) is None:
             return f"Only a single word has senses, and {word!r} is not one."
         if term.startswith(STOP):
-            return f"{word!r} is a stop word, which is not indexed."
+            return f"{word!r} is a stop word, so it has no senses."
         if snapshot.manifest.senses is None:
             return "The index was built without senses."
         documents = int(snapshot.locate([term])[1][0])
