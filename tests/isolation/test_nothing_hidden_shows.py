@@ -95,7 +95,7 @@ def without_scores(answer, is_sorted):
     if not isinstance(answer, dict):
         return answer
     kept = {name: without_scores(inner, is_sorted) for name, inner in answer.items()}
-    for name in ("score", "explanation"):
+    for name in ("score", "confidence", "explanation"):
         kept.pop(name, None)
     if "hits" in kept:
         hits = [{name: hit[name] for name in hit.keys() - {"snippet", "highlights"}} for hit in kept["hits"]]
