@@ -11,7 +11,7 @@ from senseir.search.stages.sequence import plan
 
 Scored = tuple[Mapping[str, Any], float]  # an exported record, and the server's score for it
 
-_LAYOUT = 2  # of an export. Raise it when a searcher can no longer read the earlier ones.
+_LAYOUT = 3  # of an export. Raise it when a searcher can no longer read the earlier ones.
 _SPARE_CANDIDATES = 16  # a server rounds scores and breaks ties in its own way
 
 

@@ -25,6 +25,9 @@ UNACCENTED, PART, IN_CAPITALS = range(3)
 
 _MOST_KNOWN_BYTES = 5 << 20  # about 600,000 forms, whose table takes 30 MB
 _LONGEST_IDENTIFIER = 80
+_LONGEST_CODE = 20  # a longer mixture of letters and digits is a hash or a key
+_CODE_RUNS = re.compile(r"[^\W\d_]{3,}|\d{3,}")
+_CODE_STEM = re.compile(r"(\d*[A-Za-z][A-Za-z\d]{0,16}\d\d)[A-Za-z]{1,4}")
 _PARTS = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\WA-Z\d]+|[A-Z]|\d+")
 
 
@@ -96,6 +99,27 @@ def split_identifier(form: str) -> list[str]:
     return _PARTS.findall(form) if len(form) <= _LONGEST_IDENTIFIER else []
 
 
+def code_stem(form: str) -> str:
+    """Return a code without the letters after its last number, or "": "dscw120" for "dscw120p"."""
+    return found[1] if (found := _CODE_STEM.fullmatch(form)) else ""
+
+
+def _code_parts(
+    analyzer: Analyzer, packed: Bytes, offsets: UInts, forms: list[str]
+) -> list[tuple[int, int, str]]:
+    """A form of letters and digits is also its stem and its longer runs: "python3" is "python" too."""
+    is_digit, is_letter = packed - ord("0") < 10, packed >= ord("A")
+    joints = np.append(is_digit[1:] & is_letter[:-1] | is_digit[:-1] & is_letter[1:], False)
+    pairs = [
+        (number, part)
+        for number in np.unique(_holding(offsets, joints)).tolist()
+        if len(form := forms[number]) <= _LONGEST_CODE
+        for part in filter(None, [*_CODE_RUNS.findall(form), code_stem(form)])
+    ]
+    terms = analyzer.normalise([part for _, part in pairs])[1]
+    return [(number, PART, term) for (number, _), term in zip(pairs, terms, strict=True) if term[0] != STOP]
+
+
 def _parts(analyzer: Analyzer, forms: list[str], numbers: Longs | Ints) -> list[tuple[int, int, str]]:
     owners, parts = [], []
     for number in numbers.tolist():
@@ -128,6 +152,7 @@ def describe_forms(analyzer: Analyzer, packed: Bytes) -> FormTable:
     if not analyzer.tokenized:
         spaced_initials = _holding(offsets, packed == ord(" "))
         extras += _parts(analyzer, forms, np.union1d(np.flatnonzero(flags & CASE == MIXED), spaced_initials))
+        extras += sorted({*_code_parts(analyzer, packed, offsets, forms)} - {*extras})
     if analyzer.stemmer_reads_accents:
         folded = fold_all(words)
         accented = [

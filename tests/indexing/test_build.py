@@ -96,9 +96,8 @@ def test_bad_settings_are_usage_errors(build, options):
 def test_a_build_without_senses_ranks_by_words(build, crane_index):
     plain = build(ambiguous_documents(), senses=False)
     assert plain.info()["clusters"] == 0
-    assert plain.search("crane bird", 50, mode="combined") == crane_index.search(
-        "crane bird", 50, mode="word"
-    )
+    expected = crane_index.search("crane bird", 50, mode="combined", sense_weight=0)
+    assert plain.search("crane bird", 50, mode="combined") == expected
 
 
 def test_little_memory_shrinks_the_samples_of_a_large_collection_and_says_so(build):

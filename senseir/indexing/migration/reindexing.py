@@ -1,10 +1,11 @@
-"""From format 1 to format 2: index the stored documents again with the old senses."""
+"""The steps that index the stored documents again with the old senses."""
 
 import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from senseir.indexing.draft import Draft
 from senseir.indexing.migration.format_1 import is_default_stop_list, live_documents
 from senseir.indexing.migration.vocabulary import is_reachable, new_terms
 from senseir.indexing.resources import Resources
@@ -13,11 +14,16 @@ from senseir.storage.array_file import ArrayFile, damaged, json_arrays
 from senseir.storage.drift import stemmer_fingerprint
 from senseir.storage.manifest import MANIFEST, Manifest
 from senseir.storage.sense_edits import EDITS, HIGHEST_NUMBERS, term_key
+from senseir.storage.snapshot import Snapshot
 from senseir.storage.stored_model import StoredModel, model_arrays
 from senseir.storage.transaction import Transaction
 from senseir.text.analyzer import Analyzer
 from senseir.text.languages import stop_words
 from senseir.text.strings import pack
+
+
+def _resources() -> Resources:
+    return Resources(progress=sys.stderr is not None and sys.stderr.isatty())
 
 
 def _metadata(folder: Path, manifest: Manifest, purpose: str) -> Any:
@@ -67,7 +73,7 @@ def _with_new_terms(change: Transaction, manifest: Manifest, notes: list[str]) -
 
 def reindex(change: Transaction, old: Manifest, notes: list[str]) -> Manifest:
     """Return the manifest of the same index in format 2."""
-    resources = Resources(progress=sys.stderr is not None and sys.stderr.isatty())
+    resources = _resources()
     manifest, analyzer = _with_new_terms(change, old, notes)
     model = StoredModel(ArrayFile(change.folder / manifest.model)) if manifest.model else None
     documents = (document for entry in old.segments for document in live_documents(change.folder, entry))
@@ -75,3 +81,12 @@ def reindex(change: Transaction, old: Manifest, notes: list[str]) -> Manifest:
     segments = write_segments(change, model, staged, resources)
     stemmer = stemmer_fingerprint(analyzer)
     return replace(manifest, format=2, segments=segments, analyzer=analyzer.settings(), stemmer=stemmer)
+
+
+def add_prominences(change: Transaction, manifest: Manifest, notes: list[str]) -> Manifest:
+    """Index again each segment of format 2, whose postings lack prominences and the parts of codes."""
+    if manifest.is_encoder:
+        return manifest
+    draft = Draft(change, Snapshot(change.folder, manifest), _resources())
+    draft.merge([live.entry for live in draft.snapshot.segments if "prominences" not in live.segment.file])
+    return draft.snapshot.manifest

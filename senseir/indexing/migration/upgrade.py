@@ -11,7 +11,7 @@ from pathlib import Path
 
 from senseir.errors import StorageError
 from senseir.indexing.migration.ledger import upgrade_ledger
-from senseir.indexing.migration.reindexing import reindex
+from senseir.indexing.migration.reindexing import add_prominences, reindex
 from senseir.indexing.migration.sense_edits import upgrade_sense_edits
 from senseir.storage.array_file import damaged
 from senseir.storage.manifest import FORMAT, Manifest, read_manifest
@@ -22,7 +22,7 @@ Step = Callable[[Transaction, Manifest, list[str]], Manifest]
 """Writes new files, adds any notes for the user, and returns the manifest that names those files."""
 
 # In order. Each must also accept a saved encoder, which has a model but no segments.
-_FROM_FORMAT_2: tuple[Step, ...] = (upgrade_sense_edits, upgrade_ledger)
+_FROM_FORMAT_2: tuple[Step, ...] = (upgrade_sense_edits, upgrade_ledger, add_prominences)
 
 _log = logging.getLogger("senseir")
 

@@ -8,19 +8,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Arrays, Bools, Bytes, Floats, Ints, Longs, UInt16s, UInts
-from senseir.compiled import kernel, signed, unsigned
+from senseir.arrays import Arrays, Bytes, Floats, Ints, Longs, UInt16s, UInts
+from senseir.compiled import inner_kernel, kernel, signed, unsigned
 from senseir.indexing.segments.tokens import Tokenized
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.storage.segment import tokens as stored
 from senseir.storage.segment.forms import EXTRA_FORM, EXTRA_KIND, EXTRA_TERM
-from senseir.storage.segment.postings import BOUND, ENTRY_SIZE, FIRST_POSTING, SPLIT, UNBOUNDED, addresses
+from senseir.storage.segment.postings import (
+    BOUND,
+    EARLIEST,
+    ENTRY_SIZE,
+    FIRST_POSTING,
+    HALF_EARLY,
+    SHORTEST_TITLE,
+    SPLIT,
+    TITLE_SHIFT,
+    UNBOUNDED,
+    addresses,
+)
 from senseir.storage.segment.tokens import (
     COUNT_BITS,
     MAX_PASSAGE_TOKENS,
     TEXT_FIELD,
+    TITLE_FIELD,
     TOKENS,
     passage_field,
+    passage_length,
     passage_tokens,
     read_forms,
     tokens_of,
@@ -28,17 +41,19 @@ from senseir.storage.segment.tokens import (
 )
 from senseir.text.forms import HAS_EXTRAS, IN_CAPITALS, IS_STOP
 from senseir.text.strings import StringTable, frozen, pack, unpack
-from senseir.text.terms import CAPITALS, TITLE, field_prefix
+from senseir.text.terms import TITLE, field_prefix
 
 _SAMPLED_POSTINGS = 500_000  # by which the codes are chosen
 _MIXED = 256
 _NOT_OWN = -1
+_EARLINESS = np.round(EARLIEST / (1 + np.arange(2 * EARLIEST * HALF_EARLY) / HALF_EARLY)).astype(np.uint8)
 
 
 class _TermOccurrences(NamedTuple):
     terms: Ints
     clusters: Bytes
     positions: Ints  # of the token, or _NOT_OWN for an extra term
+    prominences: Bytes
     starts: Longs  # by passage, and the end
 
 
@@ -47,13 +62,22 @@ class _Lists(NamedTuple):
     groups: UInts  # by posting: its document or passage
     counts: UInts
     clusters: UInt16s  # or _MIXED
+    prominences: Bytes
     postings: Ints  # by use, or -1
+
+
+@inner_kernel
+def _prominence(field: int, words: int, place: int) -> int:
+    """Rate a use by its field, the number of words in its passage, and its place among the field's tokens."""
+    if field == TITLE_FIELD:
+        return (SHORTEST_TITLE - (words > 1) - (words > 3)) << TITLE_SHIFT
+    return signed(_EARLINESS[unsigned(place)]) if field == TEXT_FIELD and place < len(_EARLINESS) else 0
 
 
 @kernel
 def _find_uses(
     table: Longs, token_clusters: Bytes, extras: UInts, extra_starts: Longs, chains: Longs, terms: Ints,
-    clusters: Bytes, positions: Ints,
+    clusters: Bytes, positions: Ints, prominences: Bytes,
 ) -> Longs:  # fmt: skip
     """Fill in the uses, and return each passage's first.
 
@@ -61,22 +85,30 @@ def _find_uses(
     """
     tokens, forms = tokens_of(table, 0), np.empty(MAX_PASSAGE_TOKENS, np.int32)
     starts = np.zeros(len(tokens.passages) // stored.PASSAGE_SIZE, np.int64)
-    count, tagged, chain = unsigned(0), 0, 0
+    count, tagged, chain, document, opening = unsigned(0), 0, 0, 0, 0
     for passage in range(len(starts) - 1):
         first, end = passage_tokens(tokens, passage)
-        is_tagged = len(token_clusters) > 0 and passage_field(tokens, passage) <= TEXT_FIELD
+        field, words = passage_field(tokens, passage), passage_length(tokens, passage)
+        is_tagged = len(token_clusters) > 0 and field <= TEXT_FIELD
+        while tokens.first_passages[document] < passage:
+            document += 1
+        if tokens.first_passages[document] == passage or passage_field(tokens, passage - 1) != field:
+            opening = first
         for token in range(read_forms(tokens, passage, forms)):
             form = np.uint32(forms[unsigned(token)])
             cluster = token_clusters[unsigned(tagged + token)] if is_tagged else np.uint8(NO_CLUSTER)
             terms[count], clusters[count], positions[count] = tokens.form_terms[form], cluster, first + token
+            prominences[count] = prominence = _prominence(field, words, first + token - opening)
             count += unsigned(tokens.form_flags[form] & IS_STOP == 0)
             if tokens.form_flags[form] & HAS_EXTRAS:
                 for extra in range(extra_starts[form], extra_starts[form + 1]):
                     terms[count], positions[count] = extras[EXTRA_TERM, extra], _NOT_OWN
+                    prominences[count] = prominence
                     clusters[count] = cluster if extras[EXTRA_KIND, extra] == IN_CAPITALS else NO_CLUSTER
                     count += unsigned(1)
         while chain < chains.shape[1] and chains[0, chain] < end:
             terms[count], clusters[count], positions[count] = chains[1, chain], NO_CLUSTER, _NOT_OWN
+            prominences[count] = _prominence(field, words, max(chains[0, chain] - opening, 0))
             count += unsigned(chains[1, chain] >= 0)
             chain += 1
         tagged += (end - first) * is_tagged
@@ -86,8 +118,8 @@ def _find_uses(
 
 @kernel
 def _fill_lists(
-    terms: Ints, use_clusters: Bytes, starts: Longs, groups: Longs, term_count: int, owners: UInts,
-    counts: UInts, clusters: UInt16s, postings: Ints,
+    terms: Ints, use_clusters: Bytes, use_prominences: Bytes, starts: Longs, groups: Longs, term_count: int,
+    owners: UInts, counts: UInts, clusters: UInt16s, prominences: Bytes, postings: Ints,
 ) -> Longs:  # fmt: skip
     states = np.zeros((term_count, 2), np.int32)  # the term's last posting, and its last group plus one
     for passage, group in enumerate(groups):
@@ -108,7 +140,10 @@ def _fill_lists(
             postings[use] = posting
             if is_new:
                 owners[posting], counts[posting], clusters[posting] = group, 1, use_clusters[use]
+                prominences[posting] = use_prominences[use]
             else:
+                known, new = prominences[posting], use_prominences[use]
+                prominences[posting] = (known | new) & ~EARLIEST | max(known & EARLIEST, new & EARLIEST)
                 counts[posting] += 1
                 if clusters[posting] != use_clusters[use] or counts[posting] > 255:
                     clusters[posting] = _MIXED
@@ -119,18 +154,20 @@ def _sort(uses: _TermOccurrences, groups: Longs, term_count: int) -> _Lists:
     """Make a posting for each term in each group. Groups rise by passage, and -1 leaves a passage out."""
     room = int(np.diff(uses.starts)[groups >= 0].sum())
     owners, counts, clusters = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room, np.uint16)
-    postings = np.full(len(uses.terms), -1, np.int32)
+    prominences, postings = np.empty(room, np.uint8), np.full(len(uses.terms), -1, np.int32)
     firsts = _fill_lists(
-        uses.terms, uses.clusters, uses.starts, groups, term_count, owners, counts, clusters, postings
-    )
-    return _Lists(firsts, owners[: firsts[-1]], counts[: firsts[-1]], clusters[: firsts[-1]], postings)
+        uses.terms, uses.clusters, uses.prominences, uses.starts, groups, term_count, owners, counts,
+        clusters, prominences, postings,
+    )  # fmt: skip
+    size = firsts[-1]
+    return _Lists(firsts, owners[:size], counts[:size], clusters[:size], prominences[:size], postings)
 
 
 @kernel
 def _measure(
-    firsts: Longs, documents: UInt16s, counts: UInts, lengths: Floats, is_word: Bools
+    firsts: Longs, documents: UInt16s, counts: UInts, own_counts: UInts, lengths: Floats
 ) -> tuple[UInts, Floats]:
-    """Return the terms' entries and the documents' norms."""
+    """Return the terms' entries and the documents' norms, which leave out the extra terms."""
     entries, squares = np.zeros((len(firsts), ENTRY_SIZE), np.uint32), np.zeros(len(lengths), np.int64)
     for term in range(len(firsts) - 1):
         largest_count, smallest_ratio = 0, np.float32(UNBOUNDED)
@@ -139,8 +176,8 @@ def _measure(
             largest_count = max(largest_count, count)
             smallest_ratio = min(smallest_ratio, lengths[document] / np.float32(count))
             # Whole numbers add up the same in any order, and the order of terms depends on the batch.
-            square = 1.0 if count == 1 else (1 + np.log(count)) ** 2
-            squares[document] += signed(square * 2.0**24) * is_word[term]
+            own = own_counts[posting] if posting < len(own_counts) else np.uint32(0)
+            squares[document] += signed((own if own < 2 else (1 + np.log(own)) ** 2) * 2.0**24)
         entries[term, BOUND] = min(largest_count, UNBOUNDED) << 16 | signed(smallest_ratio)
         entries[term + 1, FIRST_POSTING] = firsts[term + 1]
     norms = np.empty(len(lengths), np.float32)
@@ -158,11 +195,10 @@ def _uses_of(tokenized: Tokenized, token_clusters: Bytes) -> _TermOccurrences:
         np.array([addresses(tokens)], np.int64),
     )
     # numpy asks the system for huge pages and numba does not, so large arrays are made outside the kernels.
-    terms, clusters, positions = np.empty(room, np.int32), np.empty(room, np.uint8), np.empty(room, np.int32)
-    starts = _find_uses(
-        table, frozen(token_clusters.view()), extras, extra_starts, chains, terms, clusters, positions
-    )
-    return _TermOccurrences(terms[: starts[-1]], clusters[: starts[-1]], positions[: starts[-1]], starts)
+    columns = [np.empty(room, dtype) for dtype in (np.int32, np.uint8, np.int32, np.uint8)]
+    starts = _find_uses(table, frozen(token_clusters.view()), extras, extra_starts, chains, *columns)
+    terms, clusters, positions, prominences = (column[: starts[-1]] for column in columns)
+    return _TermOccurrences(terms, clusters, positions, prominences, starts)
 
 
 def _in_fields(
@@ -177,7 +213,7 @@ def _in_fields(
     named = zip((pairs >> 32).tolist(), terms.strings(pairs & 0xFFFFFFFF), strict=True)
     packed = pack([prefixes[field] + term for field, term in named])
     return _TermOccurrences(
-        numbers.astype(np.int32), uses.clusters[chosen], uses.positions[:0], starts
+        numbers.astype(np.int32), uses.clusters[chosen], uses.positions[:0], uses.prominences[chosen], starts
     ), packed
 
 
@@ -263,14 +299,15 @@ def invert(tokenized: Tokenized, token_clusters: Bytes) -> Arrays:
     encoded = encode_postings(
         counts, np.append(plain.clusters, named.clusters), np.append(parts, named_parts)
     )
-    is_word = np.arange(all_terms.size) < terms.size
-    is_word[terms.offsets.searchsorted(np.flatnonzero(terms.packed == ord(CAPITALS)), "right") - 1] = False
+    own_counts, extra = plain.counts.copy(), plain.postings[uses.positions == _NOT_OWN]
+    np.subtract.at(own_counts, extra[extra >= 0], np.uint32(1))
     firsts = np.append(plain.firsts[:-1], named.firsts + len(plain.counts))
-    entries, norms = _measure(firsts, owners, counts, lengths.astype(np.float32), is_word)
+    entries, norms = _measure(firsts, owners, counts, own_counts, lengths.astype(np.float32))
     return {
         **all_terms.to_arrays("terms"),
         "entries": entries.reshape(-1),
         "documents": owners,
+        "prominences": np.append(plain.prominences, named.prominences),
         **encoded,
         "lengths": lengths.astype(np.float32),
         "norms": norms,

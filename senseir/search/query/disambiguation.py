@@ -29,11 +29,12 @@ _TINY = np.float32(1e-12)
 
 
 class Weighting(NamedTuple):
-    """Coefficients in the logarithm of a weight. The first three weigh clusters, the others words."""
+    """Coefficients in the logarithm of a weight. The first four weigh clusters, the others words."""
 
     closeness: float = 1.76  # of a cluster to the context
     contrast: float = 2.28  # of a cluster with the clusters that the context speaks against
     centrality: float = 0.82  # a penalty: a cluster in the middle of a word's uses is close to many contexts
+    settling: float = 0.3  # how far clusters step back in a long query, whose own words settle its sense
     focus: float = 0.76  # how alike the word's uses are
     burstiness: float = 1.12  # a word that is repeated where it occurs tends to be the subject
     rarity: float = 0.75  # idf once more, since a long query has many words that are only its wording
@@ -101,12 +102,12 @@ def _project_context(
 def _weigh_clusters(
     word_vectors: Int8s, cluster_starts: Longs, centroids: Int8s, scales: Floats, sizes: Floats,
     frequencies: Longs, document_frequencies: Longs, word_ids: Ints, starts: Longs,
-    coefficients: tuple[float, float, float, float], strength: float, sharpness: float, is_soft: bool,
+    coefficients: tuple[float, float, float, float, float], strength: float, sharpness: float, is_soft: bool,
     weights: Floats, tables: Floats, beliefs: Floats,
 ) -> None:  # fmt: skip
     work, clusters = np.empty((3, word_vectors.shape[1]), np.float32), np.empty((2, TABLE_SIZE), np.float32)
     context, mean, projected, closeness, rest = work[0], work[1], work[2], clusters[0], clusters[1]
-    by_closeness, by_contrast, by_centrality, by_focus = coefficients
+    by_closeness, by_contrast, by_centrality, by_settling, by_focus = coefficients
     for query in range(len(starts) - 1):
         words, others = word_ids[starts[query] : starts[query + 1]], -1
         for other in words:
@@ -132,6 +133,7 @@ def _weigh_clusters(
             _centred_products(centroids, scales, sizes, first, count, projected, rest)
             seen = max(document_frequencies[word], frequencies[word] // _OCCURRENCES_PER_DOCUMENT)
             trust, total = seen / (seen + _HALF_TRUSTED), _TINY
+            trust *= 1 - by_settling * (1 - 1 / others)
             for cluster in range(count):
                 agreement = as_topic * closeness[cluster] + rest[cluster]
                 tables[row, cluster] = _factor(strength * sharpness * trust * agreement)
@@ -177,13 +179,13 @@ def _sharpness(model: SenseModel) -> float:
     return float(by_size * min(max(_SHARP_LENGTH * documents / tokens, 1 / 4), 1))
 
 
-def _weigh_labelled(model: SenseModel, terms: WeightedTerms, strength: float) -> None:
+def _weigh_labelled(model: SenseModel, terms: WeightedTerms, cues: Ints, strength: float) -> None:
     """A word with named senses follows its Bayesian discriminator."""
     for first, last in pairwise(terms.starts.tolist()):
         for row in range(first, last):
             if int(terms.word_ids[row]) in model.labelled:
                 terms.tables[row], terms.beliefs[row] = 1, 0
-                if (beliefs := model.labelled.posterior(terms.word_ids[first:last], row - first)) is not None:
+                if (beliefs := model.labelled.posterior(cues[first:last], row - first)) is not None:
                     exponents = strength * _LABELLED_AGREEMENT * (beliefs - beliefs.mean())
                     terms.tables[row, : len(beliefs)] = np.exp(
                         exponents.clip(-_LARGEST_EXPONENT, _LARGEST_EXPONENT)
@@ -200,18 +202,21 @@ def _keep_best_cluster(terms: WeightedTerms, options: SearchOptions) -> None:
     terms.beliefs[rows, best] = 1
 
 
-def disambiguate(model: SenseModel, terms: WeightedTerms, options: SearchOptions) -> None:
-    """Scale the weights, and fill in the tables (which start as ones) and the beliefs (zeros)."""
+def disambiguate(model: SenseModel, terms: WeightedTerms, cues: Ints, options: SearchOptions) -> None:
+    """Scale the weights, and fill in the tables (which start as ones) and the beliefs (zeros).
+
+    `cues` has each row's word even if no document does, since a user's labels may know it.
+    """
     is_soft, strength, weighting = model.settings.soft_queries, float(options.sense_weight), DEFAULTS
     counts = model.tables["frequencies"], model.tables["document_frequencies"]
     if CLUSTERS not in options.omitted:
         _weigh_clusters(
             model.word_vectors, model.cluster_starts, model.centroids, model.centroid_scales,
-            model.cluster_sizes, *counts, terms.word_ids, terms.starts, weighting[:4], strength,
+            model.cluster_sizes, *counts, terms.word_ids, terms.starts, weighting[:5], strength,
             _sharpness(model), is_soft, terms.weights, terms.tables, terms.beliefs,
         )  # fmt: skip
         if model.labelled.discriminators:
-            _weigh_labelled(model, terms, strength)
+            _weigh_labelled(model, terms, cues, strength)
     if not is_soft:
         _keep_best_cluster(terms, options)
     elif options.mode == "sense":  # a use that the context speaks against is no match

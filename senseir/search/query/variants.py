@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from senseir.search.scoring.slots import Phrase, Slot, literal_phrase, phrase_of
 from senseir.text.analyzer import Analyzer, Token, encode
-from senseir.text.forms import capitals_term
+from senseir.text.forms import capitals_term, code_stem
 from senseir.text.terms import COUNTED
 
 _MOST_COUNTED = 16
@@ -20,8 +20,12 @@ _LONGEST_ACRONYM, _MOST_ACRONYMS = 6, 3  # beyond these, a query without small l
 _LONGEST_WITH_NAMES = 8  # tokens. A longer query has enough other words, and counting a name is slow
 _OPERATORS = ("AND", "OR", "NOT")
 
-_NOT_PLAIN = re.compile(r"[^a-z0-9 ?]")  # far quicker than the patterns below, and rules out most queries
-_MAY_HAVE_STORED = re.compile(r"[^\x00-\x7f]|[A-Z](?:\. ?)?[A-Z]|[-._,](?<=\w.)\w|'(?<=\w.)(?!s\b)\w")
+_NOT_PLAIN = re.compile(
+    r"[^a-z0-9 ?]|\d[a-z]"
+)  # far quicker than the patterns below, and rules out most queries
+_MAY_HAVE_STORED = re.compile(
+    r"[^\x00-\x7f]|\d[A-Za-z]|[A-Z](?:\. ?)?[A-Z]|[-._,](?<=\w.)\w|'(?<=\w.)(?!s\b)\w"
+)
 _MAY_HAVE_IDENTIFIER = re.compile(r"[_@+#]|::|->|\.[^\W\d]")
 _IDENTIFIER = re.compile(r"(?:(?<![^\s(\[\"'`])\.)?\w+(?:(?:\.|::|@|->)\w+)*(?:\+\+|#(?!\w))?")
 _CAMEL_CASE = re.compile(r"\s*[A-Za-z]*[a-z][A-Z]\w*\s*")
@@ -92,6 +96,13 @@ def _joined(analyzer: Analyzer, text: str, tokens: list[Token]) -> Iterator[Vari
         yield Variant(term, tuple(part.term for part in parts), share, kept)
 
 
+def _code_stems(analyzer: Analyzer, tokens: list[Token]) -> Iterator[Variant]:
+    """ "DSCW120P" also finds "dsc-w120", and the other models of that number."""
+    for token in tokens:
+        if stem := code_stem(token.word):
+            yield Variant(analyzer.normalise([stem])[1][0], (token.term,), 0.5, 1, is_related=True)
+
+
 def _identifiers(analyzer: Analyzer, text: str, field: str | None) -> Iterator[Variant]:
     for written in dict.fromkeys(_IDENTIFIER.findall(text)):
         is_a_blank = written.rstrip("_").lower() in analyzer.stop_words  # as in "fill in the__"
@@ -136,6 +147,7 @@ def variants_of(
     is_shouted = _is_shouted(text, tokens)
     stored = [*([] if is_shouted else _capitals(text, tokens)), *_without_accents(analyzer, tokens)]
     stored += _joined(analyzer, text, tokens)
+    stored += [] if analyzer.tokenized else _code_stems(analyzer, tokens)
     if not counting or analyzer.tokenized:
         return stored
     has_names = not is_shouted and len(tokens) <= _LONGEST_WITH_NAMES

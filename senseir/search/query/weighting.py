@@ -39,15 +39,15 @@ def weigh_terms(
         snapshot.document_count,
         options.similarity == "cosine",
     )
-    word_ids = model.lookup.find(pack(terms)) if model else np.full(len(terms), UNKNOWN, np.int32)
-    word_ids[frequencies == 0] = UNKNOWN
+    cues = model.lookup.find(pack(terms)) if model else np.full(len(terms), UNKNOWN, np.int32)
+    word_ids = np.where(frequencies > 0, cues, np.int32(UNKNOWN))
     tables, beliefs = np.zeros((2, len(terms), TABLE_SIZE), np.float32)
     tables.fill(1)
     weighted = WeightedTerms(
         terms, starts, spans, frequencies, word_ids, weights, tables, beliefs, snapshot.table
     )
     if model and options.mode != "word" and options.sense_weight:
-        disambiguate(model.senses, weighted, options)
+        disambiguate(model.senses, weighted, cues, options)
     return weighted
 
 

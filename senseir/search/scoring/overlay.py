@@ -17,6 +17,7 @@ from senseir.senses.corpus import NO_CLUSTER
 from senseir.storage.segment.lookup import SPAN_BOUND, SPAN_END, SPAN_START, locate
 from senseir.storage.segment.postings import (
     BOUND,
+    EARLIEST,
     ENTRY_SIZE,
     FIRST_POSTING,
     SPLIT,
@@ -38,6 +39,7 @@ from senseir.text.terms import COUNTED, field_prefix
 _UNITS = 256  # a weighted count is a whole number of these parts of one use
 _UNIT = np.array([1 / _UNITS], np.float32)
 _NO_DOCUMENT = 1 << 16
+_COUNTED_PROMINENCE = EARLIEST // 3  # counting keeps no positions, so it takes that of a usual word
 _NOTHING = Counts(np.zeros(0, np.uint16), np.zeros(0, np.uint32))
 _EVERYTHING = Masks([None])
 
@@ -52,6 +54,7 @@ class FieldWeights(NamedTuple):
 class _Output(NamedTuple):
     documents: UInt16s
     codes: Bytes
+    prominences: Bytes
     split_postings: UInts
     split_clusters: Bytes
     split_counts: UInts
@@ -67,8 +70,9 @@ def _write_part(out: _Output, cluster: int, units: int) -> None:
 
 
 @inner_kernel
-def _write_posting(out: _Output, document: int, code: int) -> None:
-    out.documents[unsigned(out.sizes[0])], out.codes[unsigned(out.sizes[0])] = document, code
+def _write_posting(out: _Output, document: int, code: int, prominence: int) -> None:
+    posting = unsigned(out.sizes[0])
+    out.documents[posting], out.codes[posting], out.prominences[posting] = document, code, prominence
     out.sizes[0] += 1
 
 
@@ -109,12 +113,13 @@ def _merge(
                 document = min(document, signed(postings.documents[unsigned(cursors[source, 0])]))
         if document == _NO_DOCUMENT:
             return min(signed(np.ceil(largest)), UNBOUNDED) << 16 | signed(smallest_ratio)
-        size, code, total = 0, SPLIT, 0
+        size, code, total, prominence = 0, SPLIT, 0, 0
         for source in range(len(cursors)):
             posting = cursors[source, 0]
             if posting < cursors[source, 1] and postings.documents[unsigned(posting)] == document:
                 size = _add_parts(postings, posting, weights[source, document], sums, clusters, size)
                 code = signed(postings.codes[posting]) if weights[source, document] == 1 else SPLIT
+                prominence |= signed(postings.prominences[posting])
                 cursors[source, 0], lists = posting + 1, lists + 1
         code = code if lists == 1 else SPLIT
         for place in range(size):
@@ -122,7 +127,7 @@ def _merge(
             if code == SPLIT and sums[place] > 0:
                 _write_part(out, clusters[place], sums[place])
         if total:
-            _write_posting(out, document, code)
+            _write_posting(out, document, code, prominence)
             largest = max(largest, total / _UNITS)
             smallest_ratio = min(smallest_ratio, lengths[document] * _UNITS / total)
 
@@ -131,7 +136,7 @@ def _merge(
 def _make_postings(
     table: Longs, sources: UInts, weights: Floats, is_weighted: Bools, lengths: Floats, counted: Longs,
     spans: UInts,
-) -> tuple[UInt16s, Bytes, UInts, Bytes, UInts]:  # fmt: skip
+) -> tuple[UInt16s, Bytes, Bytes, UInts, Bytes, UInts]:  # fmt: skip
     """Write each row's postings, and put where they are in `spans`.
 
     A row is the weighted sum of its stored `sources`, or the documents and counts that its row of `counted`
@@ -146,8 +151,9 @@ def _make_postings(
             size += end - start
             parts += seek(splits, signed(0), len(splits), end) - seek(splits, signed(0), len(splits), start)
     out = _Output(
-        np.empty(size, np.uint16), np.empty(size, np.uint8), np.empty(size + parts, np.uint32),
-        np.empty(size + parts, np.uint8), np.empty(size + parts, np.uint32), np.zeros(2, np.int64),
+        np.empty(size, np.uint16), np.empty(size, np.uint8), np.empty(size, np.uint8),
+        np.empty(size + parts, np.uint32), np.empty(size + parts, np.uint8),
+        np.empty(size + parts, np.uint32), np.zeros(2, np.int64),
     )  # fmt: skip
     code_of_count, cursors = np.zeros(TABLE_SIZE + 1, np.uint8), np.empty((sources.shape[1], 2), np.int64)
     for code in range(1, TABLE_SIZE):
@@ -169,14 +175,14 @@ def _make_postings(
             code, largest = code_of_count[unsigned(min(count, TABLE_SIZE))], max(largest, count)
             if code == SPLIT:
                 _write_part(out, NO_CLUSTER, count * _UNITS)
-            _write_posting(out, documents[place], code)
+            _write_posting(out, documents[place], code, _COUNTED_PROMINENCE)
         if largest:
             spans[row, SPAN_BOUND] = min(largest, UNBOUNDED) << 16
         spans[row, SPAN_END] = out.sizes[0]
     size, parts = out.sizes[0], out.sizes[1]
     return (
-        out.documents[:size], out.codes[:size], out.split_postings[:parts], out.split_clusters[:parts],
-        out.split_counts[:parts],
+        out.documents[:size], out.codes[:size], out.prominences[:size], out.split_postings[:parts],
+        out.split_clusters[:parts], out.split_counts[:parts],
     )  # fmt: skip
 
 

@@ -10,7 +10,10 @@ from senseir.search.options import SearchOptions
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.lookup import SPAN_END, SPAN_START
 from senseir.storage.segment.postings import (
+    EARLIEST,
+    SHORTEST_TITLE,
     SPLIT,
+    TITLE_SHIFT,
     UNBOUNDED,
     Postings,
     find_posting,
@@ -20,6 +23,21 @@ from senseir.storage.segment.postings import (
 )
 
 _ONE = np.float32(1)
+_PER_OPENING, _PER_TITLE = np.float32(1 / EARLIEST), np.float32(1 / SHORTEST_TITLE**2)
+
+
+class Mixture(NamedTuple):
+    """A document's weight for a word, in every mode but word mode, is the sum of these parts."""
+
+    bm25: float = 0.4
+    presence: float = 0.3  # for having the word at all
+    opening: float = 0.3  # times 1 / (1 + i / 15), where i tokens of the text come before the word
+    title: float = 0.26  # in a title of one word; 4/9 of it with two or three words, and 1/9 with more
+    length: float = 0.26  # times length / (length + mean length), since BM25 is too hard on long documents
+
+
+DEFAULTS = Mixture()
+_BM25_ALONE = Mixture(1, 0, 0, 0, 0)
 
 
 class Similarity(NamedTuple):
@@ -29,27 +47,50 @@ class Similarity(NamedTuple):
     peak: np.float32
     base: np.float32
     slope: np.float32
+    mean_length: np.float32
+    presence: np.float32  # these four are from a Mixture, and are zero for textbook BM25
+    opening: np.float32
+    title: np.float32
+    length: np.float32
 
 
 def similarity_numbers(options: SearchOptions, mean_length: float) -> Floats:
     """Return a Similarity as an array, which passes into a kernel far faster than a named tuple."""
-    k1, b = options.k1, options.b
-    numbers = [options.similarity == "cosine", k1 + 1, k1 * (1 - b), k1 * b / (mean_length or 1)]
-    return np.array(numbers, np.float32)
+    k1, b, mean_length = options.k1, options.b, mean_length or 1
+    mixture = _BM25_ALONE if options.mode == "word" or options.sums_ranks else DEFAULTS
+    parts = [0 if name in options.omitted else part for name, part in mixture._asdict().items()]
+    numbers = [options.similarity == "cosine", parts[0] * (k1 + 1), k1 * (1 - b), k1 * b / mean_length]
+    return np.array([*numbers, mean_length, *parts[1:]], np.float32)
 
 
 @inner_kernel
 def as_similarity(numbers: Floats) -> Similarity:
-    return Similarity(numbers[0] > 0, numbers[1], numbers[2], numbers[3])
+    return Similarity(
+        numbers[0] > 0, numbers[1], numbers[2], numbers[3], numbers[4], numbers[5], numbers[6], numbers[7],
+        numbers[8],
+    )  # fmt: skip
+
+
+@inner_kernel
+def bm25_weight(similarity: Similarity, count: np.float32, length: np.float32) -> np.float32:
+    return similarity.peak * count / (count + similarity.base + similarity.slope * length)
 
 
 @inner_kernel
 def document_weight(
-    similarity: Similarity, count: np.float32, length: np.float32, norm: np.float32
+    similarity: Similarity, count: np.float32, postings: Postings, posting: int
 ) -> np.float32:
-    if similarity.cosine:
-        return min(np.float32((_ONE + np.log(count)) * norm), _ONE)  # not every term is part of the norm
-    return similarity.peak * count / (count + similarity.base + similarity.slope * length)
+    document = postings.documents[posting]
+    if similarity.cosine:  # not every term is part of the norm, so the product can pass 1
+        return min(np.float32((_ONE + np.log(count)) * postings.norms[document]), _ONE)
+    length, prominence = postings.lengths[document], postings.prominences[posting]
+    weight = bm25_weight(similarity, count, length)
+    if not similarity.presence:
+        return weight
+    opening, title = np.float32(prominence & EARLIEST), np.float32(prominence >> TITLE_SHIFT)
+    weight += similarity.presence + similarity.length * length / (length + similarity.mean_length)
+    weight += similarity.opening * _PER_OPENING * opening + similarity.title * _PER_TITLE * title * title
+    return np.float32(weight)
 
 
 @inner_kernel
@@ -59,7 +100,8 @@ def largest_weight(similarity: Similarity, bound: int) -> np.float32:
         return _ONE
     count, ratio = np.float32(bound >> 16), np.float32(bound & 0xFFFF)
     base_per_count = np.float32(0) if count == UNBOUNDED else similarity.base / count
-    return similarity.peak / (_ONE + base_per_count + similarity.slope * ratio)
+    others = similarity.presence + similarity.opening + similarity.title + similarity.length
+    return similarity.peak / (_ONE + base_per_count + similarity.slope * ratio) + others
 
 
 @inner_kernel
@@ -96,19 +138,11 @@ def count_and_sense_weight(postings: Postings, posting: int, table: Floats) -> t
 
 
 @inner_kernel
-def _score(
-    postings: Postings, posting: int, similarity: Similarity, weight: np.float32, count: np.float32
-) -> np.float32:
-    document = postings.documents[posting]
-    return weight * document_weight(similarity, count, postings.lengths[document], postings.norms[document])
-
-
-@inner_kernel
 def posting_score(
     postings: Postings, posting: int, similarity: Similarity, weight: np.float32, table: Floats
 ) -> np.float32:
     count, sense_weight = count_and_sense_weight(postings, posting, table)
-    return _score(postings, unsigned(posting), similarity, weight * sense_weight, count)
+    return weight * sense_weight * document_weight(similarity, count, postings, unsigned(posting))
 
 
 @inner_kernel
@@ -118,7 +152,7 @@ def _score_codes(
 ) -> None:  # fmt: skip
     for step in range(size):
         count, sense_weight = _decode(postings, start + step, table)
-        scores[step] = _score(postings, start + step, similarity, weight * sense_weight, count)
+        scores[step] = weight * sense_weight * document_weight(similarity, count, postings, start + step)
 
 
 @inner_kernel
@@ -136,7 +170,9 @@ def score_postings(
     while part < len(postings.split_postings) and postings.split_postings[part] < start + size:
         posting = unsigned(postings.split_postings[part])
         count, sense_weight, part = _sum_parts(postings, part, table)
-        scores[posting - start] = _score(postings, posting, similarity, weight * sense_weight, count)
+        scores[posting - start] = (
+            weight * sense_weight * document_weight(similarity, count, postings, posting)
+        )
 
 
 @kernel

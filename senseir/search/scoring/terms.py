@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from senseir.arrays import Bools, Doubles, Floats, Ints, Longs, UInts
-from senseir.compiled import kernel
+from senseir.compiled import inner_kernel, kernel
 from senseir.search.scoring.matching import holding_any
 from senseir.search.scoring.overlay import Overlay
 
@@ -70,16 +70,22 @@ class WeightedTerms:
         return self.select(np.arange(self.starts[number], self.starts[number + 1]))
 
 
+@inner_kernel
+def idf(frequency: int, documents: int) -> float:
+    """Lucene's form of BM25's idf, which is never negative."""
+    return float(np.log(1 + (documents - frequency + 0.5) / (frequency + 0.5)))
+
+
 @kernel
 def term_weights(frequencies: Longs, repeats: Doubles, starts: Longs, documents: int, cosine: bool) -> Floats:
-    """Return BM25's idf (Lucene's form, which is never negative), or the query's unit "ltc" vector."""
+    """Return BM25's idf, or the query's unit "ltc" vector."""
     weights = np.zeros(len(frequencies), np.float32)
     for query in range(len(starts) - 1):
         squares = 0.0
         for row in range(starts[query], starts[query + 1]):
             frequency = frequencies[row]
             if not cosine:
-                weights[row] = repeats[row] * np.log(1 + (documents - frequency + 0.5) / (frequency + 0.5))
+                weights[row] = repeats[row] * idf(frequency, documents)
             elif frequency:
                 # One more document than there are, so that a word which is in all of them still matches.
                 weights[row] = (1 + np.log(repeats[row])) * np.log((documents + 1) / frequency)

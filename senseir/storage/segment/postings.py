@@ -1,8 +1,12 @@
 """A segment's postings, and how compiled code reaches them.
 
-A segment holds at most 65,536 documents, so a posting is three plain bytes and needs no decoding: a uint16
-document, and a code for one of the segment's 255 commonest (count, cluster) pairs. The code SPLIT sends the
-reader to the split table, which lists the posting as parts: it has several clusters, or a rare pair.
+A segment holds at most 65,536 documents, so a posting is four plain bytes and needs no decoding: a uint16
+document, a code for one of the segment's 255 commonest (count, cluster) pairs, and the term's prominence.
+The code SPLIT sends the reader to the split table, which lists the posting as parts: it has several
+clusters, or a rare pair.
+
+Prominence says where the term first stands. Its two high bits are 0 unless the term is in the title, and
+then rise as the title gets shorter. Its six low bits fall as the term's first use in the text gets later.
 
 A term's entry is (first posting, bound). The bound packs the largest count (high 16
 bits) and the smallest length / count (low 16), which limit its BM25 score for any k1, b and mean length.
@@ -17,6 +21,7 @@ from numpy.typing import NDArray
 
 from senseir.arrays import Bytes, Floats, Hashes, Longs, UInt16s, UInts
 from senseir.compiled import inner_kernel, pointer, signed, unsigned, view_kernel
+from senseir.text.strings import frozen
 
 MAX_DOCUMENTS = 65_536
 POSTINGS_PER_SEEK = 32  # reading this many in order costs about as much as one binary search
@@ -24,6 +29,8 @@ SPLIT = 0
 TABLE_SIZE = 256  # a table by cluster has a place for every value of a byte
 UNBOUNDED = 0xFFFF
 FIRST_POSTING, BOUND, ENTRY_SIZE = range(3)
+EARLIEST, TITLE_SHIFT, SHORTEST_TITLE = 63, 6, 3  # the parts of a prominence
+HALF_EARLY = 15  # a use after this many tokens is half as prominent as one that opens the text
 
 
 class Postings(NamedTuple):
@@ -43,10 +50,29 @@ class Postings(NamedTuple):
     keys: Hashes  # by document: a hash of its id, which breaks ties
     ids: Bytes
     id_offsets: UInts
+    prominences: Bytes  # by posting
     count_unit: Floats = np.ones(1, np.float32)  # what a split count counts; less than 1 only in an overlay
 
 
-_DTYPES = ("u1", "u4", "u4", "u4", "u2", "u1", "u1", "u1", "u4", "u1", "u4", "f4", "f4", "u8", "u1", "u4")
+_DTYPES = [
+    "u1",
+    "u4",
+    "u4",
+    "u4",
+    "u2",
+    "u1",
+    "u1",
+    "u1",
+    "u4",
+    "u1",
+    "u4",
+    "f4",
+    "f4",
+    "u8",
+    "u1",
+    "u4",
+    "u1",
+]
 _STORED_AS = {
     "terms": "terms.packed",
     "term_offsets": "terms.offsets",
@@ -62,7 +88,11 @@ def rises_to(offsets: UInts, end: int) -> bool:
 
 def read_postings(arrays: Mapping[str, NDArray[Any]]) -> Postings:
     """Raise ValueError unless kernels can follow every offset, whoever wrote the file."""
-    stored = [arrays[_STORED_AS.get(name, name)] for name in Postings._fields[: len(_DTYPES)]]
+    stored = [arrays[_STORED_AS.get(name, name)] for name in Postings._fields[: len(_DTYPES) - 1]]
+    # The migration reads segments of format 2, which have no prominences.
+    stored.append(
+        arrays["prominences"] if "prominences" in arrays else frozen(np.zeros_like(arrays["codes"]))
+    )
     postings = Postings(*stored)
     size = len(postings.id_offsets) - 1
     if not (
@@ -70,7 +100,7 @@ def read_postings(arrays: Mapping[str, NDArray[Any]]) -> Postings:
         and len(postings.entries) == ENTRY_SIZE * len(postings.term_offsets)
         and rises_to(postings.entries[FIRST_POSTING::ENTRY_SIZE], len(postings.documents))
         and np.diff(postings.entries[FIRST_POSTING::ENTRY_SIZE]).max(initial=0) <= size
-        and len(postings.documents) == len(postings.codes)
+        and len(postings.documents) == len(postings.codes) == len(postings.prominences)
         and len(postings.code_counts) == len(postings.code_clusters) == 256
         and postings.code_counts.all()
         and (postings.split_postings[1:] >= postings.split_postings[:-1]).all()
@@ -137,7 +167,8 @@ def postings_of(table: Longs, segment: int) -> Postings:
         view(table, segment, 13, np.uint64),
         view(table, segment, 14, np.uint8),
         view(table, segment, 15, np.uint32),
-        view(table, segment, 16, np.float32),
+        view(table, segment, 16, np.uint8),
+        view(table, segment, 17, np.float32),
     )
 
 

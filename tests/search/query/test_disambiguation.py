@@ -52,7 +52,7 @@ def by_the_formulas(index, query):
             - DEFAULTS.centrality * (clusters - mean) @ mean
         )
         seen = max(document_frequencies[word], occurrences[word] // 8)
-        tables[word] = np.exp(seen / (seen + 20) * agreement)
+        tables[word] = np.exp(seen / (seen + 20) * (1 - DEFAULTS.settling * (1 - 1 / others)) * agreement)
         beliefs[word] = shares * np.exp(3 * agreement) / (shares @ np.exp(3 * agreement))
         weights[word] *= np.exp(DEFAULTS.focus * (np.linalg.norm(mean) - 1) / others)
     idf = np.log(1 + (len(index) - document_frequencies[words] + 0.5) / (document_frequencies[words] + 0.5))
