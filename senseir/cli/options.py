@@ -92,10 +92,14 @@ reranker_option = click.option(
     "--reranker", metavar="MODEL", callback=_reranker,
     help="Reorder the first hits with this cross-encoder or embedding model: a hub name or a folder.",
 )  # fmt: skip
+min_confidence_option = _ranking_option(
+    "min-confidence", float, "Leave out hits that are less likely than this to answer the query."
+)
 options_of_any_mode = option_group(
     _ranking_option("unit", UNITS, "What a hit is. One document can have several passages."),
     scoring_options,
     field_weight_option,
+    min_confidence_option,
     reranker_option,
     _ranking_option("reranker-depth", int, "How many hits the reranker gets."),
     click.option(

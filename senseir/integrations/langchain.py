@@ -18,7 +18,12 @@ with requires_extra("langchain"):
 
 def _metadata(hit: Hit) -> dict[str, Any]:
     """A document's field that has the name of one of ours gets "field_" in front."""
-    metadata: dict[str, Any] = {"score": hit.score, "title": hit.title, **citation(hit)}
+    metadata: dict[str, Any] = {
+        "score": hit.score,
+        "confidence": hit.confidence,
+        "title": hit.title,
+        **citation(hit),
+    }
     fields = {
         name: value for name, value in hit.fields.items() if (name, value) != ("source", metadata["source"])
     }
@@ -40,6 +45,7 @@ class SenseirRetriever(BaseRetriever):
     index: Index
     k: int = 4
     filter: dict[str, Any] | None = None
+    min_confidence: float = 0.0
     search_kwargs: dict[str, Any] = Field(default_factory=dict)
 
     _open = field_validator("index", mode="before")(opened)
@@ -49,7 +55,8 @@ class SenseirRetriever(BaseRetriever):
         asked = restricted(self.search_kwargs.get("filter") or None, options.get("filter"))
         options["filter"] = restricted(self.filter, asked)
         # In a question, quotes and dashes are punctuation.
-        options = {"k": self.k, "plain": True, "unit": "passage", **self.search_kwargs, **options}
+        defaults = {"k": self.k, "plain": True, "unit": "passage", "min_confidence": self.min_confidence}
+        options = defaults | self.search_kwargs | options
         hits, is_whole = self.index.search(query, **options), options["unit"] == "document"
         return [
             Document(hit.text if is_whole else hit.passage.text, id=hit.id, metadata=_metadata(hit))

@@ -13,6 +13,7 @@ from senseir.filtering.conditions import Filter
 from senseir.filtering.tree import restricted, steps_of
 from senseir.index import Index
 from senseir.integrations.citations import citation
+from senseir.search.options import search_options
 from senseir.search.rerankers import Reranker
 from senseir.search.results.hits import Hit
 
@@ -62,13 +63,24 @@ def _fields_that_fit(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _hit(hit: Hit) -> dict[str, Any]:
-    about = {"score": hit.score, "title": hit.title, "snippet": hit.snippet, **citation(hit)}
+    about = {
+        "score": hit.score,
+        "confidence": round(hit.confidence, 2),
+        "title": hit.title,
+        "snippet": hit.snippet,
+        **citation(hit),
+    }
     return {"id": hit.id, **_shortened(about), "text": _shortened(hit.passage.text, _PASSAGE)}
 
 
-def mcp_server(index: Index, reranker: Reranker | None = None, *, filter: Filter | None = None) -> MCPServer:
-    """Every tool sees only the documents that pass `filter`. An assistant's own filter can only narrow it."""
-    own = filter
+def mcp_server(
+    index: Index, reranker: Reranker | None = None, *, filter: Filter | None = None, min_confidence: float = 0
+) -> MCPServer:
+    """Every tool sees only the documents that pass `filter`. An assistant can only narrow it.
+
+    Nor can it lower `min_confidence`.
+    """
+    own, least = filter, search_options(min_confidence=min_confidence).min_confidence
     steps_of(restricted(own, None))  # a faulty or empty filter stops the server from starting
     server = MCPServer("senseir", instructions=_INSTRUCTIONS, version=version("senseir"), log_level="WARNING")
     tool = server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
@@ -93,6 +105,7 @@ def mcp_server(index: Index, reranker: Reranker | None = None, *, filter: Filter
         collapse: str | None = None,
         per_group: Annotated[int, Field(ge=1, le=_MOST_HITS)] = 1,
         boost: str | None = None,
+        min_confidence: Annotated[float, Field(ge=0, le=1)] = 0,
     ) -> dict[str, Any]:
         """Find passages by words and their senses. Cite one by its source and heading.
 
@@ -103,11 +116,13 @@ def mcp_server(index: Index, reranker: Reranker | None = None, *, filter: Filter
         `filter` maps a field to its exact value, a list of values or a range such as {"gte": "2024-01"}, and
         "$or", "$and" and "$not" join filters. `sort` lists fields, such as ["-date"]. `collapse` keeps
         `per_group` hits for each value of a field, or of "id". `boost` favours a high number or a late date.
+        A hit's `confidence` is its chance to answer the query, and `min_confidence` leaves out those below.
         """
         with latest_commit():
             results = index.search(
                 query, k, offset=offset, mode=mode, filter=restricted(own, filter), unit=unit, sort=sort,
                 collapse=collapse, per_group=per_group, boost=boost, reranker=reranker,
+                min_confidence=max(min_confidence, least),
             )  # fmt: skip
             answer = results.select(slice(0)).to_json()
             return {**_shortened(answer), "hits": [*map(_hit, results)]}

@@ -56,6 +56,33 @@ class Candidates:
     def rows(self, query: int) -> slice:
         return slice(int(self.starts[query]), int(self.starts[query + 1]))
 
+    def _at(self, rows: Longs | slice, starts: Longs, queries: QueryBatch) -> "Candidates":
+        passages = None if self.passages is None else self.passages[rows]
+        return Candidates(queries, self.addresses[rows], self.scores[rows], starts, passages, self.traces)
+
+    def first(self, most: int) -> tuple["Candidates", Longs | slice]:
+        """Return each query's first hits, and their rows."""
+        sizes = self.starts[1:] - self.starts[:-1]
+        if len(self.addresses) <= most or sizes.max() <= most:
+            return self, slice(None)
+        rows = np.flatnonzero(np.arange(len(self.addresses)) - self.starts[:-1].repeat(sizes) < most)
+        return self._at(rows, np.append(0, sizes.clip(max=most).cumsum()), self.queries), rows
+
+    def of_query(self, query: int) -> "Candidates":
+        """Return one query's hits. The traces still know it by its place in the whole batch."""
+        if len(self) == 1:
+            return self
+        batch, rows = self.queries, self.rows(query)
+        own = replace(
+            batch, places=[batch.places[query]], texts=[batch.texts[query]], terms=batch.terms.query(query)
+        )
+        return self._at(rows, np.array([0, rows.stop - rows.start]), own)
+
+    def row_of(self, address: int, passage: int) -> int | None:
+        """Find a document or, unless `passage` is NO_PASSAGE, one of its passages."""
+        is_same = (self.addresses == address) & (passage == NO_PASSAGE or self.passages == passage)
+        return int(is_same.argmax()) if is_same.any() else None
+
     def replaced(
         self,
         addresses: Sequence[Longs],

@@ -2,39 +2,50 @@
 
 EVIDENCE = {
     # The query's words in the document
-    "passage": "query words in one passage",
+    "words": "the query's words alone, by BM25",
     "window": "query words close together",
     "phrase": "query words in their order",
-    "collocation": "query words with their stop words",
     "form": "the forms that were typed",
-    "opening": "query words among its first words",
-    "introduction": "query words early in the text",
+    "letters": "runs of the query's letters and digits",
+    "opening": "query words early in the text",
     "title": "a title like the query",
-    "named": "a title that the query holds whole",
-    "heading": "the query in a heading",
-    "anchor": "a section named as the query",
-    "length": "length",
+    "heading": "a section named like the query",
+    "brevity": "a short document",
     # The word space
-    "context": "used in the query's context",
     "related": "words like the missing ones",
-    "subject": "opens on the query's subject",
     # The first results
     "topic": "close to the first results' topic",
-    "shared": "shares words with other first results",
-    "typical": "has the first results' words",
-    "mentioned": "the first results mention its title",
+    "shared": "shares rare words with the first results",
+    # Only in an index that was fitted with one
+    "reranker": "the reranker's score",
 }
 """Each kind's name, for `without`, and its description, for explanations."""
 
-IN_WORD_SPACE = ("context", "related", "subject", "topic")
-FROM_FEEDBACK = ("topic", "shared", "typical", "mentioned")
+IN_WORD_SPACE = ("related", "topic")
 
 CLUSTERS = "clusters"
-SWITCHES = (CLUSTERS, *EVIDENCE)
-"""What a search can do without."""
+SWITCHES = (CLUSTERS, "length", *EVIDENCE)
+"""What a search can do without. "length", "opening" and "title" are also parts of the first pass."""
 
 # The columns of a table of evidence. The first is the score of retrieval, over the query's best.
 (
-    RETRIEVAL, PASSAGE, WINDOW, PHRASE, COLLOCATION, FORM, OPENING, INTRODUCTION, TITLE, NAMED, HEADING,
-    ANCHOR, LENGTH, CONTEXT, RELATED, SUBJECT, TOPIC, SHARED, TYPICAL, MENTIONED, COLUMNS,
+    RETRIEVAL, WORDS, WINDOW, PHRASE, FORM, LETTERS, OPENING, TITLE, HEADING, BREVITY,
+    RELATED, TOPIC, SHARED, RERANKER, WEIGHTED,
 ) = range(len(EVIDENCE) + 2)  # fmt: skip
+
+# The columns after those have no weight.
+(
+    NAMED,  # 2 if the title is the query, and 1 if it is but for a version's number
+    EXACTNESS,  # the factor by which the evidence was cut, for lacking an identifier or a word in capitals
+    COVERAGE,  # the share of the query's idf that the document has
+    LETTER_COVERAGE,  # the share of the query's runs of letters that the document has
+    PASSAGE,  # the best passage's BM25
+    COSINE,  # of the excerpt with the query, in the word space
+    FEEDBACK_WEIGHT,  # above 0 for the feedback documents
+    CLUSTER,  # in which the document uses the query's first word
+    COLUMNS,
+) = range(WEIGHTED, WEIGHTED + 9)
+
+# The columns of a table of traits, which describe a query. Each is from 0 to 1.
+TRAITS = ("short query", "long documents", "common words", "large collection", "settled")
+SHORT_QUERY, LONG_DOCUMENTS, COMMON_WORDS, LARGE_COLLECTION, SETTLED = range(len(TRAITS))

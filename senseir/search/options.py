@@ -9,6 +9,7 @@ from senseir.errors import UsageError
 from senseir.search.evidence import SWITCHES
 
 MODES = ("word", "sense", "combined", "context", "expanded")
+RESCORING_MODES = ("context", "expanded")
 SIMILARITIES = ("bm25", "cosine")
 FUSIONS = ("score", "rank-sum")
 UNITS = ("document", "passage")
@@ -46,6 +47,7 @@ class SearchOptions:
     ] = ()  # the same for any field; give a dict of names and weights
     diversify: bool = False
     without: str = ""  # kinds of evidence to leave out, with commas between them
+    min_confidence: float = 0.0  # hits below it are left out
     reranker_depth: int = 20  # how many of the first hits a reranker gets
     reranker_weight: float | None = None  # its share of their scores; None is 1, or 0.5 for embeddings
 
@@ -63,6 +65,7 @@ class SearchOptions:
         for name, low, high in (
             ("k1", 0, 1000),
             ("b", 0, 1),
+            ("min_confidence", 0, 1),
             ("sense_weight", 0, 1000),
             ("title_weight", 0, 1000),
             *([] if self.reranker_weight is None else [("reranker_weight", 0, 1)]),
@@ -102,8 +105,8 @@ class SearchOptions:
 
     @property
     def rescores(self) -> bool:
-        """A sum of ranks is no score to add evidence to."""
-        return self.mode in ("context", "expanded") and not self.sums_ranks
+        """Rank-sum scores are not on BM25's scale, so rescoring is skipped."""
+        return self.mode in RESCORING_MODES and not self.sums_ranks
 
 
 def search_options(**options: Any) -> SearchOptions:

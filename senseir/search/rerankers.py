@@ -70,6 +70,13 @@ class EmbeddingModel(_Model):
         ]
 
 
+def reranker_name(reranker: Reranker | None) -> str:
+    """Return the name by which an index remembers the reranker that it was fitted with."""
+    if isinstance(reranker, _Model):
+        return Path(reranker.name).name
+    return str(getattr(reranker, "__name__", type(reranker).__name__))
+
+
 def checked_reranker(reranker: Reranker | None) -> Reranker | None:
     if not (reranker is None or callable(reranker)):
         raise UsageError(

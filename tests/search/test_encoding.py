@@ -143,8 +143,10 @@ def test_vectors_from_the_postings_equal_those_from_the_text(index, documents):
     )
 
 
-def test_a_word_without_a_clue_is_one_feature(index):
-    assert list(index.encode_query("the cranes")) == ["crane"]
+def test_word_mode_reads_the_word_and_the_other_modes_its_clusters(index):
+    assert list(index.encode_query("the cranes", mode="word")) == ["crane"]
+    vector = index.encode_query("the cranes")
+    assert {"crane@0", "crane@255"} <= vector.keys() - {"crane"} and len({*vector.values()}) == 1
 
 
 def test_rerank_takes_plain_texts_and_records_without_ids(index):

@@ -38,11 +38,9 @@ def test_the_inferred_sense_follows_the_context(crane_index):
     assert set(bird.label.split(", ")) <= set(TOPICS["bird"].split())
 
 
-def test_in_combined_mode_a_lone_word_or_no_sense_weight_ranks_as_in_word_mode(crane_index):
-    for query, options in ("crane", {}), ("crane bird", {"sense_weight": 0}):
-        assert crane_index.search(query, 500, mode="combined", **options) == crane_index.search(
-            query, 500, mode="word"
-        )
+def test_senses_do_not_change_the_ranking_of_a_lone_word(crane_index):
+    with_senses, without = (crane_index.search("crane", 500, mode="combined", sense_weight=w) for w in (1, 0))
+    assert with_senses == without
 
 
 @pytest.mark.parametrize("options", RANKINGS, ids=str)

@@ -56,7 +56,8 @@ def _describe(part: "Part") -> str:
             f" = query {part.query_weight:.3f} x document {part.document_weight:.3f} (count {part.count})"
             f" x sense {part.sense_weight:.3f}"
         )
-    return line + (f" (#{part.sense}: {part.name or part.label})" if part.sense else "")
+    described = f": {part.name or part.label}" if part.name or part.label else ""  # a sole sense has neither
+    return line + (f" (#{part.sense}{described})" if part.sense else "")
 
 
 def _print_hit(rank: int, hit: "Hit", explain: bool) -> None:
@@ -69,6 +70,8 @@ def _print_hit(rank: int, hit: "Hit", explain: bool) -> None:
         click.echo(f"     {click.style(one_line(' > '.join(heading)), dim=True)}")
     if hit.snippet:
         click.echo(f"     {highlighted(hit.snippet, hit.highlights)}")
+    if explain:
+        say(f"     Confidence {hit.confidence:.2f}")
     for part in hit.explanation if explain else ():
         say(one_line(_describe(part)))
 

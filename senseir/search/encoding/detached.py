@@ -14,6 +14,7 @@ from senseir.errors import StorageError
 from senseir.indexing.migration import open_current
 from senseir.indexing.segments.vocabulary import Tally, running_sum, select_tallied
 from senseir.storage.array_file import json_arrays
+from senseir.storage.fit import FIT, fit_file
 from senseir.storage.manifest import FORMAT, MANIFEST, STATISTICS, read_manifest
 from senseir.storage.segment.lookup import locate
 from senseir.storage.segment.reader import reading
@@ -108,6 +109,8 @@ def save_detached(snapshot: Snapshot, folder: Path) -> None:
         # The other metadata holds users' texts and paths.
         if snapshot.model and snapshot.model.edited:
             metadata[EDITS] = change.write("notes", edit_arrays(without_texts(snapshot.model.edited)))
+        if fit := fit_file(snapshot):
+            metadata[FIT] = change.write("notes", fit)
         change.commit(
             replace(
                 snapshot.manifest,

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -65,10 +65,11 @@ class Encoder:
 
     def __init__(self, reader: Reader, **options: Any) -> None:
         self._reader, self.options = reader, search_options(**{"mode": "combined"} | options)
-        if self.options.mode == "expanded" or self.options.diversify or self.options.sums_ranks:
+        own = self.options
+        if own.mode == "expanded" or own.diversify or own.sums_ranks or own.min_confidence:
             raise UsageError(
-                "Expanded mode, rank-sum fusion and diversifying need the whole ranking of an index. Use the "
-                "mode 'combined', 'context', 'sense' or 'word'."
+                "Expanded mode, rank-sum fusion, diversifying and min_confidence need the whole ranking of an "
+                "index. Use the mode 'combined', 'context', 'sense' or 'word'."
             )
 
     @classmethod
@@ -114,7 +115,8 @@ class Encoder:
                 "Context mode and `without` look at a whole ranking, so they have no query vector. Retrieve "
                 "with the mode 'combined', and then call rerank() with these options."
             )
-        return features.query_vector(self.snapshot.model, self._read(self._reader, text, plain).terms)
+        terms = self._read(self._reader, text, plain).terms
+        return features.query_vector(self.snapshot.model, terms, self.options.mode == "word")
 
     def encode_document(self, text: str, title: str = "") -> Vector:
         [vector] = self.encode_documents([{"id": "?", "title": title, "text": text}])
@@ -154,7 +156,9 @@ class Encoder:
                 reader, counting = Reader(Outsiders(self.snapshot, segments)), True
         read, scores = self._read(reader, query, plain, counting), list[float]()
         for group in filter(None, groups):
-            scores += score_outsiders(self.snapshot, group, read, self._similarity, self.options)
+            scores += score_outsiders(
+                self.snapshot, group, read, self._similarity(self.options.mode), self.options
+            )
         return scores
 
     def _read(self, reader: Reader, query: Query, plain: bool, counting: bool = False) -> QueryBatch:
@@ -182,15 +186,18 @@ class Encoder:
         read = Interpretation(reader, tree, options, counting)
         return QueryBatch([0], [read.text], read.terms, snapshot.live, has_pins=read.has_pins)
 
+    def _similarity(self, mode: str) -> Floats:
+        return similarity_numbers(replace(self.options, mode=mode), self._mean_length)
+
     @cached_property
-    def _similarity(self) -> Floats:
+    def _mean_length(self) -> float:
         if self.options.unit == "passage":
-            return similarity_numbers(self.options, mean_passage_length(self.snapshot))
-        return self._reader.similarity(self.options)
+            return mean_passage_length(self.snapshot)
+        return self.snapshot.word_count / max(self.snapshot.document_count, 1)
 
     def _vectors(self, segment: Segment) -> Iterator[Vector]:
         postings = weighted_postings(segment, field_weights(self.snapshot, self.options))
-        return features.document_vectors(self.snapshot.model, postings, self._similarity)
+        return features.document_vectors(postings, self._similarity("word"), self._similarity("combined"))
 
     def _index(self, documents: Iterable[Text]) -> Iterator[Segment]:
         """Index each batch in memory, as a build would on disk."""

@@ -1,10 +1,9 @@
 """A score as the dot product of two sparse vectors, neither with a negative weight.
 
-    crane      a word, in whatever sense
-    crane@3    the part of its uses that fell in cluster 3; 255 is for uses with no context
-    :crane     the word in the title, which may have a cluster too; text/terms.py has the other marks
-
-A query's table by cluster becomes its minimum on the word, and the rest on the clusters above that.
+crane      a word's BM25 or cosine weight, which word mode reads
+crane@3    its weight in the other modes, for the part of its uses that fell in cluster 3
+crane@255  the same for uses with no cluster
+:crane     the word in the title, which may have a cluster too; text/terms.py has the other marks
 """
 
 from collections.abc import Iterator
@@ -19,7 +18,16 @@ from senseir.search.scoring.similarity import as_similarity, document_weight
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.senses.settings import MOST_CLUSTERS
-from senseir.storage.segment.postings import ENTRY_SIZE, FIRST_POSTING, SPLIT, TABLE_SIZE, Postings, parts_of
+from senseir.storage.segment.postings import (
+    ENTRY_SIZE,
+    FIRST_POSTING,
+    SPLIT,
+    TABLE_SIZE,
+    Postings,
+    addresses,
+    parts_of,
+    postings_of,
+)
 from senseir.storage.stored_model import StoredModel
 from senseir.text.strings import pack, unpack
 from senseir.text.terms import bare
@@ -45,14 +53,16 @@ def cluster_counts(model: StoredModel | None, terms: list[str]) -> Longs:
     return np.where(words >= 0, starts[words + 1] - starts[words], 0)
 
 
-def query_vector(model: StoredModel | None, terms: WeightedTerms) -> Vector:
+def query_vector(model: StoredModel | None, terms: WeightedTerms, by_word: bool) -> Vector:
+    """`by_word` is for word mode, where only a pinned word needs its clusters."""
     vector: Vector = {}
     rows = zip(terms.terms, cluster_counts(model, terms.terms), terms.weights, terms.tables, strict=True)
     for term, count, weight, table in rows:
-        clusters = [*range(count), NO_CLUSTER]
-        floor = table[clusters].min()
-        weights = (weight * np.append(floor, table[clusters] - floor)).tolist()
-        for slot, value in zip([_WORD, *clusters], weights, strict=True):
+        is_plain = by_word and table[NO_CLUSTER] > 0
+        slots = [_WORD] if is_plain else [*range(count), NO_CLUSTER]
+        for slot, value in zip(
+            slots, [float(weight)] if is_plain else (weight * table[slots]).tolist(), strict=True
+        ):
             if value > 0:
                 feature = feature_name(term, slot)
                 vector[feature] = vector.get(feature, 0.0) + value
@@ -60,10 +70,10 @@ def query_vector(model: StoredModel | None, terms: WeightedTerms) -> Vector:
 
 
 @kernel
-def _document_weights(numbers: Floats, counts: Floats, lengths: Floats, norms: Floats) -> Floats:
-    weights = np.empty(len(counts), np.float32)
+def _document_weights(table: Longs, numbers: Floats, chosen: Longs, counts: Floats) -> Floats:
+    weights, postings = np.empty(len(counts), np.float32), postings_of(table, 0)
     for at in range(len(counts)):
-        weights[at] = document_weight(as_similarity(numbers), counts[at], lengths[at], norms[at])
+        weights[at] = document_weight(as_similarity(numbers), counts[at], postings, chosen[at])
     return weights
 
 
@@ -76,26 +86,22 @@ def _runs(documents: UInt16s, count: int) -> Iterator[tuple[int, int, Longs]]:
         yield first, last, order[starts[first] : starts[last]]
 
 
-def document_vectors(model: StoredModel | None, postings: Postings, similarity: Floats) -> Iterator[Vector]:
-    """Yield each document's vector, in order."""
-    terms = unpack(postings.terms)
+def document_vectors(postings: Postings, of_words: Floats, of_clusters: Floats) -> Iterator[Vector]:
+    """Yield each document's vector, in order, given the similarity of word mode and that of the others."""
+    terms, table = unpack(postings.terms), np.array([addresses(postings)], np.int64)
     term_starts: UInts = postings.entries[FIRST_POSTING::ENTRY_SIZE].copy()
-    has_clusters = cluster_counts(model, terms) > 0
     for first, last, chosen in _runs(postings.documents, len(postings.lengths)):
         of_term = np.searchsorted(term_starts, chosen.astype(np.uint32), "right") - 1
         documents = postings.documents[chosen]
         places, clusters, part_counts = parts_of(postings, chosen)
         part_counts = part_counts * np.where(postings.codes[chosen][places] == SPLIT, postings.count_unit, 1)
         counts = np.bincount(places, part_counts, len(chosen)).clip(postings.count_unit[0]).astype(np.float32)
-        weights = _document_weights(
-            similarity, counts, postings.lengths[documents], postings.norms[documents]
-        )
-        shares = weights[places] * (part_counts.astype(np.float32) / counts[places])
-        tagged = has_clusters[of_term[places]]
+        weights, mixed = (_document_weights(table, one, chosen, counts) for one in (of_words, of_clusters))
+        shares = mixed[places] * (part_counts.astype(np.float32) / counts[places])
         vectors: list[Vector] = [{} for _ in range(first, last)]
         for rows, slots, values in (
             (np.arange(len(chosen)), np.full(len(chosen), _WORD), weights),
-            (places[tagged], clusters[tagged], shares[tagged]),
+            (places, clusters, shares),
         ):
             columns = (documents[rows] - first, of_term[rows], slots, values)
             for document, term, slot, value in zip(*(column.tolist() for column in columns), strict=True):

@@ -13,27 +13,22 @@ from senseir.search.passages.choosing import best_passages
 from senseir.search.passages.joined import joined_phrases
 from senseir.search.passages.targets import Targets, targets_of
 from senseir.search.passages.writing import TITLE, Span, Written, write
-from senseir.search.query.batch import ParsedQuery
+from senseir.search.query.batch import ParsedQuery, QueryBatch
 from senseir.search.query.weighting import weigh_texts
 from senseir.search.reader import Reader
+from senseir.search.request import Request
 from senseir.search.results.explanation import Part, QueryReport
+from senseir.search.results.stored_passages import Passage
 from senseir.search.scoring.slots import Phrase
 from senseir.search.scoring.terms import WeightedTerms
+from senseir.search.stages.confidence import confidences
+from senseir.senses.corpus import NO_CLUSTER
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.reader import Segment
+from senseir.storage.snapshot import Masks
 from senseir.text.passages import trimmed
 
 _HITS_AT_ONCE = 20  # whose passages one compiled call writes
-
-
-@dataclass(frozen=True, slots=True)
-class Passage:
-    text: str  # hit.text[start:end]
-    start: int
-    end: int
-    heading: tuple[str, ...]  # the headings above it, outermost first
-    anchor: str  # of the innermost, without "#"; empty if it has none
-    number: int  # among its document's passages, from 0
 
 
 class Shown(NamedTuple):
@@ -49,13 +44,18 @@ class Answer:
     reader: Reader
     text: str  # its wanted words
     parsed: ParsedQuery | None
-    options: SearchOptions
+    request: Request
+    masks: Masks
     terms: WeightedTerms | None  # None if weighing the text again gives them
     addresses: Longs
     passages: Longs | None
     traces: tuple[Trace, ...]
     place: int  # of the query in the batch that the traces describe
     _pages: dict[int, list[Shown]] = field(default_factory=dict, init=False)
+
+    @property
+    def options(self) -> SearchOptions:
+        return self.request.options
 
     @cached_property
     def own_terms(self) -> WeightedTerms:
@@ -67,6 +67,18 @@ class Answer:
     @cached_property
     def all_terms(self) -> WeightedTerms:
         return with_added_terms(self.own_terms, self.traces, self.place)
+
+    @cached_property
+    def confidences(self) -> list[float]:
+        terms = self.own_terms
+        query = QueryBatch(
+            [0], [self.text], terms, self.masks, has_pins=not terms.tables[:, NO_CLUSTER].all()
+        )
+        found = confidences(
+            self.reader, self.request, query, self.traces, self.place, self.addresses, self.passages
+        )
+        listed: list[float] = found.tolist()
+        return listed
 
     def targets(self, addresses: Longs, joined: dict[Phrase, float] | None = None) -> Targets:
         binding = self.parsed.binding if self.parsed else ()
@@ -160,6 +172,11 @@ class Hit:
         return self._answer.shown(self._rank).title.highlights
 
     @property
+    def confidence(self) -> float:
+        """From 0 to 1: how likely the hit is to answer the query. It compares across queries."""
+        return self._answer.confidences[self._rank]
+
+    @property
     def explanation(self) -> list[Part]:
         """Parts whose scores add up to the hit's."""
         return self._answer.explain(self._rank)
@@ -172,6 +189,7 @@ class Hit:
         return {
             "id": self.id,
             "score": self.score,
+            "confidence": self.confidence,
             "title": title.text,
             "snippet": written.snippet,
             "highlights": written.snippet_highlights,

@@ -24,7 +24,6 @@ from senseir.search.scoring.terms import WeightedTerms
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.columns import Value
 from senseir.storage.segment.postings import postings_of
-from senseir.storage.snapshot import Masks
 from senseir.text.strings import unpack
 
 _SHORT_LIST = 20  # hits. The ids of a batch of such lists are read together, by the thread that ranked them
@@ -62,7 +61,6 @@ class Results(Sequence[Hit]):
 
     answer: Answer
     score_array: Floats
-    masks: Masks
     remarks: list[str]
     known_ids: list[str] | None = None
 
@@ -141,7 +139,7 @@ class Results(Sequence[Hit]):
         """Return these results with only some of their hits."""
         passages = None if self.answer.passages is None else self.answer.passages[places]
         answer = replace(self.answer, addresses=self.addresses[places], passages=passages)
-        return Results(answer, self.score_array[places], self.masks, list(self.remarks))
+        return Results(answer, self.score_array[places], list(self.remarks))
 
     def after(self, offset: int) -> "Results":
         """Skip the first hits, and say so if that leaves none."""
@@ -212,7 +210,9 @@ class Results(Sequence[Hit]):
     @cached_property
     def matches(self) -> list[Bools]:
         """Mark, by segment, every allowed document that holds a word of the query."""
-        return matches(self.reader.snapshot, None if self._browses else self.answer.all_terms, self.masks)
+        return matches(
+            self.reader.snapshot, None if self._browses else self.answer.all_terms, self.answer.masks
+        )
 
     @property
     def total(self) -> int:
@@ -249,8 +249,8 @@ def results_of(reader: Reader, candidates: Candidates, request: Request) -> list
         else:  # a query's tables take kilobytes and are seldom read, so they are made again on request
             terms = queries.terms.query(place) if options.sums_ranks else None
         answer = Answer(
-            reader, text, queries.parsed, options, terms, addresses[rows],
+            reader, text, queries.parsed, request, queries.masks, terms, addresses[rows],
             None if passages is None else passages[rows], candidates.traces, place,
         )  # fmt: skip
-        results.append(Results(answer, scores[rows], queries.masks, [*queries.notes], ids and ids[rows]))
+        results.append(Results(answer, scores[rows], [*queries.notes], ids and ids[rows]))
     return results

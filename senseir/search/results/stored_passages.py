@@ -1,19 +1,28 @@
 """Stored documents by their ids, and their passages by their numbers, with no query."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from senseir.errors import UsageError
 from senseir.formats.document import Document
 from senseir.search.reader import Reader
-from senseir.search.results.hits import Passage
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.reader import Segment
 from senseir.storage.segment.tokens import FIELD, TEXT_FIELD
 
 _PASSAGE_ID = re.compile(r"(.+)#(0|[1-9][0-9]{0,9})", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    text: str  # hit.text[start:end]
+    start: int
+    end: int
+    heading: tuple[str, ...]  # the headings above it, outermost first
+    anchor: str  # of the innermost, without "#"; empty if it has none
+    number: int  # among its document's passages, from 0
 
 
 def stored_passages(segment: Segment, document: int, numbers: slice = slice(None)) -> list[Passage]:

@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from senseir.arrays import Floats
 from senseir.search.candidates import Candidates, Trace
+from senseir.search.evidence import FEEDBACK_WEIGHT
 from senseir.search.options import SearchOptions
 from senseir.search.query.weighting import weigh_terms, with_field_weights
 from senseir.search.reader import Reader
 from senseir.search.request import Request
+from senseir.search.rescoring.feedback import COUNT, FIRST_WORD, WORD_FORM, WORD_KEY
+from senseir.search.rescoring.marked import marked_passages
+from senseir.search.rescoring.measuring import LEADERS, Marked, measure
+from senseir.search.rescoring.vocabulary import keyed_words
 from senseir.search.results.explanation import Part, QueryReport
 from senseir.search.scoring.matching import holding_any
 from senseir.search.scoring.terms import WeightedTerms
-from senseir.search.stages.context import weights
-from senseir.search.stages.context.measuring import COUNT, FIRST_WORD, LEADERS, WORD_FORM, WORD_KEY, Measured
-from senseir.search.stages.context.rescoring import Hits, Rescorer, marked_passages
-from senseir.search.stages.context.vocabulary import keyed_words
 from senseir.search.stages.titles import with_named
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.storage.segment.addresses import document_of, segment_of
@@ -37,19 +37,11 @@ def depth(request: Request) -> int:
 
 def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
     snapshot, batch, options = reader.snapshot, candidates.queries, request.options
-    rescorer, table = Rescorer.of(snapshot, options, batch), weights.shipped().feedback
-    first = Hits.of(snapshot, candidates)
     added, texts, found, scores, masks = [], [], [], [], batch.masks
     for query in range(len(candidates)):
-        own, one = batch.terms.query(query), rescorer.of_query(query)
-        if request.relevant:
-            hits, feedback = marked_passages(snapshot, request.relevant)
-            measured = one.measure(hits)
-        else:
-            measured = one.measure(hits := first.of_query(query, LEADERS))
-            feedback = one.feedback_weights(measured, table * _FLATTENING)
+        own = batch.terms.query(query)
         share = MARKED_SHARE if request.relevant else ADDED_SHARE
-        strengths, words = _strongest_terms(snapshot, hits, measured, feedback)
+        strengths, words = _strongest_terms(snapshot, *_feedback(reader, candidates.of_query(query), request))
         added.append(_weighted(reader, strengths, own, share, options))
         texts.append(" ".join(words))
         # These are the same for the whole batch, since a query with pins is alone in one.
@@ -64,16 +56,26 @@ def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidate
     return replace(candidates.replaced(found, scores, trace), queries=replace(batch, masks=masks))
 
 
+def _feedback(reader: Reader, query: Candidates, request: Request) -> tuple[Candidates, Marked]:
+    """Return the marked documents or the leaders, with their words and their weights as feedback."""
+    if request.relevant:
+        return marked_passages(reader, query.queries, request)
+    measured = measure(reader, query, request.options)
+    flattened = measured.evidence[:, FEEDBACK_WEIGHT] ** _FLATTENING
+    return query, Marked(measured.bags, flattened / (flattened.sum() or np.float32(1)))
+
+
 def _strongest_terms(
-    snapshot: Snapshot, hits: Hits, measured: Measured, feedback: Floats
+    snapshot: Snapshot, hits: Candidates, read: Marked
 ) -> tuple[dict[str, float], list[str]]:
     """Sum the feedback documents' unit tf-idf vectors (Rocchio 1971), and keep the largest entries.
 
     Also return each term's word, as the first of those documents to have it writes it.
     """
-    owners = np.arange(len(feedback)).repeat(np.diff(measured.bounds[:, FIRST_WORD]))
+    bags, feedback = read
+    owners = np.arange(len(feedback)).repeat(np.diff(bags.bounds[: len(feedback) + 1, FIRST_WORD]))
     places = np.flatnonzero(feedback[owners])
-    words, owners = measured.words[places], owners[places]
+    words, owners = bags.words[places], owners[places]
     values = (1 + np.log(words[:, COUNT])) * keyed_words(snapshot).idfs[words[:, WORD_KEY]]
     values *= (feedback / np.sqrt(np.bincount(owners, values**2, len(feedback)) + 1e-9))[owners]
     _, examples, numbers = np.unique(words[:, WORD_KEY], return_index=True, return_inverse=True)

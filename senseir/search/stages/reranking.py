@@ -6,16 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Doubles, Floats, Longs
-from senseir.errors import UsageError
-from senseir.search.candidates import NO_PASSAGE, Candidates, Trace, with_added_terms
-from senseir.search.passages.choosing import best_passages
-from senseir.search.passages.targets import targets_of
+from senseir.search.candidates import NO_PASSAGE, Candidates, Trace
 from senseir.search.reader import Reader
 from senseir.search.request import Request
-from senseir.search.rerankers import EmbeddingModel, PassageText, Reranker
+from senseir.search.rerankers import EmbeddingModel
+from senseir.search.rescoring.reranker import reranker_scores
+from senseir.search.rescoring.scoring import reranker_is_evidence
 from senseir.search.results.explanation import Part
-from senseir.search.results.stored_passages import stored_passages
-from senseir.storage.segment.addresses import document_of, segment_of
 
 _EMBEDDING_WEIGHT = 0.5  # a cosine misses exact names and numbers, so it is used together with our score
 
@@ -50,7 +47,7 @@ def depth(request: Request) -> int:
 
 
 def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
-    if not request.k:
+    if not request.k or reranker_is_evidence(reader.snapshot, request):
         return candidates
     lists = [_rerank(reader, candidates, query, request) for query in range(len(candidates))]
     addresses, passages, scores, _, _ = zip(*lists, strict=True)
@@ -68,17 +65,7 @@ def _rerank(reader: Reader, candidates: Candidates, query: int, request: Request
     size = min(options.reranker_depth, len(addresses))
     if not size or not batch.texts[query].strip():  # more like a document, with no words to judge by
         return _Reranked(addresses, passages, candidates.scores[rows], 0, False)
-    if options.unit != "passage":
-        terms = with_added_terms(batch.terms.query(query), candidates.traces, query)
-        targets = targets_of(
-            reader.snapshot, terms, batch.parsed.binding if batch.parsed else (), addresses[:size]
-        )
-        passages[:size] = best_passages(reader.snapshot, addresses[:size], passages[:size], targets)
-    assert request.reranker is not None
-    texts = [
-        _text(reader, *hit) for hit in zip(addresses[:size].tolist(), passages[:size].tolist(), strict=True)
-    ]
-    given = _ask(request.reranker, batch.texts[query], texts)
+    given = reranker_scores(reader, candidates, query, passages[:size], request)
     weight = options.reranker_weight
     if weight is None:
         weight = _EMBEDDING_WEIGHT if isinstance(request.reranker, EmbeddingModel) else 1
@@ -90,26 +77,6 @@ def _rerank(reader: Reader, candidates: Candidates, query: int, request: Request
         scores[:size] = given
     order = np.append((-scores[:size]).argsort(kind="stable"), np.arange(size, len(scores)))
     return _Reranked(addresses[order], passages[order], scores[order].astype(np.float32), size, is_mixed)
-
-
-def _text(reader: Reader, address: int, number: int) -> PassageText:
-    segment, document = reader.snapshot.segments[segment_of(address)].segment, document_of(address)
-    [passage] = stored_passages(segment, document, slice(number, number + 1))
-    return PassageText.under([segment.title(document), *passage.heading], passage.text)
-
-
-def _ask(reranker: Reranker, query: str, texts: list[PassageText]) -> Doubles:
-    answer = reranker(query, [*texts])
-    try:
-        scores = np.array([float(score) for score in answer])
-    except (TypeError, ValueError):
-        scores = np.zeros(0)
-    if len(scores) != len(texts) or not (abs(scores) < np.finfo(np.float32).max).all():
-        raise UsageError(
-            f"The reranker got {len(texts)} passages, and must return a finite number for each, in the same "
-            f"order. It returned {answer!r:.100}."
-        )
-    return scores
 
 
 def _mixed(own: Doubles, given: Doubles, weight: float) -> Doubles:

@@ -6,7 +6,6 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from senseir.search.candidates import Candidates
-from senseir.search.evidence import CLUSTERS
 from senseir.search.reader import Reader
 from senseir.search.request import Request
 
@@ -25,9 +24,9 @@ _WHEN: dict[str, Callable[[Request], object]] = {
     "expansion": lambda request: request.options.mode == "expanded",
     "titles": lambda request: request.options.mode == "context" and request.options.rescores,
     "passages": lambda request: request.options.unit == "passage",
-    "subject": lambda request: request.options.mode == "combined" and CLUSTERS in request.options.omitted,
-    "context": lambda request: request.options.rescores,
+    "rescoring": lambda request: request.options.rescores,
     "reranking": lambda request: request.reranker is not None,
+    "confidence": lambda request: request.options.min_confidence > 0,
     "boosting": lambda request: request.boost is not None,
     "diversity": lambda request: request.options.diversify,
     "as_typed": lambda request: request.correct and request.options.unit == "document",

@@ -14,9 +14,9 @@ from senseir.search.candidates import Candidates
 from senseir.search.options import SearchOptions
 from senseir.search.reader import Reader
 from senseir.search.request import Request
+from senseir.search.rescoring.measuring import LEADERS
 from senseir.search.scoring.similarity import as_similarity, posting_score
 from senseir.search.scoring.terms import WeightedTerms
-from senseir.search.stages.context.measuring import LEADERS
 from senseir.storage.segment.addresses import address_of
 from senseir.storage.segment.lookup import SPAN_END, SPAN_START
 from senseir.storage.segment.postings import Postings, find_posting, postings_of, view

@@ -120,6 +120,9 @@ class Matching(Filtered):
     field_weights: list[Annotated[str, Field(max_length=200, pattern=r"^.+=[0-9]*\.?[0-9]+$")]] = Field(
         default_factory=list, max_length=50, description="FIELD=WEIGHT; may be repeated"
     )
+    min_confidence: float = Field(
+        0, description="Leave out the hits that are less likely than this to answer"
+    )
     without: QueryText = Field("", description="Kinds of evidence to leave out, with commas between them")
 
     def search(

@@ -32,6 +32,7 @@ class Passage(BaseModel):
 class Hit(BaseModel):
     id: str
     score: float
+    confidence: float = Field(description="From 0 to 1: how likely the hit is to answer the query")
     title: str
     snippet: str
     highlights: Spans = Field(description="Start and end in the snippet, in Unicode code points")

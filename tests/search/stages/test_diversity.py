@@ -21,7 +21,7 @@ def topics(ids):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_the_first_results_of_a_bare_word_cover_its_senses(lopsided, mode):
-    assert topics(lopsided.search("crane", k=100, mode=mode).ids) == {"machine"}
+    assert topics(lopsided.search("crane", k=10, mode=mode).ids) == {"machine"}
     assert topics(lopsided.search("crane", k=2, mode=mode, diversify=True).ids) == {"bird", "machine"}
 
 

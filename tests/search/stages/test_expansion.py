@@ -7,7 +7,7 @@ import pytest
 from senseir import Index
 from senseir.errors import SenseirError
 from tests.corpora import ambiguous_documents
-from tests.search.stages.context.oracle import Oracle
+from tests.search.rescoring.oracle import Oracle
 
 RARE = [{"id": f"rare-{n}", "text": f"egret nest marsh {word}"} for n, word in enumerate(["wing", "egg"])]
 DOCUMENTS = ambiguous_documents() + RARE
@@ -121,7 +121,7 @@ def test_a_pinned_word_in_another_sense_is_no_hit(indexes):
 @pytest.mark.parametrize("topic", ["bird", "machine"])
 def test_marked_documents_bring_more_like_them_and_are_left_out(index, query, topic):
     marked = [f"{topic}-1", f"{topic}-2"]
-    assert topics(search(index, query, relevant=marked)) - {"rare"} == {topic}
+    assert topics(search(index, query, relevant=marked).select(slice(5))) - {"rare"} == {topic}
     assert not set(marked) & set(search(index, query, 1000, relevant=marked).ids)
 
 

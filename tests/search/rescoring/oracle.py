@@ -1,5 +1,6 @@
 """The evidence of docs/reference/ranking.md, written out plainly from the documents' text."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
@@ -22,6 +23,11 @@ def content(tokens):
     return [token.term for token in tokens if not token.is_stop]
 
 
+def grams(tokens):
+    letters = re.sub(r"[\W_]", "", "".join(token.word for token in tokens).lower())
+    return {letters[start : start + 4] for start in range(len(letters) - 3)}
+
+
 @dataclass
 class Passage:
     tokens: list
@@ -37,6 +43,9 @@ class Oracle:
         self.sequence = [token.term for token in self.typed]
         self.model = self.snapshot.model.senses if self.snapshot.model else None
         self.ids = {term: n for n, term in enumerate(self.model.vocabulary.terms)} if self.model else {}
+        terms, size = [*dict.fromkeys(content(self.typed))], len(index)
+        holding = self.snapshot.locate(terms)[1]
+        self.idfs = dict(zip(terms, np.log(1 + (size - holding + 0.5) / (holding + 0.5)), strict=True))
 
     def vector(self, *terms):
         known = [self.ids[term] for term in terms if self.ids.get(term, np.inf) < self._vectors]
@@ -94,62 +103,60 @@ class Oracle:
                 ):
                     yield terms[start:end]
 
+    def opening(self, tokens, rounded=float):
+        terms = [token.term for token in tokens]
+        return sum(s * rounded(1 / (1 + terms.index(t) / 15)) for t, s in self.shares.items() if t in terms)
+
+    def whole_document(self, address):
+        """Return the evidence that the postings give, and the share of the query's idf that it has."""
+        document, snapshot = self.snapshot.document(address), self.snapshot
+        title, text = map(snapshot.analyzer.tokens, (document.title, document.text))
+        counts = Counter(content(title + text))
+        base = 1.2 * (0.25 + 0.75 * counts.total() * snapshot.document_count / snapshot.word_count)
+        total = sum(self.idfs.values())
+        return {
+            "words": sum(idf * counts[term] / (counts[term] + base) for term, idf in self.idfs.items())
+            / total,
+            "opening": self.opening(text, lambda value: np.round(63 * value) / 63),
+        }, sum(idf for term, idf in self.idfs.items() if term in counts) / total
+
     def wording(self, title, passages):
         parts = [[token.term for token in part.tokens] for part in (title, *passages)]
-        first = parts[1] if passages else []
-        windows = [[*parts[0], None, *first], *parts[2:]]
+        windows = [[*parts[0], None, *(parts[1] if passages else [])], *parts[2:]]
         pairs = {pair for terms in parts for pair in pairwise(terms)}
-        found = [pair for pair in pairwise(self.sequence) if pair in pairs]
         written = {token.word for part in (title, *passages) for token in part.tokens}
-        opening, in_title = (
-            content(title.tokens + (passages[0].tokens if passages else [])),
-            content(title.tokens),
-        )
+        in_title = content(title.tokens)
         precision = sum(term in self.shares for term in in_title) / max(len(in_title), 1)
         headings = [terms[: passage.heading] for terms, passage in zip(parts[1:], passages, strict=True)]
+        in_heading = (min(self._share(run), 1) for terms in headings for run in self._runs(terms))
         return {
-            "passage": max((self._score(content(one.tokens), parts[0]) for one in passages), default=0),
             "window": max(
                 self._share({*terms[max(end - 40, 0) : end]})
                 for terms in windows
                 for end in range(len(terms) + 1)
             ),
-            "phrase": sum(self._share(pair) / 2 for pair in found if {*pair} <= self.shares.keys()),
-            "collocation": sum(self._share(pair) / 2 for pair in found if not {*pair} <= self.shares.keys()),
+            "phrase": sum(self._share(pair) / 2 for pair in pairwise(self.sequence) if pair in pairs),
             "form": self._share({token.term for token in self.typed if token.word in written}),
-            "opening": sum(
-                s / (1 + opening.index(term) / 8) for term, s in self.shares.items() if term in opening
-            ),
-            "introduction": sum(
-                s / (1 + first.index(term) / 15) for term, s in self.shares.items() if term in first
-            ),
             "title": (self._share({*in_title}) * precision) ** 2,
-            "named": self._share({*in_title}) * (parts[0] in self._runs(parts[0])),
-            "heading": max(
-                (min(self._share(run), 1) ** 2 for terms in headings for run in self._runs(terms)), default=0
-            ),
+            "heading": 0.4 * max(in_heading, default=0) ** 2,
         }
 
-    def word_space(self, title, passages):
+    def related(self, title, passages):
         terms = [term for part in (title, *passages) for term in content(part.tokens)]
-        agreement = related = 0
-        for term, share in self.shares.items():
-            others = unit(self.vector(*self.shares.keys() - {term}))
-            around = [
-                terms[max(n - 7, 0) : n] + terms[n + 1 : n + 8] for n, one in enumerate(terms) if one == term
-            ]
-            agreement += share * max([0, *(unit(self.vector(*near)) @ others for near in around)])
-            if not around:
-                related += (
-                    share
-                    * max([0, *(unit(self.vector(term)) @ unit(self.vector(one)) for one in terms)]) ** 2
-                )
-        lead = unit(self.vector(*terms[: len(content(title.tokens)) + 22]))
-        return {
-            "context": agreement,
-            "related": related,
-            "subject": max(lead @ unit(self.vector(*self.shares)), 0),
+        return sum(
+            share * max([0, *(unit(self.vector(term)) @ unit(self.vector(one)) for one in terms)]) ** 2
+            for term, share in self.shares.items()
+            if term not in terms
+        )
+
+    def letters(self, texts):
+        """Return the evidence for each leader, given the tokens of its title and best passage."""
+        found = [grams(self.typed) & grams(tokens) for tokens in texts]
+        weights = {
+            gram: np.log((len(found) + 1) / (count + 0.5)) ** 2 * (4 if re.search(r"\d", gram) else 1)
+            for gram, count in Counter(gram for own in found for gram in own).items()
         }
+        return [sum(map(weights.get, own)) / (1 + sum(weights.values())) for own in found]
 
     def direction(self, title, passages):
         return unit(self.vector(*(term for part in (title, *passages) for term in content(part.tokens))))
@@ -164,15 +171,20 @@ class Oracle:
         directions = np.array([self.direction(*excerpt) for excerpt in excerpts])
         rarities = {term: self.rarity(term) for term in set().union(*bags)}
 
-        def votes(terms, by):
-            return sum(w * sum(map(rarities.get, terms & bag)) for w, bag in zip(by, bags, strict=True) if w)
+        def overlaps(terms):
+            return np.array([sum(map(rarities.get, terms & bag)) for bag in bags])
 
-        usual, trust = 0.25 + votes({*rarities}, weights), min((len(bags) - 1) / 16, 1)
+        masses = overlaps({*rarities})
+        usual, trust = 0.25 + weights @ masses, min((len(bags) - 1) / 16, 1)
         for own, (bag, (title, _)) in enumerate(zip(bags, excerpts, strict=True)):
-            others = np.where(np.arange(len(bags)) == own, 0, weights) / max(1 - weights[own], 1e-4)
+            likeness = overlaps(bag) / np.maximum(masses, max(masses[own], 1e-9))
+            heard = weights * ((0.65 - likeness) / 0.3).clip(0, 1)
+            votes, others = heard @ overlaps(bag), heard.sum() + 1e-4
+            for_title = (weights * (heard > 0)) @ overlaps({*content(title.tokens)} - asked)
+            shared = (votes / others / usual) ** 0.5 + 0.3 * (
+                (votes + weights[own] * masses[own]) / usual
+            ) ** 0.5
             yield {
-                "topic": trust * max(others @ directions @ directions[own], 0),
-                "shared": trust * (votes(bag, others) / usual) ** 0.5,
-                "typical": trust * (votes(bag, weights) / usual) ** 0.5,
-                "mentioned": trust * votes({*content(title.tokens)} - asked, others) ** 0.5,
+                "topic": trust * max(heard @ directions @ directions[own], 0) / others,
+                "shared": trust * (shared + 0.4 * min(for_title / others, 1) ** 0.5),
             }

@@ -19,8 +19,6 @@ AXES = 64
 """Of the word space, the first this many are used. Loops of a fixed length are the fastest."""
 
 _HASHED_BESIDE_MODEL, _HASHED_ALONE = 1 << 15, 1 << 20
-VOTES, USES = range(2)
-"""The columns of the tallies."""
 
 _RARITY_POWER = 3.5
 _UNKNOWN_DOCUMENTS = 20  # that are taken to hold a word which the model lacks
@@ -65,21 +63,21 @@ class KeyedWords:
         self.rarities = self.idfs**_RARITY_POWER
         squares = np.einsum("ij,ij->i", self.vectors, self.vectors, dtype=np.float32)
         self.vector_scales: Floats = 1 / np.sqrt(np.maximum(squares, 1))
-        self._idle_tallies: list[Floats] = []
+        self._idle_scratch: list[tuple[Ints, Hashes]] = []
 
     def keys(self, word_ids: Ints, hashes: Hashes) -> Longs:
         hashed = (hashes % unsigned(len(self.rarities) - self.known)).astype(np.int64)
         return np.where(word_ids >= 0, word_ids, self.known + hashed)
 
     @contextmanager
-    def tallies(self) -> Iterator[Floats]:
-        """Lend two zeros for each key, to be left as zeros. New ones would cost more than a search."""
+    def scratch(self) -> Iterator[tuple[Ints, Hashes]]:
+        """Lend two buffers of a zero for each key, to be left as zeros. New ones cost more than a search."""
         try:
-            tallies = self._idle_tallies.pop()
+            buffers = self._idle_scratch.pop()
         except IndexError:
-            tallies = np.zeros((len(self.rarities), 2), np.float32)
-        yield tallies
-        self._idle_tallies.append(tallies)
+            buffers = np.zeros(len(self.rarities), np.int32), np.zeros(len(self.rarities), np.uint64)
+        yield buffers
+        self._idle_scratch.append(buffers)
 
 
 _known: WeakKeyDictionary[object, KeyedWords] = WeakKeyDictionary()

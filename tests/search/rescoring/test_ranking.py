@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 
 from senseir import Files, Index
 from senseir.errors import UsageError
-from senseir.search.stages.context import ranking
+from senseir.search.evidence import SHARED
+from senseir.search.stages import rescoring
 from tests.corpora import ambiguous_documents
 
 QUERIES = [
@@ -28,10 +30,11 @@ def test_context_mode_is_the_default_and_has_the_matches_of_combined_mode(crane_
 @pytest.mark.parametrize("unit", ["document", "passage"])
 @pytest.mark.parametrize("query", QUERIES[:4])
 def test_each_list_is_a_falling_prefix_of_a_longer_one_and_adds_up(crane_index, query, unit, monkeypatch):
-    monkeypatch.setattr(ranking, "RESCORED", 90)  # so that some hits come after those that are rescored
+    # Small tiers, so that some hits come after those that are rescored.
+    monkeypatch.setattr(rescoring, "TIERS", np.array([(20, 64), (40, 70), (90, 90)]))
     longest = crane_index.search(query, 400, unit=unit)
     assert longest.scores == sorted(longest.scores, reverse=True)
-    for k in (0, 1, 20, 21, 64, 90, 91):
+    for k in (0, 1, 20, 21, 40, 41, 64, 90, 91):
         results = crane_index.search(query, k, unit=unit)
         assert (results.ids, results.scores) == (longest.ids[:k], longest.scores[:k])
     for hit in longest[:25] + longest[-3:]:
@@ -105,7 +108,7 @@ def test_a_name_leads_to_the_section_that_has_it_as_its_anchor(tmp_path):
     for unit in ("document", "passage"):
         hit = index.search("pathlib.Path.open", unit=unit)[0]
         assert (hit.id, hit.passage.anchor) == ("paths.html", "pathlib.Path.open")
-        assert "anchor" in {part.kind for part in hit.explanation}
+        assert "heading" in {part.kind for part in hit.explanation}
 
 
 def test_a_hits_passage_is_where_the_query_stands_as_a_phrase(build):
@@ -122,3 +125,54 @@ def test_a_pinned_word_gives_no_evidence_in_another_sense(crane_index):
         if hit.id.startswith("machine") and not any(part.word == "crane" for part in hit.explanation):
             assert "phrase" not in {part.kind for part in hit.explanation}
     assert any(part.kind == "phrase" for hit in crane_index.search("crane steel") for part in hit.explanation)
+
+
+def package(name, text):
+    return {"id": name, "title": name, "text": text}
+
+
+@pytest.mark.parametrize("mode", ["context", "expanded"])
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [("erlang", "erlang"), ("Erlang base", "erlang-base"), ("python requests", "python3-requests")],
+)
+def test_an_exact_title_is_first_above_a_family_of_near_copies(build, query, first, mode):
+    family = [
+        package(f"{stem}-{suffix}", f"{stem} OTP modules: {stem} {suffix} runtime of Ericsson")
+        for stem in ("erlang", "python-requests")
+        for suffix in ["base", *(f"part{chr(97 + n // 26)}{chr(97 + n % 26)}" for n in range(80))]
+    ]
+    heads = [package("erlang", "A concurrent language"), package("python3-requests", "HTTP for human beings")]
+    results = build([*family, *heads]).search(query, mode=mode)
+    assert results.ids[0] == first and "named" in {part.kind for part in results[0].explanation}
+
+
+def test_a_title_with_only_the_querys_stem_or_one_of_its_parts_is_not_exact(build):
+    index = build([package("University", "x"), package("getUniverse", "x"), package("universe12x", "x")])
+    assert not [part for hit in index.search("universe") for part in hit.explanation if part.kind == "named"]
+
+
+@pytest.mark.parametrize(
+    ("query", "written"),
+    [
+        ("dsc-w120", "DSCW120P"),
+        ("dscw120p", "dsc-w120"),
+        ("python", "python3"),
+        ("item count", "getItemCount"),
+    ],
+)
+def test_a_code_is_found_however_it_is_divided(build, query, written):
+    index = build({"right": f"see {written} here", "wrong": "see dscw730 and counters here"} | FILLERS)
+    assert index.search(query, correct=False).ids[0] == "right"
+
+
+def test_near_copies_do_not_vote_for_each_other(build):
+    copies = {f"copy-{n}": "heron quillwort sedge bulrush alder" for n in range(10)}
+    others = {
+        f"other-{n}": f"heron note{chr(97 + n)} loosestrife willow marsh{chr(97 + n)}" for n in range(10)
+    }
+    fillers = {f"filler-{n}": f"weather {n}" for n in range(200)}
+    hit = next(hit for hit in build(copies | others | fillers).search("heron sedge") if hit.id in copies)
+    [trace] = hit._answer.traces
+    evidence = trace.of_query(0)[1].evidence
+    assert 0 < evidence[:10, SHARED].max() < 0.15  # each has only its own vote, of one in eight

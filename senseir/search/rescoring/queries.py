@@ -7,8 +7,8 @@ import numpy as np
 
 from senseir.arrays import Bytes, Floats, Longs
 from senseir.compiled import inner_kernel, unsigned, view_kernel
+from senseir.search.rescoring.vocabulary import KeyedWords
 from senseir.search.scoring.terms import WeightedTerms
-from senseir.search.stages.context.vocabulary import KeyedWords
 from senseir.senses.corpus import NO_CLUSTER, UNKNOWN
 from senseir.storage.segment.postings import TABLE_SIZE
 from senseir.storage.snapshot import Snapshot
@@ -35,6 +35,8 @@ FORM, PIN = range(2)
 
 class QueryTokens(NamedTuple):
     tokens: Longs  # each is a row of `forms`
+    text: Bytes  # all the queries as they were typed
+    spans: Longs  # by token, its start and end in `text`
     starts: Longs  # query q is tokens[starts[q]:starts[q + 1]]
     forms: Longs
     terms: Bytes
@@ -61,8 +63,9 @@ def read_tokens(
     rows[:, ROW_HASH], rows[:, ROW_DOCUMENTS] = hashes[size:].view(np.int64), terms.frequencies
     tables = terms.tables if has_pins else np.zeros((0, TABLE_SIZE), np.float32)
     return QueryTokens(
-        tokens.astype(np.int64), starts, forms, packed, rows, terms.starts, terms.weights, tables
-    )
+        tokens.astype(np.int64), as_array(data), spans.astype(np.int64), starts, forms, packed, rows,
+        terms.starts, terms.weights, tables,
+    )  # fmt: skip
 
 
 class Query(NamedTuple):
@@ -70,6 +73,8 @@ class Query(NamedTuple):
 
     sequence: Longs  # the word of each token
     tokens: Longs  # the row of `forms` of each token
+    text: Bytes
+    spans: Longs
     words: Longs
     shares: Floats  # by word; they add up to one, and a stop word has none
     slots: Longs  # a hash table of (key, word)
@@ -90,13 +95,19 @@ def slot_of(slots: Longs, key: int) -> int:
 
 
 @view_kernel
+def empty_slots() -> Longs:
+    slots = np.empty((SLOTS, 2), np.int64)
+    for slot in range(SLOTS):
+        slots[slot, 0] = slots[slot, 1] = NO_WORD
+    return slots
+
+
+@view_kernel
 def read_query(batch: QueryTokens, query: int) -> Query:
     first = batch.starts[query]
     tokens = batch.tokens[first : min(batch.starts[query + 1], first + MOST_QUERY_TOKENS)]
     sequence, words = np.empty(len(tokens), np.int64), np.empty((len(tokens), 2), np.int64)
-    shares, slots = np.empty(len(tokens), np.float32), np.empty((SLOTS, 2), np.int64)
-    for slot in range(SLOTS):
-        slots[slot, 0] = slots[slot, 1] = NO_WORD
+    shares, slots = np.empty(len(tokens), np.float32), empty_slots()
     count, total, logs, weighted = 0, 0.0, 0.0, 0
     for token in range(len(tokens)):
         form = tokens[token]
@@ -118,5 +129,6 @@ def read_query(batch: QueryTokens, query: int) -> Query:
         shares[word] = shares[word] / total if total > 0 else 1 / count
     mean = logs / max(weighted, 1)
     return Query(
-        sequence, tokens, words, shares[:count], slots, batch.forms, batch.terms, batch.row_tables, mean
-    )
+        sequence, tokens, batch.text, batch.spans[first : first + len(tokens)], words, shares[:count], slots,
+        batch.forms, batch.terms, batch.row_tables, mean,
+    )  # fmt: skip

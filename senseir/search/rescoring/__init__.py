@@ -1,0 +1,1 @@
+"""Measuring how well each candidate answers a query, and what that evidence is worth."""

@@ -1,0 +1,173 @@
+"""Evidence from what the best of the first results have in common (pseudo-relevance feedback).
+
+Each feedback document votes for its words. Near copies would lift one another above any better document, so
+a near copy's votes count for as little as a document's own.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from senseir.arrays import Floats, Hashes, Ints, Longs
+from senseir.compiled import inner_kernel, signed, trailing_zeros, unsigned, view_kernel
+from senseir.search.evidence import FEEDBACK_WEIGHT, SHARED, TOPIC
+from senseir.search.rescoring.queries import FORM, KEY, Query
+from senseir.search.rescoring.vectors import dot
+from senseir.search.rescoring.vocabulary import AXES
+
+FEEDBACK_DOCUMENTS = 8
+SHARPNESS = 2  # the softmax over feedback documents is steeper than the fitted odds
+LEAST_LOG_WEIGHT = -6  # keeps the other documents' votes from being lost in rounding
+LEAST_RARITY = 0.25  # so that the few words of a short document do not count as a full agreement
+DISTINCT, COPY = 0.35, 0.65  # shares of rarity in common, between which a vote fades out
+OWN_WEIGHT, TITLE_WEIGHT = 0.3, 0.4  # of the votes with the document's own, and of those for its title
+BALLOTS = 64  # the bits of a machine word. Further feedback documents share them
+
+WORD_KEY, WORD_FORM, COUNT = range(3)
+"""The columns of Bags.words."""
+
+FIRST_WORD, TITLE_END = range(2)
+"""The columns of Bags.bounds."""
+
+
+class Bags(NamedTuple):
+    """The distinct words of some excerpts, without the query's."""
+
+    words: Ints
+    bounds: Longs  # by excerpt, and one more row for the end
+    directions: Floats  # each excerpt's unit vector in the word space
+
+
+class Tallies(NamedTuple):
+    """By key. The last two are scratch buffers, which are zeros between queries."""
+
+    rarities: Floats
+    counts: Ints
+    ballots: Hashes  # a bit for each feedback document that has the word
+
+
+class Voters(NamedTuple):
+    """By ballot, the feedback documents."""
+
+    weights: Floats
+    rarities: Floats  # the sum over its words
+    directions: Floats
+    overlaps: Floats  # a scratch buffer
+
+
+@view_kernel
+def empty_voters() -> Voters:
+    rows = np.empty((3, BALLOTS), np.float32)
+    return Voters(rows[0], rows[1], np.empty((BALLOTS, AXES), np.float32), rows[2])
+
+
+@inner_kernel
+def fill_bag(
+    query: Query, keys: Ints, forms: Ints, in_title: int, counts: Ints, bags: Bags, bag: int
+) -> None:
+    """List an excerpt's distinct words, of whose keys the first `in_title` are in its title."""
+    for word in range(len(query.shares)):
+        counts[query.forms[query.words[word, FORM], KEY]] = 1
+    words, end = bags.words, bags.bounds[bag, FIRST_WORD]
+    for first, last in ((0, in_title), (in_title, len(keys))):
+        bags.bounds[bag, TITLE_END] = end
+        for place in range(unsigned(first), unsigned(last)):
+            words[unsigned(end), WORD_KEY], words[unsigned(end), WORD_FORM] = keys[place], forms[place]
+            end += counts[unsigned(keys[place])] == 0
+            counts[unsigned(keys[place])] += 1
+    bags.bounds[bag + 1, FIRST_WORD] = end
+    for place in range(unsigned(bags.bounds[bag, FIRST_WORD]), unsigned(end)):
+        key = unsigned(words[place, WORD_KEY])
+        words[place, COUNT], counts[key] = counts[key], 0
+    for word in range(len(query.shares)):
+        counts[query.forms[query.words[word, FORM], KEY]] = 0
+
+
+@inner_kernel
+def choose_feedback(scores: Floats, weights: Floats) -> None:
+    """Weight the best few documents by a softmax of their scores, so that a clear top hit dominates."""
+    top, total = np.float32(0), 0.0
+    for hit in range(len(scores)):
+        weights[hit] = 0
+    for rank in range(min(FEEDBACK_DOCUMENTS, len(scores))):
+        best = -1
+        for hit in range(len(scores)):
+            if weights[hit] == 0 and (best < 0 or scores[hit] > scores[best]):
+                best = hit
+        top = top if rank else scores[best]
+        weights[best] = np.exp(max(SHARPNESS * (scores[best] - top), LEAST_LOG_WEIGHT))
+        total += weights[best]
+    for hit in range(len(scores)):
+        weights[hit] /= total
+
+
+@inner_kernel
+def cast_votes(bags: Bags, weights: Floats, tallies: Tallies, voters: Voters) -> int:
+    """Let each bag that has a weight vote for its words. Return the number of ballots that are in use."""
+    count = 0
+    for bag in range(len(weights)):
+        if weights[bag]:
+            ballot, is_shared = count % BALLOTS, count >= BALLOTS
+            voters.weights[ballot] = weights[bag] + (voters.weights[ballot] if is_shared else 0)
+            voters.rarities[ballot] = 0
+            for place in range(bags.bounds[bag, FIRST_WORD], bags.bounds[bag + 1, FIRST_WORD]):
+                tallies.ballots[bags.words[place, WORD_KEY]] |= unsigned(1) << unsigned(ballot)
+                voters.rarities[ballot] += tallies.rarities[bags.words[place, WORD_KEY]]
+            for axis in range(AXES):
+                voters.directions[ballot, axis] = bags.directions[bag, axis]
+            count += 1
+    return min(count, BALLOTS)
+
+
+@inner_kernel
+def clear_votes(bags: Bags, weights: Floats, tallies: Tallies) -> None:
+    for bag in range(len(weights)):
+        for place in range(
+            bags.bounds[bag, FIRST_WORD], bags.bounds[bag + 1, FIRST_WORD] if weights[bag] else 0
+        ):
+            tallies.ballots[bags.words[place, WORD_KEY]] = 0
+
+
+@inner_kernel
+def _count_overlaps(words: Ints, tallies: Tallies, overlaps: Floats) -> float:
+    """Write the rarity that some words share with each voter, and return all of their rarity."""
+    total = np.float32(0)
+    for ballot in range(len(overlaps)):
+        overlaps[ballot] = 0
+    for place in range(len(words)):
+        key = unsigned(words[place, WORD_KEY])
+        rarity, ballots = tallies.rarities[key], tallies.ballots[key]
+        total += rarity
+        while ballots:
+            overlaps[signed(trailing_zeros(ballots))] += rarity
+            ballots &= ballots - unsigned(1)
+    return float(total)
+
+
+@inner_kernel
+def weigh_feedback(
+    bags: Bags, bag: int, tallies: Tallies, voters: Voters, count: int, is_marked: bool, evidence: Floats
+) -> None:
+    """Compare one bag with `count` voters. A near copy of a document that the user marked keeps its votes."""
+    first, overlaps = bags.bounds[bag, FIRST_WORD], voters.overlaps[:count]
+    own_rarity = _count_overlaps(bags.words[first : bags.bounds[bag + 1, FIRST_WORD]], tallies, overlaps)
+    usual, others, votes, topic, heard = LEAST_RARITY, 1e-4, 0.0, 0.0, unsigned(0)
+    for ballot in range(count):
+        likeness = overlaps[ballot] / max(own_rarity, voters.rarities[ballot], 1e-9)
+        fading = 1.0 if is_marked else min(max((COPY - likeness) / (COPY - DISTINCT), 0.0), 1.0)
+        weight = voters.weights[ballot] * fading
+        usual += voters.weights[ballot] * voters.rarities[ballot]
+        others, votes = others + weight, votes + weight * overlaps[ballot]
+        topic += weight * dot(bags.directions[bag], voters.directions[ballot])
+        heard |= unsigned(fading > 0) << unsigned(ballot)
+    _count_overlaps(bags.words[first : bags.bounds[bag, TITLE_END]], tallies, overlaps)
+    for_title = 0.0
+    for ballot in range(count):
+        for_title += voters.weights[ballot] * overlaps[ballot] * (heard >> unsigned(ballot) & unsigned(1))
+    with_own = votes + evidence[FEEDBACK_WEIGHT] * own_rarity
+    evidence[TOPIC] = max(topic, 0.0) / others
+    evidence[SHARED] = (
+        np.sqrt(votes / others / usual)
+        + OWN_WEIGHT * np.sqrt(with_own / usual)
+        + TITLE_WEIGHT * np.sqrt(min(for_title / others, 1.0))
+    )

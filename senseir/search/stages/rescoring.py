@@ -1,0 +1,104 @@
+"""Context mode: rescore the first results from their tokens.
+
+The first page comes from a few dozen candidates. A longer list rescores more, and keeps the hits that a
+shorter one settled, so that no list depends on its length.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from senseir.arrays import Floats, Longs
+from senseir.compiled import kernel, signed
+from senseir.search.candidates import NO_PASSAGE, Candidates, Trace
+from senseir.search.evidence import EVIDENCE, NAMED, RETRIEVAL, WEIGHTED
+from senseir.search.reader import Reader
+from senseir.search.request import Request
+from senseir.search.rescoring.measuring import LEADERS
+from senseir.search.rescoring.scoring import Rescored, lifts_named, reranker_is_evidence, rescore
+from senseir.search.results.explanation import Part
+from senseir.search.scoring.selection import sort_best
+
+TIERS = np.array([(20, LEADERS), (100, 128), (1_000, 1_000)])
+"""Pairs of a rank, and the number of candidates from which the hits down to that rank are chosen."""
+
+
+def _rescored_depth(k: int) -> int:
+    return int(next((candidates for rank, candidates in TIERS.tolist() if k <= rank), TIERS[-1, 1]))
+
+
+def depth(request: Request) -> int:
+    return max(request.k, _rescored_depth(request.k)) if request.k else 0
+
+
+def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
+    if not (request.k and candidates.starts[-1]):
+        return candidates
+    first, rows = candidates.first(_rescored_depth(request.k))
+    rescored = rescore(reader, first, request)
+    scores, passages = candidates.scores.copy(), candidates.passages
+    passages = np.full(len(scores), NO_PASSAGE) if passages is None else passages.copy()
+    scores[rows], passages[rows] = rescored.scores, rescored.passages
+    order, scores = _rank(scores, candidates.starts, TIERS)
+    ranked = replace(
+        candidates, addresses=candidates.addresses[order], scores=scores, passages=passages[order]
+    )
+    # A batch's evidence would take kilobytes a query, so it is kept only if a reranker's is among it.
+    keeps = len(candidates) == 1 or reranker_is_evidence(reader.snapshot, request)
+    known = {query: rescored.of_query(query, first.rows(query)) for query in range(len(first) * keeps)}
+    trace = Rescoring(reader, request, first, ranked, known)
+    return replace(ranked, traces=(*candidates.traces, trace))
+
+
+@kernel
+def _rank(scores: Floats, starts: Longs, tiers: Longs) -> tuple[Longs, Floats]:
+    """Return the rows in their new order, and their scores. A tier is scaled to stay below the one before."""
+    order, keys, stack = np.arange(len(scores)), np.empty(len(scores), np.int64), np.empty(128, np.int64)
+    ranked = np.empty(len(scores), np.float32)
+    for query in range(len(starts) - 1):
+        first, end, settled = starts[query], starts[query + 1], starts[query]
+        for tier in range(len(tiers) + 1):
+            last, pool = end, end
+            if tier < len(tiers):
+                last, pool = min(first + tiers[tier, 0], end), min(first + tiers[tier, 1], end)
+            for place in range(settled, pool):  # the bits of a positive float sort as it does
+                keys[place] = (
+                    signed(np.float32(scores[order[place]]).view(np.int32)) << 32 | end - order[place]
+                )
+            sort_best(keys[settled:pool], order[settled:pool], pool - settled, stack)
+            ceiling = ranked[settled - 1] if settled > first else np.float32(np.inf)
+            for place in range(settled, last):
+                ranked[place] = min(scores[order[place]] * min(ceiling / scores[order[settled]], 1), ceiling)
+            settled = last
+    return order, ranked
+
+
+@dataclass(frozen=True)
+class Rescoring(Trace):
+    reader: Reader
+    request: Request
+    candidates: Candidates  # those that were rescored, before it
+    ranked: Candidates
+    known: dict[int, Rescored]  # by query. The others are rescored again on request
+
+    def of_query(self, query: int) -> tuple[Candidates, Rescored]:
+        own = self.candidates.of_query(query)
+        if query not in self.known:
+            self.known[query] = rescore(self.reader, own, self.request)
+        return own, self.known[query]
+
+    def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
+        (own, rescored), ranked, parts = self.of_query(query), self.ranked.of_query(query), []
+        passage = NO_PASSAGE if own.passages is None else passage
+        if (row := own.row_of(address, passage)) is not None:
+            weights = rescored.weights[0] * (own.scores[:LEADERS].max() / rescored.weights[0, RETRIEVAL])
+            scores = (rescored.evidence[row, :WEIGHTED] * weights).tolist()[1:]
+            kinds = zip(EVIDENCE.items(), scores, strict=True)
+            parts = [Part(text, score, kind=kind) for (kind, text), score in kinds if score]
+            lift = float(rescored.scores[row] - own.scores[row]) - sum(scores)
+            if rescored.evidence[row, NAMED] and lifts_named(self.request):
+                parts.append(Part("its title is the query", lift, kind="named"))
+        score = float(ranked.scores[ranked.row_of(address, passage)])
+        if (lowered := score - sum(part.score for part in [*earlier, *parts])) < -1e-4 * score:
+            parts.append(Part("kept below the first hits", lowered, kind="tier"))
+        return earlier + parts
