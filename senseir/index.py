@@ -35,15 +35,19 @@ from senseir.search.concordance import concordance, find_matches
 from senseir.search.query.synonyms import SynonymSource
 from senseir.search.reader import Reader
 from senseir.search.request import Query
-from senseir.search.rerankers import Reranker
+from senseir.search.rerankers import Reranker, checked_reranker
 from senseir.search.results.results import Results
 from senseir.search.results.stored_passages import require, stored_document
 from senseir.senses.settings import SenseSettings
+from senseir.storage.fit import FIT
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.summary import summarise
 from senseir.text.analyzer import Analyzer
 
 if TYPE_CHECKING:
+    from senseir.fitting.fit import FitReport
+    from senseir.fitting.judgments import Log, Topics
+    from senseir.formats.trec.matching import QrelsLike
     from senseir.indexing.revision import Revision
     from senseir.indexing.sync.files import Files
     from senseir.lexicon.editing.editor import Preview, SenseEditor
@@ -416,6 +420,37 @@ class Index:
         """Take back a word's last edit, or one of `senses(word).edits` by its number."""
         with self.editing_senses(word) as editor:
             editor.undo(number)
+
+    def fit(
+        self, topics: "Topics | None" = None, qrels: "QrelsLike | None" = None, *, log: "Log | None" = None,
+        reranker: Reranker | None = None,
+    ) -> "FitReport":  # fmt: skip
+        """Fit the ranking to judged topics, or to a log of (query, chosen id), and keep it with the index.
+
+        The shipped weights stay unless cross-validation shows a gain. A `reranker`'s score becomes one more
+        kind of evidence in the searches that pass the same one.
+        """
+        from senseir.fitting.fit import fit
+        from senseir.fitting.judgments import judged_queries
+
+        self.refresh()
+        reader, notes = self.reader, list[str]()
+        judged = judged_queries(reader.snapshot, topics, qrels, log, notes)
+        arrays, report = fit(
+            reader, judged, checked_reranker(reranker)
+        )  # other writers need not wait for this
+        report.notes[:0] = notes
+        with self.revision() as revision:
+            revision.set_file(FIT, arrays)
+            revision.notes += report.notes
+        return report
+
+    def forget_fit(self) -> bool:
+        """Go back to the shipped weights, and say whether the index had been fitted."""
+        with self.revision() as revision:
+            was_fitted = FIT in revision.snapshot.manifest.metadata
+            revision.set_file(FIT, None)
+        return was_fitted
 
     def retrain(self, **resources: Any) -> None:
         """Learn the senses again from the stored text. A sense's number never passes to another meaning."""

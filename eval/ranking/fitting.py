@@ -1,158 +1,137 @@
-"""`python -m eval.ranking.fitting`: fit the weights of context mode, on all topics and without each fold."""
+"""`python -m eval.ranking.fitting`: fit the shipped weights, and others without each fold and each genre."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from eval.datasets import PYTHON_DOCS, THE_SEVEN, WIKI_ENTITIES, WIKI_QUESTIONS
-from eval.ranking.bench import DISCOUNTS, FOLDS, HAVE_MANY_ANSWERS, Bench, fitting_benches, index_argument
-from eval.ranking.constants import Constants, ship, shipped, write_folds
-from eval.ranking.guards import DOCSTRINGS, XQUAD_IN_WIKIPEDIA
-from eval.ranking.learning import Lists, fit_table
+from eval.datasets import WIKI_ENTITIES, WIKI_QUESTIONS
+from eval.ranking.bench import GENRES, MADE, SHARES, Bench, fitting_benches, genre_of, index_argument
+from eval.ranking.constants import ALL, FOLDS, Constants, first_pass, ship, write_held_out
+from eval.ranking.foreign import foreign_bench
 from eval.ranking.wikipedia import PassageBench, questions_on_articles, titles
-from senseir.arrays import Doubles, Floats
-from senseir.search.evidence import CLUSTERS, COLUMNS, FROM_FEEDBACK, IN_WORD_SPACE
+from senseir.arrays import Bools, Doubles, Floats, Longs
+from senseir.fitting.calibration import examples_of, fit_logistic
+from senseir.fitting.learning import Restraint, fit_table
+from senseir.fitting.lists import DISCOUNTS, Lists
+from senseir.search.evidence import CLUSTERS, IN_WORD_SPACE, RETRIEVAL, TRAITS, WEIGHTED
 from senseir.search.options import SearchOptions
-from senseir.search.stages.context.measuring import LEADERS, TRAITS
-from senseir.search.stages.context.ranking import RESCORED, Ranker
-from senseir.search.stages.context.rescoring import Hits
-from senseir.search.stages.context.weights import NAMES
+from senseir.search.rescoring.confidence import Calibration, logistic
+from senseir.search.rescoring.weights import NAMES, Weights
 
 SYSTEMS = {
     "context": SearchOptions(),
     "no clusters": SearchOptions(without=CLUSTERS),
-    "no senses": SearchOptions(without=",".join([CLUSTERS, *IN_WORD_SPACE])),
+    "no senses": SearchOptions(sense_weight=0),
 }
 """Each control has weights of its own, so that it is as strong as it can be."""
 
-_ON_ARTICLES, _ARTICLE_TITLES, _PASSAGE_TITLES = (
-    "questions on articles",
-    "titles on articles",
-    "titles on passages",
-)
-
-SHARES = dict.fromkeys(THE_SEVEN, 1.2) | {
-    WIKI_QUESTIONS: 2.0, WIKI_ENTITIES: 2.0, PYTHON_DOCS: 1.0, "homonyms": 0.5, "ambient": 0.5,
-    "xquad-en": 0.3, DOCSTRINGS: 0.4, XQUAD_IN_WIKIPEDIA: 0.7, _ON_ARTICLES: 0.6, _ARTICLE_TITLES: 0.6,
-    _PASSAGE_TITLES: 0.6,
-}  # fmt: skip
-"""What a relative gain on each collection counts for."""
-
-_FEEDBACK_SHARPNESS = 2  # the softmax over feedback documents is steeper than the fitted odds
-_DEEP_TOPICS = 100
+_RESTRAINT = Restraint(weights=0.012, exponents=0.003, likelihood=0.1)
+_CALIBRATION_PENALTY = 2e-4
+_ROUNDS = 2  # the weights choose the feedback documents, whose evidence then changes the weights
 
 
-def judged_lists(
-    bench: Bench, options: SearchOptions, share: float, depth: int, by_fold: Sequence[Constants]
-) -> Lists:
-    """Gather the evidence for each topic's candidates. Feedback is chosen with the weights of its fold."""
-    size = len(bench.topics)
-    evidence, gains = np.zeros((size, depth, COLUMNS), np.float32), np.zeros((size, depth), np.float32)
-    sizes, traits, ideals = np.zeros(size, np.int64), np.zeros((size, len(TRAITS)), np.float32), np.ones(size)
-    for topic, results in bench.search(options, 1 if depth == LEADERS else depth, by_fold):
-        if len(results):
-            [ranker] = (trace for trace in results.answer.traces if isinstance(trace, Ranker))
-            hits, measured = ranker.measure(results.answer.place)
-            kept = np.flatnonzero(bench.may_answer(topic, hits.addresses))
-            sizes[topic], ideals[topic], traits[topic] = len(kept), bench.ideal(topic), measured.traits[0]
-            evidence[topic, : len(kept)] = measured.evidence[kept]
-            gains[topic, : len(kept)] = bench.gains(topic, hits.take(kept, hits.starts))
-    if depth == LEADERS:
-        reached = gains[:, :10] @ DISCOUNTS / ideals
-    else:
-        gains, ideals = (gains > 0).astype(np.float32), np.array([len(grades) for grades in bench.grades])
-        reached = (gains * gains.cumsum(axis=1) / np.arange(1, depth + 1)).sum(axis=1) / ideals
-    return Lists(evidence, gains, sizes, traits, share / ideals / reached.sum(), bench.folds)
+class Pool(NamedTuple):
+    """The lists of several collections. The other members have a row for each list."""
+
+    lists: Lists
+    importance: Doubles
+    folds: Longs
+    genres: NDArray[np.str_]
+
+    def without(self, name: str) -> Bools:
+        """Mark the lists outside a fold or a genre."""
+        kept: Bools = self.folds != int(name) if name.isdigit() else self.genres != name
+        return kept
 
 
-def gather(
-    benches: Mapping[str, Bench], options: SearchOptions, depth: int, by_fold: Sequence[Constants]
-) -> Lists:
-    shares = (
-        SHARES if depth == LEADERS else SHARES | {"homonyms": 5.0}
-    )  # the only deep lists of short queries
-    total = sum(shares[name] for name in benches)
-    parts = [
-        judged_lists(bench, options, shares[name] / total, depth, by_fold) for name, bench in benches.items()
-    ]
-    return leaving_out(Lists(*map(np.concatenate, zip(*parts, strict=True))), options.omitted)
+def pool_of(benches: Mapping[str, Bench], options: SearchOptions, by_fold: Sequence[Constants]) -> Pool:
+    parts = {name: bench.lists(options, by_fold) for name, bench in benches.items()}
+    sizes = [len(one.sizes) for one in parts.values()]
+    # What counts is the gain relative to the first pass, so a hard collection weighs as much as an easy one.
+    reached = [(one.gains[:, :10] @ DISCOUNTS / one.ideals).sum() or len(one.sizes) for one in parts.values()]
+    return Pool(
+        Lists(*map(np.concatenate, zip(*parts.values(), strict=True))),
+        np.repeat(
+            np.array([SHARES[name] for name in parts]) / sum(map(SHARES.__getitem__, parts)) / reached, sizes
+        ),
+        np.concatenate([bench.folds for bench in benches.values()]),
+        np.repeat([*map(genre_of, parts)], sizes),
+    )
 
 
-def leaving_out(lists: Lists, kinds: Iterable[str]) -> Lists:
-    return lists._replace(evidence=lists.evidence * np.isin(NAMES, [*kinds], invert=True))
+def fitted_table(pool: Pool, name: str, options: SearchOptions) -> Floats:
+    kept, start = pool.without(name), np.zeros((WEIGHTED, 1 + len(TRAITS)), np.float32)
+    start[RETRIEVAL, 0] = 1
+    lists = pool.lists.select(kept)
+    if not options.sense_weight:
+        lists.evidence[..., [*map(NAMES.index, IN_WORD_SPACE)]] = 0
+    importance = pool.importance[kept] * pool.importance.sum() / pool.importance[kept].sum()
+    return fit_table(lists, importance, start, _RESTRAINT)
 
 
-def fit_by_folds(lists: Lists) -> list[Floats]:
-    """Return a table fitted without each fold, and then one fitted on all."""
-    tables = []
-    for fold in range(FOLDS + 1):
-        some = lists.select(lists.folds != fold)
-        importance = some.importance * lists.importance.sum() / some.importance.sum()
-        tables.append(fit_table(some._replace(importance=importance)))
-    return tables
+def fitted_calibration(own: Pool, foreign: Pool, name: str, table: Floats, start: Calibration) -> Calibration:
+    """Every collection counts alike, and its own queries as much as those of other collections."""
+    examples, shares = [], []
+    for pool in (own, foreign):
+        kept = pool.without(name) & (pool.lists.sizes > 0)
+        lists, genres = pool.lists.select(kept), np.unique(pool.genres[kept], return_inverse=True)[1]
+        examples.append(examples_of(lists, lists.sums(table)))
+        by_list = 1 / np.bincount(genres)[genres] / (genres.max() + 1)
+        shares.append(by_list[np.cumsum(examples[-1].ranks == 0) - 1])
+    firsts = [one.ranks == 0 for one in examples]
+    answerable = fit_logistic(
+        np.concatenate([one.queries[first] for one, first in zip(examples, firsts, strict=True)]),
+        np.repeat([1.0, 0.0], [first.sum() for first in firsts]),
+        np.concatenate([share[first] for share, first in zip(shares, firsts, strict=True)]),
+        0 * start.answerable, np.full(len(start.answerable), _CALIBRATION_PENALTY),
+    )  # fmt: skip
+    hits = examples[0]
+    relevant = fit_logistic(
+        hits.hits, hits.is_relevant, shares[0] * hits.shares, 0 * start.relevant,
+        np.full(len(start.relevant), _CALIBRATION_PENALTY), logistic(hits.queries @ answerable),
+    )  # fmt: skip
+    return Calibration(answerable, relevant)
 
 
-def _with_tables(by_fold: Sequence[Constants], field: str, tables: Sequence[Floats]) -> list[Constants]:
-    pairs = zip(by_fold, tables, strict=True)
-    return [one._replace(weights=one.weights._replace(**{field: table})) for one, table in pairs]
+def fit_system(benches: Mapping[str, Bench], options: SearchOptions) -> dict[str, Weights]:
+    constants = first_pass()
+    names = [*map(str, range(FOLDS)), *(GENRES if options == SYSTEMS["context"] else ()), ALL]
+    for _ in range(_ROUNDS):
+        by_fold = [constants[str(fold)] for fold in range(FOLDS)]
+        pool = pool_of(benches, options, by_fold)
+        for name in names:
+            weights = replace(constants[name].weights, table=fitted_table(pool, name, options))
+            constants[name] = constants[name]._replace(weights=weights)
+    fitted = {name: constants[name].weights for name in names}
+    if options == SYSTEMS["context"]:
+        judged = {name: bench for name, bench in benches.items() if name not in MADE}
+        foreign = {name: foreign_bench(bench, judged) for name, bench in judged.items()}
+        pools = pool_of(judged, options, by_fold), pool_of(foreign, options, by_fold)
+        for name, one in fitted.items():
+            fitted[name] = Weights(one.table, fitted_calibration(*pools, name, one.table, one.calibration))
+    return fitted
 
 
-def fit_first_hits(
-    benches: Mapping[str, Bench],
-    options: SearchOptions,
-    by_fold: Sequence[Constants],
-    fields: tuple[str, str],
-) -> list[Constants]:
-    """Fit the table that chooses the feedback documents, and then the one that uses them."""
-    tables = fit_by_folds(leaving_out(gather(benches, options, LEADERS, by_fold), FROM_FEEDBACK))
-    for table in tables:
-        table[:, 0] *= _FEEDBACK_SHARPNESS
-    by_fold = _with_tables(by_fold, fields[0], tables)
-    return _with_tables(by_fold, fields[1], fit_by_folds(gather(benches, options, LEADERS, by_fold)))
-
-
-def fit_later_hits(
-    benches: Mapping[str, Bench], options: SearchOptions, by_fold: Sequence[Constants]
-) -> list[Constants]:
-    deep = {
-        name: Bench(bench.collection, bench.index, bench.topics[:: -(-len(bench.topics) // _DEEP_TOPICS)])
-        for name, bench in benches.items()
-        if name in (*HAVE_MANY_ANSWERS, WIKI_ENTITIES)
-    }
-    return _with_tables(by_fold, "later", fit_by_folds(gather(deep, options, RESCORED, by_fold)))
-
-
-class _SectionBench(Bench):
-    """Of the page that defines a name, only the name's own section is relevant."""
-
-    def gains(self, topic: int, hits: Hits) -> Doubles:
-        gains: Doubles = super().gains(topic, hits) * (
-            hits.anchored is None or hits.anchored == hits.passages
-        )
-        return gains
-
-
-def fit_passages(benches: Mapping[str, Bench], by_fold: Sequence[Constants]) -> list[Constants]:
-    """A passage must hold the answer or define the name, or else be in a relevant document."""
-    articles = benches[WIKI_ENTITIES].index
-    judged = {name: benches[name] for name in (XQUAD_IN_WIKIPEDIA, "scifact", "nfcorpus")}
-    judged[PYTHON_DOCS] = _SectionBench(benches[PYTHON_DOCS].collection, benches[PYTHON_DOCS].index)
-    judged[WIKI_QUESTIONS] = PassageBench(articles, benches[WIKI_QUESTIONS].topics)
-    return fit_first_hits(judged, SearchOptions(unit="passage"), by_fold, ("passage_feedback", "passage"))
+def with_made_benches(benches: dict[str, Bench]) -> dict[str, Bench]:
+    articles, questions = benches[WIKI_ENTITIES].index, benches[WIKI_QUESTIONS]
+    made = (
+        questions_on_articles(articles, questions.topics[::4]),
+        PassageBench(articles, questions.topics[1::4], unit="passage"),
+        *titles(articles, questions.index),
+    )
+    return benches | dict(zip(MADE, made, strict=True))
 
 
 def main() -> None:
-    benches = fitting_benches(index_argument(__doc__))
-    articles, questions = benches[WIKI_ENTITIES].index, benches[WIKI_QUESTIONS]
-    benches[_ON_ARTICLES] = questions_on_articles(articles, questions.topics[::4])
-    benches[_ARTICLE_TITLES], benches[_PASSAGE_TITLES] = titles(articles, questions.index)
+    benches = with_made_benches(fitting_benches(index_argument(__doc__)))
     for system, options in SYSTEMS.items():
-        by_fold = fit_first_hits(benches, options, [shipped()] * (FOLDS + 1), ("feedback", "first"))
-        by_fold = fit_later_hits(benches, options, by_fold)
-        if not options.without:
-            by_fold = fit_passages(benches, by_fold)
-            ship(by_fold[-1].weights)
-        write_folds(system, [one.weights for one in by_fold])
+        fitted = fit_system(benches, options)
+        write_held_out(system, {name: weights.to_json() for name, weights in fitted.items()})
+        if system == "context":
+            ship(fitted[ALL])
 
 
 if __name__ == "__main__":

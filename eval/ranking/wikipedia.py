@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import count, takewhile
 from zlib import crc32
@@ -11,13 +11,12 @@ import numpy as np
 
 from eval.conversion.wikipedia import AnswerFinder
 from eval.datasets import WIKI_QUESTIONS, Collection, load, read_records
-from eval.ranking.bench import Bench, ideal_gain
+from eval.ranking.bench import Bench
 from eval.ranking.constants import read_folds
 from senseir import Index
-from senseir.arrays import Doubles
+from senseir.search.candidates import Candidates
 from senseir.search.options import SearchOptions
 from senseir.search.results.results import Results
-from senseir.search.stages.context.rescoring import Hits
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.tokens import FIELD, TEXT_FIELD
 
@@ -73,8 +72,8 @@ def titles(articles: Index, passages: Index) -> tuple[Bench, Bench]:
 class PassageBench(Bench):
     """The questions, where a passage that a search returns is relevant if it holds an answer."""
 
-    def __init__(self, index: Index, topics: Iterable[str]) -> None:
-        super().__init__(load(WIKI_QUESTIONS), index, topics)
+    def __init__(self, index: Index, topics: Iterable[str], unit: str = "document") -> None:
+        super().__init__(load(WIKI_QUESTIONS), index, topics, unit)
 
     @cached_property
     def _finders(self) -> list[AnswerFinder]:
@@ -84,10 +83,12 @@ class PassageBench(Bench):
         }
         return [AnswerFinder({topic: asked[topic]}) for topic in self.topics]
 
-    def ideal(self, topic: int) -> float:
-        return ideal_gain(dict.fromkeys(range(len(self.collection.qrels[self.topics[topic]])), 1))
+    @cached_property
+    def grades(self) -> list[dict[int, int]]:
+        """Only their number is known: that of the ready-cut passages with an answer."""
+        return [dict.fromkeys(range(len(self.collection.qrels[topic])), 1) for topic in self.topics]
 
-    def gains(self, topic: int, hits: Hits) -> Doubles:
+    def gains(self, topic: int, hits: Candidates) -> Sequence[float]:
         assert hits.passages is not None
         gains = []
         for address, number in zip(hits.addresses.tolist(), hits.passages.tolist(), strict=True):
@@ -95,7 +96,7 @@ class PassageBench(Bench):
             first = int(segment.tokens.first_passages[document_of(address)])
             first += segment.passages[first, FIELD] >> 1 != TEXT_FIELD
             gains.append(bool(self._finders[topic].answered_by(segment.passage(first + number).text)))
-        return np.array(gains, np.float64)
+        return gains
 
     def is_answered(self, topic: int, results: Results) -> bool:
         """Say whether a reader of the first WORDS_READ words meets an answer."""

@@ -25,6 +25,7 @@ _COMMANDS = {
     "serve": "serve:serve",
     "run": "run:run",
     "evaluate": "evaluate:evaluate",
+    "fit": "fit:fit",
     "fuse": "fuse:fuse",
     "add": "updates:add",
     "delete": "updates:delete",

@@ -1,4 +1,4 @@
-"""What `run` and `evaluate` share."""
+"""What `run`, `evaluate` and `fit` share."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,7 +8,7 @@ import click
 from senseir.cli.options import option_group
 from senseir.cli.terminal import one_line, warn
 
-topic_options = option_group(
+topic_reading_options = option_group(
     click.option(
         "--fields", multiple=True, metavar="NAMES", help="The topic fields to search, as in title,desc."
     ),
@@ -17,6 +17,9 @@ topic_options = option_group(
         type=click.Choice(["given", "position"], case_sensitive=False),
         help="Keep the file's ids, or number the topics from 1.  [default: given, except for Cranfield]",
     ),
+)
+topic_options = option_group(
+    topic_reading_options,
     click.option(
         "--ignore-identical-ids", is_flag=True, help="Drop a hit whose id is its topic's, as BEIR does."
     ),

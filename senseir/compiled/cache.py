@@ -5,6 +5,7 @@ read-only install, and imports the whole compiler before it loads anything. Here
 a change in numba included, counts as a miss: the kernel is then compiled, which is slower but right.
 """
 
+import os
 import pickle
 import secrets
 import sys
@@ -28,7 +29,13 @@ IS_TESTED_NUMBA = numba.__version__.startswith("0.68.")
 """With these versions, cached code loads without the compiler, and senseir.compiled.compiler fits."""
 
 _COMPILER_REVISION = 2  # raise it when a change in senseir.compiled.compiler must replace cached code
-_TOOLS = (sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, _COMPILER_REVISION)
+_TOOLS = (
+    sys.implementation.cache_tag,
+    numba.__version__,
+    llvmlite.__version__,
+    _COMPILER_REVISION,
+    os.environ.get("NUMBA_BOUNDSCHECK"),
+)
 _DIGEST_BYTES = sha256().digest_size
 
 KERNELS: WeakSet[Any] = WeakSet()

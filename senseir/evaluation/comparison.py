@@ -14,10 +14,10 @@ from senseir.evaluation import paper_tables, text_tables
 from senseir.evaluation.differences import SIGNIFICANCE_LEVEL, TEST_NAMES, ComparedRuns, Difference
 from senseir.evaluation.measures import is_count
 from senseir.evaluation.scoring import Evaluation
+from senseir.fitting.significance import ROUNDING, paired_t_test
 
 __all__ = ["SIGNIFICANCE_LEVEL", "Comparison", "compare", "holm", "paired_t_test", "randomisation_test"]
 
-_ROUNDING = 1e-9  # smaller differences are ties
 _RANDOMISATIONS = 100_000
 _SIGNS_AT_ONCE = 2_000_000
 
@@ -92,7 +92,7 @@ def compare(runs: Sequence[Evaluation], *, test: str = "t", all_pairs: bool = Fa
         for pair, change, p in zip(tested, changes, holm(p_values), strict=True):
             total = math.fsum(values[pair[0]])
             gain = float(change.sum() / total) if total else None
-            better, worse = int((change > _ROUNDING).sum()), int((change < -_ROUNDING).sum())
+            better, worse = int((change > ROUNDING).sum()), int((change < -ROUNDING).sum())
             pairs[pair][measure] = Difference(gain, p, better, worse)
     return Comparison(list(runs), pairs, test, all_pairs)
 
@@ -107,7 +107,7 @@ def randomisation_test(differences: ArrayLike) -> list[float]:
     totals = changes.sum(axis=1)
     extreme, tried = np.zeros(len(changes)), 0
     for swaps in _swaps(changes.shape[1]):
-        extreme += (abs(totals - 2 * (swaps @ changes.T)) >= abs(totals) - _ROUNDING).sum(axis=0)
+        extreme += (abs(totals - 2 * (swaps @ changes.T)) >= abs(totals) - ROUNDING).sum(axis=0)
         tried += len(swaps)
     return [*map(float, extreme / tried)]
 
@@ -122,19 +122,6 @@ def _swaps(topics: int) -> Iterator[NDArray[Any]]:
     for done in range(0, _RANDOMISATIONS, step):
         bits = chance.integers(256, size=(min(step, _RANDOMISATIONS - done), -(-topics // 8)), dtype=np.uint8)
         yield np.unpackbits(bits, axis=1, count=topics).astype(float)
-
-
-def paired_t_test(differences: ArrayLike) -> float:
-    """Return the two-sided p-value of a mean difference of zero."""
-    from scipy.special import stdtr
-
-    changes = np.asarray(differences, float)
-    if len(changes) < 2 or (abs(changes) <= _ROUNDING).all():
-        return 1.0
-    error = changes.std(ddof=1) / math.sqrt(len(changes))
-    if error <= _ROUNDING:  # the same change on every topic has no t statistic: this is the sign test's value
-        return float(0.5 ** (len(changes) - 1))
-    return float(2 * stdtr(len(changes) - 1, -abs(changes.mean()) / error))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -11,17 +11,12 @@ from senseir.evaluation.comparison import Comparison, compare
 from senseir.evaluation.measures import DEFAULT_MEASURES, parse_measures
 from senseir.evaluation.provenance import described_index
 from senseir.evaluation.retrieval import DEPTH, Retrieved
-from senseir.evaluation.scoring import (
-    DROPPED_NOTE,
-    QrelsLike,
-    evaluate,
-    judgments_by_topic,
-    match_topics,
-    named_source,
-)
+from senseir.evaluation.scoring import DROPPED_NOTE, evaluate, named_source
 from senseir.formats.io.files import FilePath, display_name
 from senseir.formats.topics.reading import read_topics
-from senseir.search.options import MODES
+from senseir.formats.trec.matching import QrelsLike, judgments_by_topic, match_topics
+from senseir.search.options import MODES, RESCORING_MODES
+from senseir.storage.fit import fitted_note
 
 if TYPE_CHECKING:
     from senseir.index import Index
@@ -106,6 +101,8 @@ def compare_modes(
             runs[-1].notes.append(
                 f"Judged topics that are not among those given: {len(judged) - len(own_names):,}."
             )
+        if chosen["mode"] in RESCORING_MODES and (note := fitted_note(index.snapshot, searched.values())):
+            runs[-1].notes.append(note)
         if not index.info()["clusters"]:
             runs[-1].notes.append(NO_SENSES_NOTE)
     return compare(runs, test=test, all_pairs=all_pairs)

@@ -47,6 +47,8 @@ def recall_settings(run: FilePath, evaluation: Evaluation) -> None:
         evaluation.sources["Topics"] = str(record["topics"])
         if "index_path" in record:
             evaluation.sources["Index"] = described_index(record["index_path"], record["index"]["documents"])
+        if record.get("fitted_note"):
+            evaluation.notes.append(str(record["fitted_note"]))
         if record["ignore_identical_ids"]:
             evaluation.notes.append("The run was made without hits whose id is their topic's.")
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):

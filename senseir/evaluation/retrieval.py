@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from senseir.errors import DataError
-from senseir.evaluation.scoring import TopicQuery, match_topics
+from senseir.evaluation.scoring import TopicQuery
 from senseir.formats.runs import Ranking, Run
+from senseir.formats.trec.matching import match_topics
 
 if TYPE_CHECKING:
     from senseir.index import Index

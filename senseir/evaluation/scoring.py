@@ -3,8 +3,6 @@
 import math
 import os
 import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,12 +18,11 @@ from senseir.evaluation.measures import (
 )
 from senseir.evaluation.providers import score_batch
 from senseir.formats.io.files import FilePath, display_name
-from senseir.formats.qrels import Judgment, read_judgments
 from senseir.formats.runs import in_trec_order, read_run
-from senseir.formats.trec.ids import topic_number, unescape_id
+from senseir.formats.trec.ids import unescape_id
+from senseir.formats.trec.matching import QrelsLike, judgments_by_topic, listed, match_topics
 
 RunLike = FilePath | Mapping[str, Sequence[str] | Mapping[str, Any]]  # ranked ids, or scores by id
-QrelsLike = FilePath | Mapping[str, Mapping[str, int]] | Sequence[Judgment]
 
 DROPPED_NOTE = "Hits whose id is their topic's were dropped: {:,}."
 _PASSAGE_ID = re.compile(r"(?s).+#[0-9]+")
@@ -121,9 +118,9 @@ def evaluate(
     if had_passages:
         result.notes.append("The judgments name documents, so each one counts where its best passage is.")
     if result.empty:
-        result.notes.append(f"No hits, and so a score of 0, for {_some(result.empty, 'judged topic')}.")
+        result.notes.append(f"No hits, and so a score of 0, for {listed(result.empty, 'judged topic')}.")
     if result.unjudged:
-        result.notes.append(f"No judgments, and so no score, for {_some(result.unjudged, 'topic')}.")
+        result.notes.append(f"No judgments, and so no score, for {listed(result.unjudged, 'topic')}.")
     if ignore_identical_ids:
         result.notes.append(DROPPED_NOTE.format(dropped))
     elif found_themselves > max(1, len(judged) / 2):
@@ -137,49 +134,6 @@ def evaluate(
 def named_source(role: str, source: object) -> dict[str, str]:
     """Return the entry of Evaluation.sources for a file. Data in memory has no name."""
     return {role: display_name(source)} if isinstance(source, str | os.PathLike) else {}
-
-
-def match_topics(
-    topics: Iterable[str], judged: Iterable[str], source: str, noun: str = "judged topic"
-) -> dict[str, str]:
-    """Return the name in `topics` of each judged topic that is there. "051" matches "51"."""
-    exact, judged = {str(topic): topic for topic in topics}, dict.fromkeys(judged)
-    loose = {_loosely(text): topic for text, topic in exact.items() if text not in judged}
-    names = {
-        topic: exact[topic] if topic in exact else loose[_loosely(topic)]
-        for topic in judged
-        if topic in exact or _loosely(topic) in loose
-    }
-    if not names:
-        fault = f"none of its {_some(list(exact), 'topic')} is among the {_some(list(judged), noun)}"
-        raise DataError.at(source, None, fault, "Check that the files belong together.")
-    return names
-
-
-def _loosely(topic: str) -> str:
-    return topic_number(unicodedata.normalize("NFKC", unescape_id(topic))).casefold()
-
-
-def _some(topics: Sequence[str], noun: str) -> str:
-    shown = ", ".join(str(topic)[:40] for topic in topics[:5]) + ", ..." * (len(topics) > 5)
-    return f"{len(topics):,} {noun}{'s' * (len(topics) != 1)} ({shown})"
-
-
-def judgments_by_topic(qrels: QrelsLike) -> dict[str, list[Judgment]]:
-    if isinstance(qrels, str | os.PathLike):
-        qrels = read_judgments(qrels)
-    elif isinstance(qrels, Mapping):
-        qrels = [
-            Judgment(str(topic), str(document), int(grade))
-            for topic, grades in qrels.items()
-            for document, grade in grades.items()
-        ]
-    if not qrels:
-        raise DataError("There are no judgments. Pass each topic's grades by document.")
-    judged = defaultdict(list)
-    for judgment in qrels:
-        judged[judgment.topic].append(judgment)
-    return dict(judged)
 
 
 def _ranked(hits: Sequence[str] | Mapping[str, Any], topic: str, source: str) -> list[str]:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from senseir.storage.fit import fit_report
 from senseir.storage.manifest import FORMAT
 from senseir.storage.snapshot import Snapshot
 
@@ -46,5 +47,6 @@ def summarise(snapshot: Snapshot) -> dict[str, Any]:
         "clusters": int(clusters.sum()),
         "words_added_since_training": manifest.added_words,
         "retrain_due": is_retraining_due(snapshot),
+        "fit": fit_report(snapshot),
         "sense_settings": manifest.senses,
     }

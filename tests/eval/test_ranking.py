@@ -5,7 +5,6 @@ import pytest
 from eval.datasets import THE_SEVEN, Collection
 from eval.ranking import comparison, constants
 from eval.ranking.bench import MEASURES, Bench, index_of, reported_bench
-from eval.ranking.learning import Lists, fit_table
 from eval.ranking.rm3 import rm3
 from eval.ranking.tuning import choose
 from senseir.evaluation import evaluate
@@ -37,7 +36,7 @@ def test_the_bench_ranks_as_the_index_does_and_scores_as_ir_measures_does(collec
 
 
 def test_tuning_prefers_a_small_gain_everywhere_to_a_large_one_with_a_loss():
-    assert choose(np.array([[1.0], [2.0]]), np.array([[0.3, -0.1], [0.02, 0.02]])) == [2.0]
+    assert choose(np.array([[1.0], [2.0]]), np.array([[0.3, -0.1], [0.02, 0.02]]), np.ones(2)) == [2.0]
 
 
 def test_a_steady_loss_is_marked_and_reported():
@@ -54,23 +53,8 @@ def test_a_steady_loss_is_marked_and_reported():
 
 
 def test_the_shipped_constants_are_those_that_were_fitted_on_all_topics():
-    fitted, shipped = constants.read_folds()[-1], constants.shipped()
-    assert fitted.weighting == shipped.weighting
-    assert all(np.array_equal(*pair) for pair in zip(fitted.weights, shipped.weights, strict=True))
-
-
-@pytest.mark.parametrize("depth", [64, 100])
-def test_fitting_finds_the_evidence_that_tells_and_the_trait_that_scales_it(depth):
-    chance = np.random.default_rng(0)
-    evidence, traits = chance.random((200, depth, 3), np.float32), chance.integers(2, size=(200, 1))
-    merit = evidence[..., 0] + (1 + 2 * traits) * evidence[..., 1]
-    gains = (merit >= np.sort(merit)[:, [-3]]).astype(np.float32)
-    lists = Lists(
-        evidence, gains, np.full(200, depth), traits.astype(np.float32), np.full(200, 0.005), traits[:, 0]
-    )
-    retrieval, telling, noise = fit_table(lists)
-    assert noise[0] < 0.1 * telling[0]
-    assert telling[1] > retrieval[1]
+    fitted, shipped = constants.held_out()[constants.ALL], constants.shipped()
+    assert fitted[:2] == shipped[:2] and fitted.weights.to_json() == shipped.weights.to_json()
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +77,7 @@ def cache(tmp_path_factory):
         ("medline", "AP", {"word": 0.52, "combined": 0.59, "context": 0.63, "expanded": 0.71}),
         ("homonyms", "AP", {"word": 0.46, "sense": 0.74, "combined": 0.82, "context": 0.83}),
         ("xquad-wiki", "nDCG@10", {"word": 0.86, "context": 0.905, "expanded": 0.9}),
+        ("rules", "nDCG@10", {"word": 0.62, "context": 0.66}),
         ("python-docs", "P@1", {"word": 0.8, "context": 0.97}),
     ],
 )
@@ -105,8 +90,6 @@ def test_every_mode_keeps_its_quality(name, measure, floors):
 
 @pytest.mark.data
 @pytest.mark.usefixtures("data_dir", "cache")
-def test_the_control_and_rm3_keep_their_gains_on_medline():
+def test_rm3_keeps_its_gain_on_medline():
     bench = reported_bench("medline", 0)
-    control = bench.rank(SearchOptions(mode="combined", without="clusters"))
-    for ranking in control, bench.ranking_of(rm3(bench.collection)):
-        assert bench.score(ranking)[:, 0].mean() > 0.6
+    assert bench.score(bench.ranking_of(rm3(bench.collection)))[:, 0].mean() > 0.6

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from senseir.errors import DataError, SenseirError, UsageError
-from senseir.evaluation.scoring import match_topics
 from senseir.formats.qrels import read_qrels
 from senseir.formats.runs import read_run
 from senseir.formats.topics.reading import read_topics
+from senseir.formats.trec.matching import match_topics
 
 EXPECTED = {"1": "river bank, mud", "2": "café loan"}
 TREC = """<top>

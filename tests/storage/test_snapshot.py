@@ -1,3 +1,4 @@
+import psutil
 import pytest
 
 from senseir import Index
@@ -12,7 +13,7 @@ def test_an_index_may_have_more_files_than_the_soft_limit_on_open_ones(build, mo
     monkeypatch.setattr(Resources, "batch_bytes", 1)
     folder = build({str(number): "crane" for number in range(70)}, senses=False, threads=1).path
     limits = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (64, limits[1]))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (psutil.Process().num_fds() + 20, limits[1]))
     try:
         assert Index.open(folder).search("crane").total == 70
     finally:

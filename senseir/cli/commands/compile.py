@@ -70,6 +70,7 @@ def _use_every_feature(folder: Path) -> Iterator[Stage]:
     index.senses("crane").to_json()
     index.concordance("crane").page()
     index.create_sense("crane", uses=["1"])
+    index.fit(log=[(f"crane {word}", "0") for word in " ".join(_SUBJECTS[:2]).split()])
     index.tag("A crane on its nest.")
     index.tag_document("1")
     for mode in ("combined", "context"):

@@ -44,13 +44,19 @@ def run(
     from senseir.evaluation.modes import NO_SENSES_NOTE
     from senseir.evaluation.provenance import record_settings
     from senseir.evaluation.retrieval import Retrieved, rerank
-    from senseir.evaluation.scoring import DROPPED_NOTE, TopicQuery, match_topics
+    from senseir.evaluation.scoring import DROPPED_NOTE, TopicQuery
     from senseir.formats.io.output import is_stream
     from senseir.formats.runs import read_run, write_run
+    from senseir.formats.trec.matching import match_topics
+    from senseir.search.options import RESCORING_MODES
+    from senseir.storage.fit import fitted_note
 
     name, facts = name or f"senseir-{options['mode']}", index.info()
     if options["mode"] != "word" and not facts["clusters"]:
         warn(NO_SENSES_NOTE)
+    fitted = fitted_note(index.snapshot, topics.values()) if options["mode"] in RESCORING_MODES else None
+    if fitted:
+        warn(fitted)
     if rerank_path:
         candidates = read_run(rerank_path)
         shared = match_topics(candidates, topics, rerank_path, "given topic")
@@ -74,6 +80,7 @@ def run(
             "topics": topics_path,
             "fields": ",".join(fields) or None,
             "topic_ids": topic_ids,
+            "fitted_note": fitted,
         }
         settings |= {"k": k, "rerank": rerank_path, **options, "index_path": index_path, "index": facts}
         record_settings(output, settings, queries)

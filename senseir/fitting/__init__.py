@@ -1,0 +1,1 @@
+"""Fitting the ranking to judgments. The shipped weights come from the same code."""
