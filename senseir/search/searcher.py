@@ -32,6 +32,8 @@ def search(reader: Reader, queries: Sequence[Query], request: Request) -> list[R
             len(query) if isinstance(query, str) else sum(len(str(word)) + 1 for word in query)
         ) > MAX_QUERY_CHARACTERS:
             raise UsageError(f"The query is longer than {MAX_QUERY_CHARACTERS:,} characters. Shorten it.")
+    if request.options.min_confidence and len(queries) > 1:  # each then has a mask of its own
+        return [results for query in queries for results in search(reader, [query], request)]
     depth, stages = plan(request)
     retrieve = _retrieve_by_rank_sum if request.options.sums_ranks else _retrieve
     answers: dict[int, Results] = {}
