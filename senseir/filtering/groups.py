@@ -5,18 +5,19 @@ from collections import Counter
 import numpy as np
 
 from senseir.arrays import Bools, Longs
-from senseir.filtering.field import Field
+from senseir.filtering.fields import Fields
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.columns import Value
 
-_HITS_AT_ONCE = 256
+_HITS_AT_ONCE = 64
 
 
 class Groups:
-    """Counts the hits that it has admitted, by value. With no field, each document is a group."""
+    """Counts the hits that it has admitted, by value. For the field "id", each document is a group."""
 
-    def __init__(self, field: Field | None, size: int) -> None:
-        self._field, self._size = field, size
+    def __init__(self, fields: Fields, name: str, size: int, notes: list[str]) -> None:
+        self._field = None if fields.resolve(name) == "id" else fields.field(name, notes)
+        self._size = size
         self._counts = Counter[Value]()
         self._full: set[Value] = set()
 

@@ -8,6 +8,7 @@ from itertools import chain
 
 from senseir.errors import UsageError
 from senseir.filtering.advice import filter_notes
+from senseir.filtering.groups import Groups
 from senseir.limits import MAX_QUERY_CHARACTERS
 from senseir.search import rank_sum
 from senseir.search.candidates import Candidates
@@ -19,6 +20,7 @@ from senseir.search.stages.sequence import plan
 
 _QUERIES_PER_BATCH = 100
 _HITS_PER_BATCH = 1_000_000
+_EARLY_HITS = 100
 
 
 def search(reader: Reader, queries: Sequence[Query], request: Request) -> list[Results]:
@@ -35,6 +37,9 @@ def search(reader: Reader, queries: Sequence[Query], request: Request) -> list[R
     if request.options.min_confidence and len(queries) > 1:  # each then has a mask of its own
         return [results for query in queries for results in search(reader, [query], request)]
     depth, stages = plan(request)
+    is_short = len(queries) == 1 and request.k <= _EARLY_HITS // 2 and request.boost is None
+    if request.collapse and is_short and (early := _collapsed_early(reader, queries[0], request)) is not None:
+        return [early]
     retrieve = _retrieve_by_rank_sum if request.options.sums_ranks else _retrieve
     answers: dict[int, Results] = {}
     for candidates in retrieve(reader, queries, request, depth):
@@ -43,6 +48,17 @@ def search(reader: Reader, queries: Sequence[Query], request: Request) -> list[R
             candidates = stage.apply(reader, candidates, wanted)
         answers.update(zip(candidates.queries.places, results_of(reader, candidates, request), strict=True))
     return [answers[place] for place in range(len(queries))]
+
+
+def _collapsed_early(reader: Reader, query: Query, request: Request) -> Results | None:
+    """Collapse a short list, or return None if that does not fill the page.
+
+    A short list is the start of a longer one, so the hits are the same, for a tenth of the rescoring.
+    """
+    results = search(reader, [query], request._replace(k=_EARLY_HITS, collapse=None))[0]
+    groups = Groups(reader.fields, str(request.collapse), request.per_group, results.remarks)
+    kept = groups.admit(results.addresses, request.k)
+    return results.select(kept) if len(kept) == request.k or len(results) < _EARLY_HITS else None
 
 
 def search_many(reader: Reader, queries: Sequence[Query], request: Request, threads: int) -> list[Results]:

@@ -1,4 +1,4 @@
-"""Leaving out the hits whose value of a field has had its share of the list.
+"""Leaving out the hits whose value of a field already has `per_group` hits above them.
 
 The first thousand hits nearly always fill the page. If they do not, more are retrieved from outside the full
 groups, and ranked by their words alone. So a huge group costs one more pass, however many hits it has.
@@ -83,10 +83,9 @@ def depth(request: Request) -> int:
 def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
     assert request.collapse is not None
     notes, lists, later = list[str](), list[_Hits](), list[_Hits]()
-    by_id = reader.fields.resolve(request.collapse) == "id"
-    field = None if by_id else reader.fields.field(request.collapse, notes)
     for query in range(len(candidates)):
-        groups, first = Groups(field, request.per_group), _Hits.of(candidates, query).at(slice(_ROUND))
+        groups = Groups(reader.fields, request.collapse, request.per_group, notes)
+        first = _Hits.of(candidates, query).at(slice(_ROUND))
         kept = first.at(groups.admit(first.addresses, request.k))
         settled = len(kept.addresses)
         if settled < request.k and len(first.addresses) == _ROUND:
