@@ -10,9 +10,10 @@ from senseir.evaluation import charts
 from senseir.evaluation.comparison import Comparison, compare
 from senseir.evaluation.differences import TEST_NAMES, Difference
 from senseir.evaluation.measures import RECALL_LEVELS, is_count, shown_value
-from senseir.evaluation.scoring import TopicQuery, match_topics
+from senseir.evaluation.scoring import TopicQuery
 from senseir.formats.io.files import FilePath
 from senseir.formats.io.output import open_output
+from senseir.formats.trec.matching import match_topics
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _SENSES_SHOWN = 4  # for a topic; the rest are a click away
