@@ -17,7 +17,7 @@ from senseir.formats.trec.matching import match_topics
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _SENSES_SHOWN = 4  # for a topic; the rest are a click away
-_EXTREMES_SHOWN = 3  # of a run's best topics, and of its worst
+_EXTREMES_SHOWN = 5  # of a run's losses, and of its gains
 _QUERY_CHARACTERS = 70  # in those lists
 
 
@@ -147,19 +147,36 @@ def _tested(difference: Difference | None) -> str:
 def _extremes(
     comparison: Comparison, measure: str, anchors: Mapping[str, str], queries: Mapping[str, TopicQuery]
 ) -> Iterator[str]:
-    yield f'<h2>Best and worst topics</h2><p>By {escape(measure)}.</p><div class="extremes">'
-    for run in comparison.runs:
+    """List where each run differs most from the baseline. A run that is alone has its lowest and highest."""
+    first, *others = comparison.runs
+    base = first.per_topic[measure]
+    if others:
+        about = f"The change in {measure} against {first.name}."
+        yield f"<h2>Largest losses and gains</h2><p>{escape(about)}</p>"
+    else:
+        yield f"<h2>Worst and best topics</h2><p>By {escape(measure)}.</p>"
+    yield '<div class="extremes">'
+    for run in others or [first]:
         values = run.per_topic[measure]
-        ordered = sorted(values, key=values.__getitem__)
-        count = max(min(_EXTREMES_SHOWN, len(ordered) // 2), 1)
+        changes = {topic: values[topic] - base[topic] for topic in base}
+        if others:
+            ordered = sorted(changes, key=changes.__getitem__)
+            lists = {
+                "Losses": [topic for topic in ordered if _direction(changes[topic]) == "loss"],
+                "Gains": [topic for topic in ordered[::-1] if _direction(changes[topic]) == "gain"],
+            }
+        else:
+            ordered, half = sorted(values, key=values.__getitem__), max(len(values) // 2, 1)
+            lists = {"Worst": ordered[:half], "Best": ordered[::-1][:half]}
         yield f"<section><h3>{escape(run.name)}</h3>"
-        for title, topics in (("Worst", ordered[:count]), ("Best", ordered[::-1][:count])):
-            yield f"<h4>{title}</h4><ol>"
-            for topic in topics:
+        for title, topics in lists.items():
+            yield f"<h4>{title}{'' if topics else ': none'}</h4><ol>"
+            for topic in topics[:_EXTREMES_SHOWN]:
                 words = queries.get(topic, TopicQuery("")).text
                 words = words[:_QUERY_CHARACTERS] + "…" * (len(words) > _QUERY_CHARACTERS)
                 link = f'<a href="#{anchors[topic]}">{escape(topic)}</a> <bdi>{escape(words)}</bdi>'
-                yield f"<li><span>{link}</span> {shown_value(measure, values[topic])}</li>"
+                figure = _change(changes[topic]) if others else shown_value(measure, values[topic])
+                yield f"<li><span>{link}</span> {figure}</li>"
             yield "</ol>"
         yield "</section>"
     yield "</div>"
@@ -179,7 +196,7 @@ def _topics(
         for run, change in zip(runs, [None, *changes], strict=True):
             value = shown_value(measure, run.per_topic[measure][topic])
             if change is not None:
-                value += f'<small class="{_direction(change[topic])}">{change[topic]:+z.4f}</small>'
+                value += _change(change[topic])
             cells.append(f'<td data-run="{escape(run.name)}">{value}</td>')
         rows.append(f'<tr id="{anchors[topic]}">{"".join(cells)}</tr>')
     header = [_heading("Topic"), *(['<th class="words">Query and senses</th>'] if queries else [])]
@@ -208,6 +225,10 @@ def _query(query: TopicQuery) -> str:
 def _sense(sense: dict[str, Any]) -> str:
     name = escape(f"{sense['word']}#{sense['sense']}")
     return f"<li><b>{name}</b> {sense['weight']:.0%}: {escape(sense['label'])}</li>"
+
+
+def _change(change: float) -> str:
+    return f'<small class="{_direction(change)}">{change:+z.4f}</small>'
 
 
 def _direction(change: float) -> str:

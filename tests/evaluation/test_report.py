@@ -74,11 +74,22 @@ def test_the_verdict_tests_the_winner_against_the_runner_up(page, runner_up, sen
     assert report.find_class("verdict")[0].text.startswith(sentence)
 
 
-def test_each_runs_worst_and_best_topics_link_to_their_rows(page):
-    report = page(compare(runs_with_ranks(one=[5, 4, 3, *[2] * 8, 1], two=[1, *[2] * 8, 3, 4, 5])))
-    for section, expected in zip(report.xpath("//section"), (["0", "11"], ["11", "0"]), strict=True):
-        links = section.xpath("ol/li[1]//a")
-        assert [report.get_element_by_id(link.get("href")[1:])[0].text for link in links] == expected
+def linked_topics(report):
+    def topic(link):
+        return report.get_element_by_id(link.get("href")[1:])[0].text
+
+    return [list(map(topic, listed.xpath("li//a"))) for listed in report.xpath("//section/ol")]
+
+
+def test_each_runs_largest_losses_and_gains_link_to_their_rows(page):
+    rest = [5] * 8  # these are the worst topics of every run, and tell nothing
+    runs = runs_with_ranks(base=[1, 1, 2, 4, *rest], mixed=[2, 4, 1, 1, *rest], better=[1, 1, 1, 4, *rest])
+    assert linked_topics(page(compare(runs))) == [["1", "0"], ["3", "2"], [], ["2"]]
+
+
+def test_a_run_that_is_alone_lists_its_worst_and_best_topics(page):
+    worst, best = linked_topics(page(compare(runs_with_ranks(one=[5, 4, 3, *[2] * 8, 1]))))
+    assert (worst[:3], best[0]) == (["0", "1", "2"], "11")
 
 
 @pytest.mark.browser
