@@ -92,7 +92,7 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.latest = LatestCommit(index, reranker=reranker, synonyms=synonyms)
-    app.state.editable = edit
+    app.state.editable, app.state.synonyms = edit, synonyms
     for module in (searching, words, collection, *([edits] if edit else [])):
         app.include_router(module.router)
     for path in _PAGES:

@@ -1,5 +1,6 @@
 """The senses or topics that a query's words could have, each with the query that keeps only that one."""
 
+import re
 from dataclasses import asdict
 from typing import Any
 
@@ -13,13 +14,16 @@ from senseir.web.pins import TypedQuery
 
 _MOST_WORDS = 6
 _WORDS_CONSIDERED = 100
+# These are tokens, but nobody would ask for their sense: AT&T, U.S., US and a single letter.
+_ABBREVIATION = re.compile(r"\b(?:\w+(?:&\w+)+|\w(?:\.\w)+|[A-Z]{2}|[A-Za-z])\b")
 
 
 def _offered_words(inventory: Inventory, query: TypedQuery) -> list[str]:
     """Return the words that can be narrowed: pinned ones, then the most ambiguous, then those with topics."""
-    ranks = {}
+    ranks, spelled_out = {}, set(map(inventory.term, query.words(without=_ABBREVIATION)))
     for word in query.words()[:_WORDS_CONSIDERED]:
-        if len(inventory.used_topics(own := inventory.word_id(word))) > 1:
+        is_word = inventory.term(word) in spelled_out or query.clusters(word).any()
+        if is_word and len(inventory.used_topics(own := inventory.word_id(word))) > 1:
             score = inventory.distinctness[own] if inventory.is_ambiguous(own) else -1
             ranks[word] = (not query.clusters(word).any(), -score)
     return sorted(ranks, key=ranks.__getitem__)[:_MOST_WORDS]
@@ -29,16 +33,14 @@ def _is_pinned(group: Sense | Topic, pinned: Bools) -> bool:
     return bool(group.count) and all(pinned[cluster.cluster] for cluster in group.clusters)
 
 
-def _pins(senses: WordSenses, pinned: Bools) -> list[dict[str, Any]]:
-    """Describe each pinned sense, and each pinned topic of a sense that is not pinned whole."""
+def _pin_text(group: Sense | Topic) -> str:
+    return group.pin.rpartition("#")[2]
+
+
+def _pinned_groups(senses: WordSenses, pinned: Bools) -> list[tuple[Sense, Sense | Topic]]:
+    """Return each pinned sense, and each pinned topic of a sense that is not pinned whole."""
     return [
-        {
-            "word": senses.word,
-            "sense": sense.number,
-            "topic": None if group is sense else group.number,
-            "name": sense.name,
-            "label": group.label,
-        }
+        (sense, group)
         for sense in senses
         for group in ((sense,) if _is_pinned(sense, pinned) else sense.topics)
         if _is_pinned(group, pinned)
@@ -57,30 +59,44 @@ def sense_choices(index: Index, asked: Choices) -> dict[str, Any]:
     best = [] if asked.plain else _offered_words(reader.inventory, query)
     word = asked.word if asked.word in best else next(iter(best), None)
     unpinned = TypedQuery(reader, query.unpinned(word, asked.plus)) if word else query
-    senses = [sense for sense in WordSenses(reader.lexicon, word or "") if sense.count]
+    listed = WordSenses(reader.lexicon, word or "")
+    senses = [sense for sense in listed if sense.count]
     pinned = query.clusters(word or "")
     opened = [sense for sense in senses if len(senses) == 1 or (sense.marks & pinned).any()]
 
+    def toggled(group: Sense | Topic) -> str:
+        marks = pinned & ~group.marks if _is_pinned(group, pinned) else pinned | group.marks
+        pins = [_pin_text(own) for _, own in _pinned_groups(listed, marks)]
+        return unpinned.pinned(listed.word, ",".join(pins)) if pins else unpinned.text
+
     def choice(group: Sense | Topic) -> dict[str, Any]:
-        narrowed = unpinned.pinned(word or "", group.pin.rpartition("#")[2])
+        narrowed = unpinned.pinned(word or "", _pin_text(group))
         return {
             "number": group.number,
             "pin": group.pin,
             "label": group.label,
             "phrases": group.phrases,
             "query": narrowed,
+            "toggled": toggled(group),
             "count": asked.changed(q=narrowed, as_you_type=False).search(index).total,
             "example": next(map(asdict, group.lines), None),
             "pinned": _is_pinned(group, pinned),
         }
 
     pins = [
-        pin
+        {
+            "word": own,
+            "sense": sense.number,
+            "topic": None if group is sense else group.number,
+            "name": sense.name,
+            "label": group.label,
+        }
         for own in best
         if (marks := query.clusters(own)).any()
-        for pin in _pins(WordSenses(reader.lexicon, own), marks)
+        for sense, group in _pinned_groups(WordSenses(reader.lexicon, own), marks)
     ]
     return {
+        "query": query.text,
         "words": [own for own in query.words() if own in best],
         "word": word,
         "senses": [choice(sense) | {"name": sense.name} for sense in senses if len(senses) > 1],

@@ -8,7 +8,7 @@ from senseir.formats.document import Document, Outline
 from senseir.index import Index
 from senseir.lexicon.annotation import Tag
 from senseir.lexicon.distinctness import notable_words
-from senseir.search.results.hits import Passage
+from senseir.search.results.stored_passages import Passage
 from senseir.web.api.parameters import MAX_TEXT, Excerpt
 from senseir.web.filters import days_of
 
@@ -86,6 +86,7 @@ def excerpt(index: Index, document: Document, asked: Excerpt, passage: Passage |
     def within(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
         return [(max(a, start) - start, min(b, end) - start) for a, b in spans if a < end and b > start]
 
+    results = index.search(asked.q, 0, filter=asked.conditions(), as_you_type=asked.as_you_type)
     answer = {
         "id": document.id,
         "title": document.title,
@@ -95,7 +96,7 @@ def excerpt(index: Index, document: Document, asked: Excerpt, passage: Passage |
         "offset": start,
         "next_offset": end if end < len(document.text) else None,
         "length": len(document.text),
-        "highlights": index.search(asked.q, 0, filter=asked.conditions()).highlights(document.id, start, end),
+        "highlights": results.highlights(document.id, start, end),
         "headings": within(_heading_spans(document.text, outline)),
         "code": within(outline.blocks),
     }

@@ -9,14 +9,24 @@ import numpy as np
 
 from senseir.errors import DataError, UsageError
 from senseir.filtering.advice import filter_advice, filter_notes
-from senseir.filtering.completion import complete_filter
+from senseir.filtering.completion import complete_filter, loose_value
 from senseir.filtering.conditions import parse_filters, read_expression, write_expression
+from senseir.filtering.field import PERIODS
 from senseir.filtering.fields import Fields
+from senseir.filtering.typed_column import fold_value
 from senseir.formats.values import day_as_written
 from senseir.index import Index
+from senseir.storage.segment.columns import Value
 from senseir.web.api.parameters import MAX_SEPARATE_COUNTS, Facets, TypedFilter, conditions_of, is_json
 
 _MOST_YEARS = 40  # that are counted one by one
+
+
+def _stored_name(fields: Fields, name: str) -> str:
+    """Return the field that a filter reads. Both `date` and `date.month` read `date`."""
+    resolved = fields.resolve(name) or name
+    dated, _, period = resolved.rpartition(".")
+    return dated if period in PERIODS and not fields.has(resolved) else resolved
 
 
 def _replaced(index: Index, asked: Facets, field: str) -> list[str]:
@@ -26,8 +36,21 @@ def _replaced(index: Index, asked: Facets, field: str) -> list[str]:
     return [
         text
         for text, (name, operator, _) in zip(typed, map(read_expression, typed), strict=True)
-        if operator != "!=" and (fields.resolve(name) or name) == (fields.resolve(field) or field)
+        if operator != "!=" and _stored_name(fields, name) == _stored_name(fields, field)
     ]
+
+
+def _listed_values(field: str, counts: dict[Value, int], k: int, replaced: list[str]) -> dict[Value, str]:
+    """Return the k commonest values and the chosen ones, each with the filter that chooses it."""
+    listed = {value: write_expression(field, value) for value in islice(counts, k)}
+    for text in replaced:
+        name, operator, typed = read_expression(text)
+        is_one_value = ".." not in typed or text == write_expression(field, str(typed))
+        if (name, operator) == (field, "=") and is_one_value and text not in listed.values():
+            same = [value for value in counts if str(value) == typed]
+            alike = (value for value in counts if fold_value(str(value)) == fold_value(typed))
+            listed[next(iter(same or alike), str(typed))] = text
+    return listed
 
 
 def count_facets(index: Index, asked: Facets) -> list[dict[str, Any]]:
@@ -43,19 +66,17 @@ def count_facets(index: Index, asked: Facets) -> list[dict[str, Any]]:
         replaced = _replaced(index, asked, field)
         kept = [text for text in asked.filter if text not in replaced]
         counts = (asked.changed(filter=kept).search(index) if replaced else narrowed).counts(field)
-        values = list(islice(counts.items(), asked.k))
+        listed = _listed_values(field, counts, asked.k, replaced)
+        values = [(value, counts.get(value, 0)) for value in listed]
         if counts_separately:
-            values = [
-                (value, _total_with(index, asked, kept, write_expression(field, value)))
-                for value, _ in values
-            ]
+            values = [(value, _total_with(index, asked, kept, text)) for value, text in listed.items()]
             values.sort(key=lambda pair: -pair[1])
         facets.append(
             {
                 "field": field,
                 "values": values,
                 "total": len(counts),
-                "filters": [write_expression(field, value) for value, _ in values],
+                "filters": [listed[value] for value, _ in values],
                 "replaced": replaced,
             }
         )
@@ -71,21 +92,22 @@ def _total_with(index: Index, asked: Facets, kept: list[str], expression: str) -
 def checked_filter(fields: Fields, asked: TypedFilter) -> dict[str, Any]:
     completions = complete_filter(fields, asked.filter, asked.k)
     notes: list[str] = []
-    error, documents, meant = None, 0, []
+    error, documents = None, 0
     try:
         conditions = conditions_of([asked.filter])
         passing = fields.under(conditions)
         documents = sum(map(np.count_nonzero, passing.visible))
         notes = [*filter_notes(passing), *filter_advice(fields, conditions)]
     except (UsageError, DataError) as fault:
-        error, ending = str(fault), f"={asked.filter.strip().casefold()}"
-        meant = [text for text, _ in completions if text.casefold().replace('"', "").endswith(ending)]
+        error = str(fault)
+    typed = loose_value(asked.filter.rpartition("=")[2])
+    meant = [text for text, _ in completions if loose_value(text.rpartition("=")[2].strip('"')) == typed]
     return {
         "filter": asked.filter,
         "error": error,
         "documents": int(documents),
         "notes": notes,
-        "meant": meant[0] if len(meant) == 1 else None,
+        "meant": meant[0] if len(meant) == 1 and typed and not documents else None,
         "completions": [completion._asdict() for completion in completions],
     }
 

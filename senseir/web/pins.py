@@ -41,9 +41,10 @@ class TypedQuery:
             if not word.is_wildcard
         ]
 
-    def words(self) -> list[str]:
-        """Return one spelling of each word that is searched for."""
-        tokens = self._reader.snapshot.analyzer.tokens(" ".join(word.text for word in self._words))
+    def words(self, without: re.Pattern[str] | None = None) -> list[str]:
+        """Return one spelling of each word that is searched for, outside the matches of a pattern."""
+        text = " ".join(word.text for word in self._words)
+        tokens = self._reader.snapshot.analyzer.tokens(without.sub(" ", text) if without else text)
         return list({token.term: token.word for token in tokens if not token.is_stop}.values())
 
     def _uses(self, word: str) -> list[Word]:

@@ -28,6 +28,8 @@ CALLS = {
     "/api/choices": {"q": "crane"},
     "/api/facets": {"q": "crane", "field": "year"},
     "/api/complete": {"prefix": "cr"},
+    "/api/finish": {"q": "cra"},
+    "/api/matches": {"q": "crane", "id": "bird-1", "unit": "passage"},
     "/api/senses": {"word": "crane", "clusters": True},
     "/api/concordance": {"word": "crane"},
     "/api/map": {"word": "crane", "k": 20},

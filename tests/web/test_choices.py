@@ -131,3 +131,23 @@ def test_the_word_routes_take_a_topic_and_a_filter(get):
     assert (row["uses"]["2.1"], row["shares"]["2.1"]) == (topic["uses"], topic["share"])
     points = get("map", word="crane", filter="subject=zoo")["points"]
     assert {point["line"]["fields"]["subject"] for point in points} == {"zoo"}
+
+
+def test_a_choice_can_be_added_to_those_that_are_pinned_and_taken_from_them(get):
+    def toggled(query, kind):
+        return [own["toggled"] for own in get("choices", q=query)[kind]]
+
+    assert toggled("crane#1", "senses") == ["crane", "crane#1,2"]
+    assert toggled("crane#1,2", "senses") == ["crane#2", "crane#1"]
+    assert toggled("crane#2.1", "senses") == ["crane#1,2.1", "crane#2"]
+    assert toggled("crane#2.1", "topics") == ["crane", "crane#2"]
+
+
+@pytest.mark.parametrize(("written", "typed"), [("t", "AT&T"), ("us", "U.S."), ("us", "US"), ("pg", "pg&e")])
+def test_an_abbreviation_is_offered_no_senses_unless_it_is_pinned(tmp_path, client_of, written, typed):
+    documents = [{"id": str(n), "text": f"{typed} {cue}"} for n, cue in enumerate(["phone", "ship"] * 3)]
+    labels = tmp_path / "labels.csv"
+    labels.write_text(f"word,sense,text\n{written},a,{typed} phone\n{written},b,{typed} ship\n")
+    client = client_of(Index.build(documents, tmp_path / "index", labelled=labels))
+    assert client.get("/api/choices", params={"q": typed}).json()["word"] is None
+    assert client.get("/api/choices", params={"q": f"{written}#1"}).json()["word"] == written

@@ -3,14 +3,18 @@
 from dataclasses import replace
 
 from senseir.search.completion import LONGEST_TYPED, Unfinished, continuations, unfinished
+from senseir.search.query.parser import parse
 from senseir.search.query.synonyms import Synonyms
 from senseir.search.query.tree import Group, Occur, StandIn, Word, leaves, map_words
 from senseir.search.reader import Reader
 from senseir.text.terms import field_prefix
+from senseir.text.word_frequencies import word_frequency
 
 _MOST_WORDS = 30
 _MOST_POSTINGS = 100_000  # of all the endings together, so that one letter costs little more than a word
 _SHARE = 0.6
+_FINISHING_ODDS = 100  # "oil pri" becomes "oil prices" although a few documents name the PRI
+_RAREST_WORD = 2e-7  # of all running words; rarer strings in the word list are mostly slips
 
 
 def _last_clause(group: Group, field: str | None = None) -> tuple[Word | None, str | None]:
@@ -35,6 +39,30 @@ def with_last_word_finished(reader: Reader, query: str, tree: Group, synonyms: S
     return map_words(tree, lambda word: finished if word is last else word)
 
 
+def finished_query(reader: Reader, query: str, synonyms: Synonyms | None) -> str:
+    """Spell out the last word as a search as you type reads it. A whole word stays, unless it is rare."""
+    tree = parse(query, reader.find_field)
+    last = _last_clause(tree)[0]
+    finished = _last_clause(with_last_word_finished(reader, query, tree, synonyms))[0]
+    if last is None or finished is None or last.text == finished.text:
+        return query
+    typed, meant = (unfinished(reader.visible, word.text, 1).prefix.lower() for word in (last, finished))
+    own, other = (
+        sum(entry.uses for entry in reader.visible.dictionary.near(word, 0)) for word in (typed, meant)
+    )
+    if typed in reader.snapshot.analyzer.stop_words or _FINISHING_ODDS * own >= other:
+        return query
+    return query[: last.start] + finished.text + query[last.start + len(last.text) :]
+
+
+def _is_fragment(reader: Reader, typed: Unfinished) -> bool:
+    """Say whether the prefix is no word, although it may stem like one: "intere" has the stem of "inter"."""
+    prefix, words = typed.prefix.lower(), [entry.word for entry in typed.words]
+    if prefix in words or not 0 < len(words) < _MOST_WORDS:  # a full list may have left the word out
+        return False
+    return word_frequency(prefix, reader.snapshot.analyzer.language) < _RAREST_WORD
+
+
 def _finished(reader: Reader, typed: Unfinished, last: Word, field: str | None, is_whole: bool) -> Word:
     """Put the likeliest whole word in its place, and let the other words that start so stand in for it."""
     if not typed.prefix:
@@ -48,7 +76,8 @@ def _finished(reader: Reader, typed: Unfinished, last: Word, field: str | None, 
     ]
     marks = "" if field in (None, "text") else field_prefix(str(field))
     [own_term] = snapshot.analyzer.normalise([prefix])[1]
-    as_typed = [prefix] if snapshot.locate([marks + own_term])[1][0] else []  # it may be finished already
+    may_be_whole = snapshot.locate([marks + own_term])[1][0] and not _is_fragment(reader, typed)
+    as_typed = [prefix] if may_be_whole else []
     words = [prefix] * is_whole + [*in_context[:1], *as_typed, *in_context[:_MOST_WORDS]]
     words += [entry.word for entry in typed.words]
     by_term: dict[str, str] = {}

@@ -79,6 +79,13 @@ def plain_words(query: str) -> Group:
     return Group(tuple(Clause(Word(word[0], word.start())) for word in _CHUNK.finditer(query)))
 
 
+def literal_query(text: str) -> str:
+    """Return a query for a text such as a title. One that could be read as syntax becomes a phrase."""
+    if not MAY_HAVE_SYNTAX.search(text):
+        return text
+    return '"' + " ".join(re.sub(f"[{_QUOTES}#*?=^]", " ", text).split()) + '"'
+
+
 def weighted_words(weights: Mapping[str, float]) -> tuple[str, Group]:
     """Return a query of weighted words as text for people, and as a tree. A weight of 0 leaves one out."""
     for text, weight in weights.items():

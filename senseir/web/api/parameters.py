@@ -187,6 +187,10 @@ class Fusion(Ranking):
     )
 
 
+class MatchCounts(Matching):
+    id: list[str] = Field(default_factory=list, max_length=100, description="A document; may be repeated")
+
+
 class Choices(Matching):
     word: Word | None = Field(None, description="Which of the query's words to offer choices for")
     plus: list[Word] = Field(
@@ -235,7 +239,7 @@ class Senses(Uses):
 class Matches(Filtered):
     word: Word | None = Field(None, description="In place of `q`")
     sense: Word | None = Field(None, description="Of `word`: a number, a name, a topic as 1.2, or several")
-    sort: Word | None = Field(None, description="left, right, FIELD or -FIELD. Without it, the index's order")
+    sort: Word | None = Field(None, description="left, right, doubt, FIELD or -FIELD")
 
     def concordance(self, index: Index) -> Concordance:
         if (self.word is None) != ("q" in self.model_fields_set) or (self.sense and self.word is None):
@@ -279,6 +283,7 @@ class Excerpt(Restricted):
     length: int = Field(MAX_TEXT, ge=1, le=MAX_TEXT, description="The most characters to return")
     tags: bool = Field(False, description="Give the sense of each ambiguous word")
     q: QueryText = Field("", description="Say where this query's words are")
+    as_you_type: bool = Field(False, description="The last word of `q` may be unfinished")
     near: int = Field(0, ge=0, description="Return the part that has this offset, such as a passage's start")
     at: int | None = Field(None, ge=0, description="Seek the word at this offset")
     in_title: bool = Field(False, description="`at` is an offset into the title")

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+import numpy as np
 from fastapi import Query, Request
 
 from senseir.errors import UsageError
@@ -9,6 +10,12 @@ from senseir.formats.io.csv_output import csv_lines
 from senseir.index import Index
 from senseir.lexicon.tables import field_cells, field_header
 from senseir.search import fusion
+from senseir.search.passages.choosing import matching_passages
+from senseir.search.query.last_word import finished_query
+from senseir.search.query.parser import literal_query
+from senseir.search.query.synonyms import Synonyms
+from senseir.search.results.stored_passages import Passage
+from senseir.storage.segment.addresses import address_of, document_of, segment_of
 from senseir.web.answers import Csv, Json, download
 from senseir.web.api import parameters, shapes
 from senseir.web.api.routing import CSV, Latest, api_router
@@ -47,19 +54,41 @@ def fuse(index: Latest, asked: parameters.Fusion) -> Json:
     return Json({"hits": [hit._asdict() for hit in hits[asked.offset : asked.offset + asked.k]]})
 
 
+def _place_cells(passage: Passage) -> tuple[int, int, int, str]:
+    return passage.number, passage.start, passage.end, " > ".join(passage.heading)
+
+
 @router.get("/search.csv", **CSV)
 def search_csv(index: Latest, asked: Annotated[parameters.Ranking, Query()]) -> Csv:
-    """The hits as CSV that a spreadsheet reads as text."""
+    """The hits as CSV that a spreadsheet reads as text. A passage has its number, offsets and headings."""
     results = asked.results(index)
-    own, fields = (
-        ["rank", "id", "score", "title", "snippet"],
-        [name for name in results.reader.fields.names if name != "title"],
-    )
+    fields = [name for name in results.reader.fields.names if name != "title"]
+    place = ["passage", "start", "end", "heading"] if asked.unit == "passage" else []
+    own = ["rank", "id", "score", "title", "snippet", *place]
     rows = (
-        [rank, hit.id, hit.score, hit.title, hit.snippet, *field_cells(hit.fields, fields)]
+        [
+            *(rank, hit.id, hit.score, hit.title, hit.snippet),
+            *(_place_cells(hit.passage) if place else ()),
+            *field_cells(hit.fields, fields),
+        ]
         for rank, hit in enumerate(results, asked.offset + 1)
     )
     return download(asked.q, csv_lines(field_header(own, fields), rows))
+
+
+@router.get("/matches", response_model=shapes.Matches)
+def matches(index: Latest, asked: Annotated[parameters.MatchCounts, Query()]) -> Json:
+    """How many documents and passages a search matches, and which of some documents are among them."""
+    results = asked.search(index)
+    marks, passages = results.matches, None
+    found = {name: at for name in asked.id if (at := results.reader.address_of(name)) is not None}
+    if asked.unit == "passage":
+        each = [address_of(place, np.flatnonzero(own)) for place, own in enumerate(marks)]
+        addresses = np.concatenate([np.zeros(0, np.int64), *each])
+        targets = results.answer.targets(addresses)
+        passages = len(matching_passages(index.snapshot, addresses, targets)[0])
+    ids = [name for name, at in found.items() if marks[segment_of(at)][document_of(at)]]
+    return Json({"total": results.total, "passages": passages, "ids": ids})
 
 
 @router.get("/choices", response_model=shapes.Choices)
@@ -80,7 +109,16 @@ def check_filter(index: Latest, asked: Annotated[parameters.TypedFilter, Query()
     return Json(checked_filter(index.reader.fields.under(parameters.conditions_of(asked.within)), asked))
 
 
-@router.get("/complete", response_model=shapes.Words)
+@router.get("/complete", response_model=shapes.Completions)
 def complete(index: Latest, asked: Annotated[parameters.Completion, Query()]) -> Json:
-    """The collection's words, phrases and titles that start like this."""
-    return Json({"words": index.complete(asked.prefix, asked.k, filter=asked.conditions())})
+    """The collection's words, phrases and titles that start like this, and a query that finds each."""
+    words = index.complete(asked.prefix, asked.k, filter=asked.conditions())
+    return Json({"words": words, "queries": list(map(literal_query, words))})
+
+
+@router.get("/finish", response_model=shapes.FinishedQuery)
+def finish(request: Request, index: Latest, asked: Annotated[parameters.Filtered, Query()]) -> Json:
+    """The query with its last word spelled out as `as_you_type` reads it, unless that is a whole word."""
+    source = request.app.state.synonyms
+    synonyms = None if source is None else Synonyms.of(index.snapshot.analyzer, source)
+    return Json({"query": finished_query(index.reader.under(asked.conditions()), asked.q, synonyms)})

@@ -54,6 +54,12 @@ class Results(BaseModel):
     added_words: list[str] = []
 
 
+class Matches(BaseModel):
+    total: int = Field(description="Documents")
+    passages: int | None = Field(description="Only with unit=passage")
+    ids: list[str] = Field(description="Those asked for that match")
+
+
 class FusedHit(BaseModel):
     id: str
     score: float
@@ -74,6 +80,7 @@ class _Choice(_Group):
     pin: str
     example: Line | None
     query: str = Field(description="Finds this one only")
+    toggled: str = Field(description="Adds this one to those that are pinned, or takes it from them")
     pinned: bool
 
 
@@ -94,6 +101,7 @@ class Pin(BaseModel):
 
 
 class Choices(BaseModel):
+    query: str = Field(description="As it was searched, with typos corrected")
     words: list[str] = Field(description="The query's words that have several senses or topics")
     word: str | None
     unpinned: str = Field(description="Finds any sense of the word")
@@ -217,6 +225,7 @@ class Map(BaseModel):
 class Shares(BaseModel):
     field: str
     values: list[Breakdown]
+    filters: list[str] = Field(description="The filter that chooses each value")
     total: int = Field(description="Distinct values, before the cut")
 
 
@@ -257,5 +266,10 @@ class Info(BaseModel):
     editable: bool = Field(description="The server was started with --edit")
 
 
-class Words(BaseModel):
+class Completions(BaseModel):
     words: list[str]
+    queries: list[str] = Field(description="Each of `words`, in quotes if it could be read as syntax")
+
+
+class FinishedQuery(BaseModel):
+    query: str

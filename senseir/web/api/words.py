@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import Query
 
+from senseir.filtering.conditions import write_expression
 from senseir.web.answers import Csv, Json, download
 from senseir.web.api import parameters, shapes
 from senseir.web.api.routing import CSV, Latest, api_router
@@ -47,9 +48,9 @@ def shares(index: Latest, asked: Annotated[parameters.Shares, Query()]) -> Json:
     """Each sense's or topic's uses, documents and shares for each value of a field, such as the year."""
     rows = asked.senses(index).by(asked.field, sense=asked.sense, topics=asked.topics)
     largest = sorted(range(len(rows)), key=lambda place: -rows[place].documents)[: asked.k]
-    return Json(
-        {"field": asked.field, "values": [rows[place] for place in sorted(largest)], "total": len(rows)}
-    )
+    kept = [rows[place] for place in sorted(largest)]
+    filters = [write_expression(asked.field, row.value) for row in kept]
+    return Json({"field": asked.field, "values": kept, "filters": filters, "total": len(rows)})
 
 
 @router.get("/shares.csv", **CSV)
