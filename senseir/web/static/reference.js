@@ -26,13 +26,14 @@ async function examples({ fields }, signal) {
   const id = (await get("api/search", { q: word, k: 1 }, signal)).hits[0]?.id ?? "1";
   const [field = "title", q] = [fields[0], `${word}#1`];
   return {
-    search: { q, k: 2 }, choices: { q }, facets: { q, field, k: 2 }, filter: { filter: `${field}=`, k: 2 }, complete: { prefix: word.slice(0, 3) },
+    search: { q, k: 2 }, choices: { q }, matches: { q, id }, finish: { q: word.slice(0, -1) }, facets: { q, field, k: 2 }, filter: { filter: `${field}=`, k: 2 }, complete: { prefix: word.slice(0, 3) },
     senses: { word, examples: 1 }, concordance: { word, k: 2 }, map: { word, k: 2 }, shares: { word, field, k: 2 },
     document: { id, length: 60 }, tag: { text: `The ${word}` },
     "search.csv": { q, k: 2 }, "concordance.csv": { word }, "shares.csv": { word, field },
     ambiguous: { k: 2 }, search_by_post: { q: { [word]: 2.5 }, k: 2 }, fuse: { q: word, k: 2, rankings: [[[id, 0.9], ["from-another-retriever", 0.7]]] },
     rename_sense: { word, sense: 1, name: "first" }, merge_senses: { word, kept: 1, absorbed: 2 }, split_sense: { word, sense: 1 },
     create_sense: { word, texts: [`An example with ${word}.`] }, move_uses: { word, uses: [{ id }], sense: 2 },
+    promote_topic: { word, topic: "1.2" }, preview_move: { word, uses: [{ id }], sense: 2, follow: true },
     move_clusters: { word, clusters: [0], sense: 2 }, undo_sense_edit: { word },
   };
 }
@@ -62,7 +63,9 @@ const shellQuoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** An edit is not run, so its answer is made up. */
 function answerTo(path, method, { tags = [] }, parameters, signal) {
-  if (tags.includes("edits")) return Promise.resolve(abridged({ notes: ["What the edit did."], edit: 1, sense: 2 }));
+  const lines = { total: 0, lines: [] };
+  const madeUp = path.endsWith("preview_move") ? { named: lines, followers: lines } : { edit: 1, sense: 2 };
+  if (tags.includes("edits")) return Promise.resolve(abridged({ notes: ["What the edit does."], ...madeUp, generation: 2 }));
   if (path.endsWith(".csv")) return firstLines(address(path, parameters), signal);
   return (method === "get" ? get : post)(path, parameters, signal).then(abridged);
 }

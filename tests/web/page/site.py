@@ -25,6 +25,16 @@ MANUAL = "\n\n".join(
 )
 
 
+PROSE = """Showers went on all week
+in the cocoa zone, and ended a drought that began in
+January, although the soil is still far drier than it
+should be."""
+TABLE = """Crop      Price    Loan    Release    Call    Stocks
+Wheat      2.55    2.40       4.65    4.65      1,200
+"""
+WRAPPED = f"{PROSE}\n    The prices follow.\n{TABLE} Reuter"
+
+
 def documents():
     for number, document in enumerate(ambiguous_documents()):
         date = f"{number % 27 + 1}-{MONTHS[number // 4 % 4]}-1987 07:16:49.94"
@@ -35,6 +45,8 @@ def documents():
         "text": f"😀😀 𝒜 quagga {MARKUP} crane nest",
         "topic": MARKUP,
     }
+    yield {"id": "empty", "title": "Blank", "text": ""}
+    yield {"id": "wrapped", "text": WRAPPED}
     yield {"id": "long", "text": LONG_TEXT}
     yield {
         "id": "both",
@@ -61,6 +73,15 @@ def follow(page, name, exact=False):
     return settled(page)
 
 
+def press(within, name):
+    within.get_by_role("button", name=name).first.click()
+
+
+def tap(element):
+    """Playwright cannot touch in a stock Firefox."""
+    (element.tap if element.page.context.browser.browser_type.name == "chromium" else element.click)()
+
+
 def search_box(page):
     return page.get_by_role("combobox", name="Search")
 
@@ -76,6 +97,13 @@ def shown(page, within="main"):
 
 def total(page):
     return int(settled(page).locator(".total").inner_text().split()[0].replace(",", ""))
+
+
+def typed(page, text):
+    """Type a query, and wait for the results that come without Enter."""
+    search_box(page).fill(text)
+    page.wait_for_url(lambda url: parse_qs(urlsplit(url).query).get("typed") == [text])
+    return settled(page)
 
 
 def topics(page):

@@ -54,6 +54,13 @@ def test_markup_in_documents_and_queries_stays_text(page):
         assert no_elements()
 
 
+@pytest.mark.parametrize(("adopted", "state"), [(True, "ranking fitted"), (False, "confidence calibrated")])
+def test_the_foot_of_the_page_tells_of_a_fit(page, adopted, state):
+    info = page.request.get("/api/info").json() | {"fit": {"queries": 1200, "adopted": adopted}}
+    with page.route("**/api/info", lambda route: route.fulfill(json=info)):
+        expect(visit(page, "/").locator("footer")).to_contain_text(f"{state} on 1,200 judged queries")
+
+
 def test_dates_are_written_out_and_control_characters_are_not_drawn(page):
     for text in (
         visit(page, "/", q="tapir").locator(".hit").text_content(),

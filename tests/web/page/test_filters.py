@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.page.site import PLACES, asked, follow, settled, shown, total, visit
+from tests.web.page.site import PLACES, asked, follow, settled, shown, tap, total, visit
 
 pytestmark = pytest.mark.browser
 
@@ -70,10 +70,26 @@ def test_a_filter_that_cannot_work_is_explained_beside_the_box(page, typed):
     assert shown(page) == before
 
 
-def test_an_unreadable_filter_in_the_address_does_not_replace_the_page(page, index):
-    visit(page, "/", q="nest", mode="word", filter="year")
-    expect(page.locator(".filter-box [role=alert]")).to_contain_text("FIELD=VALUE")
-    assert shown(page) == index.search("nest", mode="word").ids
+@pytest.mark.parametrize(
+    ("path", "bad"),
+    [
+        ("/", {"filter": "year"}),
+        ("/", {"mode": "best", "unit": "line"}),
+        ("/compare", {"mode": "best"}),
+        ("/concordance", {"filter": "year=1995..1991"}),
+    ],
+)
+def test_a_bad_setting_leaves_the_address_and_the_good_ones_stay(page, path, bad):
+    filters = ["places=usa", *([bad["filter"]] if "filter" in bad else [])]
+    visit(page, path, q="nest", **bad | {"filter": filters})
+    assert asked(page) == {"q": ["nest"], "filter": ["places=usa"]}
+    expect(page.locator("main > .problem")).to_have_count(len(bad))
+    assert page.locator(".hit, .line").count() > 0
+
+
+def test_an_unknown_sort_leaves_the_address(page):
+    assert asked(visit(page, "/", q="nest", sort="colour")) == {"q": ["nest"]}
+    expect(page.get_by_role("alert")).to_contain_text("No document has the field 'colour'")
 
 
 def test_dates_are_chosen_by_month_or_between_two_days(page, index):
@@ -101,7 +117,8 @@ def test_on_a_phone_the_panel_stays_open_and_in_place(phone):
     for text in ("usa", "1993"):
         value(phone, text).scroll_into_view_if_needed()
         height = value(phone, text).bounding_box()["y"]
-        value(phone, text).tap()
+        tap(value(phone, text))
         expect(value(phone, text)).to_be_focused()
         assert value(phone, text).bounding_box()["y"] == pytest.approx(height, abs=2)
+        expect(phone.locator("summary b", has_text=f"{total(phone)} results")).to_be_in_viewport()
     assert asked(phone)["filter"] == ["places=usa", "year=1993"]

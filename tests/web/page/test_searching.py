@@ -5,7 +5,7 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.page.site import asked, follow, search_box, settled, shown, topics, total, visit
+from tests.web.page.site import asked, follow, search_box, settled, shown, topics, total, typed, visit
 
 pytestmark = pytest.mark.browser
 
@@ -37,7 +37,7 @@ def test_the_inferred_sense_is_marked(page, machine):
 def test_undoing_a_sense_gives_back_the_query_as_it_was_typed(page, query):
     visit(page, "/", q=query, word="crane").locator("[data-key=sense-1]").click()
     assert asked(page)["q"] == ["+crane#1 nest"]
-    page.locator("[data-key=sense-2]").click()
+    page.locator(".choice[data-key=sense-2]").click()
     assert asked(follow(page, "All senses"))["q"] == [query]
 
 
@@ -143,10 +143,10 @@ def test_no_hits_comes_with_links_that_find_some(page, parameters, advice):
 
 def test_results_come_while_typing_and_are_one_step_in_the_history(page, index):
     visit(page, "/", q="vault").keyboard.press("/")
-    for keys, typed in [("wetl", "wetl"), ("and hero", "wetland hero")]:
+    for keys, text in [("wetl", "wetl"), ("and hero", "wetland hero")]:
         page.keyboard.type(keys)
-        page.wait_for_url(lambda url, typed=typed: f"q={typed.replace(' ', '+')}&" in url)
-        assert shown(page) == index.search(typed, as_you_type=True).ids != []
+        page.wait_for_url(lambda url, text=text: url.endswith(f"typed={text.replace(' ', '+')}"))
+        assert shown(page) == index.search(text, as_you_type=True).ids != []
     expect(search_box(page)).to_be_focused()
     page.go_back()
     assert asked(page) == {"q": ["vault"]}
@@ -179,3 +179,30 @@ def test_a_pin_leaves_operators_and_brackets_alone(page):
     visit(page, "/", q=query, word="crane").locator("[data-key=sense-1]").click()
     assert asked(page)["q"] == [query.replace("crane", "crane#1")]
     assert asked(follow(page, "All senses"))["q"] == [query]
+
+
+def test_several_senses_can_be_chosen_and_left_out_again(page, index):
+    follow(visit(page, "/", q="crane#1"), "Also show sense 2")
+    assert (asked(page)["q"], total(page)) == (["crane#1,2"], index.search("crane#1,2").total)
+    expect(page.locator(".choice[data-key=sense-2]")).to_be_focused()
+    page.locator(".choice[data-key=sense-1]").click()
+    assert asked(page)["q"] == ["crane#2"]
+
+
+@pytest.mark.parametrize("name", ["Concordance", "Compare rankings", "Words", "Next"])
+def test_each_link_finishes_the_word_that_is_being_typed(page, name):
+    parameters = asked(follow(typed(visit(page, "/", q="vault"), "wetl"), name, exact=True))
+    assert parameters["q"] == ["wetland"] and "typed" not in parameters
+
+
+def test_passages_are_counted_and_their_pages_are_known_at_once(page, index):
+    passages = index.search("crane", 1000, unit="passage")
+    visit(page, "/", q="crane", unit="passage")
+    expect(page.locator(".total")).to_have_text(f"{len(passages)} passages in {passages.total} documents")
+    expect(page.locator(".numbers a").last).to_have_text(str(-(-len(passages) // 10)))
+
+
+def test_a_snippet_leaves_out_the_markup_of_a_heading(page, index):
+    assert "## Housing" in index.search("housing")[0].snippet
+    expect(visit(page, "/", q="housing").locator(".snippet mark")).to_have_text("Housing")
+    assert "#" not in page.locator(".snippet").inner_text()

@@ -10,10 +10,10 @@ from tests.topic_corpus import documents_with_topics
 pytestmark = pytest.mark.browser
 
 
-def test_a_word_with_one_sense_is_narrowed_and_studied_by_its_topics(site, tmp_path):
+def test_a_word_with_one_sense_is_narrowed_and_studied_by_its_topics(browser, tmp_path):
     index = Index.build(documents_with_topics(), tmp_path / "index")
     labels = [topic.label for topic in index.senses("winter").topics]
-    with serving(index.path) as address, site[0].context.browser.new_page(base_url=address) as page:
+    with serving(index.path) as address, browser.new_page(base_url=address) as page:
         page.goto("/?q=winter")
         expect(page.get_by_role("heading", name="Topics of winter")).to_be_visible()
         expect(page.locator(".hit")).to_have_count(10)
@@ -26,4 +26,4 @@ def test_a_word_with_one_sense_is_narrowed_and_studied_by_its_topics(site, tmp_p
         expect(page.locator(".entry .topics bdi")).to_have_text(labels)
         expect(page.locator(".readout .sense bdi")).to_have_text(labels)
         page.get_by_role("navigation", name="Topic").get_by_role("link", name=labels[0]).click()
-        expect(page.get_by_text("120 lines")).to_be_visible()
+        expect(page.locator(".lines")).to_have_text("120 lines")

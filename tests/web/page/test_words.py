@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.page.site import LONG_TEXT, asked, follow, settled, visit
+from tests.web.page.site import LONG_TEXT, PROSE, TABLE, asked, follow, settled, tap, visit
 
 pytestmark = pytest.mark.browser
 
@@ -36,7 +36,7 @@ def test_a_click_holds_a_point_of_the_map_while_the_mouse_crosses_others(page, i
 def test_shares_stand_on_a_true_time_axis_and_are_read_by_touch_and_keys(phone, index):
     bars, readout = visit(phone, "/word", word="crane").locator(".series button"), phone.locator(".readout")
     expect(bars).to_have_count(9)  # February to October, of which four months have documents
-    bars.nth(1).tap()
+    tap(bars.nth(1))
     march = index.senses("crane").by("date.month")[1]
     expect(readout).to_contain_text("Mar 1987")
     expect(readout.locator("li > b")).to_have_text([f"{share:.0%}" for share in march.shares.values()])
@@ -48,15 +48,14 @@ def test_shares_stand_on_a_true_time_axis_and_are_read_by_touch_and_keys(phone, 
 
 def test_narrowing_and_paging_a_concordance_keep_the_place(page, index):
     sense = index.senses("crane")[1]
-    tab = visit(page, "/word", word="crane").locator("[data-key=Sense-2]")
+    tab = visit(page, "/word", word="crane").locator("[data-key=Sense-2]:not(.also)")
     expect(tab).to_contain_text(sense.label)
-    page.keyboard.press("End")
     for control in (tab, page.get_by_role("link", name="Next")):
         page.evaluate("scrollTo(0, document.body.scrollHeight)")
-        height = control.bounding_box()["y"]
-        control.click()
+        box = control.bounding_box()
+        page.mouse.click(box["x"] + 9, box["y"] + 9)  # the control's own click() may scroll first
         expect(settled(page) and control).to_be_focused()
-        assert control.bounding_box()["y"] == pytest.approx(height, abs=2)
+        assert control.bounding_box()["y"] == pytest.approx(box["y"], abs=2)
     expect(page.locator(".concordance li > .badge")).to_have_text([str(sense.number)] * 20)
 
 
@@ -100,9 +99,9 @@ def test_few_words_are_underlined_and_on_a_phone_their_panel_closes(phone):
         "all => all.filter(w => getComputedStyle(w).textDecorationLine != 'none').length"
     )
     assert 0 < underlined < words.count() / 20
-    phone.locator(".notable", has_text="crane").tap()
+    tap(phone.locator(".notable", has_text="crane"))
     expect(phone.locator(".meaning [aria-current]")).to_be_in_viewport()
-    phone.get_by_role("button", name="Close").tap()
+    tap(phone.get_by_role("button", name="Close"))
     expect(phone.locator(".meaning")).not_to_be_in_viewport()
 
 
@@ -125,3 +124,48 @@ def test_the_most_ambiguous_words_feed_the_first_page_and_have_their_own(page, i
     expect(follow(page, "More words").locator(".word-card h3").first).to_have_text(words[0])
     follow(page, "Changed by topic").locator(".word-card").first.click()
     assert asked(page) == {"word": [index.shifting_words("topic")[0].word], "by": ["topic"]}
+
+
+def test_a_chosen_bar_holds_in_view_and_leads_to_its_lines(page, index):
+    page.set_viewport_size({"width": 1280, "height": 400})
+    bars = visit(page, "/word", word="crane", by="places", sort="right").locator(".shares button")
+    bars.first.focus()
+    page.keyboard.press("ArrowDown")
+    place = bars.nth(1).locator(".value").inner_text()
+    bars.nth(2).hover()
+    expect(page.locator(".readout > p b")).to_have_text(place)
+    expect(page.locator(".readout")).to_be_in_viewport(ratio=0.99)
+    parameters = asked(follow(page, "Show its lines"))
+    assert (parameters["filter"], parameters["sort"]) == ([f"places={place}"], ["right"])
+    expect(page.locator(".lines")).to_have_text(
+        f"{len(index.concordance('crane', filter={'places': place}))} lines"
+    )
+    expect(page.locator(".lines")).to_be_in_viewport()
+    expect(page.locator(".readout > p b")).to_have_text(place)
+
+
+def test_a_concordance_has_filters_of_its_own_which_keep_its_order(page, index):
+    visit(page, "/concordance", q="crane", sort="doubt").get_by_text("Filters", exact=True).click()
+    page.locator(".facet .value", has_text="Mar 1987").click()
+    lines = index.concordance("crane", filter={"date.month": "1987-03"}, sort="doubt").page(0, 20)
+    expect(page.locator(".concordance .line")).to_have_text(list(map(str, lines)))
+
+
+def test_a_dimmed_point_of_the_map_can_be_held_too(page, index):
+    dot = visit(page, "/word", word="crane", sense=1).locator(".dot.dim").first
+    dot.click(force=True)
+    expect(page.locator(".ring.held")).to_have_count(1)
+    expect(page.locator("figcaption .badge")).to_have_text("2")
+
+
+def test_wrapped_prose_flows_and_a_table_keeps_its_lines(phone):
+    text = visit(phone, "/document", id="wrapped").locator(".text")
+    assert text.inner_text().startswith(PROSE.replace("\n", " ") + "\n    The prices")
+    assert text.locator(".block").text_content() == TABLE
+    assert phone.evaluate("document.documentElement.scrollWidth") <= 340
+
+
+def test_an_empty_document_and_a_stop_word_say_what_they_are(page):
+    expect(visit(page, "/document", id="empty").locator("article")).to_contain_text("has no text")
+    expect(visit(page, "/word", word="the").locator("main > .note")).to_contain_text("has no senses")
+    expect(page.locator(".line")).to_have_count(20)

@@ -1,23 +1,32 @@
 // What the page says about a query: the engine's notes, and what to try when nothing matches.
 
-import { changed } from "../shared/addresses.js";
 import { get } from "../shared/api.js";
 import { h, later } from "../shared/dom.js";
-import { counted } from "../shared/format.js";
+import { counted, percent } from "../shared/format.js";
+import { link } from "../shared/links.js";
 
 const MOST_ALTERNATIVES = 8;
+const WEAK = 0.05; // a confidence
 
 const noteList = ({ notes }) => notes.map((note) => h("p.note", {}, note));
 
-export function remarks(results) {
+export function remarks(results, choices) {
   const { query, corrected, suggestion } = results;
-  const link = (text, changes) => h("a", { href: changed({ ...changes, page: null, as_you_type: null }) }, h("bdi", {}, text));
+  const offer = (text, changes) => h("a", { href: link("refined", changes) }, h("bdi", {}, text));
   return [
     corrected
-      ? h("p.suggestion", {}, "Showing results for ", link(corrected, { q: corrected }), h("small", {}, "Search only for ", link(query, { correct: 0 })))
-      : suggestion && h("p.suggestion", {}, "Did you mean ", link(suggestion, { q: suggestion, correct: null }), "?"),
+      ? h("p.suggestion", {}, "Showing results for ", offer(choices.query, { q: choices.query }), h("small", {}, "Search only for ", offer(query, { correct: 0 })))
+      : suggestion && h("p.suggestion", {}, "Did you mean ", offer(suggestion, { q: suggestion, correct: null }), "?"),
     noteList({ notes: results.notes.filter((note) => !(corrected && / searched for/.test(note))) }), // the line above says that
   ];
+}
+
+/** Warn when even the best hits are unlikely to answer. A sorted list does not start with them, and a pattern asks no question. */
+export function weakness({ q, sort, like }, { hits, page }, { fit }) {
+  const best = Math.max(...hits.map(({ confidence }) => confidence));
+  if (!hits.length || best >= WEAK || page > 1 || sort !== null || like.length || /\*|\?\p{L}/u.test(q)) return null;
+  return h("p.weak", {}, "These results may not answer your query. ",
+    h("span.quiet", {}, `The best has a confidence of ${percent(best)}, `, fit ? "by the judged queries of this collection." : "by a scale learned on other collections."));
 }
 
 /** Looser searches, nearest first, as [text, changes to the address]. */
@@ -40,9 +49,9 @@ function alternatives({ q, filter, mode, like }, { suggestion }, choices) {
 export function noHits(search, results, choices, signal) {
   async function offer([text, changes]) {
     const { total } = await get("api/search", { ...search, ...changes, k: 0 }, signal);
-    return total > 0 && h("li", {}, h("a", { href: changed({ ...changes, page: null }) }, text), h("span.count", {}, counted(total, "result")));
+    return total > 0 && h("li", {}, h("a", { href: link("refined", changes) }, text), h("span.count", {}, counted(total, "result")));
   }
   const offers = Promise.all(alternatives(search, results, choices).map(offer));
   return h("section.no-hits", {}, h("h2", {}, "Nothing matches"), noteList(results),
-    later(h("ul"), offers.then((items) => [items, h("li", {}, h("a", { href: "./?q=" }, "Browse all documents"))])));
+    later(h("ul"), offers.then((items) => [items, h("li", {}, h("a", { href: link("counted", { q: "" }) }, "Browse all documents"))])));
 }

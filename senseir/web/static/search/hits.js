@@ -1,9 +1,9 @@
 // One result, and why it is one.
 
-import { address, cameFrom, searchFor } from "../shared/addresses.js";
 import { disclosure, group } from "../shared/controls.js";
 import { h, marked } from "../shared/dom.js";
-import { fieldTexts } from "../shared/format.js";
+import { fieldTexts, percent } from "../shared/format.js";
+import { link } from "../shared/links.js";
 import { coloured, senseTag, topicOf } from "../shared/senses.js";
 
 const SHOWN_FIELDS = 3;
@@ -23,11 +23,12 @@ function partRow(part, largest) {
     h("td.figure", {}, part.score.toFixed(2)));
 }
 
-function explanation({ explanation: parts, score }) {
+function explanation({ explanation: parts, score, confidence }) {
   const largest = Math.max(1e-9, ...parts.map((part) => part.score));
   return h("table.why", {},
     h("tbody", {}, [...parts].sort((a, b) => b.score - a.score).map((part) => partRow(part, largest))),
-    h("tfoot", {}, h("tr", {}, h("th", { scope: "row" }, "Score"), h("td"), h("td.size"), h("td.figure", {}, score.toFixed(2)))));
+    h("tfoot", {}, [["Score", score.toFixed(2)], ["Confidence that it answers the query", percent(confidence)]].map(([name, figure]) =>
+      h("tr", {}, h("th", { scope: "row", colspan: 2 }, name), h("td.size"), h("td.figure", {}, figure)))));
 }
 
 /** The sense to show for a hit: the only one that the query pins, or else the hit's main sense of the chosen word. */
@@ -37,15 +38,21 @@ function senseOf(hit, { word, pins }) {
   return held.find((pin) => pin.word === word) ?? held[0] ?? hit.explanation.find((part) => part.word === word && (part.name || part.label));
 }
 
-export const moreLike = (id) => h("a", { href: searchFor({ q: null, like: id, from: backTo() }) }, "More like this");
+export const moreLike = (id) => h("a", { href: link("similar", { like: id }) }, "More like this");
 
-/** A chain of "More like this" leads back to the query that began it, so that addresses do not grow. */
-function backTo() {
-  return new URLSearchParams(cameFrom() ?? "").get("from") ?? cameFrom();
+/** A heading's "##" is left out. A single "#" may start a comment in code, so it must stand before a known heading. */
+function snippetOf({ snippet, highlights, passage }, mark) {
+  const headings = [...passage.text.matchAll(/^(#{1,6}) +(\S+)/gm)]
+    .filter(([, signs, word]) => signs.length > 1 || passage.heading.some((heading) => heading.startsWith(word)));
+  const markup = [...snippet.matchAll(/(?<!\S)(#{1,6}) (?=(\S+))/g)]
+    .filter(([, signs, word]) => headings.some((heading) => heading[1] === signs && (heading[2] === word || word === "…")))
+    .map(({ 0: text, index }) => [0, text.length].map((shift) => Array.from(snippet.slice(0, index)).length + shift));
+  const spans = [...highlights, ...markup].sort(([a], [b]) => a - b);
+  return marked(snippet.replace(/ …$/, "\u00a0…"), spans, (piece, span) => !markup.includes(span) && mark(piece));
 }
 
-/** `aside` goes before the title. */
-export function hitItem(hit, q, choices, aside) {
+/** `searched` is {q, as_you_type}: the query whose words the document will show. `aside` goes before the title. */
+export function hitItem(hit, searched, choices, aside) {
   const use = senseOf(hit, choices);
   const isOnlyWord = use && hit.explanation.every((part) => !part.count || part.word === use.word);
   const isForm = (piece) => isOnlyWord || piece.startsWith(use.word) || use.word.startsWith(piece); // only a colour depends on it
@@ -53,15 +60,15 @@ export function hitItem(hit, q, choices, aside) {
   const facts = fieldTexts(hit).filter(([, text]) => text.length <= LONGEST_VALUE).slice(0, SHOWN_FIELDS);
   const { start, end, heading } = hit.passage;
   const path = heading.filter((text) => !hit.title.includes(text));
-  const href = address("document", {
-    id: hit.id, q: q || null, passage: q ? `${start}-${end}` : null,
-    word: use?.word, sense: choices.pins.includes(use) ? use.sense : null, from: cameFrom(),
+  const href = link("document", {
+    id: hit.id, ...(searched.q && { ...searched, passage: `${start}-${end}` }),
+    word: use?.word, sense: choices.pins.some(({ word }) => word === use?.word) ? use.sense : null,
   });
   const why = explanation(hit);
   return group(h("li.hit", { "data-id": hit.id },
     h("h3", { dir: "auto" }, aside, h("a", { href }, hit.title ? marked(hit.title, hit.title_highlights, mark) : hit.id)),
     path.length > 0 && h("p.path", { dir: "auto" }, path.map((text) => h("bdi", {}, text))),
-    h("p.snippet", { dir: "auto" }, marked(hit.snippet.replace(/ …$/, "\u00a0…"), hit.highlights, mark)),
+    h("p.snippet", { dir: "auto" }, snippetOf(hit, mark)),
     h("p.facts", {},
       use && senseTag(Number.isInteger(use.topic) ? topicOf(use.sense, { ...use, number: use.topic }) : use),
       facts.map(([name, text]) => h("bdi", { title: name }, text)),

@@ -1,12 +1,12 @@
 // The page before any query.
 
-import { address } from "../shared/addresses.js";
 import { get } from "../shared/api.js";
 import { h, later } from "../shared/dom.js";
 import { counted } from "../shared/format.js";
+import { link } from "../shared/links.js";
 
 const SYNTAX = [
-  ["word#2", "one sense"], ['"two words"', "a phrase"], ["+word", "required"],
+  ["word#1,3", "some senses"], ['"two words"', "a phrase"], ["+word", "required"],
   ["-word", "excluded"], ["wor*", "a prefix"], ["title:word", "in a field"],
   ["a OR (b AND c)", "logic"], ['"two words"~5', "near"], ["=words", "this form only"], ["word^3", "a weight"],
 ];
@@ -14,7 +14,7 @@ const SYNTAX = [
 export async function homeView({ info, signal }) {
   const tries = get("api/ambiguous", {}, signal).then(({ words }) => words.length > 0 && [
     h("span.quiet", {}, "Try a word with several senses"),
-    words.map((q) => h("a.chip", { href: address("./", { q }) }, q)),
+    words.map((q) => h("a.chip", { href: link("counted", { q }) }, q)),
     h("a.more", { href: "words" }, "More words"),
   ]);
   return {

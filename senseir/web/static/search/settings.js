@@ -11,25 +11,30 @@ export const MODES = {
   expanded: ["Expanded", "Also related words and documents"],
 };
 export const [DEFAULT_MODE] = Object.keys(MODES);
-const PASSED_ON = ["unit", "as_you_type", "correct"];
 
 /** The API's parameters that decide what matches. Results, counts and choices all send the same ones. */
 export function matching() {
   const state = current();
-  const like = state.getAll("like");
-  const mode = like.length ? "expanded" : (state.get("mode") ?? DEFAULT_MODE);
-  const q = state.get("q") ?? "";
+  const [q, like] = [state.get("q") ?? "", state.getAll("like")];
   const isBrowsing = !q.trim() && !like.length;
-  const sort = state.get("sort") ?? (isBrowsing ? "" : null); // an empty one is the index's own order
-  return { q, filter: state.getAll("filter"), like, mode, sort, widen: true, ...Object.fromEntries(PASSED_ON.map((name) => [name, state.get(name)])) };
+  // An empty sort is the index's own order. Nearly every document is a little like any other, so those are never sorted.
+  const sort = like.length ? null : state.get("sort") || (isBrowsing ? "" : null);
+  return {
+    q, filter: state.getAll("filter"), like, sort, widen: true, correct: state.get("correct"),
+    mode: like.length ? "expanded" : (state.get("mode") ?? DEFAULT_MODE),
+    unit: sort === null ? state.get("unit") : null, // only documents can be sorted
+  };
 }
 
 /** Those and the ones that decide the order. Senses are mixed by default for one ambiguous word, which `choices` promises to tell. */
-export async function ranking(choices) {
-  const [asked, search] = [current().get("diversify"), matching()];
+export async function ranking(search, choices) {
+  const asked = current().get("diversify");
   const isOneWord = /^\s*[\p{L}\p{M}]+\s*$/u.test(search.q);
   const mixes = asked ? asked !== "0" : search.mode !== "word" && isOneWord && (await choices).senses.length > 0;
   return { ...search, diversify: mixes && search.sort === null };
 }
+
+/** While the visitor types, only the hits themselves also take other endings of the last word. */
+export const asTyped = () => (current().has("typed") ? { q: current().get("typed"), as_you_type: true } : {});
 
 export const HIT_DETAILS = { explain: true, days: true };

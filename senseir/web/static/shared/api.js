@@ -15,7 +15,7 @@ async function call(href, options) {
   }
   if (response.ok) return response.json();
   const { detail } = await response.json().catch(() => ({}));
-  throw new Error(detail ?? `The server answered with status ${response.status}.`);
+  throw Object.assign(new Error(detail ?? `The server answered with status ${response.status}.`), { status: response.status });
 }
 
 export async function get(path, parameters, signal) {

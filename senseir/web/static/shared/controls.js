@@ -1,8 +1,9 @@
-// Tabs, pages and other controls that several views have.
+// Tabs, menus and other controls that several views have.
 
-import { changed, current, go } from "./addresses.js";
+import { current, go } from "./addresses.js";
 import { h } from "./dom.js";
-import { number } from "./format.js";
+import { link } from "./links.js";
+import { recall, remember } from "./place.js";
 
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
@@ -27,17 +28,23 @@ export function group(element, preferred = "[aria-current]") {
   return element;
 }
 
-/** Links of which one is current. Each option is {text, href, current, title}. */
+/** A "+" beside a choice, which adds it to those that are chosen. */
+export const alsoLink = (href, name, key) =>
+  h("a.also", { href, title: `Also show ${name}`, "aria-label": `Also show ${name}`, "data-key": key }, "+");
+
+/** Links of which one or more are current. Each option is {text, href, current, title}, and may have `also`: [href, name]. */
 export function tabs(name, options) {
-  return group(h("nav.tabs", { "aria-label": name }, options.map(({ text, href, current, title }, place) =>
-    h("a", { href, title, "aria-current": current && "true", "data-key": `${name}-${place}` }, text))));
+  return group(h("nav.tabs", { "aria-label": name }, options.map(({ text, href, current, title, also }, place) => [
+    h("a", { href, title, "aria-current": current && "true", "data-key": `${name}-${place}` }, text),
+    also && alsoLink(...also, `${name}-${place}`),
+  ])));
 }
 
 /** A menu of [value, text] that sets one parameter of the address. */
 export function menu(label, parameter, options) {
   const chosen = current().get(parameter) ?? "";
   const all = options.some(([value]) => value === chosen) ? options : [...options, [chosen, chosen]];
-  const choose = ({ target }) => go(changed({ [parameter]: target.value || null, page: null }));
+  const choose = ({ target }) => go(link("refined", { [parameter]: target.value || null }));
   return h("label.menu", {}, label, h("select", { onchange: choose, "data-key": parameter },
     all.map(([value, text]) => h("option", { value, selected: value === chosen && "" }, text))));
 }
@@ -48,22 +55,6 @@ const DIRECTIONS = { date: ["oldest first", "newest first"], number: ["lowest fi
 export const orders = (fields) => fields.flatMap(({ name, kind }) =>
   DIRECTIONS[kind].map((direction, place) => [`${place ? "-" : ""}${name}`, `${name}, ${direction}`]));
 
-/** Links to the pages of the list with this id: the first, the last, and those near the present one. */
-export function pager({ page, last }, list) {
-  if (last <= 1) return null;
-  const link = (to, text, attributes) =>
-    h("a", { href: changed({ page: to > 1 ? to : null }), "data-key": `page-${text}`, "data-list": list, ...attributes }, text);
-  const middle = Math.max(Math.min(page, last - 3), 4);
-  const shown = [...new Set([1, middle - 2, middle - 1, middle, middle + 1, middle + 2, last])].filter((own) => own <= last);
-  return group(h("nav.pager", { "aria-label": "Pages", "data-key": "pager" },
-    page > 1 ? link(page - 1, "Previous", { class: "button" }) : h("span"),
-    h("span.numbers", {}, shown.map((own, place) => [
-      own > shown[place - 1] + 1 && h("span.quiet", {}, "…"),
-      link(own, number(own), { "aria-label": `Page ${own}`, "aria-current": own === page && "page" }),
-    ])),
-    page < last ? link(page + 1, "Next", { class: "button", rel: "next" }) : h("span")), "[rel=next]");
-}
-
 /** Shown only while it has the focus. */
 export function skipLink(text, selector) {
   return h("button.skip", { type: "button", onclick: () => document.querySelector(selector)?.focus() }, text);
@@ -73,12 +64,18 @@ export function backLink(href = current().has("from") && `./?${current().get("fr
   return href && h("a.back", { href }, "Back to the results");
 }
 
-/** A button that shows and hides `part`. `onOpen` runs each time that it is shown. */
-export function disclosure(text, part, onOpen) {
-  part.hidden = true;
-  function toggle({ currentTarget }) {
-    currentTarget.setAttribute("aria-expanded", !part.toggleAttribute("hidden"));
-    if (!part.hidden) onOpen?.();
+/** A button that shows and hides `part`. `onOpen` runs each time that it is shown. With a `key`, it stays open in later drawings. */
+export function disclosure(text, part, { key, onOpen } = {}) {
+  function show(isOpen) {
+    part.hidden = !isOpen;
+    button.setAttribute("aria-expanded", isOpen);
+    if (isOpen) onOpen?.();
   }
-  return h("button", { type: "button", "aria-expanded": "false", onclick: toggle }, text);
+  function toggle() {
+    if (key) remember(key, part.hidden);
+    show(part.hidden);
+  }
+  const button = h("button", { type: "button", "data-key": key, onclick: toggle }, text);
+  show(Boolean(key && recall(key)));
+  return button;
 }

@@ -1,8 +1,8 @@
 // How a sense looks, wherever it appears: a colour, a number and a label.
 
-import { address, cameFrom, searchFor } from "./addresses.js";
 import { h } from "./dom.js";
 import { percent } from "./format.js";
+import { link } from "./links.js";
 
 const COLOURS = 10;
 
@@ -15,8 +15,14 @@ export const topicsOf = ({ number, topics }) => (topics.length > 1 ? topics.map(
 export const useShare = ({ share }) => h("span.count", {}, percent(share), " of uses");
 export const senseTag = (sense) => h("span.sense", {}, badge(sense.number ?? sense.sense), h("bdi", {}, named(sense)));
 export const phrasesOf = ({ phrases }, most) => phrases.length > 0 && h("span.phrases", { dir: "auto" }, phrases.slice(0, most).join(" · "));
-export const wordPage = (word) => address("word", { word, from: cameFrom() });
-export const senseSearch = (word, sense) => searchFor({ q: `${word}#${sense}`, filter: null });
+export const wordPage = (word) => link("word", { word });
+export const senseSearch = (word, sense) => link("counted", { q: `${word}#${sense}` });
+
+/** A pin ignores the spaces and punctuation of a name, so hyphens can stand for all that might be read as syntax. */
+export const namePin = (word, name) => `${word}#${name.match(/[\p{L}\p{M}\p{N}]+/gu)?.join("-")}`;
+
+/** A named sense is kept when it has lost all its uses. Only an edit has any need of it. */
+export const inUse = (senses) => senses.filter(({ share }) => share > 0);
 
 /** A concordance's line may also come from another field. */
 export const isInText = ({ source }) => source === "text" || source === "title";
@@ -25,7 +31,7 @@ export const isInText = ({ source }) => source === "text" || source === "title";
 export function placeOf(line) {
   const { id, start, word, in_title } = line;
   const place = isInText(line) && { at: start, to: start + Array.from(word).length, in_title: in_title ? 1 : null };
-  return address("document", { id, ...place, from: cameFrom() });
+  return link("document", { id, ...place });
 }
 
 /** A use of a word, with at most `lead` characters before it. */

@@ -4,7 +4,7 @@ import { go } from "../shared/addresses.js";
 import { fill, h, svg } from "../shared/dom.js";
 import { coloured, placeOf, quoted, senseTag } from "../shared/senses.js";
 
-const [WIDTH, HEIGHT, MARGIN] = [480, 400, 16];
+const [WIDTH, HEIGHT, MARGIN, RADIUS] = [480, 400, 16, 4.5];
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 function stretched(values, size) {
@@ -14,11 +14,11 @@ function stretched(values, size) {
 
 const least = (items, cost) => items.reduce((best, item) => (cost(item) < cost(best) ? item : best));
 
-/** Only the uses of the `chosen` sense can be picked, if there is one. */
+/** `chosen` lists the numbers of some senses or topics. The other uses are dimmed, and the arrow keys skip them. */
 export function contextMap(points, senses, chosen) {
   if (!points.length) return null;
   const [xs, ys] = [stretched(points.map(({ x }) => x), WIDTH), stretched(points.map(({ y }) => y), HEIGHT)];
-  const dots = points.map(({ line }, place) => ({ line, x: xs[place], y: ys[place], isLit: !chosen || [line.sense, `${line.sense}.${line.topic}`].includes(chosen) }));
+  const dots = points.map(({ line }, place) => ({ line, x: xs[place], y: ys[place], isLit: !chosen.length || chosen.includes(line.sense) || chosen.includes(`${line.sense}.${line.topic}`) }));
   const lit = dots.some(({ isLit }) => isLit) ? dots.filter(({ isLit }) => isLit) : dots;
   const ring = svg("circle", { class: "ring", r: 9 });
   const caption = h("figcaption", { "aria-live": "polite" });
@@ -36,7 +36,7 @@ export function contextMap(points, senses, chosen) {
   function dotAt({ clientX, clientY }) {
     const at = new DOMPoint(clientX, clientY).matrixTransform(plane.getScreenCTM().inverse());
     const distance = ({ x, y }) => Math.hypot(x - at.x, y - at.y);
-    const nearest = least(lit, distance);
+    const nearest = least(dots, (dot) => distance(dot) - dot.isLit * RADIUS); // a lit point wins where two overlap
     return distance(nearest) < MARGIN ? nearest : null;
   }
 
@@ -66,8 +66,8 @@ export function contextMap(points, senses, chosen) {
     viewBox: `0 0 ${WIDTH} ${HEIGHT}`, tabindex: 0, role: "application",
     "aria-label": "Map of contexts. The arrow keys move between uses, and Enter opens the document.",
     onpointermove: point, onclick: click, onkeydown: step,
-  }, dots.map(({ x, y, line, isLit }) =>
-    svg("circle", { class: isLit ? "dot" : "dot dim", cx: x, cy: y, r: 4.5, ...coloured(line.sense) })), ring);
+  }, dots.toSorted((a, b) => a.isLit - b.isLit).map(({ x, y, line, isLit }) =>
+    svg("circle", { class: isLit ? "dot" : "dot dim", cx: x, cy: y, r: RADIUS, ...coloured(line.sense) })), ring);
   pick(lit[0], false);
   return h("figure.map", {}, plane, caption);
 }

@@ -1,18 +1,19 @@
 // The words whose senses are most distinct, and those whose senses shift most with a field.
 
-import { address, changed, current } from "../shared/addresses.js";
+import { current } from "../shared/addresses.js";
 import { get } from "../shared/api.js";
 import { tabs } from "../shared/controls.js";
 import { h, later } from "../shared/dom.js";
-import { senseTag, stack, useShare } from "../shared/senses.js";
+import { link } from "../shared/links.js";
+import { inUse, senseTag, stack, useShare } from "../shared/senses.js";
 import { fieldsToCountBy, sharesInBrief } from "./shares.js";
 
 const WORDS = 15;
 const SENSES = 4;
 
-function wordCard({ word, senses }, field, signal) {
+function wordCard(word, senses, field, signal) {
   const largest = [...senses].sort((a, b) => b.share - a.share).slice(0, SENSES);
-  return h("li", {}, h("a.word-card", { href: address("word", { word, by: field?.name }) },
+  return h("li", {}, h("a.word-card", { href: link("word", { word, by: field?.name }) },
     h("h3", { dir: "auto" }, word),
     field ? later(h("div.brief"), sharesInBrief(word, field, senses, signal)) : stack(senses),
     h("ul", {}, senses.filter((sense) => largest.includes(sense)).map((sense) => h("li", {}, senseTag(sense), useShare(sense))),
@@ -21,7 +22,7 @@ function wordCard({ word, senses }, field, signal) {
 
 function wordCards(field, signal) {
   const cards = get("api/ambiguous", { field: field?.counted_by, k: WORDS, senses: true }, signal).then(({ ranked }) =>
-    ranked.length ? ranked.map((word) => wordCard(word, field, signal)) : h("li.note", {}, "No word stands out."));
+    ranked.length ? ranked.map(({ word, senses }) => wordCard(word, inUse(senses), field, signal)) : h("li.note", {}, "No word stands out."));
   return later(h("ol.word-cards"), cards);
 }
 
@@ -34,8 +35,8 @@ export async function rankedView({ signal }) {
     content: [
       h("header.bar", {}, h("h1", {}, field ? "The most changed words" : "The most ambiguous words"),
         fields.length > 0 && tabs("List", [
-          { text: "Ambiguous", href: changed({ by: null }), current: !field },
-          ...fields.map(({ name }) => ({ text: `Changed by ${name}`, href: changed({ by: name }), current: name === by })),
+          { text: "Ambiguous", href: link("same", { by: null }), current: !field },
+          ...fields.map(({ name }) => ({ text: `Changed by ${name}`, href: link("same", { by: name }), current: name === by })),
         ])),
       h("p.note", {}, field ? `The shares of these words' senses differ most from one ${by} to another.` : "These words have the most distinct senses in this collection."),
       wordCards(field || undefined, signal),

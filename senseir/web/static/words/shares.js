@@ -1,10 +1,12 @@
 // Each sense's or topic's share of uses by a field, as stacked bars. The figures of the chosen bar stand beneath the chart.
 
-import { address, changed, current } from "../shared/addresses.js";
+import { address, current } from "../shared/addresses.js";
 import { get } from "../shared/api.js";
 import { group, tabs } from "../shared/controls.js";
 import { fill, h, later } from "../shared/dom.js";
 import { counted, number, percent, period, sum } from "../shared/format.js";
+import { link } from "../shared/links.js";
+import { recall, remember } from "../shared/place.js";
 import { named, senseTag, stack } from "../shared/senses.js";
 import { columnsOf } from "./axis.js";
 
@@ -48,32 +50,47 @@ export async function sharesInBrief(word, field, senses, signal) {
   ];
 }
 
-function shareChart({ field, values, total }, senses) {
+/** The filter for a bar's documents. A column may hold several periods. */
+function filterOf({ rows }, field) {
+  return rows.length > 1 ? `${field}=${rows[0].value}..${rows.at(-1).value}` : rows[0].filter;
+}
+
+function shareChart({ field, values, filters, total }, senses) {
   if (!values.length) return h("p.note", {}, `No document with this word has a value for ${field}.`);
-  const { bars, columns } = barsOf(values, senses);
+  const { bars, columns } = barsOf(values.map((row, place) => ({ ...row, filter: filters[place] })), senses);
   const most = Math.max(...bars.map(({ documents }) => documents));
   const readout = h("div.readout");
   const labelEvery = Math.ceil(bars.length / (matchMedia("(min-width: 56rem)").matches ? LABELS : LABELS_ON_A_PHONE));
 
   function choose(bar) {
     buttons.forEach((button, place) => button.setAttribute("aria-pressed", bars[place] === bar));
-    fill(readout, h("p", {}, h("b", {}, h("bdi", {}, bar.label)), h("span.quiet", {}, ` ${counted(bar.documents, "document")}`)),
-      h("ul", {}, bar.parts.map((sense) => h("li", {}, h("b", {}, bar.documents ? percent(sense.share) : "–"), senseTag(sense),
+    const toLines = (content, sense) => h("a", {
+      href: link("refined", { filter: filterOf(bar, field), sense }), "data-key": `lines-${sense}`, "data-list": "concordance",
+    }, content);
+    fill(readout, h("p.bar", {}, h("b", {}, h("bdi", {}, bar.label)), " ", h("span.quiet", {}, counted(bar.documents, "document")),
+      bar.documents > 0 && h("span.links", {}, toLines("Show its lines", null))),
+      h("ul", {}, bar.parts.map((sense) => h("li", {}, h("b", {}, bar.documents ? percent(sense.share) : "–"),
+        sense.share ? toLines(senseTag(sense), sense.number) : senseTag(sense),
         bar.rows.length === 1 && h("span.count", { title: "Uses per million words" }, `${number(Math.round(bar.rows[0].per_million[sense.number]))} per million`)))));
   }
 
   const buttons = bars.map((bar, place) => {
     const told = bar.parts.filter(({ share }) => share).map((sense) => `${named(sense)} ${percent(sense.share)}`);
-    const select = () => choose(bar);
+    function select({ currentTarget: button }) {
+      choose(bar);
+      remember(`bar-${field}`, bar.label);
+      // The figures stick to the foot of the screen, and must not cover their bar.
+      scrollBy(0, Math.max(button.getBoundingClientRect().bottom - readout.getBoundingClientRect().top, 0));
+    }
     return h("button", {
       type: "button", "aria-label": [bar.label, counted(bar.documents, "document"), ...told].join("; "),
-      onclick: select, onfocus: select, onpointerenter: select,
+      title: bar.label, onclick: select, onfocus: select,
     },
     h("bdi.value", {}, columns ? place % labelEvery === 0 && bar.start : bar.label),
     stack(bar.parts),
     columns ? h("span.volume", { "--share": bar.documents / most }) : h("span.count", {}, number(bar.documents)));
   });
-  choose(bars.find(({ documents }) => documents === most));
+  choose(bars.find(({ label }) => label === recall(`bar-${field}`)) ?? bars.find(({ documents }) => documents === most));
   const shown = columns ? values.length : bars.length;
   return [
     group(h(`div.shares${columns ? ".series" : ""}`, {}, buttons), "[aria-pressed=true]"),
@@ -99,7 +116,7 @@ export async function sharesSection(word, senses, topics, signal) {
   const exportLink = ({ field }) => h("a", { href: address("api/shares.csv", { word, topics, field }), download: "" }, "Export shares");
   return h("section.part", {},
     h("header.bar", {}, h("h2", {}, topics ? "Topics by" : "Senses by"),
-      tabs("Field", [...new Set([...fields, field])].map(({ name }) => ({ text: name, href: changed({ by: name }), current: name === by }))),
+      tabs("Field", [...new Set([...fields, field])].map(({ name }) => ({ text: name, href: link("same", { by: name }), current: name === by }))),
       later(h("span.links"), shares.then(exportLink, () => null))),
     later(h("div.chart"), shares.then((found) => shareChart(found, senses))));
 }
