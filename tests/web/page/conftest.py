@@ -27,11 +27,11 @@ def pytest_generate_tests(metafunc):
             getattr(metafunc.module, "IN_FIREFOX", False) or os.environ.get("SENSEIR_FIREFOX") == "all"
         )
         metafunc.parametrize(
-            "browser", ["chromium", *["firefox"] * in_firefox], indirect=True, scope="package"
+            "browser", ["chromium", *["firefox"] * in_firefox], indirect=True, scope="module"
         )
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser(request):
     from playwright.sync_api import expect
 

@@ -32,6 +32,10 @@ should be."""
 TABLE = """Crop      Price    Loan    Release    Call    Stocks
 Wheat      2.55    2.40       4.65    4.65      1,200
 """
+PROGRAM = """def depth(tree):
+    total = count(tree)  # the branches, without their leaves
+    return the_longest_of_all_the_branches_in_it or total
+"""
 WRAPPED = f"{PROSE}\n    The prices follow.\n{TABLE} Reuter"
 
 
@@ -47,6 +51,7 @@ def documents():
     }
     yield {"id": "empty", "title": "Blank", "text": ""}
     yield {"id": "wrapped", "text": WRAPPED}
+    yield {"id": "program", "text": PROGRAM}
     yield {"id": "long", "text": LONG_TEXT}
     yield {
         "id": "both",

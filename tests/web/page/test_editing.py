@@ -158,3 +158,13 @@ def test_a_named_sense_without_uses_is_only_offered_as_a_destination(page, index
     press(visit(page, "/word", word="bank").locator(".concordance"), "Move to")
     expect(page.locator(".entry h2", has_text="vacant")).to_have_count(0)
     expect(page.locator(".chip:visible", has_text="vacant")).to_have_count(1)
+
+
+def test_a_name_that_is_being_typed_outlasts_another_edit(page):
+    last = visit(page, "/word", word="bank").locator(".entry").last
+    press(last, "Rename")
+    page.keyboard.type("len")
+    page.get_by_role("button", name="Split").first.evaluate("button => button.click()")
+    expect(page.locator("#notice .undo")).to_be_visible()
+    settled(page).keyboard.type("der")
+    expect(page.get_by_label("Name of sense 2")).to_have_value("lender")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.page.site import LONG_TEXT, PROSE, TABLE, asked, follow, settled, tap, visit
+from tests.web.page.site import LONG_TEXT, PROGRAM, PROSE, TABLE, asked, follow, settled, tap, visit
 
 pytestmark = pytest.mark.browser
 
@@ -133,7 +133,7 @@ def test_a_chosen_bar_holds_in_view_and_leads_to_its_lines(page, index):
     page.keyboard.press("ArrowDown")
     place = bars.nth(1).locator(".value").inner_text()
     bars.nth(2).hover()
-    expect(page.locator(".readout > p b")).to_have_text(place)
+    expect(page.locator(".readout p b")).to_have_text(place)
     expect(page.locator(".readout")).to_be_in_viewport(ratio=0.99)
     parameters = asked(follow(page, "Show its lines"))
     assert (parameters["filter"], parameters["sort"]) == ([f"places={place}"], ["right"])
@@ -141,7 +141,7 @@ def test_a_chosen_bar_holds_in_view_and_leads_to_its_lines(page, index):
         f"{len(index.concordance('crane', filter={'places': place}))} lines"
     )
     expect(page.locator(".lines")).to_be_in_viewport()
-    expect(page.locator(".readout > p b")).to_have_text(place)
+    expect(page.locator(".readout p b")).to_have_text(place)
 
 
 def test_a_concordance_has_filters_of_its_own_which_keep_its_order(page, index):
@@ -158,11 +158,12 @@ def test_a_dimmed_point_of_the_map_can_be_held_too(page, index):
     expect(page.locator("figcaption .badge")).to_have_text("2")
 
 
-def test_wrapped_prose_flows_and_a_table_keeps_its_lines(phone):
+def test_wrapped_prose_flows_and_tables_and_code_keep_their_lines(phone):
     text = visit(phone, "/document", id="wrapped").locator(".text")
     assert text.inner_text().startswith(PROSE.replace("\n", " ") + "\n    The prices")
     assert text.locator(".block").text_content() == TABLE
     assert phone.evaluate("document.documentElement.scrollWidth") <= 340
+    assert visit(phone, "/document", id="program").locator(".text").inner_text() == PROGRAM
 
 
 def test_an_empty_document_and_a_stop_word_say_what_they_are(page):

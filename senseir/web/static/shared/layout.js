@@ -2,11 +2,12 @@
 
 const [NARROWEST, WIDEST] = [40, 100]; // characters at which prose is wrapped
 const FULL = 0.8; // of that width, which a wrapped line reaches with the next word
+const MOST_CODE = 0.05; // the share of lines like statements, above which a text is a program
 const MOST_BETWEEN_ROWS = 2;
 
 const COLUMNS = /\S(?: {3,}|\t+)\S|(?:[^\s.?!] {2}\S.*){2}|\|.*\|/;
 const ITEM = /^\s*(?:[-*+•>#]+|\d+[.)]|\S+:)\s/;
-const CODE = /[{}=]|\w\(.*\);?\s*$|^\s*(?:#|\/\/)/;
+const STATEMENT = /[{}=]|\w\(.*\)[;:]?\s*$|"""|^\s*\/\//;
 
 /** Offsets count code points, as the server's do. */
 function linesOf(text) {
@@ -20,19 +21,21 @@ function linesOf(text) {
 }
 
 /** Return the white space from each wrapped line's end to the next word, as [start, end]. */
-function wraps(lines) {
-  const sizes = lines.filter(({ text, isRow }) => text.trim() && !isRow).map(({ size }) => size).sort((a, b) => a - b);
-  const width = sizes[Math.floor(sizes.length * 0.9)];
-  if (!(width >= NARROWEST && width <= WIDEST)) return [];
-  const isProse = ({ text, isRow }) => text.trim() && !isRow && !CODE.test(text);
+function wraps(allLines) {
+  const lines = allLines.filter(({ text, isRow }) => !isRow && /[\p{L}\p{N}]/u.test(text));
+  const width = lines.map(({ size }) => size).sort((a, b) => a - b)[Math.floor(lines.length * 0.9)];
+  const isProgram = lines.filter(({ text }) => STATEMENT.test(text)).length > MOST_CODE * lines.length;
+  if (isProgram || !(width >= NARROWEST && width <= WIDEST)) return [];
   const breaks = lines.slice(1).map((next, place) => ({ line: lines[place], next, goesOn: /^\s*\p{Ll}/u.test(next.text) }))
-    .filter(({ line, next, goesOn }) => isProse(line) && isProse(next) && !ITEM.test(next.text) && (!next.indent || (goesOn && next.indent === line.indent)));
+    .filter(({ line, next }) => next.start === line.end + 1 && !line.text.startsWith("#") && !ITEM.test(next.text))
+    .filter(({ line, next, goesOn }) => !next.indent || (goesOn && next.indent === line.indent));
   const isFull = ({ line, next }) => line.size + 1 + next.text.trim().search(/\s|$/) >= FULL * width;
-  // Prose is wrapped in the middle of its sentences. The lines of a list, a log or a poem seldom go on so.
-  if (!breaks.some((own) => own.goesOn && isFull(own)) || breaks.filter(isFull).length < breaks.length / 2) return [];
   // A first line may be short, because a dateline or a part of a long text stood before it.
-  return breaks.filter((own) => isFull(own) || (own.line.start === 0 && (own.goesOn || isFull({ line: own.next, next: own.next }))))
-    .map(({ line, next }) => [line.end, next.start + next.indent]);
+  const isCutShort = ({ line, next, goesOn }) => line.start === 0 && (goesOn || next.size >= FULL * width);
+  const wrapped = breaks.filter((own) => isFull(own) || isCutShort(own));
+  // Prose is wrapped in the middle of its sentences. The lines of a list, a log or a poem seldom go on so.
+  if (!wrapped.some(({ goesOn }) => goesOn) || wrapped.length < breaks.length / 2) return [];
+  return wrapped.map(({ line, next }) => [line.end, next.start + next.indent]);
 }
 
 function tables(lines) {
@@ -50,5 +53,5 @@ export function layoutOf(text, code) {
   const lines = linesOf(text);
   const outside = (spans, others) => spans.filter(([start, end]) => !others.some(([low, high]) => low < end && start < high));
   const blocks = [...code, ...outside(tables(lines), code)].sort(([a], [b]) => a - b);
-  return { blocks, wraps: outside(wraps(lines), blocks) };
+  return { blocks, wraps: wraps(lines.filter(({ start, end }) => outside([[start, end]], blocks).length)) };
 }

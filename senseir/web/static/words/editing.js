@@ -17,7 +17,7 @@ function panel(text, key, onOpen) {
   button.dataset.row = key.split("-")[0];
   function submit(...request) {
     button.click();
-    button.focus({ preventScroll: true });
+    button.focus(); // a long preview may have taken it off the screen
     edit(...request);
   }
   return { button, part, submit };

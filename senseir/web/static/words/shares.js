@@ -67,11 +67,11 @@ function shareChart({ field, values, filters, total }, senses) {
     const toLines = (content, sense) => h("a", {
       href: link("refined", { filter: filterOf(bar, field), sense }), "data-key": `lines-${sense}`, "data-list": "concordance",
     }, content);
-    fill(readout, h("p.bar", {}, h("b", {}, h("bdi", {}, bar.label)), " ", h("span.quiet", {}, counted(bar.documents, "document")),
+    fill(readout, group(h("div", {}, h("p.bar", {}, h("b", {}, h("bdi", {}, bar.label)), " ", h("span.quiet", {}, counted(bar.documents, "document")),
       bar.documents > 0 && h("span.links", {}, toLines("Show its lines", null))),
       h("ul", {}, bar.parts.map((sense) => h("li", {}, h("b", {}, bar.documents ? percent(sense.share) : "–"),
         sense.share ? toLines(senseTag(sense), sense.number) : senseTag(sense),
-        bar.rows.length === 1 && h("span.count", { title: "Uses per million words" }, `${number(Math.round(bar.rows[0].per_million[sense.number]))} per million`)))));
+        bar.rows.length === 1 && h("span.count", { title: "Uses per million words" }, `${number(Math.round(bar.rows[0].per_million[sense.number]))} per million`)))))));
   }
 
   const buttons = bars.map((bar, place) => {
