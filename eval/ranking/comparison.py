@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from eval.datasets import LARGE, PYTHON_DOCS, THE_SEVEN, WIKI_ENTITIES, WIKI_QUESTIONS
-from eval.ranking.bench import AP, FIRST, FOLDS, HAVE_MANY_ANSWERS, MEASURES, NDCG, Bench
-from eval.ranking.constants import read_folds
+from eval.ranking.bench import AP, FIRST, HAVE_MANY_ANSWERS, MEASURES, NDCG, Bench
+from eval.ranking.constants import FOLDS, read_folds
 from eval.ranking.fitting import SYSTEMS
 from eval.tables import markdown_table, percent
 from senseir.arrays import Doubles
-from senseir.evaluation.comparison import SIGNIFICANCE_LEVEL, holm, paired_t_test
+from senseir.evaluation.comparison import SIGNIFICANCE_LEVEL, holm
+from senseir.fitting.significance import paired_t_test
 from senseir.search.evidence import CLUSTERS, EVIDENCE
 from senseir.search.options import SearchOptions
 

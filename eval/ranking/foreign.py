@@ -25,7 +25,7 @@ def _may_answer(name: str, asking: str) -> bool:
 
 def foreign_bench(bench: Bench, others: Mapping[str, Bench]) -> Bench:
     """Return other collections' topics on this one's index, with no relevant document."""
-    name, topics = bench.collection.name, {}
+    name, topics = bench.collection.name, dict[str, str]()
     asking = [other for other in others if not _may_answer(name, other)]
     for other in asking:
         listed = dict(zip(others[other].topics, others[other].queries, strict=True))

@@ -19,7 +19,7 @@ from eval.ranking.bench import NDCG, Bench, reported_bench
 from eval.ranking.constants import read_folds, using
 from eval.tables import markdown_table, percent, publish
 from senseir.arrays import Doubles
-from senseir.evaluation.comparison import paired_t_test
+from senseir.fitting.significance import paired_t_test
 from senseir.search.rerankers import load_reranker, with_headings
 
 CROSS_ENCODER, EMBEDDINGS = "cross-encoder/ms-marco-MiniLM-L6-v2", "sentence-transformers/all-MiniLM-L6-v2"
@@ -72,7 +72,7 @@ def measure(bench: Bench, system: System, reranker: RememberingReranker | None) 
     }
     ranking, by_fold = [], read_folds()
     for query, fold in zip(bench.queries, bench.folds, strict=True):
-        with using(by_fold[fold]):
+        with using(by_fold[fold], bench.index.reader):
             ranking.append(
                 bench.index.search_many([query], 10, plain=True, reranker=reranker, **options)[0].addresses
             )

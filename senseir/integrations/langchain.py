@@ -56,7 +56,7 @@ class SenseirRetriever(BaseRetriever):
         options["filter"] = restricted(self.filter, asked)
         # In a question, quotes and dashes are punctuation.
         defaults = {"k": self.k, "plain": True, "unit": "passage", "min_confidence": self.min_confidence}
-        options = defaults | self.search_kwargs | options
+        options = {**defaults, **self.search_kwargs, **options}
         hits, is_whole = self.index.search(query, **options), options["unit"] == "document"
         return [
             Document(hit.text if is_whole else hit.passage.text, id=hit.id, metadata=_metadata(hit))

@@ -45,10 +45,6 @@ class TaggedDocument:
             words = np.full(len(self.spans), UNKNOWN, np.int32)
             self.batch = TokenBatch(words, np.array([0, len(words)]), np.zeros(1, np.uint64))
 
-    @classmethod
-    def of_text(cls, snapshot: Snapshot, text: str, title: str = "") -> "TaggedDocument":
-        return cls(snapshot, Document("", title, text, {}))
-
     def clusters(self) -> Bytes:
         if self._model is None or not len(self.batch.words):
             return np.full(len(self.batch.words), NO_CLUSTER, np.uint8)

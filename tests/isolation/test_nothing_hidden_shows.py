@@ -187,6 +187,8 @@ def http_requests(asker):
         ("get", "search.csv"): ranking | {"sort": "id", "boost": None},
         ("get", "facets"): matching | {"field": asker.field()},
         ("get", "choices"): matching,
+        ("get", "matches"): matching | {"id": asker.id()},
+        ("get", "finish"): within | {"q": f"{asker.word()} {asker.word()[:4]}"},
         ("get", "complete"): within | {"prefix": asker.word()[:3]},
         ("get", "concordance"): search | {"sort": pick([None, asker.field()]), "k": 1000},
         ("get", "concordance.csv"): within | word,

@@ -68,8 +68,8 @@ class Encoder:
         own = self.options
         if own.mode == "expanded" or own.diversify or own.sums_ranks or own.min_confidence:
             raise UsageError(
-                "Expanded mode, rank-sum fusion, diversifying and min_confidence need the whole ranking of an "
-                "index. Use the mode 'combined', 'context', 'sense' or 'word'."
+                "Expanded mode, rank-sum fusion, diversifying and min_confidence need the whole ranking of "
+                "an index. Use the mode 'combined', 'context', 'sense' or 'word'."
             )
 
     @classmethod

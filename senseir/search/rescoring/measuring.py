@@ -334,10 +334,10 @@ def measure(
             np.empty((leaders + 1, AXES), np.float32),
         ),
     )
+    index = snapshot.table, snapshot.token_table, snapshot.extras_table, snapshot.document_count, keyed.known
     with keyed.scratch() as scratch:
         _measure(
-            (snapshot.table, snapshot.token_table, snapshot.extras_table, snapshot.document_count, keyed.known),
-            (keyed.vectors, keyed.vector_scales), (keyed.rarities, *scratch), (*tokens,),
+            index, (keyed.vectors, keyed.vector_scales), (keyed.rarities, *scratch), (*tokens,),
             (*kernel_terms(batch.terms, reader.similarity(options)),),
             (addresses, candidates.scores, candidates.starts, anchored, leaders), table,
             (*marked.bags,), marked.weights, (*measured.bags,), *measured[:3],
