@@ -6,15 +6,27 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from statistics import fmean
 
-from eval.datasets import WIKI_ENTITIES, WIKI_QUESTIONS
+from eval.datasets import EVERYDAY, THE_SEVEN, WIKI_ENTITIES, WIKI_QUESTIONS
 from eval.ranking import comparison
 from eval.ranking.bench import AP, COLLECTIONS, NDCG, reported_bench
-from eval.ranking.comparison import COMBINED, CONTEXT, EXPANDED, NO_CLUSTERS, NO_SENSES, TUNED, WORD, Measured
+from eval.ranking.comparison import (
+    COMBINED,
+    CONTEXT,
+    EXPANDED,
+    FUSED,
+    NEURAL,
+    NEW_GENRE,
+    NO_SENSES,
+    TUNED,
+    WORD,
+    Measured,
+)
 from eval.ranking.wikipedia import answered_shares
 from eval.tables import markdown_table, percent, publish
 
 PAGE = "experiments/ranking.md"
-_IN_README = (WORD, TUNED, NO_CLUSTERS.format(COMBINED), COMBINED, NO_SENSES, CONTEXT, EXPANDED)
+_IN_README = (TUNED, COMBINED, NO_SENSES, CONTEXT, NEW_GENRE, EXPANDED, NEURAL, FUSED)
+_WITH_MODEL = (*EVERYDAY, *THE_SEVEN, "homonyms")
 
 
 def _measure(seeds: int, version: str | None, name: str) -> tuple[Measured, Measured]:
@@ -49,9 +61,19 @@ def main() -> None:
         measured = list(pool.map(partial(_measure, arguments.seeds, arguments.indexes), COLLECTIONS))
         answered = list(pool.map(partial(_passages, arguments.indexes), range(arguments.seeds)))
     results, ablations = (dict(zip(COLLECTIONS, part, strict=True)) for part in zip(*measured, strict=True))
+    with_model = {
+        name: own
+        | (
+            comparison.measure_model(reported_bench(name, 0, arguments.indexes))
+            if name in _WITH_MODEL
+            else {}
+        )
+        for name, own in results.items()
+    }
+    gains = comparison.gain_table(results, [name for name in results[WIKI_ENTITIES] if name != WORD])
     tables = {
-        ("../README.md", "results"): comparison.gain_table(results, _IN_README),
-        (PAGE, "gains"): f"{comparison.gain_table(results)}\n\nSeeds of each index: {arguments.seeds}.",
+        ("../README.md", "results"): comparison.gain_table(with_model, _IN_README),
+        (PAGE, "gains"): f"{gains}\n\nSeeds of each index: {arguments.seeds}.",
         (PAGE, "ndcg"): comparison.main_table(results, NDCG),
         (PAGE, "ap"): comparison.main_table(results, AP),
         (PAGE, "ablations"): comparison.ablation_table(ablations),

@@ -34,6 +34,7 @@ from senseir.search.candidates import Candidates
 from senseir.search.options import SearchOptions
 from senseir.search.request import Request
 from senseir.search.results.results import Results
+from senseir.search.stages.rescoring import Rescoring
 
 HAVE_MANY_ANSWERS = (*THE_SEVEN, *AMBIGUOUS)
 SMALL = (*HAVE_MANY_ANSWERS, "xquad-en", *GUARDS)
@@ -160,6 +161,15 @@ class Bench:
                 array[topic, hit:-1], array[topic, -1] = array[topic, hit + 1 :].copy(), 0
             lists.sizes[topic] -= 1
         return lists
+
+    def leaders(self, by_fold: Sequence[Constants]) -> dict[int, Longs]:
+        """Return each topic's candidates, in the order of its row of `lists`."""
+        return {
+            topic: trace.candidates.of_query(results.answer.place).addresses
+            for topic, results in self.search(SearchOptions(), 1, by_fold)
+            for trace in (results.answer.traces if results else ())
+            if isinstance(trace, Rescoring)
+        }
 
     def _gains_at(self, topics: Sequence[int], place: int, leaders: Candidates) -> Sequence[float]:
         return self.gains(topics[place], leaders)

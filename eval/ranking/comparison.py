@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from eval.datasets import LARGE, PYTHON_DOCS, THE_SEVEN, WIKI_ENTITIES, WIKI_QUESTIONS
-from eval.ranking.bench import AP, FIRST, HAVE_MANY_ANSWERS, MEASURES, NDCG, Bench
-from eval.ranking.constants import FOLDS, read_folds
+from eval import baselines
+from eval.datasets import EVERYDAY, LARGE, THE_SEVEN, WIKI_ENTITIES, WIKI_QUESTIONS
+from eval.ranking.bench import AP, HAVE_MANY_ANSWERS, MEASURES, NDCG, Bench, genre_of
+from eval.ranking.constants import FOLDS, held_out, read_folds
 from eval.ranking.fitting import SYSTEMS
 from eval.tables import markdown_table, percent
 from senseir.arrays import Doubles
@@ -22,6 +23,8 @@ Results = Mapping[str, Measured]  # by collection
 WORD, TUNED = "`word`", "`word`, with k1 and b tuned"
 COMBINED, CONTEXT, EXPANDED = "`combined`", "`context`", "`expanded`"
 NO_CLUSTERS, NO_SENSES = "{} without clusters", "`context` without clusters or word space"
+NEW_GENRE = "`context`, fitted without the genre"
+NEURAL, FUSED = "all-MiniLM-L6-v2", "BM25 fused with all-MiniLM-L6-v2"
 
 _SYSTEMS = {
     "`sense`": (SearchOptions(mode="sense"), "context"),
@@ -60,7 +63,18 @@ def measure_systems(benches: Sequence[Bench]) -> Measured:
     for name, (options, fitted) in _SYSTEMS.items():
         by_fold = read_folds(fitted)
         measured[name] = np.array([bench.score(bench.rank(options, depth, by_fold)) for bench in benches])
+    strangers = [held_out()[genre_of(first.collection.name)]] * FOLDS
+    measured[NEW_GENRE] = np.array(
+        [one.score(one.rank(SearchOptions(), depth, strangers)) for one in benches]
+    )
     return measured
+
+
+def measure_model(bench: Bench) -> Measured:
+    collection = bench.collection
+    fused = baselines.fused_with_neural(collection, baselines.reference_bm25(collection))
+    runs = {NEURAL: baselines.neural(collection), FUSED: fused}
+    return {name: bench.score(bench.ranking_of(run))[None] for name, run in runs.items()}
 
 
 def measure_ablations(bench: Bench) -> Measured:
@@ -101,26 +115,21 @@ def gains(results: Results, collection: str, name: str, measure: int, baseline: 
     return mean
 
 
-_HEADLINES = ((WIKI_ENTITIES, NDCG), (WIKI_QUESTIONS, NDCG), (_SEVEN, NDCG), (_SEVEN, AP))
+_HEADLINES = (*((name, NDCG) for name in (WIKI_ENTITIES, WIKI_QUESTIONS, *EVERYDAY, _SEVEN)), (_SEVEN, AP))
 
 
-def _headline(results: Results, name: str, with_range: bool) -> list[object]:
-    cells: list[object] = [name]
-    for collection, measure in _HEADLINES:
-        by_seed = gains(results, collection, name, measure)
-        spread = f" ({100 * by_seed.min():z.1f} to {100 * by_seed.max():z.1f})" * (
-            with_range and len(by_seed) > 1
-        )
-        cells.append(percent(by_seed.mean()) + spread if name != WORD else None)
-    firsts = results[PYTHON_DOCS][name][..., FIRST]
-    return [*cells, float(results["homonyms"][name][..., AP].mean()), f"{firsts.mean():.1%}"]
+def _gain(results: Results, collection: str, name: str, measure: int) -> str | None:
+    if name not in results[THE_SEVEN[0] if collection == _SEVEN else collection]:
+        return None
+    return percent(gains(results, collection, name, measure).mean())
 
 
-def gain_table(results: Results, names: Sequence[str] | None = None) -> str:
-    """The gains over word mode. With all systems, it also gives their range over the seeds."""
-    header = [f"{collection}, {MEASURES[measure]}" for collection, measure in _HEADLINES]
-    rows = [_headline(results, name, names is None) for name in names or results[WIKI_QUESTIONS]]
-    return markdown_table(["Ranking", *header, "homonyms, AP", "python-docs, right page first"], rows)
+def gain_table(results: Results, names: Sequence[str]) -> str:
+    """The gains over word mode, in nDCG@10 unless a column says otherwise."""
+    columns = (*_HEADLINES, ("homonyms", AP))
+    header = [collection + ", AP" * (measure == AP) for collection, measure in columns]
+    rows = [[name, *(_gain(results, one, name, measure) for one, measure in columns)] for name in names]
+    return markdown_table(["Ranking", *header], rows)
 
 
 def main_table(results: Results, measure: int) -> str:

@@ -53,6 +53,12 @@ FILES = {
     "qrels.txt": "".join(
         f"{number} 0 {topic}-{n} 1\n" for number, (topic, _) in QUERIES.items() for n in range(100)
     ),
+    "clicks.csv": "query,id\n"
+    + "".join(
+        f"crane {word},{topic}-{n}\n"
+        for topic in ("bird", "machine")
+        for n, word in enumerate(TOPICS[topic].split())
+    ),
     "theirs.run": _run("theirs", 2),
     "theirs.run.gz": _run("theirs", 2),
     **{

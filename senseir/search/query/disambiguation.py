@@ -31,13 +31,13 @@ _TINY = np.float32(1e-12)
 class Weighting(NamedTuple):
     """Coefficients in the logarithm of a weight. The first four weigh clusters, the others words."""
 
-    closeness: float = 1.76  # of a cluster to the context
-    contrast: float = 2.28  # of a cluster with the clusters that the context speaks against
-    centrality: float = 0.82  # a penalty: a cluster in the middle of a word's uses is close to many contexts
-    settling: float = 0.3  # how far clusters step back in a long query, whose own words settle its sense
-    focus: float = 0.76  # how alike the word's uses are
-    burstiness: float = 1.12  # a word that is repeated where it occurs tends to be the subject
-    rarity: float = 0.75  # idf once more, since a long query has many words that are only its wording
+    closeness: float = 1.81  # of a cluster to the context
+    contrast: float = 2.93  # of a cluster with the clusters that the context speaks against
+    centrality: float = 0.91  # a penalty: a cluster in the middle of a word's uses is close to many contexts
+    settling: float = 0.41  # how far clusters step back in a long query, whose own words settle its sense
+    focus: float = 0.77  # how alike the word's uses are
+    burstiness: float = 1.05  # a word that is repeated where it occurs tends to be the subject
+    rarity: float = 0.54  # idf once more, since a long query has many words that are only its wording
 
 
 DEFAULTS = Weighting()

@@ -31,9 +31,9 @@ class Mixture(NamedTuple):
 
     bm25: float = 0.4
     presence: float = 0.3  # for having the word at all
-    opening: float = 0.3  # times 1 / (1 + i / 15), where i tokens of the text come before the word
-    title: float = 0.26  # in a title of one word; 4/9 of it with two or three words, and 1/9 with more
-    length: float = 0.26  # times length / (length + mean length), since BM25 is too hard on long documents
+    opening: float = 0.33  # times 1 / (1 + i / 15), where i tokens of the text come before the word
+    title: float = 0.27  # in a title of one word; 4/9 of it with two or three words, and 1/9 with more
+    length: float = 0.2  # times length / (length + mean length), since BM25 is too hard on long documents
 
 
 DEFAULTS = Mixture()
