@@ -14,6 +14,8 @@ SCRATCH_PATTERN = r"senseir-[0-9a-f]{16}\.tmp"
 
 _RENAME_ATTEMPTS, _RENAME_PAUSE = 1000, 0.005  # seconds
 
+_OTHER_FILES = 1_024  # the usual limit
+
 
 @contextmanager
 def writing(folder: Path) -> Iterator[None]:
@@ -32,7 +34,8 @@ def allow_open(count: int) -> None:
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = 3 * count + 128  # retraining maps the old segments, the staged ones and the new
+        # Retraining maps the old segments, the staged ones and the new. The program has its own files too.
+        wanted = 3 * count + _OTHER_FILES
         if 0 <= soft < wanted:
             with suppress(ValueError, OSError):
                 resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard >= 0 else wanted, hard))

@@ -161,8 +161,10 @@ def test_a_slip_on_the_command_line_is_explained_and_builds_nothing(arguments, s
 
 def test_delete_takes_a_filter_but_never_nothing():
     senseir("add", "tiny.jsonl")
-    for arguments in ([], ["--filter", ""], ["--filter-json", "{}"], ["--filter", "knd!=x"]):
+    for arguments in ([], ["--filter", ""], ["--filter-json", "{}"]):
         senseir("delete", *arguments, status=2)
+    mistyped = senseir("delete", "--filter", "knd!=x")
+    assert mistyped.stdout.startswith("Deleted 0.") and "That field is unknown" in mistyped.stderr
     assert senseir("delete", "--filter", "id=d1").stdout.startswith("Deleted 1.")
     assert senseir("delete", "--filter-json", '{"$not": {"id": "d3"}}').stdout.startswith("Deleted 1.")
     assert hits("bank apple") == ["d3"]

@@ -34,7 +34,8 @@ def _documents() -> list[dict[str, object]]:
         subject = _SUBJECTS[number % 4].split()
         words = chance.choices(subject, k=12 if number % 25 else 700)
         text = f"The {subject[0]} {' '.join(words)}."
-        documents.append({"id": str(number), "title": words[0], "text": text, "year": 2000 + number % 9})
+        fields = {"year": 2000 + number % 9, "tags": words[:2]}
+        documents.append({"id": str(number), "title": words[0], "text": text, **fields})
     return documents
 
 

@@ -22,6 +22,7 @@ _SIGNS = {
     "cosine": column.COSINE,
 }
 _COLUMNS = [*_SIGNS.values()]
+_FROM_EXCERPT = [[*_SIGNS].index(sign) for sign in ("letter coverage", "passage", "window", "cosine")]
 _BEST_HITS = 5  # whose mean says whether the collection has the query's subject
 
 QUERY_FEATURES = ("constant", *_SIGNS, *(f"best {sign}" for sign in _SIGNS), *column.TRAITS)
@@ -58,6 +59,9 @@ def logistic(log_odds: Doubles) -> Doubles:
 def features(evidence: Floats, sums: Floats, traits: Floats, leaders: int) -> tuple[Doubles, Doubles]:
     """Describe one query, and each of its candidates. `sums` is their weighted evidence."""
     signs, first = evidence[:, _COLUMNS], sums[:leaders]
+    # A hit that matches by a wildcard, a synonym or another field has no typed word in its excerpt.
+    unread = np.flatnonzero(evidence[:, column.WINDOW] == 0)
+    signs[np.ix_(unread, _FROM_EXCERPT)] = evidence[unread, column.COVERAGE, None]
     best = signs[(-first).argsort(kind="stable")[:_BEST_HITS]]
     query = np.concatenate([[1], best.mean(axis=0), best.max(axis=0), traits], dtype=np.float64)
     hits = np.ones((len(sums), len(HIT_FEATURES)))

@@ -63,3 +63,8 @@ def test_hits_that_no_word_found_have_a_confidence_too(crane_index):
 def test_a_threshold_is_a_number_from_0_to_1(crane_index, value):
     with pytest.raises(UsageError, match="min_confidence"):
         crane_index.search("crane", min_confidence=value)
+
+
+def test_a_hit_that_a_wildcard_finds_is_about_as_confident_as_by_its_word(crane_index):
+    spelled, cut = (crane_index.search(query)[0].confidence for query in ("feather", "fea*"))
+    assert cut > spelled / 2 > 0.1
