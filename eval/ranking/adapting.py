@@ -67,7 +67,7 @@ def gain_table(lists: Mapping[str, Lists], starts: Mapping[str, Weights]) -> str
     ]
     rows.append(["Mean", *(percent(fmean(gains[size].values())) for size in _SIZES)])
     rows.append(["Significant losses", *(f"{losses[n]} of {_DRAWS * len(gains[n])} draws" for n in _SIZES)])
-    rows.append(["CPU seconds of learning, at most", *(f"{seconds[size]:.1f}" for size in _SIZES)])
+    rows.append(["CPU seconds of learning, at most", *(f"{seconds[size]:.2f}" for size in _SIZES)])
     return markdown_table(["Judged queries", *map(str, _SIZES)], rows)
 
 

@@ -36,6 +36,7 @@ _SYSTEMS = {
     EXPANDED: (SearchOptions(mode="expanded"), "context"),
 }
 _BM25_GRID = [(k1, b) for k1 in (0.4, 0.8, 1.2, 2.0) for b in (0.2, 0.4, 0.6, 0.75, 0.9)]
+_KINDS = [kind for kind in EVIDENCE if kind != "reranker"]
 _SHALLOW = 11  # hits; one may be the topic's own document
 _SEVEN = "The seven"
 
@@ -80,7 +81,7 @@ def measure_model(bench: Bench) -> Measured:
 def measure_ablations(bench: Bench) -> Measured:
     """Switch off one kind of evidence at a time, and leave the other weights as they are."""
     systems = {WORD: SearchOptions(mode="word"), CONTEXT: SearchOptions()}
-    systems |= {kind: replace(systems[CONTEXT], without=kind) for kind in EVIDENCE}
+    systems |= {kind: replace(systems[CONTEXT], without=kind) for kind in _KINDS}
     by_fold = read_folds()
     return {
         name: bench.score(bench.rank(options, _SHALLOW, by_fold))[None] for name, options in systems.items()
@@ -151,7 +152,7 @@ def ablation_table(results: Results) -> str:
                 for one in shown
             ),
         ]
-        for kind in EVIDENCE
+        for kind in _KINDS
     ]
     return markdown_table(["Without", *shown], rows)
 
