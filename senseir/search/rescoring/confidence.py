@@ -22,7 +22,9 @@ _SIGNS = {
     "cosine": column.COSINE,
 }
 _COLUMNS = [*_SIGNS.values()]
-_FROM_EXCERPT = [[*_SIGNS].index(sign) for sign in ("letter coverage", "passage", "window", "cosine")]
+_FROM_EXCERPT = np.array(
+    [[*_SIGNS].index(sign) for sign in ("letter coverage", "passage", "window", "cosine")]
+)
 _BEST_HITS = 5  # whose mean says whether the collection has the query's subject
 
 QUERY_FEATURES = ("constant", *_SIGNS, *(f"best {sign}" for sign in _SIGNS), *column.TRAITS)
