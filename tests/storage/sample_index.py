@@ -12,7 +12,7 @@ from pathlib import Path
 from senseir import Files, Index
 from senseir.storage.manifest import FORMAT
 from senseir.storage.transaction import LOCK
-from tests.corpora import ambiguous_documents
+from tests.corpora import TOPICS, ambiguous_documents
 
 NOTES = {
     "marsh.txt": "A heron stood in the wetland all morning, and a crane built its nest in the marsh.",
@@ -35,7 +35,9 @@ def make_sample(parent):
     index.delete("river-0")
     [crane] = [tag for tag in index.tag("wetland nest heron crane egg marsh") if tag.word == "crane"]
     index.rename_sense("crane", crane.sense, "bird")
-    index.create_sense("bank", "fishing", texts=["She sat on the bank of the river with a fish on her line."])
+    example = "She sat on the bank of the river with a fish on her line."
+    index.create_sense("bank", "fishing", uses=["river-2"], texts=[example])
+    index.fit(log=[(f"crane {word}", "bird-1") for word in TOPICS["bird"].split()])
     return index
 
 
