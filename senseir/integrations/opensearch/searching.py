@@ -14,6 +14,23 @@ from senseir.search.encoding.features import CLUSTER, Vector
 _LARGEST_WINDOW = 10_000
 
 
+def _clauses(vector: Vector) -> list[dict[str, Any]]:
+    """Return a clause for each feature, the strongest first."""
+    return [
+        {"rank_feature": {"field": f"vector.{escaped(name)}", "linear": {}, "boost": vector[name]}}
+        for name in sorted(vector, key=lambda name: -vector[name])
+    ]
+
+
+def _by_word(vector: Vector) -> Vector:
+    """Give each word the weight of its strongest cluster."""
+    words: Vector = {}
+    for name, weight in vector.items():
+        word = name.partition(CLUSTER)[0]
+        words[word] = max(words.get(word, 0), weight)
+    return words
+
+
 class OpenSearchSearcher:
     """Searches what load() wrote. `max_clauses` leaves a filter some of the server's 1,024."""
 
@@ -33,15 +50,10 @@ class OpenSearchSearcher:
         return self._body(first_stage(self.encoder).encode_query(query, plain=plain), k, filter)
 
     def _body(self, vector: Vector, k: int, filter: Mapping[str, Any] | None) -> dict[str, Any]:
-        """Past the limit on clauses, the strongest find candidates, and the others add to their scores."""
-        clauses = [
-            {"rank_feature": {"field": f"vector.{escaped(name)}", "linear": {}, "boost": vector[name]}}
-            for name in sorted(vector, key=lambda name: (CLUSTER in name, -vector[name]))
-        ]
-        size = self.max_clauses
-        first, *others = [clauses[at : at + size] for at in range(0, len(clauses), size)] or [
-            [{"match_none": {}}]
-        ]
+        """Past the limit on clauses, the plain words find candidates, and rounds of rescoring score them."""
+        size, clauses = self.max_clauses, _clauses(vector)
+        later = [clauses[at : at + size] for at in range(0, len(clauses), size)] * (len(clauses) > size)
+        first = _clauses(_by_word(vector))[:size] if later else clauses or [{"match_none": {}}]
         # The export can be replaced at any moment, so the request itself asks for this encoder's vectors.
         filters = [{"term": {STAMP: stamp_of(self.encoder)}}, *([filter] if filter else [])]
         body = {
@@ -51,8 +63,12 @@ class OpenSearchSearcher:
             "query": {"bool": {"should": first, "minimum_should_match": 1, "filter": filters}},
         }
         window = min(max(10 * k, 1_000), _LARGEST_WINDOW)
-        rounds = [
-            {"window_size": window, "query": {"rescore_query": {"bool": {"should": c}}}} for c in others
+        rounds = [  # the first drops the score of the plain words
+            {
+                "window_size": window,
+                "query": {"query_weight": min(number, 1), "rescore_query": {"bool": {"should": some}}},
+            }
+            for number, some in enumerate(later)
         ]
         return body | {"rescore": rounds} if rounds else body
 
@@ -71,6 +87,6 @@ class OpenSearchSearcher:
                 )
             if not answer["hits"]["hits"]:
                 self._check_export()
-            return [(hit["_source"], hit["_score"]) for hit in answer["hits"]["hits"]]
+            return [(hit["_source"], hit["_score"]) for hit in answer["hits"]["hits"] if hit["_score"]]
 
         return search(encoder, query, k, plain, retrieve)
