@@ -112,8 +112,8 @@ class Encoder:
         """Pins and title: count as in a search. A vector cannot require or exclude a word or a phrase."""
         if self.scores_whole_rankings:
             raise UsageError(
-                "Context mode looks at a whole ranking, so it has no query vector. Retrieve with the mode "
-                "'combined', and then call rerank() in context mode."
+                "Context mode and `without` look at a whole ranking, so they have no query vector. Retrieve "
+                "with the mode 'combined', and then call rerank() with these options."
             )
         terms = self._read(self._reader, text, plain).terms
         return features.query_vector(self.snapshot.model, terms, self.options.mode == "word")
