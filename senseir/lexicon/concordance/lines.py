@@ -1,6 +1,5 @@
 """Matches as lines: each with the text around it, its sense and its document."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
@@ -16,9 +15,9 @@ from senseir.storage.segment.addresses import document_of
 from senseir.storage.segment.reader import Segment
 from senseir.storage.segment.tokens import FIELD, TITLE_FIELD
 from senseir.storage.snapshot import Snapshot
+from senseir.text.cutting import first_words, last_words
 
 _LINES_AT_ONCE = 4_096
-_CUT_WORD_AT_START, _CUT_WORD_AT_END = re.compile(r"^\S{0,20}\s+(?=\S)"), re.compile(r"(?<=\S)\s+\S{0,20}$")
 
 Columns = dict[str, list[Any]]
 """Some lines, as a list for each attribute of Line and for "word_id"."""
@@ -46,15 +45,7 @@ class Line:
 
     def shortened(self, before: int, after: int) -> "Line":
         """Keep at most so many characters either side of the word."""
-        return replace(self, left=_end_of(self.left, before), right=_start_of(self.right, after))
-
-
-def _end_of(text: str, width: int) -> str:
-    return text if len(text) <= width else "… " + _CUT_WORD_AT_START.sub("", text[len(text) - width + 2 :])
-
-
-def _start_of(text: str, width: int) -> str:
-    return text if len(text) <= width else _CUT_WORD_AT_END.sub("", text[: max(width - 2, 0)]) + " …"
+        return replace(self, left=last_words(self.left, before), right=first_words(self.right, after))
 
 
 def _pick(values: list[Any], rows: Longs) -> list[Any]:
