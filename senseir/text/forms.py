@@ -33,7 +33,10 @@ _PARTS = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\WA-Z\d]+|[A-Z]|\d+")
 
 @dataclass(frozen=True)
 class FormTable:
-    """A row for each form, and one for each extra: another term that finds a form."""
+    """A row for each form, and one for each extra: another term that finds a form.
+
+    Extras are ordered by falling kind, and then by form.
+    """
 
     words: StringList  # each form's spelling
     terms: StringList
@@ -55,7 +58,7 @@ class FormTable:
         )
 
     def take(self, rows: Longs | Ints) -> "FormTable":
-        """Return these different rows, with their extras by falling kind and then by form."""
+        """Return these distinct rows, with their extras."""
         places = np.full(len(self.flags), -1)
         places[rows] = np.arange(len(rows))
         forms = places[self.extra_forms]
@@ -161,6 +164,7 @@ def describe_forms(analyzer: Analyzer, packed: Bytes) -> FormTable:
         unaccented = analyzer.unaccented_terms([folded[form] for form in accented])
         extras += [(form, UNACCENTED, term) for form, term in zip(accented, unaccented, strict=True)]
     extras = [extra for extra in extras if extra[2] != terms[extra[0]]]
+    extras.sort(key=lambda extra: (-extra[1], extra[0]))  # the order decides the numbers of new terms
     owners, kinds = (np.array([extra[column] for extra in extras], np.int64) for column in range(2))
     flags[owners] |= HAS_EXTRAS
     return FormTable(

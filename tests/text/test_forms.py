@@ -7,7 +7,7 @@ from senseir.text.analyzer import Analyzer
 from senseir.text.forms import KnownForms, describe_forms
 from senseir.text.strings import StringList, pack, unpack
 
-FORMS = "the The THE running AIDS getUser HTMLParser U.S.A informações Informações ÉTÉ 東京 km² IŞIK"
+FORMS = "the The THE running AIDS getUser HTMLParser U.S.A informações Informações ÉTÉ 東京 km² IŞIK python3"
 ANALYZERS = [Analyzer(), Analyzer("pt"), Analyzer("tr"), Analyzer(tokenized=True)]
 
 
@@ -36,3 +36,7 @@ def test_a_form_is_stemmed_once_for_all_batches():
     with mock.patch("senseir.text.forms.describe_forms", wraps=describe_forms) as described:
         known.describe(pack(["dogs", "cats", "running"]))
     assert [unpack(call.args[1]) for call in described.call_args_list] == [["cats"]]
+
+
+def test_an_index_with_codes_and_names_in_mixed_case_passes_its_check(build):
+    build({"d": "python3 has getUser"}).check()
