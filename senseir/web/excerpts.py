@@ -9,20 +9,13 @@ from senseir.index import Index
 from senseir.lexicon.annotation import Tag
 from senseir.lexicon.distinctness import notable_words
 from senseir.search.results.stored_passages import Passage
+from senseir.text.cutting import cut_place
 from senseir.web.api.parameters import MAX_TEXT, Excerpt
 from senseir.web.filters import days_of
 
 _TAGGED_WHOLE = 5 * MAX_TEXT  # a longer text is tagged an excerpt at a time, which keeps a request short
-_LONGEST_WORD, _LONGEST_MARKUP = 100, 8
+_LONGEST_MARKUP = 8
 _LEAD = 0.2  # of an excerpt's length, kept before a use that lies deep in a long text
-
-
-def _after_space(text: str, end: int, lowest: int) -> int:
-    """Move back to just after a space, if there is one close by."""
-    if end >= len(text):
-        return len(text)
-    places = range(end, max(end - _LONGEST_WORD, lowest), -1)
-    return next((place for place in places if text[place - 1].isspace()), end)
 
 
 def _bounds(text: str, asked: Excerpt, shown: int) -> tuple[int, int]:
@@ -31,8 +24,8 @@ def _bounds(text: str, asked: Excerpt, shown: int) -> tuple[int, int]:
     if asked.offset is not None:
         start = min(asked.offset, len(text))
     else:
-        start = 0 if shown + lead <= asked.length else _after_space(text, shown - lead, 0)
-    return start, _after_space(text, start + asked.length, start)
+        start = 0 if shown + lead <= asked.length else cut_place(text, shown - lead, 0)
+    return start, cut_place(text, start + asked.length, start + 1)
 
 
 def _moved(tag: Tag, by: int) -> Tag:
