@@ -8,7 +8,7 @@ import numpy as np
 from senseir.arrays import Bools, Bytes, Floats, Ints, Longs, UInts
 from senseir.compiled import inner_kernel, kernel, signed, unsigned
 from senseir.search.passages.choosing import first_match
-from senseir.search.passages.snippets import MOST_POINTS, NO_ROW, choose_window, write_snippet
+from senseir.search.passages.snippets import MOST_POINTS, NO_ROW, choose_window
 from senseir.search.passages.targets import END, KEY, POSITION_BITS, ROW, Targets
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.forms import EXTRA_TERM
@@ -24,6 +24,7 @@ from senseir.storage.segment.tokens import (
 )
 from senseir.storage.snapshot import Snapshot
 from senseir.text.characters import decode
+from senseir.text.cutting import write_line
 from senseir.text.forms import HAS_EXTRAS
 
 Span = tuple[int, int]
@@ -156,7 +157,8 @@ def _write(
         if numbers[hit] != TITLE and low < high:
             text = points[bounds[hit, _POINTS] : size]
             start, stop = choose_window(text, spans, rows, found, weights, inside)
-            size += write_snippet(text, start, stop, low > first, high < end, points[size:], offsets)
+            cut_before, cut_after = low > first or start > 0, high < end or stop < len(text)
+            size += write_line(text[start:stop], cut_before, cut_after, points[size:], offsets)
             for mark in range(bounds[hit, _MARKS], bounds[hit, _SNIPPET_MARKS]):
                 left, right = max(marks[mark, 0], start) - start, min(marks[mark, 1], stop) - start
                 if left < right:
