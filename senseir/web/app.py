@@ -9,7 +9,6 @@ from pathlib import Path
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
 from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.staticfiles import StaticFiles
 
@@ -20,8 +19,7 @@ from senseir.search.rerankers import Reranker
 from senseir.web.answers import Json, refusal
 from senseir.web.api import collection, edits, searching, words
 from senseir.web.guards import guards
-from senseir.web.latest import LatestCommit
-from senseir.web.shortcut import with_quick_searches
+from senseir.web.latest import LatestCommit, ServedIndex
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 
@@ -73,7 +71,7 @@ def create_app(
 ) -> FastAPI:
     """Return an ASGI application that follows the index's commits, and answers requests for these hosts.
 
-    `edit` lets visitors on this machine correct senses. `reranker` and `synonyms` go to Index.search.
+    `edit` lets visitors on this machine edit senses. `reranker` and `synonyms` go to Index.search.
     """
     app = FastAPI(
         title="senseir",
@@ -81,7 +79,7 @@ def create_app(
         description="Search, senses, tagging and documents. Offsets count Unicode code points.",
         docs_url=None,  # FastAPI's own pages load their scripts from another site
         redoc_url=None,
-        middleware=[*guards(hosts), *([] if reranker else [Middleware(with_quick_searches)])],
+        middleware=guards(hosts),
         exception_handlers={
             404: _not_found,
             RequestValidationError: _invalid,
@@ -91,8 +89,7 @@ def create_app(
         },
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.latest = LatestCommit(index, reranker=reranker, synonyms=synonyms)
-    app.state.editable, app.state.synonyms = edit, synonyms
+    app.state.latest = LatestCommit(ServedIndex(index.snapshot, edit, reranker, synonyms))
     for module in (searching, words, collection, *([edits] if edit else [])):
         app.include_router(module.router)
     for path in _PAGES:

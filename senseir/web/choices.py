@@ -5,11 +5,11 @@ from dataclasses import asdict
 from typing import Any
 
 from senseir.arrays import Bools
-from senseir.index import Index
 from senseir.lexicon.inventory import Inventory
 from senseir.lexicon.profile import Sense, Topic
 from senseir.lexicon.word_senses import WordSenses
 from senseir.web.api.parameters import Choices
+from senseir.web.latest import ServedIndex
 from senseir.web.pins import TypedQuery
 
 _MOST_WORDS = 6
@@ -47,7 +47,7 @@ def _pinned_groups(senses: WordSenses, pinned: Bools) -> list[tuple[Sense, Sense
     ]
 
 
-def sense_choices(index: Index, asked: Choices) -> dict[str, Any]:
+def sense_choices(index: ServedIndex, asked: Choices) -> dict[str, Any]:
     """Offer the word asked for, or else the first that can be narrowed.
 
     A word with several senses offers those, and the topics of any that are pinned. A word with one sense

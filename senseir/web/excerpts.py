@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from senseir.formats.document import Document, Outline
-from senseir.index import Index
 from senseir.lexicon.annotation import Tag
 from senseir.lexicon.distinctness import notable_words
 from senseir.search.results.stored_passages import Passage
 from senseir.text.cutting import cut_place
 from senseir.web.api.parameters import MAX_TEXT, Excerpt
 from senseir.web.filters import days_of
+from senseir.web.latest import ServedIndex
 
 _TAGGED_WHOLE = 5 * MAX_TEXT  # a longer text is tagged an excerpt at a time, which keeps a request short
 _LONGEST_MARKUP = 8
@@ -32,7 +32,7 @@ def _moved(tag: Tag, by: int) -> Tag:
     return tag if tag.in_title else replace(tag, start=tag.start + by, end=tag.end + by)
 
 
-def _sought(index: Index, tags: list[Tag], asked: Excerpt) -> Tag | None:
+def _sought(index: ServedIndex, tags: list[Tag], asked: Excerpt) -> Tag | None:
     """Return the use at `at`, or else the first use of `word` from `near` on, or else any use of it."""
     if (at := asked.at) is not None:
         return next((t for t in tags if t.in_title == asked.in_title and t.start <= at < t.end), None)
@@ -45,7 +45,7 @@ def _sought(index: Index, tags: list[Tag], asked: Excerpt) -> Tag | None:
     return min(uses, key=lambda tag: (tag.in_title, tag.start < asked.near), default=None)
 
 
-def _notable(index: Index, tags: list[Tag]) -> set[Tag]:
+def _notable(index: ServedIndex, tags: list[Tag]) -> set[Tag]:
     """Return the first use of each of the most ambiguous words. Marking all would mark half of a text."""
     inventory = index.reader.inventory
     ids = {form: inventory.word_id(form) for form in {tag.word for tag in tags if tag.ambiguous}}
@@ -61,7 +61,9 @@ def _heading_spans(text: str, outline: Outline) -> Iterator[tuple[int, int]]:
             yield start, found + len(heading)
 
 
-def excerpt(index: Index, document: Document, asked: Excerpt, passage: Passage | None) -> dict[str, Any]:
+def excerpt(
+    index: ServedIndex, document: Document, asked: Excerpt, passage: Passage | None
+) -> dict[str, Any]:
     start, end = _bounds(document.text, asked, (not asked.in_title and asked.at) or asked.near)
     if passage is not None and asked.offset is None:
         start, end = passage.start, min(passage.end, passage.start + asked.length)
@@ -79,7 +81,9 @@ def excerpt(index: Index, document: Document, asked: Excerpt, passage: Passage |
     def within(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
         return [(max(a, start) - start, min(b, end) - start) for a, b in spans if a < end and b > start]
 
-    results = index.search(asked.q, 0, filter=asked.conditions(), as_you_type=asked.as_you_type)
+    results = index.search(
+        asked.q, 0, filter=asked.conditions(), as_you_type=asked.as_you_type, synonyms=index.synonyms
+    )
     answer = {
         "id": document.id,
         "title": document.title,

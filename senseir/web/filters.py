@@ -15,9 +15,9 @@ from senseir.filtering.field import PERIODS
 from senseir.filtering.fields import Fields
 from senseir.filtering.typed_column import fold_value
 from senseir.formats.values import day_as_written
-from senseir.index import Index
 from senseir.storage.segment.columns import Value
 from senseir.web.api.parameters import MAX_SEPARATE_COUNTS, Facets, TypedFilter, conditions_of, is_json
+from senseir.web.latest import ServedIndex
 
 _MOST_YEARS = 40  # that are counted one by one
 
@@ -29,7 +29,7 @@ def _stored_name(fields: Fields, name: str) -> str:
     return dated if period in PERIODS and not fields.has(resolved) else resolved
 
 
-def _replaced(index: Index, asked: Facets, field: str) -> list[str]:
+def _replaced(index: ServedIndex, asked: Facets, field: str) -> list[str]:
     """Return the typed filters whose place a choice of one value takes. An exclusion stays."""
     typed = [text for text in asked.filter if asked.widen and not is_json(text)]
     fields = index.reader.fields.under(conditions_of(list(filter(is_json, asked.filter))))
@@ -53,7 +53,7 @@ def _listed_values(field: str, counts: dict[Value, int], k: int, replaced: list[
     return listed
 
 
-def count_facets(index: Index, asked: Facets) -> list[dict[str, Any]]:
+def count_facets(index: ServedIndex, asked: Facets) -> list[dict[str, Any]]:
     # Expansion learns its words from the documents that pass the filter, so each filter has its own matches.
     counts_separately = bool(asked.like) or asked.mode == "expanded"
     if counts_separately and asked.k * len(asked.field) > MAX_SEPARATE_COUNTS:
@@ -83,7 +83,7 @@ def count_facets(index: Index, asked: Facets) -> list[dict[str, Any]]:
     return facets
 
 
-def _total_with(index: Index, asked: Facets, kept: list[str], expression: str) -> int:
+def _total_with(index: ServedIndex, asked: Facets, kept: list[str], expression: str) -> int:
     """The documents named by `like` have been found visible, and need not have the value."""
     chosen = {"$or": [parse_filters([expression]), {"id": asked.like}]}
     return asked.changed(filter=kept).search(index, narrower=chosen).total

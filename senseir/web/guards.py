@@ -29,24 +29,17 @@ _RAW_HEADERS = [(name.lower().encode(), value.encode()) for name, value in _HEAD
 
 
 def _with_headers(app: ASGIApp) -> ASGIApp:
+    """Add the headers to every response, and refuse an address that is too long."""
+    too_long = f"The address is longer than {MAX_ADDRESS_BYTES:,} bytes. Shorten it."
+
     async def respond(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message.get("headers", ()), *_RAW_HEADERS]
             await send(message)
 
-        await app(scope, receive, send_with_headers)
-
-    return respond
-
-
-def _with_address_limit(app: ASGIApp) -> ASGIApp:
-    async def respond(scope: Scope, receive: Receive, send: Send) -> None:
-        if len(scope.get("path", "")) + len(scope.get("query_string", b"")) > MAX_ADDRESS_BYTES:
-            message = f"The address is longer than {MAX_ADDRESS_BYTES:,} bytes. Shorten it."
-            await refusal(414, message)(scope, receive, send)
-        else:
-            await app(scope, receive, send)
+        fits = len(scope.get("path", "")) + len(scope.get("query_string", b"")) <= MAX_ADDRESS_BYTES
+        await (app if fits else refusal(414, too_long))(scope, receive, send_with_headers)
 
     return respond
 
@@ -56,7 +49,6 @@ def guards(hosts: Sequence[str]) -> list[Middleware]:
     return [
         Middleware(_with_headers),
         Middleware(TrustedHostMiddleware, allowed_hosts=hosts, www_redirect=False),
-        Middleware(_with_address_limit),
         Middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES),
     ]
 

@@ -1,50 +1,46 @@
 """Following an index's commits."""
 
 import threading
-from typing import Any
 
 from senseir.index import Index
-from senseir.search.request import Query
-from senseir.search.results.results import Results
+from senseir.search.query.synonyms import SynonymSource
+from senseir.search.rerankers import Reranker
 from senseir.storage.manifest import MANIFEST
 from senseir.storage.snapshot import Snapshot
 
 
-class _ServedIndex(Index):
-    """An index whose searches have the server's own options, unless they say otherwise."""
+class ServedIndex(Index):
+    """One commit of the index, with the server's own settings."""
 
-    def __init__(self, snapshot: Snapshot, defaults: dict[str, Any]) -> None:
+    def __init__(
+        self, snapshot: Snapshot, editable: bool, reranker: Reranker | None, synonyms: SynonymSource | None
+    ) -> None:
         super().__init__(snapshot)
-        self._defaults = defaults
-
-    def search(self, query: Query, k: int = 10, **options: Any) -> Results:
-        return super().search(query, k, **self._defaults | options)
+        self.editable, self.reranker, self.synonyms = editable, reranker, synonyms
 
 
 class LatestCommit:
-    """Each call gives an Index that never moves, so all parts of one answer come from one commit."""
+    """Each call returns an index that stays at its commit, so that the parts of one answer agree."""
 
-    def __init__(self, index: Index, **defaults: Any) -> None:
-        self._index, self._defaults = _ServedIndex(index.snapshot, defaults), defaults
-        self._manifest = index.path / MANIFEST
+    def __init__(self, index: ServedIndex) -> None:
+        self._index, self._manifest = index, index.path / MANIFEST
         self._seen: bytes | None = None
-        self._moving = threading.Lock()  # or a slow thread could put an older commit back
+        self._lock = threading.Lock()  # or a slow thread could put an older commit back
 
     def _manifest_bytes(self) -> bytes | None:
-        """Comparing the bytes is far cheaper than decoding them, and surer than comparing times."""
+        """Comparing the bytes is far cheaper than decoding them, and safer than comparing times."""
         try:
             with self._manifest.open("rb", buffering=0) as file:
                 return file.readall()
         except OSError:
-            return None  # opening the snapshot says what is wrong
+            return None  # opening the snapshot then reports the cause
 
-    def __call__(self) -> Index:
-        with self._moving:
-            written = self._manifest_bytes()
+    def __call__(self) -> ServedIndex:
+        with self._lock:
+            written, old = self._manifest_bytes(), self._index
             if written is None or written != self._seen:
-                known = self._index.snapshot
-                if (latest := Snapshot.open(known.folder, known)) is not known:
-                    earlier, self._index = self._index, _ServedIndex(latest, self._defaults)
-                    self._index.reader.inventory.keep_labels_of(earlier.reader.inventory)
+                if (latest := Snapshot.open(old.path, old.snapshot)) is not old.snapshot:
+                    self._index = ServedIndex(latest, old.editable, old.reranker, old.synonyms)
+                    self._index.reader.inventory.keep_labels_of(old.reader.inventory)
                 self._seen = written
             return self._index

@@ -18,9 +18,10 @@ from uvicorn.supervisors import Multiprocess
 from senseir.errors import UsageError
 from senseir.index import Index
 from senseir.search.rerankers import load_reranker
-from senseir.web.api.parameters import MAX_ADDRESS_BYTES, Choices
+from senseir.web.api.parameters import MAX_ADDRESS_BYTES, Choices, Search
 from senseir.web.app import LOOPBACK_NAMES, create_app
 from senseir.web.choices import sense_choices
+from senseir.web.latest import ServedIndex
 
 _SECONDS_TO_FINISH = 3  # for requests under way at Ctrl+C
 _SECONDS_TO_ANSWER = 120  # before a worker counts as hung; loading a model takes a while
@@ -77,12 +78,12 @@ def accepted_hosts(host: str, address: str, names: Sequence[str]) -> list[str]:
     return [*LOOPBACK_NAMES, *map(_in_url, (host, address, *names))]
 
 
-def _warm_up(index: Index) -> None:
+def _warm_up(index: ServedIndex) -> None:
     """Load the kernels and word lists now, so that the first visitor does not wait for them."""
     word = next((found.word for found in index.ambiguous_words(1)), "word")
     for query in (word, f'"{word} {word}" {word}* {word}qzx'):
-        index.search(query, diversify=True).to_json(explain=True)
-    index.search(word, mode="expanded", as_you_type=True, reranker=None)
+        Search.model_validate({"q": query, "diversify": True}).results(index).to_json(explain=True)
+    index.search(word, mode="expanded", as_you_type=True)
     index.complete(f"{word} s")
     sense_choices(index, Choices.model_validate({"q": word}))
 

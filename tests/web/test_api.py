@@ -2,6 +2,7 @@ import csv
 import inspect
 import io
 import json
+import threading
 from collections import Counter
 from dataclasses import asdict
 
@@ -10,8 +11,9 @@ from click.testing import CliRunner
 
 from senseir import Index, fuse
 from senseir.cli import command
+from senseir.search.option_table import OPTIONS
 from senseir.search.options import SearchOptions
-from senseir.web import excerpts, shortcut
+from senseir.web import excerpts
 from senseir.web.api import collection, parameters, searching, words
 from tests.corpora import TINY, ambiguous_documents
 
@@ -81,10 +83,13 @@ def test_answers_have_exactly_the_shapes_that_openapi_describes(client, route):
     assert route.path in client.get("/openapi.json").json()["paths"]
 
 
-def test_every_option_of_a_search_is_a_parameter():
-    own = inspect.signature(Index.search).parameters.keys() | asdict(SearchOptions()).keys()
-    renamed_or_the_servers = {"self", "query", "relevant", "options", "synonyms", "reranker"}
-    assert own - renamed_or_the_servers <= parameters.Search.model_fields.keys()
+def test_every_option_of_a_search_is_a_parameter_with_the_same_default():
+    own = {name: one.default for name, one in inspect.signature(Index.search).parameters.items()}
+    for name in ("self", "query", "k", "offset", "filter", "relevant", "options", "synonyms", "reranker"):
+        own.pop(name, None)
+    assert own.keys() | asdict(SearchOptions()).keys() <= OPTIONS.keys()
+    assert own == {name: OPTIONS[name].default for name in own}
+    assert OPTIONS.keys() <= parameters.Search.model_fields.keys()
 
 
 def test_weighted_terms_and_fields_rank_as_in_python(client, crane_index):
@@ -242,8 +247,27 @@ def test_a_body_that_is_not_read_as_json_gets_the_remedy(client, body, kind):
 @pytest.mark.parametrize(
     "asked", ["q=crane+nest", "q=caf%C3%A9+%FF&k=3&offset=1", "q=bank&q=crane&mode=word"]
 )
-def test_the_short_way_answers_as_the_ordinary_one_does(client, monkeypatch, asked):
-    quick = client.get(f"/api/search?{asked}")
-    monkeypatch.setattr(shortcut, "_QUICK_PARAMETERS", set())
-    ordinary = client.get(f"/api/search?{asked}")
-    assert (quick.status_code, quick.headers, quick.content) == (200, ordinary.headers, ordinary.content)
+def test_a_search_is_answered_alike_on_the_event_loop_and_in_a_thread(client, asked):
+    quick, threaded = (client.get(f"/api/search?{asked}{more}") for more in ("", "&explain=0"))
+    assert (quick.status_code, quick.headers, quick.content) == (200, threaded.headers, threaded.content)
+
+
+@pytest.mark.parametrize(
+    ("asked", "on_the_loop"),
+    [
+        ("q=crane&k=5", True),
+        ("q=crane&k=500", False),
+        ("q=crane&sort=year", False),
+        (f"q={'a+' * 500}", False),
+    ],
+)
+def test_only_a_short_plain_search_may_keep_other_requests_waiting(client, monkeypatch, asked, on_the_loop):
+    threads, search = [], Index.search
+
+    def watched(*arguments, **options):
+        threads.append(threading.current_thread().name)
+        return search(*arguments, **options)
+
+    monkeypatch.setattr(Index, "search", watched)
+    assert client.get(f"/api/search?{asked}").is_success
+    assert ["worker" not in name for name in threads] == [on_the_loop]

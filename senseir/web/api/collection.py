@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from fastapi import HTTPException, Query, Request
+from fastapi import HTTPException, Query
+from pydantic import create_model
 
 from senseir.search.results.stored_passages import find
 from senseir.web.answers import Json
@@ -25,7 +26,7 @@ def document(index: Latest, asked: Annotated[parameters.Excerpt, Query()]) -> Js
     return Json(excerpt(index, index.snapshot.document(address), asked, passage))
 
 
-@router.get("/fields", response_model=shapes.Fields)
+@router.get("/fields", response_model=create_model("Fields", fields=list[shapes.StoredField]))
 def fields(index: Latest, asked: Annotated[parameters.Restricted, Query()]) -> Json:
     """The first 20 fields, each with its kind, and with its lowest and highest number or day."""
     stored = index.reader.fields.under(asked.conditions())
@@ -33,16 +34,9 @@ def fields(index: Latest, asked: Annotated[parameters.Restricted, Query()]) -> J
 
 
 @router.get("/info", response_model=shapes.Info)
-def info(request: Request, index: Latest) -> Json:
+def info(index: Latest, asked: Annotated[parameters.Parameters, Query()]) -> Json:
     """What `senseir info --json` prints, with the folder's name in place of its path."""
     summary = index.info()
     del summary["path"]
-    dated = filter(index.reader.fields.holds_dates, summary["fields"][:_FIELDS_JUDGED])
-    return Json(
-        {
-            "name": index.path.name,
-            **summary,
-            "date_fields": list(dated),
-            "editable": request.app.state.editable,
-        }
-    )
+    dated = [name for name in summary["fields"][:_FIELDS_JUDGED] if index.reader.fields.kind(name) == "date"]
+    return Json({"name": index.path.name, **summary, "date_fields": dated, "editable": index.editable})

@@ -1,4 +1,4 @@
-"""Operations that correct senses. Only `serve --edit` has them. Their names are those of Index's methods."""
+"""Operations that edit senses. Only `serve --edit` has them. Their names are those of Index's methods."""
 
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -54,7 +54,7 @@ class StoredUse(Parameters):
 
 class SomeUses(Change):
     uses: list[StoredUse] = Field(
-        default_factory=list, max_length=MAX_ROWS, description="Each has `id`, `start` and `in_title`"
+        [], max_length=MAX_ROWS, description="Each has `id`, `start` and `in_title`"
     )
     query: QueryText | None = Field(
         None, description="In place of `uses`: those inside its matches, now and later"
@@ -71,7 +71,7 @@ class SomeUses(Change):
 
 
 class NewSense(SomeUses):
-    texts: list[QueryText] = Field(default_factory=list, max_length=MAX_ROWS)
+    texts: list[QueryText] = Field([], max_length=MAX_ROWS)
     follow: bool | None = Field(
         None, description="Similar uses follow, unless it is false or there is a query"
     )
@@ -112,9 +112,7 @@ class Previewed(BaseModel):
     named: Lines = Field(description="The named uses that would get another sense")
     followers: Lines
     notes: list[str]
-    generation: int = Field(
-        description="Send it with the move, so that the move is the one that was previewed"
-    )
+    generation: int = Field(description="Send it with the move, to make sure of this preview")
 
 
 def _edit(latest: Index, asked: Change, change: Callable[[SenseEditor], int | None]) -> Json:
@@ -122,10 +120,8 @@ def _edit(latest: Index, asked: Change, change: Callable[[SenseEditor], int | No
     try:
         with index.editing_senses(asked.word) as editor:  # it holds the lock, so nothing can come between
             highest = editor.highest_edit
-            if asked.last_edit not in (None, editor.last_edit) or asked.generation not in (
-                None,
-                editor.generation,
-            ):
+            is_current = asked.last_edit in (None, editor.last_edit)
+            if not (is_current and asked.generation in (None, editor.generation)):
                 raise HTTPException(
                     409, f"The senses of {asked.word!r} may have changed since you saw them. Load them again."
                 )

@@ -1,7 +1,6 @@
 """What requests may ask for, and the limits on it."""
 
 import json
-from dataclasses import asdict
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -11,8 +10,9 @@ from senseir.filtering.conditions import Filter, all_of, filter_from_json, parse
 from senseir.index import Index
 from senseir.lexicon.concordance import Concordance
 from senseir.lexicon.word_senses import WordSenses
-from senseir.search.options import BOOST_WEIGHT, SearchOptions
+from senseir.search.option_table import OPTIONS
 from senseir.search.results.results import Results
+from senseir.web.latest import ServedIndex
 
 MAX_ADDRESS_BYTES = 32_768
 MAX_BODY_BYTES = 2**20
@@ -21,23 +21,11 @@ MAX_ROWS = 1_000  # hits, lines, points or values in one answer
 MAX_OFFSET = 10_000
 MAX_RERANKED = 100
 MAX_SEPARATE_COUNTS = 200  # facets' values, where each costs a search
-
-_DEFAULT = SearchOptions()
-# These go to Index.search under their own names.
-_OPTIONS = {
-    *asdict(_DEFAULT),
-    "plain",
-    "sort",
-    "correct",
-    "as_you_type",
-    "collapse",
-    "per_group",
-    "boost",
-    "boost_weight",
-}
+_QUICK_CHARACTERS, _QUICK_HITS = 400, 50
 
 QueryText = Annotated[str, Field(max_length=2_000)]
 Word = Annotated[str, Field(max_length=200)]
+FieldWeight = Annotated[Word, Field(pattern=r"^.+=[0-9]*\.?[0-9]+$")]
 Rows = Annotated[int, Field(ge=0, le=MAX_ROWS)]
 
 
@@ -50,6 +38,10 @@ def _as_list(given: Any) -> Any:
 Filters = Annotated[
     list[Annotated[str, Field(max_length=MAX_BODY_BYTES)]], Field(max_length=50), BeforeValidator(_as_list)
 ]
+
+
+def _option(name: str, **limits: Any) -> Any:
+    return Field(OPTIONS[name].default, description=OPTIONS[name].help, **limits)
 
 
 def is_json(filter: str) -> bool:
@@ -67,12 +59,14 @@ def conditions_of(filters: list[str], or_else: Filter | None = None) -> Filter |
 class Parameters(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a misspelt filter must not widen a search unnoticed
 
+    def is_quick(self, index: ServedIndex) -> bool:
+        """Say whether to answer on the event loop. That saves a change of thread, but makes others wait."""
+        return False
+
 
 class Restricted(Parameters):
     filter: Filters = Field(
-        default_factory=list,
-        description="FIELD=VALUE, FIELD=LOW..HIGH, or with !=, ^=, <, <=, > or >=; or a filter in JSON. "
-        "May be repeated",
+        [], description="Such as year>=1990 or tag=law, or a filter in JSON; may be repeated"
     )
 
     def conditions(self) -> Filter | None:
@@ -81,63 +75,50 @@ class Restricted(Parameters):
 
 class Filtered(Restricted):
     q: QueryText = Field(
-        "",
-        description='Words, "phrases", +required, -excluded, OR, field:word, prefix*, crane#2',
+        "", description='Words, "phrases", +required, -excluded, OR, field:word, prefix*, crane#2'
     )
 
 
 class Matching(Filtered):
     """All of a search except which of its hits to return. Counts take the same, so they agree with it."""
 
-    mode: Literal["word", "sense", "combined", "context", "expanded"] | None = Field(
-        None, description=f"{_DEFAULT.mode}, unless `like` is given"
-    )
-    like: list[str] = Field(
-        default_factory=list, max_length=20, description="Find more like this document; may be repeated"
-    )
-    unit: Literal["document", "passage"] = Field("document", description="What a hit is")
-    sort: Annotated[list[Word], Field(max_length=20), BeforeValidator(_as_list)] = Field(
-        default_factory=list,
-        description="FIELD, or -FIELD to descend; may be repeated. `q` may then be empty",
-    )
+    like: list[str] = Field([], max_length=20, description="Find more like this document; may be repeated")
     widen: bool = Field(
         False, description="Typed filters hide nothing: a facet leaves out its own, and `like` may fail them"
     )
-    correct: bool | None = Field(None, description="Correct typos. Word mode does so only if asked")
-    as_you_type: bool = Field(False, description="The last word may be unfinished")
-    diversify: bool = Field(False, description="Make the first hits cover an ambiguous word's senses")
-    plain: bool = Field(False, description="Read the query as plain words, with no syntax")
-    similarity: Literal["bm25", "cosine"] | None = Field(None, description="bm25 unless given")
-    fusion: Literal["score", "rank-sum"] | None = Field(
-        None, description="How combined mode joins words and senses"
-    )
-    k1: float = Field(_DEFAULT.k1, description="BM25's saturation")
-    b: float = Field(_DEFAULT.b, description="BM25's length normalisation")
-    sense_weight: float = Field(_DEFAULT.sense_weight, description="0 switches senses off")
-    title_weight: float = Field(
-        _DEFAULT.title_weight, description="How many times a word in the title counts"
-    )
-    field_weights: list[Annotated[str, Field(max_length=200, pattern=r"^.+=[0-9]*\.?[0-9]+$")]] = Field(
-        default_factory=list, max_length=50, description="FIELD=WEIGHT; may be repeated"
-    )
-    min_confidence: float = Field(
-        0, description="Leave out the hits that are less likely than this to answer"
-    )
-    without: QueryText = Field("", description="Kinds of evidence to leave out, with commas between them")
+    mode: Literal["word", "sense", "combined", "context", "expanded"] | None = _option("mode")
+    unit: Literal["document", "passage"] = _option("unit")
+    sort: Annotated[list[Word], BeforeValidator(_as_list)] = _option("sort", max_length=20)
+    correct: bool | None = _option("correct")
+    as_you_type: bool = _option("as_you_type")
+    diversify: bool = _option("diversify")
+    plain: bool = _option("plain")
+    similarity: Literal["bm25", "cosine"] | None = _option("similarity")
+    fusion: Literal["score", "rank-sum"] | None = _option("fusion")
+    k1: float = _option("k1")
+    b: float = _option("b")
+    sense_weight: float = _option("sense_weight")
+    title_weight: float = _option("title_weight")
+    field_weights: list[FieldWeight] = _option("field_weights", max_length=50)
+    min_confidence: float = _option("min_confidence")
+    without: QueryText = _option("without")
 
     def search(
-        self, index: Index, k: int = 0, offset: int = 0, rerank: bool = False, narrower: Filter | None = None
+        self,
+        index: ServedIndex,
+        k: int = 0,
+        offset: int = 0,
+        rerank: bool = False,
+        narrower: Filter | None = None,
     ) -> Results:
-        given = self.model_fields_set & _OPTIONS
+        given = self.model_fields_set & OPTIONS.keys()
         options = {name: value for name in given if (value := getattr(self, name)) is not None}
-        if "field_weights" in options:
-            options["field_weights"] = {
-                name: float(weight) for name, weight in (text.rsplit("=", 1) for text in self.field_weights)
-            }
+        if self.field_weights:
+            pairs = (text.rsplit("=", 1) for text in self.field_weights)
+            options["field_weights"] = {name: float(weight) for name, weight in pairs}
         if self.sort == [""]:
             options["sort"] = ""
-        if not rerank:
-            options["reranker"] = None
+        options |= {"synonyms": index.synonyms, "reranker": index.reranker if rerank else None}
         conditions = conditions_of(self.filter, {"id": self.like} if self.widen and self.like else None)
         return index.search(
             self.q, k, offset=offset, filter=all_of([conditions, narrower]), relevant=self.like, **options
@@ -150,17 +131,15 @@ class Matching(Filtered):
 class Ranking(Matching):
     k: Rows = Field(10, description="The number of hits")
     offset: int = Field(0, ge=0, le=MAX_OFFSET, description="Skip this many hits")
-    collapse: Word | None = Field(None, description="Keep only the best hits for each value of this field")
-    per_group: int = Field(1, ge=1, le=MAX_ROWS, description="How many hits `collapse` keeps")
-    boost: Word | None = Field(None, description="Lift the hits with a high number or a recent date here")
-    boost_weight: float = Field(BOOST_WEIGHT, description="The most of its score that a hit gains")
+    collapse: Word | None = _option("collapse")
+    per_group: int = _option("per_group", ge=1, le=MAX_ROWS)
+    boost: Word | None = _option("boost")
+    boost_weight: float = _option("boost_weight")
     rerank: bool = Field(True, description="Use the server's reranker, if it has one")
-    reranker_depth: int = Field(
-        _DEFAULT.reranker_depth, ge=1, le=MAX_RERANKED, description="The hits that it gets"
-    )
-    reranker_weight: float | None = Field(None, description="Its share of their scores")
+    reranker_depth: int = _option("reranker_depth", ge=1, le=MAX_RERANKED)
+    reranker_weight: float | None = _option("reranker_weight")
 
-    def results(self, index: Index) -> Results:
+    def results(self, index: ServedIndex) -> Results:
         """A reranker is too slow for every keystroke, and needless for a count."""
         return self.search(index, self.k, self.offset, self.rerank and self.k > 0 and not self.as_you_type)
 
@@ -168,6 +147,10 @@ class Ranking(Matching):
 class Search(Ranking):
     explain: bool = Field(False, description="Give the parts that add up to each score")
     days: bool = Field(False, description="Give each hit's dates as YYYY-MM-DD too")
+
+    def is_quick(self, index: ServedIndex) -> bool:
+        is_short = len(self.q) <= _QUICK_CHARACTERS and self.k + self.offset <= _QUICK_HITS
+        return is_short and self.model_fields_set <= {"q", "k", "offset", "mode"} and not index.reranker
 
 
 class PostedSearch(Search):
@@ -188,15 +171,13 @@ class Fusion(Ranking):
 
 
 class MatchCounts(Matching):
-    id: list[str] = Field(default_factory=list, max_length=100, description="A document; may be repeated")
+    id: list[str] = Field([], max_length=100, description="A document; may be repeated")
 
 
 class Choices(Matching):
     word: Word | None = Field(None, description="Which of the query's words to offer choices for")
     plus: list[Word] = Field(
-        default_factory=list,
-        max_length=50,
-        description="A word whose `+` came with its pin, and goes with it",
+        [], max_length=50, description="A word whose `+` came with its pin, and goes with it"
     )
 
 
@@ -207,9 +188,7 @@ class Facets(Matching):
 
 class TypedFilter(Parameters):
     filter: QueryText = Field(description="It may be unfinished")
-    within: Filters = Field(
-        default_factory=list, description="Read only the documents that pass these filters"
-    )
+    within: Filters = Field([], description="Read only the documents that pass these filters")
     k: Rows = Field(10, description="The number of completions")
 
 

@@ -3,11 +3,11 @@
 from typing import Annotated
 
 import numpy as np
-from fastapi import Query, Request
+from fastapi import Query
+from pydantic import create_model
 
 from senseir.errors import UsageError
 from senseir.formats.io.csv_output import csv_lines
-from senseir.index import Index
 from senseir.lexicon.tables import field_cells, field_header
 from senseir.search import fusion
 from senseir.search.passages.choosing import matching_passages
@@ -21,11 +21,12 @@ from senseir.web.api import parameters, shapes
 from senseir.web.api.routing import CSV, Latest, api_router
 from senseir.web.choices import sense_choices
 from senseir.web.filters import checked_filter, count_facets, days_of
+from senseir.web.latest import ServedIndex
 
 router = api_router()
 
 
-def _answer(index: Index, asked: parameters.Search) -> Json:
+def _answer(index: ServedIndex, asked: parameters.Search) -> Json:
     answer = asked.results(index).to_json(asked.explain)
     for hit in answer["hits"] if asked.days else ():
         hit["days"] = days_of(hit["fields"])
@@ -33,9 +34,9 @@ def _answer(index: Index, asked: parameters.Search) -> Json:
 
 
 @router.get("/search", response_model=shapes.Results)
-def search(request: Request, index: Latest, asked: Annotated[parameters.Search, Query()]) -> Json:
+def search(index: Latest, asked: Annotated[parameters.Search, Query()]) -> Json:
     """What `senseir search --json` prints."""
-    if not ("q" in request.query_params or asked.like or asked.sort or asked.filter or asked.boost):
+    if not ("q" in asked.model_fields_set or asked.like or asked.sort or asked.filter or asked.boost):
         raise UsageError("Give a query as q=..., or a document as like=ID.")
     return _answer(index, asked)
 
@@ -46,7 +47,7 @@ def search_by_post(index: Latest, asked: parameters.PostedSearch) -> Json:
     return _answer(index, asked)
 
 
-@router.post("/fuse", response_model=shapes.FusedHits)
+@router.post("/fuse", response_model=create_model("FusedHits", hits=list[shapes.FusedHit]))
 def fuse(index: Latest, asked: parameters.Fusion) -> Json:
     """One ranking made of the search's, if there is a query, and those of other retrievers."""
     own = [asked.changed(k=asked.depth, offset=0).results(index)] if asked.q or asked.like else []
@@ -97,7 +98,7 @@ def choices(index: Latest, asked: Annotated[parameters.Choices, Query()]) -> Jso
     return Json(sense_choices(index, asked))
 
 
-@router.get("/facets", response_model=shapes.Facets)
+@router.get("/facets", response_model=create_model("Facets", facets=list[shapes.Facet]))
 def facets(index: Latest, asked: Annotated[parameters.Facets, Query()]) -> Json:
     """A query's matches by each field's values. A count is the total that the value's filter gives."""
     return Json({"facets": count_facets(index, asked)})
@@ -116,9 +117,8 @@ def complete(index: Latest, asked: Annotated[parameters.Completion, Query()]) ->
     return Json({"words": words, "queries": list(map(literal_query, words))})
 
 
-@router.get("/finish", response_model=shapes.FinishedQuery)
-def finish(request: Request, index: Latest, asked: Annotated[parameters.Filtered, Query()]) -> Json:
+@router.get("/finish", response_model=create_model("FinishedQuery", query=str))
+def finish(index: Latest, asked: Annotated[parameters.Filtered, Query()]) -> Json:
     """The query with its last word spelled out as `as_you_type` reads it, unless that is a whole word."""
-    source = request.app.state.synonyms
-    synonyms = None if source is None else Synonyms.of(index.snapshot.analyzer, source)
+    synonyms = None if index.synonyms is None else Synonyms.of(index.snapshot.analyzer, index.synonyms)
     return Json({"query": finished_query(index.reader.under(asked.conditions()), asked.q, synonyms)})

@@ -8,25 +8,12 @@ from pydantic import BaseModel, ConfigDict, Field
 from senseir.lexicon.annotation import Tag
 from senseir.lexicon.breakdown import Breakdown
 from senseir.lexicon.concordance import Line
-from senseir.lexicon.word_senses import Point
 from senseir.search.results.explanation import Part, QuerySense
+from senseir.search.results.stored_passages import Passage
 from senseir.storage.segment.columns import Value
 
 Spans = list[tuple[int, int]]
 Days = Annotated[dict[str, str], Field(description="The fields that are dates, as YYYY-MM-DD")]
-
-
-class Error(BaseModel):
-    detail: str
-
-
-class Passage(BaseModel):
-    text: str
-    start: int = Field(description="In the document's text")
-    end: int
-    heading: list[str] = Field(description="The headings above it, outermost first")
-    anchor: str
-    number: int
 
 
 class Hit(BaseModel):
@@ -63,10 +50,6 @@ class Matches(BaseModel):
 class FusedHit(BaseModel):
     id: str
     score: float
-
-
-class FusedHits(BaseModel):
-    hits: list[FusedHit]
 
 
 class _Group(BaseModel):
@@ -120,10 +103,6 @@ class Facet(BaseModel):
     replaced: list[str] = Field(description="The request's filters on this field, which the counts leave out")
 
 
-class Facets(BaseModel):
-    facets: list[Facet]
-
-
 class Completion(BaseModel):
     expression: str
     documents: int
@@ -143,10 +122,6 @@ class StoredField(BaseModel):
     kind: Literal["date", "number", "text"]
     span: tuple[Value, Value] | None
     counted_by: str = Field(description="The name that suits a facet, such as date.month")
-
-
-class Fields(BaseModel):
-    fields: list[StoredField]
 
 
 class Collocate(BaseModel):
@@ -218,19 +193,11 @@ class Concordance(BaseModel):
     notes: list[str]
 
 
-class Map(BaseModel):
-    points: list[Point]
-
-
 class Shares(BaseModel):
     field: str
     values: list[Breakdown]
     filters: list[str] = Field(description="The filter that chooses each value")
     total: int = Field(description="Distinct values, before the cut")
-
-
-class Tags(BaseModel):
-    tags: list[Tag]
 
 
 @dataclass(frozen=True)
@@ -269,7 +236,3 @@ class Info(BaseModel):
 class Completions(BaseModel):
     words: list[str]
     queries: list[str] = Field(description="Each of `words`, in quotes if it could be read as syntax")
-
-
-class FinishedQuery(BaseModel):
-    query: str

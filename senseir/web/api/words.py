@@ -4,8 +4,12 @@ from dataclasses import asdict
 from typing import Annotated, Any
 
 from fastapi import Query
+from pydantic import create_model
 
 from senseir.filtering.conditions import write_expression
+from senseir.lexicon.annotation import Tag
+from senseir.lexicon.profile import Sense
+from senseir.lexicon.word_senses import Point
 from senseir.web.answers import Csv, Json, download
 from senseir.web.api import parameters, shapes
 from senseir.web.api.routing import CSV, Latest, api_router
@@ -37,7 +41,7 @@ def concordance_as_csv(index: Latest, asked: Annotated[parameters.Matches, Query
     return download(asked.word or asked.q, asked.concordance(index).csv())
 
 
-@router.get("/map", response_model=shapes.Map)
+@router.get("/map", response_model=create_model("Map", points=list[Point]))
 def context_map(index: Latest, asked: Annotated[parameters.Map, Query()]) -> Json:
     """A sample of a word's uses in the unit square, where similar contexts lie close together."""
     return Json({"points": asked.senses(index).map(asked.k)})
@@ -60,7 +64,7 @@ def shares_as_csv(index: Latest, asked: Annotated[parameters.ByField, Query()]) 
     return download(f"{asked.word} by {asked.field}", rows)
 
 
-@router.post("/tag", response_model=shapes.Tags)
+@router.post("/tag", response_model=create_model("Tags", tags=list[Tag]))
 def tag(index: Latest, asked: parameters.Text) -> Json:
     """Each word of a text, with the sense that indexing would give it. Nothing is stored."""
     return Json({"tags": index.tag(asked.text, asked.title)})
@@ -75,14 +79,9 @@ def ambiguous(index: Latest, asked: Annotated[parameters.RankedWords, Query()]) 
         ranked = index.ambiguous_words(asked.k, filter=asked.conditions())
     answer: dict[str, Any] = {"words": [found.word for found in ranked]}
     if asked.senses:
-        answer["ranked"] = [
-            {
-                "word": found.word,
-                "score": found.score,
-                "senses": [
-                    {name: getattr(s, name) for name in shapes.BriefSense.model_fields} for s in found.senses
-                ],
-            }
-            for found in ranked
-        ]
+        answer["ranked"] = [found._asdict() | {"senses": [*map(_in_brief, found.senses)]} for found in ranked]
     return Json(answer)
+
+
+def _in_brief(sense: Sense) -> dict[str, Any]:
+    return {name: getattr(sense, name) for name in shapes.BriefSense.model_fields}

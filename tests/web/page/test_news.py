@@ -125,4 +125,6 @@ def test_a_list_of_clusters_stays_open_after_a_move_and_after_going_back(page, i
 
 def test_a_weak_answer_says_so_and_a_good_one_does_not(page):
     expect(visit(page, "/", q="who won the world cup in 2014").locator(".weak")).to_contain_text("confidence")
-    assert shown(visit(page, "/", q="coffee quota talks")) and not page.locator(".weak").count()
+    expect(visit(page, "/", q="who won the world cu* in 2014 ").locator(".weak")).to_be_visible()
+    for query in ("coffee quota talks", "coffee quot* "):
+        assert shown(visit(page, "/", q=query)) and not page.locator(".weak").count()

@@ -21,10 +21,10 @@ export function remarks(results, choices) {
   ];
 }
 
-/** Warn when even the best hits are unlikely to answer. A sorted list does not start with them, and a pattern asks no question. */
-export function weakness({ q, sort, like }, { hits, page }, { fit }) {
+/** Warn when even the best hits are unlikely to answer. A sorted list does not start with them. */
+export function weakness({ sort, like }, { hits, page }, { fit }) {
   const best = Math.max(...hits.map(({ confidence }) => confidence));
-  if (!hits.length || best >= WEAK || page > 1 || sort !== null || like.length || /\*|\?\p{L}/u.test(q)) return null;
+  if (!hits.length || best >= WEAK || page > 1 || sort !== null || like.length) return null;
   return h("p.weak", {}, "These results may not answer your query. ",
     h("span.quiet", {}, `The best has a confidence of ${percent(best)}, `, fit ? "by the judged queries of this collection." : "by a scale learned on other collections."));
 }

@@ -50,7 +50,7 @@ export function revealChoice() {
 }
 
 function topicTab(topic, choices) {
-  const text = [senseTag(topicOf(topic.sense, topic)), h("span.count", {}, number(topic.count), h("span.unseen", {}, " results"))];
+  const text = [senseTag(topicOf(topic.sense, topic, !choices.senses.length)), h("span.count", {}, number(topic.count), h("span.unseen", {}, " results"))];
   const isChosen = topic.pinned && !choices.senses.some(({ number, pinned }) => pinned && number === topic.sense);
   const also = pinsOf(choices).length > 0 && !topic.pinned && [choose(choices, topic.toggled), `topic ${topic.sense}.${topic.number}`];
   return { text, title: topic.phrases.join(" · "), href: choose(choices, isChosen ? topic.toggled : topic.query), current: isChosen, also };

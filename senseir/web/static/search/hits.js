@@ -70,7 +70,7 @@ export function hitItem(hit, searched, choices, aside) {
     path.length > 0 && h("p.path", { dir: "auto" }, path.map((text) => h("bdi", {}, text))),
     h("p.snippet", { dir: "auto" }, snippetOf(hit, mark)),
     h("p.facts", {},
-      use && senseTag(Number.isInteger(use.topic) ? topicOf(use.sense, { ...use, number: use.topic }) : use),
+      use && senseTag(Number.isInteger(use.topic) ? topicOf(use.sense, { ...use, number: use.topic }, use.word === choices.word && !choices.senses.length) : use),
       facts.map(([name, text]) => h("bdi", { title: name }, text)),
       h("span.links", {}, hit.explanation.length > 0 && disclosure("Why this result", why), moreLike(hit.id))),
     hit.explanation.length > 0 && why));

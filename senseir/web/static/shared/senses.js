@@ -6,14 +6,15 @@ import { link } from "./links.js";
 
 const COLOURS = 10;
 
-/** A topic's number is a string such as "1.2", whose last part gives its colour. */
-export const coloured = (sense) => (sense ? { "--sense": `var(--sense-${((Number(String(sense).split(".").at(-1)) + COLOURS - 1) % COLOURS) + 1})` } : {});
-export const badge = (sense) => h("span.badge", coloured(sense), sense);
+export const coloured = (number) => (number ? { "--sense": `var(--sense-${((number - 1) % COLOURS) + 1})` } : {});
+export const badge = (number, colour = number) => h("span.badge", coloured(colour), number);
 export const named = ({ name, label, share }) => name || label || (share === 1 ? "All uses" : "unlabelled");
-export const topicOf = (sense, topic) => ({ ...topic, name: null, number: `${sense}.${topic.number}` });
-export const topicsOf = ({ number, topics }) => (topics.length > 1 ? topics.map((topic) => topicOf(number, topic)) : []);
+
+/** A topic has its sense's colour. Those of a word's only sense take the place of senses, and so have a colour each. */
+export const topicOf = (sense, topic, ofOnlySense) => ({ ...topic, name: null, number: `${sense}.${topic.number}`, colour: ofOnlySense ? topic.number : sense });
+export const topicsOf = ({ number, topics }, ofOnlySense) => (topics.length > 1 ? topics.map((topic) => topicOf(number, topic, ofOnlySense)) : []);
 export const useShare = ({ share }) => h("span.count", {}, percent(share), " of uses");
-export const senseTag = (sense) => h("span.sense", {}, badge(sense.number ?? sense.sense), h("bdi", {}, named(sense)));
+export const senseTag = (sense) => h("span.sense", {}, badge(sense.number ?? sense.sense, sense.colour), h("bdi", {}, named(sense)));
 export const phrasesOf = ({ phrases }, most) => phrases.length > 0 && h("span.phrases", { dir: "auto" }, phrases.slice(0, most).join(" · "));
 export const wordPage = (word) => link("word", { word });
 export const senseSearch = (word, sense) => link("counted", { q: `${word}#${sense}` });
@@ -42,5 +43,5 @@ export function quoted({ left, word, right, sense }, lead = Infinity) {
 }
 
 /** A bar in which each sense has its share. */
-export const stack = (senses) => h("span.stack", { "aria-hidden": "true" }, senses.map(({ number, share }) =>
-  share > 0 && h("span", { ...coloured(number), "--share": share })));
+export const stack = (senses) => h("span.stack", { "aria-hidden": "true" }, senses.map(({ number, colour, share }) =>
+  share > 0 && h("span", { ...coloured(colour ?? number), "--share": share })));

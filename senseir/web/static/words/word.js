@@ -44,7 +44,7 @@ function entry({ listed, editable, signal }, sense) {
     h("ul", {}, sense.lines.slice(0, EXAMPLES).map(example)),
     collocates.length > 0 && h("p.collocates", {}, "Often near ", collocates.map((own, place) =>
       [place > 0 && ", ", h("bdi", { title: counted(own.uses, "time") }, own.word)])),
-    h("ul.topics", { "aria-label": "Topics" }, topicsOf(sense).map((topic) =>
+    h("ul.topics", { "aria-label": "Topics" }, topicsOf(sense, inUse(listed.senses).length === 1).map((topic) =>
       h("li.bar", {}, h("a", { href: senseSearch(word, topic.number), title: "Search this topic" }, senseTag(topic)),
         editable && h("span.links", {}, promoteTopic(listed, topic.number)), useShare(topic)))),
     h("p.facts", {}, h("span.links", {},
@@ -55,7 +55,7 @@ function entry({ listed, editable, signal }, sense) {
 }
 
 /** What tells a word's uses apart: its senses, or the topics of its only one. */
-const groupsOf = (senses) => (senses.length === 1 ? topicsOf(senses[0]) : senses);
+const groupsOf = (senses) => (senses.length === 1 ? topicsOf(senses[0], true) : senses);
 
 /** A tab for each sense or topic. `chosen` lists the numbers of those whose lines are shown. */
 function groupTabs(name, groups, chosen, first = []) {
@@ -77,7 +77,7 @@ async function concordanceSection({ listed, editable, signal }, chosen) {
   const opened = senses.filter(({ number }) => chosen.some((own) => parseInt(own, 10) === number));
   return h("section.part", {}, await concordance({ word: listed.word, sense: chosen.join() || null }, h("h2", {}, "Concordance"), signal, {
     narrowing: senses.length > 1
-      ? [groupTabs("Sense", senses, chosen, all("All senses")), groupTabs("Topic", opened.flatMap(topicsOf), chosen)]
+      ? [groupTabs("Sense", senses, chosen, all("All senses")), groupTabs("Topic", opened.flatMap((sense) => topicsOf(sense)), chosen)]
       : groupTabs("Topic", groupsOf(senses), chosen, all("All topics")),
     actionFor: (line) => (editable && line.sense && isInText(line) ? moveUse(listed, line) : null),
   }));
