@@ -1,7 +1,7 @@
 """Checking the values that a program passes to an Index, so that a wrong one gets a clear message."""
 
 import os
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,15 @@ import numpy as np
 from senseir.errors import UsageError
 from senseir.formats.io.files import FilePath
 from senseir.indexing.arguments import Ids, as_ids
-from senseir.search.options import BOOST_WEIGHT, SearchOptions, is_number, search_options
+from senseir.search.options import BOOST_WEIGHT, is_number, search_options
 from senseir.search.query.synonyms import Synonyms, SynonymSource
 from senseir.search.reader import Reader
 from senseir.search.request import INDEX_ORDER, Request
 from senseir.search.rerankers import Reranker, checked_reranker
 from senseir.search.results.stored_passages import require
 from senseir.senses.settings import PRESETS, SenseSettings
+
+_BOOLEANS = (bool, np.bool_)
 
 
 def checked_whole(name: str, value: int, lowest: int = 0, highest: int = 2**40) -> int:
@@ -31,7 +33,7 @@ def checked_whole(name: str, value: int, lowest: int = 0, highest: int = 2**40) 
 
 def checked_switch(name: str, value: bool) -> bool:
     """A string such as "false" would count as true."""
-    if not isinstance(value, bool | np.bool_):
+    if not isinstance(value, _BOOLEANS):
         raise UsageError(f"{name} must be True or False, not {value!r}.")
     return bool(value)
 
@@ -56,38 +58,25 @@ def checked_folder(path: FilePath) -> Path:
     return Path(path).expanduser() if Path(path).parts[:1] == ("~",) else Path(path)
 
 
-def checked_options(options: dict[str, Any]) -> SearchOptions:
-    """Settings often come from numpy, and what cannot be hashed must still get its message."""
-    for name, value in options.items():
-        if isinstance(value, np.generic):
-            options[name] = value.item()
-        elif name == "without" and isinstance(value, list | tuple | set):
-            options[name] = ",".join(map(str, value))
-        elif not isinstance(value, Hashable) and name != "field_weights":
-            options[name] = repr(value)
-    return search_options(**options)
-
-
 def checked_request(
-    reader: Reader, k: int, *, plain: bool, correct: bool | None,
-    synonyms: SynonymSource | None, reranker: Reranker | None, relevant: Ids | None = None,
-    sort: str | Sequence[str] | None = None, as_you_type: bool = False, collapse: str | None = None,
-    per_group: int = 1, boost: str | None = None, boost_weight: float = BOOST_WEIGHT, **options: Any,
+    reader: Reader, k: int, options: dict[str, Any], *, plain: bool, correct: bool | None,
+    synonyms: SynonymSource | None, reranker: Reranker | None, sort: str | Sequence[str] | None,
+    collapse: str | None, per_group: int, boost: str | None, boost_weight: float, relevant: Ids | None = None,
+    as_you_type: bool = False,
 ) -> Request:  # fmt: skip
     """Return a search's options as one request. `reader` is under the filter already."""
-    names = () if relevant is None else as_ids(relevant)
-    marked = list(dict.fromkeys(require(reader, name)[0] for name in names))
-    if marked and options.setdefault("mode", "expanded") != "expanded":
+    marked = [] if relevant is None else [*dict.fromkeys(require(reader, one)[0] for one in as_ids(relevant))]
+    if marked and options.get("mode") not in (None, "expanded"):
         raise UsageError("Documents marked as relevant need the mode 'expanded'.")
-    ranking, keys = checked_options(options), _checked_sort(sort)
+    ranking = search_options(**options | {"mode": "expanded"} if marked else options)
     for name, field in (("collapse", collapse), ("boost", boost)):
         if field is not None and not (isinstance(field, str) and field.strip()):
             raise UsageError(f"{name} takes a field's name, not {field!r}.")
     if checked_whole("per_group", per_group, lowest=1) > 1 and collapse is None:
         raise UsageError("per_group needs collapse, which names the field that makes the groups.")
-    if boost is not None and keys is not None:
+    if (keys := _checked_sort(sort)) is not None and boost is not None:
         raise UsageError("boost changes the order by relevance, so it cannot be used with sort.")
-    if not is_number(boost_weight, 0, 1000):
+    if boost_weight is not BOOST_WEIGHT and not is_number(boost_weight, 0, 1000):
         raise UsageError(f"boost_weight must be a number from 0 to 1000, not {boost_weight!r}.")
     return Request(
         k, ranking, checked_switch("plain", plain), marked, keys,

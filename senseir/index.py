@@ -1,17 +1,16 @@
 """The public face of an index."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from senseir.arguments import (
     checked_folder,
     checked_list,
-    checked_options,
     checked_request,
     checked_senses,
     checked_switch,
@@ -32,6 +31,15 @@ from senseir.lexicon.concordance import Concordance
 from senseir.lexicon.word_senses import WordSenses
 from senseir.search import completion, searcher
 from senseir.search.concordance import concordance, find_matches
+from senseir.search.options import (
+    BOOST_WEIGHT,
+    Fusion,
+    Mode,
+    RankingOptions,
+    Similarity,
+    Unit,
+    search_options,
+)
 from senseir.search.query.synonyms import SynonymSource
 from senseir.search.reader import Reader
 from senseir.search.request import Query
@@ -191,26 +199,49 @@ class Index:
         collapse: str | None = None,
         per_group: int = 1,
         boost: str | None = None,
+        boost_weight: float = BOOST_WEIGHT,
         plain: bool = False,
         correct: bool | None = None,
         as_you_type: bool = False,
         synonyms: SynonymSource | None = None,
         relevant: Ids | None = None,
+        mode: Mode | None = None,
+        unit: Unit = "document",
+        similarity: Similarity = "bm25",
+        fusion: Fusion = "score",
+        k1: float = 1.2,
+        b: float = 0.75,
+        sense_weight: float = 1.0,
+        title_weight: float = 1.0,
+        field_weights: Mapping[str, float] | None = None,
+        diversify: bool = False,
+        without: str | Collection[str] = "",
+        min_confidence: float = 0.0,
         reranker: Reranker | None = None,
-        **options: Any,
+        reranker_depth: int = 20,
+        reranker_weight: float | None = None,
     ) -> Results:
         """Return the best k hits after the first `offset`, or with `sort` the first by some fields.
 
         `collapse` keeps `per_group` hits for each value of a field, and `boost` lifts hits by a number or a
         date. `plain` turns the query syntax off. `correct` says whether to correct typos, which word mode
-        does only if asked. `relevant` names documents to find more of, in expanded mode. `reranker` takes the
-        query and the first hits' best passages, and returns their scores. Other options are SearchOptions.
+        does only if asked. `relevant` names documents to find more of. `reranker` takes the query and the
+        first hits' best passages, and returns their scores.
+
+        The default `mode` is "context". It is "expanded" with `relevant`, and "combined" with rank-sum
+        `fusion`. docs/reference/searching.md describes the options that follow it.
         """
         reader, depth = self.reader.under(filter), checked_whole("k", k) + checked_whole("offset", offset)
+        ranking = {
+            "mode": mode, "unit": unit, "similarity": similarity, "fusion": fusion, "k1": k1, "b": b,
+            "sense_weight": sense_weight, "title_weight": title_weight, "field_weights": field_weights,
+            "diversify": diversify, "without": without, "min_confidence": min_confidence,
+            "reranker_depth": reranker_depth, "reranker_weight": reranker_weight,
+        }  # fmt: skip
         request = checked_request(
-            reader, depth, sort=sort, collapse=collapse, per_group=per_group, boost=boost,
-            plain=plain, correct=correct, as_you_type=as_you_type, synonyms=synonyms, relevant=relevant,
-            reranker=reranker, **options,
+            reader, depth, ranking, sort=sort, collapse=collapse, per_group=per_group, boost=boost,
+            boost_weight=boost_weight, plain=plain, correct=correct, as_you_type=as_you_type,
+            synonyms=synonyms, relevant=relevant, reranker=reranker,
         )  # fmt: skip
         is_blank = isinstance(query, str) and not query.strip()
         [results] = searcher.search(reader, [query], request.browsing(bool(filter)) if is_blank else request)
@@ -223,17 +254,23 @@ class Index:
         *,
         threads: int = 1,
         filter: Filter | None = None,
+        sort: str | Sequence[str] | None = None,
+        collapse: str | None = None,
+        per_group: int = 1,
+        boost: str | None = None,
+        boost_weight: float = BOOST_WEIGHT,
         plain: bool = False,
         correct: bool = False,
         synonyms: SynonymSource | None = None,
         reranker: Reranker | None = None,
-        **options: Any,
+        **options: Unpack[RankingOptions],
     ) -> list[Results]:
         """Return what search() would for each query, in order, and faster. Typos stay, unless asked."""
         reader, listed = self.reader.under(filter), list(checked_list("queries", queries))
         request = checked_request(
-            reader, checked_whole("k", k), plain=plain, correct=correct, synonyms=synonyms,
-            reranker=reranker, **options,
+            reader, checked_whole("k", k), {**options}, sort=sort, collapse=collapse, per_group=per_group,
+            boost=boost, boost_weight=boost_weight, plain=plain, correct=correct, synonyms=synonyms,
+            reranker=reranker,
         )  # fmt: skip
         return searcher.search_many(reader, listed, request, checked_whole("threads", threads, lowest=1))
 
@@ -286,25 +323,36 @@ class Index:
         address, _ = require(reader, str(document_id))
         return TaggedDocument(reader.snapshot, reader.snapshot.document(address)).tags(reader.inventory)
 
-    # For other engines. The options are those of SearchOptions.
+    # For other engines. The default mode is "combined".
 
-    def encoder(self, **options: Any) -> "Encoder":
+    def encoder(self, **options: Unpack[RankingOptions]) -> "Encoder":
         """Return this commit's senses and statistics, which encode in batches and save without postings."""
         from senseir.search.encoding.encoder import Encoder
 
-        return Encoder(self.reader, **asdict(checked_options({"mode": "combined"} | options)))
+        return Encoder(
+            self.reader, **asdict(search_options(**{**options, "mode": options.get("mode") or "combined"}))
+        )
 
     def rerank(
-        self, query: str, documents: Iterable["Text"], *, plain: bool = False, **options: Any
+        self,
+        query: str,
+        documents: Iterable["Text"],
+        *,
+        plain: bool = False,
+        **options: Unpack[RankingOptions],
     ) -> list[float]:
         """Return the score of each document or plain text, in the order given. They need not be indexed."""
         return self.encoder(**options).rerank(query, documents, plain=checked_switch("plain", plain))
 
-    def encode_query(self, text: str, *, plain: bool = False, **options: Any) -> dict[str, float]:
+    def encode_query(
+        self, text: str, *, plain: bool = False, **options: Unpack[RankingOptions]
+    ) -> dict[str, float]:
+        """Return {feature: weight}. Its dot product with encode_document() is the score of combined mode."""
         return self.encoder(**options).encode_query(text, plain=checked_switch("plain", plain))
 
-    def encode_document(self, text: str, title: str = "", **options: Any) -> dict[str, float]:
-        """Return {feature: weight}. Its dot product with encode_query() is the score that search() gives."""
+    def encode_document(
+        self, text: str, title: str = "", **options: Unpack[RankingOptions]
+    ) -> dict[str, float]:
         return self.encoder(**options).encode_document(text, title)
 
     # Changing. Each call is one commit.
@@ -436,9 +484,7 @@ class Index:
         self.refresh()
         reader, notes = self.reader, list[str]()
         judged = judged_queries(reader.snapshot, topics, qrels, log, notes)
-        arrays, report = fit(
-            reader, judged, checked_reranker(reranker)
-        )  # other writers need not wait for this
+        arrays, report = fit(reader, judged, checked_reranker(reranker))  # before taking the writer's lock
         report.notes[:0] = notes
         with self.revision() as revision:
             revision.set_file(FIT, arrays)

@@ -14,7 +14,7 @@ MISTAKES = {
     "name of a stop list": lambda _, folder: Index.build([], folder, stop_words="english"),
     "settings as a dict": lambda _, folder: Index.build([], folder, senses={"dimensions": 5}),
     "no language": lambda _, folder: Index.build([], folder, language=None),
-    "misspelt filter": lambda index, _: index.search("bank", filters={"year": 1998}),
+    "misspelt filter": lambda index, _: index.search_many(["bank"], filters={"year": 1998}),
     "topics for queries": lambda index, _: index.search_many({"1": "bank"}),
     "results for another process": lambda index, _: pickle.dumps(index.search("bank")[0]),
     "one query for many": lambda index, _: index.search_many("bank"),

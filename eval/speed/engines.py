@@ -14,6 +14,7 @@ import numpy as np
 import orjson
 
 from eval.cache import cache_path, completing
+from senseir.search.options import Mode
 from senseir.text.languages import stop_words
 
 THREADS = os.cpu_count() or 1
@@ -47,7 +48,7 @@ def _passages(corpus: Path) -> Iterator[tuple[str, str]]:
             yield record["_id"], f"{record['title']} {record['text']}"
 
 
-def _senseir(mode: str, *flags: str, threads: int = 1) -> Engine:
+def _senseir(mode: Mode, *flags: str, threads: int = 1) -> Engine:
     def build(corpus: Path, folder: Path) -> None:
         command = [
             sys.executable,

@@ -7,7 +7,7 @@ from senseir.errors import StorageError
 from senseir.integrations.export import as_candidate
 from senseir.search.encoding.encoder import Encoder
 from senseir.search.request import Request
-from senseir.search.stages.sequence import plan
+from senseir.search.stages.sequence import retrieval_depth
 
 Scored = tuple[Mapping[str, Any], float]  # an exported record, and the server's score for it
 
@@ -37,7 +37,7 @@ def search(
     if not encoder.scores_whole_rankings:
         hits = retrieve(k)
     else:
-        depth = plan(Request(k, encoder.with_options(unit="document").options))[0]
+        depth = retrieval_depth(Request(k, encoder.with_options(unit="document").options))
         records = [record for record, _ in retrieve(depth + _SPARE_CANDIDATES if depth > k else depth)]
         encoder = encoder.with_options(unit="passage" if records and "passage" in records[0] else "document")
         scores = encoder.rerank(query, map(as_candidate, records), plain=plain)

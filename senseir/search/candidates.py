@@ -17,12 +17,11 @@ NO_PASSAGE = -1
 class Trace:
     """What a stage keeps of its work, to account for it later. `query` is a place in the batch."""
 
-    def is_first(self, query: int, address: int) -> bool:
-        """Say whether the stages before this one had no part in a hit's score."""
-        return False
-
     def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
-        """Return the parts of a hit's score after this stage, given those before it."""
+        """Return the parts of a hit's score after this stage, given those before it.
+
+        `passage` is NO_PASSAGE unless the hits are passages.
+        """
         return earlier
 
     def added_terms(self, query: int) -> WeightedTerms | None:
@@ -78,17 +77,16 @@ class Candidates:
         )
         return self._at(rows, np.array([0, rows.stop - rows.start]), own)
 
-    def row_of(self, address: int, passage: int) -> int | None:
+    def row_of(self, query: int, address: int, passage: int) -> int | None:
         """Find a document or, unless `passage` is NO_PASSAGE, one of its passages."""
-        is_same = (self.addresses == address) & (passage == NO_PASSAGE or self.passages == passage)
-        return int(is_same.argmax()) if is_same.any() else None
+        rows = self.rows(query)
+        is_same = self.addresses[rows] == address
+        if passage != NO_PASSAGE and self.passages is not None:
+            is_same &= self.passages[rows] == passage
+        return rows.start + int(is_same.argmax()) if is_same.any() else None
 
     def replaced(
-        self,
-        addresses: Sequence[Longs],
-        scores: Sequence[Floats],
-        trace: Trace,
-        passages: Sequence[Longs] | None = None,
+        self, addresses: Sequence[Longs], scores: Sequence[Floats], passages: Sequence[Longs] | None = None
     ) -> "Candidates":
         """Return other hits for the same queries, given as an array for each query."""
         return replace(
@@ -97,14 +95,52 @@ class Candidates:
             scores=np.concatenate(scores),
             starts=np.cumsum([0, *map(len, addresses)]),
             passages=None if passages is None else np.concatenate(passages),
-            traces=(*self.traces, trace),
         )
 
-    def reordered(self, orders: Sequence[Longs], scores: Sequence[Floats], trace: Trace) -> "Candidates":
+    def reordered(
+        self, orders: Sequence[Longs], scores: Sequence[Floats], trace: Trace | None = None
+    ) -> "Candidates":
         """Return each query's hits at these places among its own, with new scores."""
         rows = [start + order for start, order in zip(self.starts.tolist(), orders, strict=False)]
         passages = None if self.passages is None else [self.passages[chosen] for chosen in rows]
-        return self.replaced([self.addresses[chosen] for chosen in rows], scores, trace, passages)
+        moved = self.replaced([self.addresses[chosen] for chosen in rows], scores, passages)
+        return moved.traced(trace) if trace else moved
+
+    def traced(self, trace: Trace) -> "Candidates":
+        return Candidates(
+            self.queries, self.addresses, self.scores, self.starts, self.passages, (*self.traces, trace)
+        )
+
+    def explained(self, description: str, kind: str) -> "Candidates":
+        """Record these scores, so that an explanation shows this stage's change to them as one part."""
+        return self.traced(Change(self, description, kind))
+
+    def noted(self, notes: Sequence[list[str]]) -> "Candidates":
+        """Add each query's notes for the user."""
+        return self.traced(_Notes(notes))
+
+
+@dataclass(frozen=True)
+class Change(Trace):
+    hits: Candidates  # after the stage
+    description: str
+    kind: str
+
+    def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
+        if (row := self.hits.row_of(query, address, passage)) is None:
+            return earlier
+        score = float(self.hits.scores[row])
+        change = score - sum(part.score for part in earlier)
+        is_rounding = abs(change) < 1e-5 * max(abs(score), 1)
+        return earlier if is_rounding else [*earlier, Part(self.description, change, kind=self.kind)]
+
+
+@dataclass(frozen=True)
+class _Notes(Trace):
+    by_query: Sequence[list[str]]
+
+    def notes(self, query: int) -> list[str]:
+        return self.by_query[query]
 
 
 def with_added_terms(own: WeightedTerms, traces: Sequence[Trace], query: int) -> WeightedTerms:

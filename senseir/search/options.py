@@ -1,18 +1,22 @@
 """How to rank. Imports nothing heavy, since the command line reads it."""
 
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 from numbers import Real
-from typing import Any
+from typing import Any, Literal, TypedDict, get_args
 
 from senseir.errors import UsageError
 from senseir.search.evidence import SWITCHES
 
-MODES = ("word", "sense", "combined", "context", "expanded")
+Mode = Literal["word", "sense", "combined", "context", "expanded"]
+Similarity = Literal["bm25", "cosine"]
+Fusion = Literal["score", "rank-sum"]
+Unit = Literal["document", "passage"]
+
+MODES: tuple[Mode, ...] = get_args(Mode)
 RESCORING_MODES = ("context", "expanded")
-SIMILARITIES = ("bm25", "cosine")
-FUSIONS = ("score", "rank-sum")
-UNITS = ("document", "passage")
+SIMILARITIES, FUSIONS, UNITS = map(get_args, (Similarity, Fusion, Unit))
 BOOST_WEIGHT = 0.5  # the share of its score that the hit with the highest value gains
 
 
@@ -32,8 +36,29 @@ def _checked_weights(given: Any) -> tuple[tuple[str, float], ...]:
     )
 
 
+class RankingOptions(TypedDict, total=False):
+    """The options as a caller writes them, for the methods that pass them on by name."""
+
+    mode: Mode | None
+    unit: Unit
+    similarity: Similarity
+    fusion: Fusion
+    k1: float
+    b: float
+    sense_weight: float
+    title_weight: float
+    field_weights: Mapping[str, float] | None
+    diversify: bool
+    without: str | Collection[str]
+    min_confidence: float
+    reranker_depth: int
+    reranker_weight: float | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class SearchOptions:
+    """Those options once they are checked."""
+
     mode: str = "context"
     unit: str = "document"  # what a hit is
     similarity: str = "bm25"
@@ -42,9 +67,7 @@ class SearchOptions:
     b: float = 0.75
     sense_weight: float = 1.0  # 0 switches senses off
     title_weight: float = 1.0  # a word in the title counts this many times
-    field_weights: tuple[
-        tuple[str, float], ...
-    ] = ()  # the same for any field; give a dict of names and weights
+    field_weights: tuple[tuple[str, float], ...] = ()  # the same for any field
     diversify: bool = False
     without: str = ""  # kinds of evidence to leave out, with commas between them
     min_confidence: float = 0.0  # hits below it are left out
@@ -110,14 +133,30 @@ class SearchOptions:
 
 
 def search_options(**options: Any) -> SearchOptions:
-    if "field_weights" in options:
-        options["field_weights"] = _checked_weights(options["field_weights"])
-    return _search_options(**options)
+    """Check a caller's options. Equal ones give one object, under which a reader keeps what they imply."""
+    try:
+        return _checked(**options)
+    except TypeError:  # a list or a dict cannot be a key of the cache
+        return _checked(**{name: _hashable(name, value) for name, value in options.items()})
+
+
+def _hashable(name: str, value: object) -> object:
+    if name == "field_weights":
+        return _checked_weights(value)
+    if name == "without" and isinstance(value, list | tuple | set | frozenset):
+        return ",".join(map(str, value))
+    return value if isinstance(value, Hashable) and not isinstance(value, tuple) else repr(value)
 
 
 @lru_cache(maxsize=64, typed=True)
-def _search_options(**options: Any) -> SearchOptions:
+def _checked(**given: Any) -> SearchOptions:
     known = [option.name for option in fields(SearchOptions)]
-    if unknown := sorted(options.keys() - known):
+    if unknown := sorted(given.keys() - known):
         raise UsageError(f"Unknown option {unknown[0]!r}. The ranking options are: {', '.join(known)}.")
+    # Settings often come from numpy, whose numbers have this method.
+    options: dict[str, Any] = {
+        name: one.item() if hasattr(one, "item") else _hashable(name, one) for name, one in given.items()
+    }
+    if options.get("mode") is None:
+        options["mode"] = "combined" if options.get("fusion") == "rank-sum" else "context"
     return SearchOptions(**options)

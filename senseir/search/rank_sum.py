@@ -60,5 +60,5 @@ def sum_ranks(by_word: Candidates, by_sense: Candidates, k: int) -> Candidates:
     terms = replace(
         by_word.queries.terms, beliefs=_beliefs_for(by_word.queries.terms, by_sense.queries.terms)
     )
-    fused = by_word.replaced(best_addresses, best_scores, _Ranks(rankings))
+    fused = by_word.replaced(best_addresses, best_scores).traced(_Ranks(rankings))
     return replace(fused, queries=replace(by_word.queries, terms=terms))

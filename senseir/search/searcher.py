@@ -16,7 +16,7 @@ from senseir.search.query.batch import read_queries
 from senseir.search.reader import Reader
 from senseir.search.request import Query, Request
 from senseir.search.results.results import Results, results_of
-from senseir.search.stages.sequence import plan
+from senseir.search.stages.sequence import retrieval_depth, run_stages
 
 _QUERIES_PER_BATCH = 100
 _HITS_PER_BATCH = 1_000_000
@@ -36,16 +36,14 @@ def search(reader: Reader, queries: Sequence[Query], request: Request) -> list[R
             raise UsageError(f"The query is longer than {MAX_QUERY_CHARACTERS:,} characters. Shorten it.")
     if request.options.min_confidence and len(queries) > 1:  # each then has a mask of its own
         return [results for query in queries for results in search(reader, [query], request)]
-    depth, stages = plan(request)
     is_short = len(queries) == 1 and request.k <= _EARLY_HITS // 2 and request.boost is None
     if request.collapse and is_short and (early := _collapsed_early(reader, queries[0], request)) is not None:
         return [early]
     retrieve = _retrieve_by_rank_sum if request.options.sums_ranks else _retrieve
     answers: dict[int, Results] = {}
-    for candidates in retrieve(reader, queries, request, depth):
+    for candidates in retrieve(reader, queries, request, retrieval_depth(request)):
         candidates.queries.notes = [*filter_notes(reader.fields), *candidates.queries.notes]
-        for stage, wanted in stages:
-            candidates = stage.apply(reader, candidates, wanted)
+        candidates = run_stages(reader, candidates, request)
         answers.update(zip(candidates.queries.places, results_of(reader, candidates, request), strict=True))
     return [answers[place] for place in range(len(queries))]
 

@@ -130,7 +130,6 @@ def test_rank_sum_orders_by_the_sum_of_the_two_ranks(crane_index):
         {"k": 1.5},
         {"b": 2},
         {"k1": float("nan")},
-        {"size": 3},
         {"relevant": ["x"]},
     ],
 )

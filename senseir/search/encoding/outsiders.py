@@ -15,7 +15,7 @@ from senseir.search.reader import Reader
 from senseir.search.request import Request
 from senseir.search.scoring.max_score import top_k
 from senseir.search.scoring.overlay import Overlay
-from senseir.search.stages.sequence import plan
+from senseir.search.stages.sequence import run_stages
 from senseir.storage.manifest import SegmentEntry
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.reader import LiveSegment, Segment
@@ -56,8 +56,8 @@ def score_outsiders(
     addresses, scores, starts = top_k(terms.table, outsiders.live.table, terms, similarity, int(firsts[-1]))
     query = replace(query, terms=terms, masks=outsiders.live)
     candidates = Candidates(query, addresses[: starts[1]], scores[: starts[1]], starts)
-    for stage, request in plan(Request(int(starts[1]), replace(options, unit="document")))[1]:
-        candidates = stage.apply(Reader(outsiders), candidates, request)
+    request = Request(int(starts[1]), replace(options, unit="document"))
+    candidates = run_stages(Reader(outsiders), candidates, request)
     in_order = np.zeros(firsts[-1], np.float32)
     in_order[firsts[segment_of(candidates.addresses)] + document_of(candidates.addresses)] = candidates.scores
     return [*in_order.tolist()]

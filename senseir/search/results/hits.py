@@ -112,16 +112,12 @@ class Answer:
         return list(map(Shown, written[::2], written[1::2], numbers.tolist()))
 
     def explain(self, rank: int) -> list[Part]:
-        address, passage = (
-            int(self.addresses[rank]),
-            NO_PASSAGE if self.passages is None else int(self.passages[rank]),
+        address, passages = int(self.addresses[rank]), self.passages
+        passage = (
+            int(passages[rank]) if passages is not None and self.options.unit == "passage" else NO_PASSAGE
         )
         parts = QueryReport(self.reader, self.text, self.own_terms, self.options).parts(address)
-        first = max(
-            (place for place, trace in enumerate(self.traces) if trace.is_first(self.place, address)),
-            default=0,
-        )
-        for trace in self.traces[first:]:
+        for trace in self.traces if self.request.sort is None else ():  # a sorted hit has its words' score
             parts = trace.parts(self.place, address, passage, parts)
         return parts
 

@@ -1,33 +1,11 @@
 """Putting first the documents that have a corrected query exactly as it was typed."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from senseir.arrays import Longs
-from senseir.search.candidates import NO_PASSAGE, Candidates, Trace
+from senseir.search.candidates import NO_PASSAGE, Candidates
 from senseir.search.reader import Reader
 from senseir.search.request import Request
-from senseir.search.results.explanation import Part
 from senseir.storage.segment.addresses import document_of, segment_of
-
-
-@dataclass(frozen=True)
-class _Lifted(Trace):
-    addresses: Longs
-    lift: float
-
-    def is_first(self, query: int, address: int) -> bool:
-        return address in self.addresses
-
-    def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
-        return earlier + [Part("has the query as it was typed", self.lift, kind="typed")] * (
-            address in self.addresses
-        )
-
-
-def depth(request: Request) -> int:
-    return request.k
 
 
 def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
@@ -47,6 +25,5 @@ def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidate
     return candidates.replaced(
         [np.append(exact[order], candidates.addresses[others])],
         [np.append(scores[order] + np.float32(lift), candidates.scores[others])],
-        _Lifted(exact, lift),
         None if passages is None else [np.append(np.full(len(exact), NO_PASSAGE), passages[others])],
-    )
+    ).explained("has the query as it was typed", "typed")

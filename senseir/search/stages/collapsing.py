@@ -5,7 +5,7 @@ groups, and ranked by their words alone. So a huge group costs one more pass, ho
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,14 +13,13 @@ import numpy as np
 from senseir.arrays import Bools, Floats, Longs
 from senseir.filtering.groups import Groups
 from senseir.lexicon.occurrences import marks_of
-from senseir.search.candidates import NO_PASSAGE, Candidates, Trace, matches, with_added_terms
+from senseir.search.candidates import NO_PASSAGE, Candidates, matches, with_added_terms
 from senseir.search.reader import Reader
 from senseir.search.request import Request
-from senseir.search.results.explanation import Part
 from senseir.search.stages import passages, sorting
 from senseir.storage.snapshot import Masks
 
-_ROUND = 1_000  # hits; fixed, so that a short list is the start of a longer one
+ROUND = 1_000  # hits; fixed, so that a short list is the start of a longer one
 
 
 class _Hits(NamedTuple):
@@ -50,45 +49,15 @@ class _Hits(NamedTuple):
         return self.addresses << 32 | self.passages + 1
 
 
-@dataclass(frozen=True)
-class _Collapsed(Trace):
-    later: list[_Hits]  # by query, all hits of the documents that a later round found
-    remarks: list[str]
-
-    def _later_score(self, query: int, address: int, passage: int) -> list[float]:
-        hits = self.later[query]
-        scores: list[float] = hits.scores[(hits.addresses == address) & (hits.passages == passage)].tolist()
-        return scores
-
-    def is_first(self, query: int, address: int) -> bool:
-        return address in self.later[query].addresses
-
-    def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
-        rest = [
-            score - sum(part.score for part in earlier)
-            for score in self._later_score(query, address, passage)
-        ]
-        return earlier + [
-            Part("its place among the collapsed hits", one, kind="tier") for one in rest if abs(one) > 1e-5
-        ]
-
-    def notes(self, query: int) -> list[str]:
-        return self.remarks
-
-
-def depth(request: Request) -> int:
-    return _ROUND if request.k else 0
-
-
 def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
     assert request.collapse is not None
-    notes, lists, later = list[str](), list[_Hits](), list[_Hits]()
+    notes, lists = list[str](), list[_Hits]()
     for query in range(len(candidates)):
         groups = Groups(reader.fields, request.collapse, request.per_group, notes)
-        first = _Hits.of(candidates, query).at(slice(_ROUND))
+        first = _Hits.of(candidates, query).at(slice(ROUND))
         kept = first.at(groups.admit(first.addresses, request.k))
         settled = len(kept.addresses)
-        if settled < request.k and len(first.addresses) == _ROUND:
+        if settled < request.k and len(first.addresses) == ROUND:
             for hits in _later_rounds(reader, candidates, query, request, groups):
                 new = hits.at(~np.isin(hits.keys, first.keys) if _lists_passages(request) else slice(None))
                 kept = kept.followed_by(new.at(groups.admit(new.addresses, request.k - len(kept.addresses))))
@@ -97,10 +66,9 @@ def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidate
             if request.sort is None:
                 np.minimum.accumulate(kept.scores[settled - 1 :], out=kept.scores[settled - 1 :])
         lists.append(kept)
-        later.append(kept.at(np.isin(kept.addresses, kept.addresses[settled:])))
     addresses, numbers, scores = zip(*lists, strict=True)
-    trace = _Collapsed(later, notes)
-    return candidates.replaced(addresses, scores, trace, None if candidates.passages is None else numbers)
+    collapsed = candidates.replaced(addresses, scores, None if candidates.passages is None else numbers)
+    return collapsed.explained("its place among the collapsed hits", "tier").noted([notes] * len(lists))
 
 
 def _lists_passages(request: Request) -> bool:
@@ -115,19 +83,19 @@ def _later_rounds(
     terms = with_added_terms(batch.terms.query(query), candidates.traces, query)
     left = matches(snapshot, None if batch.parsed and batch.parsed.browses else terms, batch.masks)
     # A document among the first hits may have more passages, so it is read again.
-    seen = candidates.addresses[candidates.rows(query)][: 0 if _lists_passages(request) else _ROUND]
+    seen = candidates.addresses[candidates.rows(query)][: 0 if _lists_passages(request) else ROUND]
     while True:
         left = groups.with_room([a & ~b for a, b in zip(left, marks_of(snapshot, seen), strict=True)])
         if not any(marked.any() for marked in left):
             return
         alone = replace(batch, terms=terms, masks=Masks([*left]))
         found = Candidates(
-            alone, *reader.top_k(terms, _ROUND * (request.sort is None), request.options, alone.masks)
+            alone, *reader.top_k(terms, ROUND * (request.sort is None), request.options, alone.masks)
         )
         if request.sort is not None:
-            found = sorting.apply(reader, found, request._replace(k=_ROUND))
+            found = sorting.apply(reader, found, request, ROUND)
         if not len(seen := found.addresses):
             return
         if _lists_passages(request):
-            found = passages.apply(reader, found, request._replace(k=2**40))
+            found = passages.apply(reader, found, 2**40)
         yield _Hits.of(found, 0)

@@ -1,7 +1,7 @@
 """Each hit's confidence, and leaving out the hits below a threshold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -77,18 +77,6 @@ def _of_rows(reader: Reader, request: Request, rescored: Rescored, leaders: int)
     return weights_for(reader.snapshot, request).calibration.confidences(*described)
 
 
-@dataclass(frozen=True)
-class _Threshold(Trace):
-    remarks: list[str]
-
-    def notes(self, query: int) -> list[str]:
-        return self.remarks
-
-
-def depth(request: Request) -> int:
-    return ELIGIBLE
-
-
 def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
     """Keep the confident hits of one query. Its totals and counts then cover those alone."""
     own, least = candidates.first(ELIGIBLE)[0], request.options.min_confidence
@@ -100,7 +88,5 @@ def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidate
         else []
     )
     masks = Masks([*marks_of(reader.snapshot, own.addresses[kept])])
-    return replace(
-        own.reordered([kept], [own.scores[kept]], _Threshold(remarks)),
-        queries=replace(own.queries, masks=masks),
-    )
+    confident = own.reordered([kept], [own.scores[kept]]).noted([remarks])
+    return replace(confident, queries=replace(own.queries, masks=masks))

@@ -13,7 +13,7 @@ from senseir.search.reader import Reader
 from senseir.search.request import Request
 from senseir.search.rescoring.feedback import COUNT, FIRST_WORD, WORD_FORM, WORD_KEY
 from senseir.search.rescoring.marked import marked_passages
-from senseir.search.rescoring.measuring import LEADERS, Marked, measure
+from senseir.search.rescoring.measuring import Marked, measure
 from senseir.search.rescoring.vocabulary import keyed_words
 from senseir.search.results.explanation import Part, QueryReport
 from senseir.search.scoring.matching import holding_any
@@ -31,11 +31,7 @@ _FLATTENING = np.float32(0.5)  # more documents have a part in the added words t
 _MOST_DOCUMENTS = 20_000  # a commoner word costs too much time to add
 
 
-def depth(request: Request) -> int:
-    return 0 if request.relevant else LEADERS
-
-
-def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
+def apply(reader: Reader, candidates: Candidates, request: Request, k: int) -> Candidates:
     snapshot, batch, options = reader.snapshot, candidates.queries, request.options
     added, texts, found, scores, masks = [], [], [], [], batch.masks
     for query in range(len(candidates)):
@@ -47,13 +43,13 @@ def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidate
         # These are the same for the whole batch, since a query with pins is alone in one.
         masks = _narrowed(snapshot, batch.masks, own, request.relevant)
         terms = own.followed_by(added[-1])
-        addresses, new_scores, _ = reader.top_k(terms, request.k, options, masks)
+        addresses, new_scores, _ = reader.top_k(terms, k, options, masks)
         if not request.relevant:
             addresses, new_scores = with_named(reader, own, terms, masks, options, addresses, new_scores)
         found.append(addresses)
         scores.append(new_scores)
     trace = _Added(reader, options, added, texts, bool(request.relevant))
-    return replace(candidates.replaced(found, scores, trace), queries=replace(batch, masks=masks))
+    return replace(candidates.replaced(found, scores).traced(trace), queries=replace(batch, masks=masks))
 
 
 def _feedback(reader: Reader, query: Candidates, request: Request) -> tuple[Candidates, Marked]:

@@ -1,17 +1,14 @@
 """Turning the best documents into their matching passages."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from senseir.arrays import Floats, Longs
-from senseir.search.candidates import Candidates, Trace, with_added_terms
+from senseir.search.candidates import Candidates, with_added_terms
 from senseir.search.passages.choosing import matching_passages
 from senseir.search.passages.targets import targets_of
 from senseir.search.reader import Reader
-from senseir.search.request import Request
-from senseir.search.results.explanation import Part
 
 # The first hundred passages come from the first hundred documents, the first thousand from the first
 # thousand, and so on. So a list does not depend on its length.
@@ -26,29 +23,19 @@ class _Listed(NamedTuple):
     scores: Floats
 
 
-@dataclass(frozen=True)
-class _Divided(Trace):
-    lists: list[_Listed]
-
-    def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
-        addresses, numbers, scores = self.lists[query]
-        own = float(scores[(addresses == address) & (numbers == passage)][0]) - sum(
-            part.score for part in earlier
-        )
-        return [*earlier, Part("the query's words in this passage", own, kind="passage")]
-
-
-def depth(request: Request) -> int:
+def documents_for(passages: int) -> int:
+    """Return how many documents the first passages are chosen from."""
     documents = _FIRST_TIER
-    while documents < request.k:
+    while documents < passages:
         documents *= 10
-    return documents if request.k else 0
+    return documents if passages else 0
 
 
-def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
-    lists = [_list(reader, candidates, query, request.k) for query in range(len(candidates))]
+def apply(reader: Reader, candidates: Candidates, k: int) -> Candidates:
+    lists = [_list(reader, candidates, query, k) for query in range(len(candidates))]
     addresses, numbers, scores = zip(*lists, strict=True)
-    return candidates.replaced(addresses, scores, _Divided(lists), numbers)
+    divided = candidates.replaced(addresses, scores, numbers)
+    return divided.explained("the query's words in this passage", "passage")
 
 
 def _list(reader: Reader, candidates: Candidates, query: int, k: int) -> _Listed:

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Doubles, Floats, Longs
-from senseir.search.candidates import NO_PASSAGE, Candidates, Trace
+from senseir.search.candidates import NO_PASSAGE, Candidates, Change
 from senseir.search.reader import Reader
 from senseir.search.request import Request
 from senseir.search.rerankers import EmbeddingModel
 from senseir.search.rescoring.reranker import reranker_scores
-from senseir.search.rescoring.scoring import reranker_is_evidence
 from senseir.search.results.explanation import Part
 
 _EMBEDDING_WEIGHT = 0.5  # a cosine misses exact names and numbers, so it is used together with our score
@@ -23,35 +22,25 @@ class _Reranked(NamedTuple):
     addresses: Longs
     passages: Longs
     scores: Floats
-    reranked: int  # how many of the first
-    is_mixed: bool
+    replaced: int  # how many of the first have the reranker's score in place of ours
 
 
 @dataclass(frozen=True)
-class _Scores(Trace):
-    lists: list[_Reranked]
+class _Scores(Change):
+    replaced: tuple[int, ...]  # by query
 
     def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
-        hits = self.lists[query]
-        place = int(((hits.addresses == address) & (hits.passages == passage)).argmax())
-        score = float(hits.scores[place])
-        if place < hits.reranked and not hits.is_mixed:
-            return [Part("the reranker's score", score, kind="reranker")]
-        name = "moved by the reranker" if place < hits.reranked else "kept below the reranked hits"
-        change = score - sum(part.score for part in earlier)
-        return [*earlier, Part(name, change, kind="reranker")] if abs(change) > 1e-5 else earlier
-
-
-def depth(request: Request) -> int:
-    return max(request.k, request.options.reranker_depth) if request.k else 0
+        row = self.hits.row_of(query, address, passage)
+        if row is not None and row - self.hits.starts[query] < self.replaced[query]:
+            return [Part("the reranker's score", float(self.hits.scores[row]), kind=self.kind)]
+        return super().parts(query, address, passage, earlier)
 
 
 def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
-    if not request.k or reranker_is_evidence(reader.snapshot, request):
-        return candidates
     lists = [_rerank(reader, candidates, query, request) for query in range(len(candidates))]
-    addresses, passages, scores, _, _ = zip(*lists, strict=True)
-    return candidates.replaced(addresses, scores, _Scores(lists), passages)
+    addresses, passages, scores, replaced = zip(*lists, strict=True)
+    reranked = candidates.replaced(addresses, scores, passages)
+    return reranked.traced(_Scores(reranked, "moved by the reranker", "reranker", replaced))
 
 
 def _rerank(reader: Reader, candidates: Candidates, query: int, request: Request) -> _Reranked:
@@ -64,7 +53,7 @@ def _rerank(reader: Reader, candidates: Candidates, query: int, request: Request
     )
     size = min(options.reranker_depth, len(addresses))
     if not size or not batch.texts[query].strip():  # more like a document, with no words to judge by
-        return _Reranked(addresses, passages, candidates.scores[rows], 0, False)
+        return _Reranked(addresses, passages, candidates.scores[rows], 0)
     given = reranker_scores(reader, candidates, query, passages[:size], request)
     weight = options.reranker_weight
     if weight is None:
@@ -76,7 +65,9 @@ def _rerank(reader: Reader, candidates: Candidates, query: int, request: Request
         scores[size:] -= max(scores[size:].max(initial=-np.inf) - (given.min() - 1), 0)
         scores[:size] = given
     order = np.append((-scores[:size]).argsort(kind="stable"), np.arange(size, len(scores)))
-    return _Reranked(addresses[order], passages[order], scores[order].astype(np.float32), size, is_mixed)
+    return _Reranked(
+        addresses[order], passages[order], scores[order].astype(np.float32), 0 if is_mixed else size
+    )
 
 
 def _mixed(own: Doubles, given: Doubles, weight: float) -> Doubles:

@@ -27,14 +27,14 @@ def _rescored_depth(k: int) -> int:
     return int(next((candidates for rank, candidates in TIERS.tolist() if k <= rank), TIERS[-1, 1]))
 
 
-def depth(request: Request) -> int:
-    return max(request.k, _rescored_depth(request.k)) if request.k else 0
+def candidates_for(hits: int) -> int:
+    return max(hits, _rescored_depth(hits)) if hits else 0
 
 
-def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
-    if not (request.k and candidates.starts[-1]):
+def apply(reader: Reader, candidates: Candidates, request: Request, k: int) -> Candidates:
+    if not len(candidates.addresses):
         return candidates
-    first, rows = candidates.first(_rescored_depth(request.k))
+    first, rows = candidates.first(_rescored_depth(k))
     rescored = rescore(reader, first, request)
     scores, passages = candidates.scores.copy(), candidates.passages
     passages = np.full(len(scores), NO_PASSAGE) if passages is None else passages.copy()
@@ -46,8 +46,9 @@ def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidate
     # A batch's evidence would take kilobytes a query, so it is kept only if a reranker's is among it.
     keeps = len(candidates) == 1 or reranker_is_evidence(reader.snapshot, request)
     known = {query: rescored.of_query(query, first.rows(query)) for query in range(len(first) * keeps)}
-    trace = Rescoring(reader, request, first, ranked, known)
-    return replace(ranked, traces=(*candidates.traces, trace))
+    return ranked.traced(Rescoring(reader, request, first, known)).explained(
+        "kept below the first hits", "tier"
+    )
 
 
 @kernel
@@ -78,7 +79,6 @@ class Rescoring(Trace):
     reader: Reader
     request: Request
     candidates: Candidates  # those that were rescored, before it
-    ranked: Candidates
     known: dict[int, Rescored]  # by query. The others are rescored again on request
 
     def of_query(self, query: int) -> tuple[Candidates, Rescored]:
@@ -88,17 +88,14 @@ class Rescoring(Trace):
         return own, self.known[query]
 
     def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
-        (own, rescored), ranked, parts = self.of_query(query), self.ranked.of_query(query), []
-        passage = NO_PASSAGE if own.passages is None else passage
-        if (row := own.row_of(address, passage)) is not None:
-            weights = rescored.weights[0] * (own.scores[:LEADERS].max() / rescored.weights[0, RETRIEVAL])
-            scores = (rescored.evidence[row, :WEIGHTED] * weights).tolist()[1:]
-            kinds = zip(EVIDENCE.items(), scores, strict=True)
-            parts = [Part(text, score, kind=kind) for (kind, text), score in kinds if score]
+        own, rescored = self.of_query(query)
+        if (row := own.row_of(0, address, passage)) is None:
+            return earlier
+        weights = rescored.weights[0] * (own.scores[:LEADERS].max() / rescored.weights[0, RETRIEVAL])
+        scores = (rescored.evidence[row, :WEIGHTED] * weights).tolist()[1:]
+        kinds = zip(EVIDENCE.items(), scores, strict=True)
+        parts = [Part(text, score, kind=kind) for (kind, text), score in kinds if score]
+        if rescored.evidence[row, NAMED] and lifts_named(self.request):
             lift = float(rescored.scores[row] - own.scores[row]) - sum(scores)
-            if rescored.evidence[row, NAMED] and lifts_named(self.request):
-                parts.append(Part("its title is the query", lift, kind="named"))
-        score = float(ranked.scores[ranked.row_of(address, passage)])
-        if (lowered := score - sum(part.score for part in [*earlier, *parts])) < -1e-4 * score:
-            parts.append(Part("kept below the first hits", lowered, kind="tier"))
+            parts.append(Part("its title is the query", lift, kind="named"))
         return earlier + parts

@@ -1,53 +1,84 @@
-"""Which stages a search runs, and in what order."""
+"""Which stages a search runs after retrieval, and in what order.
 
-from collections.abc import Callable
-from functools import cache
-from importlib import import_module
-from typing import Protocol, cast
+Each stage takes candidates and returns candidates. In each, a short list is the start of a longer one, so
+the stages may rank more hits than the caller wants.
+"""
 
 from senseir.search.candidates import Candidates
 from senseir.search.reader import Reader
 from senseir.search.request import Request
+from senseir.search.rescoring.measuring import LEADERS
+from senseir.search.rescoring.scoring import reranker_is_evidence
+from senseir.search.stages import (
+    as_typed,
+    boosting,
+    collapsing,
+    confidence,
+    diversity,
+    expansion,
+    passages,
+    reranking,
+    rescoring,
+    sorting,
+    titles,
+)
 
 
-class Stage(Protocol):
-    """A module in this folder. `request.k` is the number of hits that the next stage needs."""
-
-    def depth(self, request: Request) -> int:
-        """Return how many candidates it needs for each query."""
-
-    def apply(self, reader: Reader, candidates: Candidates, request: Request) -> Candidates:
-        """Return the best `request.k` hits or more. A shorter list must be the start of a longer one."""
+def _listed(request: Request) -> int:
+    """Return how many hits must be listed before any are collapsed."""
+    return collapsing.ROUND if request.collapse and request.k else request.k
 
 
-_WHEN: dict[str, Callable[[Request], object]] = {
-    "expansion": lambda request: request.options.mode == "expanded",
-    "titles": lambda request: request.options.mode == "context" and request.options.rescores,
-    "passages": lambda request: request.options.unit == "passage",
-    "rescoring": lambda request: request.options.rescores,
-    "reranking": lambda request: request.reranker is not None,
-    "confidence": lambda request: request.options.min_confidence > 0,
-    "boosting": lambda request: request.boost is not None,
-    "diversity": lambda request: request.options.diversify,
-    "as_typed": lambda request: request.correct and request.options.unit == "document",
-    "sorting": lambda request: request.sort is not None,
-    "collapsing": lambda request: request.collapse is not None,
-}
+def _ranked(request: Request) -> int:
+    """Return how many hits must be ranked by relevance, for the stages that reorder them."""
+    options, hits = request.options, _listed(request)
+    if options.min_confidence:
+        hits = confidence.ELIGIBLE
+    elif not hits or request.sort is not None:
+        return 0
+    elif request.boost is not None or options.diversify:
+        hits = max(hits, boosting.BOOSTED * bool(request.boost), diversity.depth(request) * options.diversify)
+    return hits if request.reranker is None else max(hits, options.reranker_depth)
 
 
-@cache
-def _load(name: str) -> Stage:
-    """Only the stages in use are imported, which keeps a command's start short."""
-    return cast(Stage, import_module(f"senseir.search.stages.{name}"))
+def _candidates(request: Request, ranked: int) -> int:
+    return rescoring.candidates_for(ranked) if request.options.rescores else ranked
 
 
-def plan(request: Request) -> tuple[int, list[tuple[Stage, Request]]]:
-    """Return the depth of retrieval, and each stage with the request that it must meet."""
-    stages: list[tuple[Stage, Request]] = []
-    for name, is_wanted in reversed(_WHEN.items()):
-        if is_wanted(request):
-            stage = _load(name)
-            stages.insert(0, (stage, request))
-            if (depth := stage.depth(request)) != request.k:
-                request = request._replace(k=depth)
-    return request.k, stages
+def _documents(request: Request, candidates: int) -> int:
+    return passages.documents_for(candidates) if request.options.unit == "passage" else candidates
+
+
+def retrieval_depth(request: Request) -> int:
+    """Return how many documents retrieval must find for each query."""
+    if request.options.mode == "expanded":  # which retrieves again
+        return 0 if request.relevant else LEADERS
+    return _documents(request, _candidates(request, _ranked(request)))
+
+
+def run_stages(reader: Reader, hits: Candidates, request: Request) -> Candidates:
+    options, ranked = request.options, _ranked(request)
+    candidates = _candidates(request, ranked)
+    if options.mode == "expanded":
+        hits = expansion.apply(reader, hits, request, _documents(request, candidates))
+    elif options.rescores and ranked:
+        hits = titles.apply(reader, hits, request)
+    if options.unit == "passage":
+        hits = passages.apply(reader, hits, candidates)
+    if options.rescores and ranked:
+        hits = rescoring.apply(reader, hits, request, ranked)
+    if request.reranker is not None and ranked and not reranker_is_evidence(reader.snapshot, request):
+        hits = reranking.apply(reader, hits, request)
+    if options.min_confidence:
+        hits = confidence.apply(reader, hits, request)
+    if request.boost is not None:
+        hits = boosting.apply(reader, hits, request)
+    if options.diversify and ranked:
+        hits = diversity.apply(reader, hits, request._replace(k=_listed(request)))
+    if request.correct and options.unit == "document":
+        hits = as_typed.apply(reader, hits, request)
+    if request.sort is not None:
+        hits = sorting.apply(reader, hits, request, _listed(request))
+    if request.collapse is not None:
+        hits = collapsing.apply(reader, hits, request)
+    return hits

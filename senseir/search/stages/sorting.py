@@ -1,33 +1,16 @@
 """Listing all of a query's matches in the order of some fields."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from senseir.arrays import Bools, Longs
 from senseir.filtering.sorting import first_in_order, in_index_order
-from senseir.search.candidates import Candidates, Trace, matches, with_added_terms
+from senseir.search.candidates import Candidates, matches, with_added_terms
 from senseir.search.reader import Reader
 from senseir.search.request import Request
 from senseir.storage.snapshot import Masks
 
 
-@dataclass(frozen=True)
-class _Sorted(Trace):
-    remarks: list[str]
-
-    def is_first(self, query: int, address: int) -> bool:
-        return True
-
-    def notes(self, query: int) -> list[str]:
-        return self.remarks
-
-
-def depth(request: Request) -> int:
-    return 0
-
-
-def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
+def apply(reader: Reader, candidates: Candidates, request: Request, k: int) -> Candidates:
     """A hit's score is that of its words, and breaks the last tie. A sorted query is alone in its batch."""
     batch, notes = candidates.queries, list[str]()
     assert batch.parsed is not None and request.sort is not None
@@ -42,7 +25,6 @@ def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidate
 
     marks = matches(reader.snapshot, terms, batch.masks)
     break_ties = by_relevance if request.sort and terms is not None else in_index_order
-    addresses = first_in_order(reader.fields, request.sort, marks, request.k, notes, break_ties)
-    return candidates.replaced(
-        [addresses], [reader.scores(batch.terms, addresses, request.options)], _Sorted(notes)
-    )
+    addresses = first_in_order(reader.fields, request.sort, marks, k, notes, break_ties)
+    scores = reader.scores(batch.terms, addresses, request.options)
+    return candidates.replaced([addresses], [scores]).noted([notes])

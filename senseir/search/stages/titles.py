@@ -3,7 +3,6 @@
 Hundreds of articles say "World War II" more densely than the long one of that name does.
 """
 
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -29,13 +28,9 @@ PROMOTED = 16
 _BY_LENGTH, _BY_ID = 2.0**16, 2.0**-88  # an exact title comes first, and a hash of the id breaks ties
 
 
-def depth(request: Request) -> int:
-    return request.k
-
-
 def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
     batch = candidates.queries
-    if not request.k or "title" in request.options.omitted:
+    if "title" in request.options.omitted:
         return candidates
     named = _named(reader, batch.terms, batch.terms, batch.masks, request.options)
     if not named:
@@ -47,10 +42,7 @@ def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidate
     )
     for query, found in named.items():
         addresses[query], scores[query] = _promoted(addresses[query], scores[query], *found)
-    starts = np.cumsum([0, *map(len, addresses)])
-    return replace(
-        candidates, addresses=np.concatenate(addresses), scores=np.concatenate(scores), starts=starts
-    )
+    return candidates.replaced(addresses, scores)
 
 
 def with_named(

@@ -173,6 +173,6 @@ def test_near_copies_do_not_vote_for_each_other(build):
     }
     fillers = {f"filler-{n}": f"weather {n}" for n in range(200)}
     hit = next(hit for hit in build(copies | others | fillers).search("heron sedge") if hit.id in copies)
-    [trace] = hit._answer.traces
+    trace = hit._answer.traces[0]
     evidence = trace.of_query(0)[1].evidence
     assert 0 < evidence[:10, SHARED].max() < 0.15  # each has only its own vote, of one in eight

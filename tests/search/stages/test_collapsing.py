@@ -59,7 +59,7 @@ def test_the_hits_are_the_whole_ranking_without_the_surplus_of_each_group(index,
 @pytest.mark.parametrize("field", ["thread", "id"])
 def test_a_group_that_fills_the_first_round_hides_no_other_and_pages_fit(index, monkeypatch, options, field):
     expected = plainly_collapsed(index.search("heron", 1000, **options), field, 2)
-    monkeypatch.setattr(collapsing, "_ROUND", 25)
+    monkeypatch.setattr(collapsing, "ROUND", 25)
     monkeypatch.setattr("senseir.search.searcher._EARLY_HITS", 20)
     options = options | {"collapse": field, "per_group": 2}
     whole = index.search("heron", 1000, **options)
