@@ -37,7 +37,7 @@ class TaggedDocument:
         from senseir.indexing.segments.tokens import token_batch, tokenize_documents  # a search needs neither
 
         self._texts, self._model = (document.title, document.text), snapshot.model
-        self.spans, firsts = snapshot.analyzer.numbered(self._texts)[2:]
+        self.spans, firsts = snapshot.analyzer.token_spans(self._texts)
         self.in_title = np.arange(len(self.spans)) < firsts[1]
         if self._model:
             self.batch = token_batch(tokenize_documents(snapshot.analyzer, [document]), self._model.lookup)

@@ -1,1 +1,1 @@
-"""What is on disk, and how does it change safely?"""
+"""The files of an index, and how they change safely."""

@@ -5,7 +5,7 @@
     header    JSON {name: [dtype, shape, checksum]}, padded with spaces
     arrays    in the header's order, each padded with zeros to a multiple of 64 bytes
 
-A file's name holds the checksum of all that precedes the arrays, so a manifest vouches for every byte.
+A file's name holds the checksum of its header, so the names in a manifest cover every byte of an index.
 """
 
 import math
@@ -20,7 +20,7 @@ import orjson
 from numpy.typing import NDArray
 from xxhash import xxh3_64, xxh3_64_hexdigest
 
-from senseir.arrays import Arrays
+from senseir.arrays import Arrays, kernel_input
 from senseir.errors import DamagedIndexError
 from senseir.storage import files
 
@@ -97,8 +97,8 @@ class ArrayFile(Mapping[str, NDArray[Any]]):
     def _read_header(self) -> dict[str, tuple[NDArray[Any], memoryview, str]]:
         at = 16 + int.from_bytes(self._map[8:16], "little")
         content = memoryview(self._map)
-        named_for_it = self.path.suffix == ".tmp" or xxh3_64_hexdigest(content[:at]) in self.path.name
-        if content[:8] != MAGIC or not named_for_it or at % _ALIGNMENT:
+        is_intact = self.path.suffix == ".tmp" or xxh3_64_hexdigest(content[:at]) in self.path.name
+        if content[:8] != MAGIC or not is_intact or at % _ALIGNMENT:
             raise ValueError("its header does not match its checksum")
         entries = {}
         for name, (dtype, shape, checksum) in orjson.loads(content[16:at]).items():
@@ -108,11 +108,8 @@ class ArrayFile(Mapping[str, NDArray[Any]]):
             end = at + size + -size % _ALIGNMENT
             if end > len(content):
                 raise ValueError("it is cut short")
-            entries[name] = (
-                np.frombuffer(content[at : at + size], dtype).reshape(shape),
-                content[at:end],
-                checksum,
-            )
+            array = np.frombuffer(content[at : at + size], dtype).reshape(shape)
+            entries[name] = array, content[at:end], checksum
             at = end
         if at != len(content):
             raise ValueError("it is longer than it was written")
@@ -158,10 +155,8 @@ class ArraysInMemory(ArrayFile):
     """Arrays that were never written, for a reader that expects a file."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        self.path, self._checked = Path("(memory)"), {}
-        for name, array in arrays.items():
-            self._checked[name] = np.ascontiguousarray(array).view()
-            self._checked[name].flags.writeable = False  # as mapped arrays are, so that kernels compile once
+        self.path = Path("(memory)")
+        self._checked = {name: kernel_input(array) for name, array in arrays.items()}
         self._entries = {name: (array, memoryview(b""), "") for name, array in self._checked.items()}
 
     @property

@@ -1,4 +1,4 @@
-"""Has the stemmer changed under an index? A query's terms would then miss the stored ones."""
+"""Detecting that the stemmer has changed since an index was built, so that queries would miss its terms."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,7 +13,7 @@ from senseir.storage.segment.reader import Segment
 from senseir.text.analyzer import Analyzer
 from senseir.text.strings import pack, unpack
 
-# A distribution may link PyStemmer to another Snowball than its version says, so ask it as well.
+# A distribution may link PyStemmer to another Snowball than its version says, so these are stemmed too.
 _PROBES = """
     added evening organization universities emergency geologists skis running generously pasted
     häuser kindern männerinnen chevaux nationales canciones ragazzi huizen книгами الكتاب
@@ -35,7 +35,7 @@ def _agrees(segment: Segment, analyzer: Analyzer) -> bool:
 
 
 def refuse_drift(folder: Path, segments: Iterable[Segment], analyzer: Analyzer) -> None:
-    """For an index from another stemmer. Most releases change no word that a given index holds."""
+    """Raise StorageError if any stored word now has another stem. Most releases of Snowball change none."""
     for segment in segments:
         if segment not in _agreeing and not _agrees(segment, analyzer):
             raise StorageError(

@@ -1,4 +1,4 @@
-"""Every change that senseir makes to a disk. Tests put faults in here."""
+"""Every change that senseir makes to a disk. Tests inject faults by replacing these functions."""
 
 import os
 import secrets
@@ -29,7 +29,7 @@ def writing(folder: Path) -> Iterator[None]:
 
 
 def allow_open(count: int) -> None:
-    """A mapped file holds a descriptor, and a large index has more files than a shell's usual limit."""
+    """Raise the limit on open files for an index of so many. Each mapped file holds a descriptor."""
     if sys.platform != "win32":
         import resource
 

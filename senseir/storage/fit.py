@@ -37,11 +37,10 @@ def fit_report(snapshot: Snapshot) -> dict[str, Any] | None:
 
 def fitted_note(snapshot: Snapshot, queries: Iterable[str]) -> str | None:
     """Return a warning if the ranking was fitted on any of these queries."""
-    file, report = fit_file(snapshot), fit_report(snapshot)
-    if file is None or not (report and report["adopted"]):
+    if (file := fit_file(snapshot)) is None:
         return None
     with reading(file):
-        is_fitted = np.isin(_hashes(queries), file["queries"])
+        is_fitted = np.isin(_hashes(queries), file["queries"]) & bool(file.json()["report"]["adopted"])
     if not is_fitted.any():
         return None
     return (

@@ -25,7 +25,7 @@ _METADATA_KEY = "notes"  # in the stored JSON; also the suffix of those files
 class SegmentEntry:
     file: str
     deleted: str | None = None  # a file that lists the documents deleted since
-    retagged: str | None = None  # a file with the clusters that corrections have changed since
+    retagged: str | None = None  # a file with the clusters that sense edits have changed since
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +40,7 @@ class Manifest:
     model: str | None = None
     trained_words: int = 0  # the collection's size when senses were last looked for
     added_words: int = 0  # tagged since, with that model
-    provisional: bool = True  # senses that nobody asked to freeze are learned again as the index grows
+    provisional: bool = True  # the senses are learned again whenever the index has doubled
     metadata: dict[str, str] = field(default_factory=dict)  # JSON files, by purpose
 
     @property
@@ -48,10 +48,8 @@ class Manifest:
         return STATISTICS in self.metadata and not self.segments
 
     def files(self) -> set[str]:
-        segment_files = (
-            name for entry in self.segments for name in (entry.file, entry.deleted, entry.retagged)
-        )
-        return {name for name in (*segment_files, self.model, *self.metadata.values()) if name is not None}
+        of_segments = (name for entry in self.segments for name in vars(entry).values())
+        return {name for name in (*of_segments, self.model, *self.metadata.values()) if name is not None}
 
     def encode(self) -> bytes:
         content = asdict(self)
@@ -113,19 +111,10 @@ def _decode(data: bytes, path: Path) -> Manifest:
 
 
 def read_manifest(folder: Path, any_format: bool = False) -> Manifest:
-    manifest = _read(folder)
-    if manifest.format < FORMAT and not any_format:
-        raise OlderFormatError(
-            f"The index in {folder} has format {manifest.format}. Open it again to migrate it."
-        )
-    return manifest
-
-
-def _read(folder: Path) -> Manifest:
     path = folder / MANIFEST
     try:
         with open_regular(path) as file:
-            return _decode(file.read(min(os.fstat(file.fileno()).st_size, _LARGEST)), path)
+            manifest = _decode(file.read(min(os.fstat(file.fileno()).st_size, _LARGEST)), path)
     except (FileNotFoundError, NotADirectoryError):
         raise StorageError(
             f"There is no index in {folder}: it has no {MANIFEST}. Name another folder, or build one: "
@@ -135,3 +124,8 @@ def _read(folder: Path) -> Manifest:
         raise StorageError(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise damaged(path, "it is not a manifest") from error
+    if manifest.format < FORMAT and not any_format:
+        raise OlderFormatError(
+            f"The index in {folder} has format {manifest.format}. Open it again to migrate it."
+        )
+    return manifest

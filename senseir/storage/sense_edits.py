@@ -1,4 +1,4 @@
-"""The edits that users make to senses, in one small file beside the model whose word ids it uses."""
+"""The edits that users make to senses, in one small file. It uses the word ids of the model."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,12 +16,12 @@ from senseir.storage.manifest import Manifest
 from senseir.storage.segment.reader import reading
 
 EDITS = "sense_edits"
-HIGHEST_NUMBERS = "sense_numbers"  # the highest that a term has had, where its model does not show it
+HIGHEST_NUMBERS = "sense_numbers"  # by term: the highest sense and edit numbers that were ever given
 HIGHEST_NUMBER = 2**16 - 1
 
 
 def term_key(term: str) -> str:
-    """The highest numbers outlive a term's documents, so they must not spell out a word that was purged."""
+    """Return a term's key in HIGHEST_NUMBERS. It is a hash, so that a purged word cannot be read there."""
     return xxh3_64_hexdigest(term.encode())
 
 

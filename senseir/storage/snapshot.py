@@ -33,7 +33,10 @@ _retired: WeakValueDictionary[Path, ArrayFile] = WeakValueDictionary()
 
 
 def _retire(files: Iterable[ArrayFile]) -> None:
-    """Bound what dead snapshots keep mapped. Their caches form cycles, which Python may leave for hours."""
+    """Track the files that a commit replaced, and collect garbage once too many of them are still mapped.
+
+    An old snapshot's caches form reference cycles, which Python may not free for hours.
+    """
     sizes = [file.size for reference in _retired.valuerefs() if (file := reference()) is not None]
     if len(sizes) > _MOST_RETIRED_FILES or sum(sizes) > _MOST_RETIRED_BYTES:
         _retired.clear()  # whatever outlives this collection is in use
@@ -65,7 +68,7 @@ class Snapshot:
         self.folder, self.manifest = folder, manifest
         self._field_lengths: dict[str, tuple[int, int]] = {}
         allow_open(len(manifest.files()))
-        # A name vouches for a file's bytes, so what an earlier snapshot has mapped and checked can stay.
+        # A file's name holds its checksum, so what an earlier snapshot mapped and checked can be reused.
         mapped = earlier.files if earlier else {}
         self.files: dict[str, ArrayFile] = {
             name: mapped.get(name) or ArrayFile(folder / name) for name in sorted(manifest.files())
@@ -89,11 +92,8 @@ class Snapshot:
         while not earlier or manifest != earlier.manifest:
             try:
                 latest = cls(folder, manifest, earlier)
-                _retire(
-                    file
-                    for name, file in (earlier.files if earlier else {}).items()
-                    if name not in latest.files
-                )
+                old_files = earlier.files if earlier else {}
+                _retire(old_files[name] for name in old_files.keys() - latest.files.keys())
                 return latest
             except FileNotFoundError as error:
                 tried, manifest = manifest, read_manifest(folder)  # a writer may have just replaced it
@@ -104,9 +104,8 @@ class Snapshot:
         return earlier
 
     def _retagged(self, entry: SegmentEntry, known: Segment | None) -> Segment:
-        plain = (
-            known.plain if isinstance(known, RetaggedSegment) else known or Segment(self.files[entry.file])
-        )
+        plain = known.plain if isinstance(known, RetaggedSegment) else known
+        plain = plain or Segment(self.files[entry.file])
         return RetaggedSegment(plain, self.files[entry.retagged]) if entry.retagged else plain
 
     def _with_deletions(self, entry: SegmentEntry, segment: Segment) -> LiveSegment:
@@ -121,12 +120,12 @@ class Snapshot:
 
     @property
     def collection(self) -> "Snapshot":
-        """The snapshot that says how common each word is. Documents outside an index borrow the index's."""
+        """The snapshot whose statistics are used. For a filtered view or outside documents, the index's."""
         return self
 
     @cached_property
     def analyzer(self) -> Analyzer:
-        """Gives the terms that the segments hold, or raises."""
+        """The index's analyzer. Raises StorageError if the stemmer no longer gives the stored terms."""
         analyzer = self.analyzer_for_reindexing
         if self.manifest.stemmer not in ("", stemmer_fingerprint(analyzer)):
             refuse_drift(self.folder, (live.segment for live in self.segments), analyzer)
@@ -150,9 +149,8 @@ class Snapshot:
     @cached_property
     def table(self) -> Longs:
         """All segments' postings, for postings_of()."""
-        return np.array([live.segment.addresses for live in self.segments], np.int64, ndmin=2)[
-            : len(self.segments)
-        ]
+        rows = [live.segment.table for live in self.segments]
+        return np.concatenate(rows) if rows else np.zeros((0, 0), np.int64)
 
     @cached_property
     def token_table(self) -> Longs:
@@ -184,13 +182,12 @@ class Snapshot:
     @cached_property
     def text_fields(self) -> list[str]:
         """The fields that a query can name."""
-        return list(
-            dict.fromkeys(["title", "text", *(n for s in self.segments for n in s.segment.text_fields)])
-        )
+        names = (name for live in self.segments for name in live.segment.text_fields)
+        return list(dict.fromkeys(["title", "text", *names]))
 
     @cached_property
     def live(self) -> Masks:
-        """Its table also lists the deleted documents."""
+        """The documents that are not deleted. The table also lists the deleted ones."""
         masks = [segment.live if segment.entry.deleted else None for segment in self.segments]
         return Masks(masks, list_excluded=True)
 

@@ -22,14 +22,14 @@ from senseir.text.strings import StringTable, offsets_of, pack
 
 def model_arrays(model: SenseModel, analyzer: Analyzer) -> Arrays:
     return {
-        **model.to_arrays(),  # first, since a model that was read carries the next two as they were
+        **model.to_arrays(),  # first, so that a reopened model's old settings and lookup are replaced
         **json_arrays({"senses": asdict(model.settings), "analyzer": analyzer.settings()}),
         **StringTable.of(pack(model.vocabulary.terms)).to_arrays("lookup"),
     }
 
 
 def _check_supervised_parts(model: SenseModel) -> None:
-    """Raise now what would otherwise be raised in the middle of a search."""
+    """Raise ValueError for damaged lessons or names at opening, and not in the middle of a search."""
     tables = model.tables
     for word, lesson in model.labelled.lessons.items():
         clusters = range(np.diff(model.cluster_starts[word : word + 2]).item())

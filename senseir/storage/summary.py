@@ -12,7 +12,7 @@ _STALE_SHARE = 0.5  # of the words that the senses were learned from
 
 
 def is_retraining_due(snapshot: Snapshot) -> bool:
-    """Provisional senses are learned again without being asked."""
+    """Say whether to advise retraining. Provisional senses are retrained automatically."""
     manifest = snapshot.manifest
     return not manifest.provisional and manifest.added_words > _STALE_SHARE * manifest.trained_words
 

@@ -23,7 +23,7 @@ from senseir.storage.snapshot import Masks, Snapshot
 
 
 class VisibleSnapshot(Snapshot):
-    """The hidden documents count as deleted. Addresses and files are those of the whole snapshot."""
+    """A snapshot in which the documents outside a filter count as deleted. Addresses do not change."""
 
     def __init__(self, whole: Snapshot, visible: Sequence[Bools]) -> None:
         """`visible` marks live documents, by segment."""
@@ -113,10 +113,10 @@ def _count_forms(token_table: Longs, documents: Longs) -> Ints:
 
 
 def form_counts(live: LiveSegment, among: Bools | None = None) -> Ints:
-    """Return each form's uses in a segment's live documents. Only the smaller side is read.
+    """Return each form's uses in a segment's live documents.
 
-    If most are live, the others' uses are subtracted from the stored counts. With `among`, only those
-    documents are read, so a count is right only for a form that occurs nowhere else.
+    If most are live, only the others are read, and their uses are subtracted from the stored counts. With
+    `among`, only those documents are read, so a count is right only for a form that occurs nowhere else.
     """
     segment = live.segment
     if live.document_count == len(live.live):

@@ -1,1 +1,1 @@
-"""Which terms are in this text, and where?"""
+"""From text to tokens, terms and passages."""

@@ -10,12 +10,12 @@ from unicodedata import normalize
 import numpy as np
 import Stemmer
 
-from senseir.arrays import Ints, Longs, UInts
+from senseir.arrays import Longs, UInts
 from senseir.text import languages
 from senseir.text.characters import character_roles, in_characters
 from senseir.text.folding import fold, fold_all, for_each, spelling
 from senseir.text.scanner import find_chains, scan
-from senseir.text.strings import as_array, number_spans, pack_spans, unpack
+from senseir.text.strings import as_array, pack_spans, unpack
 from senseir.text.terms import STOP, escape
 
 _CONNECTORS = re.compile(r"[-_,'‘’\u2010\u2011]|\.(?:(?<!\d.)|(?!\d))")
@@ -45,7 +45,7 @@ class Analyzer:
         self.language = languages.language_code(language)
         self.stem, self.tokenized = stem, tokenized
         listed = languages.stop_words(self.language) if stop_words is None else stop_words
-        self.stop_words = frozenset(self._spellings(list(listed)))
+        self.stop_words = frozenset(self.spellings(list(listed)))
         self._unaccented_stop_words = frozenset(map(fold, self.stop_words)) - self.stop_words
         self._thread = threading.local()  # a stemmer is not thread-safe
         self._term_of_token: dict[str, str] = {}
@@ -69,12 +69,12 @@ class Analyzer:
         return data, *scan(as_array(data), bounds, character_roles(data.isascii(), self.tokenized))
 
     def chains(self, data: bytes, spans: UInts, firsts: Longs) -> tuple[Longs, UInts]:
-        """Given what scan() gave, return the end tokens of each chain, such as "e-mail", and its span."""
+        """From the result of scan(), return each chain's first and last token, and its span."""
         chains = find_chains(as_array(data), spans, firsts, self.language not in languages.ELIDING)
         return chains, np.stack([spans[chains[:, 0], 0], spans[chains[:, 1], 1]], axis=1)
 
     def joined_terms(self, chains: list[str]) -> list[str]:
-        """Return the term of each chain when it is written as one word. "3.10" keeps its dot."""
+        """Return each chain's term as one word: "email" for "e-mail". "3.10" keeps its dot."""
         words = _CONNECTORS.sub("", "\0".join([*chains, ""])).split("\0")[:-1]
         return [
             word.lower() if "." in word else term
@@ -84,7 +84,8 @@ class Analyzer:
     def is_unaccented_stop_word(self, word: str) -> bool:
         return word in self._unaccented_stop_words
 
-    def _spellings(self, tokens: list[str]) -> list[str]:
+    def spellings(self, tokens: list[str]) -> list[str]:
+        """Return each token normalised and in lower case, with its accents."""
         if self.language == "tr":
             tokens = [token.replace("I", "ı").replace("İ", "i") for token in tokens]
         if self.tokenized:
@@ -96,14 +97,12 @@ class Analyzer:
 
     def normalise(self, tokens: list[str]) -> tuple[list[str], list[str]]:
         """Return the spelling and the term of each token."""
-        words, stop_words = self._spellings(tokens), self.stop_words
+        words, stop_words = self.spellings(tokens), self.stop_words
         stems = fold_all(self._stems(words)) if self.stemmer_reads_accents else self._stems(fold_all(words))
+        pairs = zip(words, stems, strict=True)
         if self.tokenized:
-            pairs = zip(words, stems, strict=True)
             return words, [STOP + escape(fold(w)) if w in stop_words else escape(s or w) for w, s in pairs]
-        return words, [
-            STOP + fold(w) if w in stop_words else s or w for w, s in zip(words, stems, strict=True)
-        ]
+        return words, [STOP + fold(w) if w in stop_words else s or w for w, s in pairs]
 
     @property
     def stemmer_reads_accents(self) -> bool:
@@ -128,7 +127,8 @@ class Analyzer:
         stems: list[str] = self._thread.stemmer.stemWords(words)
         return stems
 
-    def _terms_of(self, tokens: list[str]) -> list[str]:
+    def terms_of(self, tokens: list[str]) -> list[str]:
+        """Return each token's term. Recent tokens are cached."""
         known = self._term_of_token
         if len(known) > _REMEMBERED_TOKENS:
             known = self._term_of_token = {}
@@ -140,7 +140,7 @@ class Analyzer:
     def sequences(self, texts: Sequence[str]) -> tuple[list[str], Longs]:
         """Return the terms of some short texts in order, stop words included, and each text's first."""
         data, spans, firsts = self.scan([encode(text) for text in texts])
-        return self._terms_of(unpack(pack_spans(as_array(data), spans))), firsts
+        return self.terms_of(unpack(pack_spans(as_array(data), spans))), firsts
 
     def terms(self, text: str) -> list[str]:
         """Return the terms that are indexed for this text."""
@@ -149,20 +149,13 @@ class Analyzer:
     def spans(self, text: str) -> tuple[list[str], UInts]:
         """Return every token's term, and its (start, end) in the string."""
         data, spans, _ = self.scan([encode(text)])
-        return self._terms_of(unpack(pack_spans(as_array(data), spans))), in_characters(data, spans)
+        return self.terms_of(unpack(pack_spans(as_array(data), spans))), in_characters(data, spans)
 
-    def numbered(self, texts: Sequence[str]) -> tuple[list[str], Ints, UInts, Longs]:
-        """Return terms, each token's place among them, its span in its own text, and each text's first token.
-
-        Unlike spans(), this makes no string for a token that it has seen, so it suits long texts.
-        """
+    def token_spans(self, texts: Sequence[str]) -> tuple[UInts, Longs]:
+        """Return each token's (start, end) in its own string, and each text's first token."""
         data, spans, firsts = self.scan([encode(text) for text in texts])
-        numbers, distinct = number_spans(as_array(data), spans)
-        terms = self._terms_of(unpack(pack_spans(as_array(data), distinct)))
         starts = np.cumsum([0, *map(len, texts)], dtype=np.uint32)[:-1]
-        spans = in_characters(data, spans)
-        spans -= np.repeat(starts, np.diff(firsts))[:, None]
-        return terms, numbers, spans, firsts
+        return in_characters(data, spans) - np.repeat(starts, np.diff(firsts))[:, None], firsts
 
     def tokens(self, text: str) -> list[Token]:
         terms, spans = self.spans(text)

@@ -21,7 +21,7 @@ _PIECE_BYTES = 2 << 20
 
 
 class _Piece(NamedTuple):
-    """Some strings, numbered among themselves."""
+    """The strings of one piece of a batch, with numbers that hold only within that piece."""
 
     numbers: Ints
     packed: Bytes
@@ -61,7 +61,7 @@ class Numbered:
         return cls(numbers, listed.packed, listed.sizes, counts)
 
     def distinct_in(self, order: Longs) -> tuple[Ints, Bytes, UInts]:
-        """Put string order[i] in place i. Return each one's place, and the strings so, with their offsets."""
+        """Renumber string order[i] as i. Return the new numbers, the reordered strings and their offsets."""
         places = np.empty(len(order), np.int32)
         places[order] = np.arange(len(order))
         packed = pack_spans(self.packed, _spans(self.sizes).take(order, axis=0))
@@ -75,7 +75,7 @@ def _spans(sizes: UInts) -> UInts:
 
 @dataclass(frozen=True)
 class CutTexts:
-    """Texts in order. The counts let a piece be joined to the next without any offset."""
+    """Some texts as tokens, gaps and passages. Counts stand in for offsets, so pieces can be concatenated."""
 
     tokens: Numbered
     gaps: Numbered  # those that find_gaps lists
@@ -100,6 +100,7 @@ def _in_bytes(text: bytes, spans: list[tuple[int, int]], base: int) -> Longs:
 
 
 def _structure(texts: Sequence[bytes], outlines: Mapping[int, Outline], bounds: Longs) -> tuple[Longs, Longs]:
+    """Return the byte spans of the headings that open passages, and of the code blocks."""
     headings, blocks = [np.zeros((0, 2), np.int64)], [np.zeros((0, 2), np.int64)]
     for text, outline in outlines.items():
         lasts = [(start, outline.sections[section]) for start, section in passage_openers(outline)]
@@ -129,7 +130,7 @@ def _cut_piece(
 
 
 def cut_texts(analyzer: Analyzer, texts: Sequence[bytes], outlines: Mapping[int, Outline]) -> CutTexts:
-    """Cut texts that are valid UTF-8. `outlines` has the rising places of those that have one.
+    """Cut texts that are valid UTF-8. `outlines` is keyed by a text's index, in rising order.
 
     Each piece numbers its own strings first, so that the working arrays stay in the processor's cache.
     """

@@ -72,9 +72,8 @@ def character_roles(ascii_only: bool, tokenized: bool = False) -> Bytes:
 def character_cases(ascii_only: bool) -> Bytes:
     """Return SMALL, CAPITAL or 0 for each code point."""
     categories = _categories(ascii_only)
-    return np.select([categories == "Ll", np.isin(categories, ["Lu", "Lt"])], [SMALL, CAPITAL]).astype(
-        np.uint8
-    )
+    is_small, is_capital = categories == "Ll", np.isin(categories, ["Lu", "Lt"])
+    return np.select([is_small, is_capital], [SMALL, CAPITAL]).astype(np.uint8)
 
 
 @inner_kernel

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -88,7 +89,7 @@ def _flags(packed: Bytes, offsets: UInts, cases: Bytes, roles: Bytes) -> Bytes:
 
 
 def inflections(words: list[str]) -> Bytes:
-    """Return a byte for each spelling. Two words of one term nearly always differ in it."""
+    """Return a one-byte hash of each spelling, which nearly always tells a term's inflections apart."""
     packed = pack(fold_all(words))
     return hash_strings(packed, offsets_of(packed)).astype(np.uint8)
 
@@ -107,55 +108,46 @@ def code_stem(form: str) -> str:
     return found[1] if (found := _CODE_STEM.fullmatch(form)) else ""
 
 
-def _code_parts(
-    analyzer: Analyzer, packed: Bytes, offsets: UInts, forms: list[str]
-) -> list[tuple[int, int, str]]:
-    """A form of letters and digits is also its stem and its longer runs: "python3" is "python" too."""
-    is_digit, is_letter = packed - ord("0") < 10, packed >= ord("A")
-    joints = np.append(is_digit[1:] & is_letter[:-1] | is_digit[:-1] & is_letter[1:], False)
-    pairs = [
-        (number, part)
-        for number in np.unique(_holding(offsets, joints)).tolist()
-        if len(form := forms[number]) <= _LONGEST_CODE
-        for part in filter(None, [*_CODE_RUNS.findall(form), code_stem(form)])
-    ]
-    terms = analyzer.normalise([part for _, part in pairs])[1]
-    return [(number, PART, term) for (number, _), term in zip(pairs, terms, strict=True) if term[0] != STOP]
-
-
-def _parts(analyzer: Analyzer, forms: list[str], numbers: Longs | Ints) -> list[tuple[int, int, str]]:
-    owners, parts = [], []
-    for number in numbers.tolist():
-        form = forms[number]
-        found = split_identifier(form)
-        if len(found) > 1:
-            found = [part for part in found if len(part) > 1 or " " in form]
-            owners += [number] * len(found)
-            parts += found
-    terms = analyzer.normalise(parts)[1]
-    return [(owner, PART, term) for owner, term in zip(owners, terms, strict=True) if term[0] != STOP]
-
-
 def _holding(starts: UInts, is_marked: Bools) -> Longs:
     """Return the form of each marked byte."""
     return starts.searchsorted(np.flatnonzero(is_marked).astype(np.uint32), "right") - 1
+
+
+def _name_parts(form: str) -> list[str]:
+    """Return the parts that find a name in mixed case, or the letters of spaced initials."""
+    parts = split_identifier(form)
+    return [part for part in parts if len(part) > 1 or " " in form] if len(parts) > 1 else []
+
+
+def _code_parts(form: str) -> list[str]:
+    """Return the parts that find a form of letters and digits: "python" finds "python3"."""
+    return [*filter(None, [*_CODE_RUNS.findall(form), code_stem(form)])] if len(form) <= _LONGEST_CODE else []
+
+
+def _part_extras(
+    analyzer: Analyzer, forms: list[str], numbers: Longs, split: Callable[[str], list[str]]
+) -> list[tuple[int, int, str]]:
+    pairs = [(number, part) for number in np.unique(numbers).tolist() for part in split(forms[number])]
+    terms = analyzer.normalise([part for _, part in pairs])[1]
+    return [(number, PART, term) for (number, _), term in zip(pairs, terms, strict=True) if term[0] != STOP]
 
 
 def describe_forms(analyzer: Analyzer, packed: Bytes) -> FormTable:
     forms, offsets = unpack(packed), offsets_of(packed)
     words, terms = analyzer.normalise(forms)
     ascii_only = not len(packed) or packed.max() < 0x80
-    flags = _flags(
-        packed, offsets, character_cases(ascii_only), character_roles(ascii_only, analyzer.tokenized)
-    )
+    roles = character_roles(ascii_only, analyzer.tokenized)
+    flags = _flags(packed, offsets, character_cases(ascii_only), roles)
     listed_terms = StringList.of(pack(terms))
     flags[listed_terms.data[listed_terms.spans[:, 0]] == ord(STOP)] |= IS_STOP
     in_capitals = np.flatnonzero(flags & CASE == UPPER).tolist()
     extras = [(form, IN_CAPITALS, capitals_term(words[form], terms[form])) for form in in_capitals]
     if not analyzer.tokenized:
-        spaced_initials = _holding(offsets, packed == ord(" "))
-        extras += _parts(analyzer, forms, np.union1d(np.flatnonzero(flags & CASE == MIXED), spaced_initials))
-        extras += sorted({*_code_parts(analyzer, packed, offsets, forms)} - {*extras})
+        names = np.append(np.flatnonzero(flags & CASE == MIXED), _holding(offsets, packed == ord(" ")))
+        extras += _part_extras(analyzer, forms, names, _name_parts)
+        is_digit, is_letter = packed - ord("0") < 10, packed >= ord("A")
+        codes = _holding(offsets, is_digit[1:] & is_letter[:-1] | is_digit[:-1] & is_letter[1:])
+        extras += sorted({*_part_extras(analyzer, forms, codes, _code_parts)} - {*extras})
     if analyzer.stemmer_reads_accents:
         folded = fold_all(words)
         accented = [
@@ -174,9 +166,9 @@ def describe_forms(analyzer: Analyzer, packed: Bytes) -> FormTable:
 
 
 class KnownForms:
-    """Describes each form once, however many batches hold it. Threads may share one.
+    """A cache of describe_forms() across the batches of a build. Threads may share one.
 
-    Describing holds the GIL, and looking up does not. The common forms come early, so a full table is kept.
+    Describing holds the GIL, and looking up does not. Common forms come early, so nothing is ever evicted.
     """
 
     def __init__(self, analyzer: Analyzer) -> None:

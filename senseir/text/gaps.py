@@ -11,7 +11,7 @@ SPACE, HYPHEN, PUNCTUATION, SENTENCE, PASSAGE, FIELD = range(6)
 
 LONGEST_RUN = 15
 
-_BLANK, _NEWLINE, _DASH, _APOSTROPHE, _DOT, _A, _Z = b" \n-'.az"
+_BLANK, _NEWLINE, _DASH, _A, _Z = b" \n-az"
 _SENTENCE_ENDS = tuple(map(ord, ".!?…"))
 _UNSPACED_SENTENCE_ENDS = tuple(map(ord, "。！？؟।۔։።"))
 _LONGEST_READ = 64

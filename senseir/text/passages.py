@@ -31,11 +31,8 @@ def _strength(data: Bytes, start: int, end: int) -> tuple[int, int, bool]:
         blanks += data[at] <= _BLANK
     kind = break_in(data, start, end)
     if newlines:
-        return (
-            _PARAGRAPH if newlines > 1 else _LINE if kind == SENTENCE else _WRAPPED_LINE,
-            newlines,
-            ends_cell,
-        )
+        of_line = _LINE if kind == SENTENCE else _WRAPPED_LINE
+        return _PARAGRAPH if newlines > 1 else of_line, newlines, ends_cell
     if kind == SENTENCE:
         return _SENTENCE, 0, ends_cell
     if blanks or (end > start and data[start] > 0x7F):
@@ -138,7 +135,7 @@ def divide(
                     break
                 heading_end = headings[heading, 1] if token == first else heading_end
                 heading += 1
-            scale = 1.0
+            scale = 1.0  # tokens for each word: 2 in scripts without spaces, where pairs are tokens too
             if end - first > _LARGEST_UNCUT:
                 scale += 3 * _weigh_breaks(data, spans, first, end, strengths) > end - first
                 while block < len(blocks) and blocks[block, 0] < next_byte:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from senseir.arrays import Bytes, Hashes, Ints, Longs, UInts
+from senseir.arrays import Bytes, Hashes, Ints, Longs, UInts, check_types
 from senseir.compiled import inner_kernel, kernel, leaf_kernel, signed, unsigned
 
 _FIRST_SLOTS = 1 << 18
@@ -54,10 +54,10 @@ def _same(left: Bytes, left_start: int, right: Bytes, right_start: int, size: in
 
 
 @kernel
-def _slots_for(hashes: Hashes, room: int) -> UInts:
+def _slots_for(hashes: Hashes, least_size: int) -> UInts:
     """Return an open-addressed table that holds each string's number plus one."""
     size = 4
-    while size < room:
+    while size < least_size:
         size *= 2
     slots = np.zeros(size, np.uint32)
     for number in range(len(hashes)):
@@ -95,15 +95,22 @@ def _mix(value: np.uint64, chunk: np.uint64) -> np.uint64:
     return value ^ (value >> np.uint64(32))
 
 
-@leaf_kernel
-def _number_while_there_is_room(
-    data: Bytes, spans: UInts, item: int, count: int, slots: UInts, keys: Hashes, hashes: Hashes,
-    distinct: UInts, numbers: Ints,
-) -> tuple[int, int]:  # fmt: skip
-    """Return the next item, and the count of distinct strings.
+_SeenStrings = tuple[Hashes, Hashes, UInts]
+"""Each distinct string's key (its first 15 bytes and its size), hash and span.
 
-    Nearly every word fits in its key of two chunks, and is compared without a loop or a look at the text.
+Searches call this too, and numba takes a plain tuple from Python far faster than a named one.
+"""
+
+
+@leaf_kernel
+def _number_until_full(
+    data: Bytes, spans: UInts, item: int, count: int, slots: UInts, known: _SeenStrings, numbers: Ints
+) -> tuple[int, int]:
+    """Number spans from `item` on, until `slots` must grow. Return the next item and the count of strings.
+
+    Nearly every word fits in its key, and is compared without a loop or a look at the text.
     """
+    keys, hashes, distinct = known
     while item < len(spans) and 3 * count < len(slots):
         start, end = signed(spans[unsigned(item), 0]), signed(spans[unsigned(item), 1])
         first, second = _chunk(data, start, end), _chunk(data, start + 8, end)
@@ -133,19 +140,14 @@ def _number_while_there_is_room(
 
 
 def number_spans(data: Bytes, spans: UInts) -> tuple[Ints, UInts]:
-    """Number distinct strings in order of first sight.
-
-    Return each span's number, and a span of each.
-    """
+    """Number distinct strings in order of first sight. Return each span's number, and a span of each."""
     size = len(spans)
     keys, hashes = np.empty((size, 2), np.uint64), np.empty(size, np.uint64)
     distinct, numbers = np.empty((size, 2), np.uint32), np.empty(size, np.int32)
     item = count = 0
     while item < size:
         slots = _slots_for(hashes[:count], max(8 * count, min(3 * size, _FIRST_SLOTS)))
-        item, count = _number_while_there_is_room(
-            data, spans, item, count, slots, keys, hashes, distinct, numbers
-        )
+        item, count = _number_until_full(data, spans, item, count, slots, (keys, hashes, distinct), numbers)
     return numbers, distinct[:count]
 
 
@@ -264,9 +266,9 @@ class StringTable(NamedTuple):
         """Raise ValueError unless every look-up stays inside the arrays and ends."""
         table = cls(*(arrays[f"{name}.{part}"] for part in cls._fields))
         packed, offsets, slots = table
+        check_types(table)
         if not (
-            [(part.dtype.name, part.ndim) for part in table] == [("uint8", 1), ("uint32", 1), ("uint32", 1)]
-            and len(offsets) > 0
+            len(offsets) > 0
             and offsets[-1] == len(packed)
             and (offsets[1:] > offsets[:-1]).all()
             and len(slots).bit_count() == 1

@@ -21,7 +21,7 @@ _ESCAPES = str.maketrans('_^:"@\0', "＿＾：＂＠␀")  # normalising leaves 
 
 
 def escape(name: str) -> str:
-    """Keep the marks above, and that of an encoder's clusters, out of a field's name or a ready token."""
+    """Replace the marks above, and an encoder's "@", in a field's name or a pre-tokenised word."""
     return name.translate(_ESCAPES)
 
 

@@ -22,9 +22,8 @@ def _is_wildcard(byte: int) -> bool:
 def _signature(packed: Bytes, start: int, end: int) -> int:
     bits = signed(packed[start]) & 31 | (signed(packed[max(end - 1, start)]) & 31) << 5
     for at in range(unsigned(start), unsigned(end)):
-        bits |= (
-            signed(not _is_wildcard(packed[at])) << _FILTER_SHIFT + (signed(packed[at]) & 31) % _FILTER_BITS
-        )
+        bit = _FILTER_SHIFT + (signed(packed[at]) & 31) % _FILTER_BITS
+        bits |= signed(not _is_wildcard(packed[at])) << bit
     return bits
 
 

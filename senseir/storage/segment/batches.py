@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Protocol
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from senseir.compiled import kernel, signed, unsigned
 from senseir.senses.corpus import TokenBatch
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.postings import addresses
-from senseir.storage.segment.reader import LiveSegment
 from senseir.storage.segment.text import ONE_SPACE, read_gaps
 from senseir.storage.segment.tokens import (
     MAX_PASSAGE_TOKENS,
@@ -22,8 +20,11 @@ from senseir.storage.segment.tokens import (
     text_passages,
     tokens_of,
 )
+from senseir.storage.snapshot import Snapshot
 from senseir.text.forms import CASE, IS_PAIR
 from senseir.text.gaps import FIELD, PASSAGE, SPACE, break_in
+
+_UNREAD = 255
 
 
 @kernel
@@ -36,7 +37,7 @@ def _read(table: Longs, documents: Longs, form_words: Ints) -> tuple[Ints, Longs
     words = np.empty(starts[-1], np.int32)
     shapes, breaks = np.empty(starts[-1], np.uint8), np.empty(starts[-1], np.uint8)
     forms, gaps = np.empty(MAX_PASSAGE_TOKENS, np.int32), np.empty(MAX_PASSAGE_TOKENS + 1, np.int32)
-    kinds = np.full(len(tokens.gap_offsets), 255, np.uint8)  # by gap number plus one, once it has been read
+    kinds = np.full(len(tokens.gap_offsets), _UNREAD, np.uint8)  # caches the break of gap n at n + 1
     kinds[ONE_SPACE + 1], at = SPACE, unsigned(0)
     for document in documents:
         field = -1
@@ -46,7 +47,7 @@ def _read(table: Longs, documents: Longs, form_words: Ints) -> tuple[Ints, Longs
             for token in range(unsigned(count)):
                 form, number = np.uint32(forms[token]), np.uint32(gaps[gap] + 1)
                 flags = tokens.form_flags[form]
-                if kinds[number] == 255:
+                if kinds[number] == _UNREAD:
                     start, end = signed(tokens.gap_offsets[number - 1]), signed(tokens.gap_offsets[number])
                     kinds[number] = break_in(tokens.gaps, start, end - 1)
                 words[at], breaks[at] = form_words[form], SPACE if flags & IS_PAIR else kinds[number]
@@ -65,18 +66,13 @@ def read_batch(tokens: Tokens, keys: Hashes, documents: Longs, form_words: Ints)
     return TokenBatch(words, starts, keys, shapes, breaks)
 
 
-class _Segments(Protocol):
-    segments: list[LiveSegment]
-
-
-def stored_batch(snapshot: _Segments, wanted: Sequence[int] | Longs) -> TokenBatch:
+def stored_batch(snapshot: Snapshot, wanted: Sequence[int] | Longs) -> TokenBatch:
     """Return the documents at these addresses, in the word ids of the index's model."""
     batches = []
     for place, run in groupby(map(int, wanted), segment_of):
         segment, documents = snapshot.segments[place].segment, document_of(np.fromiter(run, np.int64))
-        batches.append(
-            read_batch(segment.tokens, segment.postings.keys, documents, segment.tokens.form_words)
-        )
+        tokens = segment.tokens
+        batches.append(read_batch(tokens, segment.postings.keys, documents, tokens.form_words))
     return join_batches(batches)
 
 

@@ -14,7 +14,7 @@ Value = str | int | float | bool
 
 
 class Column(NamedTuple):
-    """Document documents[i] has values[codes[i]]. One with a list of values stands several times."""
+    """Document documents[i] has the value values[codes[i]]. It has a row for each value of a list."""
 
     values: list[Value]
     documents: Longs
@@ -22,7 +22,7 @@ class Column(NamedTuple):
 
 
 def without_repeats(column: Column) -> Column:
-    """Let a value stand once for a document, however often its list has it."""
+    """Keep one row for each document and value, even if the document's list repeats the value."""
     if (np.diff(column.documents) > 0).all():
         return column
     pairs = np.unique(column.documents * len(column.values) + column.codes)
@@ -30,6 +30,7 @@ def without_repeats(column: Column) -> Column:
 
 
 def leaves(name: str, value: Any) -> Iterator[tuple[str, Value]]:
+    """Yield the dotted name and the value of each scalar in a nested value."""
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from leaves(f"{name}.{key}" if name else key, inner)

@@ -20,12 +20,13 @@ EXTRA_FORM, EXTRA_KIND, EXTRA_TERM = range(3)
 
 
 def store_form_counts(counts: Ints) -> Arrays:
-    # A leading byte, since a block may not be empty. Like bytes of the counts compress best side by side.
+    # The first byte is there because a block may not be empty. Transposed, the counts compress better.
     return compress_blocks("form_counts", [b"c" + counts.view(np.uint8).reshape(-1, 4).T.tobytes()])
 
 
 @kernel
 def _holding(packed: Bytes, offsets: UInts, is_word: Bools, part: Bytes, shortest_rest: int) -> Longs:
+    """Return the terms that equal `part`, or that contain it with `shortest_rest` letters on one side."""
     found, count, term, size = np.empty(len(is_word), np.int64), 0, 0, len(part) - 1
     first, last = part[0], part[max(size - 1, 0)]
     for at in range(unsigned(max(len(packed) - size, 0) if size else 0)):
@@ -86,7 +87,7 @@ class Forms:
 
     @cached_property
     def terms_holding(self) -> Callable[[str, int], Longs]:
-        """Gives the numbers of the terms that are a string, or hold it with so many letters to one side."""
+        """A cached function of `part` and `shortest_rest` that finds the compounds among the terms."""
         is_word = np.zeros(self._terms.size, np.bool_)
         is_word[self._tokens.form_terms[self._tokens.form_flags & IS_STOP == 0]] = True
         packed, offsets, _ = self._terms

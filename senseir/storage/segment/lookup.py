@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from senseir.arrays import Bytes, Ints, Longs, UInt16s, UInts
+from senseir.arrays import Bytes, Longs, UInt16s, UInts
 from senseir.compiled import inner_kernel, kernel, prefetch, signed, unsigned
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.storage.segment.postings import (
@@ -18,7 +18,7 @@ from senseir.storage.segment.postings import (
     seek,
     view,
 )
-from senseir.storage.segment.tokens import Tokens, cluster_at, tokens_of
+from senseir.storage.segment.tokens import Tokens, cluster_at
 from senseir.text.strings import find_string, first_slot, hash_bytes
 
 SPAN_START, SPAN_END, SPAN_BOUND, SPAN_TERM = range(4)
@@ -27,7 +27,7 @@ NO_TERM = 0xFFFFFFFF
 
 @inner_kernel
 def _prefetch_term(table: Longs, hashed: np.uint64) -> None:
-    """A look-up waits for memory three times in a row. This waits for all segments at once."""
+    """Finding a term takes three dependent loads, so prefetch each level for all segments at once."""
     for depth in range(3):
         for segment in range(len(table)):
             postings = postings_of(table, segment)
@@ -95,16 +95,3 @@ def cluster_of_token(postings: Postings, tokens: Tokens, document: int, position
         return NO_CLUSTER
     main = main_cluster(postings, posting)
     return cluster_at(tokens, position, main) if postings.codes[posting] == SPLIT else main
-
-
-@kernel
-def clusters_at(table: Longs, token_table: Longs, document: int, positions: Longs, forms: Ints) -> Bytes:
-    """The tables have one segment."""
-    postings, tokens, clusters = (
-        postings_of(table, 0),
-        tokens_of(token_table, 0),
-        np.empty(len(forms), np.uint8),
-    )
-    for place in range(len(forms)):
-        clusters[place] = cluster_of_token(postings, tokens, document, positions[place], forms[place])
-    return clusters

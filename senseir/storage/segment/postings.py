@@ -2,8 +2,8 @@
 
 A segment holds at most 65,536 documents, so a posting is four plain bytes and needs no decoding: a uint16
 document, a code for one of the segment's 255 commonest (count, cluster) pairs, and the term's prominence.
-The code SPLIT sends the reader to the split table, which lists the posting as parts: it has several
-clusters, or a rare pair.
+A posting with several clusters or a rare pair has the code SPLIT. The split table then lists its parts,
+each with a cluster and a count.
 
 Prominence says where the term first stands. Its two high bits are 0 unless the term is in the title, and
 then rise as the title gets shorter. Its six low bits fall as the term's first use in the text gets later.
@@ -19,7 +19,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from senseir.arrays import Bytes, Floats, Hashes, Longs, UInt16s, UInts
+from senseir.arrays import Bytes, Floats, Hashes, Longs, UInt16s, UInts, check_types
 from senseir.compiled import inner_kernel, pointer, signed, unsigned, view_kernel
 from senseir.text.strings import frozen
 
@@ -51,28 +51,9 @@ class Postings(NamedTuple):
     ids: Bytes
     id_offsets: UInts
     prominences: Bytes  # by posting
-    count_unit: Floats = np.ones(1, np.float32)  # what a split count counts; less than 1 only in an overlay
+    count_unit: Floats = np.ones(1, np.float32)  # multiplies split counts; below 1 only in an overlay
 
 
-_DTYPES = [
-    "u1",
-    "u4",
-    "u4",
-    "u4",
-    "u2",
-    "u1",
-    "u1",
-    "u1",
-    "u4",
-    "u1",
-    "u4",
-    "f4",
-    "f4",
-    "u8",
-    "u1",
-    "u4",
-    "u1",
-]
 _STORED_AS = {
     "terms": "terms.packed",
     "term_offsets": "terms.offsets",
@@ -88,16 +69,14 @@ def rises_to(offsets: UInts, end: int) -> bool:
 
 def read_postings(arrays: Mapping[str, NDArray[Any]]) -> Postings:
     """Raise ValueError unless kernels can follow every offset, whoever wrote the file."""
-    stored = [arrays[_STORED_AS.get(name, name)] for name in Postings._fields[: len(_DTYPES) - 1]]
-    # The migration reads segments of format 2, which have no prominences.
-    stored.append(
-        arrays["prominences"] if "prominences" in arrays else frozen(np.zeros_like(arrays["codes"]))
-    )
-    postings = Postings(*stored)
+    if "prominences" not in arrays:  # the migration reads segments of format 2
+        arrays = {**arrays, "prominences": frozen(np.zeros_like(arrays["codes"]))}
+    stored = (name for name in Postings._fields if name not in Postings._field_defaults)
+    postings = Postings(*(arrays[_STORED_AS.get(name, name)] for name in stored))
+    check_types(postings)
     size = len(postings.id_offsets) - 1
     if not (
-        [(array.dtype.str[1:], array.ndim) for array in stored] == [(dtype, 1) for dtype in _DTYPES]
-        and len(postings.entries) == ENTRY_SIZE * len(postings.term_offsets)
+        len(postings.entries) == ENTRY_SIZE * len(postings.term_offsets)
         and rises_to(postings.entries[FIRST_POSTING::ENTRY_SIZE], len(postings.documents))
         and np.diff(postings.entries[FIRST_POSTING::ENTRY_SIZE]).max(initial=0) <= size
         and len(postings.documents) == len(postings.codes) == len(postings.prominences)
@@ -137,7 +116,7 @@ def posting_counts(postings: Postings) -> Longs:
 def addresses(arrays: tuple[NDArray[Any], ...]) -> list[int]:
     """Return each array's address and size: a row of the table through which a kernel sees all segments.
 
-    Whoever keeps the table must keep the arrays.
+    The table does not own the arrays, so the caller must keep them alive.
     """
     return [number for array in arrays for number in (array.ctypes.data, array.size)]
 

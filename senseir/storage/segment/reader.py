@@ -18,7 +18,6 @@ from senseir.storage.array_file import ArrayFile, damaged
 from senseir.storage.manifest import SegmentEntry
 from senseir.storage.segment.columns import Column, Columns
 from senseir.storage.segment.forms import Forms
-from senseir.storage.segment.lookup import clusters_at
 from senseir.storage.segment.postings import MAX_DOCUMENTS, Postings, addresses, read_postings
 from senseir.storage.segment.records import Records
 from senseir.storage.segment.text import WrittenPassages, write_passages
@@ -29,7 +28,6 @@ from senseir.storage.segment.tokens import (
     SIZES,
     START,
     TEXT_FIELD,
-    TITLE_FIELD,
     Tokens,
     read_tokens,
 )
@@ -69,7 +67,7 @@ def outline_record(outline: Outline | None, searched: tuple[str, ...]) -> bytes:
     record: dict[str, Any] = {"searched": searched} if searched else {}
     if outline:
         record |= {"sections": list(map(tuple, outline.sections)), "blocks": outline.blocks}
-    return bytes(memoryview(orjson.dumps(record))) if record else b""  # orjson's own keeps kilobytes spare
+    return bytes(memoryview(orjson.dumps(record))) if record else b""  # a copy frees orjson's spare bytes
 
 
 def _outline(record: dict[str, Any]) -> Outline | None:
@@ -85,9 +83,8 @@ def _read_headings(outlines: Records, document: int) -> Headings:
 def _read_anchors(file: ArrayFile, outlines: Records, tokens: Tokens, document: int) -> dict[str, int]:
     with reading(file):
         sections = next(outlines.read([document])).get("sections", ())
-        rows = tokens.passages.reshape(-1, PASSAGE_SIZE)[
-            slice(*tokens.first_passages[document : document + 2])
-        ]
+        first, end = tokens.first_passages[document : document + 2]
+        rows = tokens.passages.reshape(-1, PASSAGE_SIZE)[first:end]
         starts = rows[rows[:, FIELD] >> 1 == TEXT_FIELD, START].tolist()
         return {anchor: bisect_right(starts, start) - 1 for start, *_, anchor in reversed(sections) if anchor}
 
@@ -105,16 +102,13 @@ class Segment:
             ids = StringTable.from_arrays(self.file, "ids")
             if not 0 < ids.size <= MAX_DOCUMENTS:
                 raise ValueError("it has too few or too many documents")
-            if (
-                len(ids.packed) - np.count_nonzero(ids.packed) != ids.size
-                or ids.packed[ids.offsets[1:] - 1].any()
-            ):
+            if np.count_nonzero(ids.packed == 0) != ids.size or ids.packed[ids.offsets[1:] - 1].any():
                 raise ValueError("its ids are inconsistent")
             return ids
 
     @cached_property
     def origins(self) -> Hashes:
-        """By document, what stands for the file that owns it. Empty if no file owns any."""
+        """By document, a hash of the source file that owns it. Empty if no file owns any."""
         with reading(self.file):
             origins = self.file.get("ids.origins", np.zeros(0, np.uint64))
             if origins.dtype != np.uint64 or origins.shape not in ((0,), (self.ids.size,)):
@@ -147,13 +141,9 @@ class Segment:
             return read_postings(self.file)
 
     @cached_property
-    def addresses(self) -> list[int]:
-        return addresses(self.postings)
-
-    @cached_property
     def table(self) -> Longs:
         """A table for postings_of() with this segment alone."""
-        return np.array([self.addresses], np.int64)
+        return np.array([addresses(self.postings)], np.int64)
 
     @cached_property
     def text_fields(self) -> list[str]:
@@ -208,7 +198,7 @@ class Segment:
             return self._columns[name]
 
     def field_cells(self, name: str | None) -> Bools:
-        """Mark the values of a passage's FIELD that are a field's; for None, that plain queries search."""
+        """Mark the FIELD values of a field's passages, or for None of all that plain queries search."""
         if name is None:
             return np.tile([True, False], len(self.text_fields))
         return np.repeat([known == name for known in self.text_fields], 2)
@@ -223,7 +213,7 @@ class Segment:
         return all_of, searched > 0
 
     def remember(self, compute: "Callable[[Segment, K], V]", key: K) -> V:
-        """Return compute(self, key), which is kept until it is called with another key."""
+        """Return compute(self, key). The result for the latest key is cached with the segment."""
         known = self._remembered.get(compute)
         if known is None or known[0] != key:
             known = self._remembered[compute] = key, compute(self, key)
@@ -239,10 +229,6 @@ class Segment:
         text, start, end = trimmed(written.data.decode(errors="replace"), row[START])
         spans = in_characters(written.data, written.spans) + np.uint32(row[START])
         return StoredPassage(text, start, end, row[FIELD] >> 1, row[FIRST_TOKEN], written.forms, spans)
-
-    def clusters(self, document: int, positions: Longs, forms: Ints) -> Bytes:
-        """Return the cluster of some tokens of a document, given their forms."""
-        return clusters_at(self.table, self.token_table, document, np.asarray(positions, np.int64), forms)
 
     @cached_property
     def _headings(self) -> Callable[[int], Headings]:
@@ -261,33 +247,27 @@ class Segment:
 
     @cached_property
     def anchors(self) -> Callable[[int], dict[str, int]]:
-        """Gives a document's anchors, each with the passage of the text, from 0, where it stands."""
+        """A cached function that maps a document's anchors to the numbers of their passages."""
         return lru_cache(maxsize=1024)(partial(_read_anchors, self.file, self._outlines, self.tokens))
 
-    def title(self, document: int) -> str:
-        first, last = self.tokens.first_passages[document : document + 2].tolist()
-        end = first
-        while end < last and self.passages[end, FIELD] >> 1 == TITLE_FIELD:
-            end += 1
-        return (
-            self.write_passages(np.arange(first, end), False).data.decode(errors="replace")
-            if end > first
-            else ""
-        )
+    def _sources(self, documents: Longs, count: int) -> list[str]:
+        """Return each document's title, or with a count of 2 its title and its text in turn."""
+        firsts = self.tokens.first_passages[documents].astype(np.int64)
+        sizes = self.tokens.first_passages[documents + 1] - firsts
+        owners = np.repeat(np.arange(len(documents)), sizes)
+        passages = (firsts - sizes.cumsum() + sizes)[owners] + np.arange(len(owners))
+        fields = self.passages[passages, FIELD] >> 1
+        is_wanted = fields < count
+        data, offsets = self.write_passages(passages[is_wanted], False)[:2]
+        starts = (count * owners + fields)[is_wanted].searchsorted(np.arange(count * len(documents) + 1))
+        with reading(self.file):
+            return [data[start:end].decode() for start, end in pairwise(offsets[starts].tolist())]
 
     def titles(self, documents: Longs) -> list[str]:
-        """Return many titles in one call. Nearly all are one passage or none."""
-        firsts, ends = (self.tokens.first_passages[documents + step].astype(np.int64) for step in (0, 1))
-        has_one, has_more = (
-            (passages < ends) & (self.passages[np.minimum(passages, ends), FIELD] >> 1 == TITLE_FIELD)
-            for passages in (firsts, firsts + 1)
-        )
-        data, offsets = self.write_passages(firsts[has_one], False)[:2]
-        bounds = offsets[np.append(0, has_one.cumsum())].tolist()
-        titles = [data[start:end].decode(errors="replace") for start, end in pairwise(bounds)]
-        for row in np.flatnonzero(has_more).tolist():
-            titles[row] = self.title(int(documents[row]))
-        return titles
+        return self._sources(documents, 1)
+
+    def title(self, document: int) -> str:
+        return self.titles(np.array([document]))[0]
 
     def fields_of(self, documents: Longs) -> list[dict[str, Any]]:
         with reading(self.file):
@@ -299,25 +279,15 @@ class Segment:
         with reading(self.file):
             return next(self._fields.read([document]))
 
-    def _titles_and_texts(self, numbers: Longs) -> Iterator[tuple[str, str]]:
-        firsts = self.tokens.first_passages[numbers].astype(np.int64)
-        sizes = self.tokens.first_passages[numbers + 1] - firsts
-        ends = sizes.cumsum()
-        cuts = np.flatnonzero(np.diff(ends // _PASSAGES_AT_ONCE)) + 1
-        for start, stop in pairwise([0, *cuts.tolist(), len(numbers)]):
-            owners = np.repeat(np.arange(start, stop), sizes[start:stop])
-            passages = (firsts - ends + sizes)[owners] + np.arange(ends[start] - sizes[start], ends[stop - 1])
-            fields = self.passages[passages, FIELD] >> 1
-            kept = fields <= TEXT_FIELD
-            data, offsets = self.write_passages(passages[kept], False)[:2]
-            bounds = offsets[(2 * owners + fields)[kept].searchsorted(np.arange(2 * start, 2 * stop + 1))]
-            parts = (data[a:b].decode() for a, b in pairwise(bounds.tolist()))
-            yield from zip(parts, parts, strict=True)
+    def _titles_and_texts(self, documents: Longs) -> Iterator[tuple[str, str]]:
+        firsts = self.tokens.first_passages
+        turns = (firsts[documents + 1] - firsts[documents]).cumsum() // _PASSAGES_AT_ONCE
+        for some in np.split(documents, np.flatnonzero(np.diff(turns)) + 1):
+            sources = self._sources(some, 2)
+            yield from zip(sources[::2], sources[1::2], strict=True)
 
     def read(self, numbers: Sequence[int]) -> Iterator[Document]:
         """Yield whole documents, as they were given."""
-        if not len(numbers):
-            return
         with reading(self.file):
             texts = self._titles_and_texts(np.array(numbers, np.int64))
             records = zip(self._fields.read(numbers), self._outlines.read(numbers), strict=True)

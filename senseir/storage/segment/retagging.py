@@ -1,4 +1,4 @@
-"""Other clusters for some of a segment's postings and tokens, which a correction lays over its file."""
+"""The clusters that sense edits have changed in a segment. They are stored in a small file beside it."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from senseir.arrays import Bytes, UInts
+from senseir.arrays import Bytes, UInts, check_types
 from senseir.storage.array_file import ArrayFile
 from senseir.storage.segment.postings import SPLIT, Postings
 from senseir.storage.segment.reader import Segment, reading
@@ -17,11 +17,9 @@ from senseir.text.strings import StringTable, frozen
 Table = tuple[NDArray[Any], ...]
 """Columns of equal length. The first rises, and may repeat a key."""
 
-_DTYPES = ("u4", "u1", "u4", "u4", "u1")
 
-
-def _overlaid(table: Table, newer: Table) -> Table:
-    """Return the rows of both, less the table's rows whose keys the newer one has."""
+def _updated(table: Table, newer: Table) -> Table:
+    """Return the table with the newer rows, which replace all old rows that have one of their keys."""
     if not len(newer[0]):
         return table
     kept = newer[0].take(newer[0].searchsorted(table[0]), mode="clip") != table[0]
@@ -40,11 +38,11 @@ class Retagging(NamedTuple):
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Retagging":
-        """Raise ValueError unless the rows can be laid over a segment's."""
+        """Raise ValueError unless the rows can be merged into a segment's."""
         own = cls(*(arrays[name] for name in cls._fields))
+        check_types(own)
         if not (
-            [(array.dtype.str[1:], array.ndim) for array in own] == [(dtype, 1) for dtype in _DTYPES]
-            and len(own.postings) == len(own.clusters) == len(own.counts)
+            len(own.postings) == len(own.clusters) == len(own.counts)
             and len(own.positions) == len(own.token_clusters)
             and all((keys[1:] >= keys[:-1]).all() for keys in (own.postings, own.positions))
         ):
@@ -52,11 +50,11 @@ class Retagging(NamedTuple):
         return own
 
     def followed_by(self, newer: "Retagging") -> "Retagging":
-        return Retagging(*_overlaid(self[:3], newer[:3]), *_overlaid(self[3:], newer[3:]))
+        return Retagging(*_updated(self[:3], newer[:3]), *_updated(self[3:], newer[3:]))
 
 
 class RetaggedSegment(Segment):
-    """A segment with a file of Retagging laid over it. Only its codes and small tables are copied."""
+    """A segment with a Retagging applied. Only its codes and small tables are copied."""
 
     def __init__(self, plain: Segment, retagged: ArrayFile) -> None:
         super().__init__(plain.file)
@@ -76,7 +74,7 @@ class RetaggedSegment(Segment):
         with reading(self._retagged):
             rows, codes = Retagging.from_arrays(self._retagged), plain.codes.copy()
             codes[rows.postings] = SPLIT
-        keys, clusters, counts = _overlaid(
+        keys, clusters, counts = _updated(
             (plain.split_postings, plain.split_clusters, plain.split_counts), rows[:3]
         )
         return plain._replace(
@@ -88,5 +86,5 @@ class RetaggedSegment(Segment):
         plain = self.plain.tokens
         with reading(self._retagged):
             rows = Retagging.from_arrays(self._retagged)
-        positions, clusters = _overlaid((plain.minority_positions, plain.minority_clusters), rows[3:])
+        positions, clusters = _updated((plain.minority_positions, plain.minority_clusters), rows[3:])
         return plain._replace(minority_positions=positions, minority_clusters=clusters)

@@ -66,14 +66,14 @@ def read_gaps(tokens: Tokens, passage: int, out: Ints) -> None:
 
 
 @inner_kernel
-def gap_before(tokens: Tokens, passage: int, position: int, room: Ints) -> int:
-    """Return the gap before a token of a passage, or before its end. `room` is as for read_gaps."""
-    read_forms(tokens, passage, room)
+def gap_before(tokens: Tokens, passage: int, position: int, scratch: Ints) -> int:
+    """Return the gap before a token of a passage, or before its end. `scratch` is like read_gaps' `out`."""
+    read_forms(tokens, passage, scratch)
     gap = 0
     for token in range(position - passage_cell(tokens, passage, FIRST_TOKEN)):
-        gap += tokens.form_flags[room[token]] & IS_PAIR == 0
-    read_gaps(tokens, passage, room)
-    return signed(room[gap])
+        gap += tokens.form_flags[scratch[token]] & IS_PAIR == 0
+    read_gaps(tokens, passage, scratch)
+    return signed(scratch[gap])
 
 
 @inner_kernel
@@ -98,7 +98,7 @@ def _append_gap(tokens: Tokens, gap: int, out: Bytes, at: int) -> int:
 def write_passage(tokens: Tokens, passage: int, forms: Ints, gaps: Ints, out: Bytes, spans: UInts) -> int:
     """Write a passage in UTF-8, with each token's form and span in bytes, and return its size.
 
-    If that is more than len(out), the end is missing. `gaps` is room for read_gaps.
+    If that is more than len(out), the end is missing. `gaps` is a scratch buffer for read_gaps.
     """
     count = read_forms(tokens, passage, forms)
     read_gaps(tokens, passage, gaps)

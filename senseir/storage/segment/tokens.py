@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from senseir.arrays import Bytes, Ints, Longs, UInt16s, UInts
+from senseir.arrays import ELEMENT_TYPES, Bytes, Ints, Longs, UInt16s, UInts, check_types
 from senseir.compiled import inner_kernel, signed, unsigned
 from senseir.storage.segment.postings import rises_to, seek, view
 from senseir.text.passages import MAX_PASSAGE_TOKENS as MAX_PASSAGE_TOKENS
@@ -49,45 +49,22 @@ class Tokens(NamedTuple):
     minority_clusters: Bytes
 
 
-_DTYPES = (
-    "u2",
-    "u2",
-    "u4",
-    "u4",
-    "u4",
-    "i4",
-    "u1",
-    "u1",
-    "u1",
-    "u4",
-    "u1",
-    "u1",
-    "u4",
-    "u4",
-    "u4",
-    "u4",
-    "u1",
-)
 TOKENS = "tokens."
 """Starts the name under which each of those arrays is stored."""
 
 
 def unchecked_tokens(arrays: Mapping[str, NDArray[Any]]) -> Tokens:
-    """Return the tokens of a batch that is being indexed. What a later step adds is empty."""
-    return Tokens(
-        *(
-            arrays.get(TOKENS + name, np.zeros(0, dtype))
-            for name, dtype in zip(Tokens._fields, _DTYPES, strict=True)
-        )
-    )
+    """Return the tokens of a batch that is being indexed. Arrays that a later step adds are empty."""
+    empty = {name: np.zeros(0, ELEMENT_TYPES[kind]) for name, kind in Tokens.__annotations__.items()}
+    return Tokens(*(arrays.get(TOKENS + name, default) for name, default in empty.items()))
 
 
 def read_tokens(arrays: Mapping[str, NDArray[Any]], documents: int, terms: int, fields: int) -> Tokens:
     """Raise ValueError unless kernels can follow every offset, whoever wrote the file."""
     tokens = Tokens(*(arrays[TOKENS + name] for name in Tokens._fields))
-    if [(array.dtype.str[1:], array.ndim) for array in tokens] != [(dtype, 1) for dtype in _DTYPES]:
-        raise ValueError("its tokens are of the wrong type")
+    check_types(tokens)
     rows, forms = tokens.passages.reshape(-1, PASSAGE_SIZE), len(tokens.form_offsets) - 1
+    entries = tokens.passage_entries
     by_form = (tokens.form_terms, tokens.form_words, tokens.form_flags, tokens.form_inflections)
     if not (
         rows[-1, FIRST_TOKEN] == len(tokens.codes)
@@ -102,9 +79,7 @@ def read_tokens(arrays: Mapping[str, NDArray[Any]], documents: int, terms: int, 
         and tokens.form_words.min(initial=0) >= -1
         and rises_to(tokens.form_offsets, len(tokens.forms))
         and rises_to(tokens.gap_offsets, len(tokens.gaps))
-        and (
-            not len(tokens.passage_entries) or rises_to(tokens.passage_entries, len(tokens.passage_postings))
-        )
+        and (not len(entries) or rises_to(entries, len(tokens.passage_postings)))
         and tokens.passage_postings.max(initial=0) >> COUNT_BITS < max(len(rows) - 1, 1)
         and len(tokens.minority_positions) == len(tokens.minority_clusters)
     ):
@@ -171,7 +146,7 @@ def heading_size(tokens: Tokens, passage: int) -> int:
 
 @inner_kernel
 def text_passages(tokens: Tokens, document: int) -> tuple[int, int]:
-    """Return the range of the passages of a document's text. Its title's end where this starts."""
+    """Return the range of the passages of a document's text. Those of its title come just before."""
     first, end = signed(tokens.first_passages[document]), signed(tokens.first_passages[document + 1])
     while first < end and passage_field(tokens, first) == TITLE_FIELD:
         first += 1
@@ -209,9 +184,8 @@ def passage_at(tokens: Tokens, first: int, end: int, position: int) -> int:
     """Return the passage in this range that holds a position."""
     while end - first > 1:
         middle = (first + end) >> 1
-        first, end = (
-            (middle, end) if passage_cell(tokens, middle, FIRST_TOKEN) <= position else (first, middle)
-        )
+        is_later = passage_cell(tokens, middle, FIRST_TOKEN) <= position
+        first, end = (middle, end) if is_later else (first, middle)
     return first
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from senseir.formats.document import Document
 from senseir.indexing.segments.inversion import invert
 from senseir.indexing.segments.staging import batch_arrays, batches_of
+from senseir.lexicon.matches import token_facts
 from senseir.storage.array_file import ArraysInMemory
 from senseir.storage.segment.postings import ENTRY_SIZE, parts_of
 from senseir.storage.segment.reader import Segment
@@ -50,7 +51,7 @@ def test_postings_and_tokens_hold_every_use_and_its_cluster(documents):
         clusters = []
         for passage in map(segment.passage, range(*segment.tokens.first_passages[number : number + 2])):
             positions = passage.first_token + np.arange(len(passage.forms))
-            clusters += segment.clusters(number, positions, passage.forms).tolist()
+            clusters += token_facts(segment, np.full_like(positions, number), positions).clusters.tolist()
         assert clusters == [255 if word == "the" else cluster for word, cluster in title + text]
     assert read_back(segment.postings) == expected
     assert segment.lengths.tolist() == [sum(word != "the" for word, _ in t + x) for t, x in documents]
