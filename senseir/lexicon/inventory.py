@@ -9,7 +9,7 @@ import numpy as np
 
 from senseir.arrays import Bools, Floats, Longs
 from senseir.lexicon.distinctness import distinctness
-from senseir.lexicon.occurrences import count_documents
+from senseir.lexicon.occurrences import count_documents, find_used_clusters
 from senseir.lexicon.portraits.labels import label_groups, sample_uses
 from senseir.senses.corpus import UNKNOWN
 from senseir.senses.labelled.edits import Edit, EditedSenses, EditedWord
@@ -44,7 +44,8 @@ class Inventory:
         self._labels_by_grouping: dict[tuple[int, bytes], dict[int, str]] = {}
         self._labels = lru_cache(_KEPT_WORDS)(self._find_labels)
         self.numbering = lru_cache(_KEPT_WORDS)(self._numbering)
-        self._documents = lru_cache(_KEPT_WORDS)(self._count_documents)
+        self.sense_numbers = lru_cache(_KEPT_WORDS)(self._sense_numbers)
+        self.used_clusters = lru_cache(_KEPT_WORDS)(self._used_clusters)
 
     def keep_labels_of(self, earlier: "Inventory") -> None:
         """A label takes milliseconds to find, and still holds after a commit that only adds documents."""
@@ -87,7 +88,7 @@ class Inventory:
         )
         return Numbering(self._model.edited_senses(word), senses, topics)
 
-    def sense_numbers(self, word: int) -> Longs:
+    def _sense_numbers(self, word: int) -> Longs:
         """Return the sense of each of a word's clusters; nothing for a word without senses."""
         if self._model is None or word < 0 or word in self._edited:
             return self.numbering(word).senses
@@ -99,6 +100,8 @@ class Inventory:
 
     def name(self, word: int, sense: int) -> str | None:
         """Return the name that a user, their labels or their thesaurus gave to a sense."""
+        if self._model and word not in self._edited:
+            return self._model.plain.names.of(word).get(sense)  # far quicker than numbering the word
         return self.numbering(word).edited.name(sense)
 
     @cached_property
@@ -115,14 +118,15 @@ class Inventory:
 
     # What live documents use
 
-    def _count_documents(self, word: int) -> Longs:
+    def _documents(self, word: int) -> Longs:
+        assert self._model is not None
+        return count_documents(self._snapshot, self._model.lookup.string(word), len(self.sense_numbers(word)))
+
+    def _used_clusters(self, word: int) -> Bools:
         clusters = len(self.sense_numbers(word))
         if self._model is None or not clusters or self._snapshot.manifest.is_encoder:
-            return np.ones(clusters, np.int64)  # a saved encoder has no postings to count
-        return count_documents(self._snapshot, self._model.lookup.string(word))[:clusters].copy()
-
-    def used_clusters(self, word: int) -> Bools:
-        return self._documents(word) > 0
+            return np.ones(clusters, np.bool_)  # a saved encoder has no postings to read
+        return find_used_clusters(self._snapshot, self._model.lookup.string(word), clusters)
 
     def used_senses(self, word: int) -> list[int]:
         return sorted(set(self.sense_numbers(word)[self.used_clusters(word)].tolist()))

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Bools, Doubles, Hashes, Longs, UInts
-from senseir.compiled import kernel, signed, unsigned
+from senseir.compiled import inner_kernel, kernel, signed, unsigned
 from senseir.storage.segment.addresses import address_of, document_of, segment_of
 from senseir.storage.segment.lookup import SPAN_END, SPAN_START
-from senseir.storage.segment.postings import SPLIT, TABLE_SIZE, postings_of, seek, split_parts, view
+from senseir.storage.segment.postings import SPLIT, TABLE_SIZE, Postings, postings_of, seek, split_parts, view
 from senseir.storage.snapshot import Snapshot
 
 
@@ -39,61 +39,72 @@ class Occurrences(NamedTuple):
         return first.where(first.lengths.cumsum() - first.lengths < words).addresses
 
 
-@kernel
-def _scan(table: Longs, live_table: Longs, spans: UInts, limits: Hashes, totals: Longs) -> Longs:
-    """Return key, address, cluster, count and length of each posting's parts whose key is under the limit.
+@inner_kernel
+def _parts(postings: Postings, posting: int) -> tuple[int, int]:
+    """Return a posting's range in the split table, or a range of one if its code describes it."""
+    return split_parts(postings.split_postings, posting) if postings.codes[posting] == SPLIT else (0, 1)
 
-    `totals` receives each cluster's live documents, whatever their keys.
-    """
-    room = 0
-    for segment in range(len(table)):
-        postings = postings_of(table, segment)
-        start, end = signed(spans[segment, SPAN_START]), signed(spans[segment, SPAN_END])
-        splits = len(postings.split_postings)
-        room += end - start + seek(postings.split_postings, signed(0), splits, end)
-        room -= seek(postings.split_postings, signed(0), splits, start)
-    rows = np.empty((room, 5), np.int64)
-    size = 0
+
+@kernel
+def _count(table: Longs, live_table: Longs, spans: UInts, clusters: int, until_all_seen: bool) -> Longs:
+    counts, unseen = np.zeros(TABLE_SIZE, np.int64), clusters
     for segment in range(len(table)):
         postings, live = postings_of(table, segment), view(live_table, segment, 0, np.uint8)
-        for posting in range(signed(spans[segment, SPAN_START]), signed(spans[segment, SPAN_END])):
-            document, code = postings.documents[unsigned(posting)], postings.codes[unsigned(posting)]
+        for posting in range(unsigned(spans[segment, SPAN_START]), unsigned(spans[segment, SPAN_END])):
+            if len(live) and not live[postings.documents[posting]]:
+                continue
+            code, (first, end) = postings.codes[posting], _parts(postings, posting)
+            for part in range(first, end):
+                cluster = postings.split_clusters[part] if code == SPLIT else postings.code_clusters[code]
+                unseen -= counts[cluster] == 0 and cluster < clusters
+                counts[cluster] += 1
+            if until_all_seen and not unseen:
+                return counts[:clusters].copy()
+    return counts[:clusters].copy()
+
+
+def count_documents(snapshot: Snapshot, term: str, clusters: int) -> Longs:
+    """Return how many live documents use a word in each of its clusters."""
+    return _count(snapshot.table, snapshot.live.table, snapshot.locate([term])[0][0], clusters, False)
+
+
+def find_used_clusters(snapshot: Snapshot, term: str, clusters: int) -> Bools:
+    """Mark the clusters in which live documents use a word. This seldom reads all of its postings."""
+    return _count(snapshot.table, snapshot.live.table, snapshot.locate([term])[0][0], clusters, True) > 0
+
+
+@kernel
+def _scan(table: Longs, live_table: Longs, spans: UInts, limits: Hashes) -> Longs:
+    """Return the rows of Occurrences for the documents whose key is under their cluster's limit."""
+    capacity = 0
+    for segment in range(len(table)):
+        splits = postings_of(table, segment).split_postings
+        start, end = signed(spans[segment, SPAN_START]), signed(spans[segment, SPAN_END])
+        capacity += end - start + seek(splits, signed(0), len(splits), end)
+        capacity -= seek(splits, signed(0), len(splits), start)
+    rows, size = np.empty((capacity, 5), np.int64), 0
+    for segment in range(len(table)):
+        postings, live = postings_of(table, segment), view(live_table, segment, 0, np.uint8)
+        for posting in range(unsigned(spans[segment, SPAN_START]), unsigned(spans[segment, SPAN_END])):
+            document, code = postings.documents[posting], postings.codes[posting]
             if len(live) and not live[document]:
                 continue
-            first, last = split_parts(postings.split_postings, posting) if code == SPLIT else (0, 1)
-            for part in range(first, last):
+            first, end = _parts(postings, posting)
+            for part in range(first, end):
                 cluster = postings.split_clusters[part] if code == SPLIT else postings.code_clusters[code]
-                totals[cluster] += 1
-                if limits[cluster] and postings.keys[document] < limits[cluster] and size < room:
-                    rows[size, 0], rows[size, 1] = (
-                        postings.keys[document],
-                        address_of(segment, signed(document)),
-                    )
-                    rows[size, 2], rows[size, 4] = cluster, postings.lengths[document]
-                    rows[size, 3] = (
-                        postings.split_counts[part] if code == SPLIT else postings.code_counts[code]
-                    )
-                    size += 1
+                if postings.keys[document] < limits[cluster] and size < capacity:
+                    count = postings.split_counts[part] if code == SPLIT else postings.code_counts[code]
+                    row, size = rows[size], size + 1
+                    row[0], row[1] = postings.keys[document], address_of(segment, signed(document))
+                    row[2], row[3], row[4] = cluster, count, postings.lengths[document]
     return rows[:size]
-
-
-def _scanned(snapshot: Snapshot, term: str, limits: Hashes) -> tuple[Longs, Longs]:
-    totals = np.zeros(TABLE_SIZE, np.int64)
-    return _scan(snapshot.table, snapshot.live.table, snapshot.locate([term])[0][0], limits, totals), totals
-
-
-def count_documents(snapshot: Snapshot, term: str) -> Longs:
-    """Return, by cluster, the live documents that use the word in it."""
-    return _scanned(snapshot, term, np.zeros(TABLE_SIZE, np.uint64))[1]
 
 
 def find_occurrences(snapshot: Snapshot, term: str, rates: Doubles) -> Occurrences:
     """Return about this share of each cluster's documents, chosen by a hash of their ids, by address."""
-    limits = np.zeros(TABLE_SIZE, np.uint64)
-    limits[: len(rates)] = (rates.clip(0, 1) * (2**32 - 1)).astype(np.uint64) << np.uint64(32) | np.uint64(
-        2**32 - 1
-    )
-    keys, *columns = _scanned(snapshot, term, limits)[0].T
+    limits, high_bits = np.zeros(TABLE_SIZE, np.uint64), (rates.clip(0, 1) * 0xFFFFFFFF).astype(np.uint64)
+    limits[: len(rates)] = high_bits << 32 | 0xFFFFFFFF
+    keys, *columns = _scan(snapshot.table, snapshot.live.table, snapshot.locate([term])[0][0], limits).T
     return Occurrences(keys.view(np.uint64), *columns)
 
 

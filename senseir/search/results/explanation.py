@@ -11,6 +11,8 @@ import numpy as np
 
 from senseir.arrays import Bools, Floats
 from senseir.lexicon.dictionary import Dictionary
+from senseir.lexicon.query_senses import QuerySense as QuerySense
+from senseir.lexicon.query_senses import query_senses
 from senseir.search.options import SearchOptions
 from senseir.search.query.weighting import weigh_terms
 from senseir.search.reader import Reader
@@ -23,15 +25,6 @@ from senseir.text.terms import CAPITALS, COUNTED, TITLE, bare
 
 _MOST_SUGGESTIONS, _MOST_FIELDS = 8, 3
 _NAMEABLE = re.compile(r"[^\W\d][\w.-]*")  # a field that a query can name
-
-
-@dataclass(frozen=True)
-class QuerySense:
-    word: str
-    sense: int
-    label: str
-    weight: float  # the probability that the query means it
-    name: str | None = None
 
 
 @dataclass(frozen=True)
@@ -116,20 +109,9 @@ class QueryReport:
         """The first `own_rows` terms are the query's own, and the rest were added by expansion."""
         inventory, found, beliefs = self.reader.visible.inventory, {}, self._beliefs(own_rows)
         for row, word_id in enumerate(self.terms.word_ids.tolist()):
-            if not beliefs[row].any() or not inventory.is_ambiguous(word_id):
-                continue
-            numbers, used = inventory.sense_numbers(word_id), inventory.used_clusters(word_id)
-            weights = np.bincount(numbers, beliefs[row, : len(numbers)] * used)
             is_pinned = self.terms.tables[row, NO_CLUSTER] == 0
-            likeliest = sorted(np.flatnonzero(weights).tolist(), key=lambda sense: -weights[sense])
-            for sense in likeliest if is_pinned else likeliest[:1]:
-                label, weight = (
-                    inventory.label(word_id, sense),
-                    round(float(weights[sense] / weights.sum()), 4),
-                )
-                found[word_id, sense] = QuerySense(
-                    self.words[row], sense, label, weight, inventory.name(word_id, sense)
-                )
+            for sense in query_senses(inventory, word_id, self.words[row], beliefs[row], is_pinned):
+                found[word_id, sense.sense] = sense
         return list(found.values())
 
     def parts(self, address: int) -> list[Part]:

@@ -223,10 +223,11 @@ class Results(Sequence[Hit]):
         """Count all matching documents by a field's value, commonest first. It may add to `notes`."""
         return self.reader.fields.counts(field, self.matches, self.remarks)
 
-    def to_json(self, explain: bool = False) -> dict[str, Any]:
+    def to_json(self, explain: bool = False, labels: bool = True) -> dict[str, Any]:
+        """Without `labels`, the senses have none, which saves milliseconds for a word that is new here."""
         return {
             "query": self.query,
-            "senses": [vars(sense).copy() for sense in self.senses],
+            "senses": [sense.to_json(labels) for sense in self.senses],
             "hits": [hit.to_json(explain) for hit in self.hits],
             "total": self.total,
             "notes": self.notes,

@@ -30,7 +30,7 @@ class SenseNames:
 
     def of(self, word: int) -> dict[int, str]:
         """Return the names of a word's senses, by sense number. Two senses may share a thesaurus category."""
-        rows = range(*np.searchsorted(self._words, [word, word + 1]))
+        rows = range(*self._words.searchsorted([word, word + 1])) if self._texts else ()
         return {int(self._senses[row]): self._texts[self._numbers[row]] for row in rows}
 
     def all(self) -> Names:
