@@ -1,12 +1,21 @@
-"""The decorators that every compiled loop uses."""
+"""The decorators that turn a function into a kernel, and the rules for writing a fast one.
+
+- Call a kernel from Python with one set of argument types. A read-only array and a writable one differ, and
+  each set is compiled anew.
+- Allocate in the outer kernel, and put hot loops in inner kernels. Where allocating is allowed, each slice or
+  array taken from a record may cost two atomic updates of its reference count.
+- An inner kernel may reorder floating-point sums if its caller may. It sees a constant argument as a plain
+  number, so it cannot use one to index a tuple of mixed types.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
-from senseir.compiled.cache import IS_TESTED_NUMBA, attach_cache, on_first_compilation
+from senseir.compiled.cache import on_first_compilation, with_cache
 from senseir.compiled.intrinsics import IS_INTERPRETED, pointer, prefetch, trailing_zeros
 
 __all__ = [
@@ -26,43 +35,45 @@ __all__ = [
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-# Casts for use inside kernels, where every integer is a machine word. An unsigned index needs no check for
-# counting from the end, which keeps hot loops short. Never mix the two in arithmetic: the result is a float.
+# Casts for use inside kernels, where every integer has 64 bits. An unsigned index needs no check for a
+# negative value, which keeps hot loops short. Never mix the two in arithmetic: the result is a float.
 signed = cast(Callable[[Any], int], np.int64)
 unsigned = cast(Callable[[Any], int], np.uint64)
 
-_COMMON: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-
-def _compiler(**options: Any) -> Callable[[Function], Function]:
+def _decorator(compile_with: Callable[..., Any], **options: Any) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         if IS_INTERPRETED:
             from senseir.compiled.interpreted import with_machine_integers
 
             return cast(Function, with_machine_integers(function))
-        if IS_TESTED_NUMBA:
-            from senseir.compiled.dispatcher import Kernel
-
-            compiled: Any = Kernel(function, _COMMON | options)
-        else:
-            compiled = numba.njit(**_COMMON, **options)(function)
-        attach_cache(compiled)
-        return cast(Function, compiled)
+        return cast(Function, compile_with(function, error_model="numpy", **options))
 
     return decorate
 
 
-kernel = _compiler()
+def _entry_point(function: Callable[..., Any], **options: Any) -> Any:
+    # An option that is not given would be inherited from whichever kernel happened to call this one first.
+    defaults: dict[str, Any] = {"nogil": True, "fastmath": False, "forceinline": False, "_nrt": True}
+    return with_cache(numba.njit(**defaults | options)(function))
+
+
+def _inlined(function: Any, **options: Any) -> Any:
+    function.py_func, function.targetoptions = function, options  # the cache reads these of every kernel
+    return register_jitable(forceinline=True, **options)(function)
+
+
+kernel = _decorator(_entry_point)
 """Compile on first use, cache on disk and release the GIL."""
 
-vector_kernel = _compiler(fastmath={"reassoc", "contract", "nsz"})
+vector_kernel = _decorator(_entry_point, fastmath={"reassoc", "contract", "nsz"})
 """A kernel whose floating-point sums may be reordered, so that dot products use SIMD."""
 
-leaf_kernel = _compiler(_nrt=False)
+leaf_kernel = _decorator(_entry_point, _nrt=False)
 """A kernel that allocates nothing, and so needs no atomic reference counting of its arrays."""
 
-inner_kernel = _compiler(_nrt=False, forceinline=True)
-"""A step of a hot loop, inlined. Counting references would otherwise cost more than the step."""
+inner_kernel = _decorator(_inlined, _nrt=False)
+"""A part of other kernels, which is inlined and allocates nothing. Called from Python, it runs as Python."""
 
-view_kernel = _compiler(_nrt=True, forceinline=True)
-"""An inlined step that returns an array, which numba allows only with reference counting."""
+view_kernel = _decorator(_inlined, _nrt=True)
+"""An inner kernel that allocates or returns an array, which numba allows only with reference counting."""

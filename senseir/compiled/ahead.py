@@ -18,7 +18,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from senseir.compiled.cache import KERNELS, code_size, is_missing
+from tqdm import tqdm
+
+from senseir.compiled.cache import KERNELS, is_missing
 from senseir.compiled.signatures import decode_type, encode_type, qualified_name
 
 SIGNATURES = Path(__file__).with_name("signatures.jsonl")
@@ -28,11 +30,24 @@ _MOST_HELPERS = 8  # with more, all would wait for the largest kernel
 _SEARCH_STAGE = "search"
 
 
+def _callees(kernel: Any) -> set[Any]:
+    """Return the kernels that a kernel calls, directly or through others."""
+    named = (kernel.py_func.__globals__.get(name) for name in kernel.py_func.__code__.co_names)
+    direct = {one for one in named if hasattr(one, "py_func") and one is not kernel}
+    return direct.union(*map(_callees, direct))
+
+
+def _code_size(kernel: Any) -> int:
+    """Count the bytecode of a kernel and its callees, which tells roughly how long it takes to compile."""
+    return sum(len(one.py_func.__code__.co_code) for one in {kernel, *_callees(kernel)})
+
+
 def list_signatures(stages: Iterable[str]) -> list[str]:
     """Run through the stages, and return a line for each signature, under the stage that first used it."""
     lines: dict[tuple[str, str], str] = {}
     for stage in stages:
-        used = [(qualified_name(kernel), types) for kernel in KERNELS for types in kernel.signatures]
+        outermost = {*KERNELS}.difference(*map(_callees, KERNELS))  # the others are compiled with these
+        used = [(qualified_name(kernel), types) for kernel in outermost for types in kernel.signatures]
         for name, encoded in ((name, [*map(encode_type, types)]) for name, types in used):
             lines.setdefault((name, repr(encoded)), json.dumps([stage, name, encoded]))
     return sorted(lines.values())
@@ -54,11 +69,11 @@ def _missing_lines(stages: Collection[str]) -> deque[str]:
             with suppress(ImportError, AttributeError):  # the list is older than the code
                 stage, kernel, arguments = _read(line)
                 if is_missing(kernel, arguments):
-                    places[line] = code_size(kernel) * (1 if stage == _SEARCH_STAGE else -1)
+                    places[line] = _code_size(kernel) * (1 if stage == _SEARCH_STAGE else -1)
     return deque(sorted(places, key=places.__getitem__))
 
 
-def _feed_helper(take: Callable[[], str]) -> None:
+def _feed_helper(take: Callable[[], str], on_compiled: Callable[[], object]) -> None:
     """Start a helper and hand it one line at a time. It ends when its input does, or this process."""
     command = [sys.executable, "-P", "-c", f"import {__name__} as ahead; ahead.serve()"]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
@@ -74,6 +89,7 @@ def _feed_helper(take: Callable[[], str]) -> None:
             helper.stdin.flush()
             if not helper.stdout.readline():
                 break
+            on_compiled()
 
 
 def compile_ahead(stages: Collection[str], processes: int) -> None:
@@ -82,15 +98,19 @@ def compile_ahead(stages: Collection[str], processes: int) -> None:
     helpers = min(processes, len(lines), _MOST_HELPERS)
     if helpers < 2:
         return
-    with ThreadPoolExecutor(helpers) as pool:
+    ends = [(lines.pop, lines.popleft)[number % 2] for number in range(helpers)]
+    with (
+        tqdm(desc="Compiling", total=len(lines), unit=" kernels", leave=False, disable=None) as progress,
+        ThreadPoolExecutor(helpers) as pool,
+    ):
         try:
-            list(pool.map(_feed_helper, [(lines.pop, lines.popleft)[n % 2] for n in range(helpers)]))
+            list(pool.map(_feed_helper, ends, [progress.update] * helpers))
         finally:
             lines.clear()  # after an interrupt
 
 
 def serve() -> None:
-    """Be a helper. It is too short-lived for collecting garbage, or for tidying up at exit, to pay."""
+    """Compile each line of the input. A helper process is too short-lived to need garbage collection."""
     gc.disable()
     for line in sys.stdin:
         with suppress(Exception):  # the kernel's caller will meet the error, if it is a real one

@@ -1,8 +1,9 @@
 """Keeping compiled kernels on disk.
 
-numba's public cache runs stale code when a kernel in another file changes, raises on a truncated file or a
-read-only install, and imports the whole compiler before it loads anything. Here, whatever goes wrong,
-a change in numba included, counts as a miss: the kernel is then compiled, which is slower but right.
+numba's own cache runs stale code when a kernel in another file changes, raises on a truncated file or a
+read-only install, and imports the whole compiler before it loads anything. It has no public way to be
+replaced, so this is the one module that uses numba's private interface. Whatever goes wrong here, a change in
+numba included, counts as a miss: the kernel is then compiled, which is slower but right.
 """
 
 import os
@@ -25,21 +26,16 @@ import llvmlite
 import numba
 import numpy as np
 
-IS_TESTED_NUMBA = numba.__version__.startswith("0.68.")
-"""With these versions, cached code loads without the compiler, and senseir.compiled.compiler fits."""
-
-_COMPILER_REVISION = 2  # raise it when a change in senseir.compiled.compiler must replace cached code
 _TOOLS = (
     sys.implementation.cache_tag,
     numba.__version__,
     llvmlite.__version__,
-    _COMPILER_REVISION,
     os.environ.get("NUMBA_BOUNDSCHECK"),
 )
 _DIGEST_BYTES = sha256().digest_size
 
 KERNELS: WeakSet[Any] = WeakSet()
-"""Those of the modules that have been imported."""
+"""The kernels that Python can call, in the modules that have been imported."""
 
 _before_compiling: list[Callable[[], None]] = []
 
@@ -165,7 +161,7 @@ class _Cache:
         except Exception:
             _warn_once(
                 f"senseir cannot keep its compiled kernels with numba {numba.__version__}, so each process "
-                "compiles them again. Upgrade senseir, or run: pip install 'numba==0.68.*'"
+                "compiles them again. Upgrade senseir, or install an earlier numba."
             )
 
     def flush(self) -> None:
@@ -173,10 +169,7 @@ class _Cache:
 
 
 def _rebuild(context: Any, payload: bytes) -> Any:
-    if IS_TESTED_NUMBA:
-        import_module("numba.core.runtime.nrt").rtsys.initialize(context)
-    else:
-        context.refresh()
+    import_module("numba.core.runtime.nrt").rtsys.initialize(context)
     return import_module("numba.core.compiler").CompileResult._rebuild(context, *pickle.loads(payload))
 
 
@@ -190,9 +183,10 @@ def _write_whole(path: Path, content: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
-def attach_cache(dispatcher: Any) -> None:
+def with_cache(dispatcher: Any) -> Any:
     dispatcher._cache = _Cache(dispatcher)
     KERNELS.add(dispatcher)
+    return dispatcher
 
 
 def on_first_compilation(callback: Callable[[], None]) -> None:
@@ -203,12 +197,3 @@ def on_first_compilation(callback: Callable[[], None]) -> None:
 def is_missing(kernel: Any, arguments: tuple[Any, ...]) -> bool:
     """Tell whether the cache lacks a kernel, and could keep it."""
     return bool(kernel._cache.cache_path) and not kernel._cache.read(arguments, kernel.targetctx)
-
-
-def code_size(kernel: Any) -> int:
-    """Count the bytecode of a kernel and of all that it calls, which tells roughly how long it compiles."""
-    functions = [kernel.py_func]
-    for function in functions:
-        named = (function.__globals__.get(name) for name in function.__code__.co_names)
-        functions += {one.py_func for one in named if hasattr(one, "py_func")} - {*functions}
-    return sum(len(function.__code__.co_code) for function in functions)

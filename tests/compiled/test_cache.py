@@ -97,10 +97,8 @@ def test_a_cache_that_has_become_read_only_is_still_read(run, monkeypatch, tmp_p
     assert run() == (2, False)
 
 
-def test_an_untested_numba_still_caches_and_a_changed_one_still_runs(run, monkeypatch):
-    monkeypatch.setattr(cache, "IS_TESTED_NUMBA", False)
-    monkeypatch.setattr("senseir.compiled.IS_TESTED_NUMBA", False)
-    assert [run(), run()] == [(2, True), (2, False)]
+def test_kernels_still_run_if_numbas_private_interface_changes(run, monkeypatch):
+    run()
     monkeypatch.delattr(numba.core.compiler.CompileResult, "_rebuild")
     monkeypatch.delattr(numba.core.compiler.CompileResult, "_reduce")
     with pytest.warns(RuntimeWarning, match="with numba"):

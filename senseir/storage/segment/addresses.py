@@ -5,21 +5,21 @@ These work on numbers and on arrays, in Python and inside kernels.
 
 from typing import Any, TypeVar
 
-from numba.extending import register_jitable
+from senseir.compiled import inner_kernel
 
 T = TypeVar("T", bound=Any)
 
 
-@register_jitable
+@inner_kernel
 def address_of(segment: Any, document: Any) -> Any:
     return segment << 16 | document
 
 
-@register_jitable
+@inner_kernel
 def segment_of(address: T) -> T:
     return address >> 16  # type: ignore[no-any-return]
 
 
-@register_jitable
+@inner_kernel
 def document_of(address: T) -> T:
     return address & 0xFFFF  # type: ignore[no-any-return]
