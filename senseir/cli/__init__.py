@@ -55,7 +55,7 @@ class _Commands(click.Group):
         if args[0] not in _COMMANDS and (close := get_close_matches(args[0], _COMMANDS, 1, 0.55)):
             ctx.fail(f"No such command {args[0]!r}. Did you mean {close[0]!r}?")
         name, found, rest = super().resolve_command(ctx, args)
-        if found and name != "evaluate":  # which has a stricter rule of its own
+        if found:
             refuse_lost_values(found, ctx, rest)
         return name, found, rest
 
@@ -65,7 +65,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly when the reader has gone
         except (SenseirError, OSError) as error:
-            warn(f"Error: {error}")
+            warn(*f"Error: {error}".split("\n"))
             ctx.exit(2 if isinstance(error, UsageError) else 1)
 
 

@@ -8,18 +8,13 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import click
 
 from senseir.cli.compilation import compile_when_needed
-from senseir.cli.terminal import one_line, warn
-from senseir.search.evidence import SWITCHES
-from senseir.search.options import FUSIONS, MODES, SIMILARITIES, UNITS, SearchOptions
-from senseir.search.rerankers import Reranker, load_reranker
+from senseir.cli.terminal import warn
 
 if TYPE_CHECKING:
     from senseir.filtering.conditions import Filter
     from senseir.index import Index
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-
-_DEFAULT = SearchOptions()
 
 
 def option_group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -29,25 +24,6 @@ def option_group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]
         return command
 
     return decorate
-
-
-def _ranking_option(name: str, kind: Any, help: str) -> Callable[[Any], Any]:
-    kind = click.Choice(kind, case_sensitive=False) if isinstance(kind, tuple) else kind
-    default = getattr(_DEFAULT, name.replace("-", "_"))
-    return click.option(f"--{name}", type=kind, default=default, show_default=True, help=help)
-
-
-def _field_weights(
-    context: click.Context, option: click.Parameter, given: tuple[str, ...]
-) -> dict[str, float]:
-    try:
-        return {name: float(weight) for name, weight in (pair.rsplit("=", 1) for pair in given)}
-    except ValueError:
-        raise click.BadParameter("Write a field and a number, as in tags=2.") from None
-
-
-def _reranker(context: click.Context, option: click.Parameter, model: str | None) -> Reranker | None:
-    return None if model in (None, "none") else load_reranker(str(model))
 
 
 def _folder(name: str) -> Path:
@@ -61,55 +37,6 @@ index_option = click.option(
     metavar="DIR", help="The index's folder.",
 )  # fmt: skip
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-
-# These pass the fields of SearchOptions, for **options.
-scoring_options = option_group(
-    _ranking_option("similarity", SIMILARITIES, "BM25, or the papers' tf-idf cosine."),
-    _ranking_option("fusion", FUSIONS, "How combined mode joins words and senses."),
-    _ranking_option("k1", float, "BM25's saturation."),
-    _ranking_option("b", float, "BM25's length normalisation."),
-    _ranking_option("sense-weight", float, "How much senses count; 0 switches them off."),
-    _ranking_option("title-weight", float, "How many times a word in the title counts."),
-    click.option(
-        "--without",
-        default="",
-        metavar="NAMES",
-        help=f"Evidence to leave out, with commas between: {', '.join(SWITCHES)}.",
-    ),
-    click.option(
-        "--diversify", is_flag=True, help="Make the first results cover an ambiguous word's senses."
-    ),
-)
-field_weight_option = click.option(
-    "--field-weight",
-    "field_weights",
-    multiple=True,
-    metavar="FIELD=N",
-    callback=_field_weights,
-    help="How many times a word in this field counts.",
-)
-reranker_option = click.option(
-    "--reranker", metavar="MODEL", callback=_reranker,
-    help="Reorder the first hits with this cross-encoder or embedding model: a hub name or a folder.",
-)  # fmt: skip
-min_confidence_option = _ranking_option(
-    "min-confidence", float, "Leave out hits that are less likely than this to answer the query."
-)
-options_of_any_mode = option_group(
-    _ranking_option("unit", UNITS, "What a hit is. One document can have several passages."),
-    scoring_options,
-    field_weight_option,
-    min_confidence_option,
-    reranker_option,
-    _ranking_option("reranker-depth", int, "How many hits the reranker gets."),
-    click.option(
-        "--reranker-weight", type=float, help="Its share of the score.  [default: 1, or 0.5 for embeddings]"
-    ),
-)
-ranking_options = option_group(_ranking_option("mode", MODES, "What to rank by."), options_of_any_mode)
-synonyms_option = click.option(
-    "--synonyms", metavar="FILE", help="Also find the synonyms that this file lists."
-)
 
 
 def filter_options(command: Command) -> Command:
@@ -137,8 +64,7 @@ def filter_options(command: Command) -> Command:
 
 def warn_about_filter(index: "Index", filter: "Filter | None") -> None:
     """Whoever runs a command can read the whole index, and so may hear of documents outside the filter."""
-    for advice in index.explain_filter(filter):
-        warn(one_line(advice))
+    warn(*index.explain_filter(filter))
 
 
 def open_index(path: Path) -> "Index":

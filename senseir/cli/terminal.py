@@ -32,8 +32,10 @@ def say(text: str = "") -> None:
     click.echo(printable(text))
 
 
-def warn(text: str) -> None:
-    click.echo(printable(text), err=True)
+def warn(*messages: str) -> None:
+    """Print each message on one line of standard error."""
+    for message in messages:
+        click.echo(one_line(message), err=True)
 
 
 def say_json(value: Any) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from senseir.cli.options import option_group
-from senseir.cli.terminal import one_line, warn
+from senseir.cli.terminal import warn
 
 topic_reading_options = option_group(
     click.option(
@@ -34,8 +34,7 @@ def load_topics(path: str, fields: tuple[str, ...], topic_ids: str | None) -> di
     topics = read_topics(
         path, fields, by_position=topic_ids == "position" if topic_ids else None, notes=notes
     )
-    for note in notes:
-        warn(one_line(note))
+    warn(*notes)
     return topics
 
 

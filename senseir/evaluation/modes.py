@@ -64,7 +64,7 @@ def compare_modes(
     qrels: QrelsLike,
     measures: str | Iterable[str] = DEFAULT_MEASURES,
     *,
-    modes: Sequence[str] = COMPARED_MODES,
+    modes: Sequence[str] | None = None,
     sweep: Mapping[str, Iterable[Any]] | None = None,
     k: int = DEPTH,
     ignore_identical_ids: bool = False,
@@ -75,9 +75,16 @@ def compare_modes(
     """Search the judged topics in each mode, and compare the runs with the first.
 
     `sweep` gives options several values, as in {"k1": [0.9, 1.2]}, and each combination is a run. `test` and
-    `all_pairs` are those of compare(), and `options` those of Index.search_many.
+    `all_pairs` are those of compare(), and `options` those of Index.search_many. The default modes are all
+    but "expanded", and with rank-sum fusion also not "context".
     """
-    settings = {name: options | chosen for name, chosen in _settings(modes, sweep or {}).items()}
+    combinations = _settings(COMPARED_MODES if modes is None else modes, sweep or {})
+    settings = {name: options | chosen for name, chosen in combinations.items()}
+    if modes is None:
+        refused = ("context", "rank-sum")
+        settings = {
+            name: one for name, one in settings.items() if (one["mode"], one.get("fusion")) != refused
+        }
     for chosen in settings.values():
         index.search_many([], **chosen)  # a wrong value is refused before any run is made
     sources = {"Index": described_index(index.path, len(index))}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from itertools import accumulate
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from senseir.errors import SenseirError
 from senseir.extras import requires_extra
@@ -13,7 +13,7 @@ from senseir.filtering.conditions import Filter
 from senseir.filtering.tree import restricted, steps_of
 from senseir.index import Index
 from senseir.integrations.citations import citation
-from senseir.search.options import search_options
+from senseir.search.options import Mode, Unit, search_options
 from senseir.search.rerankers import Reranker
 from senseir.search.results.hits import Hit
 
@@ -98,9 +98,9 @@ def mcp_server(
         query: str,
         k: Annotated[int, Field(ge=1, le=_MOST_HITS)] = 10,
         offset: Annotated[int, Field(ge=0, le=10_000)] = 0,
-        mode: Literal["word", "sense", "combined", "context", "expanded"] = "context",
+        mode: Mode | None = None,
         filter: dict[str, Any] | None = None,
-        unit: Literal["passage", "document"] = "passage",
+        unit: Unit = "passage",
         sort: list[str] | None = None,
         collapse: str | None = None,
         per_group: Annotated[int, Field(ge=1, le=_MOST_HITS)] = 1,

@@ -10,15 +10,7 @@ from xxhash import xxh32_intdigest
 from senseir.errors import DataError
 from senseir.extras import requires_extra
 from senseir.integrations.export import records
-from senseir.integrations.remote import (
-    Found,
-    Scored,
-    first_stage,
-    require_replaceable,
-    require_stamp,
-    search,
-    stamp_of,
-)
+from senseir.integrations.remote import RemoteSearcher, Scored, require_replaceable, stamp_of
 from senseir.search.encoding.encoder import Encoder
 from senseir.search.encoding.features import Vector
 
@@ -110,32 +102,20 @@ def load(
     return count
 
 
-class QdrantSearcher:
-    """Searches what load() wrote."""
+class QdrantSearcher(RemoteSearcher):
+    """Its filters are Qdrant's own, on keys such as "fields.year"."""
 
-    def __init__(self, encoder: Encoder, client: QdrantClient, name: str) -> None:
-        self.encoder, self.client, self.name = encoder, client, name
-        self._check_export()
+    kind = "Qdrant collection"
+    client: QdrantClient
 
-    def _check_export(self) -> None:
-        require_stamp(self.encoder, _stamps(self.client, self.name), f"The Qdrant collection {self.name!r}")
+    def _stamps(self) -> list[str | None]:
+        return _stamps(self.client, self.name)
 
-    def search(
-        self, query: str, k: int = 10, *, filter: models.Filter | None = None, plain: bool = False,
-        mode: str | None = None,
-    ) -> list[Found]:  # fmt: skip
-        """`filter` is Qdrant's own, on keys such as "fields.year". `mode` is the encoder's unless given."""
-        encoder = self.encoder.with_options(mode=mode) if mode else self.encoder
-
-        def retrieve(depth: int) -> list[Scored]:
-            vector, using = query_vector(first_stage(encoder), query, plain=plain), vector_name(encoder)
-            try:
-                found = self.client.query_points(
-                    self.name, vector, using=using, query_filter=filter, limit=depth
-                )
-            except Exception:  # each of the client's transports has its own for an unknown vector
-                self._check_export()
-                raise
-            return [(point.payload or {}, point.score) for point in found.points]
-
-        return search(encoder, query, k, plain, retrieve)
+    def _retrieve(self, vector: Vector, k: int, filter: models.Filter | None) -> list[Scored]:
+        query, using = _sparse(self.encoder, vector), vector_name(self.encoder)
+        try:
+            found = self.client.query_points(self.name, query, using=using, query_filter=filter, limit=k)
+        except Exception:  # each of the client's transports has its own exception for an unknown vector
+            self._check_export()
+            raise
+        return [(point.payload or {}, point.score) for point in found.points]

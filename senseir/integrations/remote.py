@@ -1,11 +1,13 @@
 """What the searchers of other engines' servers share."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from senseir.errors import StorageError
 from senseir.integrations.export import as_candidate
 from senseir.search.encoding.encoder import Encoder
+from senseir.search.encoding.features import Vector
 from senseir.search.request import Request
 from senseir.search.stages.sequence import retrieval_depth
 
@@ -30,38 +32,59 @@ def first_stage(encoder: Encoder) -> Encoder:
     return encoder.with_options(mode=mode, without="")
 
 
-def search(
-    encoder: Encoder, query: str, k: int, plain: bool, retrieve: Callable[[int], Sequence[Scored]]
-) -> list[Found]:
-    """Return the server's best k hits or, in context mode, rescore its first hits here as an index would."""
-    if not encoder.scores_whole_rankings:
-        hits = retrieve(k)
-    else:
-        depth = retrieval_depth(Request(k, encoder.with_options(unit="document").options))
-        records = [record for record, _ in retrieve(depth + _SPARE_CANDIDATES if depth > k else depth)]
-        encoder = encoder.with_options(unit="passage" if records and "passage" in records[0] else "document")
-        scores = encoder.rerank(query, map(as_candidate, records), plain=plain)
-        hits = sorted(zip(records, scores, strict=True), key=lambda hit: -hit[1])[:k]
-    return [
-        Found(one["id"], score, one["title"], one["text"], one["fields"], one.get("passage"))
-        for one, score in hits
-    ]
+class RemoteSearcher(ABC):
+    """Searches what load() wrote to a server."""
+
+    kind: str  # what the server calls an export, for messages
+
+    def __init__(self, encoder: Encoder, client: Any, name: str) -> None:
+        self.encoder, self.client, self.name = encoder, client, name
+        self._check_export()
+
+    @abstractmethod
+    def _stamps(self) -> Collection[str | None]:
+        """Return the stamp of each thing that has the export's name, or None for what is no export."""
+
+    @abstractmethod
+    def _retrieve(self, vector: Vector, k: int, filter: Any) -> Sequence[Scored]: ...
+
+    def _check_export(self) -> None:
+        place = f"The {self.kind} {self.name!r}"
+        if not (found := self._stamps()):
+            raise StorageError(f"{place} does not exist. Export this encoder's index to it.")
+        if set(found) != {stamp_of(self.encoder)}:
+            raise StorageError(
+                f"{place} was filled with other senses, another similarity or an older senseir. Load the "
+                "encoder that was saved with that export, or export this encoder's index again."
+            )
+
+    def search(
+        self, query: str, k: int = 10, *, filter: Any = None, plain: bool = False, mode: str | None = None
+    ) -> list[Found]:
+        """`filter` is in the server's own language, and `mode` is the encoder's unless given.
+
+        With "context", the server's first hits are rescored here, as an index would rescore them.
+        """
+        encoder = self.encoder.with_options(mode=mode) if mode else self.encoder
+        vector = first_stage(encoder).encode_query(query, plain=plain)
+        if not encoder.scores_whole_rankings:
+            hits = self._retrieve(vector, k, filter)
+        else:
+            depth = retrieval_depth(Request(k, encoder.with_options(unit="document").options))
+            depth += _SPARE_CANDIDATES if depth > k else 0
+            records = [record for record, _ in self._retrieve(vector, depth, filter)]
+            unit = "passage" if records and "passage" in records[0] else "document"
+            scores = encoder.with_options(unit=unit).rerank(query, map(as_candidate, records), plain=plain)
+            hits = sorted(zip(records, scores, strict=True), key=lambda hit: -hit[1])[:k]
+        return [
+            Found(one["id"], score, one["title"], one["text"], one["fields"], one.get("passage"))
+            for one, score in hits
+        ]
 
 
 def stamp_of(encoder: Encoder) -> str:
-    """Return the mark of an export. A query must meet only vectors with the mark of its own encoder."""
+    """Return the version stamp of an export. A query may score only vectors that have its encoder's stamp."""
     return f"{_LAYOUT}-{encoder.fingerprint}"
-
-
-def require_stamp(encoder: Encoder, found: Collection[str | None], place: str) -> None:
-    """Refuse an export that another encoder made. `found` is empty if there is no export."""
-    if not found:
-        raise StorageError(f"{place} does not exist. Export this encoder's index to it.")
-    if set(found) != {stamp_of(encoder)}:
-        raise StorageError(
-            f"{place} was filled with other senses, another similarity or an older senseir. Load the "
-            "encoder that was saved with that export, or export this encoder's index again."
-        )
 
 
 def require_replaceable(found: Collection[str | None], overwrite: bool, place: str) -> None:

@@ -102,6 +102,11 @@ class SearchOptions:
             raise UsageError(f"diversify must be True or False, not {self.diversify!r}.")
         if not isinstance(self.without, str):
             raise UsageError(f"without takes the names of kinds of evidence, not {self.without!r}.")
+        if self.fusion == "rank-sum" and self.rescores:
+            raise UsageError(
+                f"Rank-sum scores are not on BM25's scale, so the mode {self.mode!r} cannot rescore them. "
+                "Leave out the mode or the fusion."
+            )
         object.__setattr__(self, "field_weights", _checked_weights(self.field_weights))
         if unknown := sorted(self.omitted - {*SWITCHES}):
             raise UsageError(
@@ -124,12 +129,15 @@ class SearchOptions:
 
     @property
     def sums_ranks(self) -> bool:
-        return self.fusion == "rank-sum" and self.mode in ("combined", "context")
+        return self.fusion == "rank-sum" and self.mode == "combined"
 
     @property
     def rescores(self) -> bool:
-        """Rank-sum scores are not on BM25's scale, so rescoring is skipped."""
-        return self.mode in RESCORING_MODES and not self.sums_ranks
+        return self.mode in RESCORING_MODES
+
+
+def default_mode(fusion: object) -> Mode:
+    return "combined" if fusion == "rank-sum" else "context"
 
 
 def search_options(**options: Any) -> SearchOptions:
@@ -158,5 +166,5 @@ def _checked(**given: Any) -> SearchOptions:
         name: one.item() if hasattr(one, "item") else _hashable(name, one) for name, one in given.items()
     }
     if options.get("mode") is None:
-        options["mode"] = "combined" if options.get("fusion") == "rank-sum" else "context"
+        options["mode"] = default_mode(options.get("fusion"))
     return SearchOptions(**options)

@@ -79,6 +79,7 @@ def create_app(
         description="Search, senses, tagging and documents. Offsets count Unicode code points.",
         docs_url=None,  # FastAPI's own pages load their scripts from another site
         redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # queries are private
         middleware=guards(hosts),
         exception_handlers={
             404: _not_found,
@@ -91,7 +92,9 @@ def create_app(
     )
     app.state.latest = LatestCommit(ServedIndex(index.snapshot, edit, reranker, synonyms))
     for module in (searching, words, collection, *([edits] if edit else [])):
-        app.include_router(module.router)
+        app.routes.extend(
+            module.router.routes
+        )  # include_router() would add a level to each request's routing
     for path in _PAGES:
         app.add_route(path, _page, include_in_schema=False)
     # Windows' registry may say text/plain, which browsers refuse.

@@ -58,6 +58,15 @@ def test_the_settings_and_the_chosen_fields_are_recorded_beside_the_run(senseir)
     assert settings["queries"]["1"]["text"] == "crane wetland heron nest"
 
 
+def test_rank_sum_is_reported_as_combined_mode(senseir):
+    senseir("run INDEX --topics topics --output run --fusion rank-sum")
+    assert Path("run").read_text().split()[5] == "senseir-combined"
+    assert json.loads(Path("run.settings.json").read_text())["mode"] == "combined"
+    line = "evaluate INDEX --qrels qrels --topics topics --fusion rank-sum --json"
+    assert [run["name"] for run in json.loads(senseir(line).stdout)["runs"]] == ["word", "sense", "combined"]
+    assert "Leave out the mode" in senseir(f"{line} --mode context", 2).stderr
+
+
 def test_a_run_on_standard_output_leaves_no_file(senseir):
     assert (
         senseir("run INDEX --topics topics --output - -k 1 --name mine").stdout.split()[5::6] == ["mine"] * 2

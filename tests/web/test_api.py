@@ -69,7 +69,7 @@ def rows_of(response):
 )
 def test_search_returns_what_the_command_prints(ask, crane_index, asked, arguments):
     printed = CliRunner().invoke(command, ["search", *arguments, "--index", str(crane_index.path), "--json"])
-    assert ask("search", **asked) == json.loads(printed.stdout)
+    assert ask("search", **asked, labels=True) == json.loads(printed.stdout)
 
 
 @pytest.mark.parametrize("route", [r for r in ROUTES if r.response_model], ids=lambda r: r.path)
@@ -90,6 +90,28 @@ def test_every_option_of_a_search_is_a_parameter_with_the_same_default():
     assert own.keys() | asdict(SearchOptions()).keys() <= OPTIONS.keys()
     assert own == {name: OPTIONS[name].default for name in own}
     assert OPTIONS.keys() <= parameters.Search.model_fields.keys()
+
+
+@pytest.mark.parametrize(
+    ("asked", "mode"),
+    [({}, "context"), ({"fusion": "rank-sum"}, "combined"), ({"like": "bird-1"}, "expanded")],
+)
+def test_an_answer_names_the_mode_that_its_options_imply(ask, asked, mode):
+    assert ask("search", q="crane", **asked) == ask("search", q="crane", mode=mode, **asked)
+    assert ask("search", q="crane", **asked)["mode"] == mode
+
+
+@pytest.mark.parametrize("mode", ["context", "expanded"])
+def test_a_mode_that_rescores_is_refused_with_rank_sum(client, mode):
+    response = client.get(f"/api/search?q=crane&fusion=rank-sum&mode={mode}")
+    assert response.status_code == 400 and "Leave out the mode" in response.json()["detail"]
+
+
+def test_senses_have_labels_only_on_request(ask):
+    for asked, has_labels in (({}, False), ({"labels": True}, True), ({"explain": True}, True)):
+        assert {"label" in sense for sense in ask("search", q="crane nest", **asked)["senses"]} == {
+            has_labels
+        }
 
 
 def test_weighted_terms_and_fields_rank_as_in_python(client, crane_index):
@@ -248,7 +270,7 @@ def test_a_body_that_is_not_read_as_json_gets_the_remedy(client, body, kind):
     "asked", ["q=crane+nest", "q=caf%C3%A9+%FF&k=3&offset=1", "q=bank&q=crane&mode=word"]
 )
 def test_a_search_is_answered_alike_on_the_event_loop_and_in_a_thread(client, asked):
-    quick, threaded = (client.get(f"/api/search?{asked}{more}") for more in ("", "&explain=0"))
+    quick, threaded = (client.get(f"/api/search?{asked}{more}") for more in ("", "&k1=1.2&rerank=0"))
     assert (quick.status_code, quick.headers, quick.content) == (200, threaded.headers, threaded.content)
 
 
@@ -256,6 +278,8 @@ def test_a_search_is_answered_alike_on_the_event_loop_and_in_a_thread(client, as
     ("asked", "on_the_loop"),
     [
         ("q=crane&k=5", True),
+        ("q=crane&explain=false", True),
+        ("q=c*", False),
         ("q=crane&k=500", False),
         ("q=crane&sort=year", False),
         (f"q={'a+' * 500}", False),

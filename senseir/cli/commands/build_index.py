@@ -26,14 +26,12 @@ def reporting(report: ReadReport) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        for message in report.messages():
-            warn(one_line(message))
+        warn(*report.messages())
         raise
 
 
 def describe_new_index(index: "Index", shown_path: Path) -> None:
-    for note in index.notes:
-        warn(one_line(note))
+    warn(*index.notes)
     facts = index.info()
     documents, words = facts["documents"], facts["words_with_senses"]
     indexed = f"{documents:,} document{'s' * (documents != 1)}"

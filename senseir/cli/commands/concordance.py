@@ -8,7 +8,7 @@ import click
 
 from senseir.cli.concordance_lines import print_lines
 from senseir.cli.options import filter_options, index_option, json_option, open_index, warn_about_filter
-from senseir.cli.terminal import one_line, say_json, warn
+from senseir.cli.terminal import say_json, warn
 
 if TYPE_CHECKING:
     from senseir.filtering.conditions import Filter
@@ -41,8 +41,7 @@ def concordance(
     found = index.concordance(query, filter=filter, sort=sort)
     if not as_json:
         warn_about_filter(index, filter)
-    for note in found.notes:
-        warn(one_line(note))
+    warn(*found.notes)
     if as_csv:
         sys.stdout.buffer.writelines(found.csv(offset, limit))
     elif as_json:

@@ -8,21 +8,14 @@ import click
 from click.core import ParameterSource
 
 from senseir.cli.file_patterns import expand_on_windows
-from senseir.cli.options import (
-    index_option,
-    json_option,
-    open_index,
-    option_group,
-    options_of_any_mode,
-    synonyms_option,
-)
-from senseir.cli.sweeps import SweepingCommand, fixed_and_swept, sweeping
-from senseir.cli.terminal import one_line, say, say_json, warn
+from senseir.cli.options import index_option, json_option, open_index
+from senseir.cli.search_options import RANKING, search_options
+from senseir.cli.terminal import say, say_json, warn
 from senseir.cli.topic_options import load_topics, refuse_to_overwrite, topic_options
 from senseir.search.options import MODES
 
 
-@click.command(cls=SweepingCommand)
+@click.command()
 @click.argument("runs", nargs=-1, metavar="[RUN]...", callback=expand_on_windows)
 @click.option("--qrels", required=True, metavar="FILE", help="Judgments: TREC, BEIR, SMART or irds:NAME.")
 @click.option("--topics", "topics_path", metavar="FILE", help="Search these in the index, in each mode.")
@@ -49,7 +42,7 @@ from senseir.search.options import MODES
     help="Repeatable.  [default: all but expanded]",
 )  # fmt: skip
 @topic_options
-@sweeping(option_group(options_of_any_mode, synonyms_option))
+@search_options(*RANKING, swept=True)
 @click.pass_context
 def evaluate(
     context: click.Context, /, runs: tuple[str, ...], qrels: str, topics_path: str | None,
@@ -75,7 +68,6 @@ def evaluate(
         refuse_to_overwrite("--report", report, (qrels, topics_path, *runs), index_path)
     from senseir import evaluation
     from senseir.evaluation.measures import DEFAULT_MEASURES, MAIN_MEASURES, RECALL_LEVELS, parse_measures
-    from senseir.evaluation.modes import COMPARED_MODES
     from senseir.evaluation.provenance import recall_settings, without_settings_files
     from senseir.evaluation.retrieval import DEPTH
     from senseir.evaluation.scoring import named_source
@@ -94,8 +86,10 @@ def evaluate(
         recall_settings(path, scored[-1])
     if topics_path:
         topics = load_topics(topics_path, searching.pop("fields"), searching.pop("topic_ids"))
-        options, sweep = fixed_and_swept(context, searching)
-        options |= {"modes": options["modes"] or COMPARED_MODES, "ignore_identical_ids": ignore_identical_ids}
+        given = {name: searching.pop(name) for name in RANKING}
+        sweep = {name: values for name, values in given.items() if len(values) > 1}
+        options = searching | {name: values[0] for name, values in given.items() if len(values) == 1}
+        options |= {"modes": options["modes"] or None, "ignore_identical_ids": ignore_identical_ids}
         index = open_index(index_path)
         made = evaluation.compare_modes(
             index, topics, judgments, computed, sweep=sweep, k=k or DEPTH, **options
@@ -110,7 +104,7 @@ def evaluate(
         run.sources |= named_source("Judgments", qrels)
     if report:
         evaluation.write_report(evaluation.compare(scored, test=test, all_pairs=all_pairs), report)
-        warn(one_line(f"Wrote {report}."))
+        warn(f"Wrote {report}.")
     has_room_for_levels = table_format == "text" and len(scored) <= MOST_RUNS_ACROSS and not all_pairs
     if not (measures or as_json or table_format == "csv" or has_room_for_levels):
         asked = list(MAIN_MEASURES)
@@ -120,5 +114,4 @@ def evaluate(
         say_json(comparison.to_json(per_topic))
     else:
         say(comparison.table(table_format, per_topic))
-    for note in comparison.notes if as_json or table_format == "csv" else ():
-        warn(one_line(note))
+    warn(*(comparison.notes if as_json or table_format == "csv" else ()))

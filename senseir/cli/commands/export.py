@@ -6,12 +6,10 @@ from typing import Any
 
 import click
 
-from senseir.cli.options import field_weight_option, index_option, open_index
-from senseir.cli.terminal import one_line, warn
+from senseir.cli.options import index_option, open_index
+from senseir.cli.search_options import search_options
+from senseir.cli.terminal import warn
 from senseir.cli.topic_options import refuse_to_overwrite
-from senseir.search.options import SIMILARITIES, UNITS, SearchOptions
-
-_DEFAULT = SearchOptions()
 
 
 @click.command()
@@ -33,17 +31,7 @@ _DEFAULT = SearchOptions()
 @click.option(
     "--encoder", "encoder_path", metavar="DIR", help="Save what encodes queries, without the postings."
 )
-@click.option(
-    "--similarity", type=click.Choice(SIMILARITIES, case_sensitive=False), default=_DEFAULT.similarity
-)
-@click.option(
-    "--unit", type=click.Choice(UNITS, case_sensitive=False), default=_DEFAULT.unit, show_default=True,
-    help="What a record is.",
-)  # fmt: skip
-@click.option("--k1", default=_DEFAULT.k1, show_default=True, help="BM25's saturation.")
-@click.option("--b", default=_DEFAULT.b, show_default=True, help="BM25's length normalisation.")
-@click.option("--title-weight", default=_DEFAULT.title_weight, show_default=True, help="As in a search.")
-@field_weight_option
+@search_options("unit", "similarity", "k1", "b", "title_weight", "field_weights")
 def export(
     index_path: Path, output: str | None, opensearch: str | None, shards: int | None, ca_certs: str | None,
     overwrite: bool, encoder_path: str | None, **options: Any,
@@ -65,10 +53,10 @@ def export(
         from senseir.integrations.export import write_jsonl
 
         count = write_jsonl(encoder, output, progress=True)
-        warn(one_line(f"Wrote {count:,} {units} to {'standard output' if output == '-' else output}."))
+        warn(f"Wrote {count:,} {units} to {'standard output' if output == '-' else output}.")
     if opensearch:
         count = load(encoder, client, name, shards=shards, overwrite=overwrite, progress=True)
-        warn(one_line(f"Loaded {count:,} {units} into the OpenSearch index {name}."))
+        warn(f"Loaded {count:,} {units} into the OpenSearch index {name}.")
     if encoder_path:  # last, so that a failed export leaves the encoder that fits the earlier one
         encoder.save(encoder_path)
-        warn(one_line(f"Saved the encoder in {encoder_path}."))
+        warn(f"Saved the encoder in {encoder_path}.")

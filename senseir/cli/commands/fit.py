@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from senseir.cli.options import index_option, json_option, open_index, reranker_option
+from senseir.cli.options import index_option, json_option, open_index
+from senseir.cli.search_options import search_options
 from senseir.cli.terminal import one_line, say, say_json, warn
 from senseir.cli.topic_options import load_topics, topic_reading_options
 from senseir.search.rerankers import Reranker
@@ -18,7 +19,7 @@ from senseir.search.rerankers import Reranker
 @click.option("--log", metavar="FILE", help="In place of both: a table or JSON of queries and chosen ids.")
 @click.option("--forget", is_flag=True, help="Go back to the shipped weights.")
 @topic_reading_options
-@reranker_option
+@search_options("reranker")
 @index_option
 @json_option
 def fit(
@@ -45,8 +46,7 @@ def fit(
     notes: list[str] = []
     topics = load_topics(topics_path, fields, topic_ids) if topics_path else None
     report = index.fit(topics, read_judgments(qrels, notes) if qrels else None, log=log, reranker=reranker)
-    for note in [*notes, *report.notes]:
-        warn(one_line(note))
+    warn(*notes, *report.notes)
     if as_json:
         say_json(report.to_json())
     else:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from senseir.cli.file_patterns import expand_on_windows
-from senseir.cli.terminal import one_line, warn
+from senseir.cli.terminal import warn
 from senseir.cli.topic_options import refuse_to_overwrite
 
 
@@ -33,6 +33,5 @@ def fuse(paths: tuple[str, ...], output: str, name: str, weights: tuple[float, .
     notes: list[str] = []
     fused = fuse_runs([(path, read_run(path)) for path in runs], notes, weights=weights or None, **options)
     count = write_run(output, fused, name)
-    for note in notes:
-        warn(one_line(note))
-    warn(one_line(f"Wrote {count:,} hits to {output}."))
+    warn(*notes)
+    warn(f"Wrote {count:,} hits to {output}.")

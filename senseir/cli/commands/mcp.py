@@ -1,33 +1,23 @@
 """senseir mcp"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
-from senseir.cli.options import (
-    filter_options,
-    index_option,
-    min_confidence_option,
-    open_index,
-    reranker_option,
-)
-from senseir.search.rerankers import Reranker
-
-if TYPE_CHECKING:
-    from senseir.filtering.conditions import Filter
+from senseir.cli.options import filter_options, index_option, open_index
+from senseir.cli.search_options import search_options
 
 
 @click.command()
 @index_option
-@reranker_option
-@min_confidence_option
+@search_options("reranker", "min_confidence")
 @filter_options
-def mcp(index_path: Path, reranker: Reranker | None, min_confidence: float, filter: "Filter | None") -> None:
+def mcp(index_path: Path, **options: Any) -> None:
     """Offer search, senses and fetch to an assistant, over standard input and output.
 
     With a filter, the tools see only the documents that pass it.
     """
     from senseir.integrations.mcp import mcp_server
 
-    mcp_server(open_index(index_path), reranker, filter=filter, min_confidence=min_confidence).run("stdio")
+    mcp_server(open_index(index_path), **options).run("stdio")

@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
-from senseir.cli.options import index_option, open_index, ranking_options, synonyms_option
-from senseir.cli.terminal import one_line, warn
+from senseir.cli.options import index_option, open_index
+from senseir.cli.search_options import RANKING, search_options
+from senseir.cli.terminal import warn
 from senseir.cli.topic_options import load_topics, refuse_to_overwrite, topic_options
+from senseir.search.options import RESCORING_MODES, default_mode
 
 _EMPTY_TOPICS_SHOWN = 10
 
@@ -27,8 +28,7 @@ _EMPTY_TOPICS_SHOWN = 10
 @click.option("--name", help="The run's last column.  [default: senseir-MODE]")
 @click.option("--rerank", "rerank_path", metavar="RUN", help="Reorder the first k hits of this run.")
 @topic_options
-@ranking_options
-@synonyms_option
+@search_options("mode", *RANKING)
 def run(
     topics_path: str, output: str, index_path: Path, k: int, name: str | None, rerank_path: str | None,
     fields: tuple[str, ...], topic_ids: str | None, threads: int, **options: Any,
@@ -37,8 +37,7 @@ def run(
     refuse_to_overwrite("--output", output, (topics_path, rerank_path, options["synonyms"]), index_path)
     if rerank_path and any([options.pop("synonyms"), options.pop("reranker"), options["diversify"]]):
         raise click.UsageError("--rerank cannot go with --diversify, --reranker or --synonyms.")
-    if rerank_path and click.get_current_context().get_parameter_source("mode") is ParameterSource.DEFAULT:
-        options["mode"] = "combined"
+    options["mode"] = options["mode"] or ("combined" if rerank_path else default_mode(options["fusion"]))
     topics = load_topics(topics_path, fields, topic_ids)
     index = open_index(index_path)
     from senseir.evaluation.modes import NO_SENSES_NOTE
@@ -48,7 +47,6 @@ def run(
     from senseir.formats.io.output import is_stream
     from senseir.formats.runs import read_run, write_run
     from senseir.formats.trec.matching import match_topics
-    from senseir.search.options import RESCORING_MODES
     from senseir.storage.fit import fitted_note
 
     name, facts = name or f"senseir-{options['mode']}", index.info()
@@ -73,7 +71,7 @@ def run(
         if options["ignore_identical_ids"]:
             warn(DROPPED_NOTE.format(found.dropped))
     for topic in list(empty)[:_EMPTY_TOPICS_SHOWN]:
-        warn(one_line(f"Topic {topic} has no hits. {empty[topic]}".rstrip()))
+        warn(f"Topic {topic} has no hits. {empty[topic]}".rstrip())
     if not is_stream(output):
         settings: dict[str, Any] = {
             "name": name,
@@ -85,4 +83,4 @@ def run(
         settings |= {"k": k, "rerank": rerank_path, **options, "index_path": index_path, "index": facts}
         record_settings(output, settings, queries)
     without = f" ({len(empty):,} without hits)" if empty else ""
-    warn(one_line(f"Wrote {count:,} hits for {len(topics):,} topics{without} to {output}."))
+    warn(f"Wrote {count:,} hits for {len(topics):,} topics{without} to {output}.")

@@ -6,19 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
-from senseir.cli.options import (
-    filter_options,
-    index_option,
-    json_option,
-    open_index,
-    ranking_options,
-    synonyms_option,
-    warn_about_filter,
-)
+from senseir.cli.options import filter_options, index_option, json_option, open_index, warn_about_filter
+from senseir.cli.search_options import RANKING, search_options
 from senseir.cli.terminal import highlighted, one_line, say, say_json, warn
-from senseir.search.options import BOOST_WEIGHT
 
 if TYPE_CHECKING:
     from senseir.filtering.conditions import Filter
@@ -81,31 +72,17 @@ def _print_hit(rank: int, hit: "Hit", explain: bool) -> None:
 @index_option
 @click.option("-k", type=click.IntRange(min=0), default=10, show_default=True, help="The number of hits.")
 @click.option("--offset", type=click.IntRange(min=0), default=0, help="Skip this many hits.")
-@ranking_options
-@synonyms_option
+@search_options("mode", *RANKING)
 @filter_options
-@click.option(
-    "--sort", metavar="[-]FIELD,..", help="Order all matches by fields. The query may then be empty."
-)
-@click.option("--collapse", metavar="FIELD", help="Keep only the best hits for each value of this field.")
-@click.option("--per-group", type=click.IntRange(min=1), default=1, help="How many hits --collapse keeps.")
-@click.option("--boost", metavar="[-]FIELD", help="Lift the hits with a high number or a recent date.")
-@click.option(
-    "--boost-weight", default=BOOST_WEIGHT, show_default=True, help="The most of its score that a hit gains."
-)
+@search_options("sort", "collapse", "per_group", "boost", "boost_weight", "plain", "correct", "as_you_type")
 @click.option("--count-by", multiple=True, metavar="FIELD", help="Count all matches by this field's values.")
 @click.option("--like", multiple=True, metavar="ID", help="Find more like this document (expanded mode).")
-@click.option("--plain", is_flag=True, help="Read the query as plain words, with no syntax.")
-@click.option("--correct/--no-correct", default=None, help="Search for what a typo was meant to be.")
-@click.option("--as-you-type", is_flag=True, help="The last word may be unfinished.")
 @click.option("--complete", is_flag=True, help="List words, phrases and titles that start like the query.")
 @click.option("--explain", is_flag=True, help="Show the parts that add up to each score.")
 @json_option
-@click.pass_context
 def search(
-    context: click.Context, /, words: tuple[str, ...], index_path: Path, filter: "Filter | None",
-    count_by: tuple[str, ...], like: tuple[str, ...], complete: bool, explain: bool, as_json: bool,
-    **options: Any,
+    words: tuple[str, ...], index_path: Path, filter: "Filter | None", count_by: tuple[str, ...],
+    like: tuple[str, ...], complete: bool, explain: bool, as_json: bool, **options: Any,
 ) -> None:  # fmt: skip
     """Search an index.
 
@@ -114,8 +91,6 @@ def search(
     """
     if not (words or like or filter or options["sort"] or options["boost"]):
         raise click.UsageError("Give a QUERY, or --like ID. To browse, give --sort or --filter.")
-    if like and context.get_parameter_source("mode") is ParameterSource.DEFAULT:
-        options["mode"] = "expanded"
     query = " ".join(word[1:] if word.startswith(" -") else word for word in words)
     if complete:
         completions = open_index(index_path).complete(query, options["k"], filter=filter)
@@ -124,8 +99,7 @@ def search(
     index = open_index(index_path)
     results = index.search(query, filter=filter, relevant=like, **options)
     counts = {field: results.counts(field) for field in count_by}
-    for note in results.notes:
-        warn(one_line(note))
+    warn(*results.notes)
     if as_json:
         say_json(results.to_json(explain) | ({"counts": counts} if counts else {}))
         return

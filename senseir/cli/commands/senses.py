@@ -60,7 +60,7 @@ def _print_senses(found: "WordSenses", pin: str | None, examples: int, clusters:
 
 def _print_breakdown(found: "WordSenses", field: str, rows: "list[Breakdown]") -> None:
     if not rows:
-        warn(one_line(f"No document with {found.word!r} has a value for {field!r}."))
+        warn(f"No document with {found.word!r} has a value for {field!r}.")
         return
     width = min(max(len(field), *(len(str(row.value)) for row in rows)), 40)
     senses = "".join(f"{f'#{key}':>9}" for key in rows[0].shares)
@@ -86,7 +86,7 @@ def _list_words(
     warn_about_filter(index, filter)
     if count and not words:
         warn(
-            one_line(f"No word's senses shift with {field!r} beyond chance.")
+            f"No word's senses shift with {field!r} beyond chance."
             if field
             else "No word has several senses."
         )
@@ -128,7 +128,7 @@ def senses(
     word: str | None, index_path: Path, examples: int, filter: "Filter | None", clusters: bool,
     field: str | None, topics: bool, count: int, as_csv: bool, as_json: bool, **edit_options: Any,
 ) -> None:  # fmt: skip
-    """List a word's senses and their topics in this collection, or correct them.
+    """List a word's senses and their topics in this collection, or edit them.
 
     A query pins a sense as crane#2 or by its name, a topic as crane#2.1, and several as crane#1,3. Given as
     WORD, a pin shows those alone. With no WORD, list the words whose senses are most distinct or, with --by,
@@ -146,14 +146,13 @@ def senses(
         return
     word, mark, typed_pin = word.strip().partition("#")
     if mark and not typed_pin:
-        warn(one_line(f"The # is not indexed, so this is about {word!r}."))
+        warn(f"The # is not indexed, so this is about {word!r}.")
     index, pin = open_index(index_path), typed_pin or None
     if edits:
         edits.apply(index, word)
     found, notes = index.senses(word, filter=filter), list(index.notes)
     rows = found.by(field, notes, sense=pin, topics=topics) if field else []
-    for note in [*notes, found.note] if found.note else notes:
-        warn(one_line(note))
+    warn(*notes, *([found.note] if found.note else []))
     warn_about_filter(index, filter)
     if as_csv and field:
         sys.stdout.buffer.writelines(found.csv_by(field, sense=pin, topics=topics))

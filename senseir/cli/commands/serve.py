@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from senseir.cli.options import index_option, open_index, synonyms_option
-from senseir.cli.terminal import one_line, warn
+from senseir.cli.options import index_option, open_index
+from senseir.cli.search_options import search_options
+from senseir.cli.terminal import warn
 from senseir.extras import requires_extra
 
 
@@ -28,16 +29,16 @@ from senseir.extras import requires_extra
     help="Processes that answer requests. They share the index's memory. Use up to one for each core.",
 )  # fmt: skip
 @click.option(
-    "--edit", is_flag=True, help="Let the page rename, merge, split and correct senses. Only on this machine."
+    "--edit", is_flag=True, help="Let the page rename, merge, split and teach senses. Only on this machine."
 )
 @click.option(
     "--reranker", metavar="MODEL", help="Reorder the first hits with this model: a hub name or a folder."
 )
-@synonyms_option
+@search_options("synonyms")
 def serve(index_path: Path, **settings: Any) -> None:
     """Serve the search page and the JSON API."""
     with requires_extra("web"):
         from senseir.web.server import run
 
     path = open_index(index_path).path
-    run(path, announce=lambda line: warn(one_line(line)), **settings)
+    run(path, announce=warn, **settings)

@@ -18,11 +18,11 @@ from senseir.search.encoding.encoder import Encoder
 
 _BULK_DOCUMENTS, _BULK_BYTES = 500, 10 << 20
 _PAUSES = (1, 2, 4, 8, 16, 32)  # seconds before each further try
-_PASSING_FAULTS = (429, 502, 503, 504, "N/A", "TIMEOUT")  # the last two are the client's, for no answer
+_TRANSIENT_FAULTS = (429, 502, 503, 504, "N/A", "TIMEOUT")  # the last two are the client's, for no answer
 
 
 def _send(client: OpenSearch, actions: list[dict[str, Any]]) -> None:
-    """Send again only what failed for a passing reason. That is safe, since each action names its id."""
+    """Retry only the transient failures. That is safe, since each action names its id."""
     for pause in (*_PAUSES, None):
         answers = streaming_bulk(
             client, actions, _BULK_DOCUMENTS, _BULK_BYTES, raise_on_error=False, raise_on_exception=False
@@ -30,11 +30,11 @@ def _send(client: OpenSearch, actions: list[dict[str, Any]]) -> None:
         failed = [(one, item["index"]) for one, (ok, item) in zip(actions, answers, strict=True) if not ok]
         if not failed:
             return
-        lasting = [pair for pair in failed if pair[1].get("status") not in _PASSING_FAULTS]
-        if lasting or pause is None:
-            action, item = (lasting or failed)[0]
+        permanent = [pair for pair in failed if pair[1].get("status") not in _TRANSIENT_FAULTS]
+        if permanent or pause is None:
+            action, item = (permanent or failed)[0]
             raise StorageError(
-                f"OpenSearch did not take {len(lasting or failed):,} of a batch's documents, the first being "
+                f"OpenSearch did not take {len(permanent or failed):,} of a batch's documents, such as "
                 f"{action['_source']['id']!r}: {reason_for(item.get('exception') or item.get('error'))}. "
                 "Nothing was published; mend that and export again."
             )

@@ -7,7 +7,7 @@ from opensearchpy import OpenSearch
 
 from senseir.integrations.opensearch.connection import reporting_failure_to, stamps_behind
 from senseir.integrations.opensearch.layout import INDEXED_ONLY, STAMP, escaped
-from senseir.integrations.remote import Found, Scored, first_stage, require_stamp, search, stamp_of
+from senseir.integrations.remote import RemoteSearcher, Scored, first_stage, stamp_of
 from senseir.search.encoding.encoder import Encoder
 from senseir.search.encoding.features import CLUSTER, Vector
 
@@ -31,17 +31,19 @@ def _by_word(vector: Vector) -> Vector:
     return words
 
 
-class OpenSearchSearcher:
-    """Searches what load() wrote. `max_clauses` leaves a filter some of the server's 1,024."""
+class OpenSearchSearcher(RemoteSearcher):
+    """The server allows 1,024 clauses, of which `max_clauses` leaves some for a filter."""
+
+    kind = "OpenSearch index"
+    client: OpenSearch
 
     def __init__(self, encoder: Encoder, client: OpenSearch, name: str, max_clauses: int = 1_000) -> None:
-        self.encoder, self.client, self.name, self.max_clauses = encoder, client, name, max_clauses
-        self._check_export()
+        super().__init__(encoder, client, name)
+        self.max_clauses = max_clauses
 
-    def _check_export(self) -> None:
+    def _stamps(self) -> list[str | None]:
         with reporting_failure_to("describe the index"):
-            stamps = stamps_behind(self.client, self.name).values()
-        require_stamp(self.encoder, stamps, f"The OpenSearch index {self.name!r}")
+            return list(stamps_behind(self.client, self.name).values())
 
     def body(
         self, query: str, k: int = 10, *, filter: Mapping[str, Any] | None = None, plain: bool = False
@@ -72,21 +74,10 @@ class OpenSearchSearcher:
         ]
         return body | {"rescore": rounds} if rounds else body
 
-    def search(
-        self, query: str, k: int = 10, *, filter: Mapping[str, Any] | None = None, plain: bool = False,
-        mode: str | None = None,
-    ) -> list[Found]:  # fmt: skip
-        """`mode` is the encoder's unless given. With "context", the server's first hits are rescored here."""
-        encoder = self.encoder.with_options(mode=mode) if mode else self.encoder
-
-        def retrieve(depth: int) -> list[Scored]:
-            body = self._body(first_stage(encoder).encode_query(query, plain=plain), depth, filter)
-            with reporting_failure_to("search"):
-                answer = self.client.search(
-                    index=self.name, body=body, params={"allow_partial_search_results": "false"}
-                )
-            if not answer["hits"]["hits"]:
-                self._check_export()
-            return [(hit["_source"], hit["_score"]) for hit in answer["hits"]["hits"] if hit["_score"]]
-
-        return search(encoder, query, k, plain, retrieve)
+    def _retrieve(self, vector: Vector, k: int, filter: Mapping[str, Any] | None) -> list[Scored]:
+        body, whole = self._body(vector, k, filter), {"allow_partial_search_results": "false"}
+        with reporting_failure_to("search"):
+            hits = self.client.search(index=self.name, body=body, params=whole)["hits"]["hits"]
+        if not hits:
+            self._check_export()
+        return [(hit["_source"], hit["_score"]) for hit in hits if hit["_score"]]

@@ -17,14 +17,14 @@ from senseir.formats.records.conversion import as_document
 from senseir.indexing.segments.staging import batches_of
 from senseir.limits import MAX_QUERY_CHARACTERS
 from senseir.search.encoding import features
-from senseir.search.encoding.detached import (
-    Detached,
-    mean_passage_length,
-    open_with_or_without_postings,
-    save_detached,
-)
+from senseir.search.encoding.external import ExternalDocuments, score_external
 from senseir.search.encoding.features import Vector
-from senseir.search.encoding.outsiders import Outsiders, score_outsiders
+from senseir.search.encoding.saved import (
+    SavedEncoder,
+    mean_passage_length,
+    open_encoder_or_index,
+    save_encoder,
+)
 from senseir.search.encoding.tagging import indexed_in_memory
 from senseir.search.options import search_options
 from senseir.search.query.batch import QueryBatch
@@ -75,17 +75,17 @@ class Encoder:
     @classmethod
     def load(cls, path: str | os.PathLike[str], **options: Any) -> "Encoder":
         """Open what save() wrote, or an index."""
-        return cls(Reader(open_with_or_without_postings(Path(path).absolute())), **options)
+        return cls(Reader(open_encoder_or_index(Path(path).absolute())), **options)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model and the statistics, with no postings or documents, to a folder."""
-        save_detached(self.snapshot, Path(path))
+        save_encoder(self.snapshot, Path(path))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _load, (self.snapshot.folder, asdict(self.options))
 
     def __deepcopy__(self, memo: object) -> "Encoder":
-        return self  # it never changes
+        return self  # it is immutable
 
     @property
     def snapshot(self) -> Snapshot:
@@ -93,7 +93,7 @@ class Encoder:
 
     @property
     def fingerprint(self) -> str:
-        """Equal where queries fit the other's documents. An addition keeps it, and new tags do not."""
+        """Equal for encoders whose vectors are compatible. Retraining changes it, and adding does not."""
         manifest, options = self.snapshot.manifest, self.options
         checksum = self.snapshot.model.checksum if self.snapshot.model else ""
         return xxh3_64_hexdigest(
@@ -109,7 +109,11 @@ class Encoder:
         return Encoder(self._reader, **asdict(self.options) | options)
 
     def encode_query(self, text: Query, *, plain: bool = False) -> Vector:
-        """Pins and title: count as in a search. A vector cannot require or exclude a word or a phrase."""
+        """Return a vector whose dot product with a document's is its score in the encoder's mode.
+
+        That is "combined" by default, and not the rescored "context" of Index.search. Pins and title: count
+        as in a search. A vector cannot require or exclude a word or a phrase.
+        """
         if self.scores_whole_rankings:
             raise UsageError(
                 "Context mode and `without` look at a whole ranking, so they have no query vector. Retrieve "
@@ -123,12 +127,12 @@ class Encoder:
         return vector
 
     def encode_documents(self, documents: Iterable[Text]) -> Iterator[Vector]:
-        """Far faster than one at a time."""
+        """Yield each document's vector. This is far faster than calling encode_document() for each."""
         for segment in self._index(documents):
             yield from self._vectors(segment)
 
     def indexed_segments(self) -> list[LiveSegment]:
-        if isinstance(self.snapshot, Detached):
+        if isinstance(self.snapshot, SavedEncoder):
             raise UsageError("A saved encoder holds no documents. Open the index that it was saved from.")
         return self.snapshot.segments
 
@@ -147,16 +151,16 @@ class Encoder:
 
         In context mode, that is a search that found just these documents.
         """
-        reader, counting = self._reader, not isinstance(self.snapshot, Detached)
+        reader, counting = self._reader, not isinstance(self.snapshot, SavedEncoder)
         groups: Iterable[list[Segment]] = ([segment] for segment in self._index(documents))
         if self.scores_whole_rankings:
             groups = [segments := list(self._index(documents))]
             if segments and not (counting or self.options.all_field_weights):
                 # A saved encoder has no tokens, so an identifier such as C++ is counted in the candidates.
-                reader, counting = Reader(Outsiders(self.snapshot, segments)), True
+                reader, counting = Reader(ExternalDocuments(self.snapshot, segments)), True
         read, scores = self._read(reader, query, plain, counting), list[float]()
         for group in filter(None, groups):
-            scores += score_outsiders(
+            scores += score_external(
                 self.snapshot, group, read, self._similarity(self.options.mode), self.options
             )
         return scores
@@ -177,7 +181,7 @@ class Encoder:
             for leaf in leaves(tree)
             for word in (leaf.words if isinstance(leaf, QuotedPhrase) else [leaf])
         ]
-        if isinstance(self.snapshot, Detached) and any(
+        if isinstance(self.snapshot, SavedEncoder) and any(
             word.is_wildcard and not word.emphasis for word in words
         ):
             raise UsageError(

@@ -36,7 +36,7 @@ Vector = dict[str, float]
 
 CLUSTER = "@"
 
-_WORD = MOST_CLUSTERS  # the one byte that no cluster has
+_WORD = MOST_CLUSTERS  # the slot of the word itself, which no cluster number can take
 _SUFFIXES = ["" if slot == _WORD else f"{CLUSTER}{slot}" for slot in range(TABLE_SIZE)]
 _POSTINGS_AT_ONCE = 100_000
 

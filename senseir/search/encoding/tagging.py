@@ -1,4 +1,4 @@
-"""Tagging text from outside the index as adding it would, with the queries that were given to senses."""
+"""Tagging external text as adding it would, including the edits that give a query's matches to a sense."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from senseir.indexing.segments.staging import DocumentBatch
 from senseir.indexing.segments.writing import segment_in_memory
 from senseir.lexicon.annotation import TaggedDocument
 from senseir.lexicon.matches import token_facts
-from senseir.search.encoding.outsiders import Outsiders
+from senseir.search.encoding.external import ExternalDocuments
 from senseir.search.taught_queries import label_matches, words_with_queries
 from senseir.storage.array_file import ArraysInMemory
 from senseir.storage.segment.reader import Segment
@@ -24,7 +24,7 @@ def indexed_in_memory(snapshot: Snapshot, batch: DocumentBatch) -> Segment:
         nonlocal segment
         for rows in changes.values():
             segment = RetaggedSegment(segment, ArraysInMemory(rows._asdict()))
-        return Outsiders(snapshot, [segment])
+        return ExternalDocuments(snapshot, [segment])
 
     if words_with_queries(snapshot):
         label_matches(retag({}), retag)
@@ -32,7 +32,7 @@ def indexed_in_memory(snapshot: Snapshot, batch: DocumentBatch) -> Segment:
 
 
 class TaggedText(TaggedDocument):
-    """A text from outside the index, which no query has labelled yet."""
+    """A text from outside the index. If an edit's query could match it, it is indexed in memory first."""
 
     def __init__(self, snapshot: Snapshot, text: str, title: str) -> None:
         self._index, self._document = snapshot, Document("", title, text, {})

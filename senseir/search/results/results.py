@@ -227,6 +227,7 @@ class Results(Sequence[Hit]):
         """Without `labels`, the senses have none, which saves milliseconds for a word that is new here."""
         return {
             "query": self.query,
+            "mode": self.options.mode,
             "senses": [sense.to_json(labels) for sense in self.senses],
             "hits": [hit.to_json(explain) for hit in self.hits],
             "total": self.total,

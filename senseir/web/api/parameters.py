@@ -11,6 +11,8 @@ from senseir.index import Index
 from senseir.lexicon.concordance import Concordance
 from senseir.lexicon.word_senses import WordSenses
 from senseir.search.option_table import OPTIONS
+from senseir.search.options import Fusion, Mode, Similarity, Unit
+from senseir.search.query.parser import MAY_HAVE_SYNTAX
 from senseir.search.results.results import Results
 from senseir.web.latest import ServedIndex
 
@@ -59,14 +61,21 @@ def conditions_of(filters: list[str], or_else: Filter | None = None) -> Filter |
 class Parameters(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a misspelt filter must not widen a search unnoticed
 
+    def given(self) -> dict[str, Any]:
+        """Return the parameters that the request sets to something other than their defaults or null."""
+        fields = type(self).model_fields
+        values = {name: getattr(self, name) for name in self.model_fields_set}
+        return {name: value for name, value in values.items() if value not in (None, fields[name].default)}
+
     def is_quick(self, index: ServedIndex) -> bool:
-        """Say whether to answer on the event loop. That saves a change of thread, but makes others wait."""
+        """Say whether to answer on the event loop. That saves a thread switch, but blocks others."""
         return False
 
 
 class Restricted(Parameters):
     filter: Filters = Field(
-        [], description="Such as year>=1990 or tag=law, or a filter in JSON; may be repeated"
+        default_factory=list,
+        description="Such as year>=1990 or tag=law, or a filter in JSON; may be repeated",
     )
 
     def conditions(self) -> Filter | None:
@@ -82,19 +91,21 @@ class Filtered(Restricted):
 class Matching(Filtered):
     """All of a search except which of its hits to return. Counts take the same, so they agree with it."""
 
-    like: list[str] = Field([], max_length=20, description="Find more like this document; may be repeated")
+    like: list[str] = Field(
+        default_factory=list, max_length=20, description="Find more like this document; may be repeated"
+    )
     widen: bool = Field(
         False, description="Typed filters hide nothing: a facet leaves out its own, and `like` may fail them"
     )
-    mode: Literal["word", "sense", "combined", "context", "expanded"] | None = _option("mode")
-    unit: Literal["document", "passage"] = _option("unit")
+    mode: Mode | None = _option("mode")
+    unit: Unit = _option("unit")
     sort: Annotated[list[Word], BeforeValidator(_as_list)] = _option("sort", max_length=20)
     correct: bool | None = _option("correct")
     as_you_type: bool = _option("as_you_type")
     diversify: bool = _option("diversify")
     plain: bool = _option("plain")
-    similarity: Literal["bm25", "cosine"] | None = _option("similarity")
-    fusion: Literal["score", "rank-sum"] | None = _option("fusion")
+    similarity: Similarity | None = _option("similarity")
+    fusion: Fusion | None = _option("fusion")
     k1: float = _option("k1")
     b: float = _option("b")
     sense_weight: float = _option("sense_weight")
@@ -111,8 +122,7 @@ class Matching(Filtered):
         rerank: bool = False,
         narrower: Filter | None = None,
     ) -> Results:
-        given = self.model_fields_set & OPTIONS.keys()
-        options = {name: value for name in given if (value := getattr(self, name)) is not None}
+        options = {name: value for name, value in self.given().items() if name in OPTIONS}
         if self.field_weights:
             pairs = (text.rsplit("=", 1) for text in self.field_weights)
             options["field_weights"] = {name: float(weight) for name, weight in pairs}
@@ -146,11 +156,13 @@ class Ranking(Matching):
 
 class Search(Ranking):
     explain: bool = Field(False, description="Give the parts that add up to each score")
+    labels: bool = Field(False, description="Give each of `senses` its label, as `explain` does too")
     days: bool = Field(False, description="Give each hit's dates as YYYY-MM-DD too")
 
     def is_quick(self, index: ServedIndex) -> bool:
         is_short = len(self.q) <= _QUICK_CHARACTERS and self.k + self.offset <= _QUICK_HITS
-        return is_short and self.model_fields_set <= {"q", "k", "offset", "mode"} and not index.reranker
+        is_plain = self.given().keys() <= {"q", "k", "offset", "mode"} and not MAY_HAVE_SYNTAX.search(self.q)
+        return is_short and is_plain and not index.reranker
 
 
 class PostedSearch(Search):
@@ -159,7 +171,7 @@ class PostedSearch(Search):
     )
 
 
-class Fusion(Ranking):
+class FusedSearch(Ranking):
     rankings: list[Annotated[list[tuple[str | int, float] | str | int], Field(max_length=MAX_OFFSET)]] = (
         Field(max_length=20, description="Each is a list of `[id, score]` or of ids, best first")
     )

@@ -27,7 +27,7 @@ router = api_router()
 
 
 def _answer(index: ServedIndex, asked: parameters.Search) -> Json:
-    answer = asked.results(index).to_json(asked.explain)
+    answer = asked.results(index).to_json(asked.explain, labels=asked.labels or asked.explain)
     for hit in answer["hits"] if asked.days else ():
         hit["days"] = days_of(hit["fields"])
     return Json(answer)
@@ -35,7 +35,7 @@ def _answer(index: ServedIndex, asked: parameters.Search) -> Json:
 
 @router.get("/search", response_model=shapes.Results)
 def search(index: Latest, asked: Annotated[parameters.Search, Query()]) -> Json:
-    """What `senseir search --json` prints."""
+    """With `labels`, what `senseir search --json` prints."""
     if not ("q" in asked.model_fields_set or asked.like or asked.sort or asked.filter or asked.boost):
         raise UsageError("Give a query as q=..., or a document as like=ID.")
     return _answer(index, asked)
@@ -48,7 +48,7 @@ def search_by_post(index: Latest, asked: parameters.PostedSearch) -> Json:
 
 
 @router.post("/fuse", response_model=create_model("FusedHits", hits=list[shapes.FusedHit]))
-def fuse(index: Latest, asked: parameters.Fusion) -> Json:
+def fuse(index: Latest, asked: parameters.FusedSearch) -> Json:
     """One ranking made of the search's, if there is a query, and those of other retrievers."""
     own = [asked.changed(k=asked.depth, offset=0).results(index)] if asked.q or asked.like else []
     hits = fusion.fuse([*own, *asked.rankings], method=asked.method, weights=asked.weights)

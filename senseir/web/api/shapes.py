@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from senseir.lexicon.annotation import Tag
 from senseir.lexicon.breakdown import Breakdown
 from senseir.lexicon.concordance import Line
-from senseir.search.results.explanation import Part, QuerySense
+from senseir.search.results.explanation import Part
 from senseir.search.results.stored_passages import Passage
 from senseir.storage.segment.columns import Value
 
@@ -30,8 +30,17 @@ class Hit(BaseModel):
     days: Days = {}
 
 
+class QuerySense(BaseModel):
+    word: str
+    sense: int
+    weight: float = Field(description="The probability that the query means it")
+    name: str | None
+    label: str = Field("", description="Only with `labels` or `explain`")
+
+
 class Results(BaseModel):
     query: str
+    mode: str = Field(description="The one that was used")
     senses: list[QuerySense]
     hits: list[Hit]
     total: int = Field(description="Documents that match")

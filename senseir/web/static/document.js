@@ -14,7 +14,7 @@ import { noteSeen } from "./words/saving.js";
 
 const LENGTH = 20000; // characters at once
 
-/** `editFor(tag, listed)` gives the controls that correct this use, if there are any. */
+/** `editFor(tag, listed)` gives the controls that move this use, if there are any. */
 async function describe(tag, editFor, signal) {
   const listed = await get("api/senses", { word: tag.word, examples: 0 }, signal);
   const [senses, note] = [inUse(listed.senses), listed.note];
@@ -93,6 +93,12 @@ function body({ text, tags, highlights }, blocks, regions, wordButton) {
     h(block ? "span.block" : "span", {}, stretches(start, end, regions).map(stretch)));
 }
 
+/** Return the spans of the "## " with which Markdown starts a heading. */
+function headingMarks({ text, headings }) {
+  const characters = Array.from(text);
+  return headings.map(([start, end]) => [start, start + characters.slice(start, end).join("").match(/^(#+[ \t]+)?/)[0].length]);
+}
+
 function partLinks({ offset, next_offset: next, length }) {
   const part = (start, label) => h("a.button", { href: link("same", { offset: start }) }, label);
   return (offset > 0 || next) && h("nav.pager", { "aria-label": "Parts" },
@@ -123,6 +129,7 @@ export async function documentView({ info, signal }) {
   const layout = layoutOf(found.text, found.code);
   const regions = [
     ...found.headings.map((span) => [...span, "heading"]),
+    ...headingMarks(found).map((span) => [...span, "markup"]),
     ...layout.wraps.map((span) => [...span, "wrap"]),
   ];
   const isWholeText = marking?.[0] === 0 && marking[1] >= found.length - 1;

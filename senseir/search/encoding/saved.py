@@ -25,8 +25,8 @@ from senseir.storage.transaction import transaction
 from senseir.text.strings import StringTable, pack
 
 
-class Detached(Snapshot):
-    """Weighs a query as the index that it was saved from did."""
+class SavedEncoder(Snapshot):
+    """A snapshot with no segments, which reads its statistics from the saved file."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         super().__init__(snapshot.folder, snapshot.manifest, snapshot)
@@ -49,12 +49,12 @@ class Detached(Snapshot):
         return super().locate(terms)[0], frequencies
 
 
-def open_with_or_without_postings(folder: Path) -> Snapshot:
+def open_encoder_or_index(folder: Path) -> Snapshot:
     manifest = read_manifest(folder, any_format=True)
     if not manifest.is_encoder:
         return open_current(folder)[0]
     if manifest.format == FORMAT:
-        return Detached(Snapshot.open(folder))
+        return SavedEncoder(Snapshot.open(folder))
     from senseir.indexing.migration.upgrade import migrated_encoder  # loads all that a build needs
 
     snapshot = migrated_encoder(folder, manifest)
@@ -63,11 +63,11 @@ def open_with_or_without_postings(folder: Path) -> Snapshot:
             f"The encoder in {folder} was saved by senseir 0.1.0, whose terms in this language were "
             "different. Save it again from its index, and export the documents again."
         )
-    return Detached(snapshot)
+    return SavedEncoder(snapshot)
 
 
 def mean_passage_length(snapshot: Snapshot) -> float:
-    if isinstance(snapshot, Detached):  # one that 0.1.0 saved knows only documents
+    if isinstance(snapshot, SavedEncoder):  # one that 0.1.0 saved knows only documents
         return float(
             snapshot.statistics.json().get(
                 "passage_length", snapshot.word_count / max(snapshot.document_count, 1)
@@ -89,7 +89,7 @@ def _document_frequencies(snapshot: Snapshot) -> Iterator[Tally]:
 
 def _statistics(snapshot: Snapshot) -> Arrays:
     tally = running_sum(_document_frequencies(snapshot))
-    assert tally is not None  # it gives up only when told a bound
+    assert tally is not None  # None comes only with a size limit
     fields = {name: snapshot.field_lengths(name) for name in snapshot.text_fields}
     totals = {"documents": snapshot.document_count, "words": snapshot.word_count, "fields": fields}
     return {
@@ -99,12 +99,12 @@ def _statistics(snapshot: Snapshot) -> Arrays:
     }
 
 
-def save_detached(snapshot: Snapshot, folder: Path) -> None:
-    """Replace what an earlier call saved there, but never an index."""
+def save_encoder(snapshot: Snapshot, folder: Path) -> None:
+    """Write the model and the statistics. They may replace a saved encoder, but never an index."""
     with transaction(folder) as change:
         if (folder / MANIFEST).exists() and not read_manifest(folder, any_format=True).is_encoder:
             raise StorageError(f"There is an index in {folder}. Save the encoder in a folder of its own.")
-        statistics = snapshot.statistics if isinstance(snapshot, Detached) else _statistics(snapshot)
+        statistics = snapshot.statistics if isinstance(snapshot, SavedEncoder) else _statistics(snapshot)
         metadata = {STATISTICS: change.write("notes", statistics)}
         # The other metadata holds users' texts and paths.
         if snapshot.model and snapshot.model.edited:

@@ -22,8 +22,8 @@ from senseir.storage.segment.reader import LiveSegment, Segment
 from senseir.storage.snapshot import Snapshot
 
 
-class Outsiders(Snapshot):
-    """Segments in memory, in the place of an index's own."""
+class ExternalDocuments(Snapshot):
+    """A snapshot whose segments are in memory, and whose statistics are those of an index."""
 
     def __init__(self, index: Snapshot, segments: list[Segment]) -> None:
         super().__init__(index.folder, replace(index.manifest, segments=()), index)
@@ -42,22 +42,22 @@ class Outsiders(Snapshot):
         return super().locate(terms)[0], self._index.locate(terms)[1]
 
 
-def score_outsiders(
+def score_external(
     index: Snapshot, segments: list[Segment], query: QueryBatch, similarity: Floats, options: SearchOptions
 ) -> list[float]:
     """Return a score for each document of these segments. In context mode, they are scored as one ranking."""
-    outsiders, terms = Outsiders(index, segments), copy(query.terms)
+    external, terms = ExternalDocuments(index, segments), copy(query.terms)
     firsts = np.cumsum([0, *(segment.ids.size for segment in segments)])
     own = overlay_of(index, terms)
     terms.overlay = Overlay(
-        [(one.segment, one.live) for one in outsiders.segments], own.analyzer, own.fields, own.phrases
+        [(one.segment, one.live) for one in external.segments], own.analyzer, own.fields, own.phrases
     )
     terms.table, terms.spans, _ = terms.overlay.locate(terms.terms)
-    addresses, scores, starts = top_k(terms.table, outsiders.live.table, terms, similarity, int(firsts[-1]))
-    query = replace(query, terms=terms, masks=outsiders.live)
+    addresses, scores, starts = top_k(terms.table, external.live.table, terms, similarity, int(firsts[-1]))
+    query = replace(query, terms=terms, masks=external.live)
     candidates = Candidates(query, addresses[: starts[1]], scores[: starts[1]], starts)
     request = Request(int(starts[1]), replace(options, unit="document"))
-    candidates = run_stages(Reader(outsiders), candidates, request)
+    candidates = run_stages(Reader(external), candidates, request)
     in_order = np.zeros(firsts[-1], np.float32)
     in_order[firsts[segment_of(candidates.addresses)] + document_of(candidates.addresses)] = candidates.scores
     return [*in_order.tolist()]
