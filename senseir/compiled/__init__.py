@@ -16,9 +16,18 @@ import numpy as np
 from numba.extending import register_jitable
 
 from senseir.compiled.cache import on_first_compilation, with_cache
-from senseir.compiled.intrinsics import IS_INTERPRETED, pointer, prefetch, trailing_zeros
+from senseir.compiled.intrinsics import (
+    BLOCK_BYTES,
+    IS_INTERPRETED,
+    copy_block,
+    pointer,
+    prefetch,
+    trailing_zeros,
+)
 
 __all__ = [
+    "BLOCK_BYTES",
+    "copy_block",
     "inner_kernel",
     "kernel",
     "leaf_kernel",

@@ -10,6 +10,8 @@ from numba.extending import intrinsic
 
 IS_INTERPRETED = bool(numba.config.DISABLE_JIT)  # type: ignore[attr-defined]
 
+BLOCK_BYTES = 16
+
 Twin = TypeVar("Twin", bound=Callable[..., Any])
 
 
@@ -36,6 +38,24 @@ def _prefetch(context: Any, array: Any, place: Any) -> Any:
 @_compiled_as(_prefetch)
 def prefetch(array: Any, place: int) -> None:
     """Start to load array[place] without waiting for it. The place may lie outside the array."""
+
+
+def _copy_block(context: Any, source: Any, start: Any, target: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        def block(kind: Any, array: Any, place: Any) -> Any:
+            address = builder.gep(context.make_array(kind)(context, builder, array).data, [place])
+            return builder.bitcast(address, ir.VectorType(ir.IntType(8), BLOCK_BYTES).as_pointer())
+
+        loaded = builder.load(block(source, *arguments[:2]), align=1)
+        builder.store(loaded, block(target, *arguments[2:]), align=1)
+
+    return numba.types.void(source, numba.types.int64, target, numba.types.int64), generate
+
+
+@_compiled_as(_copy_block)
+def copy_block(source: Any, start: int, target: Any, at: int) -> None:
+    """Copy BLOCK_BYTES bytes with one load and one store. Both arrays must have that many from there on."""
+    target[at : at + BLOCK_BYTES] = source[start : start + BLOCK_BYTES]
 
 
 def _pointer(context: Any, address: Any) -> Any:

@@ -21,6 +21,9 @@ from senseir.text.terms import STOP, escape
 _CONNECTORS = re.compile(r"[-_,'‘’\u2010\u2011]|\.(?:(?<!\d.)|(?!\d))")
 _REMEMBERED_TOKENS = 100_000
 
+SplitTexts = tuple[list[str], Longs]
+"""The tokens of some short texts as they are written, and the place of each text's first token."""
+
 
 class Token(NamedTuple):
     start: int  # offsets into the Python string
@@ -130,17 +133,24 @@ class Analyzer:
     def terms_of(self, tokens: list[str]) -> list[str]:
         """Return each token's term. Recent tokens are cached."""
         known = self._term_of_token
+        try:
+            return [*map(known.__getitem__, tokens)]
+        except KeyError:
+            pass
         if len(known) > _REMEMBERED_TOKENS:
             known = self._term_of_token = {}
-        if new := [token for token in tokens if token not in known]:
-            new = list(set(new))
-            known.update(zip(new, self.normalise(new)[1], strict=True))
+        new = [*{token for token in tokens if token not in known}]
+        known.update(zip(new, self.normalise(new)[1], strict=True))
         return [known[token] for token in tokens]
+
+    def split(self, texts: Sequence[str]) -> SplitTexts:
+        data, spans, firsts = self.scan([*map(encode, texts)])
+        return unpack(pack_spans(as_array(data), spans)), firsts
 
     def sequences(self, texts: Sequence[str]) -> tuple[list[str], Longs]:
         """Return the terms of some short texts in order, stop words included, and each text's first."""
-        data, spans, firsts = self.scan([encode(text) for text in texts])
-        return self.terms_of(unpack(pack_spans(as_array(data), spans))), firsts
+        tokens, firsts = self.split(texts)
+        return self.terms_of(tokens), firsts
 
     def terms(self, text: str) -> list[str]:
         """Return the terms that are indexed for this text."""

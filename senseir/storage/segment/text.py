@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Bytes, Ints, Longs, UInts
-from senseir.compiled import inner_kernel, kernel, signed, unsigned
+from senseir.compiled import BLOCK_BYTES, copy_block, inner_kernel, kernel, signed, unsigned
 from senseir.storage.segment.tokens import (
     FIRST_GAP,
     FIRST_TOKEN,
@@ -77,9 +77,13 @@ def gap_before(tokens: Tokens, passage: int, position: int, scratch: Ints) -> in
 
 
 @inner_kernel
-def _append(packed: Bytes, offsets: UInts, number: int, out: Bytes, at: int) -> int:
+def append_string(packed: Bytes, offsets: UInts, number: int, out: Bytes, at: int) -> int:
+    """Write a packed string at out[at] if it fits, and return where it ends. Bytes after it may change."""
     start = signed(offsets[unsigned(number)])
     size = max(signed(offsets[unsigned(number + 1)]) - 1 - start, 0)
+    if (size <= BLOCK_BYTES) & (start + BLOCK_BYTES <= len(packed)) & (at + BLOCK_BYTES <= len(out)):
+        copy_block(packed, start, out, at)  # the end of a loop would be mispredicted for each word
+        return at + size
     for step in range(unsigned(size if at + size <= len(out) else 0)):
         out[unsigned(at) + step] = packed[unsigned(start) + step]
     return at + size
@@ -88,7 +92,7 @@ def _append(packed: Bytes, offsets: UInts, number: int, out: Bytes, at: int) -> 
 @inner_kernel
 def _append_gap(tokens: Tokens, gap: int, out: Bytes, at: int) -> int:
     if gap != ONE_SPACE:
-        return _append(tokens.gaps, tokens.gap_offsets, gap, out, at)
+        return append_string(tokens.gaps, tokens.gap_offsets, gap, out, at)
     if at < len(out):
         out[unsigned(at)] = _BLANK
     return at + 1
@@ -109,7 +113,7 @@ def write_passage(tokens: Tokens, passage: int, forms: Ints, gaps: Ints, out: By
             spans[token, 0], spans[token, 1], follows_pair = spans[token - 1, 0] if token else 0, at, True
             continue
         spans[token, 0] = at = _append_gap(tokens, gaps[gap], out, at)
-        spans[token, 1] = at = _append(tokens.forms, tokens.form_offsets, forms[token], out, at)
+        spans[token, 1] = at = append_string(tokens.forms, tokens.form_offsets, forms[token], out, at)
         if follows_pair:
             spans[token - 1, 1] = at
         gap, follows_pair = gap + 1, False
