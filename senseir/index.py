@@ -56,11 +56,25 @@ if TYPE_CHECKING:
     from senseir.fitting.fit import FitReport
     from senseir.fitting.judgments import Log, Topics
     from senseir.formats.trec.matching import QrelsLike
-    from senseir.indexing.revision import Revision
     from senseir.indexing.sync.files import Files
+    from senseir.indexing.writer import Writer
     from senseir.lexicon.editing.editor import Preview, SenseEditor
     from senseir.lexicon.editing.examples import Example
     from senseir.search.encoding.encoder import Encoder, Text
+
+
+class Revision:
+    """What Index.revision() gives. `add` and `delete` take and return what those of Index do."""
+
+    def __init__(self, writer: "Writer") -> None:
+        self._writer = writer
+
+    def add(self, documents: "Documents | Files", **resources: Any) -> int:
+        return self._writer.add(documents, **resources)
+
+    def delete(self, ids: Ids | None = None, *, filter: Filter | None = None, purge: bool = False) -> int:
+        purge, writer = checked_switch("purge", purge), self._writer
+        return writer.delete(ids_to_delete(writer.snapshot, ids, filter, writer.notes), purge=purge)
 
 
 class Index:
@@ -358,18 +372,23 @@ class Index:
     # Changing. Each call is one commit.
 
     @contextmanager
-    def revision(self, **resources: Any) -> Iterator["Revision"]:
-        """Make several changes under one commit."""
+    def _writer(self, **resources: Any) -> Iterator["Writer"]:
         from senseir.indexing.resources import Resources
-        from senseir.indexing.revision import revise
+        from senseir.indexing.writer import open_writer
         from senseir.search.taught_queries import label_added
 
         with self._changing:
-            with revise(self.snapshot, Resources.of(resources)) as revision:
-                revision.on_added = label_added
-                yield revision
-            self.notes = revision.notes
+            with open_writer(self.snapshot, Resources.of(resources)) as writer:
+                writer.on_added = label_added
+                yield writer
+            self.notes = writer.notes
             self.refresh()
+
+    @contextmanager
+    def revision(self, **resources: Any) -> Iterator["Revision"]:
+        """Add and delete documents under one commit, which is made when the block ends without an error."""
+        with self._writer(**resources) as writer:
+            yield Revision(writer)
 
     def add(self, documents: "Documents | Files", **resources: Any) -> int:
         """Add documents, replacing any with the same id, and return how many were indexed.
@@ -384,9 +403,8 @@ class Index:
 
         `purge` also retrains, which clears them from the index's files.
         """
-        purge = checked_switch("purge", purge)
         with self.revision() as revision:
-            return revision.delete(ids_to_delete(revision.snapshot, ids, filter, revision.notes), purge=purge)
+            return revision.delete(ids, filter=filter, purge=purge)
 
     @contextmanager
     def editing_senses(self, word: str, *, preview: bool = False) -> Iterator["SenseEditor"]:
@@ -402,11 +420,11 @@ class Index:
         if preview:
             yield editor_of(self.reader)
             return
-        with self.revision() as revision:
-            editor = editor_of(Reader(revision.snapshot))
+        with self._writer() as writer:
+            editor = editor_of(Reader(writer.snapshot))
             yield editor
-            editor.save(revision)
-            revision.notes += editor.notes
+            editor.save(writer)
+            writer.notes += editor.notes
 
     def rename_sense(self, word: str, sense: int | str, name: str) -> None:
         """Name a sense, so that word#name pins it. An empty name takes the name away."""
@@ -486,22 +504,22 @@ class Index:
         judged = judged_queries(reader.snapshot, topics, qrels, log, notes)
         arrays, report = fit(reader, judged, checked_reranker(reranker))  # before taking the writer's lock
         report.notes[:0] = notes
-        with self.revision() as revision:
-            revision.set_file(FIT, arrays)
-            revision.notes += report.notes
+        with self._writer() as writer:
+            writer.set_file(FIT, arrays)
+            writer.notes += report.notes
         return report
 
     def forget_fit(self) -> bool:
         """Go back to the shipped weights, and say whether the index had been fitted."""
-        with self.revision() as revision:
-            was_fitted = FIT in revision.snapshot.manifest.metadata
-            revision.set_file(FIT, None)
+        with self._writer() as writer:
+            was_fitted = FIT in writer.snapshot.manifest.metadata
+            writer.set_file(FIT, None)
         return was_fitted
 
     def retrain(self, **resources: Any) -> None:
         """Learn the senses again from the stored text. A sense's number never passes to another meaning."""
-        with self.revision(**resources) as revision:
-            revision.retrain()
+        with self._writer(**resources) as writer:
+            writer.retrain()
 
 
 def _as_record(document: Document) -> dict[str, Any]:

@@ -63,8 +63,8 @@ def test_random_changes_agree_with_a_dict(build, monkeypatch, seed):
             model = {name: document for name, document in model.items() if name not in documents}
         elif action == "merge":
             before, entries = scores(index, "crane bird steel"), index.snapshot.manifest.segments
-            with index.revision() as change:
-                change.merge([entry for entry in entries if chance.random() < 0.7])
+            with index._writer() as writer:
+                writer.merge([entry for entry in entries if chance.random() < 0.7])
             assert scores(index, "crane bird steel") == before  # senses too
         elif action == "retrain":
             index.retrain()
@@ -282,3 +282,14 @@ def test_deleted_text_lingers_until_it_is_purged(build):
     )
     assert index.delete("payroll", purge=True) == 0
     assert b"hunter2" not in all_bytes_of(index) and b"payroll" not in all_bytes_of(index)
+
+
+def test_a_revision_offers_only_add_and_delete_and_commits_them_once(build):
+    index = build([{"id": "a", "text": "mud", "year": 1}, {"id": "b", "text": "pie", "year": 2}])
+    generation = index.snapshot.manifest.generation
+    with index.revision() as change:
+        assert [name for name in dir(change) if not name.startswith("_")] == ["add", "delete"]
+        assert change.add([{"id": "c", "text": "fig", "year": 2}]) == 1
+        assert change.delete(filter={"year": 2}) == 2
+    assert [document["id"] for document in index.documents()] == ["a"]
+    assert index.snapshot.manifest.generation == generation + 1

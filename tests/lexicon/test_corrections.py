@@ -259,8 +259,8 @@ def test_corrected_segments_answer_as_freshly_written_ones_do(index):
     overlaid = answers()
     assert any(entry.retagged for entry in index.snapshot.manifest.segments)
     index.check()
-    with index.revision() as revision:
-        revision.merge()
+    with index._writer() as writer:
+        writer.merge()
     assert not any(entry.retagged for entry in index.snapshot.manifest.segments)
     assert answers() == overlaid
 
@@ -329,9 +329,9 @@ def test_a_query_holds_for_later_documents_and_after_merging_and_retraining(
     index.move_uses("crane", index.concordance(query, filter=conditions), None, name="taught")
     index.add([matching | {"id": "later"}, other | {"id": "other"}, other | {"id": "replaced"}])
     assert ids(index, "crane#taught") == {"first", "later"}
-    with index.revision() as revision:
-        revision.add([matching | {"id": "merged"}])
-        revision.merge()
+    with index._writer() as writer:
+        writer.add([matching | {"id": "merged"}])
+        writer.merge()
     index.retrain()
     index.add([matching | {"id": "last"}])
     assert ids(Index.open(index.path), "crane#taught") == {"first", "later", "merged", "last"}

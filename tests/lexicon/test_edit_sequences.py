@@ -174,8 +174,8 @@ class Session:
 
     def merge_segments(self):
         before = lines_of(self.index)
-        with self.index.revision() as revision:
-            revision.merge()
+        with self.index._writer() as writer:
+            writer.merge()
         assert lines_of(self.index) == before
 
     def retrain(self):

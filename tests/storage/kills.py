@@ -42,8 +42,8 @@ def take(step, folder):
     elif kind == "delete":
         index.delete(documents_after(step - 1).keys() - documents_after(step).keys())
     else:
-        with index.revision(threads=1) as revision:
-            getattr(revision, kind)()
+        with index._writer(threads=1) as writer:
+            getattr(writer, kind)()
 
 
 def write_until_killed(first, folder, pipe):

@@ -139,8 +139,8 @@ def test_a_merge_never_gives_damaged_text_a_fresh_checksum(folder):
     content = bytearray(path.read_bytes())
     content[content.index(array_file.ArrayFile(path)["tokens.codes"].tobytes()) + 200] ^= 1
     path.write_bytes(content)
-    with pytest.raises(DamagedIndexError, match=path.name), Index.open(folder).revision() as revision:
-        revision.merge()
+    with pytest.raises(DamagedIndexError, match=path.name), Index.open(folder)._writer() as writer:
+        writer.merge()
     assert path.exists()
 
 

@@ -34,8 +34,8 @@ def test_edits_keep_their_uses_names_and_numbers_and_are_undone_as_before(index,
     assert index.encoder().fingerprint == EXPECTED["fingerprint"]
     index.check()
     if rewrite:
-        with index.revision() as revision:
-            revision.merge()
+        with index._writer() as writer:
+            writer.merge()
     for word, states in EXPECTED["words"].items():
         for expected in states:
             assert state(index, word) == expected

@@ -36,8 +36,8 @@ def test_it_opens_whole(kept):
 
 def test_its_model_tags_text_as_it_did(kept):
     index, expected = kept
-    with index.revision() as revision:
-        revision.merge()
+    with index._writer() as writer:
+        writer.merge()
     assert pinned(index, expected["pins"]) == expected["pins"]
 
 

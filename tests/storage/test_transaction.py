@@ -20,8 +20,8 @@ ONE = {"threads": 1}
 
 
 def merge(folder):
-    with Index.open(folder).revision(**ONE) as revision:
-        revision.merge()
+    with Index.open(folder)._writer(**ONE) as writer:
+        writer.merge()
 
 
 def add_folder(folder):
@@ -75,8 +75,8 @@ def restored(image, folder):
 
 def assert_writable_without_cleanup(folder):
     index = Index.open(folder) if has_index(folder) else Index.build([], folder)
-    with index.revision() as revision:
-        revision.set_metadata("test", 1)
+    with index._writer() as writer:
+        writer.set_metadata("test", 1)
     assert files_in(folder) == committed(folder)
 
 

@@ -78,14 +78,11 @@ def add(
 )
 def delete(ids: tuple[str, ...], index_path: Path, filter: "Filter | None", purge: bool) -> None:
     """Delete documents by id, or all that pass a filter. With both, the ids that pass."""
-    from senseir.filtering.deletion import ids_to_delete
-
     index = open_index(index_path)
     with index.revision(progress=True) as revision:
-        absent = [name for name in dict.fromkeys(ids) if revision.snapshot.address_of(name) is None]
-        count = revision.delete(
-            ids_to_delete(revision.snapshot, ids or None, filter, revision.notes), purge=purge
-        )
+        index.refresh()  # another writer may have committed while this one waited
+        absent = [name for name in dict.fromkeys(ids) if name not in index]
+        count = revision.delete(ids or None, filter=filter, purge=purge)
     for note in [*index.notes, *(f"There is no document with the id {name!r}." for name in absent)]:
         warn(one_line(note))
     say(f"Deleted {count:,}. The index holds {len(index):,} documents.")

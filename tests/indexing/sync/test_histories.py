@@ -125,8 +125,8 @@ def test_a_feed_with_ids_follows_the_model(tmp_path, seed):
                 sync({other: held for other, held in files.items() if other != path})
                 sync(files)
             case "merge":
-                with index.revision() as revision:
-                    revision.merge()
+                with index._writer() as writer:
+                    writer.merge()
             case "move":
                 folder = folder.rename(tmp_path / f"feed{step}")
                 add(index, folder)

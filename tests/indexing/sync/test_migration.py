@@ -129,11 +129,11 @@ def test_a_named_file_is_not_doubled_and_its_next_version_replaces_nothing(root,
 def test_a_file_that_has_its_absolute_path_for_an_id_keeps_it(root):
     path, index = root / "named" / "a.xml", Index.open(root / "index-of-one-file")
     [stored] = texts(index)
-    with index.revision() as revision:  # the sample was made elsewhere
-        known = revision.snapshot.metadata(LEDGER)
+    with index._writer() as writer:  # the sample was made elsewhere
+        known = writer.snapshot.metadata(LEDGER)
         known["files"] = {path.as_posix(): known["files"][stored]}
-        revision.set_metadata(LEDGER, known)
-        revision.delete(stored)
+        writer.set_metadata(LEDGER, known)
+        writer.delete(stored)
     add(index, path)
     add(index, path.parent, include="*.xml")
     assert list(texts(index)) == [path.as_posix()]

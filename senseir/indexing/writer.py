@@ -25,8 +25,8 @@ from senseir.storage.transaction import Transaction, transaction
 _MOST_MERGES = 12  # in one commit; a cascade through every tier takes fewer
 
 
-class Revision(Draft):
-    """Several changes under one commit. `add` and `delete` take and return what those of Index do."""
+class Writer(Draft):
+    """A draft that can add, delete and retrain, and that merges its segments before it commits."""
 
     def __init__(self, change: Transaction, snapshot: Snapshot, resources: Resources) -> None:
         super().__init__(change, snapshot, resources)
@@ -114,11 +114,11 @@ def _with_stored_structure(snapshot: Snapshot, documents: Iterator[Document]) ->
 
 
 @contextmanager
-def revise(known: Snapshot, resources: Resources) -> Iterator[Revision]:
+def open_writer(known: Snapshot, resources: Resources) -> Iterator[Writer]:
     """Start from the latest commit, whoever made it, and commit once at the end if anything changed."""
     read_manifest(known.folder)  # without one, a transaction would make the folder, or clear it
     with transaction(known.folder) as change:
         latest = Snapshot.open(known.folder, known)
-        revision = Revision(change, latest, resources)
-        yield revision
-        revision.finish(latest)
+        writer = Writer(change, latest, resources)
+        yield writer
+        writer.finish(latest)
