@@ -38,12 +38,13 @@ def few_passages() -> Path:
     return _jsonl("few", lambda: passages(1_000))
 
 
+def with_fields(records: Iterable[Record]) -> Iterator[Record]:
+    """Give each record a made-up year and one of twenty made-up sources."""
+    return (one | {"year": 1900 + n % 120, "source": f"s{n % 20}"} for n, one in enumerate(records))
+
+
 def passages_with_fields() -> Path:
-    """The passages, each with a made-up year and one of twenty made-up sources."""
-    return _jsonl(
-        "fields",
-        lambda: (p | {"year": 1900 + n % 120, "source": f"s{n % 20}"} for n, p in enumerate(passages())),
-    )
+    return _jsonl("fields", lambda: with_fields(passages()))
 
 
 def articles() -> Path:

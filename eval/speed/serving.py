@@ -153,7 +153,7 @@ def _trials(index: Path, queries: list[str], seconds: float, workers: int) -> di
             _ask(address, iter(["start"]))  # workers are ready a little after the address is announced
             if workers == 1:
                 trials["One client, a new server"] = _ask(address, iter(queries))
-                trials["The same queries again, their senses' labels known"] = _ask(address, iter(queries))
+                trials["The same queries again"] = _ask(address, iter(queries))
                 trials["The page's first answer for a common word"] = _ask(
                     address, iter(COMMON_WORDS.split()), as_page=True
                 )
