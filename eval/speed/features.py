@@ -277,7 +277,10 @@ def _word_study_rows(folder: Path) -> Iterator[list[object]]:
         "Preview giving a phrase to a sense, with the uses that would follow",
         _milliseconds(lambda uses: index.preview_move("bank", uses, None, follow=True), phrases),
     ]
-    yield ["Give a phrase to a sense", _milliseconds(lambda uses: index.move_uses("bank", uses, None), phrases)]
+    yield [
+        "Give a phrase to a sense",
+        _milliseconds(lambda uses: index.move_uses("bank", uses, None), phrases),
+    ]
 
 
 def _changes_table(scratch: Path, with_fields: Path) -> str:

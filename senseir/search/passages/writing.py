@@ -8,6 +8,7 @@ import numpy as np
 from senseir.arrays import Bools, Bytes, Floats, Ints, Longs, UInts
 from senseir.compiled import inner_kernel, kernel, signed, unsigned
 from senseir.search.passages.choosing import first_match
+from senseir.search.passages.markup import without_heading_marks
 from senseir.search.passages.snippets import MOST_POINTS, NO_ROW, choose_window
 from senseir.search.passages.targets import END, KEY, POSITION_BITS, ROW, Targets
 from senseir.storage.segment.addresses import document_of, segment_of
@@ -182,7 +183,13 @@ def write(snapshot: Snapshot, addresses: Longs, numbers: Longs, targets: Targets
     rows = bounds.tolist()
     text = str(points[: rows[-1][_POINTS]].data, "utf-32-le", "replace")
     spans: list[Span] = list(zip(*marks[: rows[-1][_MARKS]].T.tolist(), strict=True))
-    return [
+    written = [
         Written(text[a:b], start, spans[first:middle], text[b:c], spans[middle:last])
         for (a, first, b, middle, start), (c, last, *_) in pairwise(rows)
     ]
+    return list(map(_without_markup, written)) if "# " in text else written
+
+
+def _without_markup(one: Written) -> Written:
+    snippet, highlights = without_heading_marks(one.snippet, one.snippet_highlights, one.text, not one.start)
+    return one._replace(snippet=snippet, snippet_highlights=highlights)

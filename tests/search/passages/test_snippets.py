@@ -36,3 +36,17 @@ def test_a_match_in_the_title_shows_the_start_of_the_text(build):
 def test_the_snippet_shows_the_phrase_before_its_words_apart(build):
     text = f"art in this state {'lorem ipsum ' * 50} a state of the art kiln"
     assert "state of the art" in build({"d": text}, senses=False).search('"state of the art"')[0].snippet
+
+
+@pytest.mark.parametrize(
+    ("text", "snippet"),
+    [
+        ("# Herons\n\nThey wade.\n\n## Heron food\n\nFish.", "Herons They wade. Heron food Fish."),
+        ("x = 1\n# count the herons\ny = 2", "x = 1 # count the herons y = 2"),
+        ("A heron in C# and a ## b", "A heron in C# and a ## b"),
+    ],
+)
+def test_a_snippet_leaves_out_the_marks_of_headings_and_no_others(build, text, snippet):
+    [hit] = build({"d": text}, senses=False).search("heron")
+    assert hit.snippet == snippet
+    assert {word.lower().rstrip("s") for word in marked(hit)} == {"heron"}

@@ -202,7 +202,9 @@ def test_passages_are_counted_and_their_pages_are_known_at_once(page, index):
     expect(page.locator(".numbers a").last).to_have_text(str(-(-len(passages) // 10)))
 
 
-def test_a_snippet_leaves_out_the_markup_of_a_heading(page, index):
-    assert "## Housing" in index.search("housing")[0].snippet
+def test_a_snippet_and_a_document_leave_out_the_markup_of_a_heading(page):
     expect(visit(page, "/", q="housing").locator(".snippet mark")).to_have_text("Housing")
     assert "#" not in page.locator(".snippet").inner_text()
+    page.locator(".snippet").locator("..").get_by_role("link").first.click()
+    expect(page.locator(".text .heading mark")).to_have_text("Housing")
+    assert "#" not in page.locator(".text").inner_text()

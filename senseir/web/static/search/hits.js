@@ -40,17 +40,6 @@ function senseOf(hit, { word, pins }) {
 
 export const moreLike = (id) => h("a", { href: link("similar", { like: id }) }, "More like this");
 
-/** A heading's "##" is left out. A single "#" may start a comment in code, so it must stand before a known heading. */
-function snippetOf({ snippet, highlights, passage }, mark) {
-  const headings = [...passage.text.matchAll(/^(#{1,6}) +(\S+)/gm)]
-    .filter(([, signs, word]) => signs.length > 1 || passage.heading.some((heading) => heading.startsWith(word)));
-  const markup = [...snippet.matchAll(/(?<!\S)(#{1,6}) (?=(\S+))/g)]
-    .filter(([, signs, word]) => headings.some((heading) => heading[1] === signs && (heading[2] === word || word === "…")))
-    .map(({ 0: text, index }) => [0, text.length].map((shift) => Array.from(snippet.slice(0, index)).length + shift));
-  const spans = [...highlights, ...markup].sort(([a], [b]) => a - b);
-  return marked(snippet.replace(/ …$/, "\u00a0…"), spans, (piece, span) => !markup.includes(span) && mark(piece));
-}
-
 /** `searched` is {q, as_you_type}: the query whose words the document will show. `aside` goes before the title. */
 export function hitItem(hit, searched, choices, aside) {
   const use = senseOf(hit, choices);
@@ -68,7 +57,7 @@ export function hitItem(hit, searched, choices, aside) {
   return group(h("li.hit", { "data-id": hit.id },
     h("h3", { dir: "auto" }, aside, h("a", { href }, hit.title ? marked(hit.title, hit.title_highlights, mark) : hit.id)),
     path.length > 0 && h("p.path", { dir: "auto" }, path.map((text) => h("bdi", {}, text))),
-    h("p.snippet", { dir: "auto" }, snippetOf(hit, mark)),
+    h("p.snippet", { dir: "auto" }, marked(hit.snippet.replace(/ …$/, "\u00a0…"), hit.highlights, mark)),
     h("p.facts", {},
       use && senseTag(Number.isInteger(use.topic) ? topicOf(use.sense, { ...use, number: use.topic }, use.word === choices.word && !choices.senses.length) : use),
       facts.map(([name, text]) => h("bdi", { title: name }, text)),
