@@ -50,7 +50,7 @@ def with_slip(query: str) -> str:
     while True:
         at, letter = chance.randrange(word.start(), word.end()), chance.choice(ascii_lowercase)
         left = min(at, word.end() - 2)
-        slipped = chance.choice(
+        mistyped = chance.choice(
             [
                 query[:at] + query[at + 1 :],
                 query[:at] + letter + query[at:],
@@ -58,8 +58,8 @@ def with_slip(query: str) -> str:
                 query[:left] + query[left + 1] + query[left] + query[left + 2 :],
             ]
         )
-        if slipped.lower() != query.lower():
-            return slipped
+        if mistyped.lower() != query.lower():
+            return mistyped
 
 
 def quality(bench: Bench, queries: Sequence[str], correct: bool) -> tuple[float, int]:
@@ -70,12 +70,12 @@ def quality(bench: Bench, queries: Sequence[str], correct: bool) -> tuple[float,
 
 
 def row(bench: Bench) -> list[object]:
-    slipped = list(map(with_slip, bench.queries))
+    mistyped = list(map(with_slip, bench.queries))
     (clean, _), (checked, changed) = (quality(bench, bench.queries, correct) for correct in (False, True))
-    (broken, _), (mended, _) = (quality(bench, slipped, correct) for correct in (False, True))
+    (broken, _), (mended, _) = (quality(bench, mistyped, correct) for correct in (False, True))
     return [
         bench.collection.name,
-        len(slipped),
+        len(mistyped),
         clean,
         checked,
         changed,
@@ -133,7 +133,7 @@ def main() -> None:
     version = index_argument(__doc__)
     benches = [reported_bench(name, 0, version) for name in COLLECTIONS]
     header = ["Collection", "Queries", "Clean", "Clean, with correction", "Of those, changed"]
-    header += ["With a slip", "With a slip and correction", "Share of clean"]
+    header += ["With a typo", "With a typo and correction", "Share of clean"]
     words_header = ["Collection", "Absent words", "Replaced", "Suggestion", "Absent jargon", "Replaced"]
     words_header += ["Suggestion", "Misspellings put right"]
     tables = {

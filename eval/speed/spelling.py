@@ -85,16 +85,16 @@ def table(clock: Callable[[], float]) -> str:
     unfinished = [query[: 2 * len(query) // 3] for query in queries]
     rows: dict[str, tuple[Step, list[str]]] = {
         "A query, with no correction": (partial(search, correct=False), queries),
-        "The same, checked for slips": (search, queries),
-        "With a slip": (search, list(map(with_slip, queries))),
-        "With two slips": (search, [with_slip(with_slip(query)) for query in queries]),
+        "The same, checked for typos": (search, queries),
+        "With a typo": (search, list(map(with_slip, queries))),
+        "With two typos": (search, [with_slip(with_slip(query)) for query in queries]),
         "Two words run together": (search, ["".join(pair) for pair in content]),
         "A word cut in two": (search, [f"{word[:4]} {word[4:]}" for word, _ in content if len(word) > 6]),
         "An identifier, with no correction": (
             partial(search, correct=False),
             ["_".join(pair) for pair in content],
         ),
-        "An identifier with a slip": (
+        "An identifier with a typo": (
             search,
             [with_slip(" ".join(pair)).replace(" ", "_") for pair in content],
         ),

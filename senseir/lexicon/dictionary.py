@@ -1,11 +1,10 @@
-"""The whole words and titles of the live documents, for completion and spelling. Postings know only stems.
+"""The whole words and titles of the live documents, for completion and spelling. Postings have only stems.
 
-No answer depends on a deleted document, not even in the order of ties. A filter relies on that.
+No answer depends on a deleted document, not even in the order of ties. Filters rely on that.
 """
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -13,23 +12,24 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from senseir.arrays import Bools, Bytes, Ints, Longs
-from senseir.lexicon.near_spellings import SpellingIndex, near, spelling_index
-from senseir.lexicon.word_list import WordList
-from senseir.storage.segment.lookup import SPAN_END, SPAN_START
+from senseir.arrays import Bytes, Ints, Longs
+from senseir.lexicon.spellings.near_spellings import NearSpellings, SpellingIndex, spelling_index
+from senseir.lexicon.spellings.word_list import WordList
+from senseir.storage.form_counts import FormCounts
 from senseir.storage.segment.reader import Segment, reading
 from senseir.storage.snapshot import Snapshot
-from senseir.storage.visible import form_counts
 from senseir.text.folding import fold, spelling
-from senseir.text.strings import offsets_of, pack
+from senseir.text.strings import pack
 from senseir.text.terms import STOP, field_prefix
 
 _LONGEST_TITLE = 200
 _MOST_RESPELLINGS, _MOST_BATCHES = 12, 50
-_LONG_WORD = 6  # letters; a shorter word is often a vowel or a letter away from another real one
+_LONG_WORD = 6  # letters; a shorter word is often one vowel or letter away from another real word
+_FEW_DOCUMENTS = 20_000  # reading the tokens of this many takes a few milliseconds
+_UNCOUNTED = -1
 
-# How likely a slip is, beside any other one edit.
-_USUAL_SLIP, _FIRST_LETTER, _SECOND_EDIT = 4.0, 0.25, 0.002
+# The likelihood of each kind of typo, relative to any other single edit.
+_MECHANICAL, _FIRST_LETTER, _SECOND_EDIT = 4.0, 0.25, 0.002
 
 _DOUBLED = re.compile(r"(.)\1+")
 _INNER_VOWELS = re.compile(r"(?<=.)[aeiouy]")
@@ -45,8 +45,8 @@ class Entry(NamedTuple):
 class Respelling(NamedTuple):
     entry: Entry
     edits: int
-    likelihood: float  # of the slip
-    is_usual: bool  # it swaps or doubles letters or, in a long word, drops a letter or mistakes vowels
+    likelihood: float  # of the typo
+    is_usual: bool  # the typo swaps or doubles letters or, in a long word, drops a letter or mistakes vowels
 
 
 def _respelling(typed: str, entry: Entry) -> Respelling:
@@ -59,11 +59,11 @@ def _respelling(typed: str, entry: Entry) -> Respelling:
     has_same_consonants = _INNER_VOWELS.sub("", singles[0]) == _INNER_VOWELS.sub("", singles[1])
     drops_a_letter = len(meant) - len(typed) == edits and (typed[0], typed[-1]) == (meant[0], meant[-1])
     is_usual = is_mechanical or (len(meant) >= _LONG_WORD and (has_same_consonants or drops_a_letter))
-    return Respelling(entry, edits, likelihood * (_USUAL_SLIP if is_mechanical else 1), is_usual)
+    return Respelling(entry, edits, likelihood * (_MECHANICAL if is_mechanical else 1), is_usual)
 
 
 def _spelling_index(segment: Segment, _: None) -> SpellingIndex:
-    return spelling_index(segment.tokens.forms, segment.tokens.form_offsets)
+    return spelling_index(segment.tokens.forms, segment.tokens.form_offsets, segment.forms.counts)
 
 
 def _spellings(segment: Segment, _: None) -> tuple[Bytes, Ints]:
@@ -80,8 +80,9 @@ def _titles(segment: Segment, _: None) -> tuple[Bytes, Longs, Longs]:
     return pack(line if len(line) <= _LONGEST_TITLE else "" for line in lines), documents, codes
 
 
-# These lists cover deleted documents too, so that all filters can share them. Each counts its own uses.
-_word_lists: WeakKeyDictionary[Snapshot, WordList] = WeakKeyDictionary()
+# These lists cover deleted documents too, so that all filters can share them. Uses are counted for each
+# filter.
+_word_lists: WeakKeyDictionary[Snapshot, tuple[WordList, list[Ints]]] = WeakKeyDictionary()
 _title_lists: WeakKeyDictionary[Snapshot, WordList] = WeakKeyDictionary()
 
 
@@ -103,16 +104,39 @@ class Dictionary:
         self._snapshot = snapshot
 
     @cached_property
-    def _words(self) -> tuple[WordList, Ints]:
-        segments, whole = self._snapshot.segments, self._snapshot.collection
-        parts = [live.segment.remember(_spellings, None) for live in segments]
-        words = _word_lists[whole] = _word_lists.get(whole) or WordList([packed for packed, _ in parts])
-        uses = np.zeros(len(words.sizes), np.int32)
-        for live, numbers, (_, rows) in zip(segments, words.numbers, parts, strict=True):
-            counts = form_counts(live)
-            forms = np.flatnonzero(counts > 0)
-            np.add.at(uses, numbers[rows[forms]], counts[forms])
-        return words, uses
+    def _form_counts(self) -> list[FormCounts]:
+        return list(map(FormCounts, self._snapshot.segments))
+
+    @cached_property
+    def _words(self) -> tuple[WordList, list[Ints], Ints]:
+        """The words, the word of each segment's forms, and each word's uses once they are counted."""
+        whole = self._snapshot.collection
+        if whole not in _word_lists:
+            parts = [live.segment.remember(_spellings, None) for live in whole.segments]
+            words = WordList([packed for packed, _ in parts])
+            _word_lists[whole] = (
+                words,
+                [own[rows] for own, (_, rows) in zip(words.numbers, parts, strict=True)],
+            )
+        words, form_words = _word_lists[whole]
+        return words, form_words, np.full(len(words.sizes), _UNCOUNTED, np.int32)
+
+    def _uses(self, numbers: Longs) -> Ints:
+        """Count the uses of some words. If few documents are left to read, all words are counted at once."""
+        _, form_words, uses = self._words
+        if (uses[numbers] == _UNCOUNTED).any():
+            counts_all = sum(counter.unread_documents for counter in self._form_counts) <= _FEW_DOCUMENTS
+            is_wanted, totals = np.full(len(uses), counts_all), np.zeros_like(uses)
+            is_wanted[numbers] = True
+            for counter, words in zip(self._form_counts, form_words, strict=True):
+                if counts_all:
+                    forms = np.flatnonzero((counts := counter.of_all()) > 0)
+                    np.add.at(totals, words[forms], counts[forms])
+                else:
+                    forms = np.flatnonzero(is_wanted.take(words))
+                    np.add.at(totals, words[forms], counter.of(forms))
+            np.copyto(uses, totals, where=is_wanted)
+        return uses[numbers]
 
     @cached_property
     def _titles(self) -> tuple[WordList, Ints]:
@@ -121,7 +145,7 @@ class Dictionary:
         titles = _title_lists[whole] = _title_lists.get(whole) or WordList([part[0] for part in parts])
         uses = np.zeros(len(titles.sizes), np.int32)
         for live, numbers, (_, documents, codes) in zip(segments, titles.numbers, parts, strict=True):
-            np.add.at(uses, numbers[codes[live.live[documents]]], np.int32(1))
+            np.add.at(uses, numbers.take(codes), live.live.take(documents).astype(np.int32))
         return titles, uses
 
     def starting_with(self, prefix: str, limit: int, field: str | None = None) -> list[Entry]:
@@ -130,9 +154,9 @@ class Dictionary:
         With a field, return those that it holds, among the first few thousand.
         """
         marks = "" if field in (None, "text") else field_prefix(str(field))
-        (words, uses), found = self._words, list[Entry]()
-        numbers = words.starting_with(spelling(prefix))
-        numbers = numbers[uses[numbers] > 0]
+        words, _, uses = self._words
+        numbers, found = words.starting_with(spelling(prefix)), list[Entry]()
+        numbers = numbers[self._uses(numbers) > 0]
         batches = _in_order(words, numbers, -uses[numbers].astype(np.int64), limit + limit // 2 + 1)
         for batch in islice(batches, _MOST_BATCHES if marks else None):
             terms = self._snapshot.analyzer.normalise([word for word, _ in batch])[1]
@@ -152,58 +176,48 @@ class Dictionary:
         return [title for title, _ in next(_in_order(titles, numbers, ranks, limit or 1), [])][:limit]
 
     def fields_holding(self, term: str) -> list[str]:
-        """Return the fields beside the title and the text that hold a term, the commonest first."""
+        """Return the fields other than the title and the text that hold a term, the commonest first."""
         names = [name for name in self._snapshot.text_fields if name not in ("title", "text")]
         counts = self._snapshot.locate([field_prefix(name) + term for name in names])[1].tolist()
         return [name for count, name in sorted(zip((-n for n in counts), names, strict=True)) if count]
 
-    def _holders(self, terms: list[str]) -> list[Bools | None]:
-        """Mark the documents that hold any of these terms in any field, in segments that have deletions."""
-        snapshot, marks = self._snapshot, list[Bools | None]()
-        if all(mask is None for mask in snapshot.live.masks):
-            return [None] * len(snapshot.segments)
-        names = {name for live in snapshot.segments for name in live.segment.text_fields[2:]}
-        prefixes = ["", *map(field_prefix, names)]
-        spans = snapshot.collection.locate([prefix + term for prefix in prefixes for term in terms])[0]
-        for place, live in enumerate(snapshot.segments):
-            marks.append(marked := np.zeros_like(live.live))
-            for start, end in spans[:, place, [SPAN_START, SPAN_END]].tolist():
-                if start < end:
-                    marked[live.segment.postings.documents[start:end]] = True
-        return marks
+    @cached_property
+    def _near_spellings(self) -> NearSpellings:
+        return NearSpellings(
+            [live.segment.remember(_spelling_index, None) for live in self._snapshot.segments]
+        )
 
-    def near(self, word: str, edits: int, keep: Callable[[Entry], object] = bool) -> list[Entry]:
-        """Return the words within so many edits, the word itself included, but no stop word.
-
-        `keep` sees each entry before its uses are counted, which is the costly step under a filter.
-        """
-        snapshot, segments = self._snapshot, self._snapshot.segments
-        found = near([live.segment.remember(_spelling_index, None) for live in segments], word, edits)
-        written = [live.segment.forms.strings(forms) for live, forms in zip(segments, found, strict=True)]
-        distinct = list({form for forms in written for form in forms})
-        words, terms = snapshot.analyzer.normalise(distinct)
-        term_of, word_of = dict(zip(words, terms, strict=True)), dict(zip(distinct, words, strict=True))
-        rows = zip(term_of.items(), snapshot.locate([*term_of.values()])[1].tolist(), strict=True)
-        entries = list(filter(keep, (Entry(one, term, 0, count) for (one, term), count in rows if count)))
-        if not entries:
+    def near(self, word: str, edits: int, same_ends: bool = False) -> list[Entry]:
+        """Return the words that NearSpellings finds, the word itself included, but no stop word."""
+        snapshot, found = self._snapshot, self._near_spellings.find(word, edits, same_ends)
+        if not found.strings:
             return []
-        uses, holders = Counter[str](), self._holders([*{entry.term for entry in entries}])
-        for live, among, forms, strings in zip(segments, holders, found, written, strict=True):
-            for form, count in zip(strings, form_counts(live, among)[forms].tolist(), strict=True):
-                uses[word_of[form]] += count
-        return sorted(entry._replace(uses=uses[entry.word]) for entry in entries if uses[entry.word])
+        for segment, mask in enumerate(snapshot.live.masks):
+            if mask is not None and (rows := found.segments == segment).any():
+                found.counts[rows] = self._form_counts[segment].of(found.forms[rows])
+        form_uses, word_uses = dict[str, int](), dict[tuple[str, str], int]()
+        for form, count in zip(found.strings, found.counts.tolist(), strict=True):
+            form_uses[form] = form_uses.get(form, 0) + count
+        words_and_terms = zip(*snapshot.analyzer.normalise([*form_uses]), strict=True)
+        for key, count in zip(words_and_terms, form_uses.values(), strict=True):
+            word_uses[key] = word_uses.get(key, 0) + count
+        rows = zip(
+            word_uses.items(), snapshot.locate([term for _, term in word_uses])[1].tolist(), strict=True
+        )
+        return sorted(Entry(one, term, uses, count) for ((one, term), uses), count in rows if uses and count)
 
     @cached_property
-    def _stop_words(self) -> tuple[list[str], SpellingIndex]:
-        packed = pack(words := sorted(self._snapshot.analyzer.stop_words))
-        return words, spelling_index(packed, offsets_of(packed))
+    def _folded_stop_words(self) -> dict[str, str]:
+        return {word: fold(word) for word in sorted(self._snapshot.analyzer.stop_words)}
 
     def stop_words_near(self, word: str, edits: int) -> list[Entry]:
-        """Every collection is taken to have every stop word."""
-        words, index = self._stop_words
-        return [
-            Entry(words[at], STOP + fold(words[at]), 0, 0) for at in near([index], word, edits)[0].tolist()
-        ]
+        """Every collection is assumed to have every stop word."""
+        from rapidfuzz import distance, process
+
+        found = process.extract(
+            fold(word), self._folded_stop_words, scorer=distance.OSA.distance, score_cutoff=edits, limit=None
+        )
+        return sorted(Entry(stop_word, STOP + folded, 0, 0) for folded, _, stop_word in found)
 
     def suggestion(self, word: str) -> str | None:
         """Return the likeliest word within one edit, or else two from six letters on."""
@@ -214,7 +228,7 @@ class Dictionary:
 
 
 def respellings(word: str, entries: list[Entry]) -> list[Respelling]:
-    """Return the other words among these as what may have been meant by a word, the likeliest first."""
+    """Return the entries other than the word itself as its candidate corrections, the likeliest first."""
     found = [_respelling(word, entry) for entry in entries if entry.word != word]
     found.sort(key=lambda one: -one.likelihood * (one.entry.uses or np.inf))
     return found[:_MOST_RESPELLINGS]

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.lexicon.dictionary import Entry
-from senseir.search.options import SearchOptions
 from senseir.search.passages.choosing import matching_passages
 from senseir.search.passages.targets import targets_of
 from senseir.search.passages.writing import write
-from senseir.search.query.weighting import weigh_terms
+from senseir.search.query.word_search import top_documents, weigh_words
 from senseir.search.reader import Reader
 from senseir.text.folding import fold
 from senseir.text.terms import STOP
@@ -25,7 +24,6 @@ _MOST_USES = 300
 _EXTENSION_SHARE = 0.2  # of a phrase's uses must go on alike, for the longer phrase to be offered too
 _ENDING = re.compile(r"(\w*)((?:[ ._-]\w+){0,3})")
 _STEP = re.compile(r"[ ._-]\w+")
-_BY_WORDS = SearchOptions(mode="word")
 
 
 class Unfinished(NamedTuple):
@@ -47,11 +45,11 @@ def _related_text(reader: Reader, typed: Unfinished) -> str:
     snapshot = reader.snapshot
     context = list(dict.fromkeys(snapshot.analyzer.terms(typed.before)[-_CONTEXT_WORDS:]))
     terms = list(dict.fromkeys([*context, *(entry.term for entry in typed.words[:_GUIDING_WORDS])]))
-    weighted = weigh_terms(snapshot, terms, [1] * len(terms), np.array([0, len(terms)]), _BY_WORDS)
+    weighted = weigh_words(snapshot, terms)
     if not weighted.frequencies[: len(context)].any():
         return ""
     weighted.weights[len(context) :] = _GUIDING_WEIGHT * weighted.weights[: len(context)].min()
-    best = reader.top_k(weighted, _DOCUMENTS, _BY_WORDS, snapshot.live)[0]
+    best = top_documents(reader, weighted, _DOCUMENTS)
     targets = targets_of(snapshot, weighted, (), best)
     places, numbers, scores = matching_passages(snapshot, best, targets)
     chosen = np.where(scores < 0, -np.inf, -scores).argsort(kind="stable")[:_PASSAGES]

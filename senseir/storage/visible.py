@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from senseir.arrays import Bools, Ints, Longs, UInts
-from senseir.compiled import inner_kernel, kernel, unsigned
+from senseir.compiled import inner_kernel, kernel, signed
+from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.lookup import SPAN_END, SPAN_START, SPAN_TERM
-from senseir.storage.segment.postings import find_posting, postings_of, view
-from senseir.storage.segment.reader import LiveSegment
+from senseir.storage.segment.postings import find_posting, postings_of, seek, view
 from senseir.storage.segment.tokens import (
     FIELD,
     MAX_PASSAGE_TOKENS,
@@ -82,46 +82,38 @@ def _count_pair(table: Longs, token_table: Longs, spans: UInts, masks: Longs, mo
         tokens, terms = tokens_of(token_table, segment), spans[:, segment, SPAN_TERM]
         starts, ends = spans[:, segment, SPAN_START], spans[:, segment, SPAN_END]
         rarer = int(ends[1] - starts[1] < ends[0] - starts[0])
-        for document in postings.documents[starts[rarer] : ends[rarer]]:
-            if count >= most:
-                return count
+        at, end = signed(starts[1 - rarer]), signed(ends[1 - rarer])
+        for posting in range(starts[rarer], ends[rarer]):
+            document, step = signed(postings.documents[posting]), 4
             if len(allowed) and not allowed[document]:
                 continue
-            if find_posting(postings, starts[1 - rarer], ends[1 - rarer], document) >= 0:
+            while at + step < end and postings.documents[at + step] < document:  # a galloping search
+                at, step = at + step, 4 * step
+            at = seek(postings.documents, at, min(at + step, end), document)
+            if at < end and postings.documents[at] == document:
                 count += _has_pair(tokens, document, terms, forms)
+                if count >= most:
+                    return count
     return count
 
 
 def count_pair(snapshot: Snapshot, terms: Sequence[str], masks: Masks, most: int) -> int:
     """Count the allowed documents that have two terms side by side. Counting stops at `most`.
 
-    It is far quicker than a phrase search, which finds every match. Neither term may be a stop word.
+    It is far quicker than a phrase search, which finds every match. A pair with a stop word counts 0.
     """
     spans = snapshot.collection.locate(terms)[0]
     return _count_pair(snapshot.table, snapshot.token_table, spans, masks.table, most)
 
 
 @kernel
-def _count_forms(token_table: Longs, documents: Longs) -> Ints:
-    tokens, forms = tokens_of(token_table, 0), np.empty(MAX_PASSAGE_TOKENS, np.int32)
-    counts = np.zeros(len(tokens.form_terms), np.int32)
-    for document in documents:
-        for passage in range(tokens.first_passages[document], tokens.first_passages[document + 1]):
-            for place in range(unsigned(read_forms(tokens, passage, forms))):
-                counts[unsigned(forms[place])] += 1
-    return counts
-
-
-def form_counts(live: LiveSegment, among: Bools | None = None) -> Ints:
-    """Return each form's uses in a segment's live documents.
-
-    If most are live, only the others are read, and their uses are subtracted from the stored counts. With
-    `among`, only those documents are read, so a count is right only for a form that occurs nowhere else.
-    """
-    segment = live.segment
-    if live.document_count == len(live.live):
-        return segment.forms.counts
-    shown, hidden = (marks if among is None else marks & among for marks in (live.live, ~live.live))
-    if np.count_nonzero(shown) <= np.count_nonzero(hidden):
-        return _count_forms(segment.token_table, np.flatnonzero(shown))
-    return segment.forms.counts - _count_forms(segment.token_table, np.flatnonzero(hidden))
+def holding_among(table: Longs, spans: UInts, addresses: Longs) -> Bools:
+    """Return whether each of a few documents (columns) is in each row's postings."""
+    holds = np.zeros((len(spans), len(addresses)), np.bool_)
+    for column in range(len(addresses)):
+        segment, document = segment_of(addresses[column]), document_of(addresses[column])
+        postings = postings_of(table, segment)
+        for row in range(len(spans)):
+            start, end = spans[row, segment, SPAN_START], spans[row, segment, SPAN_END]
+            holds[row, column] = find_posting(postings, start, end, document) >= 0
+    return holds

@@ -62,10 +62,7 @@ def read_queries(reader: Reader, queries: Sequence[Query], request: Request) -> 
     for batch in filter(None, batches):
         places, texts = list(batch), list(batch.values())
         terms = weigh_texts(snapshot, texts, request.options, visible=reader.visible.snapshot)
-        correction = None
-        if request.correct and typos.may_have_slips(reader, texts[0], terms):
-            correction = typos.correct(reader, texts[0], plain_words(texts[0]))
-        if correction:
+        if request.correct and (correction := typos.correct_plain(reader, texts[0], terms)):
             yield _interpret(reader, places[0], texts[0], correction.tree, correction, request)
         else:
             yield QueryBatch(places, texts, terms, masks)

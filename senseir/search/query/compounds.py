@@ -39,3 +39,9 @@ def compound_variants(snapshot: Snapshot, text: str, field: str | None = None) -
     terms, rest = [term for term in terms if term.isalpha()][:_MOST_WORDS], COMPOUNDING[analyzer.language]
     parts = [within(part, term, _PART_SHARE, 1) for term in terms for part in _parts(snapshot, term, rest)]
     return parts + [within(term, term, _SHARE, 1 - _SHARE) for term in terms]
+
+
+def compounds_holding(snapshot: Snapshot, word: str, field: str | None) -> list[Phrase]:
+    """Return what matches the compounds that hold a word, in a language that writes compounds."""
+    phrases = [variant.phrase for variant in compound_variants(snapshot, word, field) if variant.phrase]
+    return [phrase for phrase in phrases if phrase.slots[0].within in snapshot.analyzer.terms(word)]

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Bools
-from senseir.search.query.leaves import Leaf, compounds_holding
+from senseir.search.query.compounds import compounds_holding
+from senseir.search.query.leaves import Leaf
 from senseir.search.query.tree import Occur
 from senseir.search.scoring.matching import holding_any
 from senseir.search.scoring.overlay import Overlay

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from senseir.lexicon.spellings.word_frequencies import word_frequency
 from senseir.search.completion import LONGEST_TYPED, Unfinished, continuations, unfinished
 from senseir.search.query.parser import parse
 from senseir.search.query.synonyms import Synonyms
 from senseir.search.query.tree import Group, Occur, StandIn, Word, leaves, map_words
 from senseir.search.reader import Reader
 from senseir.text.terms import field_prefix
-from senseir.text.word_frequencies import word_frequency
 
 _MOST_WORDS = 30
 _MOST_POSTINGS = 100_000  # of all the endings together, so that one letter costs little more than a word

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from senseir.errors import UsageError
 from senseir.limits import MAX_PROXIMITY_WORDS
 from senseir.search.query import tree
-from senseir.search.query.compounds import compound_variants
 from senseir.search.query.synonyms import SIGNS, is_acronym
 from senseir.search.query.tree import Word
 from senseir.search.query.variants import Variant, counted_term, stop_word_variants, variants_of
@@ -226,9 +225,3 @@ def _counted(label: str, phrase: Phrase) -> Variant:
     return Variant(
         counted_term(label + f"~{phrase.slop}" * bool(phrase.slop), phrase.field), (), 1, 1, phrase
     )
-
-
-def compounds_holding(snapshot: Snapshot, word: str, field: str | None) -> list[Phrase]:
-    """Return what matches the compounds that hold a word, in a language that writes them."""
-    phrases = [variant.phrase for variant in compound_variants(snapshot, word, field) if variant.phrase]
-    return [phrase for phrase in phrases if phrase.slots[0].within in snapshot.analyzer.terms(word)]

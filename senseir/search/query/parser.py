@@ -48,7 +48,7 @@ _LEXEME = re.compile(
     re.VERBOSE,
 )
 _WEIGHTED_WORD = re.compile(rf"(?P<word> [^^]+ ) {_WEIGHT.format('weight')} [.,;?!]*", re.VERBOSE)
-_CHUNK = re.compile(r"\S+")
+CHUNK = re.compile(r"\S+")
 _CLOSING = ".,;:?!)]"
 _SHORT_FLAG = re.compile(r"[A-Za-z][.,;:?!)\]]*")
 
@@ -76,7 +76,7 @@ def parse(query: str, find_field: FindField) -> Group:
 
 def plain_words(query: str) -> Group:
     """Read a query as if it had no syntax."""
-    return Group(tuple(Clause(Word(word[0], word.start())) for word in _CHUNK.finditer(query)))
+    return Group(tuple(Clause(Word(word[0], word.start())) for word in CHUNK.finditer(query)))
 
 
 def literal_query(text: str) -> str:
@@ -216,7 +216,7 @@ class _Parser:
             self._place += 1
             return Clause(group, _required_if([*group.clauses], any), weight=_weight(close["group_weight"]))
         if lexeme["phrase"]:
-            chunks = _CHUNK.finditer(self._masked, lexeme.start("phrase") + 1, lexeme.end("phrase") - 1)
+            chunks = CHUNK.finditer(self._masked, lexeme.start("phrase") + 1, lexeme.end("phrase") - 1)
             phrase = QuotedPhrase(tuple(self._word(*one.span()) for one in chunks), int(lexeme["slop"] or 0))
             return Clause(phrase, Occur.REQUIRED, weight=_weight(lexeme["phrase_weight"]))
         start = lexeme.start(

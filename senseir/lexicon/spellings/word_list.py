@@ -1,4 +1,4 @@
-"""Many strings, found by their start."""
+"""A list of many strings that is searched by prefix."""
 
 import numpy as np
 
@@ -19,12 +19,12 @@ _KEY_BYTES = 4
 
 
 class WordList:
-    """The distinct strings of several lists. Case and accents play no part in finding one."""
+    """The distinct strings of several lists. A search ignores case and accents."""
 
     def __init__(self, parts: list[Bytes]) -> None:
         numbers, distinct = number_packed(frozen(np.concatenate([pack([]), *parts])))
         ends = np.cumsum([len(part) - np.count_nonzero(part) for part in parts], dtype=np.int64)
-        self.numbers: list[Ints] = np.split(numbers, ends)[:-1]  # of each part's strings
+        self.numbers: list[Ints] = np.split(numbers, ends)[:-1]  # for each part, the numbers of its strings
         offsets = offsets_of(distinct)
         self._packed, self._spans = frozen(distinct), spans_of(offsets)
         self.sizes = np.diff(offsets) - 1  # in bytes

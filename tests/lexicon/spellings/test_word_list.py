@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from senseir.lexicon.word_list import WordList
+from senseir.lexicon.spellings.word_list import WordList
 from senseir.text.folding import fold
 from senseir.text.strings import pack
 

@@ -1,0 +1,1 @@
+"""Finding words by their spelling, and how common they are in the language."""
