@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from senseir.cli.options import option_group
-from senseir.formats.records.options import FORMATS, ReadOptions
+from senseir.formats.records.options import ReadOptions
+from senseir.formats.registry import FORMATS
 
 
 def _memory(context: click.Context, parameter: click.Parameter, value: str | None) -> int | None:

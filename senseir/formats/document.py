@@ -28,7 +28,7 @@ class Document:
     fields: dict[str, Any] | None = None  # everything else in the record; JSON values only
     source: str = ""  # where it was read, for messages
     line: int = 0
-    origin: int = 0  # stands for the file whose removal deletes it, if there is one
+    origin: int = 0  # a hash of the file that owns it, and whose removal deletes it; 0 if none does
     outline: Outline | None = None
     searched: tuple[str, ...] = ()  # the fields that a query finds without naming them
     # The rest is not stored. It lets an index recognise a record that it knows under another id.

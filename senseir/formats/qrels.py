@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from senseir.errors import DataError
-from senseir.formats.io.files import FilePath, InputFile, display_name, open_file
+from senseir.formats.io.files import FilePath, InputFile, open_file
 from senseir.formats.io.json_values import is_json, json_records
 from senseir.formats.io.tables import Row
 from senseir.formats.records.columns import fold_name
@@ -51,16 +51,17 @@ def as_qrels(judgments: Iterable[Judgment]) -> Qrels:
 def read_judgments(path: FilePath, notes: list[str] | None = None) -> list[Judgment]:
     """Return the judgments with their subtopics, from a file, a BEIR folder or "irds:NAME"."""
     if is_dataset(path):
-        return _checked(_from_records(dataset_records(path, "qrels"), str(path)), str(path))
+        return _distinct(_from_records(dataset_records(path, "qrels"), str(path)), str(path))
     if Path(path).is_dir():
         path = Path(path, "qrels", "test.tsv")
     with open_file(path) as file:
         if is_json(file):
-            return _checked(_from_records(json_records(file), file.name), file.name)
-        return _checked(_from_rows(file, [] if notes is None else notes), display_name(path))
+            return _distinct(_from_records(json_records(file), file.name), file.name)
+        return _distinct(_from_rows(file, [] if notes is None else notes), file.name)
 
 
-def _checked(placed: Iterable[tuple[int, Judgment]], source: str) -> list[Judgment]:
+def _distinct(placed: Iterable[tuple[int, Judgment]], source: str) -> list[Judgment]:
+    """Return each judgment once, or raise DataError if one is incomplete or two disagree."""
     first: dict[tuple[str, str, str], tuple[int, Judgment]] = {}
     for line, judgment in placed:
         if not judgment.topic or not judgment.document:
@@ -79,12 +80,11 @@ def _checked(placed: Iterable[tuple[int, Judgment]], source: str) -> list[Judgme
 
 
 def _from_records(
-    records: Iterable[tuple[int, dict[str, object]]], source: str
+    records: Iterable[tuple[int, dict[str, Any]]], source: str
 ) -> Iterator[tuple[int, Judgment]]:
     for line, record in records:
         if all(isinstance(grades, dict) for grades in record.values()):  # {topic: {document: grade}}
             for topic, grades in record.items():
-                assert isinstance(grades, dict)
                 for document, grade in grades.items():
                     yield line, Judgment(topic, document, _grade(str(grade), source, line))
         else:

@@ -120,7 +120,7 @@ def write_run(path: FilePath, rankings: Iterable[Ranking], name: str = "senseir"
 
 
 def strictly_falling(scores: ArrayLike) -> NDArray[np.float32]:
-    """Lower each score that is not below the one before it, by the least that a 32-bit float can show."""
+    """Break ties: lower each score that is not below the one before it, by the smallest 32-bit step."""
     bits = np.ascontiguousarray(scores, np.float32).view(np.int32).astype(np.int64)
     sign = np.iinfo(np.int32).min
     steps = np.where(bits < 0, sign - bits, bits)  # consecutive floats are consecutive integers here
@@ -130,11 +130,9 @@ def strictly_falling(scores: ArrayLike) -> NDArray[np.float32]:
 
 
 def _read_trec(file: InputFile, hits: defaultdict[bytes, _Hits]) -> None:
-    """Read the usual form. Runs have millions of lines, so the usual line takes few steps."""
-    number = 0
-    for batch in file.line_batches():
-        for line in batch:
-            number += 1
+    """Read six columns. A run has millions of lines, so well-formed ones are split without decoding."""
+    for first_line, lines in file.line_blocks():
+        for number, line in enumerate(lines, first_line):
             try:
                 topic, _, document, rank, score, _ = line.split()
                 if rank.isdigit() and topic[0] not in b"#\xef":  # a comment, or a byte-order mark

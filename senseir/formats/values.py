@@ -72,7 +72,7 @@ _UNKNOWN = Spelling()
 
 
 def comparable(value: object, spelling: Spelling = _UNKNOWN, *, codes: bool = True) -> Comparable:
-    """Do as `as_written`, but give every moment in UTC and without a zone, so that any two compare."""
+    """Like `as_written`, but return datetimes in UTC and without a zone, so that any two compare."""
     reading = as_written(value, spelling, codes=codes)
     return in_utc(reading) if isinstance(reading, datetime) else reading
 
@@ -108,12 +108,12 @@ def _doubt(text: str, first: Reading, second: Reading) -> str | None:
 
 
 def readings(text: str) -> tuple[Reading | None, Reading | None]:
-    """Return the text's value with a decimal point or the month first, and with a comma or the day first."""
+    """Parse a number or date in two ways: with a decimal point or month first, and a comma or day first."""
     return _readings(text) if len(text) <= _LONGEST else (None, None)
 
 
 def loose_readings(text: str) -> tuple[Reading | None, Reading | None]:
-    """Do as `readings`, and also take a month as its first day, and a day whatever follows its time.
+    """Like `readings`, but read a month as its first day, and ignore any text after a date's time.
 
     These serve to filter and sort. They lose something of the text, so they are not for storing.
     """
@@ -145,12 +145,12 @@ def day_as_written(value: object) -> date | None:
 
 
 class SpellingEvidence:
-    """Collects what a column's values show: one "25/12/2024" settles every "01/02/2024" beside it."""
+    """Infers a column's Spelling: one "25/12/2024" shows that its "01/02/2024" has the day first."""
 
     def __init__(self) -> None:
         self._day_first: set[bool] = set()
         self._decimal_comma: set[bool] = set()
-        self.doubts: dict[str, str] = {}  # by Spelling's attribute, a message about a value that needs it
+        self.doubts: dict[str, str] = {}  # for each attribute of Spelling, a message about an ambiguous value
 
     def add(self, value: object) -> None:
         if isinstance(value, str) and not value.isdigit():

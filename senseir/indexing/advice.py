@@ -1,4 +1,4 @@
-"""What a user should hear after a build or a change, from the command and from Python alike."""
+"""Notes for the user after a build or a change."""
 
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.summary import is_retraining_due, summarise

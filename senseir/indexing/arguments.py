@@ -20,10 +20,12 @@ Ids = Iterable[str | int | Identified] | str | int | Identified
 
 
 def as_documents(records: Documents) -> Iterator[Document]:
-    from senseir.formats.records.conversion import as_document  # searching has no use for the readers
+    from senseir.formats.records.conversion import (
+        as_document,
+    )  # imported late, to keep searching quick to start
     from senseir.formats.records.ids import with_distinct_keys
 
-    if hasattr(records, "itertuples"):  # a data frame would pass for its columns' names
+    if hasattr(records, "itertuples"):  # iterating a data frame would give its column names
         raise UsageError('Give a data frame\'s rows as dicts: frame.to_dict("records").')
     if isinstance(records, str | Mapping) or not (
         isinstance(records, Iterable) or hasattr(records, "__getitem__")
@@ -38,7 +40,7 @@ def as_documents(records: Documents) -> Iterator[Document]:
 
 
 def _as_id(value: object) -> str:
-    """Anything else would become a string that is no document's id, and a deletion would do nothing."""
+    """Refuse containers and None: as strings they match no id, so a deletion would silently do nothing."""
     if isinstance(value, str | int):
         return str(value)
     if isinstance(value, bytes | Mapping | list | tuple | None):

@@ -25,14 +25,6 @@ from senseir.storage.snapshot import Snapshot
 from senseir.storage.transaction import transaction
 
 
-def _refuse_to_replace(folder: Path) -> None:
-    if (folder / MANIFEST).exists():
-        raise StorageError(
-            f"There is already an index in {folder}. To replace it, pass --overwrite (in Python, "
-            "overwrite=True); to extend it, use add."
-        )
-
-
 def build(
     folder: Path, documents: Iterable[Document] | Files, recipe: Recipe, resources: Resources,
     overwrite: bool, scheduler: object = None,
@@ -41,22 +33,24 @@ def build(
     notes: list[str] = []
     scan = Scan(documents, folder, Ledger()) if isinstance(documents, Files) else None
     with transaction(folder) as change, on_dask(scheduler, resources, change.folder) as resources:
-        if not overwrite:
-            _refuse_to_replace(folder)
-        kept = {SUPERVISION: recipe.supervision.to_json()} if recipe.supervision else {}
+        if not overwrite and (folder / MANIFEST).exists():
+            raise StorageError(
+                f"There is already an index in {folder}. To replace it, pass --overwrite (in Python, "
+                "overwrite=True); to extend it, use add."
+            )
         manifest = Manifest(
             generation=change.generation,
             seed=recipe.seed,
             analyzer=recipe.analyzer.settings(),
             senses=asdict(recipe.senses) if recipe.senses else None,
-            metadata={purpose: change.write("notes", json_arrays(value)) for purpose, value in kept.items()},
         )
-        words_only = recipe.senses is None
+        if recipe.supervision:
+            manifest.metadata[SUPERVISION] = change.write("notes", json_arrays(recipe.supervision.to_json()))
         if scan and scheduler:
             staged = stage_shards(change.folder, recipe.analyzer, scan, resources)
         else:
             source = scan.documents(scan.listed) if scan else cast(Iterable[Document], documents)
-            staged = stage(change, recipe.analyzer, source, resources, words_only)
+            staged = stage(change, recipe.analyzer, source, resources, words_only=recipe.senses is None)
         batches, versions = StagedDocuments(change, staged, resources), scan.versions if scan else Versions()
         losers = versions.losers([], batches)
         staged = batches.without(losers, recipe.analyzer)

@@ -6,7 +6,7 @@ Dask may run a step twice. That is safe: a step only adds files, and the commit 
 import logging
 import pickle
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
@@ -30,7 +30,7 @@ from senseir.text.analyzer import Analyzer
 from senseir.text.forms import KnownForms
 
 _SECONDS_FOR_A_WORKER = 120
-_SECONDS_BETWEEN_LOOKS = 5.0
+_POLL_SECONDS = 5.0
 _PIECE_BYTES = 4 << 20  # Dask warns of a larger task
 
 _log = logging.getLogger("senseir")  # without a handler, Python prints warnings on standard error
@@ -42,19 +42,19 @@ def _run(pieces: list[bytes], item: bytes) -> bytes:
 
 def _await(client: Any, future: Any) -> Any:
     """Return a task's result. Dask would wait for ever for a cluster that has lost all its workers."""
-    alone_since = None
+    empty_since = None
     while True:
         try:
-            return future.result(timeout=_SECONDS_BETWEEN_LOOKS)
+            return future.result(timeout=_POLL_SECONDS)
         except TimeoutError:
-            if future.status == "error":  # the task's own
+            if future.status == "error":  # the task itself raised TimeoutError
                 raise
         if client.nthreads():
-            alone_since = None
-        elif alone_since is None:
-            alone_since = time.monotonic()
+            empty_since = None
+        elif empty_since is None:
+            empty_since = time.monotonic()
             _log.warning(f"The cluster has no worker. Waiting up to {_SECONDS_FOR_A_WORKER} seconds for one.")
-        elif time.monotonic() - alone_since >= _SECONDS_FOR_A_WORKER:
+        elif time.monotonic() - empty_since >= _SECONDS_FOR_A_WORKER:
             raise StorageError(
                 f"The cluster has had no worker for {_SECONDS_FOR_A_WORKER} seconds. Start one with "
                 "`dask worker ADDRESS`, and build again. An index that was there is whole."
@@ -62,7 +62,7 @@ def _await(client: Any, future: Any) -> Any:
 
 
 class _Result(NamedTuple):
-    """As much of a future as Resources.map uses."""
+    """The part of Future's interface that Resources.map uses."""
 
     client: Any
     future: Any
@@ -75,10 +75,10 @@ class _Result(NamedTuple):
 
 
 class _DaskExecutor(Executor):
-    """Sends a step once, since it may hold the whole word space.
+    """Runs steps on Dask. A step is uploaded once for all its items, since it may hold the whole word space.
 
-    It goes as tasks: scattered data would be lost with its worker. Values go as bytes, which Dask neither
-    searches for futures nor hands back as unaligned arrays.
+    The upload is a set of tasks, because scattered data would be lost with its worker. Values are pickled,
+    so that Dask neither searches them for futures nor returns unaligned arrays.
     """
 
     def __init__(self, client: Any) -> None:
@@ -98,7 +98,7 @@ class _DaskExecutor(Executor):
         )
 
 
-def _look_around(probe: Path) -> tuple[bool, str]:
+def _probe_worker(probe: Path) -> tuple[bool, str]:
     return probe.exists(), ", ".join(f"{name} {version(name)}" for name in ("senseir", "PyStemmer"))
 
 
@@ -106,9 +106,9 @@ def _check_workers(client: Any, folder: Path) -> None:
     probe = files.scratch_path(folder)
     files.write(probe, [])
     # A task, so that a cluster which scales with its work starts a worker.
-    _await(client, client.submit(_look_around, probe))
-    _, ours = _look_around(probe)
-    for worker, (sees_folder, theirs) in client.run(_look_around, probe, on_error="raise").items():
+    _await(client, client.submit(_probe_worker, probe))
+    _, ours = _probe_worker(probe)
+    for worker, (sees_folder, theirs) in client.run(_probe_worker, probe, on_error="raise").items():
         if not sees_folder:
             raise StorageError(
                 f"The worker {worker} does not see {folder}. Mount it at that path everywhere."
@@ -156,45 +156,39 @@ def on_dask(scheduler: Any, resources: Resources, folder: Path) -> Iterator[Reso
             ) from error
 
 
-class _ReadShard(NamedTuple):
-    staged: list[Staged]
-    owned: Counter[str]  # documents, by their file's id
-    reports: dict[str, ReadReport]
-
-
 def _stage_shard(
     folder: Path, analyzer: Analyzer, batch_bytes: int, policy: ReadPolicy, shard: Shard
-) -> _ReadShard:
-    read = _ReadShard([], Counter(), {file.id: ReadReport() for file in shard.files})
+) -> tuple[list[Staged], Counter[str], ReadReport]:
+    """Return a shard's staged batches, the number of documents that each file id owns, and the report."""
+    owned, report, known = Counter[str](), ReadReport(), KnownForms(analyzer)
 
     def documents() -> Iterator[Document]:
-        for file in shard.files:
-            for document in read_shard(replace(shard, files=(file,)), read.reports[file.id]):
-                read.owned[file.id] += policy.claim(file, document)
+        for file, records in read_shard(shard, report):
+            for document in policy.with_origins(file, records):
+                owned[file.id] += document.origin != 0
                 yield document
 
-    known = KnownForms(analyzer)
-    read.staged.extend(stage_batch(folder, known, batch) for batch in batches_of(documents(), batch_bytes))
-    return read
+    return (
+        [stage_batch(folder, known, batch) for batch in batches_of(documents(), batch_bytes)],
+        owned,
+        report,
+    )
 
 
 def stage_shards(folder: Path, analyzer: Analyzer, scan: Scan, resources: Resources) -> list[Staged]:
     """The first pass, with each worker reading its own part of the sources."""
-    staged: list[Staged] = []
-    owned: Counter[str] = Counter()
-    reports: defaultdict[str, ReadReport] = defaultdict(ReadReport)
+    staged, owned = list[Staged](), Counter[str]()
     step = partial(_stage_shard, folder, analyzer, resources.batch_bytes, scan.policy(None))
     spool = partial(files.scratch_path, folder)
     with resources.bar("Reading", "documents") as bar:
         shards = plan_shards(scan.listed, scan.options, resources.batch_bytes, spool=spool)
-        for read in resources.map(step, shards):
-            staged += read.staged
-            owned.update(read.owned)
-            for name, report in read.reports.items():
-                reports[name].extend(report)
-            bar.update(sum(batch.document_count for batch in read.staged))
+        for batches, counts, report in resources.map(step, shards):
+            staged += batches
+            owned.update(counts)
+            scan.files.report.extend(report)
+            bar.update(sum(batch.document_count for batch in batches))
+    unread = dict(scan.files.report.not_indexed)
     for file in scan.listed:
-        scan.files.report.extend(reports[file.id])
-        scan.record(file, owned[file.id] if file.stamp else 0, reports[file.id])
+        scan.record(file, scan.policy_of(file), owned[file.id] if file.stamp else 0, file.name in unread)
     scan.finish(sum(batch.document_count for batch in staged))
     return staged

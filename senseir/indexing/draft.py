@@ -1,4 +1,4 @@
-"""An index with changes that are not yet committed, at the level of its segments."""
+"""Uncommitted changes to an index's segments and metadata files."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -47,10 +47,9 @@ class Draft:
         self._update(metadata=others | ({purpose: self._change.write("notes", arrays)} if arrays else {}))
 
     def _set_history(self, history: History) -> None:
-        arrays, metadata = history.to_arrays(), self.snapshot.manifest.metadata
-        stored = History.of(self.snapshot).to_arrays()
+        arrays, stored = history.to_arrays(), History.of(self.snapshot).to_arrays()
         if not all(np.array_equal(arrays[name], stored[name]) for name in arrays):
-            self._update(metadata=metadata | {HISTORY: self._change.write("notes", arrays)})
+            self.set_file(HISTORY, arrays)
 
     def stage(self, documents: Iterable[Document]) -> list[Staged]:
         return stage(self._change, self.snapshot.analyzer, documents, self._resources)
@@ -58,8 +57,8 @@ class Draft:
     def _write(self, staged: list[Staged]) -> tuple[SegmentEntry, ...]:
         return write_segments(self._change, self.snapshot.model, staged, self._resources)
 
-    def _keep(self, remaining: Iterable[Bools]) -> int:
-        """Given each segment's documents that stay, return how many go."""
+    def _set_live(self, remaining: Iterable[Bools]) -> int:
+        """Set each segment's mask of live documents, and return how many documents that deletes."""
         entries = []
         for segment, live in zip(self.snapshot.segments, remaining, strict=True):
             if np.count_nonzero(live) == segment.document_count:
@@ -78,10 +77,10 @@ class Draft:
             for segment, live in zip(segments, remaining, strict=True):
                 numbers = segment.find(packed)
                 live[numbers[numbers >= 0]] = False
-        return self._keep(remaining)
+        return self._set_live(remaining)
 
     def remove(self, ids: list[str]) -> int:
-        """Delete documents so that reading their files again does not bring them back. Return how many."""
+        """Delete documents, with tombstones so that a sync does not bring them back. Return how many."""
         history, packed = History.of(self.snapshot), pack(ids)
         for live in self.snapshot.segments:
             present = list(compress(ids, live.find(packed) >= 0))
@@ -94,15 +93,15 @@ class Draft:
         self._set_history(history)
         return self._remove([packed])
 
-    def admit(self, staged: list[Staged], versions: Versions) -> Changes:
-        """Index the staged documents that win their ids, and delete what their files no longer hold."""
+    def add_staged(self, staged: list[Staged], versions: Versions) -> Changes:
+        """Write the staged documents that `versions` chooses, and delete what their files no longer hold."""
         documents = StagedDocuments(self._change, staged, self._resources)
         losers = versions.losers(self.snapshot.segments, documents)
         entries = self._write(documents.without(losers, self.snapshot.analyzer))
         replaced = self._remove(
             ArrayFile(self.snapshot.folder / entry.file)["ids.packed"] for entry in entries
         )
-        deleted = self._keep(versions.still_held(live) for live in self.snapshot.segments)
+        deleted = self._set_live(versions.survivors(live) for live in self.snapshot.segments)
         kept = self.snapshot
         self._update(segments=kept.manifest.segments + entries)
         self._update(added_words=kept.manifest.added_words + self.snapshot.word_count - kept.word_count)
@@ -110,7 +109,7 @@ class Draft:
         return Changes(self.snapshot.document_count - kept.document_count - replaced, replaced, deleted)
 
     def retag(self, changes: Mapping[int, Retagging]) -> None:
-        """Lay other clusters over the segments at these places."""
+        """Store changed clusters in a small file beside each segment. The keys are segments' positions."""
         entries = list(self.snapshot.manifest.segments)
         for place, rows in changes.items():
             if earlier := entries[place].retagged:
@@ -119,7 +118,7 @@ class Draft:
         self._update(segments=tuple(entries))
 
     def merge(self, entries: Sequence[SegmentEntry] | None = None) -> None:
-        """Index these segments, or all, again without their dead. The frozen model gives the same senses."""
+        """Reindex the live documents of these segments, or of all. The frozen model gives the same senses."""
         entries = self.snapshot.manifest.segments if entries is None else entries
         merged = [segment for segment in self.snapshot.segments if segment.entry in entries]
         written = self._write(self.stage(document for segment in merged for document in segment.documents()))

@@ -1,4 +1,4 @@
-"""Which segments to rewrite, so that there are few of them and little in them is dead."""
+"""Which segments to merge, so that there are few of them and they hold few deleted documents."""
 
 import math
 from collections.abc import Container, Sequence
@@ -9,8 +9,8 @@ from senseir.storage.segment.reader import LiveSegment
 MERGE_FACTOR = 6
 
 _SMALLEST_TIER = 4_096  # bytes
-_FULL_SHARE = 1 / 4  # of a batch, so that a merge always leaves fewer segments
-_MOST_DEAD = 1 / 3
+_FULL_SHARE = 1 / 4  # a segment above this share of a batch is not merged, or merging might leave as many
+_MOST_DELETED = 1 / 3
 
 
 def _live_share(segment: LiveSegment) -> float:
@@ -34,8 +34,8 @@ def segments_to_merge(
     A new segment merges only with others of about its size, so a document is rewritten once per tier on its
     way up, and the cost of a change stays in proportion to it over time. Full segments are left alone.
     """
-    if worn := [s for s in segments if s.entry.deleted and _live_share(s) < 1 - _MOST_DEAD]:
-        return worn
+    if sparse := [s for s in segments if s.entry.deleted and _live_share(s) < 1 - _MOST_DELETED]:
+        return sparse
     small = [
         segment
         for segment in sorted(segments, key=_size)

@@ -1,17 +1,15 @@
-"""What building and retraining share: stage the documents, learn their senses, write the segments."""
+"""What building and retraining share: learning the senses of staged documents, and writing their segments."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from senseir.formats.document import Document
 from senseir.indexing.draft import Draft
 from senseir.indexing.recipe import Recipe
 from senseir.indexing.renumbering import renumber
 from senseir.indexing.resources import Resources
 from senseir.indexing.segments.staging import Staged
 from senseir.indexing.segments.vocabulary import collect_vocabulary
-from senseir.indexing.segments.writing import StagedBatches, stage, write_segments
+from senseir.indexing.segments.writing import StagedBatches, write_segments
 from senseir.indexing.supervision.retraining import carry_edits
 from senseir.indexing.supervision.training import edited_words, extend_vocabulary, supervise
 from senseir.senses.model import SenseModel
@@ -30,6 +28,7 @@ _SETTLED_WORDS = 5_000_000  # senses learned from this much text are no longer p
 
 
 def _within_memory(settings: SenseSettings, share: float, tokens: int, notes: list[str]) -> SenseSettings:
+    """Shrink the training samples to the share that fits in memory."""
     sizes: dict[str, Any] = {name: max(int(getattr(settings, name) * share), 1) for name in _SAMPLES}
     if share == 1 or tokens <= min(sizes.values()):
         return settings
@@ -45,7 +44,7 @@ def _learn(
 ) -> SenseModel | None:
     if recipe.senses is None or not staged:
         return None
-    from senseir.senses.induction.training import train  # imports scipy, which words alone have no use for
+    from senseir.senses.induction.training import train  # imports scipy, which --no-senses avoids
 
     vocabulary = collect_vocabulary(
         lambda: (ArrayFile(batch.path) for batch in staged), recipe.senses.vocabulary_size
@@ -89,12 +88,3 @@ def index_staged(
     provisional = name is None or (recipe.provisional and words < _SETTLED_WORDS)
     stemmer = stemmer_fingerprint(recipe.analyzer)
     return replace(manifest, trained_words=words, added_words=0, provisional=provisional, stemmer=stemmer)
-
-
-def index_all(
-    change: Transaction, manifest: Manifest, documents: Iterable[Document], recipe: Recipe,
-    resources: Resources, earlier: Snapshot | None, notes: list[str],
-) -> Manifest:  # fmt: skip
-    """Stage the documents in this process, and then do as index_staged."""
-    staged = stage(change, recipe.analyzer, documents, resources, words_only=recipe.senses is None)
-    return index_staged(change, manifest, staged, recipe, resources, earlier, notes)

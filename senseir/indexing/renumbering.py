@@ -13,11 +13,7 @@ from senseir.indexing.topic_numbers import number_topics
 from senseir.senses.induction.succession import find_overlap, is_unrecognised, predecessors
 from senseir.senses.labelled.names import name_arrays
 from senseir.senses.model import SenseModel
-from senseir.storage.sense_edits import (
-    HIGHEST_NUMBER,
-    read_highest_numbers,
-    term_key,
-)
+from senseir.storage.sense_edits import HIGHEST_NUMBER, read_highest_numbers, term_key
 from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import StringTable, pack
 
@@ -41,9 +37,9 @@ def _highest_numbers(model: SenseModel | None) -> dict[str, int]:
 
 
 def _numbered(model: SenseModel, inherited: Longs, used: dict[str, int]) -> SenseModel:
-    """Give the other senses numbers that their words have never had."""
+    """Give each cluster its `inherited` sense number or, where that is 0, one that its word has never had."""
     own, numbers = _senses_by_cluster(model), inherited.copy()
-    for word in model.labelled.discriminators:  # their labels number them, in the same way every time
+    for word in model.labelled.discriminators:  # labelled senses are numbered by their labels
         numbers[model.clusters_of(word)] = model.cluster_senses[model.clusters_of(word)]
     fresh, places = np.unique(own[numbers == 0], return_inverse=True)
     words, terms = fresh >> _BITS, model.vocabulary.terms
@@ -65,9 +61,10 @@ def _numbered(model: SenseModel, inherited: Longs, used: dict[str, int]) -> Sens
 def renumber(
     model: SenseModel | None, earlier: Snapshot, staged: list[Staged], resources: Resources
 ) -> tuple[SenseModel | None, Bools, dict[str, int]]:
-    """Return the model with its final numbers, its clusters of new meanings, and the retired numbers.
+    """Return the renumbered model, a mask of its clusters with new meanings, and the retired numbers.
 
-    A sense keeps its number if both models give it to the same text. Edits play no part in that.
+    A new sense inherits the number of the old sense that covers the same uses, ignoring edits. The retired
+    numbers are, by word, the highest ever used, where the new model does not show that.
     """
     old, used = earlier.model, read_highest_numbers(earlier)
     for key, number in _highest_numbers(old.plain if old else None).items():
@@ -86,8 +83,5 @@ def renumber(
     elif model and used:
         model = _numbered(model, np.zeros(len(is_novel), np.int64), used)
     shown = _highest_numbers(model)
-    return (
-        model,
-        is_novel,
-        {key: number for key, number in sorted(used.items()) if number > shown.get(key, 0)},
-    )
+    retired = {key: number for key, number in sorted(used.items()) if number > shown.get(key, 0)}
+    return model, is_novel, retired

@@ -1,4 +1,4 @@
-"""What a build may use, and how its steps are spread over that."""
+"""The threads and memory that a build may use, and running its steps in parallel within them."""
 
 import os
 import threading
@@ -45,14 +45,12 @@ def _machine_memory() -> int:
 
 @cache
 def default_memory() -> int:
-    """Return enough for a thread on each core, within half of the machine.
+    """Return enough memory for a thread on each core, up to half of the machine's.
 
-    A small machine gives three quarters, and no machine of 2 GB or more so little that a ranking changes.
+    A small machine gives up to three quarters, so that with 2 GB or more the training samples stay whole.
     """
-    machine, wanted = (
-        _machine_memory(),
-        _RESERVED_MEMORY + (_cores() + 1) * _LARGEST_BATCH * _MEMORY_PER_BATCH_BYTE,
-    )
+    machine = _machine_memory()
+    wanted = _RESERVED_MEMORY + (_cores() + 1) * _LARGEST_BATCH * _MEMORY_PER_BATCH_BYTE
     return max(min(wanted, machine // 2), min(_USUAL_MEMORY, machine * 3 // 4), _LEAST_MEMORY)
 
 
@@ -94,7 +92,7 @@ class Resources:
 
     @property
     def piece_tokens(self) -> int:
-        """The tokens that senses are worked out for at once. Chinese has four times as many to a byte."""
+        """How many tokens are sampled or tagged at once. A batch of Chinese has four times as many tokens."""
         return self.batch_bytes // _BYTES_PER_PIECE_TOKEN
 
     @property
@@ -113,7 +111,7 @@ class Resources:
         )
 
     def map(self, step: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-        """Yield step(item) in order, taking an item only when a worker will soon be free for it."""
+        """Yield step(item) in order. Items are read at most one ahead of the workers, which bounds memory."""
         with ExitStack() as stack:
             executor = self.executor or stack.enter_context(ThreadPoolExecutor(self.workers))
             ahead = 1_024 if self.executor else self.workers

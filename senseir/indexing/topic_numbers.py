@@ -14,13 +14,13 @@ _BITS, _LAST_NUMBER = 16, 2**16 - 1
 
 
 def _topic_keys(model: SenseModel, ids: Ints | Longs) -> Longs:
-    """Return each cluster's word, sense and topic as one number. `ids` gives each word's part of it."""
+    """Pack each cluster's word, sense and topic into one integer. `ids` has the id to use for each word."""
     words = np.repeat(ids.astype(np.int64), np.diff(model.cluster_starts))
     return (words << _BITS | model.cluster_senses) << _BITS | model.cluster_topics
 
 
 def _fresh_numbers(senses: Longs, highest: Longs) -> Longs:
-    """Number each sense's new topics from above its highest. `Numbering` reserves numbers with a digit 0."""
+    """Number each sense's new topics above its highest. `Numbering` reserves numbers with a digit 0."""
     allowed = np.array([number for number in range(_LAST_NUMBER + 1) if "0" not in str(number)])
     places = allowed.searchsorted(highest, "right") + np.arange(len(senses)) - senses.searchsorted(senses)
     if places.max(initial=0) >= len(allowed):
@@ -29,7 +29,7 @@ def _fresh_numbers(senses: Longs, highest: Longs) -> Longs:
 
 
 def number_topics(model: SenseModel, old: SenseModel, old_ids: Ints, overlap: Overlap) -> SenseModel:
-    """A topic keeps its number if it carries on an old topic of the same sense, and else gets an unused one.
+    """A topic keeps its number if it matches an old topic of the same sense, and else gets an unused one.
 
     The senses already have their final numbers. `old_ids` has the old id of each of the new model's words.
     """
@@ -43,7 +43,7 @@ def number_topics(model: SenseModel, old: SenseModel, old_ids: Ints, overlap: Ov
     numbers = np.where(
         (found >= 0) & (old_keys[found] >> _BITS == keys >> _BITS), old_keys[found] & _LAST_NUMBER, 0
     )
-    for word in model.labelled.discriminators:  # each of their senses is one topic, every time
+    for word in model.labelled.discriminators:  # a labelled sense always has exactly one topic
         numbers[topics[model.clusters_of(word)]] = 1
 
     senses, of_topic = np.unique(np.concatenate([keys, old_keys]) >> _BITS, return_inverse=True)

@@ -1,4 +1,4 @@
-"""Is an index sound? Checksums find damage; indexing the stored text again finds everything else."""
+"""Checking an index: its checksums, and its postings against a fresh inversion of its stored text."""
 
 from functools import partial
 

@@ -10,11 +10,11 @@ from senseir.indexing import advice
 from senseir.indexing.arguments import Documents, Ids, as_documents, as_ids
 from senseir.indexing.draft import Draft
 from senseir.indexing.merge_policy import segments_to_merge
-from senseir.indexing.migration.earlier_ids import EarlierIds
 from senseir.indexing.resources import Resources
+from senseir.indexing.segments.writing import stage
 from senseir.indexing.sync.files import Files
 from senseir.indexing.sync.history import History
-from senseir.indexing.sync.repeated_keys import with_stable_keys
+from senseir.indexing.sync.known_ids import with_known_ids
 from senseir.indexing.sync.update import Update
 from senseir.indexing.sync.versions import Versions
 from senseir.storage.drift import stemmer_fingerprint
@@ -31,7 +31,7 @@ class Writer(Draft):
     def __init__(self, change: Transaction, snapshot: Snapshot, resources: Resources) -> None:
         super().__init__(change, snapshot, resources)
         self.notes: list[str] = []  # for the user
-        # Index sets this, since edits can hold queries and this layer cannot search. It gets the new files.
+        # Called with the new segment files, to apply edits that hold queries. This layer cannot search.
         self.on_added: Callable[[Draft, set[str]], None] | None = None
         self._earlier_files = snapshot.manifest.files()
         self._has_added = self._must_purge = False
@@ -45,13 +45,10 @@ class Writer(Draft):
             changes = documents.changes = Update(self, documents).apply()
             self.notes += documents.report.messages()
         else:
-            records, history = as_documents(documents), History.of(self.snapshot)
-            if history.is_migrated:
-                records = EarlierIds(self.snapshot, history).restore(records)
-            records = with_stable_keys(records, self.snapshot, history)
-            changes = self.admit(
-                self.stage(_with_stored_structure(self.snapshot, records)), Versions(history)
-            )
+            history = History.of(self.snapshot)
+            records = with_known_ids(as_documents(documents), self.snapshot, history)
+            staged = self.stage(_with_stored_structure(self.snapshot, records))
+            changes = self.add_staged(staged, Versions(history))
         if self.on_added:
             self.on_added(self, self.snapshot.manifest.files() - before)
         return changes.added + changes.replaced
@@ -62,13 +59,12 @@ class Writer(Draft):
         return self.remove([name for name in as_ids(ids) if "\0" not in name])
 
     def retrain(self) -> None:
-        from senseir.indexing.pipeline import index_all  # imports scipy, which add has no use for
+        from senseir.indexing.pipeline import index_staged  # loads the training code, which add does not need
         from senseir.indexing.recipe import Recipe
 
-        old = self.snapshot
-        manifest = index_all(
-            self._change, old.manifest, old.documents(), Recipe.of(old), self._resources, old, self.notes
-        )
+        old, recipe = self.snapshot, Recipe.of(self.snapshot)
+        staged = stage(self._change, recipe.analyzer, old.documents(), self._resources, recipe.senses is None)
+        manifest = index_staged(self._change, old.manifest, staged, recipe, self._resources, old, self.notes)
         self.snapshot = Snapshot(old.folder, manifest, old)
         self._must_purge = False
         self.notes += advice.after_training(self.snapshot)
@@ -82,7 +78,7 @@ class Writer(Draft):
             and manifest.added_words > growth * manifest.trained_words
         )
 
-    def _tidy(self) -> None:
+    def _retrain_and_merge(self) -> None:
         if self._must_purge or self._has_outgrown_provisional_senses():
             self.retrain()
         self._update(stemmer=stemmer_fingerprint(self.snapshot.analyzer))
@@ -95,14 +91,14 @@ class Writer(Draft):
     def finish(self, start: Snapshot) -> None:
         """Commit, if anything has changed since the start."""
         if self._must_purge or self.snapshot.manifest != start.manifest:
-            self._tidy()
+            self._retrain_and_merge()
             self._change.commit(self.snapshot.manifest)
         if self._has_added:
             self.notes += advice.after_adding(self.snapshot)
 
 
 def _with_stored_structure(snapshot: Snapshot, documents: Iterator[Document]) -> Iterator[Document]:
-    """Give a record that keeps its text the headings and searched fields that Index.get does not return."""
+    """Give a record with unchanged text its stored headings and searched fields, which Index.get omits."""
     has_structure = any("outlines.firsts" in live.segment.file for live in snapshot.segments)
     for document in documents:
         address = snapshot.address_of(document.id) if has_structure else None

@@ -119,7 +119,7 @@ def test_a_fault_on_a_worker_names_its_line_and_commits_nothing(client, source, 
 
 def test_workers_must_see_the_index_folder(client, source, tmp_path, monkeypatch):
     client_id = os.getpid()
-    monkeypatch.setattr(cluster_module, "_look_around", lambda probe: (os.getpid() == client_id, ""))
+    monkeypatch.setattr(cluster_module, "_probe_worker", lambda probe: (os.getpid() == client_id, ""))
     with pytest.raises(StorageError, match="does not see"):
         Index.build(Files(source), tmp_path / "index", cluster=client)
 
@@ -158,7 +158,7 @@ def test_a_worker_that_is_killed_midway_changes_nothing(client, source, tmp_path
 
 def test_a_cluster_that_loses_every_worker_says_so_and_gives_up(source, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(cluster_module, "_SECONDS_FOR_A_WORKER", 0.3)
-    monkeypatch.setattr(cluster_module, "_SECONDS_BETWEEN_LOOKS", 0.1)
+    monkeypatch.setattr(cluster_module, "_POLL_SECONDS", 0.1)
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50, "protocol": "tcp"}
     with distributed.LocalCluster(n_workers=1, processes=False, **options) as lonely:
         monkeypatch.setattr(cluster_module, "_check_workers", lambda *_: lonely.scale(0))

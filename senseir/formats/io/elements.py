@@ -1,5 +1,6 @@
 """The elements of XML and SGML, and the words that a reader sees in them."""
 
+import html
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,13 +13,14 @@ INLINE = frozenset(
         *("sc", "hi", "c", "g", "add", "ins", "choice", "subst", "app", "ex", "supplied", "unclear"),
     )
 )
-# Inside a sentence, these are still no part of the word beside them.
+# These always divide words, even inside a sentence.
 _APART = frozenset(
     (
         *("br", "break", "lb", "pb", "cb", "p", "para", "li", "l", "item", "list-item", "td", "th", "cell"),
         *("xref", "label", "fn", "note", "footnote", "head", "speaker", "stage", "gap", "space", "email"),
     )
 )
+_ENTITY = re.compile(r"&#?\w{1,32};")
 _JOINT = "\0"  # stands for a line break inside a word; XML cannot hold this character
 _JOINED = re.compile(rf"[-¬\u00ad\u2010]?(?<!\s)\s*+{_JOINT}[\s{_JOINT}]*+")
 
@@ -58,7 +60,7 @@ class Element:
         return (_JOINED.sub("", text) if _JOINT in text else text).strip()
 
     def first_text(self, *names: str) -> str:
-        """Return the text of the first element inside that has the best of these names."""
+        """Try each name in turn, and return the text of the first descendant that has it."""
         return next((text for name in names for text in texts_of(islice(self.descendants(name), 1))), "")
 
     def _text(self) -> str:
@@ -78,3 +80,8 @@ class Element:
 def texts_of(elements: Iterable[Element]) -> list[str]:
     """Return the text of each element that has any, on one line."""
     return [text for element in elements if (text := " ".join(element.text().split()))]
+
+
+def unescape_entities(text: str) -> str:
+    """Resolve HTML's entities, except the forms without a semicolon, which would spoil "R&reg"."""
+    return _ENTITY.sub(lambda found: html.unescape(found[0]), text) if "&" in text else text

@@ -15,13 +15,18 @@ _SUPERSETS = {
     **{"iso8859-1": "cp1252", "iso8859-9": "cp1254", "shift_jis": "cp932", "euc_kr": "cp949"},
     **{"gb2312": "gb18030", "gbk": "gb18030", "big5": "big5hkscs", "tis-620": "cp874"},
 }
-_BEYOND_CHANCE = 8  # characters of valid UTF-8
+_CONCLUSIVE_CHARACTERS = 8  # this many valid multi-byte characters of UTF-8 do not occur by chance
 
 
 def declared_encoding(markup: bytes) -> str | None:
     """Return the codec that HTML or XML names near its start."""
     found = _DECLARATION.search(markup, 0, 16_384)
     return codec_named(found[1].decode()) if found else None
+
+
+def decode_markup(markup: bytes) -> str:
+    """Decode a whole page by its declared or detected encoding, replacing bytes that do not fit."""
+    return markup.decode(encoding_of(markup, declared_encoding(markup)), "replace").lstrip("\ufeff")
 
 
 def codec_named(label: str) -> str | None:
@@ -36,20 +41,20 @@ def codec_named(label: str) -> str | None:
 
 
 def _as_utf_8(sample: bytes) -> tuple[str, int, int]:
-    """Return the text, the number of its characters beyond ASCII, and the number of its damaged spots."""
+    """Return the text, and the numbers of its valid non-ASCII characters and of its invalid sequences."""
     text = sample.decode("utf-8", "replace")
     damaged = text.count("\ufffd") - sample.count("\ufffd".encode())
     return text, len(text) - len(text.encode("ascii", "ignore")) - damaged, damaged
 
 
 def _is_mislabelled_utf_8(sample: bytes, declared: str) -> bool:
-    """An editor that recodes a file leaves its label. But a few letters can be valid UTF-8 by chance."""
-    text, sound, damaged = _as_utf_8(sample)
-    if sound >= _BEYOND_CHANCE * (damaged + 1):
+    """Detect a file that was converted to UTF-8 and still declares its old code page."""
+    text, valid, damaged = _as_utf_8(sample)
+    if valid >= _CONCLUSIVE_CHARACTERS * (damaged + 1):
         return True
-    if damaged or not sound:
+    if damaged or not valid:
         return False
-    if declared == "cp1252":  # programs write "ISO-8859-1" without looking
+    if declared == "cp1252":  # many programs declare "ISO-8859-1" whatever they write
         return True
     try:  # text that came from the declared code page can be written in it again, and more briefly
         return len(text.encode(declared)) < len(sample)
@@ -63,8 +68,8 @@ def encoding_of(sample: bytes, declared: str | None = None) -> str:
         return "utf-8" if _is_mislabelled_utf_8(sample, declared) else declared
     if b"\0" not in sample:
         # UTF-8 with a damaged spot is still UTF-8: read as a code page, all of it would be garbled silently.
-        _, sound, damaged = _as_utf_8(sample)
-        if damaged <= sound:
+        _, valid, damaged = _as_utf_8(sample)
+        if damaged <= valid:
             return "utf-8"
 
     import chardet  # loads its models, which UTF-8 files never need

@@ -1,4 +1,4 @@
-"""The one place that opens a file, decompresses it and turns its bytes into text."""
+"""Opening a file, decompressing it, decoding it, and splitting it into lines or records."""
 
 import codecs
 import io
@@ -8,8 +8,8 @@ import stat
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass, field
 from itertools import compress, count
 from typing import IO, NamedTuple
 
@@ -27,7 +27,9 @@ COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".z")
 CHUNK_BYTES = 2**18
 BLANKS = " \t\r\n\ufeff\x1a\0\xa0\f"  # with the byte-order marks of joined files, and DOS's end mark
 _PREVIEW_SIZE = 16_384
+_LONGEST_SEPARATOR = 2048  # bytes; a separator may span two chunks
 _BLANK_RUN = re.compile(rb"^([ \t\n]{256,}\n)", re.MULTILINE)
+_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _LZW_MAGIC = b"\x1f\x9d"
 _COMPRESSED_STARTS = (_LZW_MAGIC, b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 
@@ -45,11 +47,43 @@ def filled_lines(blocks: Iterable[Block]) -> Iterator[tuple[int, bytes]]:
         yield from compress(zip(count(first_line), lines), map(b"\n".__ne__, lines))
 
 
+def split_chunks(
+    chunks: Iterable[bytes], separator: re.Pattern[bytes], source: str, what: str
+) -> Iterator[tuple[int, bytes, bytes, bytes]]:
+    """Split a stream into the records that `what` names.
+
+    Yield the line where a piece starts, the separator before it, its content and the separator after it.
+    """
+    pending, before, line = bytearray(), b"", 1
+    for chunk in chunks:
+        searched, start = max(len(pending) - _LONGEST_SEPARATOR, 0), 0
+        pending += chunk
+        for begin, end in [found.span() for found in separator.finditer(pending, searched)]:
+            yield line, before, bytes(pending[start:begin]), (after := bytes(pending[begin:end]))
+            line += before.count(b"\n") + pending.count(b"\n", start, begin)
+            before, start = after, end
+        del pending[:start]
+        if len(pending) > MAX_RECORD_BYTES:
+            raise too_large(source, line, what)
+    yield line, before, bytes(pending), b""
+
+
+def join_chunks(chunks: Iterable[bytes], source: str, what: str) -> bytearray:
+    """Return the whole content, and stop reading as soon as it passes the size limit."""
+    content = bytearray()
+    for chunk in chunks:
+        content += chunk
+        if len(content) > MAX_RECORD_BYTES:
+            raise too_large(source, None, what)
+    return content
+
+
 def read_lines(path: FilePath, encoding: str | None = None) -> Iterator[tuple[int, str]]:
     """Yield each line's number, from 1, and its text without the line end."""
     with open_file(path, encoding) as file:
-        for number, line in enumerate(file.lines(), 1):
-            yield number, require_decoded(line.removesuffix("\n"), file.name, number)
+        for first_line, lines in file.line_blocks(every_line=True):
+            for number, line in enumerate(lines, first_line):
+                yield number, require_decoded(decoded_line(line).removesuffix("\n"), file.name, number)
 
 
 def read_text(path: FilePath, encoding: str | None = None) -> str:
@@ -84,13 +118,13 @@ class InputFile:
 
     name: str
     head: bytes  # the first chunk, undecoded
-    rest: IO[bytes]
-    encoding: str | None = None  # None until the bytes show it
+    rest: IO[bytes] = field(default_factory=io.BytesIO)
+    encoding: str | None = None  # None until it is detected
     declared: str | None = None  # the code page that the content names
-    whole_text: str | None = None  # of a small file that is plain UTF-8, and so needs no more work
+    whole_text: str | None = None  # set for a small file of plain UTF-8, which skips the chunked decoding
 
     def honour_declared_encoding(self) -> None:
-        """Take the word of HTML or XML for its code page. Call this before reading."""
+        """Use the code page that HTML or XML declares. Call this before reading."""
         self.declared = declared_encoding(self.head)
 
     def preview(self) -> str:
@@ -112,7 +146,7 @@ class InputFile:
     def chunks(self) -> Iterator[bytes]:
         """Yield the content as UTF-8, with line feeds for line ends and no byte-order mark.
 
-        Undecodable bytes pass through, so that a reader can blame the record that holds them.
+        Undecodable bytes pass through, so that a reader can report the record that holds them.
         """
         after_return = False
         for index, chunk in enumerate(filter(None, self._recoded_chunks())):
@@ -147,33 +181,20 @@ class InputFile:
         if size:
             yield Block(first_line, [b"".join(unfinished)])
 
-    def line_batches(self) -> Iterator[list[bytes]]:
-        """Yield all the UTF-8 lines, with their line feeds, many at a time."""
-        return (block.lines for block in self.line_blocks(every_line=True))
-
     def filled_lines(self) -> Iterator[tuple[int, str]]:
-        """Yield the lines that are not empty, with their numbers, decoded as `lines` does."""
+        """Yield the lines that are not empty, with their numbers. Check them with `require_decoded`."""
         return ((number, decoded_line(line)) for number, line in filled_lines(self.line_blocks()))
-
-    def lines(self) -> Iterator[str]:
-        """Yield the lines with their line feeds. Pass what you keep through `require_decoded`."""
-        return (decoded_line(line) for batch in self.line_batches() for line in batch)
 
     def text(self, *, strict: bool = True) -> str:
         """Return the whole text. Unless `strict`, bytes that cannot be decoded become lone surrogates."""
         if self.whole_text is not None:
             return self.whole_text
-        content = bytearray()
-        for chunk in self.chunks():
-            content += chunk
-            if len(content) > MAX_RECORD_BYTES:
-                raise too_large(self.name, None, "the file")
-        text = content.decode("utf-8", "surrogateescape")
+        text = join_chunks(self.chunks(), self.name, "the file").decode("utf-8", "surrogateescape")
         return require_decoded(text, self.name, 1) if strict else text
 
     @contextmanager
     def seekable(self, limit: int | None = None) -> Iterator[IO[bytes]]:
-        """Give the bytes to a library that jumps about in them. A pipe or a compressed file is copied."""
+        """Give a stream that can seek. A pipe or a compressed file is copied to a temporary file."""
         if type(self.rest) is io.BufferedReader and self.rest.seekable():
             if limit and self.rest.seek(0, os.SEEK_END) > limit:
                 raise too_large(self.name, None, "the file", limit)
@@ -222,11 +243,11 @@ def open_file(
     if path == STANDARD_INPUT:
         return _open_stream(None, encoding, name)
     try:
-        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        descriptor = os.open(path, _READ_BYTES)
     except (OSError, ValueError) as error:
         raise unreadable(name, error) from error
     # Most files are small and plain. Setting up a stream for one would take longer than reading it.
-    with suppress(OSError):  # the stream reports it
+    try:
         status = os.fstat(descriptor)
         if stat.S_ISREG(status.st_mode) and status.st_size < CHUNK_BYTES:
             content = os.read(descriptor, status.st_size + 1)
@@ -235,6 +256,8 @@ def open_file(
                 text = None if encoding else _plain_text(content)
                 return nullcontext(InputFile(name, content, io.BytesIO(), encoding, None, text))
             os.lseek(descriptor, 0, os.SEEK_SET)
+    except OSError:
+        pass  # the stream meets the same error, and reports it
     return _open_stream(descriptor, encoding, name)
 
 
@@ -244,7 +267,7 @@ def _open_stream(descriptor: int | None, encoding: str | None, name: str) -> Ite
         try:
             if descriptor is None:
                 stream: IO[bytes] = sys.stdin.buffer
-            else:  # opened by descriptor, the stream has no name for xopen to trust
+            else:  # a stream without a name makes xopen go by the content
                 stack.callback(os.close, descriptor)
                 stream = stack.enter_context(os.fdopen(descriptor, "rb", closefd=False))
             if not isinstance(stream, io.BufferedReader):
@@ -263,20 +286,19 @@ def _open_stream(descriptor: int | None, encoding: str | None, name: str) -> Ite
 
 def _plain_text(content: bytes) -> str | None:
     """Return the text of bytes that are UTF-8 with line feeds, no byte-order mark and no escapes."""
-    if b"\r" in content or b"\0" in content or b"\x1b" in content or content.startswith(codecs.BOM_UTF8):
-        return None
     try:
-        return content.decode()
+        text = content.decode()
     except UnicodeDecodeError:
         return None
+    return None if "\r" in text or "\0" in text or "\x1b" in text or text.startswith("\ufeff") else text
 
 
 def decoded_line(line: bytes) -> str:
-    return line.decode("utf-8", "surrogateescape").lstrip("\ufeff")  # joined files have several marks
+    return line.decode("utf-8", "surrogateescape").lstrip("\ufeff")  # concatenated files have several
 
 
 def require_decoded(text: str, source: str, line: int) -> str:
-    """Return text that starts at this line, unless it holds bytes that could not be decoded."""
+    """Return the text, which starts at `line`, or raise DataError if it holds undecodable bytes."""
     if not text.isascii():
         try:
             text.encode()

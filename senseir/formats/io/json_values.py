@@ -133,7 +133,7 @@ class _Scanner:
         self._position = position
 
     def _read_more(self) -> bool:
-        """At least double what is pending, so that parsing a long record again and again stays linear."""
+        """At least double the buffer, so that retrying a long record takes linear time in all."""
         pending, parts, size = self._text[self._position :], [], 0
         for chunk in self._chunks:
             parts.append(chunk)

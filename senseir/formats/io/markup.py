@@ -14,18 +14,18 @@ from typing import Any
 from lxml import etree
 
 from senseir.errors import DataError
-from senseir.formats.io.elements import Element
+from senseir.formats.io.elements import Element, unescape_entities
 from senseir.formats.io.files import require_decoded, too_large
 from senseir.limits import MAX_HTML_NESTING, MAX_RECORD_BYTES
 
-_DEEPEST = 100  # elements below this depth leave their text to the one above, so that walks may recurse
-_UNDECODED = "\ufdd0"  # a noncharacter that stands for an undecodable byte, so that its record gets the blame
+_DEEPEST = 100  # deeper elements are flattened into their parent, so that tree walks can recurse
+_UNDECODED = "\ufdd0"  # a noncharacter that stands for an undecodable byte, so that only its record fails
 _ILLEGAL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff\ud800-\udfff]")
 
 _CDATA, _COMMENT, _INSTRUCTION = r"<!\[CDATA\[.*?\]\]>", r"<!--.*?-->", r"<\?.*?\?>"
 _QUOTED = r""""[^"]*+"|'[^']*+'"""
 _DOCTYPE = rf"""<!(?i:doctype)(?:{_QUOTED}|\[(?>{_COMMENT}|{_QUOTED}|(?!<!--)[^\]"'])*+\]|[^>\["'])*+>"""
-# The longest start of a text that ends between two pieces of markup.
+# The longest prefix of a text that does not end inside a tag, a comment or a CDATA section.
 _COMPLETE = re.compile(
     rf"(?:[^<]*+(?>{_CDATA}|{_COMMENT}|{_DOCTYPE}|<(?!!\[CDATA\[|!--|!(?i:doctype))[^<]*+(?=<)))*+", re.DOTALL
 )
@@ -40,13 +40,12 @@ _INTERNAL_ENTITY = re.compile(r"""<!ENTITY\s+([^\s%]+)\s+["']""")
 _SGML_TAG = r"""<(/?)([^\W\d][\w.:-]*+)((?:\s(?:="[^"<]*+"|='[^'<]*+'|[^<>])*+)?/?)>"""
 _SGML_MARKUP = re.compile(rf"({_CDATA})|{_COMMENT}|{_DOCTYPE}|<\?[^<>]*+>|{_SGML_TAG}", re.DOTALL)
 _SGML_ATTRIBUTE = re.compile(rf"(?<!\S)([\w.:-]++)\s*+=\s*+({_QUOTED}|\S+)")
-_SGML_REFERENCE = re.compile(r"&#?\w{1,32};")
 
 
 class MarkupParser:
     """Builds the tree below `root`. It opens no other file and makes no request.
 
-    Each element that ends is passed to `take`, where a subclass can cut it out to keep the tree small.
+    Each element that ends is passed to `on_element`, where a subclass can remove it to keep the tree small.
     """
 
     def __init__(self, source: str, is_sgml: bool) -> None:
@@ -67,7 +66,7 @@ class MarkupParser:
         pieces = self._pieces(chunks)
         yield from self._parse_sgml(pieces) if self.is_sgml else self._parse_xml(pieces)
 
-    def take(self, element: Element) -> None:
+    def on_element(self, element: Element) -> None:
         """Receive an element that has ended. It is the last of the content of `open[-1]`."""
 
     def require_decoded(self, element: Element) -> None:
@@ -95,7 +94,7 @@ class MarkupParser:
     def end(self, tag: str) -> None:
         element = self.open.pop()
         if 0 < len(self.open) < _DEEPEST:
-            self.take(element)
+            self.on_element(element)
 
     def data(self, text: str) -> None:
         self.open[-1].content.append(text)
@@ -146,7 +145,7 @@ class MarkupParser:
                         continue
                     parser.feed(b"<whole-file>")  # files that were joined have several roots
                     self.open, self.root.content = [self.root], []
-                # A target is not told the line, so the parser is given one line at a time.
+                # lxml gives a target no line numbers, so it is fed one line at a time.
                 for line in _REPAIRABLE.sub(self._repaired, text).encode().splitlines(keepends=True):
                     parser.feed(line)
                     self._line += line.endswith(b"\n")
@@ -193,16 +192,16 @@ class MarkupParser:
             position = 0
             for markup in _SGML_MARKUP.finditer(text):
                 literal, is_end, tag, attributes = markup.groups()
-                self.data(_unescaped(text[position : markup.start()]) + (literal or "")[9:-3])
+                self.data(unescape_entities(text[position : markup.start()]) + (literal or "")[9:-3])
                 self._line += text.count("\n", position, markup.end())
                 position = markup.end()
                 if tag and not is_end:
                     pairs = _SGML_ATTRIBUTE.findall(attributes.removesuffix("/"))
-                    self.start(tag, {key: _unescaped(value.strip("\"'")) for key, value in pairs})
+                    self.start(tag, {key: unescape_entities(value.strip("\"'")) for key, value in pairs})
                     self._open_names[self.open[-1].name] += 1
                 if tag and (is_end or attributes.endswith("/")):
                     self.end_named(_split_name(tag)[0])
-            self.data(_unescaped(text[position:]))
+            self.data(unescape_entities(text[position:]))
             self._line += text.count("\n", position)
             yield
         if len(self.open) > 1:
@@ -239,7 +238,3 @@ def _split_name(tag: str) -> tuple[str, str]:
 
 def _end_of(pattern: re.Pattern[str], text: str) -> int:
     return found.end() if (found := pattern.match(text)) else 0
-
-
-def _unescaped(text: str) -> str:
-    return _SGML_REFERENCE.sub(lambda found: html.unescape(found[0]), text) if "&" in text else text

@@ -16,7 +16,7 @@ _TEXT_PARTS = (".xml", ".rels", ".opf", "html", ".htm", ".mht", ".txt")
 def open_package(file: InputFile, what: str, *, streamed: str | None = None) -> Iterator[IO[bytes]]:
     """Give the zip file's bytes, once its unpacked size is known to be within the limits.
 
-    Any failure inside the block is blamed on the file, which `what` names. Parts whose names start with
+    Any exception in the block becomes a DataError about this `what`. Parts whose names start with
     `streamed` are never held in memory, so they may be larger than the rest.
     """
     with file.seekable(MAX_PACKAGE_BYTES) as stream:

@@ -20,7 +20,7 @@ _SAMPLE_LINES = 200
 _SAMPLE_BYTES = 2**20
 _HEADER_ROWS = 30
 TOTAL = re.compile(r"(?:grand |sub)?(?:total|sum)s?:?", re.IGNORECASE)  # the first cell of a row of sums
-_FENCE = re.compile(r"```\w*")  # comes with a table that was copied from a chat or a README
+_NO_ROW = re.compile(r"```\w*|\x1a")  # a code fence from a chat or a README, or DOS's end mark
 _UNIT = re.compile(r"\(\D{1,12}\)|\[\D{1,12}\]|[-–%#$€£¥]|°[CF]|[kcm]?[gmls]|h|min|USD|EUR|GBP")
 _SEPARATOR_HINT = re.compile(r'"?sep=([^"\n])"?[\s,;]*', re.IGNORECASE)  # Excel's first line
 
@@ -41,7 +41,7 @@ def _stop(error: DataError) -> None:
 def read_table(
     file: InputFile, names: Iterable[str], reject: Callable[[DataError], None] = _stop, *, trim: bool = True
 ) -> Table:
-    """Find the separator and the header, which is told by the column names that it may hold.
+    """Detect the separator and the header, which is the row with most of these column `names`.
 
     `reject` gets each row that cannot be parsed; if it returns, reading goes on. With `trim`, a row
     loses the empty cells at its end.
@@ -133,14 +133,14 @@ def _regularity(rows: list[Row]) -> float:
 
 
 class _RowSplitter:
-    """Divides lines into rows, and takes lines back when a quote turns out not to open a cell.
+    """Divides lines into rows, and backtracks when a quote turns out not to open a cell.
 
     The csv module gets a row only once its quotes are known to close, since it would hold an unclosed cell
     at four bytes a character.
     """
 
     def __init__(self, lines: Iterable[tuple[int, bytes]], separator: str, source: str) -> None:
-        self._sources = [iter(lines)]  # lines that were taken back lie on top
+        self._sources = [iter(lines)]  # a stack; backtracking pushes the lines to read again
         self._separator, self._source = separator, source
         self._failed_at = 0  # an open quote has been followed to this line, and did not close
 
@@ -222,10 +222,7 @@ def _rows(
             reject(error)
             continue
         cells = [cell.strip() for cell in cells]
-        is_stray = len(cells) == 1 and (
-            cells[0] == "\x1a" or _FENCE.fullmatch(cells[0])
-        )  # DOS ends with \x1a
-        if any(cells) and not is_stray:
+        if any(cells) and not (len(cells) == 1 and _NO_ROW.fullmatch(cells[0])):
             yield number, _trimmed(cells) if trim else cells
 
 

@@ -1,23 +1,15 @@
 """Files of labelled examples: which sense a word has in a text, or in a document of the collection."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
 
 from senseir.errors import DataError
-from senseir.formats.io.files import FilePath, InputFile, open_file
-from senseir.formats.io.json_values import is_json, json_records
-from senseir.formats.io.tables import read_table
-from senseir.formats.labels.records import (
-    as_text,
-    by_role,
-    check_count,
-    data_rows,
-    find_columns,
-)
+from senseir.formats.io.files import FilePath, open_file
+from senseir.formats.labels.records import Schema, as_text, check_count, records_by_role
 
 _ROLES = {
     "word": ("word", "term", "lemma", "target"),
@@ -27,11 +19,12 @@ _ROLES = {
     "start": ("start",),
 }
 _HEADER_NAMES = ("word", "sense", "label", "meaning", "text", "example", "document", "id")
-_LAYOUT = 'Give each row a "word", a "sense", and an example "text" or a "document" id, under that header.'
+_REMEDY = 'Give each row a "word", a "sense", and an example "text" or a "document" id, under that header.'
+_SCHEMA = Schema(_ROLES, (("word",), ("sense",), ("text", "document")), _HEADER_NAMES, _REMEDY)
 
 
 class Label(NamedTuple):
-    """One judgment. It has a text or a document id."""
+    """The sense of a word in an example text, or in the document with an id."""
 
     word: str
     sense: str
@@ -45,11 +38,11 @@ def read_labels(path: FilePath) -> list[Label]:
     """Read a table (any separator; three columns need no header), JSON Lines or a JSON array."""
     labels = []
     with open_file(path) as file:
-        for line, record in _json_examples(file) if is_json(file) else _table_records(file):
+        for line, record in records_by_role(file, _SCHEMA):
             labels.append(_label(record, file.name, line))
             check_count(len(labels), file.name, line)
         if not labels:
-            raise DataError.at(file.name, None, "there are no labels in this file", _LAYOUT)
+            raise DataError.at(file.name, None, "there are no labels in this file", _REMEDY)
     return labels
 
 
@@ -61,27 +54,6 @@ def write_labels(labels: Iterable[Label], path: FilePath) -> None:
             file.write(orjson.dumps(record) + b"\n")
 
 
-def _json_examples(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
-    return ((line, by_role(record, _ROLES)) for line, record in json_records(file))
-
-
-def _table_records(file: InputFile) -> Iterator[tuple[int, dict[str, Any]]]:
-    table = read_table(file, _HEADER_NAMES)
-    header = table.header or ["word", "sense", "text"]
-    columns = find_columns(header, _ROLES)
-    if not {"word", "sense"} <= columns.keys() or not {"text", "document"} & columns.keys():
-        raise DataError.at(file.name, table.header_line, "the header lacks a column", _LAYOUT)
-    for line, cells in data_rows(table):
-        if len(cells) > len(header):
-            if columns.get("text") != len(header) - 1 or (table.header is None and table.separator == "\t"):
-                fault = f"the row has {len(cells)} cells, not {len(header)}"
-                raise DataError.at(
-                    file.name, line, fault, f"Quote a text that holds the separator. {_LAYOUT}"
-                )
-            cells[len(header) - 1 :] = [f"{table.separator} ".join(cells[len(header) - 1 :])]  # not quoted
-        yield line, {role: cells[column] for role, column in columns.items() if column < len(cells)}
-
-
 def _label(record: dict[str, Any], source: str, line: int) -> Label:
     word, sense, text, document, start = (
         as_text(record.get(role, ""), role, source, line) for role in _ROLES
@@ -89,7 +61,7 @@ def _label(record: dict[str, Any], source: str, line: int) -> Label:
     word, sense = word.strip(), " ".join(sense.split())
     for role, value in (("word", word), ("sense", sense), ("text or document id", text.strip() or document)):
         if not value:
-            raise DataError.at(source, line, f"the {role} is missing", _LAYOUT)
+            raise DataError.at(source, line, f"the {role} is missing", _REMEDY)
     if start and not (digits := re.fullmatch(r"(\d{1,9})(?:[.,]0+)?", start)):
         remedy = "Give the number of characters before the word, or leave it empty."
         raise DataError.at(source, line, f"the start {start[:40]!r} is not a whole number", remedy)

@@ -8,13 +8,7 @@ from senseir.errors import DataError
 from senseir.formats.io.files import FilePath, InputFile, open_file
 from senseir.formats.io.json_values import is_json, json_records
 from senseir.formats.io.tables import Row, read_table
-from senseir.formats.labels.records import (
-    as_text,
-    by_role,
-    check_count,
-    data_rows,
-    find_columns,
-)
+from senseir.formats.labels.records import as_text, by_role, check_count, data_rows, find_columns
 from senseir.formats.records.columns import fold_name
 
 _ROLES = {
@@ -22,7 +16,7 @@ _ROLES = {
     "word": ("word", "words", "term", "terms", "member", "members", "entry"),
 }
 _HEADER_NAMES = ("category", "categoryname", "class", "word", "words", "term", "terms", "member", "members")
-_LAYOUT = 'Give each row a "category" and one or more "words", under that header.'
+_REMEDY = 'Give each row a "category" and one or more "words", under that header.'
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[a-z]|e\+\d+)?", re.IGNORECASE)  # Roget has a 16a
 
 _CategoryRow = tuple[int, str, list[str]]  # a line, a category and cells of words
@@ -38,14 +32,14 @@ def read_thesaurus(path: FilePath) -> dict[str, list[str]]:
             words = [word.strip() for cell in cells for word in re.split("[,;|]", cell) if word.strip()]
             if not fold_name(name) or not words:
                 fault = f"the {'word' if fold_name(name) else 'category'} is missing"
-                raise DataError.at(file.name, line, fault, _LAYOUT)
+                raise DataError.at(file.name, line, fault, _REMEDY)
             if _NUMBER.fullmatch(name):
                 fault = f"the category {name} is a number, and in a query a number means a sense's own"
                 raise DataError.at(file.name, line, fault, 'Add a "name" column, under a header.')
             categories.setdefault(names.setdefault(fold_name(name), " ".join(name.split())), []).extend(words)
             check_count(count := count + len(words), file.name, line)
         if not categories:
-            raise DataError.at(file.name, None, "there are no categories in this file", _LAYOUT)
+            raise DataError.at(file.name, None, "there are no categories in this file", _REMEDY)
     return categories
 
 
@@ -76,9 +70,9 @@ def _table_entries(file: InputFile) -> Iterator[_CategoryRow]:
         return
     columns = find_columns(table.header, _ROLES)
     if len(columns) < len(_ROLES):
-        raise DataError.at(file.name, table.header_line, "the header lacks a column", _LAYOUT)
+        raise DataError.at(file.name, table.header_line, "the header lacks a column", _REMEDY)
     category, word = columns["category"], columns["word"]
-    end = None if word == len(table.header) - 1 else word + 1  # a last column may run on
+    end = None if word == len(table.header) - 1 else word + 1  # the last column takes any extra cells
     for line, cells in data_rows(table):
         yield line, "".join(cells[category : category + 1]), cells[word:end]
 

@@ -16,7 +16,7 @@ _NAME_WORD = re.compile(r"[^\W\d_]{3,}|[^\W\x00-\u024f]+")  # "d12" and "0001" s
 
 
 class TextBuilder:
-    """Collects a text piece by piece, and notes where its headings and its code stand."""
+    """Collects a text piece by piece, and records where its headings and its code stand."""
 
     def __init__(self) -> None:
         self.sections: list[Section] = []
@@ -61,11 +61,11 @@ class TextBuilder:
     ) -> Document:
         document = Document(context.file_id, title, self.text(), fields, file.name, outline=self.outline())
         document.searched = searched
-        return findable_by_name(document, context)
+        return with_file_name(document, context)
 
 
-def findable_by_name(document: Document, context: ReadContext) -> Document:
-    """Return a file's document, checked. People look for a file by its name, so that must be searched.
+def with_file_name(document: Document, context: ReadContext) -> Document:
+    """Make the file's name searchable in its document, and validate the document.
 
     The name is the title of a file that has none, and otherwise a field, unless the title has its words.
     """

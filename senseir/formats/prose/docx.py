@@ -1,13 +1,12 @@
 """Word files."""
 
-import io
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from senseir.extras import requires_extra
 from senseir.formats.document import Document
-from senseir.formats.io.encodings import declared_encoding, encoding_of
+from senseir.formats.io.encodings import decode_markup
 from senseir.formats.io.files import InputFile
 from senseir.formats.io.packages import open_package
 from senseir.formats.prose.builder import CELL_SEPARATOR, LINE, PARAGRAPH, TextBuilder
@@ -26,6 +25,7 @@ _SPACED = frozenset(_MATH + name for name in ("oMath", "num", "den", "sup", "sub
 # Text boxes are stored twice, and tracked changes keep deleted and moved text at its old place.
 _NOT_SHOWN = frozenset((_FALLBACK, *(_W + name for name in ("moveFrom", "del", "pPr", "rPr", "sdtPr"))))
 _SIDE_PARTS = ("footnotes+xml", "endnotes+xml", "comments+xml", "header+xml", "footer+xml")
+_DRAWN_PARTS = ("diagramData+xml", "chart+xml")
 _CODE_STYLE = re.compile(r"\bcode\b|preformatted|verbatim")
 _OFF = ("0", "false", "off")
 _MOST_NESTED_FILES = 3
@@ -63,9 +63,7 @@ class _WordFile:
                     self._part = part
                     self._add_blocks(parse_xml(part.blob))
             self._end_code()
-            for part in (
-                part for part in parts if part.content_type.endswith(("diagramData+xml", "chart+xml"))
-            ):
+            for part in (part for part in parts if part.content_type.endswith(_DRAWN_PARTS)):
                 for paragraph in parse_xml(part.blob).iter(f"{_DRAWING}p"):
                     self._builder.add("".join(t.text or "" for t in paragraph.iter(f"{_DRAWING}t")).strip())
             # Asked for properties that a file lacks, the library invents a title.
@@ -122,18 +120,13 @@ class _WordFile:
         self._embedded.add(part)
         kind, content = part.content_type, part.blob
         if content.startswith(b"PK") and self._depth < _MOST_NESTED_FILES:
-            inner = InputFile(source, content, io.BytesIO())
-            _WordFile(self._builder, inner, self._context, self._depth + 1).read()
+            _WordFile(self._builder, InputFile(source, content), self._context, self._depth + 1).read()
         elif kind.startswith(("message/", "multipart/")):
             add_message_body(self._builder, parse_message(content), source, UnreadParts())
-        elif "html" in kind or kind == "text/plain":
-            text = content.decode(encoding_of(content, declared_encoding(content)), "replace").lstrip(
-                "\ufeff"
-            )
-            if "html" in kind:
-                add_html(self._builder, text, source)
-            else:
-                self._builder.add(text.replace("\r\n", "\n").strip())
+        elif "html" in kind:
+            add_html(self._builder, decode_markup(content), source)
+        elif kind == "text/plain":
+            self._builder.add(decode_markup(content).replace("\r\n", "\n").strip())
         else:
             note = f"{source}: an embedded part ({kind}) was not read. Open the file in Word, and save it."
             self._context.report.notes.append(note)

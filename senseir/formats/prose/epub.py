@@ -12,7 +12,7 @@ from lxml import etree
 
 from senseir.errors import DataError
 from senseir.formats.document import Document, Section
-from senseir.formats.io.encodings import declared_encoding, encoding_of
+from senseir.formats.io.encodings import decode_markup
 from senseir.formats.io.files import InputFile
 from senseir.formats.io.packages import open_package
 from senseir.formats.prose.builder import TextBuilder
@@ -40,7 +40,7 @@ def read_epub(file: InputFile, context: ReadContext) -> Iterator[Document]:
                 content = book.read(member)
             except (KeyError, zipfile.BadZipFile, zlib.error):
                 fault = f"the chapter {href!r} is missing or damaged"
-                context.pass_over(DataError.at(file.name, None, fault, "Copy the book again."))
+                context.report_fault(DataError.at(file.name, None, fault, "Copy the book again."))
                 faults += 1
             else:
                 _add_chapter(builder, content, href, labels.get(href, ""), file.name)
@@ -66,8 +66,7 @@ def _spine(package: Any, items: dict[str, Any]) -> list[str]:
 
 def _add_chapter(builder: TextBuilder, content: bytes, href: str, label: str, source: str) -> None:
     first, end = len(builder.sections), builder.size
-    html = content.decode(encoding_of(content, declared_encoding(content)), "replace").lstrip("\ufeff")
-    add_html(builder, _EMPTY_ELEMENT.sub("", html), source)
+    add_html(builder, _EMPTY_ELEMENT.sub("", decode_markup(content)), source)
     builder.sections[first:] = [
         section._replace(anchor=f"{href}#{section.anchor}" if section.anchor else href)
         for section in builder.sections[first:]
@@ -100,7 +99,7 @@ def _path(href: str) -> str:
 
 
 def _member(book: zipfile.ZipFile, folder: str, path: str) -> str:
-    """A book that was made on Windows may name a file in another case."""
+    """Return a path's name in the zip file. A book made on Windows may spell it in another case."""
     member = posixpath.normpath(posixpath.join(folder, path)).lstrip("/")
     if member in book.NameToInfo:
         return member

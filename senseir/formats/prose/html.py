@@ -21,7 +21,7 @@ _INLINE = frozenset(
         *("strike", "strong", "sub", "time", "tt", "u", "var", "wbr"),
     )
 )
-# These stand inside a line, but are no part of the word beside them: a footnote's number, for one.
+# These are inline, but divide words. A footnote's number in <sup> is an example.
 _SPACED = frozenset(("sup", "img", "button", "label", "input", "select", "option", "svg", "picture", "math"))
 _MATHML = frozenset(("mi", "mn", "mo", "mtext", "mrow", "msub", "msup", "msubsup", "mfrac", "semantics"))
 _LINES = frozenset(("br", "li", "tr", "dd"))
@@ -30,9 +30,9 @@ _NEVER_SHOWN = frozenset(("script", "style", "template", "iframe", "noembed", "n
 _HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
 _HIDING_CLASSES = frozenset(("headerlink", "hash-link", "linenos", "mw-editsection", "sr-only", "skip-link"))
 
-_FURNITURE_ROLES = frozenset(("navigation", "search", "contentinfo", "complementary", "menu", "menubar"))
+_BOILERPLATE_ROLES = frozenset(("navigation", "search", "contentinfo", "complementary", "menu", "menubar"))
 _CONTENTS_CLASSES = frozenset(("toc", "toctree-wrapper", "indextable", "genindex-jumpbox"))
-_FURNITURE_NAME = re.compile(
+_BOILERPLATE_NAME = re.compile(
     r"(?:(?:site|page|main|top|bottom|sub)[-_]?)?"
     r"(?:footer|sidebar|menu|breadcrumbs?|navigation|nav(?:[-_]?(?:bar|header|footer|panel|path|row\d))?)",
     re.IGNORECASE,
@@ -63,7 +63,7 @@ def read_html(file: InputFile, context: ReadContext) -> Iterator[Document]:
 def page_text(html: str, source: str, line: int | None = None) -> tuple[Page, TextBuilder]:
     """Read a whole page. Its title is <title>, or else its first <h1>, or else its first heading."""
     page = add_html(builder := TextBuilder(), html, source, line, whole_page=True)
-    if not builder.size:  # a site map is all menu, and a slide show all hidden
+    if not builder.size:  # a site map may be all menus, and a slide show all hidden, so read those too
         page = add_html(builder, html, source, line)
     first = next((section.heading for section in builder.sections if section.level == 1), "")
     return replace(page, title=page.title or first or builder.first_heading()), builder
@@ -93,7 +93,7 @@ class _Role(Enum):
     BLOCK = auto()
     LINK = auto()
     HIDDEN = auto()
-    FURNITURE = auto()
+    BOILERPLATE = auto()
     MAIN = auto()
     ARTICLE = auto()
     TITLE = auto()
@@ -104,7 +104,7 @@ class _Role(Enum):
 
 
 class _Collector:
-    """Takes the parser's events, and hands the text of each block to the builder when the block ends."""
+    """An lxml parser target. It buffers each block's text, and adds it to the builder when the block ends."""
 
     def __init__(self, builder: TextBuilder, whole_page: bool) -> None:
         self.page = Page()
@@ -112,12 +112,12 @@ class _Collector:
         self._open: list[_Role | None] = []
         self._pieces: list[str] = []
         self._line_size = 0
-        self._diverted: list[str] | None = None  # receives the text of the title, or of a ruby annotation
+        self._side_buffer: list[str] | None = None  # receives the text of the title, or of a ruby annotation
         self._ruby: list[str] = []
         self._gap = PARAGRAPH  # the break that is due before the next text
         self._hidden = self._articles = self._pictures = self._definition_lists = self._cells = 0
-        self._furniture = 0
-        self._furniture_around_main: list[int] = []
+        self._boilerplate = 0
+        self._boilerplate_around_main: list[int] = []
         self._in_code = self._after_link = self._row_has_cell = False
         self._heading_level = self._last_level = 0
         self._anchor = ""  # the latest id that no text has followed
@@ -165,10 +165,10 @@ class _Collector:
             self._pictures -= tag == "svg"
             self._space()
         elif role is _Role.TITLE:
-            self.page.title = " ".join("".join(self._diverted or ()).split())
-            self._diverted = None
+            self.page.title = " ".join("".join(self._side_buffer or ()).split())
+            self._side_buffer = None
         elif role is _Role.RUBY_TEXT:
-            self._diverted = None
+            self._side_buffer = None
         elif role is _Role.CELL:
             self._cells -= 1
             self._row_has_cell = True
@@ -176,10 +176,10 @@ class _Collector:
             self._end_block(tag, role)
 
     def data(self, text: str) -> None:
-        if self._hidden or self._furniture:
+        if self._hidden or self._boilerplate:
             return
-        if self._diverted is not None:
-            self._diverted.append(text)
+        if self._side_buffer is not None:
+            self._side_buffer.append(text)
             return
         self._pieces.append(text)
         self._line_size += len(text)
@@ -193,7 +193,7 @@ class _Collector:
     def _is_hidden(self, tag: str, attributes: Mapping[str, str]) -> bool:
         if "class" in attributes and not _HIDING_CLASSES.isdisjoint(attributes["class"].split()):
             return True
-        # A script shows a page that starts hidden, and a click shows a tab.
+        # A hidden <body> is usually revealed by a script, and a hidden tab by a click.
         if not self._whole_page or tag in ("html", "body") or attributes.get("role") == "tabpanel":
             return False
         return (
@@ -203,35 +203,36 @@ class _Collector:
         )
 
     def _landmark(self, tag: str, attributes: Mapping[str, str]) -> _Role | None:
+        """Enter the main content, boilerplate or an article, if the element starts one."""
         if not self._whole_page or self._in_code or tag in ("html", "body") or tag in _HEADINGS:
             return None
         if tag == "main" or attributes.get("role") == "main":
             # Some pages wrap everything in an element that is named after its sidebar.
-            self._furniture_around_main.append(self._furniture)
-            self._furniture = 0
+            self._boilerplate_around_main.append(self._boilerplate)
+            self._boilerplate = 0
             return _Role.MAIN
-        if self._is_furniture(tag, attributes):
-            self._furniture += 1
-            return _Role.FURNITURE
+        if self._is_boilerplate(tag, attributes):
+            self._boilerplate += 1
+            return _Role.BOILERPLATE
         if tag in ("article", "section"):
             self._articles += 1
             return _Role.ARTICLE
         return None
 
-    def _is_furniture(self, tag: str, attributes: Mapping[str, str]) -> bool:
+    def _is_boilerplate(self, tag: str, attributes: Mapping[str, str]) -> bool:
         role, classes = attributes.get("role", ""), attributes.get("class", "").split()
-        if tag == "nav" or role in _FURNITURE_ROLES or not _CONTENTS_CLASSES.isdisjoint(classes):
+        if tag == "nav" or role in _BOILERPLATE_ROLES or not _CONTENTS_CLASSES.isdisjoint(classes):
             return True
-        # A page that was saved with a dialog open hides all the rest so, and its <main> must still count.
+        # Boilerplate and not hidden, so that <main> is still read on a page saved with a dialog open.
         if attributes.get("aria-hidden") == "true" or tag == "noscript":
             return True
         if self._articles:  # as in ARIA, the asides and the footer of an article belong to it
             return False
         if tag in ("aside", "footer"):
             return not _CALLOUT.search(" ".join((role, *classes)))
-        if self._furniture_around_main or tag not in ("div", "ul", "td", "table", "header"):
+        if self._boilerplate_around_main or tag not in ("div", "ul", "td", "table", "header"):
             return False
-        return any(map(_FURNITURE_NAME.fullmatch, (attributes.get("id", ""), *classes)))
+        return any(map(_BOILERPLATE_NAME.fullmatch, (attributes.get("id", ""), *classes)))
 
     def _start_block(self, tag: str, attributes: Mapping[str, str]) -> _Role:
         if tag in _SPACED or tag in _MATHML:
@@ -241,10 +242,10 @@ class _Collector:
                 self.data(alt)
             return _Role.SPACED
         if tag == "title" and not self.page.title and not self._pictures:
-            self._diverted = []
+            self._side_buffer = []
             return _Role.TITLE
         if tag == "rt":
-            self._diverted = self._ruby
+            self._side_buffer = self._ruby
             return _Role.RUBY_TEXT
         if tag == "meta" and (name := attributes.get("name", "").lower()) in _SUMMARIES:
             setattr(self.page, name, " ".join(attributes.get("content", "").split()))
@@ -284,9 +285,9 @@ class _Collector:
         else:
             self._break_at(tag)
             self._articles -= role is _Role.ARTICLE
-            self._furniture -= role is _Role.FURNITURE
+            self._boilerplate -= role is _Role.BOILERPLATE
             if role is _Role.MAIN:
-                self._furniture = self._furniture_around_main.pop()
+                self._boilerplate = self._boilerplate_around_main.pop()
 
     def _break_at(self, landmark: str) -> None:
         if landmark in _SPACED:  # an icon, which does not end its sentence

@@ -29,8 +29,8 @@ _FOOTNOTE = re.compile(r"(\[\^[^\[\]\n]{1,100}\])(?=:)")
 _TAG = re.compile(r"<(?:\?|(/?)([A-Za-z][A-Za-z0-9-]*+)(?=[\s/>])([^<>]{0,2000}+))")
 _CLOSING_TAG = re.compile(r"</([A-Za-z][A-Za-z0-9-]*+)\s*+>")
 _VOID = frozenset(("br", "hr", "img", "wbr"))
-# The HTML parser hides what these hold, or takes the rest of the page for their content.
-_SWALLOWING = frozenset(
+# The HTML parser hides the content of these and, if one is not closed, the rest of the page.
+_RAW_TEXT = frozenset(
     ("script", "style", "template", "textarea", "title", "iframe", "xmp", "plaintext", "noembed", "noframes")
 )
 _HEADING = re.compile(r"<h([1-6])>(.{0,2000}?)(?: ?\{:? ?#([\w.:-]+) ?\})?</h\1>")
@@ -78,9 +78,9 @@ def _escaped(markdown: str) -> str:
         elif name in ("script", "style"):
             is_html = name in closed and markdown[tag.start() - 1 : tag.start()] in ("", "\n")
             open_scripts += is_html
-        elif not name or (name in _SWALLOWING and "=" not in tag[3]):
+        elif not name or (name in _RAW_TEXT and "=" not in tag[3]):
             is_html = bool(tag[1]) and name == "iframe"
-        elif name in _SWALLOWING:
+        elif name in _RAW_TEXT:
             is_html = name == "iframe" and name in closed
         else:
             is_html = name in closed or name in _VOID or tag[3].endswith("/") or '="' in tag[3]
@@ -90,7 +90,7 @@ def _escaped(markdown: str) -> str:
 
 
 def _front_matter(text: str) -> tuple[dict[str, Any], str]:
-    """Split off a YAML or TOML header's plain values and lists. A header with more also stays in the text."""
+    """Return the flat values of a YAML or TOML header, and the text. A nested one stays in the text too."""
     if not (found := _YAML.match(text) or _TOML.match(text)):
         return {}, text
     import yaml

@@ -1,6 +1,6 @@
 """E-mail: one message in a file, or many in an mbox."""
 
-import io
+import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,8 +10,8 @@ from typing import Any
 
 from senseir.errors import DataError, MissingExtraError, place
 from senseir.formats.document import Document
-from senseir.formats.io.files import InputFile, format_suffix, too_large
-from senseir.formats.prose.builder import TextBuilder, findable_by_name
+from senseir.formats.io.files import InputFile, format_suffix, join_chunks, split_chunks
+from senseir.formats.prose.builder import TextBuilder, with_file_name
 from senseir.formats.prose.docx import read_docx
 from senseir.formats.prose.epub import read_epub
 from senseir.formats.prose.html import read_html
@@ -29,7 +29,6 @@ from senseir.formats.prose.plain import read_plain_text
 from senseir.formats.records.conversion import checked
 from senseir.formats.records.ids import with_key
 from senseir.formats.records.options import ReadContext, ReadReport
-from senseir.limits import MAX_RECORD_BYTES
 
 # "From " also starts sentences, and not every program escapes those.
 _SEPARATOR = re.compile(
@@ -42,7 +41,6 @@ _SEPARATOR = re.compile(
     )\n""",
     re.MULTILINE | re.VERBOSE,
 )
-_LONGEST_SEPARATOR = 500
 _ESCAPED_FROM = re.compile(rb"^>(?=>*From )", re.MULTILINE)
 # By media type or, since many programs send everything as application/octet-stream, by suffix.
 _ATTACHMENT_READERS = {
@@ -57,45 +55,27 @@ _ATTACHMENT_READERS = {
 
 
 def read_message(file: InputFile, context: ReadContext) -> Iterator[Document]:
-    content = bytearray()
-    for chunk in _chunks(file):
-        content += chunk
-        if len(content) > MAX_RECORD_BYTES:
-            raise too_large(file.name, None, "the message")
-    document = _document(bytes(content), file.name, 0, context)
+    content = bytes(join_chunks(_chunks(file), file.name, "the message"))
+    document = _document(content, file.name, 0, context)
     document.id, document.has_key, document.written = context.file_id, False, None
-    yield findable_by_name(document, context)
+    yield with_file_name(document, context)
 
 
 def read_mbox(file: InputFile, context: ReadContext) -> Iterator[Document]:
     """Yield each message under its Message-ID, or under an id made from its content."""
-    for line, content in _messages(file):
+    for line, _, content, _ in split_chunks(_chunks(file), _SEPARATOR, file.name, "the message"):
         try:
-            yield checked(_document(_ESCAPED_FROM.sub(b"", content), file.name, line, context))
+            if content.strip():
+                yield checked(_document(_ESCAPED_FROM.sub(b"", content), file.name, line, context))
         except DataError as error:
             context.reject(error)
 
 
 def _chunks(file: InputFile) -> Iterator[bytes]:
-    """Yield the bytes as they are, since each part has its own encoding, unless an editor recoded them."""
-    is_recoded = file.encoding or b"\0" in file.head[:100] or b"\n" not in file.head
-    return file.chunks() if is_recoded else file.raw_chunks()
-
-
-def _messages(file: InputFile) -> Iterator[tuple[int, bytes]]:
-    pending, line, separator_lines = bytearray(), 1, 0
-    for chunk in _chunks(file):
-        searched, start = max(len(pending) - _LONGEST_SEPARATOR, 0), 0
-        pending += chunk if pending or line > 1 else chunk.removeprefix(b"\xef\xbb\xbf")
-        for begin, end in [found.span() for found in _SEPARATOR.finditer(pending, searched)]:
-            if pending[start:begin].strip():
-                yield line - separator_lines, bytes(pending[start:begin])
-            line, start, separator_lines = line + pending.count(b"\n", start, end), end, 1
-        del pending[:start]
-        if len(pending) > MAX_RECORD_BYTES:
-            raise too_large(file.name, line, "the message")
-    if pending.strip():
-        yield line - separator_lines, bytes(pending)
+    """Yield the raw bytes, since each MIME part has its own encoding, unless the whole file was converted."""
+    if file.encoding or b"\0" in file.head[:100] or b"\n" not in file.head:
+        return file.chunks()
+    return replace(file, head=file.head.removeprefix(codecs.BOM_UTF8)).raw_chunks()
 
 
 def _document(content: bytes, source: str, line: int, context: ReadContext) -> Document:
@@ -127,11 +107,11 @@ def _document(content: bytes, source: str, line: int, context: ReadContext) -> D
 
 
 def _add_attachment(builder: TextBuilder, part: Any, context: ReadContext) -> str | None:
-    """Append an attached document's text, or return what to report."""
+    """Append an attached document's text. If any of it cannot be read, return the reason."""
     suffix = format_suffix(decoded_words(part.get_filename() or ""))
     if not (reader := _ATTACHMENT_READERS.get(part.get_content_type()) or _ATTACHMENT_READERS.get(suffix)):
         return "attachments in other formats, apart from their names (save them as files to index them)"
-    file = InputFile("the attachment", part.get_payload(decode=True) or b"", io.BytesIO())
+    file = InputFile("the attachment", part.get_payload(decode=True) or b"")
     own = replace(context, report=ReadReport(), file_id="attachment")
     try:
         for document in reader(file, own):

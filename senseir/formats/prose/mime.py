@@ -1,6 +1,7 @@
 """The parts of a MIME message, and their text."""
 
 import re
+from dataclasses import dataclass, field
 from email import message_from_bytes
 from email.errors import MessageError
 from email.header import decode_header
@@ -13,18 +14,18 @@ from senseir.formats.prose.html import add_html
 
 
 def parse_message(content: bytes) -> Message:
-    if len(content) > 2**20:  # the parser holds each line apart, even if millions are empty
+    if len(content) > 2**20:  # the parser keeps an object for each line, even if millions are empty
         content = re.sub(rb"\n[\r\n]{1000,}", b"\n\n", content)
     # The older policy leaves headers as they are. The newer is several times slower, and raises on odd ones.
     return message_from_bytes(content.removeprefix(b"\xef\xbb\xbf").lstrip())
 
 
+@dataclass
 class UnreadParts:
-    """What `add_message_body` passed over."""
+    """The parts that `add_message_body` skipped."""
 
-    def __init__(self) -> None:
-        self.alternatives: list[Any] = []  # other versions of a part that was read
-        self.files: list[Any] = []  # attachments that are not text
+    alternatives: list[Any] = field(default_factory=list)  # other versions of a part that was read
+    files: list[Any] = field(default_factory=list)  # attachments that are not text
 
 
 def add_message_body(builder: TextBuilder, part: Any, source: str, unread: UnreadParts) -> None:
@@ -70,12 +71,10 @@ def _is_decoration(part: Any) -> bool:
 
 
 def _body(part: Any) -> str:
-    if str(part.get("content-transfer-encoding")).strip().lower() == "quoted-printable":
-        content = part.get_payload(
-            decode=False
-        )  # spaces that a server pads a line with must not hide its "="
-        if content.isascii():
-            part.set_payload(re.sub(r"=[ \t]++(?=\r?\n)", "=", content))
+    is_quoted = str(part.get("content-transfer-encoding")).strip().lower() == "quoted-printable"
+    # A server may pad lines with spaces, which would hide the "=" of a soft line break.
+    if is_quoted and (content := part.get_payload(decode=False)).isascii():
+        part.set_payload(re.sub(r"=[ \t]++(?=\r?\n)", "=", content))
     text = _text(part.get_payload(decode=True) or b"", part.get_content_charset())
     text = text.replace("\r\n", "\n")
     if str(part.get_param("format")).lower() == "flowed":  # a space at a line's end means that it goes on

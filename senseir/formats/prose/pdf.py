@@ -13,7 +13,7 @@ from senseir.errors import DataError
 from senseir.extras import requires_extra
 from senseir.formats.document import Document, Outline, Section
 from senseir.formats.io.files import InputFile
-from senseir.formats.prose.builder import PARAGRAPH, findable_by_name, name_as_title
+from senseir.formats.prose.builder import PARAGRAPH, name_as_title, with_file_name
 from senseir.formats.prose.typesetting import WholeWords, restored_text
 from senseir.formats.records.conversion import checked
 from senseir.formats.records.options import ReadContext
@@ -47,14 +47,14 @@ def read_pdf(file: InputFile, context: ReadContext) -> Iterator[Document]:
             continue
         identifier, outline = f"{context.file_id}#page={page}", Outline(sections) if sections else None
         document = Document(identifier, title, text, {"page": page}, file.name, outline=outline)
-        yield findable_by_name(document, context) if is_first else checked(document)
+        yield with_file_name(document, context) if is_first else checked(document)
         is_first = False
 
 
 def _sections(
     text: str, bookmarks: list[_Bookmark], above: list[Section]
 ) -> tuple[tuple[Section, ...], list[Section]]:
-    """Return a page's sections, starting with those that run on to it, and those that run on from it."""
+    """Return a page's sections, including those open `above` it, and the sections still open at its end."""
     sections, position = [], 0
     for bookmark in bookmarks:
         words = re.findall(r"\w+", bookmark.heading)[:_HEADING_WORDS]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from senseir.formats.document import Document, Outline, Section
 from senseir.formats.io.files import InputFile
-from senseir.formats.prose.builder import findable_by_name
+from senseir.formats.prose.builder import with_file_name
 from senseir.formats.records.options import ReadContext
 
 _RULE = r"[!-/:-@\[-`{-~]"
@@ -22,7 +22,7 @@ _ROLE = re.compile(r":[\w:.-]{1,40}:`[~!]?([^`<]*+)(?:<[^`]*+)?`")
 
 
 def read_plain_text(file: InputFile, context: ReadContext) -> Iterator[Document]:
-    yield findable_by_name(Document(context.file_id, "", file.text(), None, file.name), context)
+    yield with_file_name(Document(context.file_id, "", file.text(), None, file.name), context)
 
 
 def read_restructured_text(file: InputFile, context: ReadContext) -> Iterator[Document]:
@@ -33,7 +33,7 @@ def read_restructured_text(file: InputFile, context: ReadContext) -> Iterator[Do
     document = Document(
         context.file_id, title, text, None, file.name, outline=outline if any(outline) else None
     )
-    yield findable_by_name(document, context)
+    yield with_file_name(document, context)
 
 
 def _sections(text: str) -> Iterator[Section]:

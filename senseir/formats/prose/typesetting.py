@@ -28,7 +28,7 @@ _LOOSE_ACCENT = re.compile(
 
 
 class WholeWords:
-    """The words that a file writes in one piece. They show how to join the same word where it is broken."""
+    """The unbroken words of a file, which show how to join the same word where a line break divides it."""
 
     def __init__(self, pages: Iterable[str]) -> None:
         self._words: set[str] = set()
@@ -52,8 +52,8 @@ class WholeWords:
 def restored_text(page: str, vocabulary: WholeWords) -> str:
     """Return a page's text with whole words, and with a blank line between paragraphs.
 
-    A broken word that may be a compound is joined, and its hyphenated form closes the page, so that both
-    can be found.
+    A broken word that may be a compound is joined, and its hyphenated form is appended to the page, so that
+    both can be found.
     """
     doubtful: dict[str, None] = {}
 

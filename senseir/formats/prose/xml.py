@@ -6,7 +6,7 @@ from typing import Any
 from senseir.formats.document import Document
 from senseir.formats.io.elements import INLINE, Element, texts_of
 from senseir.formats.io.files import InputFile
-from senseir.formats.prose.builder import CELL_SEPARATOR, LINE, PARAGRAPH, TextBuilder, findable_by_name
+from senseir.formats.prose.builder import CELL_SEPARATOR, LINE, PARAGRAPH, TextBuilder, with_file_name
 from senseir.formats.records.options import NotDocumentsError, ReadContext
 from senseir.formats.records.survey import is_prose
 
@@ -25,7 +25,7 @@ def xml_document(root: Element, file: InputFile, context: ReadContext, left_out:
     if work := next(filter(is_publication, root.children()), None):
         document = publication(work, file.name, left_out)
         document.id, document.line = context.file_id, 0
-        return findable_by_name(document, context)
+        return with_file_name(document, context)
     add_xml(builder := TextBuilder(), root, 0)
     text = builder.text()
     if not text or (context.in_folder and not any(map(is_prose, text.split("\n\n")))):
@@ -36,7 +36,7 @@ def xml_document(root: Element, file: InputFile, context: ReadContext, left_out:
 
 
 def add_xml(builder: TextBuilder, parent: Element, level: int) -> None:
-    """Append each element that holds text as a paragraph. A title heads the element that it stands in."""
+    """Append each element that holds text as a paragraph. A title becomes the heading of its parent."""
     children = parent.children()
     is_run = all(one.name in INLINE for one in children) or (parent.name in _LINES and parent.find("w"))
     if is_run or parent.own_text() or parent.name in ("name", "persname"):
@@ -108,7 +108,7 @@ def _jats_header(front: Element) -> dict[str, list[Element]]:
 
 
 def _tei_header(header: Element) -> dict[str, list[Element]]:
-    """The work's own date comes before that of its digital edition."""
+    """Return the header's elements by field. The work's own date is preferred to its digital edition's."""
     ids = header.find("filedesc", "idno")
     dated = ("creation", "correspdesc", "sourcedesc", "publicationstmt")
     return {

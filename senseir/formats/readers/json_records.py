@@ -58,7 +58,7 @@ def _unwrapped(value: Any, options: ReadOptions) -> list[Any]:
         return [value]
     lists = [item for item in value.values() if isinstance(item, list) and item and type(item[0]) is dict]
     if len(lists) == 1 and {str, dict, list} & set(map(type, lists[0][0].values())):
-        # A record without an id may have a list too, of its authors for one.
+        # A record without an id may have a list of objects too, such as its authors.
         has_records = any(is_record(one, options) or any(map(is_prose, one.values())) for one in lists[0][:1])
         if has_records or not any(isinstance(item, str) for item in value.values()):
             return lists[0]

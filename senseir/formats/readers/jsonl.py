@@ -15,9 +15,9 @@ from senseir.formats.io.json_values import COMMENT_MARKS, invalid_json
 from senseir.formats.records.converter import (
     Converter,
     PlacedRecord,
-    converted,
+    convert_each,
     converter_for,
-    is_exact,
+    is_parsed_exactly,
     sampled,
 )
 from senseir.formats.records.options import ReadContext
@@ -27,7 +27,7 @@ from senseir.limits import MAX_DOCUMENT_CHARACTERS
 def read_jsonl(file: InputFile, context: ReadContext) -> Iterator[Document]:
     blocks, ahead = tee(file.line_blocks())
     converter = survey_json_lines(ahead, file.name, context)
-    del ahead  # or it would keep every block
+    del ahead  # otherwise tee would buffer every block for it
     if converter:
         converter.report_columns(file.name)
     return read_json_lines(blocks, file.name, converter, context)
@@ -42,12 +42,13 @@ def read_json_lines(
     blocks: Iterable[Block], source: str, converter: Converter | None, context: ReadContext
 ) -> Iterator[Document]:
     return chain.from_iterable(
-        _all_at_once(block, source, converter) or _one_by_one(block, source, converter, context)
+        _all_at_once(block, source, converter) or convert_each(_records([block], source), converter, context)
         for block in blocks
     )
 
 
 def _all_at_once(block: Block, source: str, converter: Converter | None) -> Iterable[Document] | None:
+    """Return a block's documents by the fast path, or None if any line is unusual."""
     first, lines = block
     # Only a block's first line can be longer than the chunk that was read.
     if converter is None or len(lines[0]) > MAX_DOCUMENT_CHARACTERS:
@@ -62,23 +63,13 @@ def _all_at_once(block: Block, source: str, converter: Converter | None) -> Iter
     return None
 
 
-def _one_by_one(
-    block: Block, source: str, converter: Converter | None, context: ReadContext
-) -> Iterator[Document]:
-    for placed in _records([block], source):
-        try:
-            yield converted(placed, converter, context)
-        except DataError as error:
-            context.reject(error)
-
-
 def _records(blocks: Iterable[Block], source: str) -> Iterator[PlacedRecord]:
     for number, line in filled_lines(blocks):
         try:
             record = orjson.loads(line)
         except orjson.JSONDecodeError:
             record = None
-        if record is None or not is_exact([record]):
+        if record is None or not is_parsed_exactly([record]):
             content = line.decode("utf-8", "surrogateescape").strip(BLANKS)
             if not content or content.startswith(COMMENT_MARKS):
                 continue

@@ -42,7 +42,7 @@ def read_ir_dataset(source: str, context: ReadContext) -> Iterator[Document]:
 
 
 def _ir_items(dataset: Any) -> Iterator[Any]:
-    yield from dataset.docs_iter()  # the download starts here, so it must wait until errors are caught
+    yield from dataset.docs_iter()  # a generator, so the download starts inside `_documents`' try block
 
 
 def first_of_each_id(documents: Iterator[Document], source: str, notes: list[str]) -> Iterator[Document]:

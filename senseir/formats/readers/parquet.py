@@ -7,7 +7,7 @@ from senseir.errors import DataError
 from senseir.extras import requires_extra
 from senseir.formats.document import Document
 from senseir.formats.io.files import InputFile
-from senseir.formats.records.columns import RecordError, layout_of
+from senseir.formats.records.columns import RecordError, roles_of
 from senseir.formats.records.converter import PlacedRecord, convert_records
 from senseir.formats.records.options import NotDocumentsError, ReadContext
 
@@ -39,7 +39,7 @@ def read_parquet(file: InputFile, context: ReadContext) -> Iterator[Document]:
 
 def _readable_columns(schema: Any, source: str, context: ReadContext) -> list[str]:
     """Leave out pictures and other binary columns, unless one is the id, title or text."""
-    fields = {name for name, _ in layout_of(tuple(schema.names), context.options).fields}
+    fields = {name for name, _ in roles_of(tuple(schema.names), context.options).fields}
     binary = [column.name for column in schema if column.name in fields and _holds_bytes(column.type)]
     if binary:
         context.report.notes.append(f"{source}: binary columns are not stored ({', '.join(binary)}).")

@@ -19,12 +19,12 @@ from senseir.limits import MAX_RECORD_BYTES
 class _Dialect:
     opening: str  # matches the first line of a reference
     tagged: re.Pattern[str]  # matches a line that has a tag, and captures the tag and the value
-    tags: dict[str, str]  # the tags that may hold each thing, best first
-    listed: str = ""  # tags whose later lines are further values
+    tags: dict[str, str]  # for each role, its tags in order of preference
+    listed: str = ""  # the tag whose continuation lines are separate values
     has_end_tag: bool = False
 
     def __post_init__(self) -> None:
-        self.tags_of = {thing: tags.split() for thing, tags in self.tags.items()}
+        self.tags_of = {role: tags.split() for role, tags in self.tags.items()}
         self.known_tags = {tag for tags in self.tags_of.values() for tag in tags}
 
 
@@ -69,9 +69,9 @@ class _Reference:
     lines: dict[str, list[list[str]]] = field(default_factory=dict)  # of each value of each tag
     size: int = 0
 
-    def values(self, thing: str) -> list[str]:
-        """Return the values of all the tags that may hold a thing."""
-        tags = self.dialect.tags_of.get(thing, ())
+    def values(self, role: str) -> list[str]:
+        """Return the values of all the tags of a role."""
+        tags = self.dialect.tags_of.get(role, ())
         return [value for tag in tags if tag in self.lines for value in self.values_of(tag)]
 
     def values_of(self, tag: str) -> list[str]:
@@ -102,7 +102,7 @@ def read_references(file: InputFile, context: ReadContext) -> Iterator[Document]
 
 
 def _references(file: InputFile, context: ReadContext) -> Iterator[_Reference]:
-    """Lines between references are a provider's remarks. One that has a tag is a fault."""
+    """Yield each reference's tagged lines. Lines between references are skipped, and reported if tagged."""
     reference: _Reference | None = None
     lines: list[str] = []  # of the latest value
     is_unfinished = has_end_tags = False
@@ -123,7 +123,7 @@ def _references(file: InputFile, context: ReadContext) -> Iterator[_Reference]:
             reference, tagged = _Reference(dialect, number), dialect.tagged.match(line)
         elif not reference and tag != "ER" and re.match(r"(?!ER|EF)[A-Z][A-Z0-9]  - ", line):
             fault = "this tag stands outside any reference"
-            context.pass_over(DataError.at(file.name, number, fault, 'Start each with "TY  - JOUR".'))
+            context.report_fault(DataError.at(file.name, number, fault, 'Start each with "TY  - JOUR".'))
         if reference:
             if tagged:
                 reference.lines.setdefault(tagged[1], []).append(lines := [tagged[2] or ""])
@@ -148,17 +148,17 @@ def _references(file: InputFile, context: ReadContext) -> Iterator[_Reference]:
             f"{fault}, so the file may be cut short",
             "Export it again.",
         )
-        (context.reject if is_open and has_end_tags else context.pass_over)(error)
+        (context.reject if is_open and has_end_tags else context.report_fault)(error)
 
 
 def _document(reference: _Reference, source: str) -> Document:
-    def first(thing: str) -> str:
-        return next(iter(reference.values(thing)), "")
+    def first(role: str) -> str:
+        return next(iter(reference.values(role)), "")
 
     lines = (line for values in reference.lines.values() for value in values for line in value)
     require_decoded("".join(lines), source, reference.line)
-    things = ("type", "journal", "publisher", "volume", "language", "url")
-    fields: dict[str, Any] = {thing: first(thing) for thing in things}
+    roles = ("type", "journal", "publisher", "volume", "language", "url")
+    fields: dict[str, Any] = {role: first(role) for role in roles}
     fields["authors"] = reference.values_of("FAU") or reference.values("authors")
     fields["keywords"] = reference.values("keywords")
     if "accession" in reference.dialect.tags:  # those dialects give all the keywords as one value

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from senseir.errors import DataError
 from senseir.formats.document import Document
@@ -10,48 +11,47 @@ from senseir.formats.records.conversion import checked
 from senseir.formats.records.options import ReadContext
 from senseir.limits import MAX_RECORD_BYTES
 
-_MARKER = re.compile(r"\.(?:I(?:\s+(\S*))?|([A-Z]))\s*")
+_MARKER = re.compile(r"\.(?:I(?:\s+(\S*))?|([A-Z]))\s*", re.IGNORECASE)
 _FIELDS = {"A": "authors", "B": "published", "C": "categories", "N": "entry"}
 _LINKS = "X"  # rows of record numbers, which nobody searches for
 
 
+Sections = dict[str, list[str]]  # the lines under each letter
+
+
+def smart_records(file: InputFile) -> Iterator[tuple[int, str | None, Sections]]:
+    """Yield the line, id and sections of each document or query. Text before the first has the id None."""
+    start, identifier, sections, letter, size = 0, None, Sections(), "W", 0
+    for number, line in file.filled_lines():
+        start, marker = start or number, _MARKER.fullmatch(line)
+        if marker and not marker[2]:
+            if identifier is not None or sections:
+                yield start, identifier, sections
+            start, identifier, sections, letter, size = number, marker[1] or "", {}, "W", 0
+        elif marker:
+            # Cranfield has stray .A and .B lines inside three abstracts; what follows them is abstract.
+            is_stray = letter == "W" and marker[2] in "AB" and marker[2] in sections
+            letter = letter if is_stray else marker[2].upper()
+        elif line.strip():
+            sections.setdefault(letter, []).append(line.strip())
+        if (size := size + len(line)) > MAX_RECORD_BYTES:
+            raise too_large(file.name, start, "the record")
+    if identifier is not None or sections:
+        yield start, identifier, sections
+
+
 def read_smart(file: InputFile, context: ReadContext) -> Iterator[Document]:
-    for line, lines in _records(file):
+    for line, identifier, sections in smart_records(file):
         try:
-            require_decoded("".join(lines), file.name, line)
-            if opening := _MARKER.fullmatch(lines[0]):
-                yield _document(opening[1] or "", lines[1:], file.name, line)
-            elif "".join(lines).strip():
+            if identifier is None:
                 raise DataError.at(file.name, line, "there is text before the first .I line", "Remove it.")
+            require_decoded("".join(chain([identifier], *sections.values())), file.name, line)
+            yield _document(identifier, sections, file.name, line)
         except DataError as error:
             context.reject(error)
 
 
-def _records(file: InputFile) -> Iterator[tuple[int, list[str]]]:
-    start, size = 1, 0
-    lines: list[str] = []
-    for number, line in file.filled_lines():
-        start = start if lines else number
-        if lines and line.startswith(".I") and _MARKER.fullmatch(line):
-            yield start, lines
-            start, size, lines = number, 0, []
-        lines.append(line)
-        if (size := size + len(line)) > MAX_RECORD_BYTES:
-            raise too_large(file.name, start, "the record")
-    if lines:
-        yield start, lines
-
-
-def _document(identifier: str, lines: list[str], source: str, line: int) -> Document:
-    sections: dict[str, list[str]] = {}
-    section = "W"
-    for content in lines:
-        if marker := _MARKER.fullmatch(content):
-            # Cranfield has stray .A and .B lines inside three abstracts; what follows them is abstract.
-            is_stray = section == "W" and marker[2] in "AB" and marker[2] in sections
-            section = section if is_stray else marker[2]
-        elif content.strip():
-            sections.setdefault(section, []).append(content.strip())
+def _document(identifier: str, sections: Sections, source: str, line: int) -> Document:
     sections.pop(_LINKS, None)
     title = " ".join(sections.pop("T", ()))
     fields = {

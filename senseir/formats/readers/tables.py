@@ -14,7 +14,7 @@ from senseir.formats.io.files import InputFile
 from senseir.formats.io.tables import TOTAL, Row, Table, is_units_row, read_table, with_header
 from senseir.formats.records.cell_types import ColumnType
 from senseir.formats.records.columns import ColumnRoles, RecordError, fold_name, known_names
-from senseir.formats.records.conversion import laid_out
+from senseir.formats.records.conversion import build_document
 from senseir.formats.records.converter import Converter
 from senseir.formats.records.options import NotDocumentsError, ReadContext
 from senseir.formats.records.survey import SAMPLE_RECORDS, is_prose
@@ -45,24 +45,24 @@ def table_documents(table: Table, source: str, context: ReadContext, sheet: str 
     except RecordError as error:
         raise NotDocumentsError.at(source, table.header_line or start[0][0], *error.args) from None
     sample = list(islice(table.rows, SAMPLE_RECORDS))
-    layout = _layout(names, sample, source, table.header_line or start[0][0], context)
+    roles = _surveyed_roles(names, sample, source, table.header_line or start[0][0], context)
     notes = context.report.notes
     for line in (*dict(titles), *table.above):
         notes.append(f"{place(source, line)}: taken for a title, and not indexed.")
     if sample and table.header and is_units_row(sample[0][1]):
         notes.append(f"{place(source, sample.pop(0)[0])}: taken for units, and not indexed.")
 
-    rows = _fitted(chain(sample, table.rows), table, names, layout, source, context)
-    prose = (layout.title, *layout.texts)
-    types = {n: ColumnType(n, source, context, table.separator) for n, _ in layout.fields if n not in prose}
-    for line, cells in _after_survey(rows, names, types) if types else rows:
+    rows = _with_full_width(chain(sample, table.rows), table, names, roles, source, context)
+    prose = (roles.title, *roles.texts)
+    types = {n: ColumnType(n, source, context, table.separator) for n, _ in roles.fields if n not in prose}
+    for line, cells in _after_inferring_types(rows, names, types) if types else rows:
         record: dict[str, object] = dict(zip(names, cells, strict=True))
         written = dict(record)
         numbered = f"{context.file_id}:{line}" if context.options.number_records else ""
         for name, column in types.items():
             record[name] = column.convert(str(record[name]))
         try:
-            document = laid_out(record, written, layout, source, line, numbered)
+            document = build_document(record, written, roles, source, line, numbered)
         except DataError as error:
             context.reject(error)
             continue
@@ -97,10 +97,10 @@ def _with_names(table: Table, start: list[Row], context: ReadContext) -> tuple[T
         table = with_header(table, header)
     seen: Counter[str] = Counter()
     names = []
-    roles = set(map(fold_name, known_names(context.options)))
+    special = set(map(fold_name, known_names(context.options)))
     for position, cell in enumerate(table.header or (), 1):
         name = " ".join(cell.split()) or f"column {position}"
-        if seen[name] and fold_name(name) in roles:
+        if seen[name] and fold_name(name) in special:
             raise RecordError(f"two columns are named {name!r}", "Rename one.")
         while seen[name]:
             name = f"{name} ({position})"
@@ -113,7 +113,7 @@ def _is_header(cells: list[str]) -> bool:
     """Tell a row of names that we do not know from a row of data."""
     names = [cell for cell in cells if cell]
     is_name = [not cell[0].isdigit() and readings(cell) == (None, None) for cell in names]
-    # A survey's header has questions, but then it has few statements.
+    # A questionnaire's header may hold questions, but no header holds many statements.
     statements = sum(is_prose(cell) and not cell.endswith(("?", ":", ")")) for cell in names)
     return 2 * sum(is_name) > len(names) and 3 * statements < len(names) and len(set(names)) == len(names)
 
@@ -135,25 +135,27 @@ def _is_title(row: Row) -> bool:
     return " " in cells[0] and not any(cells[1:])
 
 
-def _layout(names: list[str], sample: list[Row], source: str, line: int, context: ReadContext) -> ColumnRoles:
+def _surveyed_roles(
+    names: list[str], sample: list[Row], source: str, line: int, context: ReadContext
+) -> ColumnRoles:
     records = [dict.fromkeys(names, "") | dict(zip(names, cells, strict=False)) for _, cells in sample]
     records = records or [dict.fromkeys(names, "")]
     converter = Converter(records, source, line, context)
     converter.report_columns(source, are_typed=True)
-    return converter.survey.layout
+    return converter.survey.roles
 
 
-def _fitted(
+def _with_full_width(
     rows: Iterator[Row],
     table: Table,
     names: list[str],
-    layout: ColumnRoles,
+    roles: ColumnRoles,
     source: str,
     context: ReadContext,
 ) -> Iterator[Row]:
     """Give each row one cell for each column. Empty cells at its end may be missing, or extra."""
     width = len(names)
-    needed = 1 + max((names.index(name) for name in (layout.id, *layout.texts[:1]) if name), default=0)
+    needed = 1 + max((names.index(name) for name in (roles.id, *roles.texts[:1]) if name), default=0)
     needed = needed if table.separator else 0  # a workbook leaves out empty cells
     for line, cells in rows:
         if names is _PASSAGES and table.separator == "\t" and len(cells) > width:
@@ -169,8 +171,10 @@ def _fitted(
             yield line, cells[:width] + [""] * (width - len(cells))
 
 
-def _after_survey(rows: Iterator[Row], names: list[str], types: dict[str, ColumnType]) -> Iterator[Row]:
-    """Show every row to the column types before yielding any. The rows wait on disk."""
+def _after_inferring_types(
+    rows: Iterator[Row], names: list[str], types: dict[str, ColumnType]
+) -> Iterator[Row]:
+    """Spool the rows to disk while the column types are inferred from all of them, and then yield them."""
     columns = [(position, types[name]) for position, name in enumerate(names) if name in types]
     with tempfile.TemporaryFile() as spool:
         for line, cells in rows:

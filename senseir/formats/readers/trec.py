@@ -7,19 +7,16 @@ from dataclasses import replace
 
 from senseir.errors import DataError
 from senseir.formats.document import Document
-from senseir.formats.io.encodings import declared_encoding, encoding_of
-from senseir.formats.io.files import InputFile, require_decoded, too_large
+from senseir.formats.io.elements import unescape_entities
+from senseir.formats.io.encodings import decode_markup
+from senseir.formats.io.files import InputFile, require_decoded, split_chunks
 from senseir.formats.records.conversion import checked
 from senseir.formats.records.options import ReadContext
-from senseir.limits import MAX_RECORD_BYTES
 
-_BOUNDARY = rb"<(/?)%b(?:\s[^<>]{0,2000})?>"
-_LONGEST_BOUNDARY = 2010
+_BOUNDARY = rb"</?%b(?:\s[^<>]{0,2000})?>"
 # A tag has a name and perhaps attributes; "x <y and z> 0" is text.
 _TAG = re.compile(r"</?[A-Za-z][\w.:-]*+(?:\s++[\w:-]++\s*+=[^<>]*+)?\s*+/?>|<[!?][^<>]*+>")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
-_ENTITY = re.compile(r"&#?\w{1,32};")
-_TREC_ENTITIES = {"&hyph;": "-", "&blank;": " "}
 _ATTRIBUTE = re.compile(r"""\b(id|docno|title|url)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.IGNORECASE)
 _TITLE = "title|headline|head|hl|ti|ttl"
 _BOOKKEEPING = ("docid", "fileid", "docoldno", "first", "second")
@@ -31,13 +28,14 @@ def read_trec(file: InputFile, context: ReadContext) -> Iterator[Document]:
     is_crawl = file.encoding is None and b"<DOCHDR>" in file.head
     spelled = re.search(r"<(doc)[\s>]", preview, re.IGNORECASE | re.ASCII)
     boundary = _BOUNDARY % (spelled[1].encode() if spelled else b"DOC")
-    # Pages may hold a <doc> of their own, so a crawl's tag counts in one spelling only.
+    # A crawled page may hold a <doc> of its own, so in a crawl the tag's case must match.
     pattern = re.compile(boundary, 0 if is_crawl else re.IGNORECASE)
-    pieces = _pieces(replace(file, encoding="utf-8") if is_crawl else file, pattern)
-    for line, opening, content, is_closed in pieces:
+    chunks = (replace(file, encoding="utf-8") if is_crawl else file).chunks()
+    for line, before, content, after in split_chunks(chunks, pattern, file.name, "the document"):
+        opening, is_closed = b"" if before.startswith(b"</") else before, after.startswith(b"</")
         try:
             if is_crawl:
-                text = content.decode(encoding_of(content, declared_encoding(content)), "replace")
+                text = decode_markup(content)
             else:
                 text = require_decoded(content.decode("utf-8", "surrogateescape"), file.name, line)
             if opening and is_closed:
@@ -46,30 +44,13 @@ def read_trec(file: InputFile, context: ReadContext) -> Iterator[Document]:
                 raise DataError.at(
                     file.name, line, "this <DOC> has no </DOC>", "Close it, or use --skip-bad."
                 )
-            elif is_closed or re.search(r"\w", _TAG.sub("", text)):
+            elif is_closed or (text.strip() and re.search(r"\w", _TAG.sub("", text))):
                 line += text.count("\n", 0, len(text) - len(text.lstrip()))
                 raise DataError.at(
                     file.name, line, "there is text outside any <DOC>", "Add the missing <DOC>."
                 )
         except DataError as error:
             context.reject(error)
-
-
-def _pieces(file: InputFile, boundary: re.Pattern[bytes]) -> Iterator[tuple[int, bytes, bytes, bool]]:
-    """Cut at each <DOC> and </DOC>. Yield the line, any <DOC> before, the content, and if </DOC> follows."""
-    pending, opening, line = bytearray(), b"", 1
-    for chunk in file.chunks():
-        searched, start = max(len(pending) - _LONGEST_BOUNDARY, 0), 0
-        pending += chunk
-        for begin, end, closes in [(*m.span(), bool(m[1])) for m in boundary.finditer(pending, searched)]:
-            if opening or closes or not pending[start:begin].isspace():
-                yield line, opening, bytes(pending[start:begin]), closes
-            line += opening.count(b"\n") + pending.count(b"\n", start, end if closes else begin)
-            opening, start = b"" if closes else bytes(pending[begin:end]), end
-        del pending[:start]
-        if len(pending) > MAX_RECORD_BYTES:
-            raise too_large(file.name, line, "the document")
-    yield line, opening, bytes(pending), False
 
 
 def _document(opening: str, body: str, source: str, line: int) -> Document:
@@ -110,4 +91,4 @@ def _cut(names: str, body: str) -> tuple[str, str]:
 
 def _plain(markup: str) -> str:
     text = _TAG.sub(" ", _CDATA.sub(lambda found: html.escape(found[1]), markup))
-    return _ENTITY.sub(lambda found: _TREC_ENTITIES.get(found[0]) or html.unescape(found[0]), text).strip()
+    return unescape_entities(text.replace("&hyph;", "&#45;").replace("&blank;", " ")).strip()

@@ -55,7 +55,7 @@ def read_xlsx(file: InputFile, context: ReadContext) -> Iterator[Document]:
             source, title, own = file.name, "", context
             if len(sheets) > 1:
                 source, title = f"{source}, sheet {sheet.title!r}", sheet.title
-                # Like a folder, a workbook holds all sorts, so a sheet must show that it has documents.
+                # As with a folder's files, a sheet is indexed only if it clearly holds text.
                 own = replace(context, file_id=f"{context.file_id}:{title}", in_folder=True)
             merges = _scan_sheet(package, parts[sheet.title], source, context)
             try:
@@ -66,11 +66,13 @@ def read_xlsx(file: InputFile, context: ReadContext) -> Iterator[Document]:
             raise refusals[0][0]
         for refusal, may_hold_documents in refusals:
             if may_hold_documents:
-                context.pass_over(refusal)
-            else:  # as a fault, a sheet of figures would stop the workbook from ever deleting a row
+                context.report_fault(refusal)
+            else:  # a note and no fault, since a file with a fault never deletes its removed rows
                 context.report.notes.append(f"A sheet was not indexed. {refusal}")
         for name in parts.keys() - workbook.sheetnames:
-            context.pass_over(DataError.at(file.name, None, f"sheet {name!r} is missing", "Save it again."))
+            context.report_fault(
+                DataError.at(file.name, None, f"sheet {name!r} is missing", "Save it again.")
+            )
         if len(sheets) < len(workbook.worksheets):
             context.report.partly_read.append((file.name, "hidden sheets"))
         if any("comments" in name.lower() for name in package.namelist()):
@@ -129,7 +131,7 @@ def _scan_sheet(package: zipfile.ZipFile, part: str, source: str, context: ReadC
     if count:
         cells = f"{first} and {count - 1:,} more" if count > 1 else first
         fault = f"the formula in {cells} has no value, and counts as empty"
-        context.pass_over(DataError.at(source, None, fault, "Open the workbook in Excel, and save it."))
+        context.report_fault(DataError.at(source, None, fault, "Open the workbook in Excel, and save it."))
     return merges
 
 

@@ -15,10 +15,10 @@ _FOR_PARSERS = ("space", "nil", "schemalocation", "nonamespaceschemalocation")
 
 
 def columns_of(record: Element) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Flatten a record. Return its own attributes and its elements, and then those elements' attributes.
+    """Flatten a record into two dicts: its attributes and elements, and the attributes of those elements.
 
-    Each name stands for the outermost elements that have it, and others get their path. The attribute of
-    <author name="Ann"/> is the column "author.name".
+    The outermost elements of a name get that name as their column, and deeper ones their dotted path. The
+    attribute of <author name="Ann"/> is the column "author.name".
     """
     values: dict[str, list[str]] = {}
     inner: dict[str, list[str]] = {}
@@ -50,7 +50,7 @@ def columns_of(record: Element) -> tuple[dict[str, Any], dict[str, Any]]:
         if texts := [*filter(None, texts)]:
             key = name if path_of_name.setdefault(name, path) == path else path + name
             values.setdefault(key, []).extend(texts)
-    # An empty element still outweighs an attribute of its name: Reuters has TOPICS="YES" and <TOPICS>.
+    # An element, even if empty, wins over an attribute of its name: Reuters has TOPICS="YES" and <TOPICS>.
     taken = {*values, *(child.name for child in record.children())}
     own = {name: value for name, value in record.attributes.items() if name not in taken}
     _add_attributes(inner, record, but=own)

@@ -22,10 +22,10 @@ from senseir.formats.records.ids import content_id, with_key, without_blanks
 from senseir.formats.records.options import ReadContext
 from senseir.formats.records.survey import is_prose
 
-# Returns None for an element that is no document, and adds what it passes over to the set.
+# Returns None for an element that is no document, and adds what it leaves out to the set.
 KnownReader = Callable[[Element, str, set[str]], Document | None]
 
-_SAMPLE_SIZE, _SAMPLE_ELEMENTS = 2**20, 1000  # a sample has both, unless its elements are very long
+_SAMPLE_SIZE, _SAMPLE_ELEMENTS = 2**20, 1000  # a sample reaches both, unless its elements are very long
 _RECORDS = ("reuters", "record", "row", "doc", "document", "item", "entry", "page", "article")
 _MOST_CHILDREN = 1000  # an element outside the known records that has more is no record itself
 _REMEMBERED_IDS = 100_000
@@ -53,13 +53,13 @@ def read_xml(file: InputFile, context: ReadContext) -> Iterator[Document]:
         fault = error
     left_out: set[str] = set()
     if layout := _layout_of(parser.root):
-        del chunks, steps  # or tee would keep the whole file for them
+        del chunks, steps  # otherwise tee would buffer the whole file for them
         parser = _RecordParser(parser, layout, left_out)
         if layout.read and not (context.options.id_column or context.options.text_columns):
             yield from _known_documents(parser, again, layout.read, context)
         else:
             yield from _column_documents(parser, again, context)
-        # A decompressor's fault ends the chunks, so a second parser does not meet it.
+        # A decompression error is raised only once, so only the sampling parser may have seen it.
         if fault := parser.fault or fault:
             raise fault
     elif fault:
@@ -122,7 +122,7 @@ def _listed(names: Iterable[str]) -> str:
 
 
 class _RecordParser(MarkupParser):
-    """Cuts each record out of the tree when it ends, and notes the names of what is left.
+    """Removes each record from the tree when it ends, and collects the names of the other elements.
 
     An element of another name is a record too if it has mostly the same columns as the known records, or if
     it has a title or prose and its name occurs twice.
@@ -133,7 +133,7 @@ class _RecordParser(MarkupParser):
         self.fault: DataError | None = None  # what ended the file early
         self._layout, self.left_out = layout, left_out
         self._finished: list[Element] = []
-        self._lone: dict[str, Element | None] = {}  # the first of each other name, until a second comes
+        self._candidates: dict[str, Element | None] = {}  # the first of each other name, until a second comes
         self._outside: set[str] = set()
         self._containers = 0  # how many of the open elements have held a record
 
@@ -146,9 +146,9 @@ class _RecordParser(MarkupParser):
         except DataError as error:
             self.fault = error
         else:
-            self._empty(self.root)
+            self._drain(self.root)
         yield from self._finished
-        self._outside.update(f"<{name}>" for name, element in self._lone.items() if element)
+        self._outside.update(f"<{name}>" for name, element in self._candidates.items() if element)
         if self._outside:
             self.left_out.add(f"what lies outside the records ({_listed(self._outside)})")
 
@@ -159,25 +159,25 @@ class _RecordParser(MarkupParser):
         if not self.record and self.open[-1].name in self._layout.names:
             self.record = self.open[-1]
 
-    def take(self, element: Element) -> None:
+    def on_element(self, element: Element) -> None:
         parent = self.open[-1]
         if element is self.record:
             parent.content.pop()
-            self._empty(parent)
+            self._drain(parent)
             self._finished.append(element)
             self.record = None
         elif not self.record and len(self.open) < self._containers:
             parent.content.pop()
-            self._empty(element)
+            self._drain(element)
         elif not self.record and len(parent.content) > _MOST_CHILDREN:
-            self._empty(parent)
+            self._drain(parent)
 
-    def _empty(self, container: Element) -> None:
-        """Keep the records of other names that are in an element, and note the rest."""
+    def _drain(self, container: Element) -> None:
+        """Empty an element: queue any records of other names in it, and list the rest as left out."""
         for child in container.children():
             children = child.children()
             if children and all(one.name == children[0].name and _has_columns(one) for one in children):
-                self._empty(child)
+                self._drain(child)
             elif not self._keep_if_record(child) and _size(child) and len(self._outside) < _SAMPLE_ELEMENTS:
                 self._outside.add(f"<{child.name}>")
         if container.own_text().strip("\ufeff \n"):
@@ -190,11 +190,13 @@ class _RecordParser(MarkupParser):
         has_text = find_column(tuple(columns), *ROLES, *LABEL_NAMES) or any(map(is_prose, columns.values()))
         if self._layout.read or not (has_text and _has_columns(element)):
             return False
-        if element.name in self._lone or 2 * len(known & columns.keys()) > max(len(columns), len(known)):
-            self._finished += filter(None, (self._lone.get(element.name), element))
-            self._lone[element.name] = None
+        if element.name in self._candidates or 2 * len(known & columns.keys()) > max(
+            len(columns), len(known)
+        ):
+            self._finished += filter(None, (self._candidates.get(element.name), element))
+            self._candidates[element.name] = None
         else:
-            self._lone[element.name] = element
+            self._candidates[element.name] = element
         return True
 
 

@@ -29,10 +29,10 @@ _DAY_COUNT = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")  # days since 1900: the years
 
 
 class ColumnType:
-    """Observes every cell of a column, settles, and then converts them.
+    """Infers a column's type. Call `observe` with every cell, then `settle`, and then `convert` each cell.
 
-    A column changes only if most of its cells agree, and then its odd ones, such as "about 12", stay text.
-    One code, such as "007", keeps the whole column as typed. Filters still read it.
+    A column is converted only if most of its cells agree, and outliers such as "about 12" stay text. One
+    code, such as "007", keeps the whole column as text, which filters can still compare.
     """
 
     def __init__(self, name: str, source: str, context: ReadContext, separator: str) -> None:
@@ -42,7 +42,7 @@ class ColumnType:
         self._ambiguous: dict[bool, tuple[str, int]] = {}  # the first such cell, by whether it has a comma
         self._seen: set[str] = set()
         self._spelling = Spelling()
-        self._odd_lead = 0  # different cells that are neither number nor date, less those that are
+        self._text_surplus = 0  # distinct cells of text, minus distinct numbers and dates
         self._full_years: set[int] = set()
         self._short_years: dict[int, int] = {}  # from the usual reading of two digits to this column's
 
@@ -52,10 +52,10 @@ class ColumnType:
         if len(self._seen) < _REMEMBERED:
             self._seen.add(cell)
         if not (values := {*readings(cell)} - {None}):
-            self._odd_lead += 1
-            self._kind = "text" if self._odd_lead > _REMEMBERED else self._kind
+            self._text_surplus += 1
+            self._kind = "text" if self._text_surplus > _REMEMBERED else self._kind
             return
-        self._odd_lead -= 1
+        self._text_surplus -= 1
         kind = "date" if any(isinstance(value, datetime) for value in values) else "number"
         if kind == "number" and _NOT_PLAIN.search(cell):
             kind = "text"
@@ -75,7 +75,7 @@ class ColumnType:
             shown.day_first if options.day_first is None else options.day_first,
             shown.decimal_comma if options.decimal_comma is None else options.decimal_comma,
         )
-        if self._odd_lead > 0:
+        if self._text_surplus > 0:
             self._kind = "text"
         if self._kind == "date" and self._ambiguous and self._spelling.day_first is None:
             self._keep_as_typed("--day-first or --month-first")
@@ -114,7 +114,7 @@ class ColumnType:
         return value.isoformat().removesuffix("T00:00:00")
 
     def _settle_centuries(self) -> None:
-        """Put each two-digit year nearest to the full years. Without any, 55 shows that 45 is past too."""
+        """Put two-digit years nearest to the full ones. Without any, 50 to 68 puts all in the past."""
         first, last = min(self._full_years, default=0), max(self._full_years, default=0)
         is_past = any(1950 <= year < 1969 for year in self._short_years)
         for year in self._short_years:

@@ -10,7 +10,7 @@ from typing import Any
 
 from senseir.formats.records.options import ReadOptions
 
-# As `fold_name` leaves them, best first.
+# Column names after `fold_name`, in order of preference.
 ID_NAMES = ("id", "docid", "docno", "documentid", "passageid", "identifier", "uuid")
 # Public keys, each with the form of its values. Anything else in such a column, such as "n/a", is no id.
 PUBLIC_KEYS = {
@@ -53,9 +53,9 @@ class Hints:
     """What the values of a file's first records add to the names of its columns."""
 
     texts: tuple[str, ...] = ()  # the text of a record that has no column with a usual name for it
-    is_guess: bool = False  # those hold no prose, so they remain fields too
+    is_guess: bool = False  # `texts` hold no prose, so they are stored as fields too
     prose: frozenset[str] = frozenset()  # other columns to search
-    has_ids: bool = True  # so a record with neither an id nor a text is a stray one
+    has_ids: bool = True  # the file has an id column, so a record with no id and no text is an error
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ class ColumnRoles:
     texts: tuple[str, ...]
     fields: tuple[tuple[str, str], ...]  # each column that is stored, and the name that it is stored under
     searched: tuple[str, ...] = ()  # stored names of the fields that hold prose
-    unsearched: tuple[str, ...] = ()  # those of the fields to search only in a record where they hold prose
+    unsearched: tuple[str, ...] = ()  # the other fields, each searched only in records where it holds prose
     keys: tuple[tuple[str, re.Pattern[str]], ...] = ()  # without `id`, the fields that may give one
 
 
@@ -102,7 +102,7 @@ def lift_nested(record: Mapping[str, Any], options: ReadOptions) -> Mapping[str,
 
 
 @lru_cache(maxsize=1024)
-def layout_of(
+def roles_of(
     names: tuple[str, ...], options: ReadOptions, hints: Hints = Hints(), structured: tuple[str, ...] = ()
 ) -> ColumnRoles:
     """Return the role of each column. Any role may be unfilled, since a record may lack any column.
@@ -205,6 +205,7 @@ def _by_folded_name(names: tuple[str, ...]) -> dict[str, str]:
 
 
 def _taken_out(record: object, path: str) -> tuple[Any, dict[str, Any]]:
+    """Return the value at a dotted path, and a copy of the record without it."""
     if not isinstance(record, Mapping):
         raise KeyError(path)
     rest = dict(record)

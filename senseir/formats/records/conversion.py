@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date, time, timedelta
 from decimal import Decimal
 from enum import Enum
@@ -17,8 +18,8 @@ from senseir.formats.records.columns import (
     RecordError,
     columns_phrase,
     is_structured,
-    layout_of,
     lift_nested,
+    roles_of,
 )
 from senseir.formats.records.ids import content_id, without_blanks
 from senseir.formats.records.options import ReadOptions
@@ -34,7 +35,7 @@ _EXACT_FLOATS = 2**53
 def as_document(record: object, source: str, line: int, options: ReadOptions = _DEFAULTS) -> Document:
     """Return the document that a mapping from Python describes, or raise a DataError that names the place."""
     if isinstance(record, Document):
-        return checked(record)
+        return checked(replace(record, origin=0))
     record, hints = _as_mapping(record, source, line), _NO_HINTS
     if options is _DEFAULTS and "id" in record and "_id" in record:
         options = _BY_ID
@@ -49,9 +50,9 @@ def as_document(record: object, source: str, line: int, options: ReadOptions = _
 
 
 def _roles(record: Mapping[str, Any], options: ReadOptions, hints: Hints) -> ColumnRoles:
-    layout = layout_of(tuple(record), options, hints)
-    structured = tuple(name for name in (layout.title, *layout.texts) if name and is_structured(record[name]))
-    return layout_of(tuple(record), options, hints, structured) if structured else layout
+    roles = roles_of(tuple(record), options, hints)
+    structured = tuple(name for name in (roles.title, *roles.texts) if name and is_structured(record[name]))
+    return roles_of(tuple(record), options, hints, structured) if structured else roles
 
 
 def surveyed_document(
@@ -61,81 +62,75 @@ def surveyed_document(
     written = _as_mapping(record, source, line)
     record = lift_nested(written, options)
     try:
-        layout = _roles(record, options, hints)
+        roles = _roles(record, options, hints)
     except RecordError as error:
         raise DataError.at(source, line, *error.args) from None
-    is_bare = not (layout.id or layout.title or layout.texts or any(map(is_prose, record.values())))
+    is_bare = not (roles.id or roles.title or roles.texts or any(map(is_prose, record.values())))
     if is_bare and (hints.has_ids or not record):
         fault = f"there is no id and no text among {columns_phrase(tuple(record))}"
         raise DataError.at(source, line, fault, 'Add a "text", or name its column with --text-column.')
-    return laid_out(record, written, layout, source, line, numbered)
+    return build_document(record, written, roles, source, line, numbered)
 
 
-def laid_out(
-    record: Mapping[str, Any], written: Mapping[str, Any], layout: ColumnRoles, source: str, line: int,
+def build_document(
+    record: Mapping[str, Any], written: Mapping[str, Any], roles: ColumnRoles, source: str, line: int,
     numbered: str,
 ) -> Document:  # fmt: skip
     """Return the document in a record whose columns have known roles.
 
-    `written` is the record before its values were typed or lifted, which depends on other records. A record
-    with no id of its own gets `numbered`, or else its public key, or else an id from its content.
+    A record with no id of its own gets `numbered`, or else its public key, or else a hash of `written`. That
+    is the record as it stands in its file, since `record` has cell types that depend on other rows.
     """
     try:
         key, values = "", None
-        if layout.id or numbered:
-            identifier = _id(record[layout.id] if layout.id else numbered)
+        if roles.id or numbered:
+            identifier = _id(record[roles.id] if roles.id else numbered)
         else:
             values = {name: _json_value(value, name) for name, value in written.items()}
-            key = public_key(values, layout)
+            key = public_key(values, roles)
             identifier = key or content_id(without_blanks(values))
-        title = "" if layout.title is None else _text(record[layout.title], layout.title)
-        fields = {well_formed(stored): _json_value(record[name], name) for name, stored in layout.fields}
-        text = _joined_text(record, layout)
+        title = "" if roles.title is None else _text(record[roles.title], roles.title)
+        fields = {well_formed(stored): _json_value(record[name], name) for name, stored in roles.fields}
+        text = _joined_text(record, roles)
         _check_length(identifier, title, text)
     except RecordError as error:
         raise DataError.at(source, line, *error.args) from None
-    searched: tuple[str, ...] = ()
-    if fields:
-        searched = (
-            *(name for name in layout.searched if fields.get(name) and _is_text(fields[name])),
-            *(name for name in layout.unsearched if is_prose(fields.get(name))),
-            *dict.fromkeys(
-                path
-                for name in (*layout.searched, *layout.unsearched)
-                if type(fields.get(name)) in (dict, list)
-                for path in nested_prose(name, fields[name])
-            ),
-        )
+    searched = _searched_fields(fields, roles) if fields else ()
     return Document(
         identifier, title, text, fields or None, source, line, 0, None, searched, values, bool(key)
     )
 
 
-def public_key(record: Mapping[str, Any], layout: ColumnRoles) -> str:
+def _searched_fields(fields: dict[str, Any], roles: ColumnRoles) -> tuple[str, ...]:
+    nested = (name for name in (*roles.searched, *roles.unsearched) if type(fields.get(name)) in (dict, list))
+    return (
+        *(name for name in roles.searched if fields.get(name) and _is_text(fields[name])),
+        *(name for name in roles.unsearched if is_prose(fields.get(name))),
+        *dict.fromkeys(path for name in nested for path in nested_prose(name, fields[name])),
+    )
+
+
+def public_key(record: Mapping[str, Any], roles: ColumnRoles) -> str:
     """Return the record's best well-formed key, such as its PMID, or "" if it has none."""
-    for name, form in layout.keys:
+    for name, form in roles.keys:
         if (key := form.fullmatch(str(record.get(name, "")).strip())) and key[1].isprintable():
             return key[1]
     return ""
 
 
 def checked(document: Document) -> Document:
-    """Return a document that a reader put together, held to the same rules as a record."""
+    """Validate and normalise a reader's document in place, by the same rules as a record. Return it."""
     try:
-        identifier, title, text = (
-            _id(document.id),
-            _text(document.title, "title"),
-            _text(document.text, "text"),
-        )
-        _check_length(identifier, title, text)
-        fields = {well_formed(str(n)): _json_value(value, n) for n, value in (document.fields or {}).items()}
+        document.id = _id(document.id)
+        document.title, document.text = _text(document.title, "title"), _text(document.text, "text")
+        _check_length(document.id, document.title, document.text)
+        fields = document.fields or {}
+        if fields:
+            fields = {well_formed(str(name)): _json_value(value, name) for name, value in fields.items()}
     except RecordError as error:
         raise DataError.at(document.source, document.line, *error.args) from None
-    searched = tuple(name for name in document.searched if name in fields)
-    return Document(
-        identifier, title, text, fields or None, document.source, document.line, 0, document.outline,
-        searched, document.written, document.has_key, document.former_id,
-    )  # fmt: skip
+    document.fields, document.searched = fields or None, tuple(filter(fields.__contains__, document.searched))
+    return document
 
 
 def well_formed(text: str) -> str:
@@ -157,13 +152,13 @@ def _as_mapping(record: object, source: str, line: int) -> Mapping[str, Any]:
     return record
 
 
-def _joined_text(record: Mapping[str, Any], layout: ColumnRoles) -> str:
+def _joined_text(record: Mapping[str, Any], roles: ColumnRoles) -> str:
     """Join the text columns. One that is also stored as a field counts only if it is text, and is new."""
-    if len(layout.texts) == 1 and not layout.fields:
-        return _text(record[layout.texts[0]], layout.texts[0])
+    if len(roles.texts) == 1 and not roles.fields:
+        return _text(record[roles.texts[0]], roles.texts[0])
     parts: list[str] = []
-    for name in layout.texts:
-        is_field = len(layout.texts) > 1 and any(name == field for field, _ in layout.fields)
+    for name in roles.texts:
+        is_field = len(roles.texts) > 1 and any(name == field for field, _ in roles.fields)
         if not is_field or _is_text(record[name]):
             part = _text(record[name], name)
             if part and not (is_field and any(part in earlier for earlier in parts)):

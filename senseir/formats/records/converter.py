@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from senseir.errors import DataError
 from senseir.formats.document import Document
-from senseir.formats.records.columns import RecordError, chosen_names, columns_phrase, layout_of
+from senseir.formats.records.columns import RecordError, chosen_names, columns_phrase, roles_of
 from senseir.formats.records.conversion import as_document, public_key, surveyed_document
 from senseir.formats.records.ids import content_id, without_blanks
 from senseir.formats.records.options import NotDocumentsError, ReadContext
@@ -20,13 +20,17 @@ _SAMPLE_CHARACTERS = 2**24
 
 
 class PlacedRecord(NamedTuple):
+    """A parsed record, and where it was read."""
+
     source: str
     line: int
     number: int  # for ids of the form FILE:NUMBER
-    record: Any  # or the DataError that stands in its place
+    record: Any  # a DataError if it could not be parsed
 
 
 class Converter:
+    """The column roles of one file, as a survey of its first records found them."""
+
     def __init__(self, sample: Sequence[object], source: str, line: int, context: ReadContext) -> None:
         """Raise NotDocumentsError if the sample, which starts at `line`, has nothing to search."""
         self._context = context
@@ -35,17 +39,17 @@ class Converter:
             self.survey = survey(records, context.options)
         except RecordError as error:
             raise NotDocumentsError.at(source, line, *error.args) from None
-        layout = self.survey.layout
+        roles = self.survey.roles
         self._has_nested_columns = "." in "".join(chosen_names(self.survey.options))
         # A folder also holds settings and measurements, so there a guess at the text is not enough.
-        if not (self.survey.has_prose or ((layout.texts or layout.title) and not context.in_folder)):
+        if not (self.survey.has_prose or ((roles.texts or roles.title) and not context.in_folder)):
             fault = f"there is no text among {columns_phrase([*dict.fromkeys(chain(*records))])}"
             raise NotDocumentsError.at(
                 source, line, fault, 'Add a "text", or name its column with --text-column.'
             )
 
     def report_columns(self, source: str, are_typed: bool = False) -> None:
-        """`are_typed` says that the reader converts dates, and reports their centuries itself."""
+        """Report the roles, and any two-digit years. With `are_typed`, the reader reports those itself."""
         if description := self.survey.description():
             self._context.report.columns.append((source, description))
         self._context.report.notes += (
@@ -55,16 +59,12 @@ class Converter:
             if not are_typed
         )
 
-    def document(self, record: object, source: str, line: int, number: int) -> Document:
-        numbered = f"{self._context.file_id}:{number}" if self._context.options.number_records else ""
-        return surveyed_document(record, self.survey.options, self.survey.hints, source, line, numbered)
-
     def plain_documents(
         self, records: list[Any], source: str, lines: Sequence[int]
     ) -> Iterable[Document] | None:
-        """Convert what orjson has parsed column by column, or return None if any record needs a closer look.
+        """Convert a block of parsed JSON column by column, or return None if it needs `convert_each`.
 
-        This is the serial part of a build, so the loops over records run inside built-in functions.
+        This is the fast path for the serial part of a build, so its loops run inside built-in functions.
         """
         if set(map(type, records)) != {dict}:
             return None
@@ -91,43 +91,43 @@ class Converter:
             return list(map(itemgetter(name), records))
 
         try:
-            layout = layout_of(tuple(records[0]), self.survey.options, self.survey.hints)
+            roles = roles_of(tuple(records[0]), self.survey.options, self.survey.hints)
         except RecordError:
             return None
-        if len(layout.texts) != 1 or self._has_nested_columns:
+        if len(roles.texts) != 1 or self._has_nested_columns:
             return None
-        if layout.id is None and (self.survey.layout.id or self._context.options.number_records):
+        if roles.id is None and (self.survey.roles.id or self._context.options.number_records):
             return None
-        ids, texts = column(layout.id) if layout.id else ["?"] * len(records), column(layout.texts[0])
-        titles = column(layout.title) if layout.title else [""] * len(records)
-        fields = {stored: column(name) for name, stored in layout.fields}
+        ids, texts = column(roles.id) if roles.id else ["?"] * len(records), column(roles.texts[0])
+        titles = column(roles.title) if roles.title else [""] * len(records)
+        fields = {stored: column(name) for name, stored in roles.fields}
         ids = list(map(str, ids)) if type(ids[0]) is int and _types(ids) == {int} else ids
         if _types(titles) != {str}:
             titles = ["" if title is None else title for title in titles]
             if _types(titles) != {str}:
                 return None
-        if not (_types(ids) == _types(texts) == {str} and all(map(is_exact, fields.values()))):
+        if not (_types(ids) == _types(texts) == {str} and all(map(is_parsed_exactly, fields.values()))):
             return None
         if not (all(map(str.strip, ids)) and "".join(ids).isprintable()):
             return None
-        if any(any(map(is_prose, _distinct_strings(fields[name]))) for name in layout.unsearched):
+        if any(any(map(is_prose, _distinct_strings(fields[name]))) for name in roles.unsearched):
             return None
-        if any(_has_nested_prose(name, fields[name]) for name in layout.unsearched):
+        if any(_has_nested_prose(name, fields[name]) for name in roles.unsearched):
             return None
-        if not all(all(fields[name]) and _types(fields[name]) == {str} for name in layout.searched):
+        if not all(all(fields[name]) and _types(fields[name]) == {str} for name in roles.searched):
             return None
         rows = map(dict, map(zip, repeat(tuple(fields)), zip(*fields.values(), strict=True)))
-        rest = repeat(source), lines, repeat(0), repeat(None), repeat(layout.searched)
+        rest = repeat(source), lines, repeat(0), repeat(None), repeat(roles.searched)
         stored = rows if fields else repeat(None)
-        if layout.id:
+        if roles.id:
             return map(Document, ids, titles, texts, stored, *rest)
-        keys = list(map(public_key, records, repeat(layout)))
+        keys = list(map(public_key, records, repeat(roles)))
         ids = [key or content_id(without_blanks(record)) for key, record in zip(keys, records, strict=True)]
         return map(Document, ids, titles, texts, stored, *rest, records, map(bool, keys))
 
 
-def is_exact(values: list[Any]) -> bool:
-    """Tell that nothing is nested too deeply, and that orjson read no integer of over 64 bits as a float."""
+def is_parsed_exactly(values: list[Any]) -> bool:
+    """Check that nothing is nested too deeply, and that orjson read no integer of over 64 bits as a float."""
     for _ in range(MAX_NESTING):
         kinds = _types(values)
         if float in kinds and any(type(value) is float and abs(value) >= 2**63 for value in values):
@@ -182,16 +182,22 @@ def convert_records(records: Iterable[PlacedRecord], source: str, context: ReadC
     sample, records = sampled(records)
     if converter := converter_for(sample, source, context):
         converter.report_columns(source)
-    for placed in records:
+    yield from convert_each(records, converter, context)
+
+
+def convert_each(
+    records: Iterable[PlacedRecord], converter: Converter | None, context: ReadContext
+) -> Iterator[Document]:
+    """Convert records one at a time, and reject the bad ones. Without a converter, each is surveyed alone."""
+    for source, line, number, record in records:
         try:
-            yield converted(placed, converter, context)
+            if isinstance(record, DataError):
+                raise record
+            if converter is None:
+                yield as_document(record, source, line, context.options)
+            else:
+                numbered = f"{context.file_id}:{number}" if context.options.number_records else ""
+                options, hints = converter.survey.options, converter.survey.hints
+                yield surveyed_document(record, options, hints, source, line, numbered)
         except DataError as error:
             context.reject(error)
-
-
-def converted(placed: PlacedRecord, converter: Converter | None, context: ReadContext) -> Document:
-    if isinstance(placed.record, DataError):
-        raise placed.record
-    if converter:
-        return converter.document(placed.record, placed.source, placed.line, placed.number)
-    return as_document(placed.record, placed.source, placed.line, context.options)

@@ -28,7 +28,7 @@ def content_id(content: object) -> str:
 
 
 def with_key(document: Document, key: str) -> Document:
-    """Give a message, reference or feed entry its key for an id or, without one, an id from its content."""
+    """Set the id of a message, reference or feed entry to its public key or, without one, to a content id."""
     document.written = document.written or [document.title, document.text, document.fields]
     document.id, document.has_key = key or content_id(document.written), bool(key)
     return document
@@ -51,7 +51,7 @@ def without_blanks(record: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def with_distinct_keys(documents: Iterable[Document]) -> Iterator[Document]:
-    """Leave each public key to its first record, and add a suffix for any different record that has it."""
+    """Give each public key to its first record, and a suffixed id to any different record with that key."""
     first_with_key: dict[str, int] = {}
     for document in documents:
         if document.has_key:

@@ -1,4 +1,4 @@
-"""What a caller tells the document readers, and what they tell back."""
+"""The options that readers of documents take, and the report that they fill in."""
 
 import codecs
 from collections import Counter
@@ -7,11 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from senseir.errors import DataError, UsageError
-
-FORMATS = (
-    *("jsonl", "json", "csv", "xlsx", "parquet", "xml", "trec", "smart", "ris", "mbox"),
-    *("text", "rst", "markdown", "html", "docx", "pdf", "epub", "ipynb", "eml"),
-)
+from senseir.formats.registry import FORMATS
 
 
 class NotDocumentsError(DataError):
@@ -20,7 +16,7 @@ class NotDocumentsError(DataError):
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """How to read sources. Whatever is left unset is told from the files."""
+    """How to read sources. Whatever is left unset is detected from the files."""
 
     id_column: str | None = None
     text_columns: tuple[str, ...] = ()
@@ -40,7 +36,7 @@ class ReadOptions:
         object.__setattr__(self, "exclude", tuple(map(str, self.exclude)))
         if self.id_column and self.number_records:
             raise UsageError("Ids come from --id-column or from --number-records. Give only one of them.")
-        if self.format is not None and self.format not in FORMATS:
+        if self.format is not None and self.format not in list(FORMATS):
             raise UsageError(f"There is no format {self.format!r}. Choose from {', '.join(FORMATS)}.")
         if self.encoding is not None:
             try:
@@ -95,13 +91,13 @@ class ReadReport:
 
 
 def _grouped(files: list[tuple[str, str]]) -> Iterator[tuple[str, int, str]]:
-    """Yield each remark with its count and its first path."""
+    """Group (path, remark) pairs: yield each remark with its count and its first path."""
     examples = {remark: path for path, remark in reversed(files)}
     for remark, count in Counter(remark for _, remark in files).most_common():
         yield remark, count, examples[remark] + (f" and {count - 1:,} more" if count > 1 else "")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class ReadContext:
     """What a reader needs besides its file.
 
@@ -118,8 +114,8 @@ class ReadContext:
         """Stop at a bad record or, if the caller asked for that, list it and go on."""
         if not self.options.skip_bad:
             raise error
-        self.pass_over(error)
+        self.report_fault(error)
 
-    def pass_over(self, error: DataError, *, ends_file: bool = False) -> None:
+    def report_fault(self, error: DataError, *, ends_file: bool = False) -> None:
         """List a damaged part, such as a missing chapter, that should not stop the command."""
         self.report.faults.append(Fault(str(error), ends_file))

@@ -21,9 +21,9 @@ from senseir.formats.records.columns import (
     fold_name,
     id_like_columns,
     is_structured,
-    layout_of,
     lift_nested,
     listed,
+    roles_of,
 )
 from senseir.formats.records.options import ReadOptions
 from senseir.formats.values import has_short_year, readings
@@ -41,30 +41,30 @@ _DEEPEST_TEXT = 3  # objects inside a record
 class Survey:
     options: ReadOptions  # the user's, and the paths of a text that lies inside an object
     hints: Hints
-    layout: ColumnRoles  # of a record that has every column of the sample
-    has_prose: bool  # whether names or values show a title or a text, so that none had to be guessed
+    roles: ColumnRoles  # of a record that has every column of the sample
+    has_prose: bool  # a title or text was found by its name or its values, and not guessed
     keys: list[str]  # the columns in which some record has a public key
     short_years: list[str]  # the fields with dates such as 25/12/55, which are stored as written
 
     def description(self) -> str:
         """Say which column was taken for what, or return "" if the names say it themselves."""
-        layout = self.layout
-        searched = [name for name, stored in layout.fields if stored in layout.searched]
-        is_plain = layout.id in ("id", "_id") and layout.title in (None, "title") and not searched
-        if is_plain and layout.texts == ("text",):
+        roles = self.roles
+        searched = [name for name, stored in roles.fields if stored in roles.searched]
+        is_plain = roles.id in ("id", "_id") and roles.title in (None, "title") and not searched
+        if is_plain and roles.texts == ("text",):
             return ""
-        ids = [layout.id] if layout.id else self.keys
+        ids = [roles.id] if roles.id else self.keys
         made = "FILE:LINE" if self.options.number_records else "made from each record's content"
-        if not self.options.number_records and (alike := id_like_columns(tuple(dict(layout.fields)))):
+        if not self.options.number_records and (alike := id_like_columns(tuple(dict(roles.fields)))):
             made += f" (if {alike[0]!r} identifies a record, pass it as --id-column)"
-        shown = (*ids, layout.title, *layout.texts, *searched)
-        roles = {
-            "title": [layout.title] if layout.title else [],
-            "text": layout.texts,
+        shown = (*ids, roles.title, *roles.texts, *searched)
+        columns = {
+            "title": [roles.title] if roles.title else [],
+            "text": roles.texts,
             "also searched": searched,
-            "fields": [n for n, _ in layout.fields if n not in shown],
+            "fields": [n for n, _ in roles.fields if n not in shown],
         }
-        parts = [f"{role} {listed(names)}" for role, names in roles.items() if names]
+        parts = [f"{role} {listed(names)}" for role, names in columns.items() if names]
         return "; ".join([f"id {listed(ids) or made}", *parts])
 
 
@@ -108,46 +108,48 @@ def survey(sample: Sequence[Mapping[str, Any]], options: ReadOptions) -> Survey:
         if not find_column(names, name):
             raise RecordError(f"there is no column {name!r}", f"Choose from {columns_phrase(names)}.")
     structured = tuple(name for name in names if _holds_no_text(columns[name]))
-    layout = layout_of(names, options, Hints(), structured)
-    keys = [name for name, form in layout.keys if any(map(form.fullmatch, map(str, columns[name])))]
-    hints = Hints(has_ids=layout.id is not None or len(sample) == 1)
+    roles = roles_of(names, options, Hints(), structured)
+    keys = [name for name, form in roles.keys if any(map(form.fullmatch, map(str, columns[name])))]
+    hints = Hints(has_ids=roles.id is not None or len(sample) == 1)
     id_like = (*id_like_columns(names), *keys)
-    searchable = (*layout.searched, *layout.unsearched)
-    others = [name for name, stored in layout.fields if stored in searchable and name not in id_like]
+    searchable = (*roles.searched, *roles.unsearched)
+    others = [name for name, stored in roles.fields if stored in searchable and name not in id_like]
     prose = [
-        name for name, stored in layout.fields if stored in searchable and any(map(is_prose, columns[name]))
+        name for name, stored in roles.fields if stored in searchable and any(map(is_prose, columns[name]))
     ]
-    remarks = [name for name, stored in layout.fields if stored in layout.searched and name not in structured]
-    has_title = layout.title is not None and (layout.title not in dict(layout.fields) or not others)
-    has_prose = bool(layout.texts or prose or remarks or has_title)
-    prose = [name for name in prose if not _is_typed(columns[name])]  # its remarks are searched all the same
-    if layout.texts:
+    remarks = [name for name, stored in roles.fields if stored in roles.searched and name not in structured]
+    has_title = roles.title is not None and (roles.title not in dict(roles.fields) or not others)
+    has_prose = bool(roles.texts or prose or remarks or has_title)
+    prose = [
+        name for name in prose if not _is_typed(columns[name])
+    ]  # a rare sentence there is still searched
+    if roles.texts:
         hints = replace(hints, prose=frozenset(prose))
     elif prose or remarks:
         longest = max(prose or remarks, key=lambda name: _size(columns[name]))
         texts = [name for name in prose or remarks if 4 * _size(columns[name]) >= _size(columns[longest])]
         hints = replace(hints, texts=tuple(texts), prose=frozenset(prose))
-    elif (inner := _nested_columns(sample, options, layout)) != options:
+    elif (inner := _nested_columns(sample, options, roles)) != options:
         return survey(sample, inner)
-    elif len(sample) > 1 or layout.title is None:
+    elif len(sample) > 1 or roles.title is None:
         worded = [
             name for name in others if any(map(_has_words, columns[name])) and not _is_typed(columns[name])
         ]
-        texts = [] if layout.title else sorted(worded, key=lambda name: -_size(columns[name]))[:1]
+        texts = [] if roles.title else sorted(worded, key=lambda name: -_size(columns[name]))[:1]
         hints = replace(hints, texts=tuple(texts), prose=frozenset(worded), is_guess=True)
-    short_years = [name for name, _ in layout.fields if any(map(_lacks_century, columns[name]))]
-    return Survey(options, hints, layout_of(names, options, hints, structured), has_prose, keys, short_years)
+    short_years = [name for name, _ in roles.fields if any(map(_lacks_century, columns[name]))]
+    return Survey(options, hints, roles_of(names, options, hints, structured), has_prose, keys, short_years)
 
 
 def is_record(value: Mapping[str, Any], options: ReadOptions) -> bool:
     """Tell an object that is surely one record from one that may be a wrapper around many."""
     names = tuple(lift_nested(value, options))
     try:
-        layout = layout_of(names, options)
+        roles = roles_of(names, options)
     except RecordError:
         return False
-    if layout.id or id_like_columns(names):
-        return bool(layout.texts or layout.title)
+    if roles.id or id_like_columns(names):
+        return bool(roles.texts or roles.title)
     return bool(find_column(names, *(options.text_columns or (*TEXT_NAMES, *BODY_NAMES))))
 
 
@@ -185,7 +187,7 @@ def _has_words(value: object) -> bool:
 
 
 def _nested_columns(
-    sample: Sequence[Mapping[str, Any]], options: ReadOptions, layout: ColumnRoles
+    sample: Sequence[Mapping[str, Any]], options: ReadOptions, roles: ColumnRoles
 ) -> ReadOptions:
     """Return options that choose the title and text inside an object, as in Elasticsearch's "_source"."""
     paths = dict.fromkeys(path for record in sample for path in _string_paths(record, "") if "." in path)
@@ -193,7 +195,7 @@ def _nested_columns(
     texts = tuple(path for path in paths if last[path] in (*TEXT_NAMES, *PROSE_NAMES))
     if not texts or options.text_columns or len(texts) > len(PROSE_NAMES):
         return options
-    title = None if layout.title else next((path for path in paths if last[path] in TITLE_NAMES), None)
+    title = None if roles.title else next((path for path in paths if last[path] in TITLE_NAMES), None)
     return replace(options, text_columns=texts, title_column=options.title_column or title)
 
 

@@ -10,7 +10,7 @@ from senseir.errors import UsageError
 from senseir.formats.io.files import STANDARD_INPUT, display_name, format_suffix, unreadable
 from senseir.formats.readers.libraries import IR_DATASETS, WHOOSH
 from senseir.formats.records.options import ReadContext, ReadOptions
-from senseir.formats.sources.detection import FORMAT_OF_SUFFIX, RECORD_FORMATS
+from senseir.formats.registry import FORMAT_OF_SUFFIX, RECORD_FORMATS
 from senseir.formats.sources.selection import Selection
 
 INDEX_MARKER = "senseir.json"
@@ -32,9 +32,9 @@ class SourceFile(NamedTuple):
 def base_folder(sources: Sequence[str], options: ReadOptions, for_records: bool = False) -> str | None:
     """Return the folder that file ids start from, or None if no source needs one.
 
-    That is the options' own, or else the deepest folder that holds all the sources. An index that passes
-    the same base on every `add` gives one file one id, and two files never the same. Beside other sources,
-    a file of records counts only if their ids hold its path: with `for_records`, or if they are numbered.
+    It is `options.base_folder`, or else the deepest folder that holds all the sources. An index keeps its
+    first base, so that ids stay stable and unique. A file of records affects the base only if there is no
+    other source, or if its records' ids contain its path: with `for_records`, or when they are numbered.
     """
     if options.base_folder is not None:
         return options.base_folder
@@ -72,7 +72,7 @@ def source_files(
             yield from _walk(path, source, base, context, selection or Selection())
         else:
             stamp = (status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
-            file_id, opened = portable(_relative(path, base)), path if stamp else source
+            file_id, opened = portable(relative_path(path, base)), path if stamp else source
             yield SourceFile(opened, source, file_id, stamp, None, status.st_ctime_ns, status.st_dev)
 
 
@@ -86,13 +86,15 @@ def _absolute(source: str) -> str:
     return os.path.realpath(path) if path.is_dir() else str(Path(os.path.realpath(path.parent), path.name))
 
 
-def _relative(path: str, base: str | None) -> str:
+def relative_path(path: str, base: str | None) -> str:
+    """Return a path from the base, with slashes. On another drive of Windows, it stays absolute."""
     same_drive = base is not None and Path(base).drive == Path(path).drive
     return Path(os.path.relpath(path, base) if same_drive else path).as_posix()
 
 
-def _id_prefix(folder: str, base: str | None) -> str:
-    inner = _relative(folder, base)
+def id_prefix(folder: str, base: str | None) -> str:
+    """Return what the ids of a folder's files start with."""
+    inner = relative_path(folder, base)
     return "" if inner == "." else f"{inner}/"
 
 
@@ -107,7 +109,7 @@ def _walk(
     """Yield files in the order of their names, each folder's own before those of its subfolders."""
     left_out = context.report.not_indexed
     excluded = {os.path.realpath(path) for path in context.options.exclude}
-    pending = [(root, root_name.rstrip(os.sep) + os.sep, _id_prefix(root, base))]
+    pending = [(root, root_name.rstrip(os.sep) + os.sep, id_prefix(root, base))]
     while pending:
         folder, shown, prefix = pending.pop()
         try:
@@ -126,11 +128,11 @@ def _walk(
         subfolders = []
         for name, entry in sorted(entries.items()):
             try:
-                if reason := _reason_to_leave(entry, corpus) or selection.reason_to_leave(entry, entries):
+                if reason := _reason_to_skip(entry, corpus) or selection.reason_to_skip(entry, entries):
                     left_out.append((shown + name, reason))
                 elif entry.is_dir():
-                    # A folder above the base leads back into it, where files already have their ids.
-                    inner = _id_prefix(entry.path, base) if prefix.endswith("../") else f"{prefix}{name}/"
+                    # A walk from above the base re-enters it, and must drop the "../" there.
+                    inner = id_prefix(entry.path, base) if prefix.endswith("../") else f"{prefix}{name}/"
                     subfolders.append((entry.path, shown + name + os.sep, inner))
                 else:
                     status = entry.stat()
@@ -151,7 +153,7 @@ def _beir_corpus(names: list[str]) -> str | None:
     return min(corpora) if is_collection else None
 
 
-def _reason_to_leave(entry: os.DirEntry[str], corpus: str | None) -> str | None:
+def _reason_to_skip(entry: os.DirEntry[str], corpus: str | None) -> str | None:
     if entry.name.startswith(_HIDDEN):
         return "hidden"
     if corpus:

@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import chain, islice
+from itertools import chain
 from pkgutil import resolve_name
 
 from senseir.errors import DataError, MissingExtraError
@@ -12,48 +12,17 @@ from senseir.formats.document import Document
 from senseir.formats.io.files import STANDARD_INPUT, FilePath, InputFile, format_suffix, open_file
 from senseir.formats.readers.libraries import IR_DATASETS, WHOOSH, read_ir_dataset, read_whoosh
 from senseir.formats.records.ids import with_distinct_keys
-from senseir.formats.records.options import FORMATS, NotDocumentsError, ReadContext, ReadOptions, ReadReport
-from senseir.formats.sources.detection import RECORD_FORMATS, detect_format
-from senseir.formats.sources.folders import SourceFile, base_folder, source_files
-
-__all__ = [
-    "ReadOptions",
-    "ReadReport",
-    "SourceFile",
-    "base_folder",
-    "list_files",
-    "read_documents",
-    "read_file",
-]
+from senseir.formats.records.options import NotDocumentsError, ReadContext, ReadOptions, ReadReport
+from senseir.formats.registry import FORMATS, RECORD_FORMATS
+from senseir.formats.sources.detection import detect_format
+from senseir.formats.sources.folders import SourceFile, source_files
 
 Sources = FilePath | Iterable[FilePath]
 Reader = Callable[[InputFile, ReadContext], Iterator[Document]]
 
-_EVERYDAY_FORMATS = ("xlsx", "xml", "ris", "mbox")  # these lie in any folder, and may be no collection at all
+# In a folder, such a file may be no collection at all, so a fault before its first record is only reported.
+_EVERYDAY_FORMATS = ("xlsx", "xml", "ris", "mbox")
 _ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar")
-
-# Imported when first needed: most builds read one format.
-_READERS = {
-    "jsonl": "readers.jsonl:read_jsonl",
-    "json": "readers.json_records:read_json",
-    "csv": "readers.tables:read_csv",
-    "xlsx": "readers.xlsx:read_xlsx",
-    "xml": "readers.xml_records:read_xml",
-    "ris": "readers.references:read_references",
-    "parquet": "readers.parquet:read_parquet",
-    "trec": "readers.trec:read_trec",
-    "smart": "readers.smart:read_smart",
-    "mbox": "prose.message:read_mbox",
-    "eml": "prose.message:read_message",
-    "text": "prose.plain:read_plain_text",
-    "rst": "prose.plain:read_restructured_text",
-    "markdown": "prose.markdown:read_markdown",
-    "html": "prose.html:read_html",
-    "docx": "prose.docx:read_docx",
-    "pdf": "prose.pdf:read_pdf",
-    "epub": "prose.epub:read_epub",
-    "ipynb": "prose.notebook:read_notebook",
-}
 
 
 def read_documents(
@@ -97,25 +66,24 @@ def read_file(
         with open_file(file.path, context.options.encoding, file.name) as opened:
             if take_bytes and isinstance(opened.rest, io.BytesIO):
                 take_bytes(opened.head)
-            if opened.head.startswith(b"\0\0\0\0") and not opened.head.strip(b"\0"):  # not an emptied file
+            if opened.head.startswith(b"\0\0\0\0") and not opened.head.strip(b"\0"):
                 remedy = "A crash or an unfinished copy leaves that. Restore it, or remove it."
                 raise DataError.at(file.name, None, "the file starts with nothing but zero bytes", remedy)
             if opened.head or file.path != STANDARD_INPUT:
                 kind = context.options.format or _format_of(opened, context)
-                documents = with_distinct_keys(_reader(kind)(opened, context))
-                yield from islice(documents, 1)
-                has_started = True
-                yield from documents
+                for document in with_distinct_keys(_reader(kind)(opened, context)):
+                    has_started = True
+                    yield document
             is_known = opened.encoding in (None, context.options.encoding, opened.declared)
             if not is_known and not str(opened.encoding).startswith("utf"):
                 context.report.guessed_encodings.append((file.name, str(opened.encoding)))
     except (DataError, MissingExtraError) as error:
-        # A folder holds all sorts. Only a fault among a collection's records stops the build.
+        # An unreadable file in a folder is only reported. A bad record in a collection stops the build.
         is_among_records = kind in RECORD_FORMATS and (has_started or kind not in _EVERYDAY_FORMATS)
         if context.in_folder and (not is_among_records or isinstance(error, NotDocumentsError | ImportError)):
             context.report.not_indexed.append((file.name, _reason(error, file.name, kind)))
         elif context.options.skip_bad and not isinstance(error, NotDocumentsError | MissingExtraError):
-            context.pass_over(error, ends_file=True)
+            context.report_fault(error, ends_file=True)
         else:
             raise
 
@@ -135,7 +103,7 @@ def _format_of(file: InputFile, context: ReadContext) -> str:
 
 @cache
 def _reader(kind: str) -> Reader:
-    reader: Reader = resolve_name(f"senseir.formats.{_READERS[kind]}")
+    reader: Reader = resolve_name(f"senseir.formats.{FORMATS[kind].reader}")
     return reader
 
 

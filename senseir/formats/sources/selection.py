@@ -43,13 +43,13 @@ class Patterns:
         return bool(self.verdict(path, is_folder) or (parent and self.excludes(parent, True)))
 
     def includes(self, path: str, is_folder: bool = False) -> bool:
-        """Go by the path itself, or else by the nearest folder around it that a pattern matches."""
+        """Say whether the patterns select the path, or else its nearest parent that any of them matches."""
         verdict, parent = self.verdict(path, is_folder), path.rpartition("/")[0]
         return bool(parent and self.includes(parent, True)) if verdict is None else verdict
 
 
 class Selection:
-    """Leaves files out on purpose, and keeps their paths in `left_out`.
+    """Applies --include and --exclude, and collects the paths that they skip in `left_out`.
 
     A folder's patterns hold for everything inside it, wherever the walk began.
     """
@@ -64,7 +64,7 @@ class Selection:
             if patterns:
                 rules.append((folder.rstrip(os.sep) + os.sep, Patterns(patterns)))
 
-    def reason_to_leave(self, entry: os.DirEntry[str], siblings: Container[str]) -> str | None:
+    def reason_to_skip(self, entry: os.DirEntry[str], siblings: Container[str]) -> str | None:
         if reason := self._reason(entry, siblings):
             self.left_out.add(entry.path)
         return reason

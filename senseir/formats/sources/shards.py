@@ -1,6 +1,5 @@
 """Cutting sources into parts that separate processes can read."""
 
-import io
 import os
 import shutil
 import sys
@@ -18,9 +17,10 @@ from senseir.formats.readers.libraries import IR_DATASETS, WHOOSH
 from senseir.formats.records.ids import with_distinct_keys
 from senseir.formats.records.options import ReadContext, ReadOptions, ReadReport
 from senseir.formats.sources.detection import detect_format
-from senseir.formats.sources.reading import SourceFile, read_file
+from senseir.formats.sources.folders import SourceFile
+from senseir.formats.sources.reading import read_file
 
-_OPENING_COST = 1024  # bytes; keeps a shard of very many tiny files from growing without end
+_OPENING_COST = 1024  # bytes added to each file's size, which bounds the number of files in a shard
 
 
 @dataclass(frozen=True)
@@ -62,13 +62,16 @@ def plan_shards(
     return [*shards, Shard(tuple(group), options)] if group else shards
 
 
-def read_shard(shard: Shard, report: ReadReport | None = None) -> Iterator[Document]:
-    if shard.span is None:
-        for file in shard.files:
-            yield from read_file(file, shard.options, report)
-        return
-    (file,), (start, end) = shard.files, shard.span
-    context = ReadContext(shard.options, report or ReadReport(), file.id)
+def read_shard(shard: Shard, report: ReadReport) -> Iterator[tuple[SourceFile, Iterator[Document]]]:
+    """Yield each of the shard's files with its documents."""
+    for file in shard.files:
+        yield file, _read_span(file, shard, report) if shard.span else read_file(file, shard.options, report)
+
+
+def _read_span(file: SourceFile, shard: Shard, report: ReadReport) -> Iterator[Document]:
+    assert shard.span
+    start, end = shard.span
+    context = ReadContext(shard.options, report, file.id)
     try:
         with Path(file.path).open("rb") as stream:
             status = os.fstat(stream.fileno())
@@ -78,7 +81,7 @@ def read_shard(shard: Shard, report: ReadReport | None = None) -> Iterator[Docum
             whole = InputFile(file.name, stream.read(CHUNK_BYTES), stream, "utf-8")
             converter = survey_json_lines(whole.line_blocks(), file.name, context)
             stream.seek(start)
-            content = InputFile(file.name, stream.read(end - start), io.BytesIO(), "utf-8")
+            content = InputFile(file.name, stream.read(end - start), encoding="utf-8")
     except OSError as error:
         raise unreadable(file.name, error) from error
     if converter and not start:

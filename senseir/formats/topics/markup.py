@@ -1,13 +1,13 @@
-"""Topics in tagged text: TREC's SGML with its unclosed tags, the XML forms, and SMART's dotted lines.
+"""Topics in tagged text: TREC's SGML with its unclosed tags, and the XML forms.
 
 One scanner serves SGML and XML, since most topic files that look like XML are not well formed.
 """
 
-import html
 import re
 from collections.abc import Iterator
 
 from senseir.errors import DataError
+from senseir.formats.io.elements import unescape_entities
 
 Fields = dict[str, str]
 
@@ -20,7 +20,6 @@ _MARKUP = re.compile(
     re.DOTALL,
 )
 _ID_ATTRIBUTE = re.compile(r"""\s(?:number|num|id|qid)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s/]+))""", re.I)
-_ENTITY = re.compile(r"&#?\w{1,10};")
 _LANGUAGE_PREFIX = re.compile(r"^[a-z]{2}-")  # CLEF has <EN-title>
 _LABELS = {
     "id": "number",
@@ -34,8 +33,6 @@ _LABELS = {
     "fac": r"factor(?:\(s\)|s)?",
     "nat": "nationality",
 }
-_SMART_MARK = re.compile(r"\.(?:I[ \t]+(\S+)|([A-Z]))\s*", re.IGNORECASE)
-_SMART_FIELDS = {"T": "title", "W": "text", "A": "authors", "B": "source", "K": "keywords"}
 
 
 def record_tag(text: str) -> str | None:
@@ -50,7 +47,7 @@ def tagged_topics(text: str, tag: str, source: str) -> Iterator[tuple[int, Field
     field, line, position, counted = "", 1, 0, 0
     for markup in _MARKUP.finditer(text):
         if pieces is not None:
-            between = _unescaped(text[position : markup.start()])
+            between = unescape_entities(text[position : markup.start()])
             pieces.setdefault(field, []).append(between + (markup["literal"] or ""))
         position = markup.end()
         name = _LANGUAGE_PREFIX.sub("", (markup["name"] or "").lower())
@@ -61,7 +58,7 @@ def tagged_topics(text: str, tag: str, source: str) -> Iterator[tuple[int, Field
             if not markup["closing"]:
                 line, counted = line + text.count("\n", counted, markup.start()), markup.start()
                 number = _ID_ATTRIBUTE.search(markup["attributes"])
-                pieces = {"attribute": [_unescaped("".join(number.groups("")))]} if number else {}
+                pieces = {"attribute": [unescape_entities("".join(number.groups("")))]} if number else {}
         elif pieces is None:
             if name in ("num", "title") and tag == "top":
                 fault = f"<{name}> stands outside any topic"
@@ -76,35 +73,8 @@ def tagged_topics(text: str, tag: str, source: str) -> Iterator[tuple[int, Field
         elif name in ("br", "p"):
             pieces[field].append(" ")
     if pieces is not None:
-        pieces.setdefault(field, []).append(_unescaped(text[position:]))
+        pieces.setdefault(field, []).append(unescape_entities(text[position:]))
         yield line, _fields(pieces)
-
-
-def is_smart(text: str) -> bool:
-    return bool(re.search(r"(?im)^\.I[ \t]+\S+\s*^\.[A-Z]\s*$", text))
-
-
-def smart_topics(text: str) -> Iterator[tuple[int, Fields]]:
-    """Yield each query's line and fields. Its text starts with its title, where it has one."""
-    records: list[tuple[int, dict[str, list[str]]]] = []
-    field = "text"
-    for number, line in enumerate(text.split("\n"), 1):
-        mark = _SMART_MARK.fullmatch(line)
-        if mark and mark[1]:
-            records.append((number, {"id": [mark[1]]}))
-            field = "text"
-        elif mark:
-            field = _SMART_FIELDS.get(mark[2].upper(), mark[2].lower())
-        elif records:
-            records[-1][1].setdefault(field, []).append(line)
-    for number, lines in records:
-        lines["text"] = lines.get("title", []) + lines.get("text", [])
-        yield number, {name: " ".join(parts) for name, parts in lines.items()}
-
-
-def _unescaped(text: str) -> str:
-    """Resolve entities, but not the forms without a semicolon, which would spoil "R&reg"."""
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def _fields(pieces: dict[str, list[str]]) -> Fields:

@@ -1,6 +1,5 @@
 """Topics: the queries of a test collection, in any of the forms that the field ships them in."""
 
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -10,8 +9,9 @@ from senseir.errors import DataError, UsageError, place
 from senseir.formats.io.files import BLANKS, FilePath, InputFile, display_name, open_file, require_decoded
 from senseir.formats.io.json_values import is_json, json_records
 from senseir.formats.io.tables import read_table, without_units_and_totals
+from senseir.formats.readers.smart import smart_records
 from senseir.formats.records.columns import fold_name
-from senseir.formats.topics.markup import Fields, is_smart, record_tag, smart_topics, tagged_topics
+from senseir.formats.topics.markup import Fields, record_tag, tagged_topics
 from senseir.formats.trec.datasets import DEFAULT_TEXT, dataset_records, is_dataset
 from senseir.formats.trec.ids import topic_number
 from senseir.formats.trec.rows import COMMENT, sample_lines
@@ -19,7 +19,7 @@ from senseir.formats.trec.rows import COMMENT, sample_lines
 Topics = dict[str, str]  # id -> query, in the order of the file
 Placed = tuple[int, Fields]  # with its line
 
-# As `fold_name` leaves them, best first.
+# Column names after `fold_name`, in order of preference.
 _ID_NAMES = ("id", "queryid", "qid", "topicid", "questionid", "topicnumber", "number", "num", "no", "topic")
 _QUERY_NAMES = ("query", "querytext", "text", "title", "question", "contents", "topic", "description", "desc")
 _SYNONYMS = (
@@ -30,6 +30,8 @@ _SYNONYMS = (
     ("concepts", "con"),
     ("subtopics", "subtopic"),
 )
+_SMART = re.compile(r"(?im)^\.I[ \t]+\S+\s*^\.[A-Z]\s*$")
+_SMART_FIELDS = {"T": "title", "W": "text", "A": "authors", "B": "source", "K": "keywords"}
 _DELIMITED = re.compile(r'"?[^\s,;|]*[0-9][^\s,;|]*+ ?[,;|]|"[^"]*"[,;|\t]')
 _TYPED = re.compile(r"([^\s:]*?[0-9][^\s:]*?)(?:[.)]?\s+|\s*:\s*|$)(.*)")  # "7 text", "7. text", "7:text"
 _PRIORITY = re.compile(r"[0-9]+:[1-4]:")  # the Million Query track writes "20001:1:river otters"
@@ -92,7 +94,7 @@ def _as_utf8(file: InputFile, notes: list[str]) -> InputFile:
     if first := _STRAY_BYTES.search(text):
         line = text.count("\n", 0, first.start()) + 1
         notes.append(f"{place(file.name, line)}: bytes that are not UTF-8 were read as Latin-1.")
-    return InputFile(file.name, _STRAY_BYTES.sub(decode, text).encode(), io.BytesIO(), "utf-8")
+    return InputFile(file.name, _STRAY_BYTES.sub(decode, text).encode(), encoding="utf-8")
 
 
 def _wanted(fields: str | Sequence[str] | None, present: set[str], source: str) -> list[tuple[str, ...]]:
@@ -114,8 +116,8 @@ def _from_file(file: InputFile, by_position: bool | None, notes: list[str]) -> I
         return _from_records(json_records(file))
     if tag := record_tag(preview):
         placed = list(tagged_topics(file.text(), tag, file.name))
-    elif is_smart(preview):
-        placed = list(smart_topics(file.text()))
+    elif _SMART.search(preview):
+        placed = list(_smart_topics(file))
         if by_position is None and _is_cranfield([topic["id"] for _, topic in placed]):
             notes.append(
                 f"{file.name}: the queries were numbered by position, as Cranfield's judgments are. "
@@ -129,6 +131,15 @@ def _from_file(file: InputFile, by_position: bool | None, notes: list[str]) -> I
         (line, {fold_name(name): text for name, text in topic.items()} | {"id": _judged_id(topic["id"])})
         for line, topic in placed
     )
+
+
+def _smart_topics(file: InputFile) -> Iterator[Placed]:
+    """A query's text starts with its title, where it has one."""
+    for line, identifier, sections in smart_records(file):
+        if identifier is not None:
+            sections["W"] = sections.get("T", []) + sections.get("W", [])
+            fields = {_SMART_FIELDS.get(name, name): " ".join(lines) for name, lines in sections.items()}
+            yield line, fields | {"id": identifier}
 
 
 def _judged_id(identifier: str) -> str:

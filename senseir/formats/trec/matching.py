@@ -1,4 +1,4 @@
-"""Bringing topics and judgments together."""
+"""Matching the ids of topics with those of their judgments."""
 
 import os
 import unicodedata

@@ -7,7 +7,7 @@ from senseir.formats.io.files import BLANKS, InputFile, require_decoded
 from senseir.formats.io.tables import Row, read_table, without_units_and_totals
 from senseir.formats.records.columns import fold_name
 
-# As `fold_name` leaves them, best first.
+# Column names after `fold_name`, in order of preference.
 TOPIC_NAMES = ("queryid", "qid", "topicid", "topic", "topicnumber", "querynumber", "query")
 DOCUMENT_NAMES = ("corpusid", "docid", "docno", "documentid", "pid", "passageid", "document", "doc")
 
@@ -22,7 +22,8 @@ def read_rows(file: InputFile, names: Collection[str]) -> tuple[list[str] | None
     """Return the folded header, if there is one, and the rows below it, without comments."""
     sample = sample_lines(file)
     header_line = next((line for line in sample if _is_header(line, names)), "")
-    if is_delimited(sample) or ("\t" in header_line and all("\t" in line for line in sample[-2:])):
+    is_delimited = 2 * sum(bool(_DELIMITED.match(line)) for line in sample) > len(sample)
+    if is_delimited or ("\t" in header_line and all("\t" in line for line in sample[-2:])):
         table = read_table(file, names if header_line else ())
         uncommented = (
             row for row in without_units_and_totals(table.rows) if not row[1][0].startswith(COMMENT)
@@ -41,11 +42,8 @@ def sample_lines(file: InputFile) -> list[str]:
     return [line for line in lines if line.strip(_EMPTY) and not line.startswith(COMMENT)][:30]
 
 
-def is_delimited(sample: list[str]) -> bool:
-    return 2 * sum(bool(_DELIMITED.match(line)) for line in sample) > len(sample)
-
-
 def column(header: list[str], names: Collection[str]) -> int | None:
+    """Return the position of the first of these names that the header has."""
     return next((header.index(name) for name in names if name in header), None)
 
 

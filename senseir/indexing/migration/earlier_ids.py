@@ -1,7 +1,7 @@
 """Giving records the ids that release 0.2.0 gave them, so that they are neither doubled nor undeleted.
 
-The migration cannot do this once and for all. It has only hashes of deleted ids, and a file that was
-named, or records from Python, may be added again at any time.
+This runs on every add to a migrated index. The migration cannot rename the documents once: it has only hashes
+of deleted ids, and a named file or records from Python may be added again at any time.
 """
 
 from collections import Counter
@@ -13,7 +13,7 @@ from senseir.formats.records.columns import id_like_columns, lift_nested
 from senseir.formats.records.ids import content_id, is_content_id, suffixed_id, without_blanks
 from senseir.formats.records.options import ReadOptions
 from senseir.formats.records.survey import survey
-from senseir.indexing.segments.duplicates import Version
+from senseir.indexing.segments.duplicates import Version, text_hash
 from senseir.indexing.sync.history import History, known_versions, stored_documents
 from senseir.storage.snapshot import Snapshot
 
@@ -25,15 +25,20 @@ class EarlierIds:
     """Renames the records of one call, or of one file whose present and former `origins` are given."""
 
     def __init__(
-        self, snapshot: Snapshot, history: History, origins: Collection[int] = (),
-        prefix_of: Callable[[Document], str] = lambda document: "",
-    ) -> None:  # fmt: skip
+        self,
+        snapshot: Snapshot,
+        history: History,
+        origins: Collection[int],
+        prefix_of: Callable[[Document], str],
+    ) -> None:
         self._segments, self._history = snapshot.segments, history
         self._origins, self._prefix_of = origins, prefix_of
         self._stored: dict[str, Document] = {}
         self._known: dict[str, list[Version]] = {}
         self._votes: Counter[str] = Counter()  # for the column that release 0.2.0 took for the id
-        self._takers: dict[str, str] = {}  # each id from that column goes to the first record that has it
+        self._used_cells: dict[
+            str, str
+        ] = {}  # each value of that column goes to the first record that has it
 
     def restore(self, documents: Iterator[Document]) -> Iterator[Document]:
         while chunk := list(islice(documents, _CHUNK)):
@@ -55,7 +60,7 @@ class EarlierIds:
         found = next((name for name in ids if self._match(document, name)), None)
         column = max(cells, key=self._votes.__getitem__, default="")
         if not found and column and self._match(document, cell := cells[column]):
-            found = cell if self._takers.setdefault(cell, document.id) == document.id else None
+            found = cell if self._used_cells.setdefault(cell, document.id) == document.id else None
         if not found:
             return
         document.has_key &= found.partition("#rec-")[0] == document.id.partition("#rec-")[0]
@@ -67,13 +72,13 @@ class EarlierIds:
             document.fields = fields or None
 
     def _match(self, document: Document, name: str, column: str = "") -> int:
-        """Say how likely the document once had this id, perhaps from this column."""
+        """Rate the evidence that the document once had this id, which came from `column` if that is given."""
         has_content_id, name = is_content_id(name.rpartition("#")[2]), self._prefix_of(document) + name
         old, versions = self._stored.get(name), self._known.get(name)
         if versions is None or (old and column in (old.fields or {})):
             return _NO_MATCH
-        wordings = [version.wording for version in versions]
-        if has_content_id or (_is_same(old, document) if old else Version.wording_of(document) in wordings):
+        hashes = [version.text_hash for version in versions]
+        if has_content_id or (_is_same(old, document) if old else text_hash(document) in hashes):
             return _SAME_RECORD
         return _SAME_FILE if any(version.origin in self._origins for version in versions) else _NO_MATCH
 
@@ -102,7 +107,7 @@ def _id_cells(document: Document) -> dict[str, str]:
 
 
 def _is_same(old: Document, new: Document) -> bool:
-    """Compare the wording, and the cells as they are typed now or as they are written."""
+    """Compare the titles and texts, and each stored field with the new cell, converted or as written."""
     written, fields = new.written if isinstance(new.written, dict) else {}, new.fields or {}
     return (old.title, old.text) == (new.title, new.text) and all(
         str(value) in (str(written[name]), str(fields.get(name)))

@@ -1,4 +1,4 @@
-"""Reading what cannot be made again from format 1: its documents, and its choice of stop words."""
+"""Reading the parts of format 1 that cannot be recomputed: its documents and its stop list."""
 
 import struct
 from collections.abc import Iterator

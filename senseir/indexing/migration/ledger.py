@@ -1,4 +1,7 @@
-"""Format 3 keeps deleted ids apart from the files that gave them, and no longer counts a file's documents."""
+"""Migrating the ledger, and moving deleted ids into the history.
+
+Format 1 stored only how many documents each file gave, and format 2 listed deleted records as "withheld".
+"""
 
 import re
 from collections import Counter
@@ -13,7 +16,7 @@ import numpy as np
 
 from senseir.formats.document import Document
 from senseir.formats.records.options import ReadOptions
-from senseir.formats.sources.reading import SourceFile, read_file
+from senseir.formats.sources.reading import read_file
 from senseir.indexing.migration.earlier_ids import EarlierIds
 from senseir.indexing.segments.duplicates import Version
 from senseir.indexing.sync.history import HISTORY, History, known_versions, stored_documents
@@ -30,8 +33,6 @@ _TOP_FOLDER = re.compile(r"(?:\.\./)*(?:[^/]+/)?")
 
 
 def upgrade_ledger(change: Transaction, manifest: Manifest, notes: list[str]) -> Manifest:
-    if manifest.is_encoder:
-        return manifest
     metadata = {
         key: name for key, name in manifest.metadata.items() if key not in (_WITHHELD, _NUMBERED_TABLE)
     }
@@ -67,15 +68,18 @@ def upgrade_ledger(change: Transaction, manifest: Manifest, notes: list[str]) ->
 def _take_withheld(
     snapshot: Snapshot, history: History, hidden: dict[str, Any], deleted: dict[str, Any]
 ) -> Counter[int]:
-    """Copy rows of an origin and a digest, and return how many deleted records each origin has."""
+    """Copy format 2's superseded (`hidden`) and deleted records into the history.
+
+    Each maps an id to rows of an origin and a digest. Return the number of deleted records by origin.
+    """
     for key, rows in deleted.items():  # the keys are the ids' 128-bit hashes
         history.set_key(int(key[:16], 16), [Version(origin, digest, 0) for origin, digest in rows], True)
-    corrections = {
+    replacements = {
         old.id: [Version.of(old)] for old in stored_documents(snapshot.segments, hidden) if not old.origin
     }
     for name, rows in hidden.items():
         versions = [Version(origin, digest, 0) for origin, digest in rows]
-        history.set(name, [*history.get(name)[0], *versions, *corrections.get(name, ())], False)
+        history.set(name, [*history.get(name)[0], *versions, *replacements.get(name, ())], False)
     return Counter(origin for rows in deleted.values() for origin, _ in rows)
 
 
@@ -92,14 +96,11 @@ def _without_counts(stored: dict[str, Any]) -> tuple[dict[str, Any], dict[str, i
 
 
 def _reread(snapshot: Snapshot, ledger: Ledger, history: History, name: str) -> Iterator[Document]:
-    """Yield a known file's records as the index would take them today."""
-    path, options = ledger.path_of(name), ReadOptions(**ledger.setting("options", name) or {}, skip_bad=True)
-    file = SourceFile(path, path, name, (0, 0), str(Path(path).parent))
-    policy = ReadPolicy(options, ledger.setting("repeated_ids", name), "")
+    """Yield a known file's records with the ids and origins that an add would give them."""
+    options = ReadOptions(**ledger.setting("options", name) or {}, skip_bad=True)
+    file, policy = ledger.source_file(name), ReadPolicy(options, ledger.setting("repeated_ids", name), "")
     earlier = EarlierIds(snapshot, history, [origin_of(name)], partial(policy.prefix, file))
-    for document in earlier.restore(read_file(file, options)):
-        policy.claim(file, document)
-        yield document
+    return policy.with_origins(file, earlier.restore(read_file(file, options)))
 
 
 def _owned_numbers(snapshot: Snapshot, name: str) -> Iterator[tuple[Segment, list[int]]]:
@@ -122,10 +123,10 @@ def _find_deletions(snapshot: Snapshot, ledger: Ledger, history: History, name: 
 
 
 def _carry_deletions(snapshot: Snapshot, ledger: Ledger, history: History, name: str, count: int) -> bool:
-    """Keep out a file's deleted records whose content, and so whose id, differs under today's reader.
+    """Mark as deleted again the records whose content ids changed because today's reader reads more.
 
-    They are the records that the index does not know, and whose titles none of its changed documents has.
-    Return False if that cannot be told.
+    A record whose id the index does not know was either deleted or is stored under its old id. Its title
+    shows which. Return False if the titles are ambiguous.
     """
     given = {one.id: (one.title, Version.of(one)) for one in _reread(snapshot, ledger, history, name)}
     known = known_versions(snapshot.segments, history, list(given))

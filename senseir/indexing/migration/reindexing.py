@@ -31,7 +31,7 @@ def _metadata(folder: Path, manifest: Manifest, purpose: str) -> Any:
 
 
 def _analyzer(folder: Path, manifest: Manifest, kept_words: set[str]) -> Analyzer:
-    """A default stop list gives way to today's, but a word whose senses were edited never joins it."""
+    """Replace a default stop list with today's, less the `kept_words`, whose senses were edited."""
     try:
         old = Analyzer(**manifest.analyzer)
         is_default = is_default_stop_list(old.language, manifest.analyzer["stop_words"])
@@ -83,10 +83,8 @@ def reindex(change: Transaction, old: Manifest, notes: list[str]) -> Manifest:
     return replace(manifest, format=2, segments=segments, analyzer=analyzer.settings(), stemmer=stemmer)
 
 
-def add_prominences(change: Transaction, manifest: Manifest, notes: list[str]) -> Manifest:
+def add_prominences(change: Transaction, manifest: Manifest) -> Manifest:
     """Index again each segment of format 2, whose postings lack prominences and the parts of codes."""
-    if manifest.is_encoder:
-        return manifest
     draft = Draft(change, Snapshot(change.folder, manifest), _resources())
     draft.merge([live.entry for live in draft.snapshot.segments if "prominences" not in live.segment.file])
     return draft.snapshot.manifest

@@ -1,7 +1,8 @@
 """Restating the edits of formats 1 and 2 as lessons.
 
-Format 2 let uses follow an edit by their cosine with a cluster that it added. That rule is run here once for
-each edit, and its choices are kept as guesses. Clusters keep their numbers, so ranking does not change.
+In format 2, an edit added a cluster, and uses joined it by their cosine with its centroid. That rule is run
+here once for each edit, and its choices are stored as the lesson's guesses. Clusters keep their numbers, so
+ranking does not change.
 """
 
 import re
@@ -31,7 +32,8 @@ from senseir.storage.snapshot import Snapshot
 from senseir.storage.transaction import Transaction
 from senseir.text.strings import pack
 
-_CORRECTIONS, _ANCHORS = "sense_corrections", "sense_anchors"
+# Format 2's metadata files for the clusters that edits added, and for their example texts.
+_ADDED, _EXAMPLES = "sense_corrections", "sense_anchors"
 _UNIT, _COLLOCATION_BONUS, _CAUTION, _MARGIN = 4_000, 0.25, 0.5, 0.02  # as format 2 had them
 _DOCUMENTS_AT_ONCE = 200
 
@@ -39,7 +41,7 @@ Json = dict[str, Any]
 
 
 class _OldTagger:
-    """How format 2 tagged one corrected word."""
+    """How format 2 tagged one edited word."""
 
     def __init__(self, stored: StoredUses, clusters: dict[int, Json]) -> None:
         self._stored, self._clusters, model = stored, clusters, stored.model
@@ -65,6 +67,7 @@ class _OldTagger:
         return np.where(collocated, np.maximum(by_neighbour, by_context), by_context)
 
     def tags(self, without: set[int], fixed: dict[int, int]) -> Bytes:
+        """Return each use's cluster, ignoring added clusters in `without`. `fixed` overrides by use key."""
         stored = self._stored
         tags, best = stored.trained.copy(), np.zeros(len(stored.trained), np.float32)
         rows = np.flatnonzero(tags != NO_CLUSTER)
@@ -73,12 +76,8 @@ class _OldTagger:
             cluster = self._clusters[number]
             taken, closeness = np.isin(tags, cluster["sources"]), self._closeness(cluster)
             if cluster["rival"] is not None:
-                taken &= (
-                    self._cosines(
-                        unit_rows(np.subtract(cluster["centroid"], cluster["rival"], dtype=np.float32))
-                    )
-                    > 0
-                )
+                direction = unit_rows(np.subtract(cluster["centroid"], cluster["rival"], dtype=np.float32))
+                taken &= self._cosines(direction) > 0
             elif cluster["sources"] != [NO_CLUSTER]:
                 taken &= (closeness > best) & any(cluster["centroid"])
             tags[taken], best[taken] = number, closeness[taken]
@@ -86,7 +85,7 @@ class _OldTagger:
 
 
 def _follower(stored: StoredUses, clusters: dict[int, Json], own: list[int]) -> Lesson:
-    """Return a lesson by which later documents follow some added clusters, much as they did before."""
+    """Return a lesson whose discriminator approximates the old rule of these clusters in later documents."""
     # A cluster with support took hardly any use but its own, and the one for a rare word needs no lesson.
     own = [n for n in own if clusters[n]["support"] is None and clusters[n]["sources"] != [NO_CLUSTER]]
     if not own:
@@ -135,19 +134,23 @@ def _edit(old: Json, texts: list[list[Any]]) -> Edit:
 
 
 def _with_lessons(
-    draft: Draft, word: int, history: list[Json], edits: list[Edit], correction: list[Any]
+    draft: Draft, word: int, history: list[Json], edits: list[Edit], outcome: list[Any]
 ) -> EditedWord:
-    stored, fixed = StoredUses(draft.snapshot, word), dict(correction[1])
-    numbered = enumerate(correction[0], len(stored.model.sense_vectors(word)))
+    """Give each edit a lesson that reproduces its old tags, and retag the segments where they still differ.
+
+    `outcome` has the clusters that the edits added, and the uses that they fixed to a cluster.
+    """
+    stored, fixed = StoredUses(draft.snapshot, word), dict(outcome[1])
+    numbered = enumerate(outcome[0], len(stored.model.sense_vectors(word)))
     clusters = {number: cluster for number, cluster in numbered if cluster["size"]}
     tagger, pending = _OldTagger(stored, clusters), {n for old in history for n in old["added"]}
     moved = {key for old in history for key, _ in old["uses"]}
-    # The clusters and uses of no edit are those that a retraining kept, and the rest of a rare word.
+    # Clusters and uses that belong to no edit were kept by a retraining, or are the rest of a rare word.
     kept = {
         "added": sorted(clusters.keys() - pending),
         "uses": [(key, fixed[key]) for key in fixed.keys() - moved],
     }
-    # Format 2 let a use that the build had labelled follow an edit. Only a label can move it now.
+    # In format 2, an edit could capture a use that the build had labelled. That now takes a label too.
     given = look_up(stored.model.labelled.lessons.get(word, Lesson()).labels, stored.uses)
     settled = set(stored.uses.keys[given != UNLABELLED].tolist())
     edited, so_far = EditedWord(), dict[int, int]()
@@ -207,8 +210,8 @@ def _with_checksum(edited: dict[int, EditedWord], checksum: int) -> dict[int, Ed
     return edited
 
 
-def upgrade_sense_edits(change: Transaction, manifest: Manifest, notes: list[str]) -> Manifest:
-    names = {own: name for own, name in manifest.metadata.items() if own in (EDITS, _CORRECTIONS, _ANCHORS)}
+def upgrade_sense_edits(change: Transaction, manifest: Manifest) -> Manifest:
+    names = {own: name for own, name in manifest.metadata.items() if own in (EDITS, _ADDED, _EXAMPLES)}
     manifest = replace(
         manifest, metadata={own: n for own, n in manifest.metadata.items() if own not in names}
     )
@@ -219,18 +222,16 @@ def upgrade_sense_edits(change: Transaction, manifest: Manifest, notes: list[str
     assert draft.snapshot.model is not None
     edited, highest, lookup = {}, read_highest_numbers(draft.snapshot), draft.snapshot.model.lookup
     with reading(files[EDITS]):
-        corrections = (
-            {word: rest for word, *rest in files[_CORRECTIONS].json()} if _CORRECTIONS in files else {}
-        )
-        anchors = files[_ANCHORS].json() if _ANCHORS in files else {}
+        added = {word: rest for word, *rest in files[_ADDED].json()} if _ADDED in files else {}
+        examples = files[_EXAMPLES].json() if _EXAMPLES in files else {}
         for term, history in _histories(files[EDITS].json()).items():
             if history and (word := int(lookup.find(pack([term]))[0])) >= 0:
-                edits = [_edit(old, anchors.get(term, [[], []])[1]) for old in history]
+                edits = [_edit(old, examples.get(term, [[], []])[1]) for old in history]
                 highest[edit_key(term)] = max(edit.number for edit in edits)
                 edited[word] = EditedWord(tuple(edits))
-                if word in corrections:
-                    edited[word] = _with_lessons(draft, word, history, edits, corrections[word])
-    checksum = int(re.split(r"[-.]", names[_CORRECTIONS])[1], 16) if corrections else 0
+                if word in added:
+                    edited[word] = _with_lessons(draft, word, history, edits, added[word])
+    checksum = int(re.split(r"[-.]", names[_ADDED])[1], 16) if added else 0
     store_edits(draft, _with_checksum(edited, checksum))
     draft.set_metadata(HIGHEST_NUMBERS, highest)
     return draft.snapshot.manifest

@@ -4,7 +4,6 @@ import logging
 import shlex
 import shutil
 import tempfile
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -18,21 +17,17 @@ from senseir.storage.manifest import FORMAT, Manifest, read_manifest
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.transaction import Transaction, transaction
 
-Step = Callable[[Transaction, Manifest, list[str]], Manifest]
-"""Writes new files, adds any notes for the user, and returns the manifest that names those files."""
-
-# In order. Each must also accept a saved encoder, which has a model but no segments.
-_FROM_FORMAT_2: tuple[Step, ...] = (upgrade_sense_edits, upgrade_ledger, add_prominences)
-
 _log = logging.getLogger("senseir")
 
 
 def _run_steps(change: Transaction, manifest: Manifest, notes: list[str]) -> Manifest:
+    """Each step writes new files, and returns the manifest that names them."""
     try:
         if manifest.format == 1 and not manifest.is_encoder:
             manifest = reindex(change, manifest, notes)
-        for step in _FROM_FORMAT_2:
-            manifest = step(change, manifest, notes)
+        manifest = upgrade_sense_edits(change, manifest)
+        if not manifest.is_encoder:  # a saved encoder has a model, but no segments and no ledger
+            manifest = add_prominences(change, upgrade_ledger(change, manifest, notes))
     except FileNotFoundError as error:
         raise damaged(Path(error.filename), "it is missing") from None
     return replace(manifest, format=FORMAT)

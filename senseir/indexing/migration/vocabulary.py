@@ -13,7 +13,7 @@ def new_terms(vocabulary: Vocabulary, analyzer: Analyzer, edited: Container[str]
     """Return the term that now stands for each word: that of its commonest spelling.
 
     Where several words now have one term, it goes to one that a user has edited, or else to the commonest
-    that was no stop word. The others get terms that nothing has.
+    that was no stop word. The others get terms that no token can match.
     """
     stems = Analyzer(analyzer.language, analyzer.stem, ()).normalise(vocabulary.words)[1]
     as_now = analyzer.normalise(vocabulary.words)[1]

@@ -1,4 +1,4 @@
-"""Looking up staged documents by id, and leaving some out. It works on disk, before the commit."""
+"""Finding repeated ids among the staged batches, and removing documents from them before they are written."""
 
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -25,23 +25,26 @@ _KEYS_PER_PASS = 8_000_000
 _SORTED = orjson.OPT_SORT_KEYS
 
 
-class Version(NamedTuple):
-    """The hashes of one file's record under an id."""
+def text_hash(document: Document) -> int:
+    """Hash the title and text. Fields are left out, since a cell's type can change with other rows."""
+    return xxh3_64_intdigest(orjson.dumps((document.title, document.text)))
 
-    origin: int  # stands for the file; zero if no file owns the document
-    digest: int  # of everything but the id
-    wording: int  # of the title and text alone, which unlike a cell's type do not depend on other rows
+
+class Version(NamedTuple):
+    """One file's record for an id, as hashes."""
+
+    origin: int  # of the file that owns the document, or 0 if none does
+    digest: int  # of the title, text and fields
+    text_hash: int
 
     @classmethod
     def of(cls, document: Document) -> "Version":
-        if is_content_id(document.id):  # one row, even if two tables give its cells different types
+        if is_content_id(
+            document.id
+        ):  # such records are equal, even if two tables type the cells differently
             return cls(document.origin, 0, 0)
         content = orjson.dumps((document.title, document.text, document.fields or None), None, _SORTED)
-        return cls(document.origin, xxh3_64_intdigest(content), cls.wording_of(document))
-
-    @staticmethod
-    def wording_of(document: Document) -> int:
-        return xxh3_64_intdigest(orjson.dumps((document.title, document.text)))
+        return cls(document.origin, xxh3_64_intdigest(content), text_hash(document))
 
 
 class StagedRecord(NamedTuple):
@@ -66,7 +69,7 @@ class StagedDocuments:
         self._written: dict[int, str] = {}
 
     def _repeated_keys(self) -> Hashes:
-        """Each pass sorts the ids' hashes in one range."""
+        """Return the id hashes that occur twice. To bound memory, each pass sorts one range of hashes."""
         passes = -(-sum(batch.document_count for batch in self._batches) // _KEYS_PER_PASS)
         repeated = [np.zeros(0, np.uint64)]
         for share in range(passes):
@@ -80,7 +83,7 @@ class StagedDocuments:
         return np.concatenate(repeated)
 
     def _read(self, batch: int, numbers: list[int]) -> Iterator[Document]:
-        """A batch is read back as a segment without senses, which the commit then removes."""
+        """Read documents back through a temporary segment without senses, which the commit removes."""
         if batch not in self._written:
             [entry] = write_segments(self._change, None, [self._batches[batch]], self._resources)
             self._written[batch] = entry.file

@@ -1,10 +1,10 @@
 """From tokens in reading order to postings by term.
 
-The tokens first become *uses*: one for each term that finds a token. A counting sort then groups the uses by
-term, three times over: by document, by document within each named field, and by passage within long texts.
+The tokens first become *uses*: one for each term that a token is indexed under. A counting sort then groups
+them by term, three times: by document, by document within each named field, and by passage in long texts.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -43,27 +43,27 @@ from senseir.text.forms import HAS_EXTRAS, IN_CAPITALS, IS_STOP
 from senseir.text.strings import StringTable, frozen, pack, unpack
 from senseir.text.terms import TITLE, field_prefix
 
-_SAMPLED_POSTINGS = 500_000  # by which the codes are chosen
-_MIXED = 256
-_NOT_OWN = -1
+_SAMPLED_POSTINGS = 500_000  # the sample from which the commonest (count, cluster) pairs are chosen
+_MIXED = 256  # the cluster of a posting that has several, or more than 255 uses
+_EXTRA = -1
 _EARLINESS = np.round(EARLIEST / (1 + np.arange(2 * EARLIEST * HALF_EARLY) / HALF_EARLY)).astype(np.uint8)
 
 
-class _TermOccurrences(NamedTuple):
+class _Uses(NamedTuple):
     terms: Ints
     clusters: Bytes
-    positions: Ints  # of the token, or _NOT_OWN for an extra term
+    positions: Ints  # of the token, or _EXTRA if the term is not the token's own
     prominences: Bytes
-    starts: Longs  # by passage, and the end
+    starts: Longs  # each passage's first use, and the total
 
 
 class _Lists(NamedTuple):
-    firsts: Longs  # by term, and the end
+    firsts: Longs  # each term's first posting, and the total
     groups: UInts  # by posting: its document or passage
     counts: UInts
     clusters: UInt16s  # or _MIXED
     prominences: Bytes
-    postings: Ints  # by use, or -1
+    postings: Ints  # each use's posting, or -1
 
 
 @inner_kernel
@@ -76,15 +76,14 @@ def _prominence(field: int, words: int, place: int) -> int:
 
 @kernel
 def _find_uses(
-    table: Longs, token_clusters: Bytes, extras: UInts, extra_starts: Longs, chains: Longs, terms: Ints,
-    clusters: Bytes, positions: Ints, prominences: Bytes,
-) -> Longs:  # fmt: skip
-    """Fill in the uses, and return each passage's first.
+    table: Longs, token_clusters: Bytes, extras: UInts, extra_starts: Longs, chains: Longs, uses: _Uses
+) -> None:
+    """Fill in the uses.
 
     `token_clusters` covers titles and texts, or is empty. Only a token's own word has its cluster.
     """
     tokens, forms = tokens_of(table, 0), np.empty(MAX_PASSAGE_TOKENS, np.int32)
-    starts = np.zeros(len(tokens.passages) // stored.PASSAGE_SIZE, np.int64)
+    terms, clusters, positions, prominences, starts = uses
     count, tagged, chain, document, opening = unsigned(0), 0, 0, 0, 0
     for passage in range(len(starts) - 1):
         first, end = passage_tokens(tokens, passage)
@@ -102,32 +101,31 @@ def _find_uses(
             count += unsigned(tokens.form_flags[form] & IS_STOP == 0)
             if tokens.form_flags[form] & HAS_EXTRAS:
                 for extra in range(extra_starts[form], extra_starts[form + 1]):
-                    terms[count], positions[count] = extras[EXTRA_TERM, extra], _NOT_OWN
+                    terms[count], positions[count] = extras[EXTRA_TERM, extra], _EXTRA
                     prominences[count] = prominence
                     clusters[count] = cluster if extras[EXTRA_KIND, extra] == IN_CAPITALS else NO_CLUSTER
                     count += unsigned(1)
         while chain < chains.shape[1] and chains[0, chain] < end:
-            terms[count], clusters[count], positions[count] = chains[1, chain], NO_CLUSTER, _NOT_OWN
+            terms[count], clusters[count], positions[count] = chains[1, chain], NO_CLUSTER, _EXTRA
             prominences[count] = _prominence(field, words, max(chains[0, chain] - opening, 0))
             count += unsigned(chains[1, chain] >= 0)
             chain += 1
         tagged += (end - first) * is_tagged
         starts[passage + 1] = count
-    return starts
 
 
 @kernel
-def _fill_lists(
-    terms: Ints, use_clusters: Bytes, use_prominences: Bytes, starts: Longs, groups: Longs, term_count: int,
-    owners: UInts, counts: UInts, clusters: UInt16s, prominences: Bytes, postings: Ints,
-) -> Longs:  # fmt: skip
+def _fill_lists(uses: _Uses, groups: Longs, lists: _Lists) -> None:
+    """Count each term's postings in a first pass over the uses, and write them in a second."""
+    terms, use_clusters, _, use_prominences, starts = uses
+    firsts, owners, counts, clusters, prominences, postings = lists
+    term_count = len(firsts) - 1
     states = np.zeros((term_count, 2), np.int32)  # the term's last posting, and its last group plus one
     for passage, group in enumerate(groups):
         for use in range(unsigned(starts[passage]), unsigned(starts[passage + (group >= 0)])):
             term = np.uint32(terms[use])
             states[term, 0] += states[term, 1] <= group
             states[term, 1] = group + 1
-    firsts = np.zeros(term_count + 1, np.int64)
     for number in range(term_count):
         firsts[number + 1] = firsts[number] + states[number, 0]
         states[number, 0], states[number, 1] = firsts[number] - 1, 0
@@ -147,20 +145,15 @@ def _fill_lists(
                 counts[posting] += 1
                 if clusters[posting] != use_clusters[use] or counts[posting] > 255:
                     clusters[posting] = _MIXED
-    return firsts
 
 
-def _sort(uses: _TermOccurrences, groups: Longs, term_count: int) -> _Lists:
+def _sort(uses: _Uses, groups: Longs, term_count: int) -> _Lists:
     """Make a posting for each term in each group. Groups rise by passage, and -1 leaves a passage out."""
-    room = int(np.diff(uses.starts)[groups >= 0].sum())
-    owners, counts, clusters = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room, np.uint16)
-    prominences, postings = np.empty(room, np.uint8), np.full(len(uses.terms), -1, np.int32)
-    firsts = _fill_lists(
-        uses.terms, uses.clusters, uses.prominences, uses.starts, groups, term_count, owners, counts,
-        clusters, prominences, postings,
-    )  # fmt: skip
-    size = firsts[-1]
-    return _Lists(firsts, owners[:size], counts[:size], clusters[:size], prominences[:size], postings)
+    capacity = int(np.diff(uses.starts)[groups >= 0].sum())
+    firsts, postings = np.zeros(term_count + 1, np.int64), np.full(len(uses.terms), -1, np.int32)
+    columns: list[Any] = [np.empty(capacity, dtype) for dtype in (np.uint32, np.uint32, np.uint16, np.uint8)]
+    _fill_lists(uses, groups, _Lists._make([firsts, *columns, postings]))
+    return _Lists._make([firsts, *(column[: firsts[-1]] for column in columns), postings])
 
 
 @kernel
@@ -175,7 +168,7 @@ def _measure(
             count, document = counts[posting], documents[posting]
             largest_count = max(largest_count, count)
             smallest_ratio = min(smallest_ratio, lengths[document] / np.float32(count))
-            # Whole numbers add up the same in any order, and the order of terms depends on the batch.
+            # Fixed point makes the sum independent of the order of terms, which differs between batches.
             own = own_counts[posting] if posting < len(own_counts) else np.uint32(0)
             squares[document] += signed((own if own < 2 else (1 + np.log(own)) ** 2) * 2.0**24)
         entries[term, BOUND] = min(largest_count, UNBOUNDED) << 16 | signed(smallest_ratio)
@@ -186,24 +179,20 @@ def _measure(
     return entries, norms
 
 
-def _uses_of(tokenized: Tokenized, token_clusters: Bytes) -> _TermOccurrences:
+def _uses_of(tokenized: Tokenized, token_clusters: Bytes) -> _Uses:
     tokens, extras, chains = unchecked_tokens(tokenized), tokenized["extras"], tokenized["chains"]
     extra_starts = np.append(0, np.bincount(extras[EXTRA_FORM], minlength=len(tokens.form_terms)).cumsum())
     extra_uses = int(tokenized["counts_by_form"][extras[EXTRA_FORM]].sum(dtype=np.int64))
-    room, table = (
-        len(tokens.codes) + extra_uses + chains.shape[1] + 1,
-        np.array([addresses(tokens)], np.int64),
-    )
+    capacity = len(tokens.codes) + extra_uses + chains.shape[1] + 1
     # numpy asks the system for huge pages and numba does not, so large arrays are made outside the kernels.
-    columns = [np.empty(room, dtype) for dtype in (np.int32, np.uint8, np.int32, np.uint8)]
-    starts = _find_uses(table, frozen(token_clusters.view()), extras, extra_starts, chains, *columns)
-    terms, clusters, positions, prominences = (column[: starts[-1]] for column in columns)
-    return _TermOccurrences(terms, clusters, positions, prominences, starts)
+    columns: list[Any] = [np.empty(capacity, dtype) for dtype in (np.int32, np.uint8, np.int32, np.uint8)]
+    starts = np.zeros(len(tokens.passages) // stored.PASSAGE_SIZE, np.int64)
+    table, uses = np.array([addresses(tokens)], np.int64), _Uses._make([*columns, starts])
+    _find_uses(table, frozen(token_clusters.view()), extras, extra_starts, chains, uses)
+    return _Uses._make([*(column[: starts[-1]] for column in columns), starts])
 
 
-def _in_fields(
-    uses: _TermOccurrences, fields: Longs, terms: StringTable, names: list[str]
-) -> tuple[_TermOccurrences, Bytes]:
+def _in_fields(uses: _Uses, fields: Longs, terms: StringTable, names: list[str]) -> tuple[_Uses, Bytes]:
     """Return the uses outside the text under terms that name their field, and those terms."""
     sizes = np.diff(uses.starts) * (fields != TEXT_FIELD)
     starts = np.append(0, sizes.cumsum())
@@ -212,12 +201,12 @@ def _in_fields(
     prefixes = [TITLE, "", *map(field_prefix, names)]
     named = zip((pairs >> 32).tolist(), terms.strings(pairs & 0xFFFFFFFF), strict=True)
     packed = pack([prefixes[field] + term for field, term in named])
-    return _TermOccurrences(
+    return _Uses(
         numbers.astype(np.int32), uses.clusters[chosen], uses.positions[:0], uses.prominences[chosen], starts
     ), packed
 
 
-def _mixed_parts(uses: _TermOccurrences, lists: _Lists) -> tuple[Longs, Longs]:
+def _mixed_parts(uses: _Uses, lists: _Lists) -> tuple[Longs, Longs]:
     """Return the uses of the postings that have several clusters, and posting * 256 + cluster for each."""
     is_mixed = np.append(lists.clusters == _MIXED, False)
     mixed = np.flatnonzero(is_mixed[lists.postings]) if is_mixed.any() else np.zeros(0, np.int64)
@@ -225,7 +214,7 @@ def _mixed_parts(uses: _TermOccurrences, lists: _Lists) -> tuple[Longs, Longs]:
 
 
 def encode_postings(counts: UInts, clusters: UInt16s, mixed_parts: Longs) -> Arrays:
-    """Give the commonest (count, cluster) pairs a code, and list the rest in parts."""
+    """Give the 255 commonest (count, cluster) pairs a one-byte code. List other postings by cluster."""
     pairs = counts.astype(np.uint16) << 8 | clusters
     is_whole = clusters != _MIXED
     pairs *= is_whole
@@ -249,21 +238,22 @@ def encode_postings(counts: UInts, clusters: UInt16s, mixed_parts: Longs) -> Arr
     }
 
 
-def _minorities(uses: _TermOccurrences, mixed: Longs, parts: Longs, encoded: Arrays) -> Arrays:
+def _minorities(uses: _Uses, mixed: Longs, parts: Longs, encoded: Arrays) -> Arrays:
     """List the tokens whose cluster is not the one that main_cluster() gives for their posting."""
     postings, sizes = encoded["split_postings"], encoded["split_counts"].astype(np.int64)
     firsts = np.flatnonzero(np.diff(postings, prepend=-1))
     main = np.zeros(len(encoded["codes"]), np.uint8)
     ranks = sizes << 8 | ~encoded["split_clusters"]
     main[postings[firsts]] = ~np.maximum.reduceat(ranks, firsts).astype(np.uint8)
-    listed = mixed[(main[parts >> 8] != uses.clusters[mixed]) & (uses.positions[mixed] != _NOT_OWN)]
+    listed = mixed[(main[parts >> 8] != uses.clusters[mixed]) & (uses.positions[mixed] != _EXTRA)]
     return {
         TOKENS + "minority_positions": uses.positions[listed].astype(np.uint32),
         TOKENS + "minority_clusters": uses.clusters[listed],
     }
 
 
-def _passage_postings(uses: _TermOccurrences, documents: Longs, fields: Longs, term_count: int) -> Arrays:
+def _passage_postings(uses: _Uses, documents: Longs, fields: Longs, term_count: int) -> Arrays:
+    """Return postings by passage, for the texts that have more than one."""
     is_text = fields == TEXT_FIELD
     is_listed = is_text & (np.bincount(documents, is_text)[documents] > 1)
     entries = postings = np.zeros(0, np.uint32)
@@ -276,7 +266,7 @@ def _passage_postings(uses: _TermOccurrences, documents: Longs, fields: Longs, t
 
 
 def invert(tokenized: Tokenized, token_clusters: Bytes) -> Arrays:
-    """`token_clusters` is what the model's tag() gave for the batch, or empty."""
+    """Return a segment's postings. `token_clusters` is the model's tag() of the batch, or empty."""
     terms, first_passages = StringTable.from_arrays(tokenized, "terms"), tokenized[TOKENS + "first_passages"]
     rows = tokenized[TOKENS + "passages"].reshape(-1, stored.PASSAGE_SIZE)[:-1].astype(np.int64)
     documents = np.repeat(np.arange(len(first_passages) - 1), np.diff(first_passages))
@@ -292,14 +282,10 @@ def invert(tokenized: Tokenized, token_clusters: Bytes) -> Arrays:
 
     mixed, parts = _mixed_parts(uses, plain)
     named_parts = _mixed_parts(field_uses, named)[1] + (len(plain.counts) << 8)
-    counts, owners = (
-        np.append(plain.counts, named.counts),
-        np.concatenate([plain.groups, named.groups], dtype=np.uint16),
-    )
-    encoded = encode_postings(
-        counts, np.append(plain.clusters, named.clusters), np.append(parts, named_parts)
-    )
-    own_counts, extra = plain.counts.copy(), plain.postings[uses.positions == _NOT_OWN]
+    counts, clusters = np.append(plain.counts, named.counts), np.append(plain.clusters, named.clusters)
+    owners = np.concatenate([plain.groups, named.groups], dtype=np.uint16)
+    encoded = encode_postings(counts, clusters, np.append(parts, named_parts))
+    own_counts, extra = plain.counts.copy(), plain.postings[uses.positions == _EXTRA]
     np.subtract.at(own_counts, extra[extra >= 0], np.uint32(1))
     firsts = np.append(plain.firsts[:-1], named.firsts + len(plain.counts))
     entries, norms = _measure(firsts, owners, counts, own_counts, lengths.astype(np.float32))

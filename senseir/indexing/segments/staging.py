@@ -45,7 +45,7 @@ class DocumentBatch:
         record = b""
         if document.fields:
             self.fields[len(self.titles)] = document.fields
-            record = bytes(memoryview(orjson.dumps(document.fields)))  # orjson's own keeps kilobytes spare
+            record = bytes(memoryview(orjson.dumps(document.fields)))  # a copy; orjson over-allocates
         if document.searched:
             self.searched[len(self.titles)] = document.searched
         self.titles.append(document.title)
@@ -53,9 +53,8 @@ class DocumentBatch:
         self.sources.append(document.source)
         self.lines.append(document.line)
         self.origins.append(document.origin)
-        self.size += (
-            len(document.id) + self.texts.add(document) + 4 * len(record)
-        )  # fields stay as objects too
+        # Fields count four times, since they are also held as Python objects.
+        self.size += len(document.id) + self.texts.add(document) + 4 * len(record)
 
     def outline_records(self) -> list[bytes]:
         outlines, firsts = self.texts.outlines, self.texts.first_texts
@@ -71,7 +70,9 @@ class DocumentBatch:
 class Staged:
     path: Path
     document_count: int
-    segment: SegmentEntry | None = None  # if it is written already; the file then only says where each id was
+    segment: SegmentEntry | None = (
+        None  # if it is already written; `path` then holds only the ids and their lines
+    )
 
 
 def batches_of(documents: Iterable[Document], batch_bytes: int) -> Iterator[DocumentBatch]:

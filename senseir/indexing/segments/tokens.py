@@ -28,12 +28,14 @@ Tokenized = Mapping[str, NDArray[Any]]
 
 @dataclass
 class DocumentTexts:
-    """What is tokenised of some documents: each one's title, its text, and its fields that hold strings."""
+    """The texts to tokenise for some documents: each one's title, its text, and its string fields."""
 
     ids: list[str] = field(default_factory=list)
     texts: list[bytes] = field(default_factory=list)
     first_texts: list[int] = field(default_factory=list)  # by document
-    named: dict[int, int] = field(default_factory=dict)  # the FIELD cell of each text that is a field's
+    named: dict[int, int] = field(
+        default_factory=dict
+    )  # for a field's text: 2 * field number + is_unsearched
     field_numbers: dict[str, int] = field(default_factory=dict)
     outlines: dict[int, Outline] = field(default_factory=dict)  # by text
 
@@ -60,6 +62,7 @@ class DocumentTexts:
             self.texts.append(encode("\n".join(values)))
 
     def field_cells(self) -> Longs:
+        """Return each text's value for the FIELD column of the passages' rows."""
         cells = np.zeros(len(self.texts), np.int64)
         cells[np.array(self.first_texts, np.int64) + TEXT_FIELD] = 2 * TEXT_FIELD
         cells[list(self.named)] = list(self.named.values())
@@ -76,9 +79,10 @@ def _encode(
     opens_document: Bools,
     term_count: int,
 ) -> tuple[NDArray[np.uint16], NDArray[np.uint16], Ints]:
-    """Return the tokens' codes and rare entries, and fill in what the passages' rows say about them.
+    """Encode each token as a 16-bit code, with the high bits of rare forms in a second array.
 
-    Return also each term's frequency and document frequency in titles and texts.
+    Fill in each passage's length and its offset into that array. Return both arrays, and each term's
+    frequency and document frequency in titles and texts.
     """
     codes, rare = np.empty(len(numbers), np.uint16), np.empty(len(numbers) + 1, np.uint16)
     counts = np.zeros((term_count, 3), np.int32)  # the last column is the last document that was seen
@@ -117,7 +121,7 @@ def _passage_rows(cut: CutTexts, field_cells: Longs, gap_starts: Longs) -> Longs
 
 
 def tokenize_texts(analyzer: Analyzer, batch: DocumentTexts, known: KnownForms | None = None) -> Arrays:
-    """`known` saves work if it is given again with the next batch, and changes nothing else."""
+    """Return a batch's token arrays. `known` caches the forms' terms from one batch to the next."""
     cut = cut_texts(analyzer, batch.texts, batch.outlines)
     table = known.describe(cut.tokens.packed) if known else describe_forms(analyzer, cut.tokens.packed)
     joined = StringList.of(pack(analyzer.joined_terms(unpack(cut.chains.packed))))
@@ -190,8 +194,11 @@ def form_words(tokenized: Tokenized, vocabulary: StringTable) -> Ints:
     return frozen(word_ids)
 
 
-def token_batch(tokenized: Tokenized, vocabulary: StringTable | Ints) -> TokenBatch:
-    """Return the batch's titles and texts, in the word ids of a vocabulary or of form_words()."""
+def token_batch(
+    tokenized: Tokenized, vocabulary: StringTable | Ints, documents: range | None = None
+) -> TokenBatch:
+    """Return these documents' titles and texts, or all, in the word ids of a vocabulary or form_words()."""
     words = form_words(tokenized, vocabulary) if isinstance(vocabulary, StringTable) else vocabulary
     keys = tokenized["keys"]
-    return read_batch(unchecked_tokens(tokenized), keys, np.arange(len(keys)), words)
+    numbers = np.arange(len(keys)) if documents is None else np.arange(documents.start, documents.stop)
+    return read_batch(unchecked_tokens(tokenized), keys, numbers, words)

@@ -58,6 +58,8 @@ def running_sum(tallies: Iterable[Tally], most_strings: float = np.inf) -> Tally
 
 
 def _count_share(batches: Iterable[Tokenized], share: int, shares: int) -> Tally | None:
+    """Count the terms whose hashes fall in one of several shares, or return None if they are too many."""
+
     def tally(batch: Tokenized) -> Tally:
         table = StringTable.from_arrays(batch, "terms")
         mine = (table.hashes() >> np.uint64(32)) % shares == share
@@ -67,6 +69,7 @@ def _count_share(batches: Iterable[Tokenized], share: int, shares: int) -> Tally
 
 
 def _spellings(batches: Iterable[Tokenized], terms: list[str]) -> list[str]:
+    """Return each term's commonest spelling; a tie goes to the first in alphabetical order."""
     table = StringTable.of(pack(terms))
 
     def spelled(batch: Tokenized) -> Tally:
@@ -76,6 +79,7 @@ def _spellings(batches: Iterable[Tokenized], terms: list[str]) -> list[str]:
 
     tally = running_sum(map(spelled, batches))
     assert tally is not None
+    # Summing repeats a spelling's word id once for each row that was added, so divide by their number.
     counts, id_sums, sightings = tally[1].T
     word_ids, highest = id_sums // sightings, np.zeros(len(terms), np.int64)
     np.maximum.at(highest, word_ids, counts)

@@ -29,7 +29,7 @@ _LONGEST_NAME = 100
 
 @dataclass
 class LabelledWord:
-    """All that the labels say about one term. A sense is a place in `senses`."""
+    """All that the labels say about one term. A sense is an index into `senses`."""
 
     spelling: str
     senses: list[str]

@@ -30,10 +30,8 @@ def _tokens_at(tokens: Tokens, document: int, start: int) -> range:
     before = np.flatnonzero((rows[:, FIELD] >> 1 == TEXT_FIELD) & (rows[:, START] <= start))[-1:]
     if not len(before):
         return range(0)
-    written, row = (
-        write_passages(tokens, np.array([addresses(tokens)], np.int64), first + before, True),
-        rows[before[0]],
-    )
+    row = rows[before[0]]
+    written = write_passages(tokens, np.array([addresses(tokens)], np.int64), first + before, True)
     starts, ends = (in_characters(written.data, written.spans) + row[START]).T
     found = np.flatnonzero((starts <= start) & (start < ends)) + row[FIRST_TOKEN] - rows[0, FIRST_TOKEN]
     return range(found[0], found[-1] + 1) if len(found) else range(0)  # unspaced scripts' tokens overlap
@@ -43,10 +41,8 @@ def find_token_offsets(staged: Sequence[Staged], places: Iterable[tuple[str, int
     wanted, offsets = sorted(place for place in set(places) if "\0" not in place[0]), {}
     for batch in staged if wanted else ():
         file = ArrayFile(batch.path)
-        numbers, tokens = (
-            StringTable.from_arrays(file, "ids").find(pack(name for name, _ in wanted)),
-            unchecked_tokens(file),
-        )
+        numbers = StringTable.from_arrays(file, "ids").find(pack(name for name, _ in wanted))
+        tokens = unchecked_tokens(file)
         for row in np.flatnonzero(numbers >= 0).tolist():
             offsets[wanted[row]] = _tokens_at(tokens, int(numbers[row]), wanted[row][1])
     return offsets

@@ -1,4 +1,4 @@
-"""Bringing the segments into line with an edit, by a small file beside each that it changes."""
+"""Applying an edit to the stored postings, through a small file beside each segment that it changes."""
 
 from collections.abc import Iterator, Mapping
 
@@ -44,22 +44,18 @@ def _parts(segment: Segment, term: str, documents: Longs, tags: Bytes) -> Longs:
     own = first + postings.documents[first:end].searchsorted(documents)
     chosen, tagged = np.unique(own, return_counts=True)
     rows, _, counts = parts_of(postings, chosen)
-    untagged = (
-        np.bincount(rows, counts).astype(np.int64) - tagged
-    )  # in other fields, or parts of longer words
+    # A posting also counts uses that have no cluster: in other fields, or as parts of longer words.
+    untagged = np.bincount(rows, counts).astype(np.int64) - tagged
     return np.append(own << 8 | tags, np.repeat(chosen << 8 | NO_CLUSTER, untagged))
 
 
 def _retagging(segment: Segment, term: str, documents: Longs, offsets: Longs, tags: Bytes) -> Retagging:
-    """The arrays have a row for each of the term's uses in some documents, in reading order."""
+    """Return a segment's changes. The arrays list all the term's uses in some documents, in reading order."""
     tokens, (distinct, rows) = segment.tokens, np.unique(documents, return_inverse=True)
-    as_forms = read_batch(
-        tokens, segment.postings.keys, distinct, frozen(np.arange(segment.forms.size, dtype=np.int32))
-    )
-    forms, first_tokens = (
-        as_forms.words[as_forms.starts[rows] + offsets].astype(np.int64),
-        segment.passages[:, FIRST_TOKEN],
-    )
+    identity = frozen(np.arange(segment.forms.size, dtype=np.int32))  # so the batch's "words" are the forms
+    as_forms = read_batch(tokens, segment.postings.keys, distinct, identity)
+    forms = as_forms.words[as_forms.starts[rows] + offsets].astype(np.int64)
+    first_tokens = segment.passages[:, FIRST_TOKEN]
     positions = (first_tokens[tokens.first_passages[documents]] + offsets).astype(np.uint32)
     in_title = segment.passages[first_tokens.searchsorted(positions, "right") - 1, FIELD] >> 1 == TITLE_FIELD
     parts, counts = np.unique(

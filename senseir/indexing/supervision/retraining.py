@@ -1,8 +1,8 @@
 """Restating a word's edits for a retrained model.
 
-Each new cluster takes the place of the old cluster that most of its uses had. An old cluster that the edits
-rely on, and that nothing replaces, is kept as labelled uses. The discriminators are then trained again for
-later documents, while the stored uses keep the old ones' guesses.
+Each new cluster inherits the edits of its parent: the old cluster that most of its uses had. If the edits
+rely on an old cluster that has no successor, its uses are labelled one by one. The discriminators are then
+trained again for later documents, while the stored uses keep the tags that the old ones gave them.
 """
 
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ def _same_uses(old: StoredUses, new: StoredUses) -> Longs:
 
 
 def _lineages(edited: EditedWord, numbers: Longs) -> Longs:
-    """Number the sets of clusters that began in one sense and that every edit treats alike."""
+    """Group the clusters that began in one sense and that every edit treats alike. Return their groups."""
     sets = [own for e in edited.history for own in (e.clusters, e.lesson.sources or (), e.lesson.targets)]
     treatment = [numbers, *(np.isin(np.arange(len(numbers)), own) for own in sets)]
     lineages = np.unique(treatment, axis=1, return_inverse=True)[1].ravel()
@@ -43,7 +43,7 @@ def _lineages(edited: EditedWord, numbers: Longs) -> Longs:
 
 
 class _Carrier:
-    """One word between two models. Each new cluster, added ones included, has an old one as its parent."""
+    """Translates one word's edits to the new model. Each new or added cluster has an old one as parent."""
 
     def __init__(self, edited: EditedWord, old: StoredUses, new: StoredUses, is_novel: Bools) -> None:
         self._edited, self._old, self._new, rows = edited, old, new, _same_uses(old, new)
@@ -85,7 +85,7 @@ class _Carrier:
         return len(self._parents) - 1
 
     def _kept(self) -> Edit:
-        """Label the uses of each old cluster that edits rely on, if most have gone to other lineages."""
+        """Return an edit whose labels preserve each edited old cluster whose uses mostly changed lineage."""
         new, parents = self._new, np.append(self._parents, [_NO_PARENT] * NO_CLUSTER)[self._tags]
         is_known = (parents != _NO_PARENT) | (self._tags == NO_CLUSTER)
         strayed = self._lineages[parents] != self._lineages[self._before]
@@ -106,7 +106,7 @@ class _Carrier:
         )
 
     def _restated(self, place: int) -> Edit:
-        """Return an edit with new keys and added clusters, but with the old clusters that it moves."""
+        """Translate an edit's use keys and added clusters. `carried` translates the clusters it moves."""
         old, edit = self._old, self._edited.history[place]
         before, after = (
             old.tags(replace(self._edited, history=self._edited.history[:end])) for end in (place, place + 1)
@@ -127,6 +127,7 @@ class _Carrier:
         return replace(edit, lesson=lesson, added=added)
 
     def carried(self) -> EditedWord:
+        """Return the word's edits for the new model."""
         new, kept = self._new, self._kept()
         history = list(map(self._restated, range(len(self._edited.history))))
         parents, own = np.array(self._parents), new.model.cluster_senses[new.model.clusters_of(new.word)]

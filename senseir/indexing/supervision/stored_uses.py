@@ -30,8 +30,8 @@ def _documents_with(snapshot: Snapshot, term: str) -> Iterator[tuple[Longs, Long
         segment = live.segment
         documents = segment.postings.documents[span[SPAN_START] : span[SPAN_END]].astype(np.int64)
         documents = documents[live.live[documents]]
-        turns = segment.lengths[documents].cumsum() // _WORDS_AT_ONCE
-        for some in filter(len, np.split(address_of(place, documents), np.flatnonzero(np.diff(turns)) + 1)):
+        chunks = segment.lengths[documents].cumsum() // _WORDS_AT_ONCE
+        for some in filter(len, np.split(address_of(place, documents), np.flatnonzero(np.diff(chunks)) + 1)):
             yield some, segment.passages[segment.tokens.first_passages[document_of(some)], FIRST_TOKEN]
 
 
@@ -45,7 +45,7 @@ class StoredUses:
         is_stop, settings = self.model.tables["is_stop"], self.model.settings
         none, no_keys = np.zeros(0, np.int64), np.zeros(0, np.uint64)
         no_uses = UseTable(no_keys, no_keys, none, np.zeros((0, 2 * RADIUS + 1), np.int32))
-        parts = [(none, none, none, none.astype(np.uint8), *no_uses)]  # it gives the columns their types
+        parts = [(none, none, none, none.astype(np.uint8), *no_uses)]  # an empty first part sets the dtypes
         for addresses, firsts in _documents_with(snapshot, self.term):
             batch = stored_batch(snapshot, addresses)
             for _, places, uses in use_tables(batch, [word], is_stop, settings):
@@ -62,6 +62,7 @@ class StoredUses:
         self._tags: dict[tuple[Lesson, ...], Bytes] = {}
 
     def tags(self, edited: EditedWord) -> Bytes:
+        """Return each use's cluster under these edits."""
         if (lessons := tuple(edited.lessons())) not in self._tags:
             self._tags[lessons] = edited.tags(self.model, self.word, self.uses, self.trained)
         return self._tags[lessons]
@@ -75,7 +76,7 @@ class StoredUses:
         return dict.fromkeys(self.uses.keys[marked].tolist(), cluster)
 
     def inside(self, addresses: Longs, starts: Longs, ends: Longs) -> Bools:
-        """Mark the uses inside these runs of positions."""
+        """Mark the uses inside these ranges of token positions, each in the document at its address."""
         places, size = self.addresses << 32 | self.positions, len(self.positions) + 1
         opened, closed = (
             np.bincount(places.searchsorted(addresses << 32 | at), minlength=size) for at in (starts, ends)
@@ -95,7 +96,7 @@ class StoredUses:
         return AddedCluster(sense, unit_rows(vectors.sum(axis=0)), max(float(marked.sum()), 1))
 
     def without_new_followers(self, edited: EditedWord, edit: Edit) -> Edit:
-        """Keep the next edit's discriminator from taking stored uses, beyond its kept guesses."""
+        """Return the edit with guesses that stop its discriminator from moving any other stored use."""
         taken = self.tags(edited.followed_by(edit)) != self.tags(edited)
         kept = self.labels(taken & (look_up(edit.lesson.labels, self.uses) == UNLABELLED), NO_CLUSTER)
         return replace(edit, lesson=replace(edit.lesson, kept_guesses=kept | dict(edit.lesson.kept_guesses)))
@@ -109,7 +110,7 @@ class StoredUses:
         texts = np.vstack([self.uses.windows[:0], *map(self.windows_in, edit.texts)])
         lesson = replace(edit.lesson, discriminator=None, targets=())
         is_named = labels != UNLABELLED
-        if not (is_named.any() or len(texts)):  # the examples were deleted, so their followers stand in
+        if not (is_named.any() or len(texts)):  # its examples were deleted, so use the guesses
             is_named = look_up(lesson.kept_guesses, self.uses) != UNLABELLED
         examples = np.vstack([self.uses.windows[sample_of(self.uses, is_named)], texts])
         if follow and len(examples):

@@ -16,7 +16,7 @@ class Absence(Enum):
 
 
 class Absences:
-    """`with_documents` has the paths that hold documents today, and `left_out` those that are excluded."""
+    """Classifies missing files. `with_documents` and `left_out` are the indexed and the excluded paths."""
 
     def __init__(self, with_documents: Collection[str], left_out: Container[str]) -> None:
         self._left_out = left_out
@@ -28,7 +28,7 @@ class Absences:
         return {portable(path.name): path for path in folder.iterdir()}
 
     def of(self, root: Path, inner_id: str, device: int) -> Absence:
-        """Walk down by exact names, so that a file renamed to another letter case counts as removed."""
+        """Say why a file is missing. Names must match exactly, so a change of case counts as a removal."""
         at = root
         try:
             for name in inner_id.split("/"):

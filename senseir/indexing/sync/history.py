@@ -1,4 +1,4 @@
-"""The ids that were deleted, and the versions of each id that several files hold."""
+"""The history: a tombstone for each deleted id, and the versions of each id that several files hold."""
 
 from collections.abc import Collection, Iterable, Iterator
 from itertools import compress
@@ -75,6 +75,7 @@ class History:
         self._deleted = np.union1d(self._deleted, np.fromiter(map(_key_of, ids), np.uint64))
 
     def knows(self, ids: Iterable[str]) -> Bools:
+        """Mark the ids that are deleted or have versions here."""
         self._flush()
         keys = np.fromiter(map(_key_of, ids), np.uint64)
         return _isin_sorted(self._deleted, keys) | _isin_sorted(self._rows[0], keys)
@@ -84,10 +85,10 @@ class History:
         self._flush()
         return frozenset(np.unique(self._rows[1]).tolist()) - {0}
 
-    def release(self, origins: Collection[int], missing: Collection[int]) -> None:
-        """Drop the versions that these files held before this commit.
+    def drop_versions(self, origins: Collection[int], missing: Collection[int]) -> None:
+        """Drop the versions that these files held before this commit. Buffered changes are not affected.
 
-        Those of deleted ids stay, and so do those of corrected ids in missing files, which may return.
+        Versions of deleted ids stay. So do a `missing` file's versions of ids that have an unowned version.
         """
         keys, owners = self._rows[:2]
         is_kept = ~np.isin(owners, np.fromiter(origins, np.uint64)) | _isin_sorted(self._deleted, keys)

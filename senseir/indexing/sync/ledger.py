@@ -1,4 +1,4 @@
-"""What an index remembers of the files that it was read from."""
+"""The ledger: the index's record of its source files, with their digests and their folders' settings."""
 
 import hashlib
 import os
@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from xxhash import xxh3_64_intdigest, xxh3_128, xxh3_128_hexdigest
+from xxhash import xxh3_64_intdigest, xxh3_128
 
 from senseir.formats.records.options import ReadOptions
-from senseir.formats.sources.folders import SourceFile, portable
+from senseir.formats.sources.folders import SourceFile, id_prefix, portable, relative_path
 from senseir.formats.sources.selection import Patterns
 from senseir.storage.segment.reader import reading
 from senseir.storage.snapshot import Snapshot
@@ -24,7 +24,7 @@ _SAMPLED_FILES = 50
 
 
 def origin_of(file_id: str) -> int:
-    """Return the hash that a segment stores beside each document of this file. Zero means no file."""
+    """Return a file's origin: the hash that is stored with each document that the file owns. Never 0."""
     return xxh3_64_intdigest(file_id.encode()) | 1
 
 
@@ -38,10 +38,6 @@ def stamp_of(file: SourceFile, listed_at_ns: int) -> list[int] | None:
     return [*file.stamp, file.changed_ns]
 
 
-def digest_of_bytes(content: bytes) -> str:
-    return xxh3_128_hexdigest(content)
-
-
 def digest_of(path: str | Path) -> str | None:
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs more than a small file)
@@ -53,9 +49,9 @@ def digest_of(path: str | Path) -> str | None:
 class FileEntry(NamedTuple):
     """One file as it was last read. With neither stamp nor digest, it is read again."""
 
-    stamp: list[int] | None
+    stamp: list[int] | None  # size, mtime and ctime
     digest: str | None
-    options: str  # a hash of how it was read
+    options: str  # the fingerprint of its ReadPolicy
     device: int
 
 
@@ -66,7 +62,10 @@ def sample_of(entries: Mapping[str, FileEntry]) -> list[tuple[str, str]]:
 
 
 def is_same_folder(unchanged: int, present: int, sampled: int) -> bool:
-    """Most names must be there and half the contents, or one shared README would make two folders one."""
+    """Say whether most of the sampled files are present, and at least half unchanged.
+
+    A weaker test would take two folders for one because they share a README.
+    """
     return 2 * unchanged >= sampled and 2 * present > sampled
 
 
@@ -75,7 +74,7 @@ class Ledger:
     """A file's id is its path from the base. A folder is known by the prefix of its files' ids."""
 
     base: str | None = None  # the folder that file ids start from
-    base_from_index: str | None = None  # the same, for when both have moved
+    base_from_index: str | None = None  # its path from the index, which finds it if both move together
     files: dict[str, FileEntry] = field(default_factory=dict)  # by file id
     # By each added folder's prefix, what was given for it: "options", "repeated_ids", "include", "exclude".
     sources: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -92,7 +91,7 @@ class Ledger:
             )
             if "\0" in base + from_index + "".join(entries):
                 raise ValueError("a path holds a NUL")
-            for settings in stored["sources"].values():  # damage must show here, and not in a later step
+            for settings in stored["sources"].values():  # validate now, so that damage is reported as such
                 ReadOptions(**settings.get("options", {}))
                 if patterns := [*settings.get("include", ()), *settings.get("exclude", ())]:
                     Patterns(patterns)
@@ -111,24 +110,30 @@ class Ledger:
         return replace(self, files=dict(self.files), sources=deepcopy(self.sources))
 
     def has_changed_since(self, old: "Ledger") -> bool:
-        """A file that has only gained or lost its stamp is not worth a commit."""
+        """Compare two ledgers. A file that has only gained or lost its stamp does not justify a commit."""
         if (self.base, self.sources, self.files.keys()) != (old.base, old.sources, old.files.keys()):
             return True
         pairs = ((entry, old.files[name]) for name, entry in self.files.items())
         return any(a != b and ((a.stamp and b.stamp) or a[1:] != b[1:]) for a, b in pairs)
 
     def prefix_of(self, folder: str) -> str:
-        base = self.base or folder
-        same_drive = Path(base).drive == Path(folder).drive
-        inner = Path(os.path.relpath(folder, base) if same_drive else folder).as_posix()
-        return "" if inner == "." else f"{portable(inner)}/"
+        return portable(id_prefix(folder, self.base or folder))
 
     def path_of(self, name: str) -> str:
         """Return the absolute path of a file's id or a folder's prefix."""
         return os.path.normpath(Path(self.base or "", os.fsdecode(name.encode())))
 
+    def source_file(self, file_id: str) -> SourceFile:
+        """Return a known file as a walk of its folder would, for reading it again."""
+        path = self.path_of(file_id)
+        return SourceFile(path, path, file_id, (0, 0), str(Path(path).parent))
+
+    def invalidate(self, file_id: str) -> None:
+        """Make the next add of a file's folder read it again."""
+        self.files[file_id] = self.files[file_id]._replace(stamp=None, digest=None)
+
     def names_in(self, path: str, names: Iterable[str]) -> dict[str, str]:
-        """Return those of the file ids or prefixes that lie at or under a path, with their paths from it."""
+        """Select the file ids or prefixes at or under a path, and map each to its path from there."""
         folder = portable(path).rstrip(os.sep) + os.sep
         paths = ((name, portable(self.path_of(name)) + os.sep) for name in names)
         return {
@@ -138,7 +143,7 @@ class Ledger:
         }
 
     def is_gone(self, source: str) -> bool:
-        """Say whether nothing lies at a path that has given documents."""
+        """Say whether a source that has files in the ledger no longer exists."""
         return not os.path.lexists(path := os.path.realpath(source)) and bool(self.names_in(path, self.files))
 
     def remember(self, prefix: str, settings: dict[str, Any]) -> None:
@@ -149,7 +154,7 @@ class Ledger:
         self.sources[prefix] = self.sources.get(prefix, {}) | settings
 
     def setting(self, name: str, file_id: str) -> Any:
-        """Return what was given for the nearest folder around a file's id or a prefix, or None."""
+        """Return a setting from the nearest folder around a file id or a prefix that has it, or None."""
         given = {self.path_of(prefix): one[name] for prefix, one in self.sources.items() if name in one}
         nearest = max((path for path in given if self.names_in(path, [file_id])), key=len, default="")
         return given.get(nearest)
@@ -159,7 +164,7 @@ class Ledger:
         inside = self.names_in(path, self.sources)
         return {inner and f"{inner}/": self.sources.pop(prefix) for prefix, inner in inside.items()}
 
-    def _lies_in(self, base: str) -> bool:
+    def _holds_known_files(self, base: str) -> bool:
         """Say whether this folder holds the known files, going by a sample."""
         paths = [(Path(base, os.fsdecode(name.encode())), digest) for name, digest in sample_of(self.files)]
         agreements = [digest_of(path) == digest for path, digest in paths if path.is_file()]
@@ -174,8 +179,6 @@ class Ledger:
             candidates = [beside_index] if Path(sources_base).is_relative_to(beside_index) else []
             if not Path(self.base).exists():
                 candidates += [sources_base, *map(str, Path(sources_base).parents)]
-            self.base = next(filter(self._lies_in, candidates), self.base)
+            self.base = next(filter(self._holds_known_files, candidates), self.base)
         if self.base is not None:
-            place = os.path.realpath(index_folder)
-            same_drive = Path(place).drive == Path(self.base).drive
-            self.base_from_index = os.path.relpath(self.base, place) if same_drive else self.base
+            self.base_from_index = relative_path(self.base, os.path.realpath(index_folder))

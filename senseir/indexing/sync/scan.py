@@ -10,18 +10,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64_hexdigest, xxh3_128_hexdigest
 
 from senseir.errors import DataError
 from senseir.formats.document import Document
 from senseir.formats.io.files import display_name
-from senseir.formats.records.options import ReadContext, ReadOptions, ReadReport
+from senseir.formats.records.options import ReadContext, ReadOptions
 from senseir.formats.sources.folders import SourceFile, base_folder, portable, source_files
 from senseir.formats.sources.reading import read_file
 from senseir.formats.sources.selection import Selection
 from senseir.indexing.sync.files import Changes, Files
 from senseir.indexing.sync.history import History
-from senseir.indexing.sync.ledger import FileEntry, Ledger, digest_of, digest_of_bytes, origin_of, stamp_of
+from senseir.indexing.sync.ledger import FileEntry, Ledger, digest_of, origin_of, stamp_of
 from senseir.indexing.sync.versions import Versions
 
 Recognise = Callable[[SourceFile, Iterator[Document]], Iterator[Document]]
@@ -32,10 +32,12 @@ _NOT_REMEMBERED = ("skip_bad", "base_folder", "exclude")
 
 def is_whole_file(file: SourceFile, document: Document) -> bool:
     """Tell a whole file or one of its pages from a record inside it."""
-    return document.id == file.id or document.id.startswith(f"{file.id}#page=")
+    name = document.id
+    return name.startswith(file.id) and (name == file.id or name.startswith("#page=", len(file.id)))
 
 
 def file_prefix(file: SourceFile, document: Document) -> str:
+    """Return "FILE:", or "FILE:SHEET:" in a workbook of several sheets."""
     sheet = (document.fields or {}).get("sheet") if document.source != file.name else None
     return f"{file.id}:{sheet}:" if sheet else f"{file.id}:"
 
@@ -45,7 +47,7 @@ class ReadPolicy(NamedTuple):
 
     options: ReadOptions
     repeated_ids: str
-    fingerprint: str  # a hash of the settings that shape the documents
+    fingerprint: str  # a hash of the settings that affect the documents
 
     def prefix(self, file: SourceFile, document: Document) -> str:
         """Return what --repeated-ids prefix puts before a document's id."""
@@ -53,19 +55,25 @@ class ReadPolicy(NamedTuple):
             return ""
         return "" if document.id.startswith(prefix := file_prefix(file, document)) else prefix
 
-    def claim(self, file: SourceFile, document: Document, is_known: bool = False) -> bool:
-        """Give a document its final id and its owner, and say whether the file owns it.
+    def with_origins(
+        self, file: SourceFile, documents: Iterable[Document], is_known: bool = False
+    ) -> Iterator[Document]:
+        """Yield a file's documents with their final ids. Set the origin of those that the file owns.
 
-        A file that has been read from a folder owns its documents. Any other owns only itself or its pages.
+        A file owns all its documents if it is in a source folder, or was once (`is_known`). Any other file
+        owns only the document that is the whole file, or its pages.
         """
-        document.id = self.prefix(file, document) + document.id
-        if is_owned := bool(file.stamp and (file.folder or is_known or is_whole_file(file, document))):
-            document.origin = origin_of(file.id)
-        return is_owned
+        origin, owns_all = origin_of(file.id) if file.stamp else 0, file.folder or is_known
+        for document in documents:
+            if self.repeated_ids == "prefix":
+                document.id = self.prefix(file, document) + document.id
+            if owns_all or is_whole_file(file, document):
+                document.origin = origin
+            yield document
 
 
 class Scan:
-    """Lists the sources at once, so that a wrong path fails before anything is written."""
+    """The files of one build or add. They are listed at once, so a wrong path fails before any writing."""
 
     def __init__(self, files: Files, index_folder: Path, ledger: Ledger) -> None:
         files.changes = Changes()
@@ -120,14 +128,14 @@ class Scan:
         return file._replace(id=path) if path in self.ledger.files else file
 
     def _in_its_folder(self, file: SourceFile, listed: Mapping[str | int, SourceFile]) -> SourceFile:
-        """A file that is given both by name and by its folder replaces by id, and is mirrored too."""
+        """Mark a named file as such. If its folder is a source too, return that listing, to mirror it."""
         if file.stamp and not file.folder:
             self.versions.named.add(origin_of(file.id))
             return listed.get(file.id, file)
         return file
 
     def _find_policy(self, prefix: str | None) -> ReadPolicy:
-        """Fill what was not given from the settings of the folder with this prefix, if any."""
+        """Return the caller's settings, with those remembered for the folder at `prefix` as defaults."""
         options, repeated_ids = self._given_options, self.files.repeated_ids
         if prefix is not None:
             options = options or self.ledger.setting("options", prefix) or {}
@@ -154,12 +162,14 @@ class Scan:
         return (self.policy_of(file) if file else self.policy(None)).repeated_ids == "newest"
 
     def name_of(self, origin: int) -> str:
+        """Return a file's name for a message."""
         if file := self._file_of(origin):
             return file.name
         names = (self.ledger.path_of(name) for name in self.ledger.files if origin_of(name) == origin)
         return next(names, "another file")
 
     def is_unchanged(self, file: SourceFile) -> bool:
+        """Say whether reading can be skipped. If only the file's times differ, update them in the ledger."""
         entry = self.ledger.files.get(file.id)
         if entry is None or file.folder is None or entry.options != self.policy_of(file).fingerprint:
             return False
@@ -175,51 +185,55 @@ class Scan:
     def documents(
         self, files: Iterable[SourceFile], recognise: Recognise | None = None
     ) -> Iterator[Document]:
-        """Read the files into the ledger. `recognise` gives records the ids that the index knows."""
-        count = 0
+        """Yield the files' documents, and enter each file in the ledger once it has been read.
+
+        `recognise` gives records the ids that the index already has for them.
+        """
+        count, report = 0, self.files.report
         for file in files:
-            policy, report, is_known = self.policy_of(file), ReadReport(), file.id in self.ledger.files
-            owned, has_records, content = 0, False, list[bytes]()
-            try:
-                documents = read_file(file, policy.options, report, content.append)
-                for document in recognise(file, documents) if recognise else documents:
-                    has_records = has_records or not (file.folder or is_whole_file(file, document))
-                    owned += policy.claim(file, document, is_known)
-                    count += 1
-                    yield document
-            finally:
-                self.files.report.extend(report)
-            is_mirror = bool(file.folder or (owned and not has_records))
-            self.record(file, owned, report, digest_of_bytes(*content) if content else None, is_mirror)
+            policy, owned, has_records, content = self.policy_of(file), 0, False, list[bytes]()
+            faults, unread = len(report.faults), len(report.not_indexed)
+            documents = read_file(file, policy.options, report, content.append)
+            documents = recognise(file, documents) if recognise else documents
+            for document in policy.with_origins(file, documents, file.id in self.ledger.files):
+                has_records = has_records or not (file.folder or is_whole_file(file, document))
+                owned += document.origin != 0
+                count += 1
+                yield document
+            is_unread = len(report.not_indexed) > unread
+            earlier = self.record(file, policy, owned, is_unread, *content)
+            if earlier and has_records:  # a named file of records adds and replaces, but never deletes
+                self._reread_if_changed(file.id, earlier)
+            elif earlier and (is_unread or len(report.faults) > faults):
+                self.faulty.append(file.name)
+            elif earlier:
+                self.versions.mirrored.add(origin_of(file.id))
         self.finish(count)
 
     def record(
-        self,
-        file: SourceFile,
-        owned: int,
-        report: ReadReport,
-        digest: str | None = None,
-        is_mirror: bool = True,
-    ) -> None:
-        """Remember a file that has just been read, with how many documents it owns and its own report.
+        self, file: SourceFile, policy: ReadPolicy, owned: int, is_unread: bool, content: bytes | None = None
+    ) -> FileEntry | None:
+        """Enter a file in the ledger, if it owns documents or is mirrored. Return the entry that it replaces.
 
-        `digest` is that of the bytes that were read, if known. Only a mirror deletes what it no longer holds.
+        `is_unread` says that the reader gave up on the file. `content` saves opening it again for its digest.
         """
         earlier = self.ledger.files.get(file.id)
         if not owned and not (file.folder and earlier):
-            return
+            return None
         if owned:
             self.with_documents.add(file.path)
-        fingerprint, is_faulty = self.policy_of(file).fingerprint, bool(report.faults or report.not_indexed)
-        digest = None if report.not_indexed else digest or _digest_if_still_as_listed(file)
-        if earlier and not is_mirror and (digest, fingerprint) != (earlier.digest, earlier.options):
-            digest = None  # so that its folder reads it again
-        if earlier and is_mirror and is_faulty:
-            self.faulty.append(file.name)
-        elif earlier and is_mirror:
-            self.versions.mirrored.add(origin_of(file.id))
+        digest = None
+        if not is_unread:
+            digest = _digest_if_still_as_listed(file) if content is None else xxh3_128_hexdigest(content)
         stamp = stamp_of(file, self._listed_at_ns) if digest else None
-        self.ledger.files[file.id] = FileEntry(stamp, digest, fingerprint, file.device)
+        self.ledger.files[file.id] = FileEntry(stamp, digest, policy.fingerprint, file.device)
+        return earlier
+
+    def _reread_if_changed(self, file_id: str, earlier: FileEntry) -> None:
+        """Make the next add of the file's folder read it again, and so delete the records that it lost."""
+        entry = self.ledger.files[file_id]
+        if (entry.digest, entry.options) != (earlier.digest, earlier.options):
+            self.ledger.invalidate(file_id)
 
     def forget(self, file_id: str) -> None:
         """Drop a removed file from the ledger, which deletes its documents."""
@@ -235,6 +249,7 @@ class Scan:
         return f"Found no documents in {', '.join(map(display_name, self.files.sources))}."
 
     def has_changed_ledger(self) -> bool:
+        """Say whether the ledger must be written. An index that no file owns or names needs none."""
         is_needed = self.ledger.files or self.earlier.files or (self._ids_have_paths and self.ledger.base)
         return bool(is_needed) and self.ledger.has_changed_since(self.earlier)
 

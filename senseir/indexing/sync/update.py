@@ -12,13 +12,12 @@ from senseir.formats.document import Document
 from senseir.formats.sources.folders import SourceFile
 from senseir.formats.sources.reading import read_file
 from senseir.indexing.draft import Draft
-from senseir.indexing.migration.earlier_ids import EarlierIds
 from senseir.indexing.sync.absence import Absence, Absences
 from senseir.indexing.sync.files import Changes, Files
 from senseir.indexing.sync.history import History
+from senseir.indexing.sync.known_ids import with_known_ids
 from senseir.indexing.sync.ledger import LEDGER, Ledger, digest_of, origin_of
 from senseir.indexing.sync.moves import new_place
-from senseir.indexing.sync.repeated_keys import with_stable_keys
 from senseir.indexing.sync.scan import Scan, file_prefix, is_whole_file
 from senseir.indexing.sync.versions import Versions
 
@@ -45,19 +44,19 @@ class Update:
         if self._origins_in_history:
             scan.versions.missing |= self._origins_in_history - set(map(origin_of, self._ledger.files))
             scan.versions.mirrored |= scan.versions.missing
-        changes = draft.admit(staged, scan.versions)
+        changes = draft.add_staged(staged, scan.versions)
         returned = self._restore_earlier_versions(scan.versions.to_reread)
         changes.replaced += returned
         changes.deleted = max(changes.deleted - returned, 0)
         changes.unchanged_files = len(scan.listed) - len(changed)
-        self._notes += self._remarks()
+        self._notes += self._final_notes()
         if changes == Changes() and not (staged or scan.faulty):
             self._notes.append(scan.nothing_found())
         if scan.has_changed_ledger():
             draft.set_metadata(LEDGER, self._ledger.to_json())
         return changes
 
-    def _remarks(self) -> Iterator[str]:
+    def _final_notes(self) -> Iterator[str]:
         scan = self._scan
         for name in scan.faulty:
             yield f"{name} has a fault, so none of its documents were deleted."
@@ -107,6 +106,7 @@ class Update:
                 scan.forget(name)
 
     def _forget_removed(self) -> None:
+        """Drop from the ledger the source folders' files that were certainly removed."""
         ledger, scan = self._ledger, self._scan
         absences = Absences(scan.with_documents, scan.selection.left_out)
         unlisted = ledger.files.keys() - {file.id for file in scan.listed}
@@ -127,7 +127,7 @@ class Update:
                 )
 
     def _find_renamed(self, changed: list[SourceFile]) -> None:
-        """Pair each new file with a missing one that had the same bytes."""
+        """Pair each new file with a missing one that had the same bytes, so that deletions can follow it."""
         new = [file for file in changed if file.stamp and file.id not in self._earlier]
         if not (new and (self._origins_in_history or self._history.is_migrated)):
             return
@@ -135,7 +135,7 @@ class Update:
         unlisted = {e.digest: name for name, e in self._earlier.items() if e.digest and name not in listed}
         for file in new if unlisted else ():
             name = unlisted.get(digest_of(file.path) or "")
-            # Where file names have no case, the old spelling still exists.
+            # On a case-insensitive file system, a name whose case changed still seems to exist.
             if name and (name.lower() == file.id.lower() or not os.path.lexists(self._ledger.path_of(name))):
                 self._old_ids.setdefault(file.id, name)
 
@@ -143,11 +143,8 @@ class Update:
         """Match a file's records with the documents and deletions that the index has under other ids."""
         old_id, policy = self._old_ids.get(file.id, file.id), self._scan.policy_of(file)
         has_history = origin_of(old_id) in self._origins_in_history
-        snapshot, prefix_of = self._draft.snapshot, partial(policy.prefix, file)
-        if self._history.is_migrated:
-            origins = {origin_of(old_id), origin_of(file.id)}
-            documents = EarlierIds(snapshot, self._history, origins, prefix_of).restore(documents)
-        documents = with_stable_keys(documents, snapshot, self._history, prefix_of)
+        origins, prefix_of = {origin_of(old_id), origin_of(file.id)}, partial(policy.prefix, file)
+        documents = with_known_ids(documents, self._draft.snapshot, self._history, origins, prefix_of)
         entry = self._earlier.get(old_id)
         has_new_ids = old_id != file.id or (entry and entry.options != policy.fingerprint)
         return self._with_deletions(file, old_id, documents) if has_history and has_new_ids else documents
@@ -169,21 +166,25 @@ class Update:
         self._history.delete(deleted)
 
     def _restore_earlier_versions(self, wanted: dict[int, set[str]]) -> int:
-        """Index the versions whose newer rivals are gone, and return how many. `wanted` is by origin."""
+        """Index the older versions of ids whose newest version was removed, and return how many.
+
+        `wanted` has the ids by the origin of the file that holds their older version.
+        """
         if not wanted:
             return 0
         names = [name for name in self._ledger.files if origin_of(name) in wanted]
         documents = (d for name in names for d in self._read_again(name, wanted[origin_of(name)]))
-        return self._draft.admit(self._draft.stage(documents), Versions(self._history, lambda _: True)).added
+        return self._draft.add_staged(
+            self._draft.stage(documents), Versions(self._history, lambda _: True)
+        ).added
 
     def _read_again(self, file_id: str, wanted: set[str]) -> Iterator[Document]:
-        path, missing = self._ledger.path_of(file_id), set(wanted)
-        file = SourceFile(path, path, file_id, (0, 0), str(Path(path).parent))
+        file, missing = self._ledger.source_file(file_id), set(wanted)
         policy = self._scan.policy_of(file)
-        for document in self._recognised(file, read_file(file, replace(policy.options, skip_bad=True))):
-            policy.claim(file, document)
+        documents = self._recognised(file, read_file(file, replace(policy.options, skip_bad=True)))
+        for document in policy.with_origins(file, documents):
             if document.id in wanted:
                 missing.discard(document.id)
                 yield document
-        if missing:  # the next add of its folder tries again
-            self._ledger.files[file_id] = self._ledger.files[file_id]._replace(stamp=None, digest=None)
+        if missing:
+            self._ledger.invalidate(file_id)

@@ -18,33 +18,39 @@ from senseir.text.strings import StringTable, unpack
 
 @dataclass
 class Versions:
-    """Each id has a list of versions, one for each file that holds it, in the order the index met them.
+    """Resolves the ids of one commit.
 
-    The last version is indexed, unless the id is deleted. Versions that differ are refused, unless the newest
-    may win or the user named its file. A file is given by its origin, and origin 0 stands for no file.
+    An id has one version for each file that holds it, in the order in which the index first saw them. The
+    last version is indexed, unless the id is deleted. Versions that differ are refused, unless the newest may
+    win or the user named the file. Files are identified by origin. A version with origin 0 is *unowned*: it
+    came from Python or from a named file of records, and cannot be read again.
     """
 
     history: History = field(default_factory=History)
     newest_wins: Callable[[int], bool] = lambda origin: False
     name_of: Callable[[int], str] | None = None  # None if the documents come from Python
     are_numbered: bool = False  # the ids are line numbers, which an overwritten file uses again
-    mirrored: set[int] = field(default_factory=set)  # files whose documents go unless they are staged again
+    mirrored: set[int] = field(default_factory=set)  # re-read or removed files, whose old documents go
     missing: set[int] = field(default_factory=set)  # those of the mirrored files that no longer exist
     named: set[int] = field(default_factory=set)  # files that the user named, which replace by id
 
     def __post_init__(self) -> None:
-        self.overridden: Counter[tuple[str, int]] = Counter()  # by the named source and the replaced origin
+        self.overridden: Counter[tuple[str, int]] = (
+            Counter()
+        )  # replaced documents, by new source and old origin
         self.kept_out: Counter[int] = Counter()  # deleted records, by origin
-        self.to_reread: dict[int, set[str]] = {}  # by origin, the ids whose last version was not staged
+        self.to_reread: dict[
+            int, set[str]
+        ] = {}  # by origin, the ids whose winning version must be read again
 
     def losers(self, segments: list[LiveSegment], staged: StagedDocuments) -> list[StagedRecord]:
         """Return the staged records that must not enter the index, and bring the history up to date."""
         by_id: dict[str, list[StagedRecord]] = {}
-        # Where a document is about to go, an earlier version of it may return.
+        # If a document is about to be deleted, an older version in another file may take its place.
         for live in segments if self.history and self.mirrored else ():
-            names = live.segment.ids.strings(np.flatnonzero(live.live & ~self.still_held(live)))
+            names = live.segment.ids.strings(np.flatnonzero(live.live & ~self.survivors(live)))
             by_id |= {name: [] for name in compress(names, self.history.knows(names))}
-        select = partial(self._contested, segments) if segments or self.history else None
+        select = partial(self._needs_choice, segments) if segments or self.history else None
         for record in staged.records(select):
             by_id.setdefault(record.id, []).append(record)
         stored = {old.id: Version.of(old) for old in stored_documents(segments, by_id)}
@@ -52,11 +58,11 @@ class Versions:
         for name, records in by_id.items():
             winner = self._choose(name, self._last_of_each_file(records), stored.get(name))
             losers += [record for record in records if record is not winner]
-        self.history.release(self.mirrored, self.missing)
+        self.history.drop_versions(self.mirrored, self.missing)
         return losers
 
-    def still_held(self, live: LiveSegment) -> Bools:
-        """Mark a segment's documents that stay even if they are not staged again."""
+    def survivors(self, live: LiveSegment) -> Bools:
+        """Mark a segment's live documents that no mirrored file owns."""
         origins = live.segment.origins
         return live.live & ~self._is_mirrored(origins) if len(origins) else live.live
 
@@ -66,8 +72,8 @@ class Versions:
     def _is_named(self, origin: int) -> bool:
         return not origin or origin in self.named
 
-    def _contested(self, segments: list[LiveSegment], ids: StringTable, origins: Hashes) -> Bools:
-        """Mark the ids that need a choice. Any other record simply replaces the document with its id."""
+    def _needs_choice(self, segments: list[LiveSegment], ids: StringTable, origins: Hashes) -> Bools:
+        """Mark the ids that have a history or another owner. Any other record simply replaces by id."""
         marked = self.history.knows(unpack(ids.packed)) if self.history else np.zeros(ids.size, np.bool_)
         for live in segments:
             numbers = live.find(ids.packed)
@@ -77,6 +83,7 @@ class Versions:
         return marked
 
     def _last_of_each_file(self, records: list[StagedRecord]) -> list[StagedRecord]:
+        """Return one record from each file, or refuse different records within a file."""
         last: dict[int | str, StagedRecord] = {}
         for record in records:
             if earlier := last.pop(record.version.origin or record.source, None):
@@ -108,7 +115,8 @@ class Versions:
         outdated = [old for old in earlier if old.origin in staged_origins or old.origin in self.mirrored]
         successors = _successors(outdated, [r for r in records if not self._is_named(r.version.origin)])
         new = [record for record in records if record not in successors.values()]
-        if not new and earlier and not earlier[-1].origin:  # a correction outlasts its file's absence
+        if not new and earlier and not earlier[-1].origin:
+            # An unowned replacement keeps a missing file's version, so it still wins if the file returns.
             outdated = [old for old in outdated if old.origin not in self.missing]
         order = [
             successors[old].version if old in successors else old
@@ -119,15 +127,16 @@ class Versions:
             self._require_agreement(record, new[0].version, f"at {new[0].place}")
         for record in (*new, *(r for old, r in successors.items() if r.version.digest != old.digest)):
             self._require_right_to_replace(record, order, earlier)
-        # A document that no file owns cannot be read again, so it is gone once it is replaced.
+        # An unowned version cannot be read again, so it is dropped once it is replaced.
         return [version for version in order if version.origin or not new] + [r.version for r in new]
 
     def _require_right_to_replace(
         self, record: StagedRecord, order: list[Version], earlier: list[Version]
     ) -> None:
+        """Raise DataError if a new or edited record conflicts with a version from elsewhere."""
         version = record.version
         unowned = next((old for old in order if not old.origin), version)
-        is_renumbered = self.are_numbered and not version.origin and unowned.wording != version.wording
+        is_renumbered = self.are_numbered and not version.origin and unowned.text_hash != version.text_hash
         if is_renumbered and not self.newest_wins(0):
             raise DataError(
                 f"{record.place}: another record had this line, and so the id {record.id!r}. To keep both, "
@@ -140,8 +149,8 @@ class Versions:
             self.overridden[record.source, old.origin] += bool(old.origin) and old.digest != version.digest
         elif old.origin and self.name_of:
             self._require_agreement(record, old, f"in {self.name_of(old.origin)}")
-        # A file that already held the id may override a correction. A file that is new to it may not.
-        elif old.wording != version.wording and all(v.origin != version.origin for v in earlier):
+        # A file may replace an unowned version only if it already held the id.
+        elif old.text_hash != version.text_hash and all(v.origin != version.origin for v in earlier):
             remedy = " To replace that document, name this file as a source."
             self._require_agreement(record, old, "by a document that was added by name", remedy)
 
@@ -159,12 +168,12 @@ class Versions:
 
 
 def _successors(outdated: list[Version], records: list[StagedRecord]) -> dict[Version, StagedRecord]:
-    """Pair versions with the records that take their places in the order, and so do not count as newer.
+    """Pair old versions with the staged records that inherit their positions, and so do not count as newer.
 
-    A record does that if its title and text are unchanged, or else if it has only moved to another file.
+    A record inherits if its title and text are unchanged, or else if it has only moved to another file.
     """
     pairs: dict[Version, StagedRecord] = {}
-    for is_same in (_is_unedited, _has_same_content):
+    for is_same in (_is_unedited, lambda old, new: old.digest == new.digest):
         for record in records:
             free = [old for old in outdated if old not in pairs and is_same(old, record.version)]
             if free and record not in pairs.values():
@@ -173,8 +182,4 @@ def _successors(outdated: list[Version], records: list[StagedRecord]) -> dict[Ve
 
 
 def _is_unedited(old: Version, new: Version) -> bool:
-    return old.origin == new.origin and (old.wording == new.wording or old.digest == new.digest)
-
-
-def _has_same_content(old: Version, new: Version) -> bool:
-    return old.digest == new.digest
+    return old.origin == new.origin and (old.text_hash == new.text_hash or old.digest == new.digest)

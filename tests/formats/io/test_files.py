@@ -86,7 +86,8 @@ def test_lines_do_not_depend_on_where_chunks_end(text, size, encoding):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(files, "CHUNK_BYTES", size)
         stream = io.BytesIO(text.encode(encoding))
-        lines = list(InputFile("a", stream.read(size), stream, encoding).lines())
+        blocks = InputFile("a", stream.read(size), stream, encoding).line_blocks(every_line=True)
+        lines = [line.decode() for block in blocks for line in block.lines]
     assert lines == io.StringIO(text, newline=None).readlines()
 
 

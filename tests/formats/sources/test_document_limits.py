@@ -30,7 +30,7 @@ def test_a_document_of_fifty_megabytes_is_read_whole(read, tmp_path, name):
 
 @pytest.mark.parametrize("name", SHAPES)
 def test_a_record_past_the_limit_is_refused(read, monkeypatch, name):
-    for module in ("io.files", "io.json_values", "io.tables", "readers.trec", "readers.smart", "io.markup"):
+    for module in ("io.files", "io.json_values", "io.tables", "readers.smart", "io.markup"):
         monkeypatch.setattr(f"senseir.formats.{module}.MAX_RECORD_BYTES", 2**20)
     with pytest.raises(DataError, match="larger than the limit of 1 MiB"):
         read(name, SHAPES[name].format("a" * 2**21))

@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from senseir.errors import DataError, MissingExtraError
-from senseir.formats.sources.reading import ReadOptions, base_folder, list_files, read_documents, read_file
+from senseir.formats.sources.folders import base_folder
+from senseir.formats.sources.reading import ReadOptions, list_files, read_documents, read_file
 
 
 def ids(sources, report=None, **options):

@@ -15,6 +15,11 @@ LINES = [
 JSONL = "\n".join([*LINES[:150], "", "broken", *LINES[150:]])
 
 
+def read_all(shards, report=None):
+    files = (file for shard in shards for file in read_shard(shard, report or ReadReport()))
+    return [document for _, documents in files for document in documents]
+
+
 @pytest.mark.parametrize("target", [1, 500, 5000, 10**9])
 def test_shards_give_exactly_the_documents_and_the_report_of_a_full_read(save, tmp_path, target):
     save("plain.jsonl", JSONL)
@@ -27,7 +32,7 @@ def test_shards_give_exactly_the_documents_and_the_report_of_a_full_read(save, t
         save(f"notes/{number}.txt", "river")
     options, whole, parts = ReadOptions(skip_bad=True), ReadReport(), ReadReport()
     shards = pickle.loads(pickle.dumps(plan_shards(list_files(tmp_path, options, parts), options, target)))
-    found = [document for shard in shards for document in read_shard(shard, parts)]
+    found = read_all(shards, parts)
     assert found == list(read_documents(tmp_path, options, whole))
     assert (len(found), parts) == (6 * 200 + 20, whole)
 
@@ -41,7 +46,7 @@ def test_a_file_that_changes_after_planning_is_refused(save):
     shards = plan_shards(list_files(save("a.jsonl", JSONL)), target_bytes=500)
     save("a.jsonl", JSONL[5:])
     with pytest.raises(DataError, match="changed during the build"):
-        list(read_shard(shards[1]))
+        read_all(shards[1:2])
 
 
 def test_standard_input_is_spooled_for_other_processes(monkeypatch, tmp_path):
@@ -49,11 +54,11 @@ def test_standard_input_is_spooled_for_other_processes(monkeypatch, tmp_path):
     with pytest.raises(UsageError):
         plan_shards(list_files("-"))
     shards = plan_shards(list_files("-"), target_bytes=500, spool=lambda: tmp_path / "copy")
-    places = [(document.source, document.line) for shard in shards for document in read_shard(shard)]
+    places = [(document.source, document.line) for document in read_all(shards)]
     assert places == [("standard input", line) for line in range(1, 201)]
 
 
 def test_a_file_whose_keys_may_repeat_is_not_cut(save):
     path = save("a.jsonl", "".join(f'{{"pmid": {1 + n % 50}, "text": "quote {n}"}}\n' for n in range(100)))
     shards = plan_shards(list_files(path), target_bytes=500)
-    assert len({document.id for shard in shards for document in read_shard(shard)}) == 100
+    assert len({document.id for document in read_all(shards)}) == 100

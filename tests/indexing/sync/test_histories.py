@@ -53,7 +53,7 @@ class Model:
             else:
                 self.meet(record)
         corrected &= {name for file, name, _ in self.met if file is None}
-        self.met |= {  # a correction outlasts its file's absence
+        self.met |= {  # a replacement outlasts its file's absence
             record: time
             for record, time in before.items()
             if record[0] not in files and record[1] in corrected and left.get(record[1:]) == time

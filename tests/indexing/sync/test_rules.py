@@ -119,7 +119,7 @@ def test_another_sheet_changes_no_id_and_brings_no_purged_row_back(index, notes)
     assert texts(index) == before
 
 
-def test_a_correction_outlasts_its_files_absence(index, notes, tmp_path):
+def test_a_replacement_outlasts_its_files_absence(index, notes, tmp_path):
     index.add([{"id": "r1", "text": "corrected"}])
     (notes / "rows.jsonl").rename(tmp_path / "away")
     add(index, notes)

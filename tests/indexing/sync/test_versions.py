@@ -73,7 +73,7 @@ def test_a_named_file_says_whose_documents_it_replaced(index, tmp_path):
     assert add(index, tmp_path / "today.jsonl").replaced == 1 and "rows.jsonl" in " ".join(index.notes)
 
 
-def test_a_correction_outlasts_a_row_that_changes_the_types_of_its_file(index, notes):
+def test_a_replacement_outlasts_a_row_that_changes_the_types_of_its_file(index, notes):
     write(notes / "birds.csv", "id,text,code\n1,heron,5\n")
     add(index, notes)
     index.add([{"id": "1", "text": "corrected"}])

@@ -1,34 +1,41 @@
-"""Keeping ids stable where several records share a public key, such as a DOI.
-
-A reader gives the bare key to the first of them and a suffix to the others, which depends on their order.
-Here each record that the index knows keeps the id that it has, wherever it now stands in its file.
-"""
+"""Giving incoming records the ids that the index already has for them."""
 
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import chain, islice
 from operator import itemgetter
 from tempfile import SpooledTemporaryFile
 
 from senseir.formats.document import Document
 from senseir.formats.records.ids import key_of, suffixed_id
+from senseir.indexing.migration.earlier_ids import EarlierIds
 from senseir.indexing.segments.duplicates import Version
 from senseir.indexing.sync.history import History, known_versions
 from senseir.storage.snapshot import Snapshot
 
 _CHUNK = 256  # records that are looked up at once
 _SPOOL_BYTES = 2**24
-_DIFFERENT, _SAME_WORDING, _IDENTICAL = range(3)
+_DIFFERENT, _SAME_TEXT, _IDENTICAL = range(3)
 
 
-def with_stable_keys(
-    documents: Iterator[Document], snapshot: Snapshot, history: History,
+def with_known_ids(
+    documents: Iterator[Document], snapshot: Snapshot, history: History, origins: Collection[int] = (),
     prefix_of: Callable[[Document], str] = lambda document: "",
 ) -> Iterator[Document]:  # fmt: skip
-    """Give a known key to the record most like its holder, or the first of equals, and a suffix to the rest.
+    """Rename the records of one call, or of the file that has or had these `origins`."""
+    if history.is_migrated:
+        documents = EarlierIds(snapshot, history, origins, prefix_of).restore(documents)
+    return _with_stable_keys(documents, snapshot, history, prefix_of)
 
-    A record with a known key may be an edit of its holder, or a newcomer above it. Only the end of the file
-    shows which, so such records are spooled until then.
+
+def _with_stable_keys(
+    documents: Iterator[Document], snapshot: Snapshot, history: History, prefix_of: Callable[[Document], str]
+) -> Iterator[Document]:
+    """Keep ids stable where several records share a public key, such as a DOI.
+
+    A reader gives the bare key to the first such record, and a suffix to the others, so a new row could take
+    an old row's id. Here a key that the index knows goes to the record most like the stored one, or the first
+    of equals. That is known only at the end of the file, so such records are spooled until then.
     """
     holders: dict[str, tuple[int, str]] = {}  # by key, the best likeness so far and that record's suffixed id
     for first in documents:
@@ -64,4 +71,4 @@ def with_stable_keys(
 def _likeness(version: Version, known: list[Version]) -> int:
     if any(version.digest == old.digest for old in known):
         return _IDENTICAL
-    return _SAME_WORDING if any(version.wording == old.wording for old in known) else _DIFFERENT
+    return _SAME_TEXT if any(version.text_hash == old.text_hash for old in known) else _DIFFERENT
