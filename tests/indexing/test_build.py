@@ -6,7 +6,7 @@ import pytest
 from senseir import DataError, Index, SenseSettings, StorageError, UsageError
 from senseir.indexing.in_memory import tokenize
 from senseir.indexing.resources import Resources
-from senseir.indexing.segments import duplicates, staging, vocabulary
+from senseir.indexing.segments import duplicates, staging, vocabulary, writing
 from senseir.text.analyzer import Analyzer
 from tests.corpora import TINY, ambiguous_documents
 
@@ -26,6 +26,12 @@ def test_the_same_seed_gives_the_same_bytes_at_any_thread_count(build, small_bat
     one, three = (build(ambiguous_documents(), threads=threads, seed=7) for threads in (1, 3))
     assert one.info()["segments"] == 6 and contents(one) == contents(three)
     assert contents(build(ambiguous_documents(), seed=8)) != contents(one)
+
+
+def test_dividing_a_batch_among_the_threads_changes_no_byte(build, monkeypatch):
+    whole = build(ambiguous_documents(), threads=1)
+    monkeypatch.setattr(writing, "_SMALLEST_TASK_BYTES", 1)
+    assert contents(build(ambiguous_documents(), threads=3)) == contents(whole)
 
 
 @pytest.mark.parametrize("mode", ["word", "sense", "combined", "expanded"])

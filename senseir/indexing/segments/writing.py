@@ -1,8 +1,10 @@
 """Turning documents into segment files. Every step is a pure function of one batch."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -26,6 +28,8 @@ from senseir.text.strings import StringTable
 
 T = TypeVar("T")
 
+_SMALLEST_TASK_BYTES = 2 << 20
+# Prefixes of the staged arrays that a segment stores unchanged.
 _CARRIED_OVER = (
     "ids.",
     "keys",
@@ -42,7 +46,7 @@ _FOR_DUPLICATES = ("ids.", "keys", "sorted_keys", "places", "json")
 
 
 def _write_at_once(transaction: Transaction, known: KnownForms, batch: DocumentBatch) -> Staged:
-    """With no senses to wait for, inverting fills the time that other threads spend in Python."""
+    """Write a segment without senses in the first pass. Inverting needs no GIL, so it overlaps reading."""
     arrays = ArraysInMemory(batch_arrays(known.analyzer, batch, known))
     segment = SegmentEntry(transaction.write("segment", segment_arrays(arrays, None, 0)))
     places = {name: array for name, array in arrays.items() if name.startswith(_FOR_DUPLICATES)}
@@ -53,7 +57,7 @@ def stage(
     transaction: Transaction, analyzer: Analyzer, documents: Iterable[Document], resources: Resources,
     words_only: bool = False,
 ) -> list[Staged]:  # fmt: skip
-    """The first pass. The documents are read once. The caller sees to repeated ids."""
+    """The first pass: read the documents once, and spool their tokens. The caller removes repeated ids."""
     staged = []
     step = partial(_write_at_once, transaction) if words_only else partial(stage_batch, transaction.folder)
     resources = replace(resources, executor=None)  # sending text to a cluster costs more than tokenising it
@@ -65,8 +69,11 @@ def stage(
     return staged
 
 
-def _apply(step: Callable[[TokenBatch], T], vocabulary: StringTable, tokens: int, staged: Staged) -> list[T]:
-    return [step(piece) for piece in token_batch(ArrayFile(staged.path), vocabulary).split(tokens)]
+def _apply(
+    step: Callable[[TokenBatch], T], vocabulary: StringTable, tokens: int, task: tuple[Staged, range]
+) -> list[T]:
+    staged, documents = task
+    return [step(piece) for piece in token_batch(ArrayFile(staged.path), vocabulary, documents).split(tokens)]
 
 
 @dataclass(frozen=True)
@@ -78,11 +85,20 @@ class StagedBatches:
     resources: Resources
 
     def map(self, step: Callable[[TokenBatch], T]) -> Iterator[T]:
-        with self.resources.bar("Learning senses", "batches", len(self.staged)) as bar:
+        tasks = [(batch, documents) for batch in self.staged for documents in self._shares(batch)]
+        with self.resources.bar("Learning senses", "batches", len(tasks)) as bar:
             apply = partial(_apply, step, self.vocabulary, self.resources.piece_tokens)
-            for results in self.resources.map(apply, self.staged):
+            for results in self.resources.map(apply, tasks):
                 yield from results
                 bar.update()
+
+    def _shares(self, batch: Staged) -> list[range]:
+        """Divide a batch's documents if there are too few batches to give each worker two tasks."""
+        wanted = math.ceil(2 * self.resources.workers / len(self.staged))
+        count = min(wanted, math.ceil(batch.path.stat().st_size / _SMALLEST_TASK_BYTES))
+        return [
+            range(*ends) for ends in pairwise(batch.document_count * n // count for n in range(count + 1))
+        ]
 
 
 def segment_arrays(file: Tokenized, model: StoredModel | None, tokens: int) -> Arrays:
