@@ -55,14 +55,21 @@ class Candidates:
     def rows(self, query: int) -> slice:
         return slice(int(self.starts[query]), int(self.starts[query + 1]))
 
+    def chosen_passages(self) -> Longs:
+        """Return a copy of `passages`, with NO_PASSAGE for each hit if there are none yet."""
+        if self.passages is not None:
+            return self.passages.copy()
+        passages = np.empty(len(self.addresses), np.int64)
+        passages.fill(NO_PASSAGE)
+        return passages
+
     def _at(self, rows: Longs | slice, starts: Longs, queries: QueryBatch) -> "Candidates":
         passages = None if self.passages is None else self.passages[rows]
         return Candidates(queries, self.addresses[rows], self.scores[rows], starts, passages, self.traces)
 
     def first(self, most: int) -> tuple["Candidates", Longs | slice]:
         """Return each query's first hits, and their rows."""
-        sizes = self.starts[1:] - self.starts[:-1]
-        if len(self.addresses) <= most or sizes.max() <= most:
+        if len(self.addresses) <= most or (sizes := self.starts[1:] - self.starts[:-1]).max() <= most:
             return self, slice(None)
         rows = np.flatnonzero(np.arange(len(self.addresses)) - self.starts[:-1].repeat(sizes) < most)
         return self._at(rows, np.append(0, sizes.clip(max=most).cumsum()), self.queries), rows
@@ -73,7 +80,11 @@ class Candidates:
             return self
         batch, rows = self.queries, self.rows(query)
         own = replace(
-            batch, places=[batch.places[query]], texts=[batch.texts[query]], terms=batch.terms.query(query)
+            batch,
+            places=[batch.places[query]],
+            texts=[batch.texts[query]],
+            terms=batch.terms.query(query),
+            tokens=None,
         )
         return self._at(rows, np.array([0, rows.stop - rows.start]), own)
 

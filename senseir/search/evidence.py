@@ -42,9 +42,8 @@ SWITCHES = (CLUSTERS, "length", *EVIDENCE)
     PASSAGE,  # the best passage's BM25
     COSINE,  # of the excerpt with the query, in the word space
     FEEDBACK_WEIGHT,  # above 0 for the feedback documents
-    CLUSTER,  # in which the document uses the query's first word
     COLUMNS,
-) = range(WEIGHTED, WEIGHTED + 9)
+) = range(WEIGHTED, WEIGHTED + 8)
 
 # The columns of a table of traits, which describe a query. Each is from 0 to 1.
 TRAITS = ("short query", "long documents", "common words", "large collection", "settled")

@@ -16,6 +16,7 @@ from senseir.search.request import Query, Request
 from senseir.search.scoring.slots import Phrase
 from senseir.search.scoring.terms import WeightedTerms
 from senseir.storage.snapshot import Masks
+from senseir.text.analyzer import SplitTexts
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,7 @@ class QueryBatch:
     notes: Sequence[str] = ()
     has_pins: bool = False
     parsed: ParsedQuery | None = None
+    tokens: SplitTexts | None = None  # of `texts`, if they have been split already
 
 
 def read_queries(reader: Reader, queries: Sequence[Query], request: Request) -> Iterator[QueryBatch]:
@@ -61,11 +63,12 @@ def read_queries(reader: Reader, queries: Sequence[Query], request: Request) -> 
     masks = snapshot.live if allowed is None else Masks([*allowed])
     for batch in filter(None, batches):
         places, texts = list(batch), list(batch.values())
-        terms = weigh_texts(snapshot, texts, request.options, visible=reader.visible.snapshot)
+        tokens = snapshot.analyzer.split(texts)
+        terms = weigh_texts(snapshot, texts, request.options, visible=reader.visible.snapshot, tokens=tokens)
         if request.correct and (correction := typos.correct_plain(reader, texts[0], terms)):
             yield _interpret(reader, places[0], texts[0], correction.tree, correction, request)
         else:
-            yield QueryBatch(places, texts, terms, masks)
+            yield QueryBatch(places, texts, terms, masks, tokens=tokens)
 
 
 def _read_parsed(reader: Reader, place: int, query: Query, request: Request) -> QueryBatch:

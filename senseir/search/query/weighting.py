@@ -18,6 +18,7 @@ from senseir.search.scoring.terms import WeightedTerms, term_weights
 from senseir.senses.corpus import NO_CLUSTER, UNKNOWN
 from senseir.storage.segment.postings import TABLE_SIZE
 from senseir.storage.snapshot import Snapshot
+from senseir.text.analyzer import SplitTexts
 from senseir.text.languages import COMPOUNDING
 from senseir.text.strings import pack
 from senseir.text.terms import STOP, field_prefix
@@ -57,13 +58,15 @@ def weigh_texts(
     options: SearchOptions,
     counting: bool = True,
     visible: Snapshot | None = None,
+    tokens: SplitTexts | None = None,
 ) -> WeightedTerms:
     """Weigh queries that have no syntax. Without `counting`, every row has stored postings.
 
     Under a filter, compounds are split by the words of `visible`.
     """
     analyzer = snapshot.analyzer
-    sequence, firsts = analyzer.sequences(texts)
+    typed, firsts = tokens or analyzer.split(texts)
+    sequence = analyzer.terms_of(typed)
     terms: list[str] = []
     repeats: list[int] = []
     starts, variants = [0], {}

@@ -5,18 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Floats, Ints, Longs, UInts
-from senseir.compiled import inner_kernel, signed, unsigned, view_kernel
+from senseir.compiled import inner_kernel, prefetch, signed, unsigned, view_kernel
 from senseir.search.candidates import NO_PASSAGE
-from senseir.search.rescoring.queries import (
-    FORM,
-    HASH,
-    NO_WORD,
-    PIN,
-    TERM_END,
-    TERM_START,
-    Query,
-    slot_of,
-)
+from senseir.search.rescoring.queries import HASH, NO_PIN, NO_WORD, PIN, TERM_END, TERM_START, Query
+from senseir.search.rescoring.vocabulary import Vocabulary, hashed_key
 from senseir.search.scoring.passages import score_passages
 from senseir.storage.segment.forms import EXTRA_TERM
 from senseir.storage.segment.lookup import cluster_of_token
@@ -46,31 +38,32 @@ TOKEN, WORD = range(2)
 
 class Excerpt(NamedTuple):
     parts: Longs
+    forms: Ints  # by token
     words: Ints  # by token, the query's word or NO_WORD. One NO_WORD stands before and after each part
     keys: Ints  # of the tokens that are not stop words
     key_forms: Ints
     uses: Ints  # a row for each token that is a word of the query with a share
-    forms: Ints  # by token
-    places: Ints  # a scratch buffer: each token of one passage's place in `keys`
+    noted: Ints  # a buffer for the tokens of one passage that need a closer look
+    terms: Longs  # a buffer for the number of each query word in a segment
+    passage_scores: Floats  # a buffer for all of a document's passages
 
 
 @view_kernel
-def empty_excerpt() -> Excerpt:
-    parts, uses = (
-        np.empty((MOST_PARTS + 1, 5), np.int64),
-        np.empty((MOST_TOKENS + MOST_EXTRA_USES, 2), np.int32),
-    )
+def empty_excerpt(most_words: int, most_passages: int) -> Excerpt:
     rows = np.empty((5, MOST_TOKENS), np.int32)
-    return Excerpt(parts, rows[0], rows[1], rows[2], uses, rows[3], rows[4])
+    return Excerpt(
+        np.empty((MOST_PARTS + 1, 5), np.int64), rows[0], rows[1], rows[2], rows[3],
+        np.empty((MOST_TOKENS + MOST_EXTRA_USES, 2), np.int32), rows[4], np.empty(most_words, np.int64),
+        np.empty(most_passages, np.float32),
+    )  # fmt: skip
 
 
 @inner_kernel
 def choose_parts(
-    postings: Postings, tokens: Tokens, document: int, given: int, query: Query, terms: Longs, scores: Floats,
-    parts: Longs,
-) -> int:  # fmt: skip
+    postings: Postings, tokens: Tokens, document: int, given: int, query: Query, excerpt: Excerpt
+) -> int:
     """List the title and the given passage, or else the first and the best others. Return how many."""
-    first, end = text_passages(tokens, document)
+    (first, end), parts = text_passages(tokens, document), excerpt.parts
     has_title = tokens.first_passages[document] < first
     parts[0, PASSAGE] = signed(tokens.first_passages[document]) if has_title else NO_PASSAGE
     if given != NO_PASSAGE:
@@ -81,15 +74,20 @@ def choose_parts(
         parts[part, PASSAGE] = first + part - 1
     if end - first < MOST_PARTS:
         return count
-    for word in range(len(query.shares)):
-        form = query.forms[query.words[word, FORM]]
+    terms, scores = excerpt.terms[: len(query.words)], excerpt.passage_scores
+    for word in range(len(terms)):
         terms[word] = -1
         if query.shares[word]:
+            start, stop, hashed = (
+                query.words[word, TERM_START],
+                query.words[word, TERM_END],
+                query.words[word, HASH],
+            )
             terms[word] = find_string(
-                postings.terms, postings.term_offsets, postings.term_slots, query.terms, form[TERM_START],
-                form[TERM_END], np.uint64(form[HASH]),
+                postings.terms, postings.term_offsets, postings.term_slots, query.strings, start, stop,
+                np.uint64(hashed),
             )  # fmt: skip
-    size = score_passages(tokens, document, terms[: len(query.shares)], query.shares, scores)
+    size = score_passages(tokens, document, terms, query.shares, scores)
     for part in range(2, count):
         best = 1
         for passage in range(2, size):
@@ -109,39 +107,53 @@ def _term_hash(postings: Postings, term: int) -> np.uint64:
 
 
 @inner_kernel
+def _look_up_keys(
+    postings: Postings, tokens: Tokens, vocabulary: Vocabulary, forms: Ints, keys: Ints, unknown: Ints
+) -> None:
+    """Write the key of each form. The first loop has no branch, so that its cache misses overlap."""
+    count = unsigned(0)
+    for place in range(unsigned(len(forms))):
+        form = unsigned(forms[place])
+        keys[place] = tokens.form_words[form]
+        prefetch(tokens.form_flags, signed(form))
+        prefetch(tokens.form_offsets, signed(form))
+    for place in range(unsigned(len(forms))):
+        unknown[count] = place
+        count += unsigned(keys[place] < 0)
+    for place in unknown[:count]:
+        keys[place] = hashed_key(vocabulary, _term_hash(postings, tokens.form_terms[forms[place]]))
+
+
+@inner_kernel
+def _sort_out(
+    tokens: Tokens, vocabulary: Vocabulary, excerpt: Excerpt, first: int, end: int, size: int
+) -> tuple[int, int]:
+    """Replace these tokens' keys in `words` by the query's words, and add the keys to `keys`.
+
+    Return the new size of `keys`, and the number of tokens in `noted`: those that may match the query.
+    """
+    noted = 0
+    for token in range(unsigned(first), unsigned(end)):
+        key, form = excerpt.words[token], excerpt.forms[token]
+        flags, word = tokens.form_flags[unsigned(form)], signed(vocabulary.query_words[unsigned(key)]) - 1
+        excerpt.words[token], excerpt.noted[unsigned(noted)] = word, token
+        excerpt.keys[unsigned(size)], excerpt.key_forms[unsigned(size)] = key, form
+        size += flags & IS_STOP == 0
+        noted += (word != NO_WORD) | (flags & HAS_EXTRAS != 0)
+    return size, noted
+
+
+@inner_kernel
 def _is_meant(
     postings: Postings, tokens: Tokens, document: int, position: int, form: int, query: Query, word: int
 ) -> bool:
     """Say whether a token with a word's key is that word, and in its sense if it is pinned."""
-    pin, wanted = query.words[word, PIN], query.forms[query.words[word, FORM], HASH]
+    pin, wanted = query.words[word, PIN], query.words[word, HASH]
     if tokens.form_words[form] < 0 and signed(_term_hash(postings, tokens.form_terms[form])) != wanted:
         return False
-    return bool(pin < 0 or query.pins[pin, cluster_of_token(postings, tokens, document, position, form)] > 0)
-
-
-@inner_kernel
-def _look_up_keys(
-    postings: Postings, tokens: Tokens, length: int, known: int, hashed: int, excerpt: Excerpt, token: int,
-    size: int,
-) -> int:  # fmt: skip
-    """Write the key of each form that was read to `words`, and add to `keys`. Return its new size."""
-    forms, has_unknown = excerpt.forms[token:], False
-    for place in range(unsigned(length)):  # it has no branch, so that the waits for memory overlap
-        form = unsigned(forms[place])
-        key = tokens.form_words[form]
-        excerpt.words[unsigned(token) + place], excerpt.places[place] = key, size
-        excerpt.keys[unsigned(size)], excerpt.key_forms[unsigned(size)] = key, form
-        size += tokens.form_flags[form] & IS_STOP == 0
-        has_unknown |= key < 0
-    for place in range(length if has_unknown else 0):
-        if excerpt.words[token + place] < 0:
-            hashed_key = known + signed(
-                _term_hash(postings, tokens.form_terms[forms[place]]) % np.uint64(hashed)
-            )
-            excerpt.words[token + place] = hashed_key
-            if not tokens.form_flags[forms[place]] & IS_STOP:
-                excerpt.keys[excerpt.places[place]] = hashed_key
-    return size
+    return bool(
+        pin == NO_PIN or query.pins[pin, cluster_of_token(postings, tokens, document, position, form)]
+    )
 
 
 @inner_kernel
@@ -156,8 +168,8 @@ def _add_parts(
     extra = seek(extras, signed(0), size, form)
     while extra < size and extras[extra] == form:
         wanted = signed(_term_hash(postings, extras[EXTRA_TERM * size + extra]))
-        for word in range(len(query.shares)):
-            is_same = query.forms[query.words[word, FORM], HASH] == wanted and query.words[word, PIN] < 0
+        for word in range(len(query.words)):
+            is_same = query.words[word, HASH] == wanted and query.words[word, PIN] == NO_PIN
             if is_same and query.shares[word] and used < token + MOST_EXTRA_USES:
                 excerpt.uses[used, TOKEN], excerpt.uses[used, WORD], excerpt.words[token] = token, word, word
                 used += 1
@@ -167,33 +179,32 @@ def _add_parts(
 
 @inner_kernel
 def read_excerpt(
-    postings: Postings, tokens: Tokens, extras: UInts, document: int, count: int, query: Query, known: int,
-    hashed: int, excerpt: Excerpt,
+    postings: Postings, tokens: Tokens, extras: UInts, document: int, count: int, query: Query,
+    vocabulary: Vocabulary, excerpt: Excerpt,
 ) -> None:  # fmt: skip
-    """Read the `count` listed parts. Keys below `known` are the model's, and `hashed` more follow."""
-    parts, words, _, _, uses, forms, _ = excerpt
-    token, size, used, words[0] = 1, 0, 0, NO_WORD
+    """Read the `count` parts that `choose_parts` listed."""
+    parts, forms, words, uses = excerpt.parts, excerpt.forms, excerpt.words, excerpt.uses
+    first, size, used, words[0] = 1, 0, 0, NO_WORD
     for part in range(count):
-        parts[part, FIRST_TOKEN], parts[part, FIRST_KEY], parts[part, FIRST_USE] = token, size, used
-        passage, length, position, parts[part, HEADING_SIZE] = parts[part, PASSAGE], 0, 0, 0
+        parts[part, FIRST_TOKEN], parts[part, FIRST_KEY], parts[part, FIRST_USE] = first, size, used
+        passage, end, position, parts[part, HEADING_SIZE] = parts[part, PASSAGE], first, 0, 0
         if passage != NO_PASSAGE:
-            length, position = read_forms(tokens, passage, forms[token:]), passage_tokens(tokens, passage)[0]
-            parts[part, HEADING_SIZE] = min(heading_size(tokens, passage), length)
-        size = _look_up_keys(postings, tokens, length, known, hashed, excerpt, token, size)
-        for place in range(length):
-            word = query.slots[unsigned(slot_of(query.slots, signed(words[unsigned(token)]))), 1]
-            form = signed(forms[unsigned(token)])
-            if word != NO_WORD and not _is_meant(
-                postings, tokens, document, position + place, form, query, word
-            ):
-                word = NO_WORD
-            words[unsigned(token)] = word
-            if word != NO_WORD and query.shares[word]:
+            end, position = (
+                first + read_forms(tokens, passage, forms[first:]),
+                passage_tokens(tokens, passage)[0],
+            )
+            parts[part, HEADING_SIZE] = min(heading_size(tokens, passage), end - first)
+        _look_up_keys(postings, tokens, vocabulary, forms[first:end], words[first:end], excerpt.noted)
+        size, noted = _sort_out(tokens, vocabulary, excerpt, first, end, size)
+        for place in range(noted):
+            token = signed(excerpt.noted[place])
+            word, form, at = signed(words[token]), signed(forms[token]), position + token - first
+            if word == NO_WORD or not _is_meant(postings, tokens, document, at, form, query, word):
+                words[token] = NO_WORD
+                if tokens.form_flags[form] & HAS_EXTRAS:
+                    used = _add_parts(postings, extras, query, token, excerpt, used)
+            else:
                 uses[used, TOKEN], uses[used, WORD] = token, word
-                used += 1
-            elif word == NO_WORD and tokens.form_flags[unsigned(form)] & HAS_EXTRAS:
-                used = _add_parts(postings, extras, query, token, excerpt, used)
-            token += 1
-        words[token] = NO_WORD
-        token += 1
-    parts[count, FIRST_TOKEN], parts[count, FIRST_KEY], parts[count, FIRST_USE] = token, size, used
+                used += query.shares[word] > 0
+        words[end], first = NO_WORD, end + 1
+    parts[count, FIRST_TOKEN], parts[count, FIRST_KEY], parts[count, FIRST_USE] = first, size, used

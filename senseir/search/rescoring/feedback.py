@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Floats, Hashes, Ints, Longs
+from senseir.arrays import Floats, Ints, Longs
 from senseir.compiled import inner_kernel, signed, trailing_zeros, unsigned, view_kernel
-from senseir.search.evidence import FEEDBACK_WEIGHT, SHARED, TOPIC
-from senseir.search.rescoring.queries import FORM, KEY, Query
+from senseir.search.evidence import EXACTNESS, FEEDBACK_WEIGHT, SHARED, TOPIC
+from senseir.search.rescoring.excerpts import FIRST_KEY, Excerpt
+from senseir.search.rescoring.queries import KEY, Query
 from senseir.search.rescoring.vectors import dot
-from senseir.search.rescoring.vocabulary import AXES
+from senseir.search.rescoring.vocabulary import AXES, Vocabulary
 
 FEEDBACK_DOCUMENTS = 8
 SHARPNESS = 2  # the softmax over feedback documents is steeper than the fitted odds
@@ -38,14 +39,6 @@ class Bags(NamedTuple):
     directions: Floats  # each excerpt's unit vector in the word space
 
 
-class Tallies(NamedTuple):
-    """By key. The last two are scratch buffers, which are zeros between queries."""
-
-    rarities: Floats
-    counts: Ints
-    ballots: Hashes  # a bit for each feedback document that has the word
-
-
 class Voters(NamedTuple):
     """By ballot, the feedback documents."""
 
@@ -62,14 +55,13 @@ def empty_voters() -> Voters:
 
 
 @inner_kernel
-def fill_bag(
-    query: Query, keys: Ints, forms: Ints, in_title: int, counts: Ints, bags: Bags, bag: int
-) -> None:
-    """List an excerpt's distinct words, of whose keys the first `in_title` are in its title."""
-    for word in range(len(query.shares)):
-        counts[query.forms[query.words[word, FORM], KEY]] = 1
+def fill_bag(query: Query, excerpt: Excerpt, parts: int, counts: Ints, bags: Bags, bag: int) -> None:
+    """List an excerpt's distinct words, those of its title first. `counts` is a buffer of zeros by key."""
+    keys, forms, in_title = excerpt.keys, excerpt.key_forms, excerpt.parts[1, FIRST_KEY]
+    for word in range(len(query.words)):
+        counts[query.words[word, KEY]] = 1
     words, end = bags.words, bags.bounds[bag, FIRST_WORD]
-    for first, last in ((0, in_title), (in_title, len(keys))):
+    for first, last in ((0, in_title), (in_title, excerpt.parts[parts, FIRST_KEY])):
         bags.bounds[bag, TITLE_END] = end
         for place in range(unsigned(first), unsigned(last)):
             words[unsigned(end), WORD_KEY], words[unsigned(end), WORD_FORM] = keys[place], forms[place]
@@ -79,8 +71,8 @@ def fill_bag(
     for place in range(unsigned(bags.bounds[bag, FIRST_WORD]), unsigned(end)):
         key = unsigned(words[place, WORD_KEY])
         words[place, COUNT], counts[key] = counts[key], 0
-    for word in range(len(query.shares)):
-        counts[query.forms[query.words[word, FORM], KEY]] = 0
+    for word in range(len(query.words)):
+        counts[query.words[word, KEY]] = 0
 
 
 @inner_kernel
@@ -102,7 +94,7 @@ def choose_feedback(scores: Floats, weights: Floats) -> None:
 
 
 @inner_kernel
-def cast_votes(bags: Bags, weights: Floats, tallies: Tallies, voters: Voters) -> int:
+def cast_votes(bags: Bags, weights: Floats, vocabulary: Vocabulary, voters: Voters) -> int:
     """Let each bag that has a weight vote for its words. Return the number of ballots that are in use."""
     count = 0
     for bag in range(len(weights)):
@@ -111,8 +103,8 @@ def cast_votes(bags: Bags, weights: Floats, tallies: Tallies, voters: Voters) ->
             voters.weights[ballot] = weights[bag] + (voters.weights[ballot] if is_shared else 0)
             voters.rarities[ballot] = 0
             for place in range(bags.bounds[bag, FIRST_WORD], bags.bounds[bag + 1, FIRST_WORD]):
-                tallies.ballots[bags.words[place, WORD_KEY]] |= unsigned(1) << unsigned(ballot)
-                voters.rarities[ballot] += tallies.rarities[bags.words[place, WORD_KEY]]
+                vocabulary.ballots[bags.words[place, WORD_KEY]] |= unsigned(1) << unsigned(ballot)
+                voters.rarities[ballot] += vocabulary.rarities[bags.words[place, WORD_KEY]]
             for axis in range(AXES):
                 voters.directions[ballot, axis] = bags.directions[bag, axis]
             count += 1
@@ -120,23 +112,23 @@ def cast_votes(bags: Bags, weights: Floats, tallies: Tallies, voters: Voters) ->
 
 
 @inner_kernel
-def clear_votes(bags: Bags, weights: Floats, tallies: Tallies) -> None:
+def clear_votes(bags: Bags, weights: Floats, vocabulary: Vocabulary) -> None:
     for bag in range(len(weights)):
         for place in range(
             bags.bounds[bag, FIRST_WORD], bags.bounds[bag + 1, FIRST_WORD] if weights[bag] else 0
         ):
-            tallies.ballots[bags.words[place, WORD_KEY]] = 0
+            vocabulary.ballots[bags.words[place, WORD_KEY]] = 0
 
 
 @inner_kernel
-def _count_overlaps(words: Ints, tallies: Tallies, overlaps: Floats) -> float:
+def _count_overlaps(words: Ints, vocabulary: Vocabulary, overlaps: Floats) -> float:
     """Write the rarity that some words share with each voter, and return all of their rarity."""
     total = np.float32(0)
     for ballot in range(len(overlaps)):
         overlaps[ballot] = 0
     for place in range(len(words)):
         key = unsigned(words[place, WORD_KEY])
-        rarity, ballots = tallies.rarities[key], tallies.ballots[key]
+        rarity, ballots = vocabulary.rarities[key], vocabulary.ballots[key]
         total += rarity
         while ballots:
             overlaps[signed(trailing_zeros(ballots))] += rarity
@@ -145,12 +137,18 @@ def _count_overlaps(words: Ints, tallies: Tallies, overlaps: Floats) -> float:
 
 
 @inner_kernel
-def weigh_feedback(
-    bags: Bags, bag: int, tallies: Tallies, voters: Voters, count: int, is_marked: bool, evidence: Floats
+def _weigh_bag(
+    bags: Bags,
+    bag: int,
+    vocabulary: Vocabulary,
+    voters: Voters,
+    count: int,
+    is_marked: bool,
+    evidence: Floats,
 ) -> None:
     """Compare one bag with `count` voters. A near copy of a document that the user marked keeps its votes."""
     first, overlaps = bags.bounds[bag, FIRST_WORD], voters.overlaps[:count]
-    own_rarity = _count_overlaps(bags.words[first : bags.bounds[bag + 1, FIRST_WORD]], tallies, overlaps)
+    own_rarity = _count_overlaps(bags.words[first : bags.bounds[bag + 1, FIRST_WORD]], vocabulary, overlaps)
     usual, others, votes, topic, heard = LEAST_RARITY, 1e-4, 0.0, 0.0, unsigned(0)
     for ballot in range(count):
         likeness = overlaps[ballot] / max(own_rarity, voters.rarities[ballot], 1e-9)
@@ -160,7 +158,7 @@ def weigh_feedback(
         others, votes = others + weight, votes + weight * overlaps[ballot]
         topic += weight * dot(bags.directions[bag], voters.directions[ballot])
         heard |= unsigned(fading > 0) << unsigned(ballot)
-    _count_overlaps(bags.words[first : bags.bounds[bag, TITLE_END]], tallies, overlaps)
+    _count_overlaps(bags.words[first : bags.bounds[bag, TITLE_END]], vocabulary, overlaps)
     for_title = 0.0
     for ballot in range(count):
         for_title += voters.weights[ballot] * overlaps[ballot] * (heard >> unsigned(ballot) & unsigned(1))
@@ -171,3 +169,15 @@ def weigh_feedback(
         + OWN_WEIGHT * np.sqrt(with_own / usual)
         + TITLE_WEIGHT * np.sqrt(min(for_title / others, 1.0))
     )
+
+
+@inner_kernel
+def weigh_feedback(
+    bags: Bags, first_bag: int, vocabulary: Vocabulary, voters: Voters, count: int, is_marked: bool,
+    trust: float, block: Floats,
+) -> None:  # fmt: skip
+    """Fill in this evidence for a block of candidates, whose bags start at `first_bag`."""
+    for place, evidence in enumerate(block):
+        _weigh_bag(bags, first_bag + place, vocabulary, voters, count, is_marked, evidence)
+        evidence[TOPIC] *= trust * evidence[EXACTNESS]
+        evidence[SHARED] *= trust * evidence[EXACTNESS]

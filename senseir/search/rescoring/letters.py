@@ -8,70 +8,97 @@ from typing import NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Bytes, Floats, Longs
+from senseir.arrays import Bytes, Floats, UInts
 from senseir.compiled import inner_kernel, signed, unsigned, view_kernel
 from senseir.search.evidence import LETTER_COVERAGE, LETTERS
 from senseir.search.rescoring.excerpts import FIRST_TOKEN, Excerpt
-from senseir.search.rescoring.queries import NO_WORD, Query, empty_slots, slot_of
+from senseir.search.rescoring.queries import END, START, Query
+from senseir.storage.segment.text import append_string
 from senseir.storage.segment.tokens import Tokens
 
 MOST_GRAMS = 255  # of a query. Later ones give no evidence
+MOST_BYTES = 16_384  # of a title and a passage. Later tokens give no evidence
 DIGIT_WEIGHT = 4  # a run with a digit is part of a code or a number, and those must match
 
 # By byte: an ASCII letter in lower case, a digit, a byte of any other character, or 0 for punctuation.
 _LETTERS = np.array(
     [byte * (byte > 127 or chr(byte).isalnum()) for byte in bytes(range(256)).lower()], np.uint8
 )
-_FOUR_BYTES, _THREE_BYTES = 0xFFFFFFFF, 0xFFFFFF
+_SHIFTS = np.where(_LETTERS, 8, 0).astype(np.uint8)
+_THREE_BYTES = 0xFFFFFF
+_SLOT_BITS = 13
 
 
 class Grams(NamedTuple):
-    """The distinct runs of a query."""
+    """The distinct runs of a query. A run's four bytes are one number."""
 
-    slots: Longs  # a hash table of (key, run)
+    slots: Bytes  # a hash table of one more than each run's place, or 0
+    runs: UInts
     weights: Floats  # by run
+    text: Bytes  # a buffer for a candidate's tokens
+    found: UInts  # a buffer for those of its runs that the query may have
 
 
 @inner_kernel
-def _followed_by(gram: int, byte: int) -> int:
-    letter = signed(_LETTERS[byte])
-    return (gram << 8 | letter) & _FOUR_BYTES if letter else gram
+def _followed_by(gram: np.uint32, byte: int) -> np.uint32:
+    return np.uint32(gram << _SHIFTS[byte] | _LETTERS[byte])
 
 
 @inner_kernel
-def _key(gram: int) -> int:
-    """Return a hash whose low bits depend on all four bytes, and whose high bits are the run itself."""
-    return gram << 16 | (gram * 0x4F1BBCDD >> 22) & 0xFFFF
+def _first_slot(gram: np.uint32) -> int:
+    return unsigned(np.uint32(gram * np.uint32(0x9E3779B1)) >> np.uint32(32 - _SLOT_BITS))
+
+
+@inner_kernel
+def _slot_of(slots: Bytes, runs: UInts, gram: np.uint32) -> int:
+    """Return the slot that holds a run, or the empty one where it would go."""
+    slot = signed(_first_slot(gram))
+    while slots[slot] and runs[signed(slots[slot]) - 1] != gram:
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot
 
 
 @view_kernel
 def query_grams(query: Query) -> Grams:
-    slots, weights = empty_slots(), np.empty(MOST_GRAMS, np.float32)
-    gram, count, since_digit = 0, 0, 4
-    for token in range(len(query.spans)):
-        for byte in query.text[query.spans[token, 0] : query.spans[token, 1]]:
+    slots, runs = np.zeros(1 << _SLOT_BITS, np.uint8), np.empty(MOST_GRAMS, np.uint32)
+    weights, gram, count, since_digit = np.empty(MOST_GRAMS, np.float32), np.uint32(0), 0, 4
+    for token in range(len(query.tokens)):
+        for at in range(query.tokens[token, START], query.tokens[token, END]):
+            byte = query.strings[at]
             gram = _followed_by(gram, byte)
             since_digit = 0 if ord("0") <= byte <= ord("9") else since_digit + (_LETTERS[byte] > 0)
-            slot = slot_of(slots, _key(gram))
-            if gram > _THREE_BYTES and slots[slot, 1] == NO_WORD and count < MOST_GRAMS:
-                slots[slot, 0], slots[slot, 1] = _key(gram), count
+            slot = _slot_of(slots, runs, gram)
+            if gram > _THREE_BYTES and not slots[slot] and count < MOST_GRAMS:
+                slots[slot], runs[count] = count + 1, gram
                 weights[count] = DIGIT_WEIGHT if since_digit < 4 else 1
                 count += 1
-    return Grams(slots, weights[:count])
+    return Grams(
+        slots, runs, weights[:count], np.empty(MOST_BYTES, np.uint8), np.empty(MOST_BYTES, np.uint32)
+    )
 
 
 @inner_kernel
 def mark_grams(tokens: Tokens, grams: Grams, excerpt: Excerpt, part: int, marks: Bytes) -> None:
-    """Mark the runs that the title and one other part have. marks[0] is unused, and run r is marks[r + 1]."""
+    """Mark the runs that the title and one other part have. marks[0] is unused, and run r is marks[r + 1].
+
+    The three loops could be one, but apart the first two have no branch that is hard to predict.
+    """
     for place in range(len(grams.weights) + 1):
         marks[place] = 0
-    gram = 0
+    size = 0
     for own in range(0, part + 1 if len(grams.weights) else 0, max(part, 1)):
-        for token in range(excerpt.parts[own, FIRST_TOKEN], excerpt.parts[own + 1, FIRST_TOKEN] - 1):
-            form = signed(excerpt.forms[unsigned(token)])
-            for at in range(unsigned(tokens.form_offsets[form]), unsigned(tokens.form_offsets[form + 1])):
-                gram = _followed_by(gram, tokens.forms[at])
-                marks[unsigned(grams.slots[unsigned(slot_of(grams.slots, _key(gram))), 1] + 1)] = 1
+        first, after = excerpt.parts[own, FIRST_TOKEN], excerpt.parts[own + 1, FIRST_TOKEN] - 1
+        for token in range(unsigned(first), unsigned(after)):
+            end = append_string(tokens.forms, tokens.form_offsets, excerpt.forms[token], grams.text, size)
+            if end > MOST_BYTES:
+                break
+            size = end
+    gram, count = np.uint32(0), unsigned(0)
+    for at in range(unsigned(size)):
+        grams.found[count] = gram = _followed_by(gram, grams.text[at])
+        count += unsigned(grams.slots[_first_slot(gram)] != 0)
+    for place in range(count):
+        marks[grams.slots[_slot_of(grams.slots, grams.runs, grams.found[place])]] = 1
 
 
 @inner_kernel

@@ -6,12 +6,11 @@ import numpy as np
 
 from senseir.arrays import Bools, Floats, Longs, UInts
 from senseir.compiled import inner_kernel
-from senseir.search.evidence import CLUSTER, COVERAGE, EXACTNESS, OPENING, WORDS
+from senseir.search.evidence import COVERAGE, EXACTNESS, OPENING, WORDS
 from senseir.search.scoring.similarity import as_similarity, bm25_weight, count_and_sense_weight
 from senseir.search.scoring.terms import WeightedTerms, idf
-from senseir.senses.corpus import NO_CLUSTER
 from senseir.storage.segment.lookup import SPAN_END, SPAN_START
-from senseir.storage.segment.postings import EARLIEST, Postings, find_posting, main_cluster
+from senseir.storage.segment.postings import EARLIEST, find_posting, postings_of
 from senseir.text.terms import CAPITALS, COUNTED, bare
 
 WORD, VARIANT, EXACT_VARIANT = range(3)
@@ -28,6 +27,7 @@ class Terms(NamedTuple):
     tables: Floats
     kinds: Longs
     similarity: Floats
+    has_pins: bool
 
 
 def _is_exact(variant: str) -> bool:
@@ -35,21 +35,15 @@ def _is_exact(variant: str) -> bool:
     return variant[0] == COUNTED or CAPITALS in variant or bare(variant)[:1].isdigit()
 
 
-def kernel_terms(terms: WeightedTerms, similarity: Floats) -> Terms:
+def kernel_terms(terms: WeightedTerms, similarity: Floats, has_pins: bool = False) -> Terms:
     kinds = np.zeros(len(terms.terms), np.int64)
     if terms.variants is not None:
         is_exact: Bools = np.array([*map(_is_exact, terms.terms)], np.bool_)
         kinds[terms.variants] = np.where(is_exact, EXACT_VARIANT, VARIANT)[terms.variants]
     return Terms(
-        terms.table,
-        terms.starts,
-        terms.spans,
-        terms.frequencies,
-        terms.weights,
-        terms.tables,
-        kinds,
-        similarity,
-    )
+        terms.table, terms.starts, terms.spans, terms.frequencies, terms.weights, terms.tables, kinds,
+        similarity, has_pins,
+    )  # fmt: skip
 
 
 @inner_kernel
@@ -64,10 +58,11 @@ def term_idfs(terms: Terms, query: int, documents: int, idfs: Floats) -> float:
 
 @inner_kernel
 def weigh_matches(
-    postings: Postings, segment: int, document: int, terms: Terms, query: int, idfs: Floats, evidence: Floats
+    segment: int, document: int, terms: Terms, query: int, idfs: Floats, evidence: Floats
 ) -> None:
+    postings = postings_of(terms.table, segment)
     total, opening, missed, covered, wanted, words = 1e-30, 0.0, 0.0, 0.0, 0.0, 0.0
-    similarity, evidence[CLUSTER] = as_similarity(terms.similarity), NO_CLUSTER
+    similarity = as_similarity(terms.similarity)
     for place, row in enumerate(range(terms.starts[query], terms.starts[query + 1])):
         weight = terms.weights[row] * (terms.frequencies[row] > 0)
         first, end = terms.spans[row, segment, SPAN_START], terms.spans[row, segment, SPAN_END]
@@ -85,8 +80,6 @@ def weigh_matches(
             )
             opening += weight * (postings.prominences[posting] & EARLIEST) / EARLIEST
             covered += idfs[place]
-            if place == 0:
-                evidence[CLUSTER] = main_cluster(postings, posting)
         elif terms.kinds[row] == EXACT_VARIANT:
             missed += weight
     evidence[WORDS] = words / max(wanted, 1e-30)

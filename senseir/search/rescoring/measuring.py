@@ -5,7 +5,7 @@ usual length, the weight of each run of letters, and the feedback documents. So 
 how many others follow it.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,44 +15,27 @@ from senseir.search import evidence as column
 from senseir.search.candidates import NO_PASSAGE, Candidates
 from senseir.search.options import SearchOptions
 from senseir.search.reader import Reader
+from senseir.search.rescoring import excerpts, feedback, letters, queries, vectors
 from senseir.search.rescoring import weights as stored
 from senseir.search.rescoring.anchors import anchored_passages
-from senseir.search.rescoring.excerpts import (
-    FIRST_KEY,
-    MOST_TOKENS,
-    PASSAGE,
-    Excerpt,
-    choose_parts,
-    empty_excerpt,
-    read_excerpt,
-)
-from senseir.search.rescoring.feedback import (
-    Bags,
-    Tallies,
-    cast_votes,
-    choose_feedback,
-    clear_votes,
-    empty_voters,
-    fill_bag,
-    weigh_feedback,
-)
-from senseir.search.rescoring.letters import (
-    MOST_GRAMS,
-    Grams,
-    mark_grams,
-    query_grams,
-    weigh_grams,
-    weigh_letters,
-)
+from senseir.search.rescoring.excerpts import FIRST_KEY, MOST_TOKENS, PASSAGE, Excerpt
+from senseir.search.rescoring.feedback import Bags
+from senseir.search.rescoring.letters import Grams
 from senseir.search.rescoring.matches import Terms, kernel_terms, term_idfs, weigh_matches
-from senseir.search.rescoring.queries import FORM, KEY, Query, QueryTokens, read_query, read_tokens
-from senseir.search.rescoring.vectors import WordSpace, unit_sum, weigh_vectors
-from senseir.search.rescoring.vocabulary import AXES, keyed_words
+from senseir.search.rescoring.queries import KEY, Query, QueryStrings
+from senseir.search.rescoring.vocabulary import AXES, Vocabulary, vocabularies
 from senseir.search.rescoring.weights import query_weights, weighted_sum
 from senseir.search.rescoring.wording import IS_USED, STATE_ROWS, weigh_wording
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.postings import postings_of, view
-from senseir.storage.segment.tokens import FIRST_TOKEN, PASSAGE_SIZE, passage_cell, text_passages, tokens_of
+from senseir.storage.segment.tokens import (
+    FIRST_RARE,
+    FIRST_TOKEN,
+    PASSAGE_SIZE,
+    passage_cell,
+    text_passages,
+    tokens_of,
+)
 
 LEADERS = 64
 
@@ -85,19 +68,19 @@ class _Index(NamedTuple):
     token_table: Longs
     extras_table: Longs
     documents: int
-    known: int  # the keys that the sense model gives
+    weights: Floats  # the table that chooses the feedback documents
 
 
 class _Rows(NamedTuple):
     addresses: Longs
     scores: Floats
     starts: Longs
-    anchored: Longs  # the passage whose anchor is the query, or NO_PASSAGE
+    anchored: Longs  # the passage whose anchor is the query, or NO_PASSAGE. Empty if there are no anchors
     leaders: int
 
 
 class _Reading(NamedTuple):
-    """One query, and the scratch buffers with which its candidates are read."""
+    """One query, and the buffers with which its candidates are read."""
 
     number: int
     query: Query
@@ -105,43 +88,46 @@ class _Reading(NamedTuple):
     subject: Floats  # its unit vector
     idfs: Floats  # by row of its terms
     total_idf: float
-    terms: Longs  # by word, its number in a segment
-    state: Ints
+    excerpt: Excerpt
+    state: Ints  # for weigh_wording
+    marks: Bytes  # for each candidate of a block, the query's runs of letters that it has
 
 
-_NOTHING_MARKED = Marked(
-    Bags(np.zeros((0, 3), np.int32), np.zeros((0, 2), np.int64), np.zeros((0, AXES), np.float32)),
-    np.zeros(0, np.float32),
-)
+_NO_WORDS, _NO_DIRECTIONS = np.zeros((0, 3), np.int32), np.zeros((0, AXES), np.float32)
+_NOTHING_MARKED = Marked(Bags(_NO_WORDS, np.zeros((0, 2), np.int64), _NO_DIRECTIONS), np.zeros(0, np.float32))
 
 
 @view_kernel
 def _start_reading(
-    batch: QueryTokens, terms: Terms, number: int, documents: int, space: WordSpace
+    index: _Index, vocabulary: Vocabulary, terms: Terms, number: int, query: Query, leaders: int
 ) -> _Reading:
-    query = read_query(batch, number)
-    keys, size = np.empty(len(query.shares), np.int32), 0
-    for word in range(len(query.shares)):
-        keys[size] = query.forms[query.words[word, FORM], KEY]
+    keys, size = np.empty(len(query.words), np.int32), 0
+    for word in range(len(query.words)):
+        keys[size] = query.words[word, KEY]
         size += query.shares[word] > 0
-    subject, idfs = (
-        np.empty(AXES, np.float32),
-        np.empty(terms.starts[number + 1] - terms.starts[number], np.float32),
-    )
-    unit_sum(space, keys[:size], subject)
+    subject = np.empty(AXES, np.float32)
+    vectors.unit_sum(vocabulary, keys[:size], subject)
+    idfs, most_passages = np.empty(terms.starts[number + 1] - terms.starts[number], np.float32), 0
+    for segment in range(len(index.token_table)):  # memory that is never written costs nothing
+        most_passages = max(
+            most_passages, len(tokens_of(index.token_table, segment).passages) // PASSAGE_SIZE
+        )
     return _Reading(
-        number, query, query_grams(query), subject, idfs, term_idfs(terms, number, documents, idfs),
-        np.empty(len(query.shares), np.int64), np.empty((STATE_ROWS, len(query.sequence)), np.int32),
-    )  # fmt: skip
+        number,
+        query,
+        letters.query_grams(query),
+        subject,
+        idfs,
+        term_idfs(terms, number, index.documents, idfs),
+        excerpts.empty_excerpt(len(query.words), most_passages),
+        np.empty((STATE_ROWS, len(query.sequence)), np.int32),
+        np.empty((leaders, letters.MOST_GRAMS + 1), np.uint8),
+    )
 
 
 @inner_kernel
-def _prefetch_documents(token_table: Longs, addresses: Longs) -> int:
-    """Return the most passages that any of these documents has.
-
-    Reading a document's tokens takes three dependent loads, so prefetch each level for all documents at once.
-    """
-    most = 0
+def _prefetch_documents(token_table: Longs, addresses: Longs) -> None:
+    """Reading a document's tokens takes three dependent loads, so prefetch each level for all at once."""
     for step in range(3):
         for address in addresses:
             tokens, document = tokens_of(token_table, segment_of(address)), document_of(address)
@@ -149,43 +135,54 @@ def _prefetch_documents(token_table: Longs, addresses: Longs) -> int:
                 prefetch(tokens.first_passages, document)
                 continue
             passage = signed(tokens.first_passages[document])
-            most = max(most, signed(tokens.first_passages[document + 1]) - passage)
             if step == 1:
                 prefetch(tokens.passages, PASSAGE_SIZE * passage)
                 prefetch(tokens.passages, PASSAGE_SIZE * (passage + 2))
                 continue
+            prefetch(tokens.rare, passage_cell(tokens, passage, FIRST_RARE))
             for ahead in range(0, _TOKENS_AHEAD, _TOKENS_PER_LINE):
                 prefetch(tokens.codes, passage_cell(tokens, passage, FIRST_TOKEN) + ahead)
-    return most
 
 
 @inner_kernel
-def _read_candidate(
-    index: _Index, terms: Terms, reading: _Reading, address: int, given: int, hashed: int, excerpt: Excerpt,
-    passage_scores: Floats, marks: Bytes, evidence: Floats,
-) -> tuple[int, int]:  # fmt: skip
-    """Read an excerpt, and fill in the evidence of its words. Return its best passage and its parts' number.
+def _read_block(
+    index: _Index, vocabulary: Vocabulary, terms: Terms, reading: _Reading, rows: _Rows, block: range,
+    first_bag: int, measured: Measured,
+) -> None:  # fmt: skip
+    """Read some candidates' excerpts. Fill in their bags, and the evidence that each has by itself.
 
     BREVITY gets the length, until the leaders' usual length is known.
     """
-    segment, document, query = segment_of(address), document_of(address), reading.query
-    postings, tokens = postings_of(index.table, segment), tokens_of(index.token_table, segment)
-    weigh_matches(
-        postings_of(terms.table, segment), segment, document, terms, reading.number, reading.idfs, evidence
-    )
-    count = choose_parts(
-        postings, tokens, document, given, query, reading.terms, passage_scores, excerpt.parts
-    )
-    extras = view(index.extras_table, segment, 0, np.uint32)
-    read_excerpt(postings, tokens, extras, document, count, query, index.known, hashed, excerpt)
-    if given != NO_PASSAGE:
-        evidence[column.OPENING] = 0  # the postings describe the document's opening, not this passage's
-    best = weigh_wording(tokens, query, excerpt, count, reading.state, evidence)
-    mark_grams(tokens, reading.grams, excerpt, best or min(count - 1, 1), marks)
-    evidence[column.BREVITY] = (
-        postings.lengths[document] if given == NO_PASSAGE else excerpt.parts[count, FIRST_KEY]
-    )
-    return excerpt.parts[best, PASSAGE] - text_passages(tokens, document)[0] if best else given, count
+    query, excerpt, bags = reading.query, reading.excerpt, measured.bags
+    for place, hit in enumerate(block):
+        segment, document = segment_of(rows.addresses[hit]), document_of(rows.addresses[hit])
+        postings, tokens = postings_of(index.table, segment), tokens_of(index.token_table, segment)
+        extras, given = view(index.extras_table, segment, 0, np.uint32), measured.passages[hit]
+        parts = excerpts.choose_parts(postings, tokens, document, given, query, excerpt)
+        excerpts.read_excerpt(postings, tokens, extras, document, parts, query, vocabulary, excerpt)
+        keys, evidence, bag = (
+            excerpt.keys[: excerpt.parts[parts, FIRST_KEY]],
+            measured.evidence[hit],
+            first_bag + place,
+        )
+        vectors.prefetch_vectors(vocabulary, keys)
+
+        weigh_matches(segment, document, terms, reading.number, reading.idfs, evidence)
+        if given != NO_PASSAGE:
+            evidence[column.OPENING] = 0  # the postings describe the document's opening, not this passage's
+        best = weigh_wording(tokens, query, excerpt, parts, reading.state, evidence)
+        letters.mark_grams(tokens, reading.grams, excerpt, best or min(parts - 1, 1), reading.marks[place])
+        is_used, direction = reading.state[IS_USED], bags.directions[bag]
+        vectors.weigh_vectors(vocabulary, query, reading.subject, keys, is_used, direction, evidence)
+        feedback.fill_bag(query, excerpt, parts, vocabulary.counts, bags, bag)
+        evidence[column.BREVITY] = postings.lengths[document] if given == NO_PASSAGE else len(keys)
+
+        if best:
+            measured.passages[hit] = excerpt.parts[best, PASSAGE] - text_passages(tokens, document)[0]
+        anchored = rows.anchored[hit] if len(rows.anchored) else NO_PASSAGE
+        if anchored != NO_PASSAGE and given in (NO_PASSAGE, anchored):
+            measured.passages[hit], evidence[column.HEADING] = anchored, 1
+            evidence[column.EXACTNESS] = 1  # the anchor spells out what the text may not
 
 
 @inner_kernel
@@ -211,104 +208,67 @@ def _describe(reading: _Reading, leaders: Floats, documents: int, traits: Floats
 
 
 @inner_kernel
-def _relate_to_leaders(grams: Grams, marks: Bytes, usual: float, evidence: Floats) -> None:
-    """Finish all but the feedback. A page about C must not overtake one about "C++" by its title."""
-    weigh_letters(grams, marks, evidence)
-    evidence[column.BREVITY] = usual / (usual + evidence[column.BREVITY])
-    for kind in range(column.RETRIEVAL + 1, column.TOPIC):
-        evidence[kind] *= evidence[column.EXACTNESS]
-    evidence[column.NAMED] *= evidence[column.EXACTNESS] == 1
+def _relate_to_leaders(reading: _Reading, scores: Floats, best: float, usual: float, block: Floats) -> None:
+    """Finish all of a block's evidence but the feedback, given the leaders' best score and usual length."""
+    for place, evidence in enumerate(block):
+        letters.weigh_letters(reading.grams, reading.marks[place], evidence)
+        evidence[column.RETRIEVAL] = scores[place] / best
+        evidence[column.BREVITY] = usual / (usual + evidence[column.BREVITY])
+        for kind in range(column.RETRIEVAL + 1, column.TOPIC):
+            evidence[kind] *= evidence[column.EXACTNESS]  # a page about C must not overtake one about "C++"
+        evidence[column.NAMED] *= evidence[column.EXACTNESS] == 1
+
+
+@view_kernel
+def _elect(table: Floats, traits: Floats, leaders: Floats) -> Floats:
+    """Return each leader's weight as a feedback document, and record it in its evidence."""
+    weights = np.empty(len(table), np.float32)
+    scores, shares = np.empty(len(leaders), np.float32), np.empty(len(leaders), np.float32)
+    query_weights(table, traits, weights)
+    for place in range(len(leaders)):
+        scores[place] = weighted_sum(leaders[place], weights)
+    feedback.choose_feedback(scores, shares)
+    for place in range(len(leaders)):
+        leaders[place, column.FEEDBACK_WEIGHT] = shares[place]
+    return shares
 
 
 @vector_kernel
 def _measure(
-    index_parts: Any, space_parts: Any, tally_parts: Any, query_parts: Any, term_parts: Any, row_parts: Any,
-    table: Floats, marked_parts: Any, marked_weights: Floats, bag_parts: Any, evidence: Floats,
-    passages: Longs, traits: Floats,
+    index: _Index, vocabulary: Vocabulary, batch: QueryStrings, terms: Terms, rows: _Rows, marked: Marked,
+    measured: Measured,
 ) -> None:  # fmt: skip
-    # Python passes plain tuples, which numba takes far faster than named ones.
-    index, space, tallies = _Index(*index_parts), WordSpace(*space_parts), Tallies(*tally_parts)
-    batch, terms, rows, bags = (
-        QueryTokens(*query_parts),
-        Terms(*term_parts),
-        _Rows(*row_parts),
-        Bags(*bag_parts),
-    )
-    excerpt, voters, passage_scores = empty_excerpt(), empty_voters(), np.empty(0, np.float32)
-    marks, weights = np.empty((rows.leaders + 1, MOST_GRAMS + 1), np.uint8), np.empty(len(table), np.float32)
-    scores, chosen = np.empty(rows.leaders, np.float32), np.empty(rows.leaders, np.float32)
-    is_marked, hashed = len(marked_weights) > 0, len(tallies.rarities) - index.known
+    strings, voters = queries.describe_strings(batch.packed), feedback.empty_voters()
+    is_marked = len(marked.weights) > 0
     for number in range(len(rows.starts) - 1):
-        first, end = rows.starts[number], rows.starts[number + 1]
-        reading, leaders = (
-            _start_reading(batch, terms, number, index.documents, space),
+        first, end, traits = rows.starts[number], rows.starts[number + 1], measured.traits[number]
+        leaders, query = (
             min(end - first, rows.leaders),
+            queries.read_query(batch, strings, terms, number, vocabulary),
         )
-        voting, vote_weights = (
-            (Bags(*marked_parts), marked_weights) if is_marked else (bags, chosen[:leaders])
-        )
+        reading = _start_reading(index, vocabulary, terms, number, query, leaders)
         trust = MARKED_TRUST if is_marked else min((leaders - 1) / FULL_TRUST, 1.0)
-        unit, usual, ballots = np.float32(1e-30), 1.0, 0
+        best, usual, ballots, voting = 1e-30, 1.0, 0, marked
         for hit in range(first, first + leaders):
-            unit = max(unit, rows.scores[hit])
-        for hit in range(first, end):
-            if (hit - first) % LEADERS == 0:
-                most = _prefetch_documents(index.token_table, rows.addresses[hit : min(hit + LEADERS, end)])
-                if most > len(passage_scores):
-                    passage_scores = np.empty(most, np.float32)
-            # Each leader keeps its bag and its marks. The later hits take turns in one more place.
-            place, given, found = min(hit - first, leaders), passages[hit], evidence[hit]
-            passages[hit], count = _read_candidate(
-                index, terms, reading, rows.addresses[hit], given, hashed, excerpt, passage_scores,
-                marks[place], found,
-            )  # fmt: skip
-            if rows.anchored[hit] != NO_PASSAGE and given in (NO_PASSAGE, rows.anchored[hit]):
-                passages[hit], found[column.HEADING] = rows.anchored[hit], 1
-                found[column.EXACTNESS] = 1  # the anchor spells out what the text may not
-            keys = excerpt.keys[: excerpt.parts[count, FIRST_KEY]]
-            weigh_vectors(
-                space,
-                reading.query,
-                reading.subject,
-                keys,
-                reading.state[IS_USED],
-                bags.directions[place],
-                found,
+            best = max(best, rows.scores[hit])
+        # The leaders are the first block, and keep their bags. Each later block reuses the bags after those.
+        for start in range(first, end, rows.leaders):
+            stop, first_bag = min(start + rows.leaders, end), min(start - first, leaders)
+            block = measured.evidence[start:stop]
+            _prefetch_documents(index.token_table, rows.addresses[start:stop])
+            _read_block(index, vocabulary, terms, reading, rows, range(start, stop), first_bag, measured)
+            if start == first:
+                usual = _describe(reading, block, index.documents, traits)
+                letters.weigh_grams(reading.grams, reading.marks)
+            _relate_to_leaders(reading, rows.scores[start:stop], best, usual, block)
+            if start == first:
+                voting = marked if is_marked else Marked(measured.bags, _elect(index.weights, traits, block))
+                ballots = feedback.cast_votes(voting.bags, voting.weights, vocabulary, voters)
+            feedback.weigh_feedback(
+                measured.bags, first_bag, vocabulary, voters, ballots, is_marked, trust, block
             )
-            fill_bag(
-                reading.query,
-                keys,
-                excerpt.key_forms,
-                excerpt.parts[1, FIRST_KEY],
-                tallies.counts,
-                bags,
-                place,
-            )
-            found[column.RETRIEVAL] = rows.scores[hit] / unit
-            if place < leaders - 1:
-                continue
-            is_last_leader = place < leaders
-            if is_last_leader:
-                usual = _describe(reading, evidence[first : hit + 1], index.documents, traits[number])
-                weigh_grams(reading.grams, marks[:leaders])
-            waiting = range(first if is_last_leader else hit, hit + 1)
-            for row in waiting:
-                _relate_to_leaders(reading.grams, marks[min(row - first, leaders)], usual, evidence[row])
-            if is_last_leader:
-                query_weights(table, traits[number], weights)
-                for row in waiting:
-                    scores[row - first] = weighted_sum(evidence[row], weights)
-                choose_feedback(scores[:leaders], chosen[:leaders])
-                for row in waiting:
-                    evidence[row, column.FEEDBACK_WEIGHT] = chosen[row - first] * (not is_marked)
-                ballots = cast_votes(voting, vote_weights, tallies, voters)
-            for row in waiting:
-                weigh_feedback(
-                    bags, min(row - first, leaders), tallies, voters, ballots, is_marked, evidence[row]
-                )
-                for kind in (column.TOPIC, column.SHARED):
-                    evidence[row, kind] *= trust * evidence[row, column.EXACTNESS]
-        clear_votes(voting, vote_weights, tallies)
+        feedback.clear_votes(voting.bags, voting.weights, vocabulary)
+        queries.forget_query(query, vocabulary)
 
 
 def measure(
@@ -319,27 +279,27 @@ def measure(
 
     The shipped weights choose the feedback documents, so that fitting an index does not change the evidence.
     """
-    snapshot, table = reader.snapshot, stored.switched_table(stored.shipped(), options)
-    batch, addresses, keyed = candidates.queries, candidates.addresses, keyed_words(snapshot)
-    tokens = read_tokens(snapshot, keyed, batch.texts, batch.terms, batch.has_pins)
+    snapshot, batch, addresses = reader.snapshot, candidates.queries, candidates.addresses
+    weights = stored.switched_table(stored.shipped(), options)
+    index = _Index(
+        snapshot.table, snapshot.token_table, snapshot.extras_table, snapshot.document_count, weights
+    )
     anchored = anchored_passages(snapshot, batch.texts, addresses, candidates.starts, leaders)
-    marked = marked or _NOTHING_MARKED
+    rows = _Rows(addresses, candidates.scores, candidates.starts, anchored, leaders)
+    terms = kernel_terms(batch.terms, reader.similarity(options), batch.has_pins)
+    bags = min(2 * leaders, len(addresses))
     measured = Measured(
         np.zeros((len(addresses), column.COLUMNS), np.float32),
-        np.full(len(addresses), NO_PASSAGE) if candidates.passages is None else candidates.passages.copy(),
-        np.zeros((len(candidates), len(column.TRAITS)), np.float32),
+        candidates.chosen_passages(),
+        np.zeros((len(batch.texts), len(column.TRAITS)), np.float32),
         Bags(
-            np.empty(((leaders + 1) * MOST_TOKENS, 3), np.int32),  # pages that are never written cost nothing
-            np.zeros((leaders + 2, 2), np.int64),
-            np.empty((leaders + 1, AXES), np.float32),
+            np.empty((bags * MOST_TOKENS, 3), np.int32),
+            np.zeros((bags + 1, 2), np.int64),
+            np.empty((bags, AXES), np.float32),
         ),
     )
-    index = snapshot.table, snapshot.token_table, snapshot.extras_table, snapshot.document_count, keyed.known
-    with keyed.scratch() as scratch:
-        _measure(
-            index, (keyed.vectors, keyed.vector_scales), (keyed.rarities, *scratch), (*tokens,),
-            (*kernel_terms(batch.terms, reader.similarity(options)),),
-            (addresses, candidates.scores, candidates.starts, anchored, leaders), table,
-            (*marked.bags,), marked.weights, (*measured.bags,), *measured[:3],
-        )  # fmt: skip
+    strings, pool = queries.query_strings(snapshot.analyzer, batch), vocabularies(snapshot)
+    vocabulary = pool.take()
+    _measure(index, vocabulary, strings, terms, rows, marked or _NOTHING_MARKED, measured)
+    pool.give_back(vocabulary)
     return measured

@@ -1,134 +1,120 @@
-"""A batch of queries as tokens in their order, stop words included."""
+"""A query as tokens in their order, stop words included. Retrieval knows only its distinct terms."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from senseir.arrays import Bytes, Floats, Longs
-from senseir.compiled import inner_kernel, unsigned, view_kernel
-from senseir.search.rescoring.vocabulary import KeyedWords
-from senseir.search.scoring.terms import WeightedTerms
-from senseir.senses.corpus import NO_CLUSTER, UNKNOWN
-from senseir.storage.segment.postings import TABLE_SIZE
-from senseir.storage.snapshot import Snapshot
-from senseir.text.analyzer import encode
-from senseir.text.forms import inflections
-from senseir.text.strings import as_array, hash_strings, number_spans, offsets_of, pack, pack_spans, unpack
+from senseir.compiled import inner_kernel, signed, view_kernel
+from senseir.search.query.batch import QueryBatch
+from senseir.search.rescoring.matches import Terms
+from senseir.search.rescoring.vocabulary import Vocabulary, hashed_key
+from senseir.senses.corpus import NO_CLUSTER
+from senseir.text.analyzer import Analyzer
+from senseir.text.folding import fold_all
+from senseir.text.strings import find_string, hash_bytes, pack
 from senseir.text.terms import bare
 
 MOST_QUERY_TOKENS = 128
 """Only a query's first tokens give evidence. All of them count in retrieval."""
 
-SLOTS = 1024
-NO_WORD = -1
+NO_WORD = NO_PIN = -1
 
-KEY, HASH, INFLECTION, TERM_START, TERM_END = range(5)
-"""The columns of QueryTokens.forms."""
+KEY, HASH, TERM_START, TERM_END, PIN = range(5)
+"""The columns of Query.words. PIN is the row of `pins` that says which clusters of the word may match."""
 
-ROW_HASH, ROW_DOCUMENTS = range(2)
-"""The columns of QueryTokens.rows."""
-
-FORM, PIN = range(2)
-"""The columns of Query.words."""
+START, END, INFLECTION = range(3)
+"""The columns of Query.tokens. The first two are offsets of the token as it was typed."""
 
 
-class QueryTokens(NamedTuple):
-    tokens: Longs  # each is a row of `forms`
-    text: Bytes  # all the queries as they were typed
-    spans: Longs  # by token, its start and end in `text`
-    starts: Longs  # query q is tokens[starts[q]:starts[q + 1]]
-    forms: Longs
-    terms: Bytes
-    rows: Longs  # the weighted terms of retrieval, which give the tokens their weights
-    row_starts: Longs
-    row_weights: Floats
-    row_tables: Floats  # empty unless a word is pinned
+class QueryStrings(NamedTuple):
+    """A batch's tokens as typed, then their terms, then their spellings, then retrieval's terms."""
+
+    packed: Bytes
+    starts: Longs  # query q has the tokens starts[q]:starts[q + 1]
 
 
-def read_tokens(
-    snapshot: Snapshot, words: KeyedWords, texts: Sequence[str], terms: WeightedTerms, has_pins: bool
-) -> QueryTokens:
-    data, spans, starts = snapshot.analyzer.scan([encode(text) for text in texts])
-    tokens, distinct = number_spans(as_array(data), spans)
-    spellings, stems = snapshot.analyzer.normalise(unpack(pack_spans(as_array(data), distinct)))
-    packed, size = pack([*stems, *map(bare, terms.terms)]), len(stems)
-    offsets = offsets_of(packed)
-    hashes = hash_strings(packed, offsets)
-    ids = snapshot.model.lookup.find(packed[: offsets[size]]) if snapshot.model else np.full(size, UNKNOWN)
-    forms, rows = np.empty((size, 5), np.int64), np.empty((len(terms.terms), 2), np.int64)
-    forms[:, KEY], forms[:, HASH] = words.keys(ids, hashes[:size]), hashes[:size].view(np.int64)
-    forms[:, INFLECTION] = inflections(spellings)
-    forms[:, TERM_START], forms[:, TERM_END] = offsets[:size], offsets[1 : size + 1] - 1
-    rows[:, ROW_HASH], rows[:, ROW_DOCUMENTS] = hashes[size:].view(np.int64), terms.frequencies
-    tables = terms.tables if has_pins else np.zeros((0, TABLE_SIZE), np.float32)
-    return QueryTokens(
-        tokens.astype(np.int64), as_array(data), spans.astype(np.int64), starts, forms, packed, rows,
-        terms.starts, terms.weights, tables,
-    )  # fmt: skip
+def query_strings(analyzer: Analyzer, batch: QueryBatch) -> QueryStrings:
+    typed, starts = batch.tokens or analyzer.split(batch.texts)
+    spellings = fold_all(analyzer.spellings(typed))
+    rows = map(bare, batch.terms.terms)
+    return QueryStrings(pack([*typed, *analyzer.terms_of(typed), *spellings, *rows]), starts)
 
 
 class Query(NamedTuple):
     """One query inside a kernel. A *word* is a place among its distinct terms."""
 
+    strings: Bytes
     sequence: Longs  # the word of each token
-    tokens: Longs  # the row of `forms` of each token
-    text: Bytes
-    spans: Longs
+    tokens: Longs
     words: Longs
-    shares: Floats  # by word; they add up to one, and a stop word has none
-    slots: Longs  # a hash table of (key, word)
-    forms: Longs
-    terms: Bytes
+    shares: Floats  # of the query's weight, by word. They add up to one, and a stop word has none
     pins: Floats
     log_documents: float  # the mean over its words of the log of their document frequency
 
 
+@view_kernel
+def describe_strings(packed: Bytes) -> Longs:
+    """Return a row of start, end and hash for each packed string."""
+    strings, count, start = np.empty((len(packed), 3), np.int64), 0, 0
+    for end in range(len(packed)):
+        if packed[end] == 0:
+            strings[count, 0], strings[count, 1] = start, end
+            strings[count, 2] = signed(hash_bytes(packed, signed(start), signed(end)))
+            count, start = count + 1, end + 1
+    return strings[:count]
+
+
 @inner_kernel
-def slot_of(slots: Longs, key: int) -> int:
-    """Return the slot that holds a key, or the empty one where it would go."""
-    slot = key & (SLOTS - 1)
-    # With & there is one branch, and it is seldom taken.
-    while (slots[unsigned(slot), 0] != key) & (slots[unsigned(slot), 1] != NO_WORD):
-        slot = (slot + 1) & (SLOTS - 1)
-    return slot
+def _weigh_word(terms: Terms, number: int, row_hashes: Longs, word: Longs) -> tuple[float, int]:
+    """Return the weight and document frequency that retrieval gave a word, and record its pin."""
+    weight, documents, word[PIN] = 0.0, 0, NO_PIN
+    for row in range(terms.starts[number], terms.starts[number + 1]):
+        if row_hashes[row] == word[HASH] and terms.frequencies[row]:
+            weight, documents = max(weight, terms.weights[row]), max(documents, terms.frequencies[row])
+            if terms.has_pins and terms.tables[row, NO_CLUSTER] == 0:
+                word[PIN] = row
+    return weight, documents
 
 
 @view_kernel
-def empty_slots() -> Longs:
-    slots = np.empty((SLOTS, 2), np.int64)
-    for slot in range(SLOTS):
-        slots[slot, 0] = slots[slot, 1] = NO_WORD
-    return slots
-
-
-@view_kernel
-def read_query(batch: QueryTokens, query: int) -> Query:
-    first = batch.starts[query]
-    tokens = batch.tokens[first : min(batch.starts[query + 1], first + MOST_QUERY_TOKENS)]
-    sequence, words = np.empty(len(tokens), np.int64), np.empty((len(tokens), 2), np.int64)
-    shares, slots = np.empty(len(tokens), np.float32), empty_slots()
-    count, total, logs, weighted = 0, 0.0, 0.0, 0
-    for token in range(len(tokens)):
-        form = tokens[token]
-        slot = slot_of(slots, batch.forms[form, KEY])
-        if slots[slot, 1] == NO_WORD:
-            slots[slot, 0], slots[slot, 1] = batch.forms[form, KEY], count
-            words[count, FORM], words[count, PIN] = form, -1
-            shares[count], documents = 0, 0
-            for row in range(batch.row_starts[query], batch.row_starts[query + 1]):
-                if batch.rows[row, ROW_HASH] == batch.forms[form, HASH] and batch.rows[row, ROW_DOCUMENTS]:
-                    shares[count] = max(shares[count], batch.row_weights[row])
-                    documents = max(documents, batch.rows[row, ROW_DOCUMENTS])
-                    if len(batch.row_tables) and batch.row_tables[row, NO_CLUSTER] == 0:
-                        words[count, PIN] = row
+def read_query(
+    batch: QueryStrings, strings: Longs, terms: Terms, number: int, vocabulary: Vocabulary
+) -> Query:
+    """This marks the query's words in vocabulary.query_words, until `forget_query` is called."""
+    first, total_tokens, (model_terms, offsets, slots) = (
+        batch.starts[number],
+        batch.starts[-1],
+        vocabulary.terms,
+    )
+    size = min(batch.starts[number + 1] - first, MOST_QUERY_TOKENS)
+    sequence, tokens = np.empty(size, np.int64), np.empty((size, 3), np.int64)
+    words, shares = np.empty((size, 5), np.int64), np.empty(size, np.float32)
+    count, total, logs, indexed = 0, 0.0, 0.0, 0
+    for token in range(size):
+        typed, term = first + token, total_tokens + first + token
+        tokens[token, START], tokens[token, END] = strings[typed, 0], strings[typed, 1]
+        tokens[token, INFLECTION] = strings[term + total_tokens, 2] & 0xFF  # as text.forms.inflections does
+        start, end, hashed = strings[term, 0], strings[term, 1], np.uint64(strings[term, 2])
+        key = find_string(model_terms, offsets, slots, batch.packed, start, end, hashed)
+        key = key if key >= 0 else hashed_key(vocabulary, hashed)
+        if not vocabulary.query_words[key]:
+            words[count, KEY], words[count, HASH] = key, signed(hashed)
+            words[count, TERM_START], words[count, TERM_END] = start, end
+            shares[count], documents = _weigh_word(
+                terms, number, strings[3 * total_tokens :, 2], words[count]
+            )
             total, logs = total + shares[count], logs + np.log(max(documents, 1))
-            count, weighted = count + 1, weighted + (documents > 0)
-        sequence[token] = slots[slot, 1]
+            count, indexed = count + 1, indexed + (documents > 0)
+            vocabulary.query_words[key] = count
+        sequence[token] = signed(vocabulary.query_words[key]) - 1
     for word in range(count):  # in "The Who", the stop words are all that there is
         shares[word] = shares[word] / total if total > 0 else 1 / count
-    mean = logs / max(weighted, 1)
-    return Query(
-        sequence, tokens, batch.text, batch.spans[first : first + len(tokens)], words, shares[:count], slots,
-        batch.forms, batch.terms, batch.row_tables, mean,
-    )  # fmt: skip
+    mean = logs / max(indexed, 1)
+    return Query(batch.packed, sequence, tokens, words[:count], shares[:count], terms.tables, mean)
+
+
+@inner_kernel
+def forget_query(query: Query, vocabulary: Vocabulary) -> None:
+    for word in range(len(query.words)):
+        vocabulary.query_words[query.words[word, KEY]] = 0

@@ -1,26 +1,19 @@
 """Evidence from the word space: does the excerpt speak of what the query does?"""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from senseir.arrays import Floats, Int8s, Ints
+from senseir.arrays import Floats, Ints
 from senseir.compiled import inner_kernel, prefetch, signed, unsigned
 from senseir.search.evidence import COSINE, RELATED
-from senseir.search.rescoring.queries import FORM, KEY, Query
-from senseir.search.rescoring.vocabulary import AXES
+from senseir.search.rescoring.queries import KEY, Query
+from senseir.search.rescoring.vocabulary import AXES, Vocabulary
 
 _TINY = np.float32(1e-9)
 
 
-class WordSpace(NamedTuple):
-    vectors: Int8s  # by key. The last row is zeros, and stands for all later keys
-    scales: Floats  # one over each vector's length
-
-
 @inner_kernel
-def _row(space: WordSpace, key: int) -> int:
-    return unsigned(min(signed(key), len(space.vectors) - 1))
+def _row(vocabulary: Vocabulary, key: int) -> int:
+    return unsigned(min(signed(key), len(vocabulary.vectors) - 1))
 
 
 @inner_kernel
@@ -32,13 +25,17 @@ def dot(left: Floats, right: Floats) -> np.float32:
 
 
 @inner_kernel
-def unit_sum(space: WordSpace, keys: Ints, direction: Floats) -> None:
+def prefetch_vectors(vocabulary: Vocabulary, keys: Ints) -> None:
     for key in keys:
-        prefetch(space.vectors, signed(_row(space, key)) * AXES)
+        prefetch(vocabulary.vectors, signed(_row(vocabulary, key)) * AXES)
+
+
+@inner_kernel
+def unit_sum(vocabulary: Vocabulary, keys: Ints, direction: Floats) -> None:
     for axis in range(AXES):
         direction[axis] = 0
     for key in keys:
-        vector = space.vectors[_row(space, key)]
+        vector = vocabulary.vectors[_row(vocabulary, key)]
         for axis in range(AXES):
             direction[axis] += np.float32(vector[axis])
     scale = np.float32(1) / np.sqrt(dot(direction, direction) + _TINY)
@@ -47,30 +44,30 @@ def unit_sum(space: WordSpace, keys: Ints, direction: Floats) -> None:
 
 
 @inner_kernel
-def _nearest(space: WordSpace, own: int, keys: Ints) -> np.float32:
+def _nearest(vocabulary: Vocabulary, own: int, keys: Ints) -> np.float32:
     """Return a word's largest cosine with any of these others."""
-    nearest, vector = np.float32(0), space.vectors[own]
+    nearest, vector = np.float32(0), vocabulary.vectors[own]
     for key in keys:
-        row, product = _row(space, key), np.int32(0)
-        other = space.vectors[row]
+        row, product = _row(vocabulary, key), np.int32(0)
+        other = vocabulary.vectors[row]
         for axis in range(AXES):
             product = np.int32(product + np.int32(vector[axis]) * np.int32(other[axis]))
-        nearest = max(nearest, np.float32(product) * space.scales[row] * np.float32(row != own))
-    return np.float32(nearest * space.scales[own])
+        nearest = max(nearest, np.float32(product) * vocabulary.vector_scales[row] * np.float32(row != own))
+    return np.float32(nearest * vocabulary.vector_scales[own])
 
 
 @inner_kernel
 def weigh_vectors(
-    space: WordSpace, query: Query, subject: Floats, keys: Ints, is_used: Ints, direction: Floats,
+    vocabulary: Vocabulary, query: Query, subject: Floats, keys: Ints, is_used: Ints, direction: Floats,
     evidence: Floats,
 ) -> None:  # fmt: skip
     """Fill in this evidence, and the unit vector `direction`, from an excerpt's keys.
 
     `subject` is the query's unit vector, and `is_used` marks those of its words that the excerpt has.
     """
-    unit_sum(space, keys, direction)
+    unit_sum(vocabulary, keys, direction)
     evidence[COSINE] = max(dot(direction, subject), np.float32(0))
     for word in range(len(query.shares)):
         if query.shares[word] and not is_used[word]:
-            own = _row(space, query.forms[query.words[word, FORM], KEY])
-            evidence[RELATED] += query.shares[word] * _nearest(space, own, keys) ** 2
+            own = _row(vocabulary, query.words[word, KEY])
+            evidence[RELATED] += query.shares[word] * _nearest(vocabulary, own, keys) ** 2

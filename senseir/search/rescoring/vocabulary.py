@@ -3,17 +3,16 @@
 A word's *key* is its id in the sense model. Any other word's key follows those, and comes from its hash.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from senseir.arrays import Floats, Hashes, Int8s, Ints, Longs
-from senseir.compiled import unsigned
+from senseir.arrays import Bytes, Floats, Hashes, Int8s, Ints, Longs
+from senseir.compiled import inner_kernel, signed, unsigned
 from senseir.storage.segment.lookup import locate
 from senseir.storage.snapshot import Snapshot
-from senseir.text.strings import frozen
+from senseir.text.strings import StringTable, frozen, pack
 
 AXES = 64
 """Of the word space, the first this many are used. Loops of a fixed length are the fastest."""
@@ -22,6 +21,25 @@ _HASHED_BESIDE_MODEL, _HASHED_ALONE = 1 << 15, 1 << 20
 
 _RARITY_POWER = 3.5
 _UNKNOWN_DOCUMENTS = 20  # that are taken to hold a word which the model lacks
+
+
+class Vocabulary(NamedTuple):
+    """What rescoring knows about each word, by key."""
+
+    terms: StringTable  # of the sense model
+    rarities: Floats  # a high power of the idf, so that names count and everyday words hardly do
+    vectors: Int8s  # the last row is zeros, and stands for all later keys
+    vector_scales: Floats  # one over each vector's length
+    query_words: Bytes  # one more than the word's place in the query, or 0. This and the rest are buffers
+    counts: Ints
+    ballots: Hashes  # a bit for each feedback document that has the word
+
+
+@inner_kernel
+def hashed_key(vocabulary: Vocabulary, hashed: np.uint64) -> int:
+    """Return the key of a term that the model lacks."""
+    known = len(vocabulary.terms.offsets) - 1
+    return known + signed(hashed % unsigned(len(vocabulary.rarities) - known))
 
 
 def _relative_idf(document_frequencies: Longs, documents: int) -> Floats:
@@ -40,52 +58,46 @@ def _hashed_document_frequencies(snapshot: Snapshot) -> Longs:
     return frequencies
 
 
-class KeyedWords:
-    """What rescoring knows about each word, by key."""
+class Vocabularies:
+    """A pool of one index's Vocabulary. They share their tables, and each has buffers of its own."""
 
-    idfs: Floats  # from 0 to 1
-    rarities: Floats  # a high power of that, so that names count and everyday words hardly do
-    vectors: Int8s  # the last row is zeros, and stands for all later keys
+    idfs: Floats  # by key, from 0 to 1
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self.known = 0
         if snapshot.model:
-            model = snapshot.model.senses
+            model, terms = snapshot.model.senses, snapshot.model.lookup
             known, documents = model.tables["document_frequencies"], int(model.tables["totals"][0])
             unknown = np.full(_HASHED_BESIDE_MODEL, min(_UNKNOWN_DOCUMENTS, documents // 100 + 2))
-            self.known, self.vectors = len(known), model.word_vectors
-            if (axes := self.vectors.shape[1]) != AXES:
-                self.vectors = frozen(np.pad(self.vectors[:, :AXES], ((0, 0), (0, max(AXES - axes, 0)))))
+            vectors = model.word_vectors
+            if (axes := vectors.shape[1]) != AXES:
+                vectors = frozen(np.pad(vectors[:, :AXES], ((0, 0), (0, max(AXES - axes, 0)))))
             self.idfs = _relative_idf(np.concatenate([known, unknown]), documents)
         else:
-            self.vectors = frozen(np.zeros((1, AXES), np.int8))
+            terms, vectors = StringTable.of(pack([])), frozen(np.zeros((1, AXES), np.int8))
             self.idfs = _relative_idf(_hashed_document_frequencies(snapshot), snapshot.document_count)
-        self.rarities = self.idfs**_RARITY_POWER
-        squares = np.einsum("ij,ij->i", self.vectors, self.vectors, dtype=np.float32)
-        self.vector_scales: Floats = 1 / np.sqrt(np.maximum(squares, 1))
-        self._idle_scratch: list[tuple[Ints, Hashes]] = []
+        squares = np.einsum("ij,ij->i", vectors, vectors, dtype=np.float32)
+        self._tables = terms, self.idfs**_RARITY_POWER, vectors, 1 / np.sqrt(np.maximum(squares, 1))
+        self._idle: list[Vocabulary] = []
 
-    def keys(self, word_ids: Ints, hashes: Hashes) -> Longs:
-        hashed = (hashes % unsigned(len(self.rarities) - self.known)).astype(np.int64)
-        return np.where(word_ids >= 0, word_ids, self.known + hashed)
-
-    @contextmanager
-    def scratch(self) -> Iterator[tuple[Ints, Hashes]]:
-        """Lend two buffers of a zero for each key, to be left as zeros. New ones cost more than a search."""
+    def take(self) -> Vocabulary:
+        """Return one whose buffers hold zeros. Making new buffers costs more than a search."""
         try:
-            buffers = self._idle_scratch.pop()
+            return self._idle.pop()
         except IndexError:
-            buffers = np.zeros(len(self.rarities), np.int32), np.zeros(len(self.rarities), np.uint64)
-        yield buffers
-        self._idle_scratch.append(buffers)
+            size = len(self.idfs)
+            return Vocabulary(
+                *self._tables, np.zeros(size, np.uint8), np.zeros(size, np.int32), np.zeros(size, np.uint64)
+            )
+
+    def give_back(self, vocabulary: Vocabulary) -> None:
+        """Its buffers must hold zeros again."""
+        self._idle.append(vocabulary)
 
 
-_known: WeakKeyDictionary[object, KeyedWords] = WeakKeyDictionary()
+_pools: WeakKeyDictionary[object, Vocabularies] = WeakKeyDictionary()
 
 
-def keyed_words(snapshot: Snapshot) -> KeyedWords:
+def vocabularies(snapshot: Snapshot) -> Vocabularies:
     snapshot = snapshot.collection
     owner = snapshot.model or snapshot
-    if owner not in _known:
-        _known[owner] = KeyedWords(snapshot)
-    return _known[owner]
+    return _pools.get(owner) or _pools.setdefault(owner, Vocabularies(snapshot))

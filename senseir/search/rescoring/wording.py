@@ -15,7 +15,7 @@ from senseir.search.rescoring.excerpts import (
     WORD,
     Excerpt,
 )
-from senseir.search.rescoring.queries import INFLECTION, Query
+from senseir.search.rescoring.queries import END, INFLECTION, START, Query
 from senseir.search.scoring.passages import passage_weight
 from senseir.storage.segment.postings import HALF_EARLY
 from senseir.storage.segment.tokens import Tokens
@@ -66,9 +66,9 @@ def _naming(tokens: Tokens, query: Query, excerpt: Excerpt) -> int:
     naming = 2 * (0 < end - start == len(query.sequence) == _run(query, 0, excerpt, start, end)[0])
     for token in range(len(query.sequence) if naming else 0):
         form = signed(excerpt.forms[start + token])
-        if tokens.form_inflections[form] != query.forms[query.tokens[token], INFLECTION]:
+        if tokens.form_inflections[form] != query.tokens[token, INFLECTION]:
             naming = min(
-                naming, _without_number(tokens, form) == query.spans[token, 1] - query.spans[token, 0]
+                naming, _without_number(tokens, form) == query.tokens[token, END] - query.tokens[token, START]
             )
     return naming
 
@@ -92,7 +92,7 @@ def _read_use(
     written, in_order, in_heading = tokens.form_inflections[excerpt.forms[token]], 0.0, 0.0
     for place in range(len(sequence)):
         if sequence[place] == word:
-            state[_HAS_FORM, word] |= written == query.forms[query.tokens[place], INFLECTION]
+            state[_HAS_FORM, word] |= written == query.tokens[place, INFLECTION]
             state[_AFTER_NEIGHBOUR, place] |= place > 0 and excerpt.words[token - 1] == sequence[place - 1]
             if place + 1 < len(sequence) and excerpt.words[token + 1] == sequence[place + 1]:
                 state[_BEFORE_NEIGHBOUR, place], in_order = 1, query.shares[word]
