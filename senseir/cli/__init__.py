@@ -63,7 +63,7 @@ class _Commands(click.Group):
         try:
             super().invoke(ctx)
         except BrokenPipeError:
-            raise  # click ends quietly when the reader has gone
+            raise  # click exits quietly when the pipe's reader has closed it
         except (SenseirError, OSError) as error:
             warn(*f"Error: {error}".split("\n"))
             ctx.exit(2 if isinstance(error, UsageError) else 1)
@@ -79,7 +79,7 @@ def command() -> None:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we run our own threads, and idle ones slow the start
-    # numba and a folder's files are many lasting objects, which the collector would search again and again.
+    # numba creates many long-lived objects, which the garbage collector would otherwise scan repeatedly.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):

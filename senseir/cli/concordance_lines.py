@@ -13,7 +13,7 @@ from senseir.cli.terminal import highlighted, one_line
 if TYPE_CHECKING:
     from senseir.lexicon.concordance import Line
 
-_ROOM_FOR_REFERENCE, _ROOM_FOR_WORD = 28, 10
+_REFERENCE_WIDTH, _WORD_WIDTH = 28, 10
 _LINES_AT_ONCE = 500
 _REFERENCE = re.compile(r"(.+)@(title:)?(\d{1,12})", re.DOTALL)
 
@@ -30,13 +30,13 @@ def read_reference(text: str, ids: Container[str]) -> tuple[str, int | None, boo
 
 
 def print_lines(lines: Iterable["Line"], indent: int = 0, with_senses: bool = False) -> None:
-    """Set the matches in one column."""
+    """Print the lines with their matches aligned in one column."""
     columns = shutil.get_terminal_size((120, 24)).columns
-    side = max((columns - _ROOM_FOR_REFERENCE - _ROOM_FOR_WORD - indent - 4 * with_senses) // 2, 20)
+    side = max((columns - _REFERENCE_WIDTH - _WORD_WIDTH - indent - 4 * with_senses) // 2, 20)
 
     def row(line: "Line") -> str:
-        short = line.shortened(side, max(side + _ROOM_FOR_WORD - len(line.word), 0))
-        text = (short.left.rjust(side) + short.word + short.right).ljust(2 * side + _ROOM_FOR_WORD)
+        short = line.shortened(side, max(side + _WORD_WIDTH - len(line.word), 0))
+        text = (short.left.rjust(side) + short.word + short.right).ljust(2 * side + _WORD_WIDTH)
         sense = f"{f'#{line.sense}' if line.sense else '':4}" * with_senses
         marked = highlighted(text, [(side, side + len(line.word))])
         return f"{' ' * indent}{marked}  {sense}{one_line(_reference(line))}"

@@ -27,7 +27,7 @@ def option_group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]
 
 
 def _folder(name: str) -> Path:
-    if not name:  # as an unset shell variable leaves; Path would read it as the current folder
+    if not name:  # perhaps an unset shell variable, which Path would read as the current folder
         raise ValueError("the name is empty")
     return Path(name)
 
@@ -63,7 +63,7 @@ def filter_options(command: Command) -> Command:
 
 
 def warn_about_filter(index: "Index", filter: "Filter | None") -> None:
-    """Whoever runs a command can read the whole index, and so may hear of documents outside the filter."""
+    """The advice may describe documents outside the filter, which a command's user can read anyway."""
     warn(*index.explain_filter(filter))
 
 

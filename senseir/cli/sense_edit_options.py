@@ -100,7 +100,7 @@ class SenseEdits:
         return any(value not in (None, ()) and value is not False for value in given)
 
     def _make(self, editor: "SenseEditor", index: "Index") -> None:
-        """A new sense comes early, so that the other edits can name it."""
+        """Make the edits. A new sense is created early, so that moves and merges can refer to it."""
         if self.undo or self.undo_edit is not None:
             editor.undo(self.undo_edit)
         made = editor.move_clusters(self.cluster, None, self.new or "") if self.cluster else None

@@ -1,4 +1,4 @@
-"""Printing. Documents and queries stay text: no control character of theirs reaches the terminal."""
+"""Printing. Control characters in documents and queries are escaped, so none reaches the terminal."""
 
 import json
 import re

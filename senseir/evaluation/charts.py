@@ -38,7 +38,7 @@ def recall_precision(curves: Mapping[str, Sequence[float]]) -> str:
     return f'<div class="curves">{chart}<ul class="legend">{"".join(legend)}</ul></div>'
 
 
-def gains_and_losses(changes: Mapping[str, float], measure: str, anchors: Mapping[str, str]) -> str:
+def gains_and_losses(changes: Mapping[str, float], measure: str, row_ids: Mapping[str, str]) -> str:
     """Draw a bar for each topic, from the largest gain to the largest loss. Each links to its topic's row."""
     width, height = 520, 160
     reach = _round_up(max(map(abs, changes.values())))
@@ -50,7 +50,7 @@ def gains_and_losses(changes: Mapping[str, float], measure: str, anchors: Mappin
         if change:
             size = abs(change) / reach * height / 2
             parts.append(
-                f'<a href="#{anchors[topic]}" tabindex="-1"><rect class="{"gain" if change > 0 else "loss"}" '
+                f'<a href="#{row_ids[topic]}" tabindex="-1"><rect class="{"gain" if change > 0 else "loss"}" '
                 f'x="{place * step:.2f}" y="{height / 2 - size * (change > 0):.2f}" '
                 f'width="{step - (step > 4):.2f}" height="{size:.2f}">'
                 f"<title>{escape(topic)}: {change:+.4f}</title></rect></a>"

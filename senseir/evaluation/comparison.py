@@ -113,7 +113,7 @@ def randomisation_test(differences: ArrayLike) -> list[float]:
 
 
 def _swaps(topics: int) -> Iterator[NDArray[Any]]:
-    """Yield rows of 0 and 1, a column for each topic. The first swaps nothing, so p is never 0."""
+    """Yield matrices with a 1 for each topic that is swapped. The first row swaps none, so p is never 0."""
     if 2**topics <= _RANDOMISATIONS:
         yield np.arange(2**topics)[:, None] >> np.arange(topics) & 1
         return

@@ -101,7 +101,7 @@ def compare_modes(
     for name, chosen in settings.items():
         run = Retrieved(index, searched, k, ignore_identical_ids=ignore_identical_ids, **chosen)
         runs.append(evaluate(ChainMap(run, unjudged), judgments, names, name=name))  # type: ignore[arg-type]
-        runs[-1].queries, runs[-1].sources = run.queries_alone(), dict(sources)
+        runs[-1].queries, runs[-1].sources = run.lazy_queries(), dict(sources)
         if ignore_identical_ids:
             runs[-1].notes.append(DROPPED_NOTE.format(run.dropped))
         if len(own_names) < len(judged):

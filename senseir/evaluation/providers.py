@@ -37,7 +37,7 @@ def score_batch(
             values[str(measure)][topic] = value
         for measure in counts:
             values[str(measure)][topic] = _count(measure, ranking, grades)
-    # ir_measures lets one measure's parameters leak into another's, so those that have any go alone.
+    # ir_measures leaks parameters between measures, so each with parameters is run alone.
     groups = defaultdict(list)
     for name, measure in measures.items():
         if measure not in own and measure not in counts:

@@ -55,7 +55,7 @@ def _page(comparison: Comparison) -> Iterator[str]:
     main = [name for name in measures if name not in levels] or levels
     measure = next((name for name in main if not is_count(name)), main[0])
     base = runs[0].per_topic[measure]
-    anchors = {topic: f"topic-{number}" for number, topic in enumerate(base)}
+    row_ids = {topic: f"topic-{number}" for number, topic in enumerate(base)}
     source, queries = _queries(comparison)
     yield '<!doctype html><html lang="en"><head><meta charset="utf-8">'
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -69,7 +69,7 @@ def _page(comparison: Comparison) -> Iterator[str]:
     yield f"<p>{escape(' '.join(comparison.explanation))}</p>"
     if comparison.notes:
         yield f'<ul class="notes">{"".join(f"<li>{escape(note)}</li>" for note in comparison.notes)}</ul>'
-    yield from _extremes(comparison, measure, anchors, queries)
+    yield from _extremes(comparison, measure, row_ids, queries)
     if comparison.all_pairs and any(comparison.pairs.values()):
         yield f"<h2>Every pair</h2>{_pairs(comparison, main)}"
     if levels:
@@ -85,13 +85,13 @@ def _page(comparison: Comparison) -> Iterator[str]:
             equal = len(base) - difference.better - difference.worse
             yield f"<h3>{escape(run.name)} against {escape(runs[0].name)}</h3>"
             yield f"<p>{difference.better:,} better, {difference.worse:,} worse, {equal:,} equal.</p>"
-            yield charts.gains_and_losses(change, measure, anchors)
+            yield charts.gains_and_losses(change, measure, row_ids)
 
     about = f"{measure}, in order of " + (f"the change in {runs[-1].name}." if changes else "value.")
     if source:
         about += f" The senses are those chosen in {source}, each with its probability."
     yield f"<h2>Topics</h2><p>{escape(about)}</p>"
-    yield _topics(comparison, measure, changes, anchors, queries)
+    yield _topics(comparison, measure, changes, row_ids, queries)
     yield "</body></html>"
 
 
@@ -145,7 +145,7 @@ def _tested(difference: Difference | None) -> str:
 
 
 def _extremes(
-    comparison: Comparison, measure: str, anchors: Mapping[str, str], queries: Mapping[str, TopicQuery]
+    comparison: Comparison, measure: str, row_ids: Mapping[str, str], queries: Mapping[str, TopicQuery]
 ) -> Iterator[str]:
     """List where each run differs most from the baseline. A run that is alone has its lowest and highest."""
     first, *others = comparison.runs
@@ -174,7 +174,7 @@ def _extremes(
             for topic in topics[:_EXTREMES_SHOWN]:
                 words = queries.get(topic, TopicQuery("")).text
                 words = words[:_QUERY_CHARACTERS] + "…" * (len(words) > _QUERY_CHARACTERS)
-                link = f'<a href="#{anchors[topic]}">{escape(topic)}</a> <bdi>{escape(words)}</bdi>'
+                link = f'<a href="#{row_ids[topic]}">{escape(topic)}</a> <bdi>{escape(words)}</bdi>'
                 figure = _change(changes[topic]) if others else shown_value(measure, values[topic])
                 yield f"<li><span>{link}</span> {figure}</li>"
             yield "</ol>"
@@ -183,7 +183,7 @@ def _extremes(
 
 
 def _topics(
-    comparison: Comparison, measure: str, changes: list[dict[str, float]], anchors: Mapping[str, str],
+    comparison: Comparison, measure: str, changes: list[dict[str, float]], row_ids: Mapping[str, str],
     queries: Mapping[str, TopicQuery],
 ) -> str:  # fmt: skip
     runs = comparison.runs
@@ -198,7 +198,7 @@ def _topics(
             if change is not None:
                 value += _change(change[topic])
             cells.append(f'<td data-run="{escape(run.name)}">{value}</td>')
-        rows.append(f'<tr id="{anchors[topic]}">{"".join(cells)}</tr>')
+        rows.append(f'<tr id="{row_ids[topic]}">{"".join(cells)}</tr>')
     header = [_heading("Topic"), *(['<th class="words">Query and senses</th>'] if queries else [])]
     return _table([*header, *(_heading(run.name) for run in runs)], rows, "topics")
 

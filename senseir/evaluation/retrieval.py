@@ -56,7 +56,7 @@ class Retrieved(Mapping[str, list[str]]):
     def queries(self) -> dict[str, TopicQuery]:
         return _queries(self.results)
 
-    def queries_alone(self) -> Callable[[], dict[str, TopicQuery]]:
+    def lazy_queries(self) -> Callable[[], dict[str, TopicQuery]]:
         """Return queries() as a function that does not keep the hits in memory."""
         nothing = np.zeros(0, np.int64)
         return partial(_queries, {topic: results.select(nothing) for topic, results in self.results.items()})

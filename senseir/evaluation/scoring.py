@@ -49,9 +49,8 @@ class Evaluation:
     depth: int = 0  # the most hits that one topic has
     notes: list[str] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict, compare=False)  # "Index", "Topics", "Judgments"
-    queries: Callable[[], dict[str, TopicQuery]] = field(
-        default=dict, repr=False, compare=False
-    )  # where known
+    # A function, since only a report needs the senses, and finding their labels is slow.
+    queries: Callable[[], dict[str, TopicQuery]] = field(default=dict, repr=False, compare=False)
 
     @property
     def measures(self) -> dict[str, float]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from senseir.evaluation.differences import ComparedRuns, Difference
 from senseir.evaluation.measures import shown_value
+from senseir.evaluation.scoring import Evaluation
 
 MOST_RUNS_ACROSS = 4  # more would not fit a terminal's width, so they go down the page
 _MEASURES_ACROSS = 3
@@ -30,29 +31,25 @@ def _tested(difference: Difference | None) -> list[str]:
     return [difference.shown_gain, difference.shown_p + ("*" if difference.significant else " ")]
 
 
+def _cells(compared: ComparedRuns, run: Evaluation, measure: str) -> list[str]:
+    """Return a run's mean, its gain and its p-value."""
+    difference = compared.pairs.get((compared.runs[0].name, run.name), {}).get(measure)
+    return [shown_value(measure, run.mean(measure)), *_tested(difference)]
+
+
 def _rows_by_measure(compared: ComparedRuns) -> list[list[str]]:
-    (baseline, *others), differences = compared.runs, compared.differences
+    baseline, *others = compared.runs
     rows = [["measure", baseline.name, *(cell for run in others for cell in (run.name, "gain", "p "))]]
     for measure in baseline.per_topic:
-        rows.append([measure, shown_value(measure, baseline.mean(measure))])
-        for run in others:
-            rows[-1] += [
-                shown_value(measure, run.mean(measure)),
-                *_tested(differences[run.name].get(measure)),
-            ]
+        cells = (cell for run in others for cell in _cells(compared, run, measure))
+        rows.append([measure, shown_value(measure, baseline.mean(measure)), *cells])
     return rows
 
 
 def _rows_by_run(compared: ComparedRuns, measures: Sequence[str]) -> list[list[str]]:
-    differences = compared.differences
     rows = [["run", *(cell for measure in measures for cell in (measure, "gain", "p "))]]
     for run in compared.runs:
-        rows.append([run.name])
-        for measure in measures:
-            rows[-1] += [
-                shown_value(measure, run.mean(measure)),
-                *_tested(differences[run.name].get(measure)),
-            ]
+        rows.append([run.name, *(cell for measure in measures for cell in _cells(compared, run, measure))])
     return rows
 
 

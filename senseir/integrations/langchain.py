@@ -17,7 +17,7 @@ with requires_extra("langchain"):
 
 
 def _metadata(hit: Hit) -> dict[str, Any]:
-    """A document's field that has the name of one of ours gets "field_" in front."""
+    """Return a hit's metadata. A document's field whose name is taken gets the prefix "field_"."""
     metadata: dict[str, Any] = {
         "score": hit.score,
         "confidence": hit.confidence,

@@ -24,9 +24,8 @@ with requires_extra("mcp"):
     from pydantic import Field
 
 _MOST_HITS = 100
-_PAGE = 20_000  # characters of a text or a field that fetch gives at once
-_PASSAGE = 3_000  # characters, which only a passage of very long words passes
-_FIELDS = 4_000  # characters of fields that come with it
+# The most characters in a page of `fetch`, in a hit's passage, and in the fields that come with a page.
+_PAGE, _PASSAGE, _FIELDS = 20_000, 3_000, 4_000
 _LONGEST_STRING, _LONGEST_LIST = 500, 100  # in any other part of an answer
 
 _INSTRUCTIONS = (

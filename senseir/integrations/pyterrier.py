@@ -12,7 +12,7 @@ import numpy as np
 from senseir.errors import DataError, UsageError
 from senseir.extras import requires_extra
 from senseir.formats.document import Document
-from senseir.formats.io.encodings import declared_encoding, encoding_of
+from senseir.formats.io.encodings import decode_markup
 from senseir.formats.prose.html import page_text
 from senseir.formats.readers.libraries import first_of_each_id
 from senseir.formats.records.conversion import as_document
@@ -81,7 +81,7 @@ def _decoded(record: Mapping[str, Any], source: str, notes: list[str]) -> Mappin
     for name, value in record.items():
         if not isinstance(value, bytes):
             continue
-        text = value.decode(encoding_of(value, declared_encoding(value)), "replace")
+        text = decode_markup(value)
         if _BINARY.search(text, 0, _SNIFFED):
             decoded[name] = None
             if (note := f"Values of {name!r} that are binary data were left out.") not in notes:

@@ -24,7 +24,7 @@ _ENVELOPE_BYTES = 1 << 10  # what a request holds beside its points
 
 
 def _sparse(encoder: Encoder, vector: Vector) -> models.SparseVector:
-    """Each encoder numbers its features in another part of the range, so another's query misses them."""
+    """Feature numbers are offset by the encoder's stamp, so another encoder's queries match nothing."""
     shift = xxh32_intdigest(stamp_of(encoder).encode())
     shifted = sorted(
         ((number + shift) % 2**32, weight) for number, weight in encoder.numbered(vector).items()

@@ -43,7 +43,7 @@ class RemoteSearcher(ABC):
 
     @abstractmethod
     def _stamps(self) -> Collection[str | None]:
-        """Return the stamp of each thing that has the export's name, or None for what is no export."""
+        """Return the stamp of each index with the export's name, or None for one that is not an export."""
 
     @abstractmethod
     def _retrieve(self, vector: Vector, k: int, filter: Any) -> Sequence[Scored]: ...
@@ -88,7 +88,7 @@ def stamp_of(encoder: Encoder) -> str:
 
 
 def require_replaceable(found: Collection[str | None], overwrite: bool, place: str) -> None:
-    """`found` has the stamp of each thing that stands under the name, or None for what is no export."""
+    """`found` has the stamp of each index with the name, or None for one that is not an export."""
     if not all(found):
         raise StorageError(f"{place} exists, and is not an export. Choose another name.")
     if found and not overwrite:

@@ -32,7 +32,7 @@ def _seed(random_state: RandomState) -> int:
 
 
 def _texts(X: Any, name: str = "X") -> list[str]:
-    """Read texts once, from any iterable or from a table of one column, which would pass for its header."""
+    """Read texts from an iterable or a one-column table. Iterating over a table would give its header."""
     if getattr(X, "ndim", 1) == 2 or hasattr(X, "columns"):
         if X.shape[1] != 1:
             raise UsageError(f"{name} has {X.shape[1]} columns. Pass only the one that holds the texts.")

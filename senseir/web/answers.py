@@ -8,7 +8,7 @@ from urllib.parse import quote
 import orjson
 from starlette.responses import Response, StreamingResponse
 
-_ROWS_AT_ONCE = 500  # each piece of a stream costs a change of thread
+_ROWS_AT_ONCE = 500  # each chunk of a stream costs a thread switch
 
 
 class Json(Response):

@@ -33,7 +33,7 @@ async def _page(request: Request) -> FileResponse:
 
 
 async def _not_found(request: Request, error: HTTPException) -> Response:
-    """A program gets JSON, and a visitor a page, whose relative links must climb back to the root."""
+    """Answer in JSON under /api/, and elsewhere with a page whose relative links lead to the root."""
     path = request.url.path.removeprefix(request.scope.get("root_path", ""))
     if path.startswith("/api/"):
         return refusal(404, error.detail)

@@ -33,7 +33,7 @@ def _is_pinned(group: Sense | Topic, pinned: Bools) -> bool:
     return bool(group.count) and all(pinned[cluster.cluster] for cluster in group.clusters)
 
 
-def _pin_text(group: Sense | Topic) -> str:
+def _pin_suffix(group: Sense | Topic) -> str:
     return group.pin.rpartition("#")[2]
 
 
@@ -66,11 +66,11 @@ def sense_choices(index: ServedIndex, asked: Choices) -> dict[str, Any]:
 
     def toggled(group: Sense | Topic) -> str:
         marks = pinned & ~group.marks if _is_pinned(group, pinned) else pinned | group.marks
-        pins = [_pin_text(own) for _, own in _pinned_groups(listed, marks)]
+        pins = [_pin_suffix(own) for _, own in _pinned_groups(listed, marks)]
         return unpinned.pinned(listed.word, ",".join(pins)) if pins else unpinned.text
 
     def choice(group: Sense | Topic) -> dict[str, Any]:
-        narrowed = unpinned.pinned(word or "", _pin_text(group))
+        narrowed = unpinned.pinned(word or "", _pin_suffix(group))
         return {
             "number": group.number,
             "pin": group.pin,

@@ -1,4 +1,4 @@
-"""A stretch of a stored document, with its ambiguous words and the use that a link leads to."""
+"""A part of a stored document, with its ambiguous words and the use that a link leads to."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -28,7 +28,7 @@ def _bounds(text: str, asked: Excerpt, shown: int) -> tuple[int, int]:
     return start, cut_place(text, start + asked.length, start + 1)
 
 
-def _moved(tag: Tag, by: int) -> Tag:
+def _shifted(tag: Tag, by: int) -> Tag:
     return tag if tag.in_title else replace(tag, start=tag.start + by, end=tag.end + by)
 
 
@@ -72,7 +72,7 @@ def excerpt(
     elif len(document.text) <= _TAGGED_WHOLE:
         tags = index.tag_document(document.id)
     else:
-        tags = [_moved(tag, start) for tag in index.tag(document.text[start:end], document.title)]
+        tags = [_shifted(tag, start) for tag in index.tag(document.text[start:end], document.title)]
     sought = _sought(index, tags, asked)
     if asked.sense and sought and not sought.in_title and not start <= sought.start < sought.end <= end:
         start, end = _bounds(document.text, asked, sought.start)
@@ -101,7 +101,7 @@ def excerpt(
         tags = [tag for tag in tags if tag.in_title or (start <= tag.start and tag.end <= end)]
         notable = _notable(index, tags)
         answer["tags"] = [
-            vars(_moved(tag, -start)) | {"notable": tag in notable, "sought": tag is sought}
+            vars(_shifted(tag, -start)) | {"notable": tag in notable, "sought": tag is sought}
             for tag in tags
             if tag.ambiguous or tag is sought
         ]

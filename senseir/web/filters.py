@@ -1,4 +1,4 @@
-"""What the filter panel shows: counts by value, the verdict on a typed filter, and dates."""
+"""What the filter panel shows: facets, the check of a typed filter, and dates."""
 
 from contextlib import suppress
 from datetime import date
@@ -19,7 +19,7 @@ from senseir.storage.segment.columns import Value
 from senseir.web.api.parameters import MAX_SEPARATE_COUNTS, Facets, TypedFilter, conditions_of, is_json
 from senseir.web.latest import ServedIndex
 
-_MOST_YEARS = 40  # that are counted one by one
+_MOST_YEARS = 40  # a longer span is counted by decade
 
 
 def _stored_name(fields: Fields, name: str) -> str:
@@ -30,7 +30,7 @@ def _stored_name(fields: Fields, name: str) -> str:
 
 
 def _replaced(index: ServedIndex, asked: Facets, field: str) -> list[str]:
-    """Return the typed filters whose place a choice of one value takes. An exclusion stays."""
+    """Return the typed filters on a field, other than exclusions. Choosing a facet value replaces them."""
     typed = [text for text in asked.filter if asked.widen and not is_json(text)]
     fields = index.reader.fields.under(conditions_of(list(filter(is_json, asked.filter))))
     return [
@@ -84,7 +84,7 @@ def count_facets(index: ServedIndex, asked: Facets) -> list[dict[str, Any]]:
 
 
 def _total_with(index: ServedIndex, asked: Facets, kept: list[str], expression: str) -> int:
-    """The documents named by `like` have been found visible, and need not have the value."""
+    """Count the matches with one more filter. The documents named by `like` are exempt from it."""
     chosen = {"$or": [parse_filters([expression]), {"id": asked.like}]}
     return asked.changed(filter=kept).search(index, narrower=chosen).total
 

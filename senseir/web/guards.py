@@ -45,7 +45,7 @@ def _with_headers(app: ASGIApp) -> ASGIApp:
 
 
 def guards(hosts: Sequence[str]) -> list[Middleware]:
-    """Outermost first. The Host check stops a web page whose own name has been pointed at this machine."""
+    """Outermost first. The check of the Host header stops DNS rebinding."""
     return [
         Middleware(_with_headers),
         Middleware(TrustedHostMiddleware, allowed_hosts=hosts, www_redirect=False),
@@ -63,7 +63,7 @@ def _is_loopback(address: str | None) -> bool:
 async def require_own_page(request: Request) -> None:
     """Admit an edit only from this machine, and in a browser only from our own page.
 
-    A browser names the page behind every POST. It also lets no other site send JSON without our consent.
+    A browser sends Origin with every POST, and lets another site send JSON only after a CORS preflight.
     """
     headers = request.headers
     is_relayed = any(name in ("forwarded", "via") or name.startswith("x-forwarded-") for name in headers)

@@ -1,6 +1,7 @@
 """Following an index's commits."""
 
 import threading
+from io import FileIO
 
 from senseir.index import Index
 from senseir.search.query.synonyms import SynonymSource
@@ -23,14 +24,14 @@ class LatestCommit:
     """Each call returns an index that stays at its commit, so that the parts of one answer agree."""
 
     def __init__(self, index: ServedIndex) -> None:
-        self._index, self._manifest = index, index.path / MANIFEST
+        self._index, self._manifest = index, str(index.path / MANIFEST)
         self._seen: bytes | None = None
         self._lock = threading.Lock()  # or a slow thread could put an older commit back
 
     def _manifest_bytes(self) -> bytes | None:
         """Comparing the bytes is far cheaper than decoding them, and safer than comparing times."""
         try:
-            with self._manifest.open("rb", buffering=0) as file:
+            with FileIO(self._manifest) as file:
                 return file.readall()
         except OSError:
             return None  # opening the snapshot then reports the cause

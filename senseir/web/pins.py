@@ -1,4 +1,4 @@
-"""Putting a pin into a typed query, and taking it out again. Every other character stays as it was typed."""
+"""Adding and removing pins in a query's text, without changing its other characters."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -72,14 +72,14 @@ class TypedQuery:
         return marks
 
     def needs_plus(self, word: str) -> bool:
-        """An optional word beside others must become required, or they would bring back its other senses."""
+        """Say whether pinning must make the word required, so that no hit has only its other senses."""
         uses = self._uses(word)
         occurs = {clause.occur for clause, _ in self._outermost(uses)}
         others = [c for c in self._tree.clauses if c.occur is not Occur.EXCLUDED and c.node not in uses]
         return not uses or (occurs == {Occur.OPTIONAL} and bool(others))
 
     def pinned(self, word: str, pin: int | str) -> str:
-        """A word that only stands inside another gets a clause of its own."""
+        """Return the query with the word pinned. A word that occurs only in a compound gets a new clause."""
         if not (uses := self._uses(word)):
             return f"{self.text} +{word}#{pin}"
         edits = [(*_pin_span(use), f"#{pin}") for use in uses]

@@ -28,7 +28,7 @@ _SECONDS_TO_ANSWER = 120  # before a worker counts as hung; loading a model take
 
 
 class _BoundedProtocol(HttpToolsProtocol):
-    """httptools parses several times faster than h11, but would collect headers without end."""
+    """httptools parses several times faster than h11, but has no limit on the size of headers."""
 
     _header_bytes = 0
 
@@ -57,7 +57,7 @@ def _listen(host: str, port: int) -> socket.socket:
         raise OSError(
             f"Cannot listen on {host}, port {port}: {reason}. Choose another --port or --host."
         ) from error
-    # Connections inherit this. Without it, each response's body waits 40 ms for its header's receipt.
+    # Connections inherit this. Without it, Nagle's algorithm delays each response's body by 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
@@ -67,7 +67,7 @@ def _in_url(host: str) -> str:
 
 
 def accepted_hosts(host: str, address: str, names: Sequence[str]) -> list[str]:
-    """Beyond loopback we cannot know the machine's names, so any will do unless some are given."""
+    """Return the allowed Host headers. On a public address, any is allowed unless names are given."""
     for name in names:
         if not name or "/" in name or name.count(":") == 1 or "*" in name.removeprefix("*."):
             raise UsageError(

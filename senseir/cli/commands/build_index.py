@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def reporting(report: ReadReport) -> Iterator[None]:
-    """Say before an error what was left out, which may explain it. After a success, the index's notes do."""
+    """On an error, first print what was skipped, which may explain it. Otherwise the index's notes say so."""
     try:
         yield
     except BaseException:

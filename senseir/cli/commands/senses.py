@@ -32,7 +32,7 @@ def print_sense(heading: str, group: "Group", examples: int, indent: int, colloc
 
 
 def _print_senses(found: "WordSenses", pin: str | None, examples: int, clusters: bool) -> None:
-    """Topics get the examples where they are what there is to choose from, or what was asked for."""
+    """Topics get examples only if the pin names them, or if the word has a single sense."""
     topics, of_topics = found.pinned_topics(pin), found.names_topics(pin)
     for sense in found.pinned(pin):
         beneath = [

@@ -10,7 +10,7 @@ from senseir.cli.compilation import compile_when_needed
 from senseir.cli.file_patterns import expand_on_windows
 from senseir.cli.options import filter_options, index_option, open_index
 from senseir.cli.source_options import reading_options, resource_options
-from senseir.cli.terminal import one_line, say, warn
+from senseir.cli.terminal import say, warn
 from senseir.errors import StorageError, UsageError
 from senseir.text.languages import language_code
 
@@ -64,8 +64,7 @@ def add(
     if is_new:
         describe_new_index(index, index_path)
         return
-    for note in index.notes:
-        warn(one_line(note))
+    warn(*index.notes)
     say(f"{files.changes} The index holds {len(index):,} documents.")
 
 
@@ -83,8 +82,7 @@ def delete(ids: tuple[str, ...], index_path: Path, filter: "Filter | None", purg
         index.refresh()  # another writer may have committed while this one waited
         absent = [name for name in dict.fromkeys(ids) if name not in index]
         count = revision.delete(ids or None, filter=filter, purge=purge)
-    for note in [*index.notes, *(f"There is no document with the id {name!r}." for name in absent)]:
-        warn(one_line(note))
+    warn(*index.notes, *(f"There is no document with the id {name!r}." for name in absent))
     say(f"Deleted {count:,}. The index holds {len(index):,} documents.")
 
 

@@ -1,4 +1,4 @@
-"""Reaching an OpenSearch server, and putting its refusals into words."""
+"""Connecting to an OpenSearch server, and turning its errors into messages."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -56,8 +56,8 @@ def reporting_failure_to(activity: str) -> Iterator[None]:
         ) from error
 
 
-def stamps_behind(client: OpenSearch, name: str) -> dict[str, Any]:
-    """Return the indexes behind a name, each with its stamp if it is an export."""
+def export_stamps(client: OpenSearch, name: str) -> dict[str, Any]:
+    """Return the indexes that a name or alias resolves to, each with its stamp if it is an export."""
     if not name or any(sign in name for sign in "*,:") or name[0] in "_-<":
         raise UsageError("Name one OpenSearch index, without wildcards.")
     found = client.indices.get_mapping(index=name, params={"ignore_unavailable": "true"})

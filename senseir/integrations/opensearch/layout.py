@@ -21,7 +21,7 @@ _KEYWORD = {"type": "keyword", "ignore_above": 8_191}  # Lucene refuses a longer
 
 
 def escaped(name: str) -> str:
-    """A dot would start an inner object. No two names give the same result."""
+    """Escape dots, which would start an inner object. Different names stay different."""
     return name.replace("%", "%25").replace(".", "%2E")
 
 
@@ -97,7 +97,7 @@ class Layout:
         return {"settings": settings | ({"number_of_shards": shards} if shards else {}), "mappings": mappings}
 
     def action(self, target: str, record: dict[str, Any]) -> dict[str, Any]:
-        """Values are indexed apart by kind, so that a field of mixed types can never reject a document."""
+        """Return a record's bulk action. Numbers are indexed apart from text, so mixed types never clash."""
         source: dict[str, Any] = record | {STAMP: self._stamp, "keywords": {}, "numbers": {}}
         source["vector"] = {escaped(feature): weight for feature, weight in record["vector"].items()}
         for name, value in leaves("", record["fields"]):

@@ -11,7 +11,7 @@ from opensearchpy.helpers import streaming_bulk
 
 from senseir.errors import StorageError
 from senseir.integrations.export import records
-from senseir.integrations.opensearch.connection import reason_for, reporting_failure_to, stamps_behind
+from senseir.integrations.opensearch.connection import export_stamps, reason_for, reporting_failure_to
 from senseir.integrations.opensearch.layout import Layout
 from senseir.integrations.remote import require_replaceable, stamp_of
 from senseir.search.encoding.encoder import Encoder
@@ -48,8 +48,8 @@ def load(
 ) -> int:  # fmt: skip
     """Fill a new index, and only when it is whole point the alias `name` to it. Return its size."""
     with reporting_failure_to("load the index"):
-        earlier = stamps_behind(client, name)
-        stamps = [None] if name in earlier else earlier.values()  # an export stands behind an alias
+        earlier = export_stamps(client, name)
+        stamps = [None] if name in earlier else earlier.values()  # an export's name is always an alias
         require_replaceable(stamps, overwrite, f"The OpenSearch index {name!r}")
         layout = Layout(stamp_of(encoder), (one.fields or {} for one in encoder.snapshot.documents()))
         target = f"{name}-{secrets.token_hex(4)}"

@@ -5,7 +5,7 @@ from typing import Any
 
 from opensearchpy import OpenSearch
 
-from senseir.integrations.opensearch.connection import reporting_failure_to, stamps_behind
+from senseir.integrations.opensearch.connection import export_stamps, reporting_failure_to
 from senseir.integrations.opensearch.layout import INDEXED_ONLY, STAMP, escaped
 from senseir.integrations.remote import RemoteSearcher, Scored, first_stage, stamp_of
 from senseir.search.encoding.encoder import Encoder
@@ -43,7 +43,7 @@ class OpenSearchSearcher(RemoteSearcher):
 
     def _stamps(self) -> list[str | None]:
         with reporting_failure_to("describe the index"):
-            return list(stamps_behind(self.client, self.name).values())
+            return list(export_stamps(self.client, self.name).values())
 
     def body(
         self, query: str, k: int = 10, *, filter: Mapping[str, Any] | None = None, plain: bool = False

@@ -77,8 +77,8 @@ def _document_weights(table: Longs, numbers: Floats, chosen: Longs, counts: Floa
     return weights
 
 
-def _runs(documents: UInt16s, count: int) -> Iterator[tuple[int, int, Longs]]:
-    """Yield runs of documents with their postings, which bounds the Python objects alive at once."""
+def _batches(documents: UInt16s, count: int) -> Iterator[tuple[int, int, Longs]]:
+    """Yield ranges of documents with their postings, in batches that bound the memory in use."""
     order = np.argsort(documents, kind="stable")
     starts = np.append(0, np.bincount(documents, minlength=count).cumsum())
     cuts = np.searchsorted(starts, np.arange(0, len(order), _POSTINGS_AT_ONCE)).tolist()
@@ -87,10 +87,10 @@ def _runs(documents: UInt16s, count: int) -> Iterator[tuple[int, int, Longs]]:
 
 
 def document_vectors(postings: Postings, of_words: Floats, of_clusters: Floats) -> Iterator[Vector]:
-    """Yield each document's vector, in order, given the similarity of word mode and that of the others."""
+    """Yield each document's vector. `of_words` is word mode's similarity, `of_clusters` the other modes'."""
     terms, table = unpack(postings.terms), np.array([addresses(postings)], np.int64)
     term_starts: UInts = postings.entries[FIRST_POSTING::ENTRY_SIZE].copy()
-    for first, last, chosen in _runs(postings.documents, len(postings.lengths)):
+    for first, last, chosen in _batches(postings.documents, len(postings.lengths)):
         of_term = np.searchsorted(term_starts, chosen.astype(np.uint32), "right") - 1
         documents = postings.documents[chosen]
         places, clusters, part_counts = parts_of(postings, chosen)

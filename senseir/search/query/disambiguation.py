@@ -121,7 +121,10 @@ def _weigh_clusters(
             first, count = cluster_starts[word], cluster_starts[word + 1] - cluster_starts[word]
             _centred_products(centroids, scales, sizes, first, count, context, closeness)
             if not is_soft:  # only the nearest cluster is wanted
-                beliefs[row, closeness[:count].argmax()] = 1
+                nearest = 0  # argmax() would make each process that loads this kernel import scipy.linalg
+                for cluster in range(count):
+                    nearest = cluster if closeness[cluster] > closeness[nearest] else nearest
+                beliefs[row, nearest] = 1
                 continue
             _project_context(centroids, scales, sizes, first, count, closeness, mean, projected)
             weights[row] *= _factor(strength * by_focus * (_length(mean) - 1) / others)

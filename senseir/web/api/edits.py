@@ -116,9 +116,9 @@ class Previewed(BaseModel):
 
 
 def _edit(latest: Index, asked: Change, change: Callable[[SenseEditor], int | None]) -> Json:
-    index = Index(latest.snapshot)  # a change moves an Index, and other requests are reading `latest`
+    index = Index(latest.snapshot)  # an edit refreshes its Index, and other requests are reading `latest`
     try:
-        with index.editing_senses(asked.word) as editor:  # it holds the lock, so nothing can come between
+        with index.editing_senses(asked.word) as editor:  # which holds the write lock from check to commit
             highest = editor.highest_edit
             is_current = asked.last_edit in (None, editor.last_edit)
             if not (is_current and asked.generation in (None, editor.generation)):

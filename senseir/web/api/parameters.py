@@ -22,7 +22,7 @@ MAX_TEXT = 100_000  # characters tagged, or read from a document, at once
 MAX_ROWS = 1_000  # hits, lines, points or values in one answer
 MAX_OFFSET = 10_000
 MAX_RERANKED = 100
-MAX_SEPARATE_COUNTS = 200  # facets' values, where each costs a search
+MAX_SEPARATE_COUNTS = 200  # facet values in expanded mode, where each costs a search
 _QUICK_CHARACTERS, _QUICK_HITS = 400, 50
 
 QueryText = Annotated[str, Field(max_length=2_000)]
@@ -51,7 +51,9 @@ def is_json(filter: str) -> bool:
 
 
 def conditions_of(filters: list[str], or_else: Filter | None = None) -> Filter | None:
-    """Those in JSON come first, and each must hold. `or_else` passes in place of the typed ones only."""
+    """A document that passes `or_else` may fail the typed ones, but none in JSON."""
+    if not filters:
+        return None
     typed: Filter = parse_filters([text for text in filters if not is_json(text)])
     if typed and or_else:
         typed = {"$or": [typed, or_else]}
@@ -89,13 +91,13 @@ class Filtered(Restricted):
 
 
 class Matching(Filtered):
-    """All of a search except which of its hits to return. Counts take the same, so they agree with it."""
+    """The parameters that decide what matches. Counts take them too, so that they agree with the search."""
 
     like: list[str] = Field(
         default_factory=list, max_length=20, description="Find more like this document; may be repeated"
     )
     widen: bool = Field(
-        False, description="Typed filters hide nothing: a facet leaves out its own, and `like` may fail them"
+        False, description="Typed filters apply neither to a facet of their own field nor to `like`"
     )
     mode: Mode | None = _option("mode")
     unit: Unit = _option("unit")
@@ -150,7 +152,7 @@ class Ranking(Matching):
     reranker_weight: float | None = _option("reranker_weight")
 
     def results(self, index: ServedIndex) -> Results:
-        """A reranker is too slow for every keystroke, and needless for a count."""
+        """The reranker is skipped for a count, and while the user types, since it is slow."""
         return self.search(index, self.k, self.offset, self.rerank and self.k > 0 and not self.as_you_type)
 
 
@@ -189,7 +191,7 @@ class MatchCounts(Matching):
 class Choices(Matching):
     word: Word | None = Field(None, description="Which of the query's words to offer choices for")
     plus: list[Word] = Field(
-        [], max_length=50, description="A word whose `+` came with its pin, and goes with it"
+        [], max_length=50, description="A word whose `+` was added with its pin, and is removed with it"
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any, get_origin, get_type_hints
+from urllib.parse import parse_qs
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -44,8 +45,8 @@ class _Operation(APIRoute):
         answer: Callable[[ServedIndex, Parameters], Response] = self.endpoint
 
         async def handle(request: Request) -> Response:
-            given = request.query_params
-            values = {name: given.getlist(name) if name in lists else given[name] for name in given}
+            given = parse_qs(request.scope["query_string"].decode("latin-1"), keep_blank_values=True)
+            values = {name: texts if name in lists else texts[-1] for name, texts in given.items()}
             try:
                 asked = model.model_validate(values)
             except ValidationError as error:

@@ -1,4 +1,4 @@
-"""The shapes of answers, for OpenAPI. Answers skip them for speed, and the tests compare the two."""
+"""The shapes of answers, for OpenAPI. They are not validated at run time, for speed, but in tests."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -139,7 +139,7 @@ class Collocate(BaseModel):
     score: float
 
 
-class _Shown(_Group):
+class _Profile(_Group):
     share: float = Field(description="Of the word's uses")
     uses: int
     document_share: float = Field(description="Of the word's documents")
@@ -147,17 +147,17 @@ class _Shown(_Group):
     lines: list[Line]
 
 
-class Cluster(_Shown):
+class Cluster(_Profile):
     cluster: int
 
 
-class Topic(_Shown):
+class Topic(_Profile):
     number: int
     pin: str
     clusters: list[int]
 
 
-class Sense(_Shown):
+class Sense(_Profile):
     number: int
     name: str | None
     pin: str
