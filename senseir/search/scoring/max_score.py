@@ -1,225 +1,208 @@
 """The top k by MaxScore (Turtle and Flood 1995), a term at a time within windows of documents.
 
 Terms that weigh much for few postings come first. While the terms that are left could lift a new document
-past the k-th best score so far, a term is essential, and its postings are all scored. After that only the
-candidates that can still get there are looked up. A document's sum is always added in the same order, so the
-result equals exhaustive scoring bit for bit, however the documents fall into segments.
-
-A query's rare terms are first searched alone. The other terms can only add to those scores, so the k-th of
-them is a safe threshold to start from.
+past the k-th best score so far, a term is essential, and all its postings are read. After that only the
+candidates that can still get there are looked up. A document's score is always added in the same order, so
+the result equals exhaustive scoring bit for bit, however the documents fall into segments.
 """
 
 import threading
+from typing import NamedTuple
 
 import numpy as np
 
 from senseir.arrays import Bytes, Floats, Longs, UInt16s, UInts
-from senseir.compiled import inner_kernel, kernel, leaf_kernel, prefetch, signed, unsigned
-from senseir.search.scoring.selection import select_best, sort_best
-from senseir.search.scoring.similarity import Similarity, as_similarity, largest_weight
+from senseir.compiled import inner_kernel, kernel, prefetch, signed, unsigned
+from senseir.search.scoring.bounds import ANY_CLUSTER, new_bounds, read_codes, term_bound
+from senseir.search.scoring.selection import Best, keep_about_k, keep_exactly_k, score_of, sort_best, sort_key
+from senseir.search.scoring.similarity import as_similarity
 from senseir.search.scoring.terms import WeightedTerms
-from senseir.search.scoring.window import END, ROW, START, Scratch, score_window, scratch_space
-from senseir.storage.segment.addresses import address_of, document_of, segment_of
+from senseir.search.scoring.window import (
+    ABOVE_ZERO,
+    Query,
+    Scratch,
+    Window,
+    find_candidates,
+    score_candidates,
+    scratch_space,
+)
+from senseir.storage.segment.addresses import address_of
 from senseir.storage.segment.lookup import SPAN_BOUND, SPAN_END, SPAN_START
-from senseir.storage.segment.postings import MAX_DOCUMENTS, TABLE_SIZE, Postings, postings_of, seek, view
+from senseir.storage.segment.postings import MAX_DOCUMENTS, TABLE_SIZE, postings_of, seek, view
 
-_FIRST_WINDOW = 2_048  # small at first, so that a threshold exists early
-_RARE_SHARE = 48  # rare terms have under one in this many of a query's postings
-_PREFETCHED_POSTINGS = 1_024
+_FIRST_WINDOW = 2_048  # documents. It is small, so that a threshold exists early
+_PREFETCHED_POSTINGS = 512
 _CACHE_LINE = 64
-_ZERO = np.float32(0)
 
 _thread = threading.local()
+
+
+class _Batch(NamedTuple):
+    """The arrays of WeightedTerms, and the table of Masks."""
+
+    table: Longs
+    mask_table: Longs
+    starts: Longs
+    spans: UInts
+    frequencies: Longs
+    weights: Floats
+    tables: Floats
+
+
+class _Buffers(NamedTuple):
+    """These serve each query of a batch in turn."""
+
+    segments: Longs  # in the order in which they are searched
+    rests: Floats  # by segment: Window.rest
+    starts: Longs  # of a Window
+    ends: Longs
+    keys: Longs  # for sort_best()
+    stack: Longs
 
 
 def top_k(
     table: Longs, mask_table: Longs, terms: WeightedTerms, similarity: Floats, k: int
 ) -> tuple[Longs, Floats, Longs]:
-    """Return the addresses and scores of each query's best k documents, and where each query's start."""
+    """Return the addresses and scores of each query's best k documents, and the offset of each query's."""
     if not hasattr(_thread, "scratch"):
         _thread.scratch = scratch_space()
-    return _top_k(
-        table, mask_table, terms.starts, terms.spans, terms.frequencies, terms.weights, terms.tables,
-        similarity, k, *_thread.scratch,
-    )  # fmt: skip
+    batch = _Batch(
+        table, mask_table, terms.starts, terms.spans, terms.frequencies, terms.weights, terms.tables
+    )
+    return _top_k(batch, similarity, k, _thread.scratch)
 
 
 @inner_kernel
-def _score_of(key: int) -> np.float32:
-    return np.int32(key >> 32).view(np.float32)
-
-
-@inner_kernel
-def _key(score: np.float32, tie_break: int) -> int:
-    """Order by score, whose bits rise as it does, and then by a 32-bit number."""
-    return signed(np.float32(score).view(np.int32)) << 32 | tie_break
-
-
-@inner_kernel
-def _peak(weight: np.float32, table: Floats) -> np.float32:
-    """Return the most that a row can multiply a document's weight by."""
-    bits, largest = table.view(np.int32), np.int32(0)  # a maximum of integers uses SIMD
+def _largest(table: Floats) -> np.float32:
+    bits, largest = table.view(np.int32), np.int32(0)  # unlike one of floats, a maximum of integers uses SIMD
     for cluster in range(TABLE_SIZE):
         largest = max(largest, bits[cluster])
-    return weight * np.int32(largest).view(np.float32)
+    return np.int32(largest).view(np.float32)
 
 
 @inner_kernel
-def _enter_segment(spans: UInts, peaks: Floats, similarity: Similarity, lists: Longs, rest: Floats) -> None:
-    rest[len(lists)] = 0
-    for place in range(len(lists) - 1, -1, -1):
-        row = lists[place, ROW]
-        lists[place, END], rest[place] = spans[row, SPAN_START], rest[place + 1]
-        if spans[row, SPAN_END] > spans[row, SPAN_START]:
-            rest[place] += peaks[row] * largest_weight(similarity, signed(spans[row, SPAN_BOUND]))
+def _order_terms(batch: _Batch, first_row: int, query: Query, buffers: _Buffers) -> None:
+    """Fill in a query's rows and products."""
+    rows = query.rows
+    for term in range(len(rows)):
+        rows[term] = row = first_row + term
+        priority = batch.weights[row] * _largest(batch.tables[row]) / np.float32(batch.frequencies[row] + 1)
+        buffers.keys[term] = sort_key(priority, len(rows) - term)
+    sort_best(buffers.keys, rows, len(rows), buffers.stack)
+    for term, row in enumerate(rows):
+        products, weight, table = query.products[term], batch.weights[row], batch.tables[row]
+        for cluster in range(unsigned(TABLE_SIZE)):
+            products[cluster] = weight * table[cluster]
+        products[ANY_CLUSTER] = weight * _largest(table)
 
 
 @inner_kernel
-def _enter_window(postings: Postings, spans: UInts, high: int, lists: Longs) -> None:
-    for place in range(len(lists)):
-        start, end = lists[place, END], signed(spans[lists[place, ROW], SPAN_END])
-        if high < len(postings.lengths):
-            end = seek(postings.documents, start, end, high)
-        lists[place, START], lists[place, END] = start, end
+def _order_segments(spans: UInts, query: Query, buffers: _Buffers) -> None:
+    """Bound the terms in each segment, and put the segments that could hold the highest scores first."""
+    segments, terms = buffers.segments, len(query.rows)
+    for segment in range(len(segments)):
+        rest = buffers.rests[segment]
+        rest[terms] = 0
+        for term in range(terms - 1, -1, -1):
+            span, rest[term] = spans[query.rows[term], segment], rest[term + 1]
+            if span[SPAN_END] > span[SPAN_START]:
+                peak = query.products[term, ANY_CLUSTER]
+                rest[term] += peak * term_bound(query.bounds, signed(span[SPAN_BOUND]))
+        segments[segment], buffers.keys[segment] = segment, sort_key(rest[0], len(segments) - segment)
+    sort_best(buffers.keys, segments, len(segments), buffers.stack)
 
 
 @inner_kernel
-def _prefetch_postings(postings: Postings, spans: UInts, lists: Longs) -> None:
-    """The processor fetches a list ahead by itself, but only once it has seen the list begin."""
-    for place in range(len(lists)):
-        start = signed(spans[lists[place, ROW], SPAN_START])
-        end = min(signed(spans[lists[place, ROW], SPAN_END]), start + _PREFETCHED_POSTINGS)
-        for posting in range(start, end + _CACHE_LINE // 2 - 1, _CACHE_LINE // 2):
-            prefetch(postings.documents, posting)
-        for posting in range(start, end + _CACHE_LINE - 1, _CACHE_LINE):
-            prefetch(postings.codes, posting)
+def _prefetch_range(values: Bytes | UInt16s, start: int, end: int) -> None:
+    step = _CACHE_LINE // values.itemsize
+    for place in range(start, end + step - 1, step):
+        prefetch(values, place)
 
 
 @inner_kernel
-def _keep_exactly(table: Longs, keys: Longs, addresses: Longs, held: int, k: int) -> int:
-    """Keep the best k hits. Ties go by a hash of the id, which is far away in memory and so is read last."""
-    for place in range(held):
-        id_hash = postings_of(table, segment_of(addresses[place])).keys[document_of(addresses[place])]
-        keys[place] = _key(_score_of(keys[place]), signed(id_hash >> unsigned(32)))
-    if held > k:
-        select_best(keys, addresses, held, k)
-    return min(held, k)
-
-
-@leaf_kernel
-def _thin_out(table: Longs, keys: Longs, addresses: Longs, held: int, k: int) -> tuple[int, np.float32]:
-    """Keep the best k hits and a few that tie with the last. Return their number and that score."""
-    select_best(keys, addresses, held, k)
-    threshold, kept = _score_of(keys[k - 1]), k
-    for place in range(k, held):
-        keys[kept], addresses[kept] = keys[place], addresses[place]
-        kept += _score_of(keys[place]) == threshold
-    return _keep_exactly(table, keys, addresses, kept, k) if kept > k + k // 2 + 8 else kept, threshold
+def _prefetch_segment(batch: _Batch, segment: int, rows: Longs) -> None:
+    """The processor reads ahead in a list by itself, but only once it has seen the list begin."""
+    postings = postings_of(batch.table, segment)
+    _prefetch_range(postings.code_counts, 0, TABLE_SIZE)
+    _prefetch_range(postings.code_clusters, 0, TABLE_SIZE)
+    for row in rows:
+        start = signed(batch.spans[row, segment, SPAN_START])
+        end = min(signed(batch.spans[row, segment, SPAN_END]), start + _PREFETCHED_POSTINGS)
+        _prefetch_range(postings.documents, start, end)
+        _prefetch_range(postings.codes, start, end)
+        _prefetch_range(postings.prominences, start, end)
 
 
 @inner_kernel
 def _collect(
-    table: Longs, segment: int, mask: Bytes, scratch: Scratch, count: int,
-    keys: Longs, addresses: Longs, held: int, k: int, threshold: np.float32,
-) -> tuple[int, np.float32]:  # fmt: skip
-    """Move a window's good candidates to the held hits. Return their number and the new threshold."""
+    segment: int, count: int, scratch: Scratch, best: Best, held: int, threshold: np.float32
+) -> tuple[int, np.float32]:
+    """Move a window's good candidates to the best hits. Return how many are held, and the new threshold."""
     for place in range(count):
         document = scratch.candidates[unsigned(place)]
         score, scratch.sums[document] = scratch.sums[document], 0
         address = address_of(segment, document)
-        keys[unsigned(held)] = _key(score, address & 0xFFFFFFFF)  # equal keys are slow to select
-        addresses[unsigned(held)] = address
-        held += (score >= threshold) & (len(mask) == 0 or mask[document] != 0)
-        if held == len(keys) or (place == count - 1 and held > k + k // 4):
-            held, threshold = _thin_out(table, keys, addresses, held, k)
+        best.keys[unsigned(held)] = sort_key(score, address & 0xFFFFFFFF)  # equal keys are slow to select
+        best.addresses[unsigned(held)] = address
+        held += (score >= threshold) & (score > ABOVE_ZERO)
+        if held == len(best.keys) or (place == count - 1 and held > best.k + best.k // 4):
+            held, threshold = keep_about_k(best, held)
     return held, threshold
 
 
 @inner_kernel
-def _count_rare(lists: Longs, frequencies: Longs, k: int) -> int:
-    """Return how many of the first terms are cheap enough to search alone, for an early threshold."""
-    total = rare = count = 0
-    for place in range(len(lists)):
-        total += frequencies[lists[place, ROW]]
-    while count < len(lists) and (rare + frequencies[lists[count, ROW]]) * _RARE_SHARE < total:
-        rare += frequencies[lists[count, ROW]]
-        count += 1
-    return count if rare > k else 0
-
-
-@inner_kernel
-def _search_segments(
-    table: Longs, mask_table: Longs, spans: UInts, all_lists: Longs, starts: Longs, ends: Longs,
-    peaks: Floats, rest: Floats, weights: Floats, tables: Floats, similarity: Similarity, scratch: Scratch,
-    keys: Longs, addresses: Longs, held: Longs, k: int, thresholds: Floats,
-) -> None:  # fmt: skip
-    """Hold each query's best hits, and raise its threshold, which k hits are known to reach.
-
-    All queries visit a segment before any goes on, so its documents' lengths stay in the processor's cache.
-    """
-    for segment in range(len(table)):
-        postings, mask = postings_of(table, segment), view(mask_table, segment, 0, np.uint8)
-        for query in range(len(ends)):
-            later, other = (segment, query + 1) if query + 1 < len(ends) else (segment + 1, 0)
-            if later < len(table):
-                coming = all_lists[starts[other] : ends[other]]
-                _prefetch_postings(postings_of(table, later), spans[:, later], coming)
-            lists, threshold = all_lists[starts[query] : ends[query]], thresholds[query]
-            slack = np.float32(1 - 2e-7 * (len(lists) + 16))  # more than all rounding errors together
-            _enter_segment(spans[:, segment], peaks, similarity, lists, rest)
-            high, window = 0, MAX_DOCUMENTS if threshold or segment else _FIRST_WINDOW
-            while len(lists) and high < len(postings.lengths):
-                high, window = high + window, 4 * window
-                _enter_window(postings, spans[:, segment], high, lists)
-                least = threshold * slack
-                count = score_window(postings, lists, rest, weights, tables, similarity, least, scratch)
-                held[query], threshold = _collect(
-                    table, segment, mask, scratch, count, keys[query], addresses[query], held[query], k,
-                    threshold,
-                )  # fmt: skip
-            thresholds[query] = threshold
+def _search(batch: _Batch, query: Query, buffers: _Buffers, best: Best, scratch: Scratch) -> int:
+    """Put one query's best hits in `best`, and return how many it holds."""
+    held, threshold, size = 0, np.float32(0), _FIRST_WINDOW
+    slack = np.float32(1 - 2e-7 * (len(query.rows) + 32))  # more than all rounding errors together
+    for place, segment in enumerate(buffers.segments):
+        if buffers.rests[segment, 0] < max(threshold * slack, ABOVE_ZERO):
+            break
+        if place + 1 < len(buffers.segments):
+            _prefetch_segment(batch, buffers.segments[place + 1], query.rows)
+        postings, mask = postings_of(batch.table, segment), view(batch.mask_table, segment, 0, np.uint8)
+        window, limit = Window(buffers.starts, buffers.ends, buffers.rests[segment], mask), 0
+        read_codes(query.bounds, postings)
+        for term, row in enumerate(query.rows):
+            window.ends[term] = batch.spans[row, segment, SPAN_START]
+        while limit < len(postings.lengths):
+            limit, size = limit + size, min(4 * size, MAX_DOCUMENTS)
+            for term, row in enumerate(query.rows):
+                start, end = window.ends[term], signed(batch.spans[row, segment, SPAN_END])
+                if limit < len(postings.lengths):
+                    end = seek(postings.documents, start, end, limit)
+                window.starts[term], window.ends[term] = start, end
+            count = find_candidates(postings, query, window, max(threshold * slack, ABOVE_ZERO), scratch)
+            if count:
+                score_candidates(postings, query, window, count, scratch)
+                held, threshold = _collect(segment, count, scratch, best, held, threshold)
+    return held
 
 
 @kernel
-def _top_k(
-    table: Longs, mask_table: Longs, starts: Longs, spans: UInts, frequencies: Longs, weights: Floats,
-    tables: Floats, numbers: Floats, k: int,
-    sums: Floats, marks: Bytes, candidates: UInt16s, window_scores: Floats, chosen: UInts,
-) -> tuple[Longs, Floats, Longs]:  # fmt: skip
-    similarity, scratch = as_similarity(numbers), Scratch(sums, marks, candidates, window_scores, chosen)
-    query_count, row_count = len(starts) - 1, len(weights)
-    priorities, rows = np.empty(row_count, np.int64), np.empty(row_count, np.int64)
-    peaks, rest = np.empty(row_count, np.float32), np.empty(row_count + 1, np.float32)
-    all_lists, stack = np.empty((row_count, 3), np.int64), np.empty(128, np.int64)
-    ends = np.empty((2, query_count), np.int64)  # of each query's rare terms, and of all its terms
-    for query in range(query_count):
-        lists = all_lists[starts[query] : starts[query + 1]]
-        for place, row in enumerate(range(starts[query], starts[query + 1])):
-            peaks[row], rows[place] = _peak(weights[row], tables[row]), row
-            priorities[place] = _key(peaks[row] / np.float32(frequencies[row] + 1), len(lists) - place)
-        sort_best(priorities, rows, len(lists), stack)
-        for place in range(len(lists)):
-            lists[place, ROW] = rows[place]
-        ends[0, query], ends[1, query] = starts[query] + _count_rare(lists, frequencies, k), starts[query + 1]
+def _top_k(batch: _Batch, similarity: Floats, k: int, scratch: Scratch) -> tuple[Longs, Floats, Longs]:
+    queries, segments, terms = len(batch.starts) - 1, len(batch.table), 0
+    for number in range(queries):
+        terms = max(terms, batch.starts[number + 1] - batch.starts[number])
+    rows, products = np.empty(terms, np.int64), np.empty((terms, TABLE_SIZE + 1), np.float32)
+    bounds = new_bounds(as_similarity(similarity))
+    buffers = _Buffers(
+        np.empty(segments, np.int64), np.empty((segments, terms + 1), np.float32), np.empty(terms, np.int64),
+        np.empty(terms, np.int64), np.empty(terms + segments, np.int64), np.empty(128, np.int64),
+    )  # fmt: skip
+    best = Best(np.empty(2 * k + 16, np.int64), np.empty(2 * k + 16, np.int64), k, batch.table)
 
-    shape = (query_count, 2 * k + 16)
-    keys, addresses = np.empty(shape, np.int64), np.empty(shape, np.int64)
-    held, thresholds = np.zeros(query_count, np.int64), np.zeros(query_count, np.float32)
-    for turn in range(2 if k else 0):
-        for query in range(query_count):
-            held[query] = 0
-        _search_segments(
-            table, mask_table, spans, all_lists, starts, ends[turn], peaks, rest, weights, tables, similarity,
-            scratch, keys, addresses, held, k, thresholds,
-        )  # fmt: skip
-
-    found, scores = np.empty(query_count * k, np.int64), np.empty(query_count * k, np.float32)
-    firsts = np.zeros(query_count + 1, np.int64)
-    for query in range(query_count):
-        count = _keep_exactly(table, keys[query], addresses[query], held[query], k)
-        sort_best(keys[query], addresses[query], count, stack)
+    addresses, scores = np.empty(queries * k, np.int64), np.empty(queries * k, np.float32)
+    starts = np.zeros(queries + 1, np.int64)
+    for number in range(queries if k else 0):
+        first_row, end_row = batch.starts[number], batch.starts[number + 1]
+        query = Query(rows[: end_row - first_row], batch.weights, batch.tables, products, bounds)
+        _order_terms(batch, first_row, query, buffers)
+        _order_segments(batch.spans, query, buffers)
+        count = keep_exactly_k(best, _search(batch, query, buffers, best, scratch))
+        sort_best(best.keys, best.addresses, count, buffers.stack)
         for place in range(count):
-            found[firsts[query] + place] = addresses[query, place]
-            scores[firsts[query] + place] = _score_of(keys[query, place])
-        firsts[query + 1] = firsts[query] + count
-    return found[: firsts[-1]], scores[: firsts[-1]], firsts
+            addresses[starts[number] + place] = best.addresses[place]
+            scores[starts[number] + place] = score_of(best.keys[place])
+        starts[number + 1] = starts[number] + count
+    return addresses[: starts[-1]], scores[: starts[-1]], starts

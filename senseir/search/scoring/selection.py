@@ -1,7 +1,33 @@
-"""Keeping the best k of many hits, without the unpredictable branches of a heap."""
+"""Keeping the best k of many hits by quickselect, which avoids the unpredictable branches of a heap."""
+
+from typing import NamedTuple
+
+import numpy as np
 
 from senseir.arrays import Longs
 from senseir.compiled import inner_kernel, leaf_kernel, signed, unsigned
+from senseir.storage.segment.addresses import document_of, segment_of
+from senseir.storage.segment.postings import postings_of
+
+
+class Best(NamedTuple):
+    """A buffer for the best k hits so far, in no order, with room for more than as many again."""
+
+    keys: Longs
+    addresses: Longs
+    k: int
+    table: Longs  # for postings_of()
+
+
+@inner_kernel
+def sort_key(score: np.float32, tie_break: int) -> int:
+    """Order by a score that is not negative, whose bits rise as it does, and then by a 32-bit number."""
+    return signed(np.float32(score).view(np.int32)) << 32 | tie_break
+
+
+@inner_kernel
+def score_of(key: int) -> np.float32:
+    return np.int32(key >> 32).view(np.float32)
 
 
 @inner_kernel
@@ -48,3 +74,30 @@ def sort_best(keys: Longs, addresses: Longs, count: int, stack: Longs) -> None:
         else:
             stack[depth], stack[depth + 1], end = split + 1, end, split
         depth += 2
+
+
+@inner_kernel
+def keep_exactly_k(best: Best, held: int) -> int:
+    """Keep the best k of the held hits, and return how many. A hash of the id breaks ties."""
+    keys, addresses, k, table = best
+    for place in range(held):
+        id_hash = postings_of(table, segment_of(addresses[place])).keys[document_of(addresses[place])]
+        keys[place] = sort_key(score_of(keys[place]), signed(id_hash >> unsigned(32)))
+    if held > k:
+        select_best(keys, addresses, held, k)
+    return min(held, k)
+
+
+@inner_kernel
+def keep_about_k(best: Best, held: int) -> tuple[int, np.float32]:
+    """Keep the best k of the held hits and those that tie with the last. Return how many, and that score.
+
+    Each id's hash is a random read from memory, so ties are broken only if they would crowd the buffer.
+    """
+    keys, addresses, k, _ = best
+    select_best(keys, addresses, held, k)
+    threshold, kept = score_of(keys[k - 1]), k
+    for place in range(k, held):
+        keys[kept], addresses[kept] = keys[place], addresses[place]
+        kept += score_of(keys[place]) == threshold
+    return keep_exactly_k(best, kept) if kept > k + k // 2 + 8 else kept, threshold

@@ -14,7 +14,6 @@ from senseir.storage.segment.postings import (
     SHORTEST_TITLE,
     SPLIT,
     TITLE_SHIFT,
-    UNBOUNDED,
     Postings,
     find_posting,
     main_cluster,
@@ -77,64 +76,57 @@ def bm25_weight(similarity: Similarity, count: np.float32, length: np.float32) -
 
 
 @inner_kernel
+def length_weight(similarity: Similarity, length: np.float32) -> np.float32:
+    return similarity.length * length / (length + similarity.mean_length)
+
+
+@inner_kernel
+def prominence_weight(similarity: Similarity, prominence: int) -> np.float32:
+    opening, title = np.float32(prominence & EARLIEST), np.float32(prominence >> TITLE_SHIFT)
+    return similarity.opening * _PER_OPENING * opening + similarity.title * _PER_TITLE * title * title
+
+
+@inner_kernel
 def document_weight(
     similarity: Similarity, count: np.float32, postings: Postings, posting: int
 ) -> np.float32:
     document = postings.documents[posting]
     if similarity.cosine:  # not every term is part of the norm, so the product can pass 1
         return min(np.float32((_ONE + np.log(count)) * postings.norms[document]), _ONE)
-    length, prominence = postings.lengths[document], postings.prominences[posting]
+    length = postings.lengths[document]
     weight = bm25_weight(similarity, count, length)
     if not similarity.presence:
         return weight
-    opening, title = np.float32(prominence & EARLIEST), np.float32(prominence >> TITLE_SHIFT)
-    weight += similarity.presence + similarity.length * length / (length + similarity.mean_length)
-    weight += similarity.opening * _PER_OPENING * opening + similarity.title * _PER_TITLE * title * title
-    return np.float32(weight)
+    weight += similarity.presence + length_weight(similarity, length)
+    return weight + prominence_weight(similarity, postings.prominences[posting])
 
 
 @inner_kernel
-def largest_weight(similarity: Similarity, bound: int) -> np.float32:
-    """Return a limit on document_weight over the postings of a term with this stored bound."""
-    if similarity.cosine:
-        return _ONE
-    count, ratio = np.float32(bound >> 16), np.float32(bound & 0xFFFF)
-    base_per_count = np.float32(0) if count == UNBOUNDED else similarity.base / count
-    others = similarity.presence + similarity.opening + similarity.title + similarity.length
-    return similarity.peak / (_ONE + base_per_count + similarity.slope * ratio) + others
+def decode(postings: Postings, posting: int, table: Floats) -> tuple[np.float32, np.float32]:
+    """Return count_and_sense_weight() of a posting that is not split."""
+    code = postings.codes[unsigned(posting)]
+    return np.float32(postings.code_counts[code]), table[postings.code_clusters[code]]
 
 
 @inner_kernel
-def _sum_parts(postings: Postings, part: int, table: Floats) -> tuple[np.float32, np.float32, int]:
-    """Return the count and mean sense weight of the split posting that starts here, and the next part."""
-    # In doubles, the mean of one part is its weight exactly, as if the segment had a code for it.
-    posting, total, weighted = postings.split_postings[part], 0.0, 0.0
+def sum_parts(postings: Postings, posting: int, part: int, table: Floats) -> tuple[np.float32, np.float32]:
+    """Return count_and_sense_weight() of a split posting, given its first part."""
+    # In doubles, the mean of one part is exactly its weight, as if the segment had a code for it.
+    total, weighted = 0.0, 0.0
     while part < len(postings.split_postings) and postings.split_postings[part] == posting:
         total += float(postings.split_counts[part])
         weighted += float(postings.split_counts[part]) * table[postings.split_clusters[part]]
         part += 1
-    return np.float32(max(total, 1.0) * postings.count_unit[0]), np.float32(weighted / max(total, 1.0)), part
-
-
-@inner_kernel
-def _first_part(postings: Postings, posting: int) -> int:
-    return seek(postings.split_postings, signed(0), len(postings.split_postings), signed(posting))
-
-
-@inner_kernel
-def _decode(postings: Postings, posting: int, table: Floats) -> tuple[np.float32, np.float32]:
-    code = postings.codes[posting]
-    return np.float32(postings.code_counts[code]), table[postings.code_clusters[code]]
+    return np.float32(max(total, 1.0) * postings.count_unit[0]), np.float32(weighted / max(total, 1.0))
 
 
 @inner_kernel
 def count_and_sense_weight(postings: Postings, posting: int, table: Floats) -> tuple[np.float32, np.float32]:
     """Return a posting's count, and the table's mean over its occurrences."""
-    if postings.codes[unsigned(posting)] == SPLIT:
-        part = _first_part(postings, posting)
-        if part < len(postings.split_postings):
-            return _sum_parts(postings, part, table)[:2]
-    return _decode(postings, unsigned(posting), table)
+    if postings.codes[unsigned(posting)] != SPLIT:
+        return decode(postings, posting, table)
+    part = seek(postings.split_postings, signed(0), len(postings.split_postings), signed(posting))
+    return sum_parts(postings, posting, part, table)
 
 
 @inner_kernel
@@ -143,36 +135,6 @@ def posting_score(
 ) -> np.float32:
     count, sense_weight = count_and_sense_weight(postings, posting, table)
     return weight * sense_weight * document_weight(similarity, count, postings, unsigned(posting))
-
-
-@inner_kernel
-def _score_codes(
-    postings: Postings, start: int, size: int, similarity: Similarity, weight: np.float32, table: Floats,
-    scores: Floats,
-) -> None:  # fmt: skip
-    for step in range(size):
-        count, sense_weight = _decode(postings, start + step, table)
-        scores[step] = weight * sense_weight * document_weight(similarity, count, postings, start + step)
-
-
-@inner_kernel
-def score_postings(
-    postings: Postings, start: int, size: int, similarity: Similarity, weight: np.float32, table: Floats,
-    scores: Floats,
-) -> None:  # fmt: skip
-    """Write posting_score() of a run of postings. The start and size are unsigned."""
-    # With a constant for `cosine`, BM25 gets a loop of its own that calls no logarithm.
-    if similarity.cosine:
-        _score_codes(postings, start, size, similarity, weight, table, scores)
-    else:
-        _score_codes(postings, start, size, Similarity(False, *similarity[1:]), weight, table, scores)
-    part = _first_part(postings, start) if size else len(postings.split_postings)
-    while part < len(postings.split_postings) and postings.split_postings[part] < start + size:
-        posting = unsigned(postings.split_postings[part])
-        count, sense_weight, part = _sum_parts(postings, part, table)
-        scores[posting - start] = (
-            weight * sense_weight * document_weight(similarity, count, postings, posting)
-        )
 
 
 @kernel

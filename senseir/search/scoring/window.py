@@ -1,7 +1,7 @@
 """Scoring one window of a segment's documents: the inner loops of MaxScore.
 
-Scoring and choosing are separate loops, and choosing has no branches. One loop that did both took twice as
-long, because the address of each store waited for a division.
+The postings' upper bounds are summed first, and only the documents whose sum reaches the threshold are scored
+exactly. Loops that choose among postings always write, and advance only on a match, to avoid a branch.
 """
 
 from typing import NamedTuple
@@ -9,109 +9,118 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Bytes, Floats, Longs, UInt16s, UInts
-from senseir.compiled import inner_kernel, signed, unsigned
-from senseir.search.scoring.similarity import Similarity, posting_score, score_postings
-from senseir.storage.segment.postings import MAX_DOCUMENTS, POSTINGS_PER_SEEK, Postings
+from senseir.compiled import inner_kernel, prefetch, signed, unsigned
+from senseir.search.scoring.bounds import Bounds, posting_bound
+from senseir.search.scoring.similarity import decode, document_weight, sum_parts
+from senseir.storage.segment.postings import MAX_DOCUMENTS, SPLIT, Postings
 
-ROW, START, END = range(3)  # the columns of `lists`: a term's row, and its postings in the window
+ABOVE_ZERO = np.finfo(np.float32).tiny
+"""The sum of a candidate that has no score yet. It vanishes when a score is added."""
 
-_ABOVE_ZERO = np.finfo(np.float32).tiny
+_POSTINGS_PER_SEEK = 16  # scanning this many costs as much as one of several simultaneous binary searches
+_EARLY_SCAN = 4  # a term with up to this many times the essential postings is scanned before any are listed
+
+
+class Query(NamedTuple):
+    """One query's terms, in the order in which they are searched."""
+
+    rows: Longs  # by term: its row in the batch
+    weights: Floats  # by row
+    tables: Floats  # by row
+    products: Floats  # by term: its weight times its table, with a place for ANY_CLUSTER
+    bounds: Bounds
+
+
+class Window(NamedTuple):
+    """The postings of a query's terms in one range of a segment's documents."""
+
+    starts: Longs  # by term
+    ends: Longs
+    rest: Floats  # by term: the most that it and the later terms can add to a score. One zero follows
+    mask: Bytes  # by document: whether it may match. If the mask is empty, all may
 
 
 class Scratch(NamedTuple):
-    """One thread's working arrays. Between windows, the sums and marks are zero."""
+    """One thread's buffers. Between windows, the sums are zero."""
 
     sums: Floats  # by document
-    marks: Bytes  # by document
     candidates: UInt16s
-    scores: Floats
-    chosen: UInts
+    candidate_sums: Floats
+    chosen: UInts  # postings
+    parts: UInts  # by chosen posting: its place in the split table
 
 
 def scratch_space() -> Scratch:
-    return Scratch(*(np.zeros(MAX_DOCUMENTS + 1, dtype) for dtype in ("f4", "u1", "u2", "f4", "u4")))
+    return Scratch(*(np.zeros(MAX_DOCUMENTS + 1, dtype) for dtype in ("f4", "u2", "f4", "u4", "u4")))
 
 
 @inner_kernel
-def _take(scratch: Scratch, document: int, least: np.float32, count: int) -> int:
-    """Move a document's sum to the candidates if it is high enough. A second visit finds zero."""
-    score, scratch.sums[document] = scratch.sums[document], 0
-    scratch.candidates[count], scratch.scores[count] = document, score
-    return count + unsigned(score >= least)
+def _scan(documents: UInt16s, start: int, end: int, least: np.float32, scratch: Scratch) -> int:
+    """Choose the postings whose documents have a sum of at least `least`, and return how many."""
+    found = unsigned(0)
+    for posting in range(unsigned(start), unsigned(end)):
+        scratch.chosen[found] = posting
+        found += unsigned(scratch.sums[documents[posting]] >= least)
+    return signed(found)
 
 
 @inner_kernel
-def _add_where_enough(
-    documents: UInt16s, start: int, size: int, is_alone: bool, least: np.float32, scratch: Scratch
-) -> int:
-    """Add the last essential term, usually the longest, to the few sums that it lifts to `least`."""
-    sums, scores, chosen, count = scratch.sums, scratch.scores, scratch.chosen, unsigned(0)
-    for step in range(unsigned(0) if is_alone else size):
-        scores[step] += sums[documents[start + step]]
-    for step in range(size):
-        chosen[count] = step
-        count += unsigned(scores[step] >= least)
-    for place in range(count):
-        sums[documents[start + chosen[place]]] = scores[chosen[place]]
-    return count
+def _seek_all(
+    rising: UInt16s | UInts, start: int, end: int, targets: UInt16s | UInts, count: int, places: UInts
+) -> None:
+    """Write where each target first stands in rising[start:end], or some place there if it is absent.
 
-
-@inner_kernel
-def _find_candidates(
-    postings: Postings, lists: Longs, essential: int, weights: Floats, tables: Floats, similarity: Similarity,
-    least: np.float32, scratch: Scratch,
-) -> int:  # fmt: skip
-    """Score the essential terms. List the documents whose sum reaches `least`, and clear the other sums."""
-    documents, sums, scores = postings.documents, scratch.sums, scratch.scores
-    start = size = count = unsigned(0)
-    for place in range(essential):
-        for step in range(size):
-            sums[documents[start + step]] += scores[step]
-        row, start = lists[place, ROW], unsigned(lists[place, START])
-        size = unsigned(lists[place, END]) - start
-        score_postings(postings, start, size, similarity, weights[row], tables[row], scores)
-    lifted = _add_where_enough(documents, start, size, essential == 1, least, scratch)
-    for place in range(essential - 1):
-        for posting in range(unsigned(lists[place, START]), unsigned(lists[place, END])):
-            count = _take(scratch, documents[posting], least, count)
-    for place in range(lifted):
-        count = _take(scratch, documents[start + scratch.chosen[place]], least, count)
-    for place in range(count):
-        sums[scratch.candidates[place]] = scores[place]
-    return signed(count)
-
-
-@inner_kernel
-def _seek_candidates(documents: UInt16s, start: int, end: int, count: int, scratch: Scratch) -> None:
-    """Choose each candidate's posting, if it has one. The binary searches go in step, so none waits."""
-    candidates, chosen, size = scratch.candidates, scratch.chosen, unsigned(end - start)
-    for place in range(unsigned(count)):
-        chosen[place] = start
+    The binary searches advance together, so that their waits for memory overlap.
+    """
+    size = unsigned(end - start)
+    for target in range(unsigned(count)):
+        places[target] = start
     while size > 1:
         half = size >> unsigned(1)
-        for place in range(unsigned(count)):
-            chosen[place] += half * unsigned(documents[chosen[place] + half] <= candidates[place])
+        for target in range(unsigned(count)):
+            places[target] += half * unsigned(rising[places[target] + half - unsigned(1)] < targets[target])
         size -= half
 
 
 @inner_kernel
 def _choose_postings(documents: UInt16s, start: int, end: int, count: int, scratch: Scratch) -> int:
-    """List a term's postings whose documents are candidates, and return how many there are."""
-    candidates, marks, chosen, found = scratch.candidates, scratch.marks, scratch.chosen, unsigned(0)
-    if count * POSTINGS_PER_SEEK < end - start:
-        _seek_candidates(documents, start, end, count, scratch)
-        for place in range(unsigned(count)):
-            chosen[found] = chosen[place]
-            found += unsigned(documents[chosen[place]] == candidates[place])
-        return found
+    """Choose the postings of the `count` candidates, and return how many."""
+    if count * _POSTINGS_PER_SEEK >= end - start:
+        return _scan(documents, start, end, ABOVE_ZERO, scratch)
+    candidates, chosen, found = scratch.candidates, scratch.chosen, unsigned(0)
+    _seek_all(documents, start, end, candidates, count, chosen)
     for place in range(unsigned(count)):
-        marks[candidates[place]] = 1
-    for posting in range(unsigned(start), unsigned(end)):
-        chosen[found] = posting
-        found += unsigned(marks[documents[posting]])
-    for place in range(unsigned(count)):
-        marks[candidates[place]] = 0
-    return found
+        chosen[found] = chosen[place]
+        found += unsigned(documents[chosen[place]] == candidates[place])
+    return signed(found)
+
+
+@inner_kernel
+def _add_chosen(postings: Postings, bounds: Bounds, products: Floats, found: int, scratch: Scratch) -> None:
+    for place in range(unsigned(found)):
+        posting = scratch.chosen[place]
+        scratch.sums[postings.documents[posting]] += posting_bound(bounds, postings, posting, products)
+
+
+@inner_kernel
+def _list_candidates(
+    documents: UInt16s, window: Window, essential: int, least: np.float32, scratch: Scratch
+) -> int:
+    """List the allowed documents whose sum reaches `least`, clear the other sums, and return how many."""
+    sums, candidates, candidate_sums = scratch.sums, scratch.candidates, scratch.candidate_sums
+    count = kept = unsigned(0)
+    for term in range(essential):
+        for posting in range(unsigned(window.starts[term]), unsigned(window.ends[term])):
+            document = documents[posting]
+            total, sums[document] = sums[document], 0  # cleared, so that no later term lists it again
+            candidates[count], candidate_sums[count] = document, total
+            count += unsigned(total >= least)
+    for place in range(count):
+        document = candidates[place]
+        is_allowed = len(window.mask) == 0 or window.mask[document] != 0
+        sums[document], candidates[kept] = candidate_sums[place] if is_allowed else np.float32(0), document
+        kept += unsigned(is_allowed)
+    return signed(kept)
 
 
 @inner_kernel
@@ -127,35 +136,61 @@ def _drop_below(least: np.float32, count: int, scratch: Scratch) -> int:
 
 
 @inner_kernel
-def _count_essential(lists: Longs, rest: Floats, threshold: np.float32) -> int:
-    """Where the terms that must be scored would leave too many candidates, a short list joins them."""
+def find_candidates(
+    postings: Postings, query: Query, window: Window, threshold: np.float32, scratch: Scratch
+) -> int:
+    """List the documents whose bounds add up to a positive threshold, and return how many there are."""
+    documents, starts, ends, rest = postings.documents, window.starts, window.ends, window.rest
     essential = size = 0
-    while essential < len(lists) and rest[essential] >= threshold:
-        size += lists[essential, END] - lists[essential, START]
+    while rest[essential] >= threshold:
+        products = query.products[essential]
+        for posting in range(unsigned(starts[essential]), unsigned(ends[essential])):
+            scratch.sums[documents[posting]] += posting_bound(query.bounds, postings, posting, products)
+        size += ends[essential] - starts[essential]
         essential += 1
-    if 0 < essential < len(lists) and lists[essential, END] - lists[essential, START] < size:
-        essential += 2 * (threshold - rest[essential]) < rest[essential - 1] - rest[essential]
-    return essential
+
+    added = essential
+    while added < len(query.rows) and ends[added] - starts[added] < size * _EARLY_SCAN:
+        found = _scan(documents, starts[added], ends[added], threshold - rest[added], scratch)
+        _add_chosen(postings, query.bounds, query.products[added], found, scratch)
+        added += 1
+
+    count = _list_candidates(documents, window, essential, threshold - rest[added], scratch)
+    while count and added < len(query.rows):
+        found = _choose_postings(documents, starts[added], ends[added], count, scratch)
+        _add_chosen(postings, query.bounds, query.products[added], found, scratch)
+        added += 1
+        count = _drop_below(threshold - rest[added], count, scratch)
+    return count
 
 
 @inner_kernel
-def score_window(
-    postings: Postings, lists: Longs, rest: Floats, weights: Floats, tables: Floats, similarity: Similarity,
-    threshold: np.float32, scratch: Scratch,
-) -> int:  # fmt: skip
-    """Return how many documents may reach the threshold. They are the candidates, and the sums their scores.
+def _add_scores(postings: Postings, query: Query, row: int, found: int, scratch: Scratch) -> None:
+    """Add posting_score() of each chosen posting. The split ones wait, to be looked up together."""
+    similarity, weight, table = query.bounds.similarity, query.weights[row], query.tables[row]
+    chosen, split = scratch.chosen, unsigned(0)
+    for place in range(unsigned(found)):
+        posting = chosen[split] = chosen[place]
+        is_split = postings.codes[posting] == SPLIT
+        count, sense_weight = decode(postings, posting, table)
+        score = weight * sense_weight * document_weight(similarity, count, postings, posting)
+        scratch.sums[postings.documents[posting]] += score * np.float32(not is_split)
+        split += unsigned(is_split)
+    if split:
+        _seek_all(postings.split_postings, 0, len(postings.split_postings), chosen, split, scratch.parts)
+    for place in range(split):
+        posting = chosen[place]
+        count, sense_weight = sum_parts(postings, posting, signed(scratch.parts[place]), table)
+        score = weight * sense_weight * document_weight(similarity, count, postings, posting)
+        scratch.sums[postings.documents[posting]] += score
 
-    rest[place] limits what the terms from that place on can add.
-    """
-    essential = _count_essential(lists, rest, threshold)
-    least = max(threshold - rest[essential], _ABOVE_ZERO)
-    count = _find_candidates(postings, lists, signed(essential), weights, tables, similarity, least, scratch)
-    for place in range(essential, len(lists)):
-        row, start, end = lists[place, ROW], lists[place, START], lists[place, END]
-        if count and start < end:
-            for step in range(_choose_postings(postings.documents, start, end, count, scratch)):
-                posting = signed(scratch.chosen[step])
-                score = posting_score(postings, posting, similarity, weights[row], tables[row])
-                scratch.sums[postings.documents[unsigned(posting)]] += score
-            count = _drop_below(threshold - rest[place + 1], count, scratch)
-    return count
+
+@inner_kernel
+def score_candidates(postings: Postings, query: Query, window: Window, count: int, scratch: Scratch) -> None:
+    """Replace the candidates' sums with their exact scores."""
+    for place in range(unsigned(count)):
+        scratch.sums[scratch.candidates[place]] = ABOVE_ZERO
+        prefetch(postings.lengths, scratch.candidates[place])
+    for term, row in enumerate(query.rows):
+        found = _choose_postings(postings.documents, window.starts[term], window.ends[term], count, scratch)
+        _add_scores(postings, query, row, found, scratch)

@@ -74,7 +74,7 @@ def test_pruning_gives_the_top_of_the_exhaustive_ranking(index, query, options, 
 
 
 @pytest.mark.parametrize("k", [1, 4, 20])
-def test_a_threshold_from_the_rare_words_loses_no_hit(index, k):
+def test_a_rare_word_among_common_ones_loses_no_hit(index, k):
     for rare in WORDS[-30:]:
         query = f"w1 w2 w3 {rare}"
         assert index.search(query, k).ids == index.search(query, len(index)).ids[:k]
