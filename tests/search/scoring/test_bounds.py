@@ -17,7 +17,9 @@ from tests.search.scoring.test_max_score import WORDS, settings, zipf_documents
 @pytest.fixture(scope="module")
 def index(tmp_path_factory):
     """Titles of every prominence, counts above 255, and postings with several clusters."""
-    documents = [one | {"title": " ".join(one["text"].split()[: n % 5])} for n, one in enumerate(zipf_documents(1_500))]
+    documents = [
+        one | {"title": " ".join(one["text"].split()[: n % 5])} for n, one in enumerate(zipf_documents(1_500))
+    ]
     senses = SenseSettings(one_sense_per_discourse=False)
     return Index.build(documents, tmp_path_factory.mktemp("titled"), senses=senses)
 
