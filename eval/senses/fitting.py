@@ -15,13 +15,13 @@ from scipy.special import expit, softmax
 
 from eval.senses.texts import Text, text
 from eval.senses.words import GENRES, labels
-from senseir.arrays import Bools, Doubles, Longs
+from senseir.arrays import Bools, Doubles
+from senseir.compiled.simd import LANES
 from senseir.senses.induction import grouping
 from senseir.senses.induction.ambiguity import ambiguity_log_odds
-from senseir.senses.induction.clustering import sum_contexts
 from senseir.senses.induction.cue_counts import count_cues, number_cues
 from senseir.senses.induction.grouping import CONSTANT, MERGER_TRAITS, PAIR_TRAITS
-from senseir.senses.induction.overlap import VIEWS, overlaps
+from senseir.senses.induction.overlap import VIEWS, Groups, overlaps
 from senseir.senses.induction.training import Induction, count_clusters
 from senseir.senses.induction.uses import WordUses, sample_uses
 from senseir.senses.induction.weights import TABLE, WEIGHTS, Weights
@@ -47,21 +47,27 @@ _PENALTY = 3.0  # on the squared weights of standardised traits
 class Clustering(NamedTuple):
     """One clustering of a word's sampled uses."""
 
-    overlap: Doubles
-    sizes: Longs
+    clusters: Groups
     meanings: Doubles  # (clusters, meanings): how many of each cluster's uses stand in a meaning's phrases
+
+    def _copy(self) -> Groups:
+        return Groups(*(array.copy() for array in self.clusters))
 
     def last_mergers(self, same_sense: Doubles) -> tuple[Doubles, Bools]:
         levels = grouping.MOST_SENSES
         traits, is_division = np.zeros((levels - 1, MERGER_TRAITS)), np.zeros(levels - 1, np.bool_)
-        groups = np.zeros((len(self.sizes), levels), np.int64)
-        grouping.keep_last_mergers(self.overlap.copy(), self.sizes, same_sense, groups, traits, is_division)
+        groups = np.zeros((len(self.meanings), levels), np.int64)
+        grouping.keep_last_mergers(self._copy(), same_sense, groups, traits, is_division)
         return traits, is_division
 
     def labelled_pairs(self, same_sense: Doubles) -> Iterator[Doubles]:
         """Yield the traits of the pairs that the last mergers chose from, their agreement and a weight."""
-        overlap, sizes, meanings = self.overlap.copy(), self.sizes.astype(np.float64), self.meanings.copy()
-        mergers, traits = grouping.merge_all(overlap.copy(), self.sizes, same_sense)[0], np.zeros(PAIR_TRAITS)
+        groups, meanings, traits = (
+            self._copy(),
+            self.meanings.copy(),
+            np.zeros((PAIR_TRAITS, LANES), np.float32),
+        )
+        mergers, sizes = grouping.merge_all(self._copy(), same_sense)[0], groups.sizes[: len(meanings)]
         for left, (kept, merged, is_tiny) in zip(range(len(mergers) + 1, 1, -1), mergers, strict=True):
             known = np.flatnonzero(
                 meanings.any(axis=1) & (sizes > 0) & (left <= _LAST_GROUPS) & (not is_tiny)
@@ -72,10 +78,10 @@ class Clustering(NamedTuple):
             )
             for one, other in combinations(known.tolist(), 2):
                 if {one, other} & {kept, merged}:
-                    grouping.compare(overlap, sizes, one, other, traits)
+                    grouping.compare(groups, one, other - other % LANES, traits)
                     weight = min(counts[one], counts[other]) / _ENOUGH_LABELS / left
-                    yield np.append(traits, [min(shares[one] @ shares[other], 1), weight])
-            grouping.join(overlap, sizes, kept, merged)
+                    yield np.append(traits[:, other % LANES], [min(shares[one] @ shares[other], 1), weight])
+            grouping.join(groups, kept, merged)
             meanings[kept] += meanings[merged]
 
 
@@ -107,12 +113,11 @@ def _clustering(
     learner: SenseLearner, uses: WordUses, found: Grouping, known: dict[bytes, int]
 ) -> Clustering:
     count, recurring = len(found.owners), number_cues(uses.cues, np.zeros(KEYS, np.int32))
-    sums, sizes = sum_contexts(uses.contexts, found.clusters, count)
     counts = count_cues(recurring, found.clusters, count)
     meanings = np.zeros((count, max(known.values(), default=-1) + 2))
     np.add.at(meanings, (found.clusters, np.array([known.get(bytes(row), -1) for row in uses.cues])), 1)
-    overlap = overlaps(sums, sizes, found.clusters, uses.cues, recurring, counts, learner.views)
-    return Clustering(overlap, sizes, meanings[:, :-1])
+    groups = overlaps(uses.contexts, uses.cues, recurring, found.clusters, counts, count, learner.views)
+    return Clustering(groups, meanings[:, :-1])
 
 
 def _subsample(uses: WordUses, size: int, seed: int) -> WordUses:

@@ -47,13 +47,18 @@ def _code_objects(code: CodeType) -> Iterator[CodeType]:
             yield from _code_objects(constant)
 
 
+@cache
+def _source_digest(path: str) -> str:
+    return sha256(Path(path).read_bytes()).hexdigest()
+
+
 def _describe_value(value: Any) -> object:
     """Describe what a global contributes to the machine code of a kernel that names it."""
     if hasattr(value, "py_func"):
         options = {name: _describe_value(option) for name, option in value.targetoptions.items()}
         return _ingredients(value.py_func), sorted(options.items())
-    if hasattr(value, "_defn"):  # an intrinsic
-        return _ingredients(value._defn)
+    if hasattr(value, "_defn"):  # an intrinsic, whose code comes from anywhere in its module
+        return _source_digest(value._defn.__code__.co_filename), value._defn.__name__
     if isinstance(value, np.ndarray):
         return value.dtype.str, value.shape, sha256(value.tobytes()).digest()
     if isinstance(value, tuple):

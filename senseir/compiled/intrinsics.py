@@ -15,7 +15,7 @@ BLOCK_BYTES = 16
 Twin = TypeVar("Twin", bound=Callable[..., Any])
 
 
-def _compiled_as(definition: Callable[..., Any]) -> Callable[[Twin], Twin]:
+def compiled_as(definition: Callable[..., Any]) -> Callable[[Twin], Twin]:
     def decorate(twin: Twin) -> Twin:
         return twin if IS_INTERPRETED else cast(Twin, intrinsic(definition))
 
@@ -35,7 +35,7 @@ def _prefetch(context: Any, array: Any, place: Any) -> Any:
     return numba.types.void(array, numba.types.int64), generate
 
 
-@_compiled_as(_prefetch)
+@compiled_as(_prefetch)
 def prefetch(array: Any, place: int) -> None:
     """Start to load array[place] without waiting for it. The place may lie outside the array."""
 
@@ -52,7 +52,7 @@ def _copy_block(context: Any, source: Any, start: Any, target: Any, at: Any) -> 
     return numba.types.void(source, numba.types.int64, target, numba.types.int64), generate
 
 
-@_compiled_as(_copy_block)
+@compiled_as(_copy_block)
 def copy_block(source: Any, start: int, target: Any, at: int) -> None:
     """Copy BLOCK_BYTES bytes with one load and one store. Both arrays must have that many from there on."""
     target[at : at + BLOCK_BYTES] = source[start : start + BLOCK_BYTES]
@@ -65,7 +65,7 @@ def _pointer(context: Any, address: Any) -> Any:
     return numba.types.voidptr(address), generate
 
 
-@_compiled_as(_pointer)
+@compiled_as(_pointer)
 def pointer(address: int) -> Any:
     """Return a memory address in the form that numba.carray takes."""
     return ctypes.c_void_p(int(address))
@@ -78,7 +78,7 @@ def _trailing_zeros(context: Any, word: Any) -> Any:
     return numba.types.int64(numba.types.uint64), generate
 
 
-@_compiled_as(_trailing_zeros)
+@compiled_as(_trailing_zeros)
 def trailing_zeros(word: Any) -> int:
     """Count the zero bits below the lowest set bit of a 64-bit word."""
     return (int(word) & -int(word)).bit_length() - 1 if word else 64

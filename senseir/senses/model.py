@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from senseir.arrays import Arrays, Bytes, Floats, Int8s, Ints, Longs, UInt16s
+from senseir.arrays import Arrays, Bytes, Floats, Int8s, Ints, Longs, UInt16s, kernel_input
+from senseir.compiled.simd import padded
 from senseir.senses.corpus import NO_CLUSTER, TokenBatch, Vocabulary
 from senseir.senses.labelled.names import SenseNames
 from senseir.senses.labelled.words import LabelledWords
@@ -16,10 +17,16 @@ from senseir.senses.settings import MOST_CLUSTERS, SenseSettings
 from senseir.senses.tagging.contexts import context_vectors, contexts_at, unit_rows
 from senseir.senses.tagging.cues import read_cues
 from senseir.senses.tagging.evidence import CueEvidence
-from senseir.senses.tagging.likeliest import likeliest_clusters, nearest_clusters, spread_to_tokens
+from senseir.senses.tagging.likeliest import (
+    ClusterTable,
+    CueRows,
+    likeliest_clusters,
+    nearest_clusters,
+    spread_to_tokens,
+)
 from senseir.senses.tagging.stretches import BEGIN, END, choose_uses, cut_into_stretches
 from senseir.senses.topics import find_topics
-from senseir.text.strings import frozen, pack, unpack
+from senseir.text.strings import pack, unpack
 
 _LEARNED = {
     "word_vectors": ("int8", 2),
@@ -95,8 +102,8 @@ class SenseModel:
     tables: Arrays  # the vocabulary, and whatever else is stored with the model
 
     def __post_init__(self) -> None:
-        for name, (dtype, _) in _LEARNED.items():  # as mapped arrays are, so that kernels compile once
-            object.__setattr__(self, name, frozen(np.ascontiguousarray(getattr(self, name), dtype).view()))
+        for name, (dtype, _) in _LEARNED.items():
+            object.__setattr__(self, name, kernel_input(getattr(self, name), np.dtype(dtype).type))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SenseModel.from_arrays, (self.settings, self.to_arrays())
@@ -150,14 +157,13 @@ class SenseModel:
         return replace(self, tables=self.tables | {"cluster_topics": topics.astype(np.uint16)})
 
     @cached_property
-    def _meanings(self) -> UInt16s:
-        """The groups that tagging tells apart within one use: senses, or a sole sense's learned topics."""
-        senses, counts = self.cluster_senses, np.diff(self.cluster_starts)
-        firsts, counts = self.cluster_starts[:-1][counts > 0], counts[counts > 0]
-        is_sole = np.repeat(
-            np.minimum.reduceat(senses, firsts) == np.maximum.reduceat(senses, firsts), counts
-        )
-        return frozen(np.where(is_sole, self.tables.get("cluster_topics", senses), senses))
+    def _cluster_table(self) -> ClusterTable:
+        """Occurrences in one use may differ in sense or, for a word with one sense, in its learned topic."""
+        starts, senses, counts = self.cluster_starts, self.cluster_senses, np.diff(self.cluster_starts)
+        firsts, counts = starts[:-1][counts > 0], counts[counts > 0]
+        is_sole = np.minimum.reduceat(senses, firsts) == np.maximum.reduceat(senses, firsts)
+        meanings = np.where(is_sole.repeat(counts), self.tables.get("cluster_topics", senses), senses)
+        return ClusterTable.of(starts, self.centroids, self.centroid_scales, meanings, self.evidence)
 
     @cached_property
     def evidence(self) -> CueEvidence:
@@ -181,25 +187,19 @@ class SenseModel:
         if only is not None:
             has_clusters *= np.bincount(only, minlength=len(has_clusters)) > 0
         uses = choose_uses(stretches, has_clusters, self.settings.one_sense_per_discourse)
-        starts, evidence = self.cluster_starts, self.evidence
-        ranks = np.full(len(starts) - 1, -1, np.int32)
-        ranks[evidence.words] = np.where(np.diff(evidence.starts), np.arange(len(evidence.words)), -1)
-        ends_without_cues = np.where(ranks < 0, starts[1:], starts[:-1])
-        tags = np.full(len(batch.words), NO_CLUSTER, np.uint8)
+        table, tags = self._cluster_table, np.full(len(batch.words), NO_CLUSTER, np.uint8)
+        without_cues = np.where(table.ranks < 0, np.arange(len(table.ranks), dtype=np.int32), -1)
         for part in uses.parts():
-            first, last, first_use = part.start, part.stop, int(uses.firsts[part.start])
-            contexts = context_vectors(self.word_vectors, stretches, uses, self.settings, part)
-            words = uses.words[first_use : uses.firsts[last]]
-            nearest = nearest_clusters(
-                contexts, words, starts, ends_without_cues, self.centroids, self.centroid_scales
+            contexts = padded(context_vectors(self.word_vectors, stretches, uses, self.settings, part))
+            first, end = uses.firsts[part.start], uses.firsts[part.stop]
+            nearest = nearest_clusters(contexts, without_cues.take(uses.words[first:end]), table)
+            span = slice(stretches.bounds[part.start, BEGIN], stretches.bounds[part.stop - 1, END])
+            spread_to_tokens(nearest, first, uses.of_place[span], stretches.positions[span], tags)
+            cues, places = read_cues(batch, stretches, uses, table.ranks >= 0, part)
+            rows = CueRows(
+                cues, uses.of_place[places] - int(first), table.ranks.take(stretches.words[places])
             )
-            span = slice(stretches.bounds[first, BEGIN], stretches.bounds[last - 1, END])
-            spread_to_tokens(nearest, first_use, uses.of_place[span], stretches.positions[span], tags)
-            cues, places = read_cues(batch, stretches, uses, ranks >= 0, part)
-            tags[stretches.positions[places]] = likeliest_clusters(
-                contexts, cues, uses.of_place[places] - first_use, ranks[stretches.words[places]], starts,
-                self.centroids, self.centroid_scales, self._meanings, evidence,
-            )  # fmt: skip
+            tags[stretches.positions[places]] = likeliest_clusters(contexts, rows, table, self.evidence)
         if only is None or any(word in self.labelled for word in only.tolist()):
             self.labelled.retag(batch, tags, self.settings)
             if only is not None:

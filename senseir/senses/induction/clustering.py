@@ -1,95 +1,107 @@
-"""Grouping one word's context vectors: seeding, then EM as k-means on the unit sphere."""
+"""Grouping one word's context vectors: seeding, then EM as k-means on the unit sphere.
+
+The kernels take unit vectors that are padded for SIMD. `blocks` is always `transposed(contexts)`.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Floats, Hashes, Longs
-from senseir.compiled import inner_kernel, signed, vector_kernel
+from senseir.arrays import Floats, Hashes, Ints, Longs
+from senseir.compiled import inner_kernel, kernel, signed, simd, unsigned
+from senseir.compiled.simd import AXES, NEVER, Lanes, add_row, load, padded, store, write_products, zero_rows
 from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.stretches import fraction, scramble
 
 BUCKSHOT_SAMPLE = 50
 _FEWEST_CONTEXTS_PER_CLUSTER = 2
 _CONTEXTS_PER_RESTART = 15  # per cluster: seeds matter only where clusters are few and large
+_BLOCK, _STEP = 32, 8  # the contexts and the axes that are compared with a centroid at once
 
 
-@vector_kernel
-def dot_products(left: Floats, row: int, right: Floats, count: int, products: Floats) -> None:
-    """Multiply one row on the left with each of the first `count` rows on the right."""
-    for other in range(np.uint64(count)):
-        total = np.float32(0)
-        for axis in range(np.uint64(left.shape[1])):
-            total += left[np.uint64(row), axis] * right[other, axis]
-        products[other] = total
+@kernel
+def transposed(contexts: Floats) -> Floats:
+    """Return the contexts as (blocks, axes, _BLOCK), so that each one takes a lane of a SIMD register."""
+    count, width = (len(contexts) + _BLOCK - 1) // _BLOCK, contexts.shape[1]
+    blocks = zero_rows(count * width, signed(_BLOCK)).reshape(count, width, _BLOCK)
+    for context in range(len(contexts)):
+        block, lane = unsigned(context // _BLOCK), unsigned(context % _BLOCK)
+        for axis in range(unsigned(width)):
+            blocks[block, axis, lane] = contexts[unsigned(context), axis]
+    return blocks
 
 
 @inner_kernel
-def add_row(target: Floats, row: int, source: Floats, other: int) -> None:
-    for axis in range(np.uint64(target.shape[1])):
-        target[np.uint64(row), axis] += source[np.uint64(other), axis]
+def _cosines(blocks: Floats, block: int, centroids: Floats, cluster: int) -> Lanes:
+    """Return the cosines of one block of contexts with one centroid."""
+    cosines = load(blocks, (block, 0, 0), _BLOCK) * 0
+    for first in range(0, blocks.shape[1], _STEP):
+        # Only one addition in each step waits for the step before.
+        part = load(blocks, (block, first, 0), _BLOCK) * centroids[unsigned(cluster), unsigned(first)]
+        for step in range(1, _STEP):
+            axis = unsigned(first + step)
+            part += load(blocks, (block, axis, 0), _BLOCK) * centroids[unsigned(cluster), axis]
+        cosines += part
+    return cosines
 
 
-@vector_kernel
+@inner_kernel
 def _normalise(rows: Floats) -> float:
     """Scale each row to length one, and return the sum of the lengths."""
     lengths = 0.0
-    for row in range(np.uint64(len(rows))):
-        squares = np.float32(1e-30)
-        for axis in range(np.uint64(rows.shape[1])):
-            squares += rows[row, axis] * rows[row, axis]
-        lengths += np.sqrt(squares)
-        scale = np.float32(1) / np.sqrt(squares)
-        for axis in range(np.uint64(rows.shape[1])):
-            rows[row, axis] *= scale
+    for row in range(len(rows)):
+        length = max(simd.length(rows, row), np.float32(1e-15))
+        for axis in range(0, rows.shape[1], AXES):
+            store(rows, (row, axis), load(rows, (row, axis), AXES) * (np.float32(1) / length))
+        lengths += float(length)
     return lengths
 
 
-@vector_kernel
-def spread_seeds(contexts: Floats, count: int, enough: float, draw: np.uint64) -> Floats:
+@kernel
+def spread_seeds(contexts: Floats, blocks: Floats, count: int, enough: float, draw: np.uint64) -> Floats:
     """k-means++ (Arthur and Vassilvitskii 2007): draw each seed by its distance from those so far.
 
     It stops short of `count` once every context, however rare its kind, has a cosine of `enough` with a seed.
     """
-    seeds = np.zeros((count, contexts.shape[1]), np.float32)
-    distances = np.full(len(contexts), 2, np.float32)
-    cosines = np.empty(len(contexts), np.float32)
-    total = 2.0 * len(contexts)
+    size, seeds = len(contexts), zero_rows(count, contexts.shape[1])
+    distances, total = np.zeros(size + _BLOCK, np.float32), 2.0 * size
+    for context in range(size):
+        distances[context] = 2
     for seed in range(count):
         draw = scramble(draw)
-        left, chosen = fraction(draw) * total - distances[0], np.int64(0)
-        while left > 0 and chosen < len(contexts) - 1:
+        left, chosen = fraction(draw) * total - distances[0], signed(0)
+        while left > 0 and chosen < size - 1:
             chosen += 1
-            left -= distances[chosen]
-        add_row(seeds, seed, contexts, int(chosen))
-        dot_products(seeds, seed, contexts, len(contexts), cosines)
-        total, uncovered = 0.0, 0
-        for context in range(len(contexts)):
-            distances[context] = max(min(distances[context], 1 - cosines[context]), 0)
-            total += distances[context]
-            uncovered += distances[context] > 1 - enough
-        if not uncovered:
+            left -= distances[unsigned(chosen)]
+        add_row(seeds, seed, contexts, chosen)
+        sums = farthest = load(distances, 0, _BLOCK) * 0
+        for block in range(len(blocks)):
+            from_seed = simd.maximum(1 - _cosines(blocks, block, seeds, seed), 0)
+            nearest = simd.minimum(load(distances, block * _BLOCK, _BLOCK), from_seed)
+            store(distances, block * _BLOCK, nearest)
+            sums, farthest = sums + nearest, simd.maximum(farthest, nearest)
+        total = simd.total(sums)
+        if simd.largest(farthest) <= 1 - enough:
             return seeds[: seed + 1]
     return seeds
 
 
-@vector_kernel
+@kernel
 def buckshot_seeds(contexts: Floats, count: int, sample: int, draw: np.uint64) -> Floats:
     """Buckshot (Cutting and others 1992): group-average agglomerative clustering of a small sample.
 
     Each step makes the merger whose members have the highest average cosine with each other.
     """
     size = min(len(contexts), max(sample, 2 * count))
-    sums = np.zeros((size, contexts.shape[1]), np.float32)
-    taken = 0
+    sums, taken = zero_rows(size, contexts.shape[1]), signed(0)
     for context in range(len(contexts)):
         draw = scramble(draw)
         if fraction(draw) * (len(contexts) - context) < size - taken:
             add_row(sums, taken, contexts, context)
             taken += 1
-    products = np.empty((size, size), np.float32)
+    products = zero_rows(size, size)
     for group in range(size):
-        dot_products(sums, group, sums, size, products[group])
+        write_products(sums, group, sums, products[group])
     members = np.ones(size, np.int64)
     for _ in range(size - count):
         best, kept, merged = -2.0, 0, 0
@@ -107,8 +119,7 @@ def buckshot_seeds(contexts: Floats, count: int, sample: int, draw: np.uint64) -
             products[kept, group] += products[merged, group]
         for group in range(size):
             products[group, kept] += products[group, merged]
-    seeds = np.zeros((count, contexts.shape[1]), np.float32)
-    taken = 0
+    seeds, taken = zero_rows(count, contexts.shape[1]), signed(0)
     for group in range(size):
         if members[group]:
             add_row(seeds, taken, sums, group)
@@ -117,35 +128,36 @@ def buckshot_seeds(contexts: Floats, count: int, sample: int, draw: np.uint64) -
     return seeds
 
 
-@vector_kernel
-def nearest_centroids(contexts: Floats, centroids: Floats) -> Longs:
-    """Return the closest centroid of each context; ties go to the lower number."""
-    nearest, cosines = np.empty(len(contexts), np.int64), np.empty(len(centroids), np.float32)
-    for context in range(len(contexts)):
-        dot_products(contexts, context, centroids, len(centroids), cosines)
-        best, highest = signed(0), cosines[0]
-        for cluster in range(1, len(centroids)):
-            best, highest = (cluster, cosines[cluster]) if cosines[cluster] > highest else (best, highest)
-        nearest[context] = best
-    return nearest
+@kernel
+def nearest_centroids(blocks: Floats, count: int, centroids: Floats) -> Ints:
+    """Return the closest centroid of each of `count` transposed contexts; ties go to the lower number."""
+    nearest = np.empty(len(blocks) * _BLOCK, np.int32)
+    for block in range(len(blocks)):
+        best = load(blocks, (block, 0, 0), _BLOCK) * 0
+        highest = best + NEVER
+        for cluster in range(len(centroids)):
+            cosines = _cosines(blocks, block, centroids, cluster)
+            best, highest = simd.maximum(best, (highest < cosines) * cluster), simd.maximum(highest, cosines)
+        store(nearest, block * _BLOCK, best)
+    return nearest[:count]
 
 
-@vector_kernel
-def sum_contexts(contexts: Floats, clusters: Longs, count: int) -> tuple[Floats, Longs]:
+@kernel
+def sum_contexts(contexts: Floats, clusters: Ints, count: int) -> tuple[Floats, Longs]:
     """Return the sum of each cluster's contexts, and their number."""
-    sums, sizes = np.zeros((count, contexts.shape[1]), np.float32), np.zeros(count, np.int64)
+    sums, sizes = zero_rows(count, contexts.shape[1]), np.zeros(count, np.int64)
     for context in range(len(clusters)):
         add_row(sums, clusters[context], contexts, context)
         sizes[clusters[context]] += 1
     return sums, sizes
 
 
-@vector_kernel
-def refine(contexts: Floats, centroids: Floats, rounds: int) -> tuple[Floats, Longs, float]:
+@kernel
+def refine(contexts: Floats, blocks: Floats, centroids: Floats, rounds: int) -> tuple[Floats, Longs, float]:
     """Run k-means. Return unit centroids, their sizes, and the summed cosine of contexts with their own."""
-    previous, sizes, fit = np.full(len(contexts), -1, np.int64), np.zeros(len(centroids), np.int64), 0.0
+    previous, sizes, fit = np.full(len(contexts), -1, np.int32), np.zeros(len(centroids), np.int64), 0.0
     for _ in range(rounds):
-        nearest, moved = nearest_centroids(contexts, centroids), 0
+        nearest, moved = nearest_centroids(blocks, len(contexts), centroids), 0
         centroids, sizes = sum_contexts(contexts, nearest, len(centroids))
         fit = _normalise(centroids)
         for context in range(len(contexts)):
@@ -156,29 +168,41 @@ def refine(contexts: Floats, centroids: Floats, rounds: int) -> tuple[Floats, Lo
     return centroids, sizes, fit
 
 
-@vector_kernel
+class _KMeans(NamedTuple):
+    enough: float  # as in spread_seeds
+    rounds: int
+    most_restarts: int
+
+
+@kernel
 def _cluster(
-    contexts: Floats, firsts: Longs, starts: Longs, draws: Hashes, buckshot_sample: int | None, enough: float,
-    rounds: int, most_restarts: int, centroids: Floats, sizes: Longs,
-) -> None:  # fmt: skip
-    """Word w has the contexts firsts[w]:firsts[w + 1], and room for the clusters starts[w]:starts[w + 1]."""
+    contexts: Floats,
+    firsts: Longs,
+    starts: Longs,
+    draws: Hashes,
+    method: _KMeans,
+    buckshot_sample: int | None,
+) -> tuple[Floats, Longs]:
+    """Return centroids and sizes. Word w has the contexts from firsts[w] and the clusters from starts[w]."""
+    centroids, sizes = zero_rows(starts[-1], contexts.shape[1]), np.zeros(starts[-1], np.int64)
     for word in range(len(draws)):
         own, count = contexts[firsts[word] : firsts[word + 1]], starts[word + 1] - starts[word]
-        draw, best = draws[word], -1.0
-        restarts = min(max(len(own) // (count * _CONTEXTS_PER_RESTART), 1), most_restarts) if count else 0
-        for _ in range(restarts):
+        if not count:
+            continue
+        blocks, draw, best = transposed(own), draws[word], (centroids[:0], sizes[:0], -1.0)
+        for _ in range(min(max(len(own) // (count * _CONTEXTS_PER_RESTART), 1), method.most_restarts)):
             draw = scramble(~draw)
             # numba compiles only the branch that the type of this argument leads to.
             if buckshot_sample is None:
-                seeds = spread_seeds(own, count, enough, draw)
+                seeds = spread_seeds(own, blocks, count, method.enough, draw)
             else:
                 seeds = buckshot_seeds(own, count, buckshot_sample, draw)
-            found, members, fit = refine(own, seeds, rounds)
-            for cluster in range(count if fit > best else 0):
-                sizes[starts[word] + cluster] = members[cluster] if cluster < len(found) else 0
-                for axis in range(contexts.shape[1] if cluster < len(found) else 0):
-                    centroids[starts[word] + cluster, axis] = found[cluster, axis]
-            best = max(best, fit)
+            found = refine(own, blocks, seeds, method.rounds)
+            best = found if found[2] > best[2] else best
+        for cluster, size in enumerate(best[1]):
+            add_row(centroids, starts[word] + cluster, best[0], cluster)
+            sizes[starts[word] + cluster] = size
+    return centroids, sizes
 
 
 class Clusters(NamedTuple):
@@ -186,7 +210,7 @@ class Clusters(NamedTuple):
 
     centroids: Floats  # unit rows
     sizes: Longs  # in contexts
-    owners: Longs  # each one's place among the words
+    owners: Longs  # each one's word, as an index among those that were clustered
 
 
 def cluster_words(
@@ -196,16 +220,14 @@ def cluster_words(
     available = np.bincount(owners, minlength=len(counts))
     counts = np.minimum(counts, np.maximum(available // _FEWEST_CONTEXTS_PER_CLUSTER, available > 0))
     firsts, starts = np.append(0, available.cumsum()), np.append(0, counts.cumsum())
-    centroids, sizes = np.zeros((starts[-1], contexts.shape[1]), np.float32), np.zeros(starts[-1], np.int64)
-    _cluster(
-        np.require(contexts, np.float32, ("C", "W")), firsts, starts, draws,
-        BUCKSHOT_SAMPLE if settings.seeding == "buckshot" else None, settings.covered_percent / 100,
-        settings.rounds, settings.restarts, centroids, sizes,
-    )  # fmt: skip
+    rows = padded(np.require(contexts, np.float32, "W"))
+    method = _KMeans(settings.covered_percent / 100, settings.rounds, settings.restarts)
+    sample = BUCKSHOT_SAMPLE if settings.seeding == "buckshot" else None
+    centroids, sizes = _cluster(rows, firsts, starts, draws, method, sample)
     words = np.repeat(np.arange(len(counts)), counts)
     order = np.lexsort((-sizes, words))
     order = order[sizes[order] > 0]
-    return Clusters(centroids[order], sizes[order], words[order])
+    return Clusters(centroids[order, : contexts.shape[1]], sizes[order], words[order])
 
 
 def cluster_contexts(

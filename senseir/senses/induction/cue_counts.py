@@ -1,11 +1,12 @@
-"""The cues that recur among one word's uses, and how often each stands with each of its clusters."""
+"""The cues that recur among one word's uses, and how often each occurs in each of its clusters."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Doubles, Floats, Ints, Longs, UInt16s
+from senseir.arrays import Doubles, Floats, Ints, UInt16s
 from senseir.compiled import kernel, unsigned
+from senseir.compiled.simd import zero_rows
 from senseir.senses.corpus import Vocabulary
 from senseir.senses.tagging.cues import COLUMNS, CUE_BITS, FIRST_INFLECTION, NO_CUE, cue_key
 
@@ -13,9 +14,9 @@ _RATE_OF_MARKS = 0.05  # inflections, cases and breaks count as about as common 
 
 
 class RecurringCues(NamedTuple):
-    """The cues that a word's uses have more than once, numbered from 0."""
+    """The cues that a word's uses have more than once, numbered from 1. Number 0 stands for all others."""
 
-    numbers: Ints  # (uses, COLUMNS); -1 for a cue that does not recur
+    numbers: Ints  # (uses, COLUMNS)
     keys: Ints
     totals: Floats  # how often each occurs
 
@@ -30,31 +31,32 @@ def cue_rates(vocabulary: Vocabulary) -> Doubles:
 
 @kernel
 def number_cues(cues: UInt16s, scratch: Ints) -> RecurringCues:
-    """`scratch` has a zero for each key, and is left as it was found."""
-    numbers = np.empty(cues.shape, np.int32)
-    keys, totals, count = np.empty(cues.size, np.int32), np.empty(cues.size, np.float32), 0
+    """Find and number the recurring cues. `scratch` has a zero for each key, before and afterwards."""
+    numbers, count = np.empty(cues.shape, np.int32), 1
+    keys, totals = np.empty(cues.size + 2, np.int32), np.empty(cues.size + 2, np.float32)
+    keys[0], totals[0] = NO_CUE, 0
     for use in range(unsigned(len(cues))):
         for column in range(COLUMNS):
             numbers[use, column] = cue_key(column, cues[use, column])
             scratch[unsigned(numbers[use, column])] += cues[use, column] != NO_CUE
     for use in range(unsigned(len(cues))):
         for column in range(COLUMNS):
+            # A key's cell holds its count until it is first seen here, and then its number, negated.
             key = unsigned(numbers[use, column])
-            if scratch[key] > 1:  # a count; from now on, -1 less the cue's number
-                keys[count], totals[count], scratch[key] = key, scratch[key], -1 - count
-                count += 1
-            scratch[key] = min(scratch[key], 0)
-            numbers[use, column] = -1 - scratch[key]
+            cell = scratch[key]
+            keys[unsigned(count)], totals[unsigned(count)] = key, cell
+            number = (cell > 1) * count + max(-cell, 0)
+            numbers[use, column], scratch[key], count = number, -number, count + (cell > 1)
     for number in range(count):
         scratch[keys[number]] = 0
     return RecurringCues(numbers, keys[:count], totals[:count])
 
 
 @kernel
-def count_cues(cues: RecurringCues, clusters: Longs, count: int) -> Floats:
-    """Return how often each cue occurs in each cluster, as a (cues, count) array."""
-    counts = np.zeros((len(cues.keys) + 1, count), np.float32)
+def count_cues(cues: RecurringCues, clusters: Ints, count: int) -> Floats:
+    """Return how often each cue occurs in each of `count` clusters. The rows are padded for SIMD."""
+    numbers, counts = cues.numbers, zero_rows(len(cues.keys), count)
     for use in range(unsigned(len(clusters))):
         for column in range(COLUMNS):
-            counts[unsigned(cues.numbers[use, column] + 1), unsigned(clusters[use])] += 1
-    return counts[1:]
+            counts[unsigned(numbers[use, column]), unsigned(clusters[use])] += 1
+    return counts

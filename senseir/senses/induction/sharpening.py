@@ -7,9 +7,10 @@ context are left out of the counts that judge it, or it would only confirm its o
 
 import numpy as np
 
-from senseir.arrays import Bytes, Doubles, Floats, Ints, Longs
-from senseir.compiled import inner_kernel, kernel, signed, unsigned, vector_kernel
-from senseir.senses.induction.clustering import dot_products, sum_contexts
+from senseir.arrays import Bytes, Doubles, Floats, Ints
+from senseir.compiled import inner_kernel, kernel, signed, simd, unsigned
+from senseir.compiled.simd import AXES, LANES, NEVER, load, store, zero_rows
+from senseir.senses.induction.clustering import sum_contexts
 from senseir.senses.induction.cue_counts import RecurringCues, count_cues
 from senseir.senses.tagging.cues import COLUMNS, CUE_WEIGHTS, NO_CUE
 from senseir.senses.tagging.evidence import STEPS_PER_NAT, USAGES
@@ -18,87 +19,81 @@ _UNIT_RATE, _RATE_POWER = 1e-4, 0.3
 _TOPIC_WEIGHT = 6.0  # less than in tagging, so that a meaning without a topic of its own can gather its uses
 _PRIOR_USES = 2  # added to each cluster's, so that a tiny one gets no huge odds
 _LEAST_GAIN = 2.0  # in log likelihood, for a cue to be stored
-_FRUGAL_GAIN, _FRUGAL_GAIN_PER_LOG_USE = -1.5, 1.25
-_ONE_AS_BITS, _NATS_PER_BIT = 127 << 23, float(np.log(2) / 2**23)
+_FRUGAL_GAIN, _FRUGAL_GAIN_PER_LOG_USE = -1.5, 1.25  # the same threshold in a large collection
+_OWN_BONUS = 1e-4  # a tie leaves a use in its cluster
 
 
 def cue_smoothing(rates: Doubles) -> Floats:
-    """Return, for each 16-bit cue, how many imagined uses spread it evenly. Common words say less."""
+    """Return each 16-bit cue's pseudocount, which all clusters share. Common cues get more."""
     return np.asarray((rates / _UNIT_RATE) ** _RATE_POWER, np.float32)
 
 
 @inner_kernel
-def _rough_log(value: np.float32) -> np.float32:
-    """Return log(value) / _NATS_PER_BIT, within 0.06 nats. A float's bits are nearly its logarithm."""
-    return np.float32(np.int32(np.float32(value).view(np.int32) - _ONE_AS_BITS))
+def _count_use(numbers: Ints, use: int, cluster: int, change: int, counts: Floats) -> None:
+    """Change the counts of a use's cues. Loading lanes just after one of them was stored would stall."""
+    first = cluster - cluster % LANES
+    changes = (simd.numbers_from(first) == cluster) * change
+    for column in range(COLUMNS):
+        cue = numbers[unsigned(use), column]
+        store(counts, (cue, first), load(counts, (cue, first), LANES) + changes)
 
 
 @inner_kernel
-def _count_use(cues: RecurringCues, use: int, cluster: int, change: int, counts: Floats) -> None:
-    for column in range(COLUMNS):
-        if cues.numbers[unsigned(use), column] >= 0:
-            counts[unsigned(cues.numbers[unsigned(use), column]), unsigned(cluster)] += change
+def _cosine_without(contexts: Floats, use: int, sums: Floats, cluster: int) -> np.float32:
+    """Return the smoothed cosine of a use's context with the sum of the other contexts of its cluster."""
+    product = squares = np.float32(0)
+    for axis in range(0, sums.shape[1], AXES):
+        context = load(contexts, (use, axis), AXES)
+        others = load(sums, (cluster, axis), AXES) - context
+        product, squares = product + simd.total(context * others), squares + simd.total(others * others)
+    return np.float32(product / np.sqrt(squares + np.float32(1)))
 
 
-@vector_kernel
+@kernel
 def sharpen(
-    contexts: Floats, cues: RecurringCues, smoothing: Floats, rounds: int, clusters: Longs, counts: Floats
+    contexts: Floats, cues: RecurringCues, smoothing: Floats, clusters: Ints, counts: Floats, count: int
 ) -> None:
-    """Move the uses between clusters, changing `clusters` and their `counts` of cues in place."""
-    count = counts.shape[1]
-    scores, squares = np.empty(count, np.float32), np.empty(count, np.float32)
-    scales, rarities = np.empty(count, np.float32), np.empty(count, np.float32)
-    for _ in range(rounds):
-        sums, sizes = sum_contexts(contexts, clusters, count)
-        for cluster in range(count):
-            dot_products(sums, cluster, sums[cluster:], signed(1), squares[cluster:])
-            scales[cluster] = _TOPIC_WEIGHT / np.sqrt(squares[cluster] + 1)
-            rarities[cluster] = len(clusters) / (sizes[cluster] + _PRIOR_USES)
-        for use in range(len(clusters)):
-            own = clusters[use]
-            dot_products(contexts, use, sums, count, scores)
-            without_use = (scores[own] - 1) / np.sqrt(max(squares[own] - 2 * scores[own] + 1, 0) + 1)
-            for cluster in range(unsigned(count)):
-                scores[cluster] *= scales[cluster]
-            scores[own] = _TOPIC_WEIGHT * without_use
-            _count_use(cues, use, own, -1, counts)
+    """Move each use to the likeliest of `count` clusters, updating `clusters` and the `counts` of cues."""
+    numbers, trusts = cues.numbers, np.zeros(len(counts), np.float32)
+    for cue in range(1, len(counts)):
+        trusts[cue] = 1 / smoothing[cues.keys[cue] & NO_CUE]
+    sums, sizes = sum_contexts(contexts, clusters, count)
+    scales, rarities = np.ones(counts.shape[1], np.float32), np.zeros(counts.shape[1], np.float32)
+    for cluster in range(count):
+        scales[cluster] = _TOPIC_WEIGHT / np.sqrt(simd.length(sums, cluster) ** 2 + 1)
+        rarities[cluster] = len(clusters) / (sizes[cluster] + _PRIOR_USES)
+    for use in range(len(clusters)):
+        own, best, highest = clusters[use], signed(0), NEVER
+        own_topic = _TOPIC_WEIGHT * _cosine_without(contexts, use, sums, own) + _OWN_BONUS
+        _count_use(numbers, use, own, -1, counts)
+        for first in range(0, count, LANES):
+            scores = simd.products(contexts, use, sums, first, count) * load(scales, first, LANES)
+            scores += (simd.numbers_from(first) == own) * (own_topic - scores)
+            rarity = load(rarities, first, LANES)
             for column in range(COLUMNS):
-                if cues.numbers[use, column] >= 0:
-                    cue = unsigned(cues.numbers[use, column])
-                    trust = np.float32(1) / smoothing[unsigned(cues.keys[cue] & NO_CUE)]
-                    weight = np.float32(CUE_WEIGHTS[column] * _NATS_PER_BIT)
-                    for cluster in range(unsigned(count)):
-                        odds = np.float32(1) + counts[cue, cluster] * rarities[cluster] * trust
-                        scores[cluster] += weight * _rough_log(odds)
-            best, highest = own, scores[own]
-            for cluster in range(count):
-                score = scores[unsigned(cluster)]
-                best, highest = (cluster, score) if score > highest else (best, highest)
-            _count_use(cues, use, best, 1, counts)
-            clusters[use] = best
+                cue = numbers[unsigned(use), column]
+                odds = 1 + load(counts, (cue, first), LANES) * rarity * trusts[unsigned(cue)]
+                scores += CUE_WEIGHTS[column] * simd.rough_log(odds)
+            best, highest = simd.keep_best(scores, first, best, highest)
+        _count_use(numbers, use, best, 1, counts)
+        clusters[use] = best
 
 
 @kernel
 def list_evidence(
-    cues: RecurringCues, usages: Longs, smoothing: Floats, is_frugal: bool, keys: Ints, log_odds: Bytes
+    cues: RecurringCues, usages: Ints, smoothing: Floats, is_frugal: bool, keys: Ints, log_odds: Bytes
 ) -> int:
     """Write a row for each cue whose spread over the uses' usages is clearly not chance. Return how many."""
-    counts, sizes, written = count_cues(cues, usages, signed(USAGES)), np.zeros(USAGES), 0
+    counts, tally, written = count_cues(cues, usages, signed(USAGES)), zero_rows(signed(1), signed(USAGES)), 0
     for usage in usages:
-        sizes[usage] += 1
+        tally[0, usage] += 1
     least_gain = _FRUGAL_GAIN + _FRUGAL_GAIN_PER_LOG_USE * np.log(len(usages)) if is_frugal else _LEAST_GAIN
-    for cue in range(len(counts)):
-        gain = 0.0
-        for usage in range(USAGES):
-            if counts[cue, usage]:
-                gain += counts[cue, usage] * np.log(
-                    counts[cue, usage] * len(usages) / (cues.totals[cue] * sizes[usage])
-                )
-        if gain > least_gain:
-            trust = len(usages) / smoothing[cues.keys[cue] & NO_CUE]
-            for usage in range(USAGES):
-                odds = 1 + trust * counts[cue, usage] / (sizes[usage] + _PRIOR_USES)
-                log_odds[written, usage] = min(signed(np.log(odds) * STEPS_PER_NAT + 0.5), 255)
-            keys[written] = cues.keys[cue]
-            written += 1
+    _, cue_keys, totals = cues
+    for cue in range(1, len(counts)):
+        seen, sizes = load(counts, (cue, 0), USAGES), load(tally, (0, 0), USAGES)
+        expected = simd.maximum(sizes, 1) * (totals[cue] / len(usages))
+        if simd.total(seen * simd.log(simd.maximum(seen, 1) / expected)) > least_gain:
+            odds = 1 + len(usages) / smoothing[cue_keys[cue] & NO_CUE] * seen / (sizes + _PRIOR_USES)
+            store(log_odds, (written, 0), simd.minimum(simd.rint(simd.log(odds) * STEPS_PER_NAT), 255))
+            keys[written], written = cue_keys[cue], written + 1
     return written

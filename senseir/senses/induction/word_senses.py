@@ -8,9 +8,10 @@ import numpy as np
 
 from senseir.arrays import Bytes, Doubles, Floats, Hashes, Int8s, Ints, Longs, UInt16s
 from senseir.compiled import inner_kernel, kernel, signed
+from senseir.compiled.simd import padded
 from senseir.senses.corpus import Vocabulary
 from senseir.senses.induction.ambiguity import SENSE_CUT, TOPIC_CUT, Hierarchy, WordTraits, ambiguity_log_odds
-from senseir.senses.induction.clustering import Clusters, cluster_words, nearest_centroids, sum_contexts
+from senseir.senses.induction.clustering import Clusters, cluster_words, nearest_centroids, transposed
 from senseir.senses.induction.cue_counts import count_cues, cue_rates, number_cues
 from senseir.senses.induction.grouping import MERGER_TRAITS, keep_last_mergers
 from senseir.senses.induction.overlap import CueViews, cue_views, overlaps
@@ -78,7 +79,7 @@ class Grouping(NamedTuple):
     """How some words' sampled uses fall into clusters, and those into groups. Some clusters may be empty."""
 
     owners: Longs  # by cluster: its word's place
-    clusters: Longs  # by use, within its word
+    clusters: Ints  # by use, within its word
     usages: Longs  # by cluster
     hierarchy: Hierarchy
     key_counts: Longs  # by word
@@ -96,7 +97,7 @@ class _Method(NamedTuple):
 
 
 @inner_kernel
-def _number_usages(groups: Longs, level: int, sizes: Longs, usages: Longs) -> None:
+def _number_usages(groups: Longs, level: int, sizes: Floats, usages: Longs) -> None:
     """Number the groups of one level from 0. A group is named by its first cluster."""
     count = 0
     for cluster in range(len(usages)):
@@ -117,15 +118,15 @@ def _group(
         first, last, start, end = firsts[word], firsts[word + 1], starts[word], starts[word + 1]
         if end - start < 2:
             continue
-        clusters = nearest_centroids(contexts[first:last], centroids[start:end])
+        own, count = contexts[first:last], end - start
+        clusters = nearest_centroids(transposed(own), len(own), centroids[start:end])
         recurring = number_cues(cues[first:last], scratch)
-        counts = count_cues(recurring, clusters, end - start)
-        sharpen(contexts[first:last], recurring, method.smoothing, method.rounds, clusters, counts)
-        sums, sizes = sum_contexts(contexts[first:last], clusters, end - start)
-        overlap = overlaps(sums, sizes, clusters, cues[first:last], recurring, counts, method.views)
-        keep_last_mergers(
-            overlap, sizes, method.same_sense, groups[start:end], traits[word], is_division[word]
-        )
+        counts = count_cues(recurring, clusters, count)
+        for _ in range(method.rounds):
+            sharpen(own, recurring, method.smoothing, clusters, counts, count)
+        compared = overlaps(own, cues[first:last], recurring, clusters, counts, count, method.views)
+        sizes = compared.sizes.copy()
+        keep_last_mergers(compared, method.same_sense, groups[start:end], traits[word], is_division[word])
         _number_usages(groups[start:end], method.most_usages - 1, sizes, found.usages[start:end])
         for use in range(last - first):
             found.clusters[first + use], clusters[use] = clusters[use], found.usages[start + clusters[use]]
@@ -241,12 +242,12 @@ class SenseLearner:
             np.zeros((size, USAGES - 1), np.bool_),
         )
         found = Grouping(
-            clusters.owners, np.zeros(firsts[-1], np.int64), np.zeros(starts[-1], np.int64), hierarchy,
+            clusters.owners, np.zeros(firsts[-1], np.int32), np.zeros(starts[-1], np.int64), hierarchy,
             np.zeros(size, np.int64), np.empty(most_keys, np.int32), np.empty((most_keys, USAGES), np.uint8),
         )  # fmt: skip
         most = min(self._settings.max_clusters, USAGES)
         method = _Method(rounds, is_frugal, most, self._smoothing, self.views, self._weights.same_sense)
-        _group(uses.contexts, uses.cues, firsts, clusters.centroids, starts, method, found)
+        _group(padded(uses.contexts), uses.cues, firsts, padded(clusters.centroids), starts, method, found)
         hierarchy.is_division[:, most - 1 :] = False
         return found
 

@@ -1,11 +1,13 @@
 """Context vectors: the weighted sum of the vectors of the words around an occurrence (second order)."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Bools, Bytes, Floats, Int8s, Ints, Longs, on_cache_lines
-from senseir.compiled import inner_kernel, prefetch, unsigned, vector_kernel
+from senseir.arrays import Bools, Floats, Int8s, Ints, Longs, kernel_input, on_cache_lines
+from senseir.compiled import inner_kernel, leaf_kernel, prefetch, simd, unsigned
+from senseir.compiled.simd import AXES, load, padded, store
 from senseir.senses.corpus import UNKNOWN, TokenBatch
 from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.stretches import (
@@ -22,8 +24,7 @@ from senseir.senses.tagging.stretches import (
 )
 from senseir.text.strings import frozen
 
-_AHEAD = 8  # places between asking for a word's vector and needing it
-_SIGHTINGS = 4096  # counters, shared by word id, that show most words to occur only once within reach
+_AHEAD = 16  # how many places ahead a word's vector is prefetched
 
 
 @inner_kernel
@@ -52,127 +53,146 @@ def query_context(word_vectors: Int8s, words: Ints, word: int, context: Floats) 
 
 @cache
 def signatures(dimensions: int) -> Floats:
-    """Return a fixed random unit vector for each side (left, right) and mark. The mark 0 has zeros."""
+    """Return a fixed random unit vector for each side (left, right) and each stop word's mark."""
     draws = scramble_all(np.arange(2 * MARKS * dimensions, dtype=np.uint64)).reshape(2, MARKS, dimensions)
     signs = np.where(draws >> np.uint64(63), 1, -1) * (np.arange(MARKS) > 0)[:, None]
     return frozen(np.divide(signs, np.sqrt(dimensions), out=on_cache_lines(signs.shape, np.float32)))
 
 
+class _Method(NamedTuple):
+    """What a context vector adds up. All vectors are padded."""
+
+    word_vectors: Int8s
+    windows: Longs  # a row (radius, weight) for each
+    reach: int  # the largest radius
+    offset_weights: Floats  # the windows' summed weights, from `reach` places before a word to as many after
+    signatures: Floats
+    function_weight: float
+
+
+class _Scratch(NamedTuple):
+    """Buffers for one stretch."""
+
+    prefix_sums: Floats  # of the word vectors, so that a window is the difference of two rows
+    words: Floats  # the stretch with `reach` places either side, and UNKNOWN beyond its document
+    sums: Floats  # by use; all zeros between stretches
+    lengths: Floats  # by use: of its stop words' signatures
+
+
 @inner_kernel
 def _add_windows(
-    vectors: Int8s, words: Ints, of_place: Ints, bounds: Longs, first_use: int, windows: Longs,
-    running: Floats, sightings: Ints, sums: Floats, size: int,
-) -> None:  # fmt: skip
-    """Add the windows of one stretch to the sums of its uses. All are whole numbers, so nothing rounds."""
-    reach = (len(running) - len(sums)) // 2
+    stretches: Stretches, uses: PooledUses, stretch: int, axis: int, method: _Method, scratch: _Scratch
+) -> None:
+    """Add each use's windows to its sum, from this axis on. All are whole numbers, so nothing rounds."""
+    words, bounds, vectors, reach = (
+        stretches.words,
+        stretches.bounds[stretch],
+        method.word_vectors,
+        method.reach,
+    )
     left = max(bounds[BEGIN] - reach, bounds[DOCUMENT_BEGIN])
     right = min(bounds[END] + reach, bounds[DOCUMENT_END])
+    for row in range(unsigned(bounds[END] - bounds[BEGIN] + 2 * reach)):
+        scratch.words[row] = UNKNOWN
+    running = load(scratch.prefix_sums, (0, axis), AXES)
     for place in range(left, right):
-        prefetch(vectors, words[unsigned(min(place + _AHEAD, len(words) - 1))] * size)
-        row, word = place - left, unsigned(min(words[unsigned(place)], len(vectors) - 1))
-        sightings[unsigned(words[unsigned(place)] % _SIGHTINGS)] += 1
-        for axis in range(unsigned(size)):
-            running[unsigned(row + 1), axis] = running[unsigned(row), axis] + np.float32(vectors[word, axis])
+        prefetch(vectors, words[unsigned(min(place + _AHEAD, len(words) - 1))] * vectors.shape[1] + axis)
+        scratch.words[unsigned(place - bounds[BEGIN] + reach)] = words[unsigned(place)]
+        running += load(vectors, (min(words[unsigned(place)], len(vectors) - 1), axis), AXES)
+        store(scratch.prefix_sums, (place - left + 1, axis), running)
     for place in range(bounds[BEGIN], bounds[END]):
-        if of_place[unsigned(place)] < 0:
+        word, use = words[unsigned(place)], uses.of_place[unsigned(place)] - uses.firsts[stretch]
+        if use < 0:
             continue
-        own, use = words[unsigned(place)], unsigned(of_place[unsigned(place)] - first_use)
-        word, is_alone = unsigned(min(own, len(vectors) - 1)), sightings[unsigned(own % _SIGHTINGS)] == 1
-        for window in range(len(windows)):
-            begin, end = max(place - windows[window, 0], left), min(place + windows[window, 0] + 1, right)
-            repeats = np.int32(is_alone)
-            for other in range(unsigned(begin), unsigned(begin if is_alone else end)):
-                repeats = np.int32(repeats + (words[other] == own))
-            weight, before, after = (
-                np.float32(windows[window, 1]),
-                unsigned(begin - left),
-                unsigned(end - left),
-            )
-            for axis in range(unsigned(size)):
-                itself = np.float32(repeats) * np.float32(vectors[word, axis])
-                sums[use, axis] += weight * (running[after, axis] - running[before, axis] - itself)
-    for place in range(unsigned(left), unsigned(right)):
-        sightings[unsigned(words[place] % _SIGHTINGS)] = 0
+        own_weight = np.float32(0)  # of the word and its repeats, which are left out of its context
+        for offset in range(0, len(method.offset_weights), AXES):
+            is_own = load(scratch.words, place - bounds[BEGIN] + offset, AXES) == word
+            own_weight += simd.total(is_own * load(method.offset_weights, offset, AXES))
+        context = load(scratch.sums, (use, axis), AXES)
+        for window in range(len(method.windows)):
+            radius, weight = method.windows[window, 0], method.windows[window, 1]
+            before = load(scratch.prefix_sums, (max(place - radius, left) - left, axis), AXES)
+            after = load(scratch.prefix_sums, (min(place + radius + 1, right) - left, axis), AXES)
+            context += weight * (after - before)
+        context -= own_weight * load(vectors, (min(word, len(vectors) - 1), axis), AXES)
+        store(scratch.sums, (use, axis), context)
 
 
 @inner_kernel
 def _add_function_words(
-    beside: Bytes, of_place: Ints, bounds: Longs, first_use: int, signs: Floats, lengths: Floats,
-    sums: Floats, size: int,
-) -> None:  # fmt: skip
-    """Add the signatures of the stop words on either side of each occurrence, at its use's length."""
-    for place in range(unsigned(bounds[BEGIN]), unsigned(bounds[END])):
-        if of_place[place] >= 0:
-            use, left, right = unsigned(of_place[place] - first_use), beside[place, 0], beside[place, 1]
-            length = lengths[use]
-            for axis in range(unsigned(size)):
-                sums[use, axis] += length * (signs[0, left, axis] + signs[1, right, axis])
-
-
-@vector_kernel
-def _contexts(
-    vectors: Int8s, words: Ints, beside: Bytes, bounds: Longs, of_place: Ints, firsts: Longs, counts: Ints,
-    windows: Longs, signs: Floats, function_weight: float, running: Floats, sums: Floats, contexts: Int8s,
-) -> None:  # fmt: skip
-    """Fill `contexts`. `running` and `sums` are zeros, with room for a stretch with and without its reach."""
-    size = vectors.shape[1]
-    lengths, sightings = np.empty(len(sums), np.float32), np.zeros(_SIGHTINGS, np.int32)
-    for stretch in range(len(bounds)):
-        first, uses = firsts[stretch], firsts[stretch + 1] - firsts[stretch]
-        if not uses:
-            continue
-        _add_windows(
-            vectors, words, of_place, bounds[stretch], first, windows, running, sightings, sums, size
+    stretches: Stretches, uses: PooledUses, stretch: int, method: _Method, scratch: _Scratch
+) -> None:
+    """Add the signatures of the stop words beside each occurrence, scaled to the length of its use's sum."""
+    first, sums = uses.firsts[stretch], scratch.sums
+    for use in range(uses.firsts[stretch + 1] - first):
+        length = simd.length(sums, use)
+        scratch.lengths[use] = (
+            np.float32(method.function_weight) * length / np.float32(uses.counts[first + use])
         )
-        for use in range(uses):
-            squares = np.float32(0)
-            for axis in range(unsigned(size)):
-                squares += sums[unsigned(use), axis] * sums[unsigned(use), axis]
-            lengths[use] = function_weight * np.sqrt(squares) / counts[first + use]
-        _add_function_words(beside, of_place, bounds[stretch], first, signs, lengths, sums, size)
-        for use in range(uses):
-            largest = np.int32(1)
-            for axis in range(unsigned(size)):
-                largest = max(largest, np.int32(abs(sums[unsigned(use), axis]) + np.float32(1)))
-            scale, row = np.float32(127) / np.float32(largest), unsigned(first - firsts[0] + use)
-            for axis in range(unsigned(size)):
-                contexts[row, axis] = np.int32(np.rint(sums[unsigned(use), axis] * scale))
-                sums[unsigned(use), axis] = 0
+    for place in range(unsigned(stretches.bounds[stretch, BEGIN]), unsigned(stretches.bounds[stretch, END])):
+        use = uses.of_place[place] - first
+        for axis in range(0, sums.shape[1] if use >= 0 else 0, AXES):
+            left = load(method.signatures, (0, stretches.beside[place, 0], axis), AXES)
+            right = load(method.signatures, (1, stretches.beside[place, 1], axis), AXES)
+            store(
+                sums,
+                (use, axis),
+                load(sums, (use, axis), AXES) + scratch.lengths[unsigned(use)] * (left + right),
+            )
+
+
+@inner_kernel
+def _move_to_bytes(sums: Floats, use: int, contexts: Int8s, row: int) -> None:
+    """Scale a sum so that it fills the range of a byte, store it as a context, and clear it."""
+    peak = np.float32(0)
+    for axis in range(0, sums.shape[1], AXES):
+        peak = max(peak, simd.largest(simd.absolute(load(sums, (use, axis), AXES))))
+    scale = np.float32(127) / np.floor(peak + np.float32(1))
+    for axis in range(0, sums.shape[1], AXES):
+        values = load(sums, (use, axis), AXES)
+        store(contexts, (row, axis), simd.rint(values * scale))
+        store(sums, (use, axis), values * 0)
+
+
+@leaf_kernel
+def _fill_contexts(
+    stretches: Stretches, uses: PooledUses, first: int, end: int, method: _Method, scratch: _Scratch,
+    contexts: Int8s,
+) -> None:  # fmt: skip
+    for stretch in range(first, end):
+        count = uses.firsts[stretch + 1] - uses.firsts[stretch]
+        if not count:
+            continue
+        for axis in range(0, contexts.shape[1], AXES):
+            _add_windows(stretches, uses, stretch, axis, method, scratch)
+        _add_function_words(stretches, uses, stretch, method, scratch)
+        for use in range(count):
+            _move_to_bytes(scratch.sums, use, contexts, uses.firsts[stretch] - uses.firsts[first] + use)
 
 
 def context_vectors(
-    word_vectors: Int8s,
-    stretches: Stretches,
-    uses: PooledUses,
-    settings: SenseSettings,
-    part: slice = slice(None),
+    word_vectors: Int8s, stretches: Stretches, uses: PooledUses, settings: SenseSettings, part: slice
 ) -> Int8s:
     """Return a row for each use in a run of stretches. Only its direction counts; no context gives zeros.
 
     A word is left out of its own context. The last row of word_vectors, all zeros, serves every word past it.
     """
-    first, last, _ = part.indices(len(stretches.bounds))
-    size, length = word_vectors.shape[1], settings.discourse_length
-    reach = max(radius for radius, _ in settings.context_windows)
-    scratch = on_cache_lines((2 * (length + reach) + 1, size), np.float32)
-    scratch.fill(0)
-    contexts = on_cache_lines((uses.firsts[last] - uses.firsts[first], size), np.int8)
-    _contexts(
-        frozen(word_vectors.view()),
-        stretches.words,
-        stretches.beside,
-        stretches.bounds[first:last],
-        uses.of_place,
-        uses.firsts[first : last + 1],
-        uses.counts,
-        np.array(settings.context_windows, np.int64),
-        signatures(size),
-        settings.function_word_percent / 100,
-        scratch[length:],
-        scratch[:length],
-        contexts,
+    first, end, _ = part.indices(len(stretches.bounds))
+    windows, vectors = np.array(settings.context_windows, np.int64), kernel_input(padded(word_vectors))
+    reach, length, width = int(windows[:, 0].max()), settings.discourse_length, vectors.shape[1]
+    is_inside = np.abs(np.arange(-reach, reach + 1))[:, None] <= windows[:, 0]
+    offset_weights = padded((is_inside @ windows[:, 1]).astype(np.float32))
+    signs, function_weight = padded(signatures(word_vectors.shape[1])), settings.function_word_percent / 100
+    scratch = _Scratch(
+        prefix_sums=simd.zero_rows(length + 2 * reach + 1, width),
+        words=np.zeros(length + len(offset_weights), np.float32),
+        sums=simd.zero_rows(length, width),
+        lengths=np.empty(length, np.float32),
     )
-    return contexts
+    contexts = on_cache_lines((uses.firsts[end] - uses.firsts[first], width), np.int8)
+    method = _Method(vectors, windows, reach, offset_weights, signs, function_weight)
+    _fill_contexts(stretches, uses, first, end, method, scratch, contexts)
+    return contexts[:, : word_vectors.shape[1]]
 
 
 def contexts_at(
@@ -187,7 +207,7 @@ def contexts_at(
     uses = choose_uses(stretches, rates * ~is_stop, settings.one_sense_per_discourse)
     use_of_token = np.full(len(batch.words), -1, np.int32)
     use_of_token[stretches.positions] = uses.of_place
-    contexts = context_vectors(word_vectors, stretches, uses, settings)
+    contexts = context_vectors(word_vectors, stretches, uses, settings, slice(None))
     return unit_rows(np.pad(contexts, ((0, 1), (0, 0)))[use_of_token[positions]])
 
 

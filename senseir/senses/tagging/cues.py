@@ -1,14 +1,16 @@
-"""Cues: what a context vector blurs. They are an occurrence's inflection, case and very neighbours.
+"""Cues: an occurrence's inflection, case and nearest neighbours, which its context vector leaves out.
 
 A word nearly always has one sense per collocation (Yarowsky 1993), so cues tell senses apart where the topic
 does not. A cue is a 16-bit number in one of the columns below. Its *key* adds the column's slot, so that
 "river" before a word and "river" after it are different cues.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from senseir.arrays import Bools, Bytes, Ints, Longs, UInt16s
-from senseir.compiled import inner_kernel, kernel, unsigned
+from senseir.arrays import Bools, Bytes, Ints, Longs, UInt16s, kernel_input
+from senseir.compiled import inner_kernel, leaf_kernel, unsigned
 from senseir.senses.corpus import TokenBatch
 from senseir.senses.tagging.stretches import (
     BEGIN,
@@ -18,7 +20,6 @@ from senseir.senses.tagging.stretches import (
     END,
     PooledUses,
     Stretches,
-    kernel_input,
 )
 from senseir.text.forms import CAPITALISED, CASE
 from senseir.text.gaps import PUNCTUATION, SENTENCE
@@ -39,7 +40,7 @@ COLUMNS = len(SLOTS)
 CUE_BITS = 16
 KEYS = (NEARBY + 1) << CUE_BITS
 
-# The lowest numbers are word ids. Rarer words hardly recur beside one word, and are no cues.
+# Lower numbers are word ids. A word with a higher id is too rare to be a useful cue.
 FIRST_INFLECTION = 0xFF00
 FIRST_CASE = 0xFF40
 FIRST_BREAK = 0xFF50
@@ -56,49 +57,62 @@ def _word_cue(word: int) -> int:
     return word if 0 <= word < FIRST_INFLECTION else NO_CUE
 
 
+class _Tokens(NamedTuple):
+    """The arrays of a TokenBatch."""
+
+    words: Ints
+    shapes: Bytes
+    breaks: Bytes
+    starts: Longs
+
+
 @inner_kernel
-def _add_side(
-    tokens: Ints, breaks: Bytes, position: int, step: int, room: int, cues: UInt16s, row: int
-) -> None:
-    """Write the two neighbours on one side, where the document has `room` more tokens."""
+def _neighbours(tokens: _Tokens, position: int, step: int, available: int) -> tuple[int, int]:
+    """Return the cues one and two tokens away on one side, where the document has so many more tokens."""
     side = int(step > 0)
-    gap = min(breaks[unsigned(position + side)], SENTENCE) if room else SENTENCE
+    gap = min(tokens.breaks[unsigned(position + side)], SENTENCE) if available else SENTENCE
     first, second = FIRST_BREAK + gap, NO_CUE
     if gap < PUNCTUATION:
-        first = _word_cue(tokens[unsigned(position + step)])
-        if room > 1 and breaks[unsigned(position + step + side)] < SENTENCE:
-            second = _word_cue(tokens[unsigned(position + 2 * step)])
-    cues[unsigned(row), 2 + side], cues[unsigned(row), 4 + side] = first, second
+        first = _word_cue(tokens.words[unsigned(position + step)])
+        if available > 1 and tokens.breaks[unsigned(position + step + side)] < SENTENCE:
+            second = _word_cue(tokens.words[unsigned(position + 2 * step)])
+    return first, second
 
 
-@kernel
+@leaf_kernel
 def _read_cues(
-    tokens: Ints, shapes: Bytes, breaks: Bytes, starts: Longs, words: Ints, positions: Longs, bounds: Longs,
-    of_place: Ints, wanted: Bools, cues: UInt16s, places: Longs,
-) -> int:  # fmt: skip
-    row = 0
+    tokens: _Tokens, stretches: Stretches, of_place: Ints, wanted: Bools, cues: UInt16s, places: Longs
+) -> int:
+    count, words, bounds = 0, stretches.words, stretches.bounds
     for stretch in range(len(bounds)):
-        first, last = starts[bounds[stretch, DOCUMENT]], starts[bounds[stretch, DOCUMENT] + 1] - 1
-        begin, end = bounds[stretch, DOCUMENT_BEGIN], bounds[stretch, DOCUMENT_END]
-        for place in range(bounds[stretch, BEGIN], bounds[stretch, END]):
-            word, position = words[unsigned(place)], positions[unsigned(place)]
-            if (of_place[unsigned(place)] < 0) | (not wanted[unsigned(word)]):
-                continue
-            case = shapes[unsigned(position)] & CASE
-            opens_sentence = position == first or breaks[unsigned(position)] >= SENTENCE
-            cues[unsigned(row), 0] = FIRST_INFLECTION + (shapes[unsigned(position)] >> 2)
-            cues[unsigned(row), 1] = NO_CUE if opens_sentence and case == CAPITALISED else FIRST_CASE + case
-            _add_side(tokens, breaks, position, -1, position - first, cues, row)
-            _add_side(tokens, breaks, position, 1, last - position, cues, row)
+        document, begin, end = (
+            bounds[stretch, DOCUMENT],
+            bounds[stretch, DOCUMENT_BEGIN],
+            bounds[stretch, DOCUMENT_END],
+        )
+        first, last = tokens.starts[document], tokens.starts[document + 1] - 1
+        first_row = count
+        for place in range(unsigned(bounds[stretch, BEGIN]), unsigned(bounds[stretch, END])):
+            places[unsigned(count)] = place  # overwritten if it is not wanted, which needs no branch
+            count += (of_place[place] >= 0) & wanted[unsigned(words[place])]
+        for row in range(unsigned(first_row), unsigned(count)):
+            place = places[row]
+            word, position = words[unsigned(place)], stretches.positions[unsigned(place)]
+            shape = tokens.shapes[unsigned(position)]
+            opens_sentence = (position == first) | (tokens.breaks[unsigned(position)] >= SENTENCE)
+            cues[row, 0] = FIRST_INFLECTION + (shape >> 2)
+            cues[row, 1] = (
+                NO_CUE if opens_sentence & (shape & CASE == CAPITALISED) else FIRST_CASE + (shape & CASE)
+            )
+            cues[row, 2], cues[row, 4] = _neighbours(tokens, position, -1, position - first)
+            cues[row, 3], cues[row, 5] = _neighbours(tokens, position, 1, last - position)
             for distance in range(1, _NEARBY_WORDS + 1):
-                left = words[unsigned(place - distance)] if place - distance >= begin else word
-                right = words[unsigned(place + distance)] if place + distance < end else word
+                left = words[unsigned(place - distance if place - distance >= begin else place)]
+                right = words[unsigned(place + distance if place + distance < end else place)]
                 column = FIRST_NEARBY + 2 * distance - 2
-                cues[unsigned(row), column] = NO_CUE if left == word else _word_cue(left)
-                cues[unsigned(row), column + 1] = NO_CUE if right == word else _word_cue(right)
-            places[unsigned(row)] = place
-            row += 1
-    return row
+                cues[row, column] = NO_CUE if left == word else _word_cue(left)
+                cues[row, column + 1] = NO_CUE if right == word else _word_cue(right)
+    return count
 
 
 def read_cues(
@@ -107,10 +121,11 @@ def read_cues(
     """Return a row of cues for each chosen occurrence of the wanted words, and each row's place."""
     first, last, _ = part.indices(len(stretches.bounds))
     most = int(uses.counts[uses.firsts[first] : uses.firsts[last]].sum())
-    cues, places = np.empty((most, COLUMNS), np.uint16), np.empty(most, np.int64)
-    count = _read_cues(
-        kernel_input(batch.words, np.int32), kernel_input(batch.shapes, np.uint8),
-        kernel_input(batch.breaks, np.uint8), kernel_input(batch.starts, np.int64), stretches.words,
-        stretches.positions, stretches.bounds[part], uses.of_place, np.append(wanted, False), cues, places,
-    )  # fmt: skip
+    cues, places = np.empty((most, COLUMNS), np.uint16), np.empty(most + 1, np.int64)
+    shapes, breaks = kernel_input(batch.shapes, np.uint8), kernel_input(batch.breaks, np.uint8)
+    tokens = _Tokens(
+        kernel_input(batch.words, np.int32), shapes, breaks, kernel_input(batch.starts, np.int64)
+    )
+    some = stretches._replace(bounds=stretches.bounds[part])
+    count = _read_cues(tokens, some, uses.of_place, np.append(wanted, False), cues, places)
     return cues[:count], places[:count]

@@ -1,143 +1,167 @@
 """Giving each occurrence its likeliest cluster, by its use's context vector and the evidence of its cues."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from senseir.arrays import Bytes, Floats, Int8s, Ints, Longs, UInt16s
-from senseir.compiled import inner_kernel, kernel, prefetch, signed, unsigned, vector_kernel
+from senseir.arrays import Bytes, Floats, Int8s, Ints, Longs, UInt16s, kernel_input
+from senseir.compiled import inner_kernel, kernel, prefetch, signed, simd, unsigned
+from senseir.compiled.simd import LANES, NEVER, Lanes, keep_best, load, padded, products, store
 from senseir.senses.corpus import NO_CLUSTER
-from senseir.senses.tagging.cues import TOPIC_WEIGHT
-from senseir.senses.tagging.evidence import USAGES, CueEvidence, weigh_cues
+from senseir.senses.tagging.cues import COLUMNS, CUE_WEIGHTS, KEYS, TOPIC_WEIGHT, cue_key
+from senseir.senses.tagging.evidence import STEPS_PER_NAT, USAGES, CueEvidence
 
 _DISSENT = 3.0  # nats by which an occurrence must prefer another sense, to leave the rest of its use
-_NEVER = np.float32(-1e30)
-_NO_MATCH = -(2**60) | NO_CLUSTER
-_PRECISION = 4096
-_BLOCK = 64  # a loop of constant length compiles to a few vector instructions
-_AHEAD = 8  # uses between asking for a context and needing it
+_AHEAD = 12  # how many rows ahead a context or a row of cues is prefetched
+_ODDS_WEIGHTS = tuple(np.float32(weight / STEPS_PER_NAT) for weight in CUE_WEIGHTS)
 
 
-@inner_kernel
-def _product(left: Int8s, row: int, right: Int8s, other: int) -> np.int32:
-    total, size = np.int32(0), left.shape[1]
-    for block in range(size // _BLOCK):
-        for axis in range(_BLOCK):
-            at = unsigned(block * _BLOCK + axis)
-            total = np.int32(total + np.int32(left[unsigned(row), at]) * np.int32(right[unsigned(other), at]))
-    for at in range(unsigned(size - size % _BLOCK), unsigned(size)):
-        total = np.int32(total + np.int32(left[unsigned(row), at]) * np.int32(right[unsigned(other), at]))
-    return total
+class ClusterTable(NamedTuple):
+    """A model's clusters, padded for SIMD. Word w has the rows starts[w]:starts[w + 1]."""
+
+    starts: Longs
+    centroids: Int8s
+    scales: Floats
+    senses: UInt16s
+    usages: Bytes
+    ranks: Ints  # by word: its index in the evidence, or -1 if it has no cues there
+
+    @classmethod
+    def of(
+        cls, starts: Longs, centroids: Int8s, scales: Floats, senses: UInt16s, evidence: CueEvidence
+    ) -> "ClusterTable":
+        ranks, usages = np.full(len(starts) - 1, -1, np.int32), np.zeros(len(scales), np.uint8)
+        ranks[evidence.words] = np.where(np.diff(evidence.starts), np.arange(len(evidence.words)), -1)
+        rows, columns = np.nonzero(
+            np.arange(evidence.usages.shape[1]) < np.diff(starts)[evidence.words, None]
+        )
+        usages[starts[evidence.words[rows]] + columns] = evidence.usages[rows, columns]
+        by_cluster = (np.pad(array, (0, LANES), constant_values=1) for array in (scales, senses, usages))
+        return cls(*map(kernel_input, (starts, padded(centroids), *by_cluster, ranks)))
+
+
+class CueRows(NamedTuple):
+    """A row for each occurrence of a word that has evidence."""
+
+    cues: UInt16s
+    uses: Ints  # the row of its use's context
+    ranks: Ints  # as in ClusterTable
 
 
 @kernel
 def _in_word_order(words: Ints, word_count: int) -> Ints:
-    """Sort stably, by counting. Taking one word at a time keeps its part of the model in the cache."""
-    slots = np.zeros(word_count + 1, np.int32)
+    """Return the stable order of the rows by word, without those of -1. This keeps the model in the cache."""
+    slots = np.zeros(word_count + 2, np.int32)
     for word in words:
-        slots[word + 1] += 1
+        slots[unsigned(word + 2)] += 1
     for word in range(1, len(slots)):
         slots[word] += slots[word - 1]
-    order = np.empty(len(words), np.int32)
-    for use, word in enumerate(words):
-        order[slots[word]] = use
-        slots[word] += 1
-    return order
+    order, skipped = np.empty(len(words), np.int32), slots[1]
+    for row, word in enumerate(words):
+        order[unsigned(slots[unsigned(word + 1)])] = row
+        slots[unsigned(word + 1)] += 1
+    return order[skipped:]
 
 
-@vector_kernel
-def nearest_clusters(
-    contexts: Int8s, words: Ints, starts: Longs, ends: Longs, centroids: Int8s, scales: Floats
-) -> Bytes:
-    """Return each context's closest cluster within its word; ties go to the larger cluster.
+@kernel
+def nearest_clusters(contexts: Int8s, words: Ints, table: ClusterTable) -> Bytes:
+    """Return each context's closest cluster within its word, or NO_CLUSTER for the word -1.
 
-    Word w has the clusters starts[w]:ends[w].
+    Ties go to the larger cluster.
     """
+    starts, centroids, scales = table[:3]
     order, nearest = _in_word_order(words, len(starts)), np.full(len(words), NO_CLUSTER, np.uint8)
     for turn, use in enumerate(order):
-        coming = order[min(turn + _AHEAD, len(order) - 1)]
+        coming = order[unsigned(min(turn + _AHEAD, len(order) - 1))]
         prefetch(contexts, coming * contexts.shape[1])
-        prefetch(contexts, (coming + 1) * contexts.shape[1] - 1)
         prefetch(words, coming)
-        first, best, highest, any_product = starts[words[use]], NO_CLUSTER, _NEVER, np.int32(0)
-        for cluster in range(first, ends[words[use]]):
-            product = _product(contexts, int(use), centroids, cluster)
-            any_product |= product
-            cosine = np.float32(product) * scales[unsigned(cluster)]
-            best, highest = (cluster - first, cosine) if cosine > highest else (best, highest)
-        nearest[use] = best if any_product else NO_CLUSTER
+        word, best, highest = unsigned(words[unsigned(use)]), signed(0), NEVER
+        first, end = starts[word], starts[word + unsigned(1)]
+        for cluster in range(first, end, LANES):
+            cosines = products(contexts, use, centroids, cluster, end) * load(scales, cluster, LANES)
+            best, highest = keep_best(cosines, cluster - first, best, highest)
+        if first + best < end and (highest or simd.length(contexts, use)):
+            nearest[unsigned(use)] = best
     return nearest
 
 
+@kernel
+def _weigh_cues(cues: UInt16s, ranks: Ints, order: Ints, evidence: CueEvidence) -> Floats:
+    """Return the log odds that each row of cues gives to each usage, in an order that goes word by word."""
+    _, _, starts, keys, log_odds = evidence
+    weighed, odds_by_key = np.empty((len(order), USAGES), np.float32), np.zeros((KEYS, USAGES), np.uint8)
+    rank, first, end = -1, signed(0), signed(0)
+    for turn, row in enumerate(order):
+        coming = order[unsigned(min(turn + _AHEAD, len(order) - 1))]
+        prefetch(cues, coming * COLUMNS)
+        prefetch(cues, coming * COLUMNS + COLUMNS - 1)
+        if ranks[unsigned(row)] != rank:
+            for at in range(first, end):
+                store(odds_by_key, (keys[unsigned(at)], 0), load(log_odds, (at, 0), USAGES) * 0)
+            rank = ranks[row]
+            first, end = starts[rank], starts[rank + 1]
+            for at in range(first, end):
+                store(odds_by_key, (keys[unsigned(at)], 0), load(log_odds, (at, 0), USAGES))
+        odds = _ODDS_WEIGHTS[0] * load(odds_by_key, (cue_key(0, cues[unsigned(row), 0]), 0), USAGES)
+        for column in range(1, COLUMNS):
+            key = cue_key(column, cues[unsigned(row), column])
+            odds += _ODDS_WEIGHTS[column] * load(odds_by_key, (key, 0), USAGES)
+        store(weighed, (turn, 0), odds)
+    return weighed
+
+
 @inner_kernel
-def _best_usage(scores: Floats) -> int:
-    best, highest = signed(0), _NEVER
-    for usage in range(USAGES):
-        best, highest = (usage, scores[usage]) if scores[usage] > highest else (best, highest)
-    return best
+def _best_cluster(
+    table: ClusterTable, first: int, end: int, topics: Floats, odds: Lanes, favoured: int
+) -> int:
+    """Return the cluster with the best sum of its topic score, its usage's odds and a bonus for one sense."""
+    best, highest = signed(0), NEVER
+    for cluster in range(first, end, LANES):
+        scores = load(topics, cluster - first, LANES) + simd.take(odds, load(table.usages, cluster, LANES))
+        scores += _DISSENT * (load(table.senses, cluster, LANES) == favoured)
+        best, highest = keep_best(scores, cluster - first, best, highest)
+    return min(best, end - first - 1)
 
 
-@vector_kernel
-def likeliest_clusters(
-    contexts: Int8s, cues: UInt16s, uses: Ints, ranks: Ints, starts: Longs, centroids: Int8s, scales: Floats,
-    senses: UInt16s, evidence: CueEvidence,
-) -> Bytes:  # fmt: skip
-    """Return the cluster of each row of cues, given its use's row in `contexts` and its word's in `evidence`.
+@kernel
+def likeliest_clusters(contexts: Int8s, rows: CueRows, table: ClusterTable, evidence: CueEvidence) -> Bytes:
+    """Return the cluster of each row of cues.
 
-    Each usage competes with its nearest cluster. A use's occurrences pool their evidence and share a cluster,
-    but one that plainly has another sense keeps it.
+    A use's occurrences pool their evidence and share a cluster, but one that plainly has another sense
+    keeps it.
     """
-    words, usages = evidence.words, evidence.usages
+    (cues, uses, ranks), words = rows, evidence.words
+    starts, centroids, scales, senses = table[:4]
     order, clusters = _in_word_order(ranks, len(words)), np.full(len(cues), NO_CLUSTER, np.uint8)
-    weighed = weigh_cues(cues, ranks, order, evidence)
-    nearest, topics = np.empty(USAGES, np.int64), np.empty(USAGES, np.float32)
-    scores, begin, end = np.empty(USAGES, np.float32), signed(0), signed(0)
-    while end < len(order):
-        begin, use, rank = end, uses[order[end]], ranks[order[end]]
-        while end < len(order) and uses[order[end]] == use:
-            coming = uses[order[min(end + _AHEAD, len(order) - 1)]]
-            prefetch(contexts, coming * contexts.shape[1])
-            prefetch(contexts, (coming + 1) * contexts.shape[1] - 1)
-            end += 1
-        first, squares = starts[words[rank]], _product(contexts, use, contexts, use)
-        count = min(starts[words[rank] + 1] - first, usages.shape[1])
-        if not (squares and count):
+    weighed, topics, stop = _weigh_cues(cues, ranks, order, evidence), np.empty(256, np.float32), signed(0)
+    while stop < len(order):
+        begin, use, word = stop, uses[order[stop]], words[ranks[order[stop]]]
+        odds = load(weighed, (begin, 0), USAGES) * 0
+        while stop < len(order) and uses[unsigned(order[unsigned(stop)])] == use:
+            prefetch(
+                contexts,
+                uses[unsigned(order[unsigned(min(stop + _AHEAD, len(order) - 1))])] * contexts.shape[1],
+            )
+            odds, stop = odds + load(weighed, (stop, 0), USAGES), stop + 1
+        first, end, length = starts[word], starts[word + 1], simd.length(contexts, use)
+        if not length or first == end:
             continue
-        for usage in range(USAGES):
-            nearest[usage] = _NO_MATCH
-        for cluster in range(
-            count
-        ):  # one whole number holds the product and the cluster, so one max finds both
-            product = (
-                np.float32(_product(contexts, use, centroids, first + cluster))
-                * scales[unsigned(first + cluster)]
-            )
-            own = usages[unsigned(rank), unsigned(cluster)]
-            nearest[own] = max(
-                nearest[own], signed(product * np.float32(_PRECISION)) << 8 | NO_CLUSTER - cluster
-            )
-        scale = np.float32(TOPIC_WEIGHT / _PRECISION) / np.sqrt(np.float32(squares))
-        share = np.float32(1) / np.sqrt(np.float32(end - begin))
-        for usage in range(USAGES):
-            scores[usage] = topics[usage] = np.float32(nearest[usage] >> 8) * scale
-            nearest[usage] = NO_CLUSTER - (nearest[usage] & 0xFF)
-        for turn in range(unsigned(begin), unsigned(end)):
-            for usage in range(USAGES):
-                scores[usage] += share * weighed[turn, usage]
-        pooled = nearest[_best_usage(scores)]
-        for turn in range(begin, end):
-            alone = pooled
-            if end - begin > 1:
-                for usage in range(USAGES):
-                    agrees = senses[unsigned(first + nearest[usage])] == senses[unsigned(first + pooled)]
-                    scores[usage] = (
-                        topics[usage] + weighed[unsigned(turn), usage] + np.float32(_DISSENT * agrees)
-                    )
-                alone = nearest[_best_usage(scores)]
-            clusters[order[turn]] = pooled if senses[first + alone] == senses[first + pooled] else alone
+        scale = np.float32(TOPIC_WEIGHT) / length
+        for cluster in range(first, end, LANES):
+            cosines = products(contexts, use, centroids, cluster, end) * load(scales, cluster, LANES)
+            store(topics, cluster - first, cosines * scale)
+        pooled = _best_cluster(table, first, end, topics, odds / np.sqrt(np.float32(stop - begin)), -1)
+        clusters[unsigned(order[unsigned(begin)])] = pooled
+        for turn in range(begin, stop if stop - begin > 1 else begin):
+            sense = signed(senses[first + pooled])
+            alone = _best_cluster(table, first, end, topics, load(weighed, (turn, 0), USAGES), sense)
+            clusters[order[turn]] = pooled if senses[first + alone] == sense else alone
     return clusters
 
 
 @kernel
 def spread_to_tokens(clusters: Bytes, first_use: int, of_place: Ints, positions: Longs, tags: Bytes) -> None:
+    """Give each chosen occurrence its use's cluster."""
     for place in range(len(positions)):
         if of_place[place] >= 0:
-            tags[np.uint64(positions[place])] = clusters[np.uint32(of_place[place] - first_use)]
+            tags[unsigned(positions[place])] = clusters[unsigned(of_place[place] - first_use)]

@@ -4,14 +4,12 @@ from itertools import pairwise
 from typing import Any, NamedTuple, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
-from senseir.arrays import Bools, Bytes, Doubles, Hashes, Ints, Longs
+from senseir.arrays import Bools, Bytes, Doubles, Hashes, Ints, Longs, kernel_input
 from senseir.compiled import inner_kernel, kernel, signed, unsigned
 from senseir.senses.corpus import TokenBatch
 from senseir.senses.settings import SenseSettings
 from senseir.text.gaps import PASSAGE
-from senseir.text.strings import frozen
 
 BEGIN, END, DOCUMENT_BEGIN, DOCUMENT_END, DOCUMENT = range(5)
 """The columns of Stretches.bounds."""
@@ -104,11 +102,6 @@ def _cut(
             bounds[stretch, DOCUMENT_BEGIN], bounds[stretch, DOCUMENT_END] = first, places
             bounds[stretch, DOCUMENT] = document
     return words[:places], positions[:places], beside[:places], bounds[:stretches]
-
-
-def kernel_input(array: NDArray[Any], dtype: type[np.generic]) -> NDArray[Any]:
-    """Return a read-only, contiguous view, so that a kernel compiles once wherever the array came from."""
-    return frozen(np.ascontiguousarray(array, dtype).view())
 
 
 def cut_into_stretches(batch: TokenBatch, is_stop: Bools, settings: SenseSettings) -> Stretches:

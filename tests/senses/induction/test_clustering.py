@@ -5,8 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from senseir.compiled.simd import padded
 from senseir.lexicon.portraits.layout import lay_out
-from senseir.senses.induction.clustering import buckshot_seeds, cluster_contexts, cluster_words, refine
+from senseir.senses.induction.clustering import (
+    buckshot_seeds,
+    cluster_contexts,
+    cluster_words,
+    refine,
+    transposed,
+)
 from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.contexts import unit_rows
 
@@ -22,12 +29,12 @@ def blobs(sizes, spread=0.05, seed=0):
 
 @given(seeds, st.integers(1, 6))
 def test_refinement_is_k_means_on_the_sphere(seed, rounds):
-    contexts, _ = blobs([20, 20], 1, seed)
+    contexts = padded(blobs([20, 20], 1, seed)[0])
     expected = contexts[:4]
     for _ in range(rounds):
         members = np.eye(4)[(contexts @ expected.T).argmax(axis=1)]
         expected = unit_rows(members.T @ contexts)
-    centroids, sizes, fit = refine(contexts, contexts[:4], rounds)
+    centroids, sizes, fit = refine(contexts, transposed(contexts), contexts[:4], rounds)
     np.testing.assert_allclose(centroids, expected, atol=1e-5)
     assert sizes.tolist() == members.sum(axis=0).tolist()
     assert fit == pytest.approx((contexts @ expected.T * members).sum(), rel=1e-5)
@@ -35,7 +42,7 @@ def test_refinement_is_k_means_on_the_sphere(seed, rounds):
 
 @given(seeds)
 def test_buckshot_merges_by_group_average(seed):
-    contexts, _ = blobs([5, 5], 1, seed)
+    contexts = padded(blobs([5, 5], 1, seed)[0])
     cosines, groups = contexts @ contexts.T, [[row] for row in range(10)]
 
     def average(pair):

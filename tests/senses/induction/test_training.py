@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eval.tables import DOCS
+from senseir.compiled.simd import padded
 from senseir.errors import UsageError
 from senseir.indexing.in_memory import tokenize
 from senseir.senses.corpus import NO_CLUSTER, InMemory
@@ -17,7 +18,8 @@ from senseir.senses.induction.uses import sample_uses
 from senseir.senses.induction.word_senses import quantise
 from senseir.senses.model import SenseModel
 from senseir.senses.settings import PRESETS, SenseSettings
-from senseir.senses.tagging.likeliest import nearest_clusters
+from senseir.senses.tagging.evidence import CueEvidence
+from senseir.senses.tagging.likeliest import ClusterTable, nearest_clusters
 from senseir.text.strings import frozen
 from tests.senses.texts import batch_of, cranes, shuffled
 
@@ -140,8 +142,9 @@ def test_nearest_clusters_agree_with_a_matrix_product(seed, dimensions):
     centroids, scales = map(frozen, quantise(chance.standard_normal((30, dimensions), np.float32)))
     cosines = (contexts.astype(np.float32) @ centroids.T) * scales
     own = [row[starts[word] : starts[word + 1]] for row, word in zip(cosines, words, strict=True)]
-    found = nearest_clusters(contexts, words.astype(np.int32), starts, starts[1:], centroids, scales)
-    assert found.tolist() == [row.argmax() if row.any() else NO_CLUSTER for row in own]
+    table = ClusterTable.of(starts, centroids, scales, np.ones(30, np.uint16), CueEvidence.from_arrays({}, 4))
+    found = nearest_clusters(padded(contexts), words.astype(np.int32), table)
+    assert found.tolist() == [row.argmax() if len(row) else NO_CLUSTER for row in own]
 
 
 def test_cluster_sizes_add_up_to_the_words_frequency(model):

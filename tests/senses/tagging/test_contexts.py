@@ -59,12 +59,13 @@ def test_contexts_are_sums_of_windows_and_function_words_without_the_word_itself
     np.testing.assert_allclose(found, np.reshape(expected, found.shape), atol=0.01)
 
 
-def test_words_that_share_a_counter_of_sightings_still_count_for_each_other():
-    vectors = np.zeros((4099, 2), np.int8)
-    vectors[1], vectors[4097] = (9, 0), (0, 9)
-    batch = batch_of([[1, 4097]])
-    found = contexts_at(vectors, np.zeros(4098, bool), SenseSettings(), batch, np.arange(2))
-    np.testing.assert_allclose(found, [[0, 1], [1, 0]])
+def test_wide_vectors_and_long_windows_span_several_simd_loads():
+    vectors = np.random.default_rng(0).integers(-127, 128, (41, 100), np.int8)
+    words, vectors[-1] = np.arange(90) % 40, 0
+    settings = SenseSettings(context_windows=((70, 1),), one_sense_per_discourse=False)
+    found = contexts_at(vectors, np.zeros(40, bool), settings, batch_of([words]), np.arange(90))
+    is_near = (np.abs(np.arange(90)[:, None] - np.arange(90)) <= 70) & (words[:, None] != words)
+    np.testing.assert_allclose(found, unit_rows(is_near @ vectors[words].astype(float)), atol=0.01)
 
 
 def test_a_querys_context_leaves_out_the_word_and_unknown_ids():

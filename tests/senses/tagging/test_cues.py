@@ -9,7 +9,7 @@ from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging import cues
 from senseir.senses.tagging.contexts import unit_rows
 from senseir.senses.tagging.evidence import STEPS_PER_NAT, USAGES, CueEvidence
-from senseir.senses.tagging.likeliest import likeliest_clusters
+from senseir.senses.tagging.likeliest import ClusterTable, CueRows, likeliest_clusters
 from senseir.senses.tagging.stretches import BEGIN, END, choose_uses, cut_into_stretches
 from senseir.text.gaps import PASSAGE
 from senseir.text.strings import frozen
@@ -51,7 +51,7 @@ def test_only_a_long_document_is_cut_at_its_passages_and_a_title_joins_the_first
 
 @given(st.integers(0, 1_000))
 def test_a_use_takes_the_cluster_with_the_best_sum_of_topic_and_pooled_evidence(seed):
-    chance, size = np.random.default_rng(seed), 12
+    chance, size = np.random.default_rng(seed), 20
     centroids, scales = map(frozen, quantise(chance.standard_normal((2 * size, 64), np.float32)))
     keys = np.array([slot << cues.CUE_BITS | cue for slot in range(6) for cue in range(3)], np.int32)
     evidence = CueEvidence(
@@ -62,10 +62,9 @@ def test_a_use_takes_the_cluster_with_the_best_sum_of_topic_and_pooled_evidence(
     contexts[0] = 0
     uses = np.sort(chance.integers(0, 10, 25, np.int32))
     rows = chance.integers(0, 5, (25, cues.COLUMNS), np.uint16)
-    found = likeliest_clusters(
-        contexts, rows, uses, words[uses], frozen(np.arange(3) * size), centroids, scales,
-        frozen(np.ones(2 * size, np.uint16)), CueEvidence.from_arrays(evidence.to_arrays(), 2),
-    )  # fmt: skip
+    evidence = CueEvidence.from_arrays(evidence.to_arrays(), 2)
+    table = ClusterTable.of(np.arange(3) * size, centroids, scales, np.ones(2 * size, np.uint16), evidence)
+    found = likeliest_clusters(contexts, CueRows(rows, uses, words[uses]), table, evidence)
     assert (found[uses == 0] == NO_CLUSTER).all()
     for use in set(uses) - {0}:
         word, own = words[use], rows[uses == use]
