@@ -88,7 +88,6 @@ def create_app(
             DataError: _refused,
             StorageError: _unreadable,
         },
-        generate_unique_id_function=lambda route: route.name,
     )
     app.state.latest = LatestCommit(ServedIndex(index.snapshot, edit, reranker, synonyms))
     for module in (searching, words, collection, *([edits] if edit else [])):

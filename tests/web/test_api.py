@@ -80,7 +80,8 @@ def test_answers_have_exactly_the_shapes_that_openapi_describes(client, route):
         response = client.get(route.path, params=CALLS[route.path])
     parsed = route.response_model.model_validate_json(response.content)
     assert parsed.model_dump(mode="json", exclude_unset=True) == response.json()
-    assert route.path in client.get("/openapi.json").json()["paths"]
+    described = client.get("/openapi.json").json()["paths"][route.path]
+    assert described[min(route.methods).lower()]["operationId"] == route.name
 
 
 def test_every_option_of_a_search_is_a_parameter_with_the_same_default():

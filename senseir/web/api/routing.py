@@ -61,4 +61,10 @@ class _Operation(APIRoute):
 
 
 def api_router(**options: Any) -> APIRouter:
-    return APIRouter(prefix="/api", route_class=_Operation, responses={"4XX": _REFUSED}, **options)
+    return APIRouter(
+        prefix="/api",
+        route_class=_Operation,
+        responses={"4XX": _REFUSED},
+        generate_unique_id_function=lambda route: route.name,
+        **options,
+    )
