@@ -127,12 +127,12 @@ class Fronts:
             return self.client.get(route, **{subject: query, **options})
 
         command = partial(_command, *words, "--index", self.index.path, *_flags({**options}), "--")
-        call(last), request(last)  # these load the feature's kernels and fields
-        return [
-            _milliseconds(call, queries, _SECONDS_A_CELL),
-            _milliseconds(request, queries, _SECONDS_A_CELL),
-            _milliseconds(command, queries[:commands]) if commands else None,
-        ]
+        times: list[float | None] = []
+        for step in (call, request):
+            self.client.close()  # the server drops an idle connection, and the next request opens another
+            step(last)  # loads the feature's kernels and fields
+            times.append(_milliseconds(step, queries, _SECONDS_A_CELL))
+        return [*times, _milliseconds(command, queries[:commands]) if commands else None]
 
 
 @contextmanager
