@@ -217,7 +217,9 @@ class Results(Sequence[Hit]):
     @property
     def total(self) -> int:
         """The number of documents that match, on any page."""
-        return sum(int(np.count_nonzero(marks)) for marks in self.matches)
+        if self._browses:
+            return sum(int(np.count_nonzero(marks)) for marks in self.matches)
+        return self.answer.all_terms.count_matches(self.answer.masks)
 
     def counts(self, field: str) -> dict[Value, int]:
         """Count all matching documents by a field's value, commonest first. It may add to `notes`."""

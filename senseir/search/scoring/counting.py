@@ -31,7 +31,7 @@ _ONES = np.ones(TABLE_SIZE, np.float32)
 
 
 class Counts(NamedTuple):
-    """The documents of one segment that have something, rising, and how often each has it."""
+    """The documents of one segment that have a phrase, in rising order, and how often each has it."""
 
     documents: UInt16s
     counts: UInts
@@ -43,22 +43,17 @@ def _count_groups(
 ) -> tuple[UInt16s, UInts, Longs]:
     """Return each group's documents, its counts, and their number. Group 0 holds all the other forms."""
     tokens, forms = tokens_of(table, 0), np.empty(MAX_PASSAGE_TOKENS, np.int32)
-    shape, totals = (group_count, len(documents) + 1), np.zeros(group_count, np.uint32)
-    found, counts, sizes = (
-        np.empty(shape, np.uint16),
-        np.empty(shape, np.uint32),
-        np.zeros(group_count, np.int64),
-    )
+    shape = (group_count, len(documents) + 1)
+    found, counts = np.empty(shape, np.uint16), np.empty(shape, np.uint32)
+    totals, sizes = np.zeros(group_count, np.uint32), np.zeros(group_count, np.int64)
     for document in documents:
         for passage in range(tokens.first_passages[document], tokens.first_passages[document + 1]):
             if fields[passage_cell(tokens, passage, FIELD)]:
                 for token in range(unsigned(read_forms(tokens, passage, forms))):
                     totals[form_groups[np.uint32(forms[token])]] += 1
         for group in range(unsigned(1), unsigned(group_count)):
-            found[group, unsigned(sizes[group])], counts[group, unsigned(sizes[group])] = (
-                document,
-                totals[group],
-            )
+            place = unsigned(sizes[group])
+            found[group, place], counts[group, place] = document, totals[group]
             sizes[group] += totals[group] > 0
             totals[group] = 0
     return found, counts, sizes
@@ -66,6 +61,7 @@ def _count_groups(
 
 @kernel
 def _add_postings(table: Longs, terms: Longs, among: Bools) -> tuple[UInt16s, UInts]:
+    """Sum the counts of several terms in each marked document."""
     postings, sums = postings_of(table, 0), np.zeros(len(among), np.uint32)
     for term in terms:
         entry = ENTRY_SIZE * term + FIRST_POSTING
@@ -82,14 +78,13 @@ def _add_postings(table: Longs, terms: Longs, among: Bools) -> tuple[UInt16s, UI
 def _count_codes(
     table: Longs, documents: Longs, fields: Bools, is_wanted: Bools, ranges: UInt16s
 ) -> tuple[UInt16s, UInts]:
-    """Count one set of forms. Codes in the first range are all wanted, and those in the other two may be."""
+    """Count one set of forms in each document.
+
+    Every code in the first range is wanted. A passage with a code in the other two is decoded to find out.
+    """
     tokens, forms = tokens_of(table, 0), np.empty(MAX_PASSAGE_TOKENS, np.int32)
-    found, counts, size = (
-        np.empty(len(documents) + 1, np.uint16),
-        np.empty(len(documents) + 1, np.uint32),
-        0,
-    )
-    low, width, doubtful = ranges[0], ranges[1], (ranges[2], ranges[3], ranges[4], ranges[5])
+    found, counts = np.empty(len(documents) + 1, np.uint16), np.empty(len(documents) + 1, np.uint32)
+    size, low, width, doubtful = 0, ranges[0], ranges[1], (ranges[2], ranges[3], ranges[4], ranges[5])
     for document in documents:
         total = 0
         for passage in range(tokens.first_passages[document], tokens.first_passages[document + 1]):
@@ -112,15 +107,14 @@ def _count_codes(
 
 
 def _count_word(segment: Segment, analyzer: Analyzer, phrase: Phrase, among: Bools) -> Counts:
-    """A phrase of one word may be in every line, so its matches are counted without being listed."""
+    """Count a phrase of one word without listing its matches, of which a stop word has millions."""
     forms = accepted_forms(segment.forms, analyzer, phrase.slots[0])
     is_wanted = np.zeros(segment.forms.size, np.bool_)
-    is_wanted[forms], runs = True, forms - np.arange(len(forms))  # neighbouring forms have one value here
-    is_sure = (
-        (runs == runs[segment.forms.counts[forms].argmax()]) & (forms < COMMON_FORMS)
-        if len(forms)
-        else runs > 0
-    )
+    is_wanted[forms] = True
+    # The run of consecutive forms around the commonest one can be counted from the codes alone.
+    runs = forms - np.arange(len(forms))
+    commonest = runs[segment.forms.counts[forms].argmax()] if len(forms) else 0
+    is_sure = (runs == commonest) & (forms < COMMON_FORMS)
     ranges = np.append(code_ranges(forms[is_sure])[:2], code_ranges(forms[~is_sure]))
     documents = np.flatnonzero(holding_forms(segment, forms, phrase.field, among))
     return Counts(
@@ -137,7 +131,7 @@ def _is_one_word(phrase: Phrase) -> bool:
 def _count_wildcards(
     segment: Segment, analyzer: Analyzer, phrases: list[Phrase], among: Bools
 ) -> dict[Phrase, Counts]:
-    """Wildcards that share a field and no form are counted in one pass. One alone finds no stop word."""
+    """Count wildcards, leaving out stop words. Those with one field and no common form share a pass."""
     is_word, waiting, counted = segment.tokens.form_flags & IS_STOP == 0, [], {}
     for phrase in phrases:
         forms = accepted_forms(segment.forms, analyzer, phrase.slots[0])

@@ -21,7 +21,7 @@ from senseir.text.forms import IS_PAIR
 # The end of a gap before a flag. There is none in "x-ray", "--all" or "'x'-like".
 _BEFORE_FLAG = re.compile(rb"""(?:[\s(\[{|/]|\xc2\xa0|[\s(\[](?:["'`]|\xe2\x80[\x98\x9c]))-\0""")
 _OPENING_FLAG = re.compile(rb"""(?<![^\0])["'`]?-\0""")  # which counts only where a passage starts
-_NEVER, _AT_START, _ALWAYS = range(3)
+_NEVER, _AT_START, _ALWAYS = range(3)  # the kinds of gap: when the token after one is a flag
 
 
 class Flags(NamedTuple):
@@ -31,7 +31,7 @@ class Flags(NamedTuple):
 
 @kernel
 def _positions_and_forms(table: Longs, gap_kinds: Bytes) -> Longs:
-    """`gap_kinds` starts with that of one space, whose number is -1."""
+    """List each flag's position and form. Gap n has kind gap_kinds[n + 1], since one space is gap -1."""
     tokens, found = tokens_of(table, 0), [signed(0)][:0]
     forms, gaps = np.empty(MAX_PASSAGE_TOKENS, np.int32), np.empty(MAX_PASSAGE_TOKENS + 1, np.int32)
     for passage in range(tokens.first_passages[-1]):
@@ -63,7 +63,7 @@ def _find_flags(segment: Segment, _: None) -> Flags:
 
 
 def flags_of(segment: Segment) -> Flags:
-    """The first call reads all the segment's gaps."""
+    """Return a segment's flags. The first call reads all its gaps, and the result is cached."""
     return segment.remember(_find_flags, None)
 
 

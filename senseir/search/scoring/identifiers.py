@@ -17,7 +17,7 @@ from senseir.text.terms import STOP
 
 
 class Parts(NamedTuple):
-    """The parts of the identifiers in which a phrase has a word, by rising form and then in order."""
+    """The parts of some identifiers, sorted by form and then in reading order."""
 
     forms: UInts  # the identifier's
     slot_sets: Hashes  # a bit for each slot that accepts the part
@@ -32,7 +32,7 @@ NO_PARTS = Parts(np.zeros(0, np.uint32), np.zeros(0, np.uint64), 1)
 
 
 def _split(segment: Segment, analyzer: Analyzer) -> tuple[Longs, Longs, dict[str, int], int]:
-    """Return each part's form and term's number, each term's number, and the most parts in one form."""
+    """Return each part's form and the number of its term, the numbering, and the most parts in one form."""
     forms = np.flatnonzero(segment.tokens.form_flags & (CASE | IS_STOP) == MIXED)
     split = [parts if len(parts) > 1 else [] for parts in map(split_identifier, segment.forms.strings(forms))]
     distinct, numbers = list({part for parts in split for part in parts}), dict[str, int]()
@@ -49,6 +49,7 @@ def _is_plain(slot: Slot) -> bool:
 
 
 def accepted_parts(segment: Segment, analyzer: Analyzer, phrase: Phrase) -> Parts:
+    """Return the parts of the identifiers in which some slot of a phrase accepts a part."""
     if analyzer.tokenized or phrase.is_whole_title or not 1 < len(phrase.slots) <= MAX_PROXIMITY_WORDS:
         return NO_PARTS
     terms = [

@@ -1,7 +1,7 @@
 """Where the items of a list start in a field's tokens, since a phrase may not run from one into the next.
 
-The items are indexed as the lines of one text, but an item may have lines of its own. So only a match that
-holds a line break is in doubt, and its document's stored fields decide.
+The items are indexed as the lines of one text, but an item may have lines of its own. So a match that holds
+a line break is checked against its document's stored fields.
 """
 
 import numpy as np
@@ -34,33 +34,30 @@ def _has_line_break(tokens: Tokens, gap: int) -> bool:
 
 
 @kernel
-def _fields_in_doubt(table: Longs, matches: UInts) -> Longs:
+def _fields_to_check(table: Longs, matches: UInts) -> Longs:
     """Return the document, number and first position of each field in which a match may cross lines."""
-    tokens, room = tokens_of(table, 0), np.empty(MAX_PASSAGE_TOKENS + 1, np.int32)
-    found, count, settled = np.empty((len(matches), 3), np.int64), 0, 0
+    tokens, gaps = tokens_of(table, 0), np.empty(MAX_PASSAGE_TOKENS + 1, np.int32)
+    found, count, checked_until = np.empty((len(matches), 3), np.int64), 0, 0
     for match in range(len(matches)):
         document, passage = signed(matches[match, 0]), signed(matches[match, 1])
-        start, end, field = (
-            signed(matches[match, 2]),
-            signed(matches[match, 3]),
-            passage_field(tokens, passage),
-        )
-        if field <= TEXT_FIELD or passage < settled:
+        start, end = signed(matches[match, 2]), signed(matches[match, 3])
+        field = passage_field(tokens, passage)
+        if field <= TEXT_FIELD or passage < checked_until:
             continue
-        is_in_doubt = end > passage_tokens(tokens, passage)[1]
-        for position in range(start + 1, start if is_in_doubt else end):
-            is_in_doubt |= _has_line_break(tokens, gap_before(tokens, passage, position, room))
-        if is_in_doubt:
-            settled = passage
-            while settled < tokens.first_passages[document + 1] and passage_field(tokens, settled) == field:
-                settled += 1
+        may_cross = end > passage_tokens(tokens, passage)[1]
+        for position in range(start + 1, start if may_cross else end):
+            may_cross |= _has_line_break(tokens, gap_before(tokens, passage, position, gaps))
+        if may_cross:
+            checked_until = passage
+            while (
+                checked_until < tokens.first_passages[document + 1]
+                and passage_field(tokens, checked_until) == field
+            ):
+                checked_until += 1
             while passage > tokens.first_passages[document] and passage_field(tokens, passage - 1) == field:
                 passage -= 1
-            found[count, 0], found[count, 1], found[count, 2] = (
-                document,
-                field,
-                passage_tokens(tokens, passage)[0],
-            )
+            found[count, 0], found[count, 1] = document, field
+            found[count, 2] = passage_tokens(tokens, passage)[0]
             count += 1
     return found[:count]
 
@@ -72,9 +69,9 @@ def item_starts(segment: Segment, analyzer: Analyzer, matches: UInts) -> UInts:
     """
     if len(segment.text_fields) <= TEXT_FIELD + 1:
         return np.zeros(0, np.uint32)
-    doubts, items, rows = _fields_in_doubt(segment.token_table, matches), list[bytes](), []
-    stored = segment.fields_of(doubts[:, 0].copy()) if len(doubts) else []
-    for (_, field, position), fields in zip(doubts.tolist(), stored, strict=True):
+    unchecked, items, rows = _fields_to_check(segment.token_table, matches), list[bytes](), []
+    stored = segment.fields_of(unchecked[:, 0].copy()) if len(unchecked) else []
+    for (_, field, position), fields in zip(unchecked.tolist(), stored, strict=True):
         wanted = segment.text_fields[field]
         own = [encode(value) for name, value in leaves("", fields) if name == wanted and type(value) is str]
         rows += [(position, len(items), item) for item in range(len(items) + 1, len(items) + len(own))]

@@ -1,6 +1,6 @@
-"""Postings that are made for one query: of what is counted from the tokens, and of weighted fields.
+"""Postings that are made for one query: those of phrases and wildcards, and those of weighted fields.
 
-Scoring reads them exactly as it reads a segment's, so pruning, totals and explanations need no second way.
+Scoring reads them exactly as it reads a segment's, so pruning, totals and explanations work unchanged.
 """
 
 from collections.abc import Mapping, Sequence
@@ -36,10 +36,10 @@ from senseir.text.analyzer import Analyzer
 from senseir.text.strings import pack, unpack
 from senseir.text.terms import COUNTED, field_prefix
 
-_UNITS = 256  # a weighted count is a whole number of these parts of one use
+_UNITS = 256  # weighted counts are stored in fixed point, with this many units to a use
 _UNIT = np.array([1 / _UNITS], np.float32)
 _NO_DOCUMENT = 1 << 16
-_COUNTED_PROMINENCE = EARLIEST // 3  # counting keeps no positions, so it takes that of a usual word
+_COUNTED_PROMINENCE = EARLIEST // 3  # counting keeps no positions, so a typical prominence is assumed
 _NOTHING = Counts(np.zeros(0, np.uint16), np.zeros(0, np.uint32))
 _EVERYTHING = Masks([None])
 
@@ -61,6 +61,13 @@ class _Output(NamedTuple):
     sizes: Longs  # the postings and the parts that have been written
 
 
+class _Sums(NamedTuple):
+    """Buffers for one document's weighted counts."""
+
+    clusters: Bytes
+    units: Longs  # of each of those clusters
+
+
 @inner_kernel
 def _write_part(out: _Output, cluster: int, units: int) -> None:
     part = unsigned(out.sizes[1])
@@ -77,11 +84,9 @@ def _write_posting(out: _Output, document: int, code: int, prominence: int) -> N
 
 
 @inner_kernel
-def _add_parts(
-    postings: Postings, posting: int, weight: float, sums: Longs, clusters: Bytes, size: int
-) -> int:
-    """Add a posting's weighted counts to the sums of the clusters listed, and return how many those are."""
-    code = postings.codes[posting]
+def _add_parts(postings: Postings, posting: int, weight: float, sums: _Sums, size: int) -> int:
+    """Add a posting's weighted counts to the first `size` clusters and their sums. Return the new size."""
+    code, (clusters, units) = postings.codes[posting], sums
     first, last = split_parts(postings.split_postings, posting) if code == SPLIT else (0, 1)
     for part in range(first, last):
         cluster = postings.split_clusters[part] if code == SPLIT else postings.code_clusters[code]
@@ -89,20 +94,14 @@ def _add_parts(
         place = 0
         while place < size and clusters[place] != cluster:
             place += 1
-        sums[place] = (sums[place] if place < size else 0) + round(weight * _UNITS) * signed(count)
+        units[place] = (units[place] if place < size else 0) + round(weight * _UNITS) * signed(count)
         clusters[place], size = cluster, max(size, place + 1)
     return size
 
 
 @inner_kernel
 def _merge(
-    postings: Postings,
-    cursors: Longs,
-    weights: Floats,
-    lengths: Floats,
-    sums: Longs,
-    clusters: Bytes,
-    out: _Output,
+    postings: Postings, cursors: Longs, weights: Floats, lengths: Floats, sums: _Sums, out: _Output
 ) -> int:
     """Write the weighted sum of some lists, each given by its next posting and its end. Return its bound."""
     largest, smallest_ratio = 0.0, float(UNBOUNDED)
@@ -117,15 +116,15 @@ def _merge(
         for source in range(len(cursors)):
             posting = cursors[source, 0]
             if posting < cursors[source, 1] and postings.documents[unsigned(posting)] == document:
-                size = _add_parts(postings, posting, weights[source, document], sums, clusters, size)
+                size = _add_parts(postings, posting, weights[source, document], sums, size)
                 code = signed(postings.codes[posting]) if weights[source, document] == 1 else SPLIT
                 prominence |= signed(postings.prominences[posting])
                 cursors[source, 0], lists = posting + 1, lists + 1
         code = code if lists == 1 else SPLIT
         for place in range(size):
-            total += max(sums[place], 0)
-            if code == SPLIT and sums[place] > 0:
-                _write_part(out, clusters[place], sums[place])
+            total += max(sums.units[place], 0)
+            if code == SPLIT and sums.units[place] > 0:
+                _write_part(out, sums.clusters[place], sums.units[place])
         if total:
             _write_posting(out, document, code, prominence)
             largest = max(largest, total / _UNITS)
@@ -158,17 +157,15 @@ def _make_postings(
     code_of_count, cursors = np.zeros(TABLE_SIZE + 1, np.uint8), np.empty((sources.shape[1], 2), np.int64)
     for code in range(1, TABLE_SIZE):
         code_of_count[postings.code_counts[code]] = code
-    sums, clusters = np.empty(TABLE_SIZE, np.int64), np.empty(TABLE_SIZE, np.uint8)
+    sums = _Sums(np.empty(TABLE_SIZE, np.uint8), np.empty(TABLE_SIZE, np.int64))
     for row in range(len(sources)):
         spans[row, SPAN_START] = out.sizes[0]
         for source in range(len(cursors)):
-            cursors[source, 0], cursors[source, 1] = (
-                sources[row, source, SPAN_START],
-                sources[row, source, SPAN_END],
-            )
+            cursors[source, 0] = sources[row, source, SPAN_START]
+            cursors[source, 1] = sources[row, source, SPAN_END]
         used = len(cursors) if is_weighted[row] else 1
         row_weights = weights[1:] if is_weighted[row] else weights[:1]
-        spans[row, SPAN_BOUND] = _merge(postings, cursors[:used], row_weights, lengths, sums, clusters, out)
+        spans[row, SPAN_BOUND] = _merge(postings, cursors[:used], row_weights, lengths, sums, out)
         documents, counts, largest = view(counted, row, 0, np.uint16), view(counted, row, 1, np.uint32), 0
         for place in range(unsigned(len(documents))):
             count = signed(counts[place])
@@ -231,7 +228,7 @@ def weighted_postings(segment: Segment, fields: FieldWeights) -> Postings:
 
 @dataclass(frozen=True)
 class Overlay:
-    """Makes the postings of any terms, and keeps alive the arrays that the tables which it gave point to."""
+    """Makes the postings of any terms. It owns their arrays, so it must outlive the tables it returns."""
 
     segments: Sequence[tuple[Segment, Bools]]  # each with its live documents
     analyzer: Analyzer
@@ -264,10 +261,8 @@ class Overlay:
         """Return a table for postings_of(), the terms' spans in it, and their document frequencies."""
         counted = {term: self.phrases[term] for term in terms if term in self.phrases}
         counts = dict(zip(counted, self.counts(list(counted.values())), strict=True))
-        spans, frequencies = (
-            np.zeros((len(terms), len(self.segments), 4), np.uint32),
-            np.zeros(len(terms), np.int64),
-        )
+        spans = np.zeros((len(terms), len(self.segments), 4), np.uint32)
+        frequencies = np.zeros(len(terms), np.int64)
         table = np.zeros((len(self.segments), 2 * len(Postings._fields)), np.int64)
         for place, (segment, live) in enumerate(self.segments):
             here = {term: found[place] for term, found in counts.items()}

@@ -13,7 +13,7 @@ USUAL_LENGTH = 80
 
 @inner_kernel
 def passage_weight(count: float, length: int) -> np.float32:
-    """Return what a term is worth in a passage, from 0 to 1."""
+    """Return a passage's BM25 weight for a term, from 0 to 1."""
     return np.float32(count / (count + _K1 * (1 - _B + _B * length / USUAL_LENGTH)))
 
 
@@ -32,7 +32,6 @@ def score_passages(tokens: Tokens, document: int, terms: Longs, weights: Floats,
             packed = signed(tokens.passage_postings[posting])
             passage, count = packed >> COUNT_BITS, packed & ((1 << COUNT_BITS) - 1)
             if first <= passage < end:
-                scores[passage - first] += weights[row] * passage_weight(
-                    count, passage_length(tokens, passage)
-                )
+                length = passage_length(tokens, passage)
+                scores[passage - first] += weights[row] * passage_weight(count, length)
     return end - first

@@ -1,8 +1,8 @@
 """Finding phrases in the tokens.
 
-Postings choose the documents that have the phrase's rarer words. Their codes are then compared, many at a
-time, with the ranges that hold the forms of two slots, and only the places that pass are read one by one.
-A second search, in the documents with an identifier that holds one of the words, reads its parts as tokens.
+Postings narrow the search to the documents that have the phrase's rarer words. A prefilter then compares
+their token codes, with SIMD, against the ranges that hold the forms of two slots. Only the positions that
+pass are checked one by one. A second search reads the parts of identifiers as tokens.
 """
 
 from collections.abc import Sequence
@@ -17,10 +17,8 @@ from senseir.search.scoring.flags import flags_of, holding_flag
 from senseir.search.scoring.identifiers import NO_PARTS, Parts, accepted_parts
 from senseir.search.scoring.list_items import item_starts
 from senseir.search.scoring.matching import holding_forms
-from senseir.search.scoring.proximity import Window, add_token, new_window, next_match
-from senseir.search.scoring.slots import Phrase as Phrase
-from senseir.search.scoring.slots import Slot as Slot
-from senseir.search.scoring.slots import accepted_forms
+from senseir.search.scoring.proximity import Matching, add_token, new_matching, next_match
+from senseir.search.scoring.slots import Phrase, Slot, accepted_forms
 from senseir.storage.segment.lookup import cluster_of_token
 from senseir.storage.segment.postings import TABLE_SIZE, Postings, postings_of, seek
 from senseir.storage.segment.reader import Segment
@@ -50,7 +48,8 @@ _FEW_DOCUMENTS = 16  # reading them is quicker than reading more postings
 _BLANK = ord(" ")
 
 _FIRST_FORM, _END_FORM, _PINS, _FIRST_BYTE, _END_BYTE = range(5)  # a slot's row; -1 where it asks nothing
-_WHOLE, _ENDING, _BEGINNING = range(3)
+_DOCUMENT, _PASSAGE, _START, _END = range(4)  # a match's row, as in SegmentMatches
+_WHOLE, _ENDING, _BEGINNING = range(3)  # the part of a gap that a slot asks for
 
 
 class SegmentMatches(NamedTuple):
@@ -72,18 +71,18 @@ class _Slots(NamedTuple):
     forms: UInts  # each slot's, rising
     pins: Bools  # by pinned slot and cluster
     gaps: Bytes  # empty if no slot asks for one
-    slot_sets: Hashes  # for windows, by form: a bit for each slot that takes it. The last serves the rest
-    twins: Longs  # by slot: the last one before it that is equal, or -1
+    slot_sets: Hashes  # by form: a bit for each slot that accepts it. The last entry serves all later forms
+    twins: Longs  # by slot: the last equal slot before it, or -1
     slop: int
 
 
-class _Sieve(NamedTuple):
-    """A quick test of the anchor's slot, and of the one at a distance after it."""
+class _Prefilter(NamedTuple):
+    """A quick test of one slot, the pivot, and of the slot at a distance after it."""
 
-    anchor: int
+    pivot: int
     distance: int
     ranges: UInt16s
-    margin: int  # how far a match may lie from where the anchor puts it. With 0, no window is needed
+    margin: int  # how far a match may lie from where the pivot puts it. With 0, the match is exact
 
 
 class _Plan(NamedTuple):
@@ -91,16 +90,16 @@ class _Plan(NamedTuple):
 
     fields: Bools
     narrowing: list[Longs]  # the forms that can fill each of the rarest slots
-    most_matches: int  # no two have the same token in the rarest slot
+    most_matches: int  # the uses of the rarest slot, since no two matches share one
     slots: _Slots
-    sieve: _Sieve
+    prefilter: _Prefilter
     parts: Parts
 
 
 class _Scope(NamedTuple):
     runs: Longs  # the first and the end of each run of documents
     fields: Bools  # by a passage's FIELD
-    item_starts: UInts  # the positions that no match runs into
+    item_starts: UInts  # the positions where list items start, which no match may cross
     longest: int  # the most tokens in one document
 
 
@@ -120,7 +119,9 @@ def in_ranges(code: np.uint16, ranges: tuple[np.uint16, ...]) -> bool:
 
 
 @inner_kernel
-def _sieve(codes: UInt16s, start: int, size: int, distance: int, ranges: UInt16s, passed: Bytes) -> None:
+def _apply_prefilter(
+    codes: UInt16s, start: int, size: int, distance: int, ranges: UInt16s, passed: Bytes
+) -> None:
     one = ranges[0], ranges[1], ranges[2], ranges[3]
     other = ranges[4], ranges[5], ranges[6], ranges[7]
     here, there = unsigned(start), unsigned(start + distance)
@@ -151,15 +152,14 @@ def _region(
         and passage_cell(tokens, end, FIELD) == field
     ):
         end += 1
-    low, high = (
-        max(low, passage_cell(tokens, first, FIRST_TOKEN)),
-        min(high, passage_cell(tokens, end, FIRST_TOKEN)),
-    )
+    low = max(low, passage_cell(tokens, first, FIRST_TOKEN))
+    high = min(high, passage_cell(tokens, end, FIRST_TOKEN))
     return _Region(document, first, end, low, high)
 
 
 @inner_kernel
 def _has_gap(tokens: Tokens, gap: int, wanted: Bytes, first: int, end: int, part: int) -> bool:
+    """Say whether a gap is, ends with or begins with wanted[first:end]. A negative gap is one space."""
     if gap < 0:
         return (first == end and part != _WHOLE) or (end == first + 1 and wanted[first] == _BLANK)
     start, stop = signed(tokens.gap_offsets[gap]), signed(tokens.gap_offsets[gap + 1]) - 1
@@ -172,12 +172,12 @@ def _has_gap(tokens: Tokens, gap: int, wanted: Bytes, first: int, end: int, part
 
 
 @inner_kernel
-def _has_gaps(tokens: Tokens, region: _Region, slots: _Slots, room: Ints) -> bool:
+def _has_gaps(tokens: Tokens, region: _Region, slots: _Slots, gap_buffer: Ints) -> bool:
     rows, start, last = slots.rows, region.start, len(slots.rows) - 2
     for slot in range(len(rows) if len(slots.gaps) else 0):
         if rows[slot, _FIRST_BYTE] >= 0:
             passage = passage_at(tokens, region.first_passage, region.end_passage, start + min(slot, last))
-            gap = gap_before(tokens, passage, start + slot, room)
+            gap = gap_before(tokens, passage, start + slot, gap_buffer)
             part = _BEGINNING if slot > last else _WHOLE if slot else _ENDING
             if not _has_gap(tokens, gap, slots.gaps, rows[slot, _FIRST_BYTE], rows[slot, _END_BYTE], part):
                 return False
@@ -215,7 +215,7 @@ def _is_exact_match(postings: Postings, tokens: Tokens, region: _Region, slots: 
 
 
 @inner_kernel
-def _list_tokens(window: Window, tokens: Tokens, region: _Region, slot_sets: Hashes, parts: Parts) -> int:
+def _list_tokens(matching: Matching, tokens: Tokens, region: _Region, slot_sets: Hashes, parts: Parts) -> int:
     """List the region's tokens that some slot accepts. Return how many, or 0 if a slot has none.
 
     An identifier that no slot accepts whole is listed as its parts.
@@ -234,68 +234,76 @@ def _list_tokens(window: Window, tokens: Tokens, region: _Region, slot_sets: Has
             while part < len(parts.forms) and parts.forms[part] == form:
                 slot_set, part = parts.slot_sets[part], part + 1
                 if part < len(parts.forms) and parts.forms[part] == form:  # the last is listed below
-                    size = add_token(window, size, signed(position) + shift, signed(position), slot_set)
+                    size = add_token(matching, size, signed(position) + shift, signed(position), slot_set)
                     served, shift = served | slot_set, shift + 1
-        size = add_token(window, size, signed(position) + shift, signed(position), slot_set)
+        size = add_token(matching, size, signed(position) + shift, signed(position), slot_set)
         served |= slot_set
-    return size if served == ~unsigned(0) >> unsigned(64 - len(window.places)) else 0
+    return size if served == ~unsigned(0) >> unsigned(64 - len(matching.places)) else 0
 
 
 @inner_kernel
 def _apply_pins(
-    window: Window, size: int, postings: Postings, tokens: Tokens, region: _Region, slots: _Slots
+    matching: Matching, size: int, postings: Postings, tokens: Tokens, region: _Region, slots: _Slots
 ) -> None:
-    for slot in range(len(window.places) if len(slots.pins) else 0):
+    for slot in range(len(matching.places) if len(slots.pins) else 0):
         pin, bit = slots.rows[slot, _PINS], unsigned(1) << unsigned(slot)
         for token in range(size if pin >= 0 else 0):
-            if window.slot_sets[token] & bit:
-                position = window.sources[token]
+            if matching.slot_sets[token] & bit:
+                position = matching.sources[token]
                 form = _form(tokens, region, position)
                 if not slots.pins[pin, cluster_of_token(postings, tokens, region.document, position, form)]:
-                    window.slot_sets[token] ^= bit
+                    matching.slot_sets[token] ^= bit
 
 
 @inner_kernel
 def _add_match(found: UInts, count: int, tokens: Tokens, region: _Region, start: int, end: int) -> int:
     if count == len(found):  # only a damaged file can have more matches than uses
         return count
-    found[count, 0], found[count, 2], found[count, 3] = region.document, start, end
-    found[count, 1] = passage_at(tokens, region.first_passage, region.end_passage, start)
+    found[count, _DOCUMENT], found[count, _START], found[count, _END] = region.document, start, end
+    found[count, _PASSAGE] = passage_at(tokens, region.first_passage, region.end_passage, start)
     return count + 1
 
 
 @inner_kernel
 def _add_near_matches(
-    found: UInts, count: int, tokens: Tokens, region: _Region, window: Window, size: int, slop: int
+    found: UInts, count: int, tokens: Tokens, region: _Region, matching: Matching, size: int, slop: int
 ) -> int:
-    first, end = next_match(window, 0, size, slop)
+    first, end = next_match(matching, 0, size, slop)
     while first < end:
-        last = window.sources[end - 1]
-        count = _add_match(found, count, tokens, region, window.sources[first], last + 1)
-        while end < size and window.sources[end] == last:
+        last = matching.sources[end - 1]
+        count = _add_match(found, count, tokens, region, matching.sources[first], last + 1)
+        while end < size and matching.sources[end] == last:
             end += 1
-        first, end = next_match(window, end, size, slop)
+        first, end = next_match(matching, end, size, slop)
     return count
 
 
 @kernel
 def _find(
-    table: Longs, token_table: Longs, scope: _Scope, slots: _Slots, sieve: _Sieve, parts: Parts, found: UInts
+    table: Longs,
+    token_table: Longs,
+    scope: _Scope,
+    slots: _Slots,
+    prefilter: _Prefilter,
+    parts: Parts,
+    found: UInts,
 ) -> int:
-    """Write the matches, and return how many there are. Those that are found in windows do not overlap.
+    """Write the matches, and return how many there are. Those that are found with a margin do not overlap.
 
-    One window serves all the anchors within the margin of the first, so few tokens are read twice.
+    One region serves all the pivots within the margin of the first, so few tokens are read twice.
     """
     postings, tokens = postings_of(table, 0), tokens_of(token_table, 0)
-    passed, room = np.empty(_BLOCK + 8, np.uint8), np.empty(MAX_PASSAGE_TOKENS + 1, np.int32)
-    length, margin, count, searched = len(slots.rows) - 1, sieve.margin, 0, 0
-    window = new_window(min(length + 3 * margin, scope.longest) * parts.most, slots.twins)
+    passed, gap_buffer = np.empty(_BLOCK + 8, np.uint8), np.empty(MAX_PASSAGE_TOKENS + 1, np.int32)
+    length, margin, count, searched = len(slots.rows) - 1, prefilter.margin, 0, 0
+    matching = new_matching(min(length + 3 * margin, scope.longest) * parts.most, slots.twins)
     for run in range(len(scope.runs)):
         document, passage = scope.runs[run, 0], signed(tokens.first_passages[scope.runs[run, 0]])
-        end = passage_cell(tokens, tokens.first_passages[scope.runs[run, 1]], FIRST_TOKEN) - sieve.distance
+        end = (
+            passage_cell(tokens, tokens.first_passages[scope.runs[run, 1]], FIRST_TOKEN) - prefilter.distance
+        )
         for block in range(passage_cell(tokens, passage, FIRST_TOKEN), end, _BLOCK):
             size = min(_BLOCK, end - block)
-            _sieve(tokens.codes, block, size, sieve.distance, sieve.ranges, passed)
+            _apply_prefilter(tokens.codes, block, size, prefilter.distance, prefilter.ranges, passed)
             for step in range(0, size, 8):
                 bits = eight_bytes(passed, step)
                 while bits:
@@ -309,17 +317,17 @@ def _find(
                         document += 1
                     if not scope.fields[unsigned(passage_cell(tokens, passage, FIELD))]:
                         continue
-                    start = position - sieve.anchor
+                    start = position - prefilter.pivot
                     low, high = start - margin, start + length + 2 * margin
-                    low = max(low, signed(found[count - 1, 3])) if margin and count else low
+                    low = max(low, signed(found[count - 1, _END])) if margin and count else low
                     region = _region(tokens, scope.item_starts, document, passage, position, low, high)
                     if margin:
                         searched = region.end if region.end < high else position + margin + 1
-                        listed = _list_tokens(window, tokens, region, slots.slot_sets, parts)
-                        _apply_pins(window, listed, postings, tokens, region, slots)
-                        count = _add_near_matches(found, count, tokens, region, window, listed, slots.slop)
+                        listed = _list_tokens(matching, tokens, region, slots.slot_sets, parts)
+                        _apply_pins(matching, listed, postings, tokens, region, slots)
+                        count = _add_near_matches(found, count, tokens, region, matching, listed, slots.slop)
                     elif _is_exact_match(postings, tokens, region, slots) and _has_gaps(
-                        tokens, region, slots, room
+                        tokens, region, slots, gap_buffer
                     ):
                         count = _add_match(found, count, tokens, region, start, start + length)
     return count
@@ -337,7 +345,7 @@ def code_ranges(forms: Longs) -> UInt16s:
     return ranges
 
 
-def _slots(phrase: Phrase, accepted: dict[Slot, Longs], in_windows: bool) -> _Slots:
+def _slots(phrase: Phrase, accepted: dict[Slot, Longs], is_near: bool) -> _Slots:
     ends = dict(zip(accepted, accumulate(map(len, accepted.values())), strict=True))
     pinned = [slot for slot in accepted if slot.clusters is not None]
     pins, rows, gaps = np.zeros((len(pinned), TABLE_SIZE), np.bool_), [], b""
@@ -351,28 +359,20 @@ def _slots(phrase: Phrase, accepted: dict[Slot, Longs], in_windows: bool) -> _Sl
         gaps += gap
     asks_gaps = any(row[_FIRST_BYTE] >= 0 for row in rows)
     all_forms = np.concatenate(list(accepted.values())).astype(np.uint32)
-    slot_sets = np.zeros(int(all_forms.max(initial=0)) + 2 if in_windows else 0, np.uint64)
+    slot_sets = np.zeros(int(all_forms.max(initial=0)) + 2 if is_near else 0, np.uint64)
     twins, latest = np.empty(len(phrase.slots), np.int64), dict[Slot, int]()
-    for place, slot in enumerate(phrase.slots if in_windows else ()):
+    for place, slot in enumerate(phrase.slots if is_near else ()):
         slot_sets[accepted[slot]] |= np.uint64(1 << place)
         twins[place], latest[slot] = latest.get(slot, -1), place
-    return _Slots(
-        np.array(rows, np.int64),
-        all_forms,
-        pins,
-        as_array(gaps + b"\0" * asks_gaps),
-        slot_sets,
-        twins,
-        phrase.slop,
-    )
+    gap_bytes = as_array(gaps + b"\0" * asks_gaps)
+    return _Slots(np.array(rows, np.int64), all_forms, pins, gap_bytes, slot_sets, twins, phrase.slop)
 
 
 def _first_passages(segment: Segment, _: None) -> tuple[UInts, UInt16s]:
     """Return the size and the first code of each document's first passage: its title, if it has one."""
     starts, firsts = segment.passages[:, FIRST_TOKEN], segment.tokens.first_passages[:-1]
-    return np.diff(starts, append=np.uint32(0))[firsts], segment.tokens.codes.take(
-        starts[firsts], mode="clip"
-    )
+    sizes = np.diff(starts, append=np.uint32(0))[firsts]
+    return sizes, segment.tokens.codes.take(starts[firsts], mode="clip")
 
 
 def _with_likely_title(segment: Segment, slots: _Slots) -> Bools:
@@ -389,27 +389,21 @@ def _longest_document(segment: Segment, _: None) -> int:
 
 
 def _runs(marks: Bools) -> Longs:
+    """Return the start and the end of each run of marked documents."""
     padded = np.zeros(len(marks) + 2, np.bool_)
     padded[1:-1] = marks
     return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
 
 
-@kernel
 def _merged(whole: UInts, split: UInts) -> UInts:
     """Add the matches in identifiers to those in whole tokens, except where they overlap one."""
-    merged, taken, added = np.empty((len(whole) + len(split), 4), np.uint32), 0, 0
-    for match in range(len(split) + 1):
-        while taken < len(whole) and (match == len(split) or whole[taken, 3] <= split[match, 2]):
-            for column in range(4):
-                merged[taken + added, column] = whole[taken, column]
-            taken += 1
-        if match < len(split) and (taken == len(whole) or whole[taken, 2] >= split[match, 3]):
-            merged[taken + added], added = split[match], added + 1
-    return merged[: taken + added]
+    ended = whole[:, _END].searchsorted(split[:, _START], "right")
+    is_apart = ended >= whole[:, _START].searchsorted(split[:, _END])
+    return np.insert(whole, ended[is_apart], split[is_apart], axis=0)
 
 
 def _plan(segment: Segment, asked: tuple[Analyzer, Phrase]) -> _Plan | None:
-    """Return None if the segment lacks the field, or has no form for some slot."""
+    """Plan the search for a phrase. Return None if the segment lacks its field, or any form for some slot."""
     analyzer, phrase = asked
     if not (fields := segment.field_cells(phrase.field)).any():
         return None
@@ -431,31 +425,32 @@ def _plan(segment: Segment, asked: tuple[Analyzer, Phrase]) -> _Plan | None:
         [forms for _, _, forms in possible[:_NARROWING_SLOTS]],
         min(possible[0][0], len(segment.tokens.codes)),
         _slots(phrase, accepted, phrase.slop > 0 or len(parts.forms) > 0),
-        _Sieve(first, last - first, ranges, phrase.slop),
+        _Prefilter(first, last - first, ranges, phrase.slop),
         parts,
     )
 
 
 def _search(segment: Segment, phrase: Phrase, plan: _Plan, among: Bools, item_starts: UInts) -> UInts:
-    def find(marks: Bools, sieve: _Sieve, parts: Parts) -> UInts:
+    def find(marks: Bools, prefilter: _Prefilter, parts: Parts) -> UInts:
         scope = _Scope(_runs(marks), plan.fields, item_starts, segment.remember(_longest_document, None))
-        found = np.empty((plan.most_matches, 4), np.uint32)  # unwritten pages cost nothing
-        return found[: _find(segment.table, segment.token_table, scope, plan.slots, sieve, parts, found)]
+        found = np.empty((plan.most_matches, 4), np.uint32)  # memory is committed only when written
+        return found[: _find(segment.table, segment.token_table, scope, plan.slots, prefilter, parts, found)]
 
-    whole, identifiers = find(among, plan.sieve, NO_PARTS), plan.parts.forms.astype(np.int64)
+    whole, identifiers = find(among, plan.prefilter, NO_PARTS), plan.parts.forms.astype(np.int64)
     if not (len(identifiers) and (among := holding_forms(segment, identifiers, phrase.field, among)).any()):
         return whole
     ranges = np.concatenate([code_ranges(identifiers)] * 2)
-    split = find(among, _Sieve(0, 0, ranges, len(phrase.slots) + phrase.slop), plan.parts)
+    split = find(among, _Prefilter(0, 0, ranges, len(phrase.slots) + phrase.slop), plan.parts)
     return _merged(whole, split) if len(split) else whole
 
 
 def find_in_segment(segment: Segment, analyzer: Analyzer, phrase: Phrase, among: Bools) -> SegmentMatches:
+    """Return a phrase's matches in the marked documents of one segment."""
     if phrase.is_flag and phrase.slots:
         among = among & holding_flag(segment, phrase.slots[0].words[0])
     if not (phrase.slots and among.any()):
         return _NO_MATCHES
-    if not (plan := segment.remember(_plan, (analyzer, phrase))):  # highlighting asks for it again
+    if not (plan := segment.remember(_plan, (analyzer, phrase))):  # cached, since highlighting needs it too
         return _NO_MATCHES
     if phrase.is_whole_title:
         among = among & _with_likely_title(segment, plan.slots)
@@ -466,7 +461,7 @@ def find_in_segment(segment: Segment, analyzer: Analyzer, phrase: Phrase, among:
     if len(starts := item_starts(segment, analyzer, matches)):
         matches = _search(segment, phrase, plan, among, starts)
     if phrase.is_flag:
-        matches = matches[np.isin(matches[:, 2], flags_of(segment).positions)]
+        matches = matches[np.isin(matches[:, _START], flags_of(segment).positions)]
     return SegmentMatches(*matches.T)
 
 

@@ -1,8 +1,8 @@
-"""Placing the slots of a phrase that has a slop.
+"""Proximity: matching the slots of a phrase that has a slop to tokens.
 
 A match gives each slot a token of its own. For some origin, slot s takes a position from origin + s to
 origin + s + slop. Slots may accept the same tokens, as in "bank =bank"~5, so this is a bipartite matching.
-It is kept up by augmenting paths while the origin moves forward.
+It is maintained by augmenting paths while the origin moves forward.
 """
 
 from typing import NamedTuple
@@ -17,8 +17,8 @@ _NO_ORIGIN = 1 << 62
 _PLACED = _NO_ORIGIN + 1
 
 
-class Window(NamedTuple):
-    """The tokens in a stretch of text that some slot accepts, and the state of the matching."""
+class Matching(NamedTuple):
+    """The tokens of a region that some slot accepts, and which slot has which."""
 
     positions: Longs  # by token, rising. Each part of an identifier is listed as a token, and takes a place
     sources: Longs  # by token: its position in the segment
@@ -28,13 +28,13 @@ class Window(NamedTuple):
     cursors: Longs  # by slot: its first token that is not before the origin
     queue: Longs  # the slots that a search for an augmenting path has reached
     parents: Longs  # by slot: the slot that wants its token
-    twins: Longs  # by slot: the last one before it that asks for the same, or _NONE
+    twins: Longs  # by slot: the last equal slot before it, or _NONE
 
 
 @view_kernel
-def new_window(tokens: int, twins: Longs) -> Window:
+def new_matching(tokens: int, twins: Longs) -> Matching:
     slots = len(twins)
-    return Window(
+    return Matching(
         np.empty(tokens, np.int64), np.empty(tokens, np.int64), np.empty(tokens, np.uint64),
         np.empty(tokens, np.int64), np.empty(slots, np.int64), np.empty(slots, np.int64),
         np.empty(slots, np.int64), np.empty(slots, np.int64), twins,
@@ -47,87 +47,87 @@ def _has(slot_set: int, slot: int) -> bool:
 
 
 @inner_kernel
-def _first_origin(window: Window, size: int, slop: int, origin: int) -> int:
+def _first_origin(matching: Matching, size: int, slop: int, origin: int) -> int:
     """Move the origin forward until every slot has a token within reach, taken or not.
 
-    Twins can always take their tokens in order, so each starts to look after the token of the one before.
+    Equal slots can always take their tokens in order, so each starts after the token of the one before.
     """
     slot = settled = 0
-    while settled < len(window.places):
-        token, twin = window.cursors[slot], window.twins[slot]
-        token = token if twin == _NONE else max(token, window.cursors[twin] + 1)
+    while settled < len(matching.places):
+        token, twin = matching.cursors[slot], matching.twins[slot]
+        token = token if twin == _NONE else max(token, matching.cursors[twin] + 1)
         while token < size and (
-            window.positions[token] < origin + slot or not _has(window.slot_sets[token], slot)
+            matching.positions[token] < origin + slot or not _has(matching.slot_sets[token], slot)
         ):
             token += 1
         if token >= size:
             return _NO_ORIGIN
-        window.cursors[slot], needed = token, window.positions[token] - slot - slop
+        matching.cursors[slot], needed = token, matching.positions[token] - slot - slop
         origin, settled = (needed, 1) if needed > origin else (origin, settled + 1)
-        slot = slot + 1 if slot + 1 < len(window.places) else 0
+        slot = slot + 1 if slot + 1 < len(matching.places) else 0
     return origin
 
 
 @inner_kernel
-def _place(window: Window, size: int, slop: int, origin: int, slot: int) -> int:
+def _place(matching: Matching, size: int, slop: int, origin: int, slot: int) -> int:
     """Give a slot a token, moving others if need be, and return _PLACED.
 
     If that fails, the slots that were reached have too few tokens between them. Return the first origin
     that brings them another.
     """
-    window.queue[0], window.parents[slot] = slot, _NONE
+    matching.queue[0], matching.parents[slot] = slot, _NONE
     reached, head, tail, later = unsigned(1) << unsigned(slot), 0, 1, _NO_ORIGIN
     while head < tail:
-        slot, head = window.queue[head], head + 1
-        for token in range(window.cursors[slot], size):
-            owner, needed = window.owners[token], window.positions[token] - slot - slop
-            if not _has(window.slot_sets[token], slot) or (owner != _NONE and _has(reached, owner)):
+        slot, head = matching.queue[head], head + 1
+        for token in range(matching.cursors[slot], size):
+            owner, needed = matching.owners[token], matching.positions[token] - slot - slop
+            if not _has(matching.slot_sets[token], slot) or (owner != _NONE and _has(reached, owner)):
                 continue
             if needed > origin:
                 later = min(later, needed)
                 break
             if owner == _NONE:
                 while slot != _NONE:
-                    window.owners[token] = slot
-                    token, window.places[slot] = window.places[slot], token
-                    slot = window.parents[slot]
+                    matching.owners[token] = slot
+                    token, matching.places[slot] = matching.places[slot], token
+                    slot = matching.parents[slot]
                 return _PLACED
             reached |= unsigned(1) << unsigned(owner)
-            window.queue[tail], window.parents[owner], tail = owner, slot, tail + 1
+            matching.queue[tail], matching.parents[owner], tail = owner, slot, tail + 1
     return later
 
 
 @inner_kernel
-def next_match(window: Window, first: int, size: int, slop: int) -> tuple[int, int]:
+def next_match(matching: Matching, first: int, size: int, slop: int) -> tuple[int, int]:
     """Return the range of tokens of the earliest match among tokens first:size. It is empty if none."""
-    slots = len(window.places)
+    slots = len(matching.places)
     if size - first < slots:
         return size, size
     for slot in range(slots):
-        window.cursors[slot], window.places[slot] = first, _NONE
-    origin, outcome = window.positions[first] - slots - slop, 0
+        matching.cursors[slot], matching.places[slot] = first, _NONE
+    origin, outcome = matching.positions[first] - slots - slop, 0
     while outcome != _PLACED:
-        origin = _first_origin(window, size, slop, origin)
+        origin = _first_origin(matching, size, slop, origin)
         if origin == _NO_ORIGIN:
             return size, size
         for slot in range(slots):
-            if _NONE < window.places[slot] < window.cursors[slot]:
-                window.owners[window.places[slot]], window.places[slot] = _NONE, _NONE
+            if _NONE < matching.places[slot] < matching.cursors[slot]:
+                matching.owners[matching.places[slot]], matching.places[slot] = _NONE, _NONE
         outcome = _PLACED
         for slot in range(slots):
-            if outcome == _PLACED and window.places[slot] == _NONE:
-                outcome = _place(window, size, slop, origin, slot)
+            if outcome == _PLACED and matching.places[slot] == _NONE:
+                outcome = _place(matching, size, slop, origin, slot)
         origin = outcome
     start, end = size, signed(0)
-    for token in window.places:
+    for token in matching.places:
         start, end = min(start, token), max(end, token + 1)
     return start, end
 
 
 @inner_kernel
-def add_token(window: Window, size: int, position: int, source: int, slot_set: int) -> int:
+def add_token(matching: Matching, size: int, position: int, source: int, slot_set: int) -> int:
     """List a token if some slot accepts it, and return the new size."""
     at = unsigned(size)
-    window.positions[at], window.sources[at] = position, source
-    window.slot_sets[at], window.owners[at] = slot_set, _NONE
+    matching.positions[at], matching.sources[at] = position, source
+    matching.slot_sets[at], matching.owners[at] = slot_set, _NONE
     return size + (slot_set != 0)

@@ -1,4 +1,4 @@
-"""What a posting is worth: the document's side of the score."""
+"""A document's weight for a term, and a posting's score."""
 
 from typing import NamedTuple
 
@@ -54,7 +54,7 @@ class Similarity(NamedTuple):
 
 
 def similarity_numbers(options: SearchOptions, mean_length: float) -> Floats:
-    """Return a Similarity as an array, which passes into a kernel far faster than a named tuple."""
+    """Return a Similarity as an array, which passes into a kernel as one value."""
     k1, b, mean_length = options.k1, options.b, mean_length or 1
     mixture = _BM25_ALONE if options.mode == "word" or options.sums_ranks else DEFAULTS
     parts = [0 if name in options.omitted else part for name, part in mixture._asdict().items()]

@@ -15,7 +15,7 @@ from senseir.text.terms import STOP
 
 @dataclass(frozen=True)
 class Slot:
-    """One place in a phrase. It accepts a token that `terms`, `words`, `pattern` or `within` does."""
+    """One place in a phrase. It accepts a token that fits any of `terms`, `words`, `pattern` and `within`."""
 
     terms: tuple[str, ...] = ()  # any form of these, with or without its accents
     words: tuple[str, ...] = ()  # only these forms: in any case, unless one has a capital
@@ -27,7 +27,7 @@ class Slot:
 
 @dataclass(frozen=True)
 class Phrase:
-    """With a slop, each word may stand that many places from where the others would put it."""
+    """A sequence of slots. With a slop, a word may stand that many places from its position in the phrase."""
 
     slots: tuple[Slot, ...]
     slop: int = 0

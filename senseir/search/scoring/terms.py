@@ -7,8 +7,9 @@ import numpy as np
 
 from senseir.arrays import Bools, Doubles, Floats, Ints, Longs, UInts
 from senseir.compiled import inner_kernel, kernel
-from senseir.search.scoring.matching import holding_any
+from senseir.search.scoring.matching import count_holding, holding_any
 from senseir.search.scoring.overlay import Overlay
+from senseir.storage.snapshot import Masks
 
 _BY_ROW = ("spans", "frequencies", "word_ids", "weights", "tables", "beliefs")
 
@@ -27,10 +28,10 @@ class WeightedTerms:
     word_ids: Ints  # in the sense model, or UNKNOWN
     weights: Floats
     tables: Floats  # (row, TABLE_SIZE), never negative
-    beliefs: Floats  # like tables: the probability that the query means each cluster; zeros without a clue
-    table: Longs  # for postings_of(), with `spans`: the snapshot's, unless there is an overlay
+    beliefs: Floats  # (row, TABLE_SIZE): the probability that the query means each cluster, or zeros
+    table: Longs  # the postings that `spans` point into: the snapshot's, or else the overlay's
     overlay: Overlay | None = None
-    variants: Bools | None = None  # marks the rows that the writing of another row's word gave rise to
+    variants: Bools | None = None  # marks the rows that are other ways of writing a word of the query
     quoted: frozenset[str] = frozenset()  # the terms that the query has only inside its phrases
 
     @property
@@ -53,9 +54,8 @@ class WeightedTerms:
         both = replace(self, terms=self.terms + other.terms, variants=variants, **rows)
         if len(self.starts) > 2:
             sizes = np.append(np.diff(self.starts), np.diff(other.starts))
-            both = both.select(
-                np.repeat(np.arange(len(sizes)) % (len(sizes) // 2), sizes).argsort(kind="stable")
-            )
+            queries = np.repeat(np.arange(len(sizes)) % (len(sizes) // 2), sizes)
+            both = both.select(queries.argsort(kind="stable"))
         both.starts = self.starts + other.starts
         if overlay := self.overlay or other.overlay:
             both.overlay = overlay.with_phrases(other.overlay.phrases) if other.overlay else overlay
@@ -65,6 +65,10 @@ class WeightedTerms:
     def holding(self) -> list[Bools]:
         """Mark, by segment, the documents to which these rows give a score, deleted ones included."""
         return [holding_any(self.table, place, self.spans, self.tables) for place in range(len(self.table))]
+
+    def count_matches(self, masks: Masks) -> int:
+        """Count the documents that holding() marks and the masks allow."""
+        return count_holding(self.table, masks, self.spans, self.tables)
 
     def query(self, number: int) -> "WeightedTerms":
         return self.select(np.arange(self.starts[number], self.starts[number + 1]))

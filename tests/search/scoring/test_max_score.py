@@ -133,3 +133,9 @@ def test_deleted_documents_do_not_count_towards_a_frequency(build, deleted):
     terms = weigh_texts(index.snapshot, ["w1 w2 w50"], SearchOptions())
     texts = [document["text"].split() for document in index.documents()]
     assert terms.frequencies.tolist() == [sum(word in text for text in texts) for word in terms.terms]
+
+
+@given(queries, st.sampled_from(["word", "sense"]), st.sampled_from(["", " -w2", " w1#1"]))
+def test_the_total_counts_each_marked_match_once(index, query, mode, clause):
+    results = index.search(query + clause, 1, mode=mode)
+    assert results.total == sum(marks.sum() for marks in results.matches)
