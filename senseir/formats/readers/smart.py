@@ -19,11 +19,14 @@ _LINKS = "X"  # rows of record numbers, which nobody searches for
 Sections = dict[str, list[str]]  # the lines under each letter
 
 
-def smart_records(file: InputFile) -> Iterator[tuple[int, str | None, Sections]]:
-    """Yield the line, id and sections of each document or query. Text before the first has the id None."""
+def smart_records(file: InputFile, any_case: bool = False) -> Iterator[tuple[int, str | None, Sections]]:
+    """Yield the line, id and sections of each document or query. Text before the first has the id None.
+
+    A line such as ".w" is text, unless markers may have `any_case`.
+    """
     start, identifier, sections, letter, size = 0, None, Sections(), "W", 0
     for number, line in file.filled_lines():
-        start, marker = start or number, _MARKER.fullmatch(line)
+        start, marker = start or number, (any_case or line[1:2].isupper()) and _MARKER.fullmatch(line)
         if marker and not marker[2]:
             if identifier is not None or sections:
                 yield start, identifier, sections

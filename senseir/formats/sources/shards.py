@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from senseir.errors import DataError, UsageError
+from senseir.errors import DataError
 from senseir.formats.document import Document
 from senseir.formats.io.encodings import encoding_of
 from senseir.formats.io.files import CHUNK_BYTES, STANDARD_INPUT, InputFile, format_suffix, unreadable
@@ -34,22 +34,18 @@ class Shard:
 
 
 def plan_shards(
-    files: list[SourceFile],
-    options: ReadOptions | None = None,
-    target_bytes: int = 64 * 2**20,
-    spool: Callable[[], Path] | None = None,
+    files: list[SourceFile], options: ReadOptions, target_bytes: int, spool: Callable[[], Path]
 ) -> list[Shard]:
     """Return shards that, read in order, give exactly the documents of the listed files.
 
     Standard input and pipes are first copied to a new path from `spool`, which every reader can reach.
     """
-    options = options or ReadOptions()
     shards: list[Shard] = []
     group: list[SourceFile] = []
     size = 0
     for file in files:
         if file.stamp is None and not file.path.startswith((IR_DATASETS, WHOOSH)):
-            file = _spooled(file, spool)
+            file = _spooled(file, spool().resolve())
         weight = file.stamp[0] + _OPENING_COST if file.stamp else target_bytes
         if group and size + weight > target_bytes:
             shards.append(Shard(tuple(group), options))
@@ -123,10 +119,7 @@ def _cuts(file: SourceFile, options: ReadOptions, target_bytes: int) -> list[tup
     return cuts if cuts[-1][0] == offset else [*cuts, (offset, line)]
 
 
-def _spooled(file: SourceFile, spool: Callable[[], Path] | None) -> SourceFile:
-    if spool is None:
-        raise UsageError(f"{file.name} can be read by one process only. Save it to a file first.")
-    path = spool().resolve()
+def _spooled(file: SourceFile, path: Path) -> SourceFile:
     with path.open("xb") as copy:
         if file.path == STANDARD_INPUT:
             shutil.copyfileobj(sys.stdin.buffer, copy)

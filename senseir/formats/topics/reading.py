@@ -135,7 +135,7 @@ def _from_file(file: InputFile, by_position: bool | None, notes: list[str]) -> I
 
 def _smart_topics(file: InputFile) -> Iterator[Placed]:
     """A query's text starts with its title, where it has one."""
-    for line, identifier, sections in smart_records(file):
+    for line, identifier, sections in smart_records(file, any_case=True):
         if identifier is not None:
             sections["W"] = sections.get("T", []) + sections.get("W", [])
             fields = {_SMART_FIELDS.get(name, name): " ".join(lines) for name, lines in sections.items()}

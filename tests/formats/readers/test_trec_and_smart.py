@@ -62,6 +62,10 @@ def test_smart_sections_become_title_text_and_fields(read):
     ]
 
 
+def test_a_line_in_lower_case_is_no_marker(read):
+    assert read("cran.all", ".I 1\n.W\nriver\n.x\nbank\n") == [("1", "", "river\n.x\nbank", None)]
+
+
 def test_a_stray_marker_does_not_cut_an_abstract_short(read):
     assert read("cran.all", ".I 1\n.A\nX\n.W\nriver\n.A\nbank\n") == [
         ("1", "", "river\nbank", {"authors": "X"})
