@@ -131,7 +131,7 @@ class Candidates:
         return self.traced(_Notes(notes))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Change(Trace):
     hits: Candidates  # after the stage
     description: str

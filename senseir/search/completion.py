@@ -54,7 +54,7 @@ def _related_text(reader: Reader, typed: Unfinished) -> str:
     places, numbers, scores = matching_passages(snapshot, best, targets)
     chosen = np.where(scores < 0, -np.inf, -scores).argsort(kind="stable")[:_PASSAGES]
     passages = write(snapshot, best[places[chosen]], numbers[chosen], targets)
-    return "\0".join(passage.text for passage in passages).lower().replace("\n", " ")
+    return "\0".join(map(passages.text, range(len(passages)))).lower().replace("\n", " ")
 
 
 def _endings(text: str, tail: str) -> Counter[tuple[str, ...]]:

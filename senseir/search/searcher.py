@@ -26,13 +26,15 @@ _EARLY_HITS = 100
 def search(reader: Reader, queries: Sequence[Query], request: Request) -> list[Results]:
     """Answer a few queries, in order, from the documents that the reader allows."""
     for query in queries:
-        if not isinstance(query, str | Mapping):
+        if isinstance(query, str):
+            size = len(query)
+        elif isinstance(query, Mapping):
+            size = sum(len(str(word)) + 1 for word in query)
+        else:
             raise UsageError(
                 f"A query is a string, or a dict of words and weights, not {type(query).__name__}."
             )
-        if (
-            len(query) if isinstance(query, str) else sum(len(str(word)) + 1 for word in query)
-        ) > MAX_QUERY_CHARACTERS:
+        if size > MAX_QUERY_CHARACTERS:
             raise UsageError(f"The query is longer than {MAX_QUERY_CHARACTERS:,} characters. Shorten it.")
     if request.options.min_confidence and len(queries) > 1:  # each then has a mask of its own
         return [results for query in queries for results in search(reader, [query], request)]

@@ -4,7 +4,7 @@ import numpy as np
 
 from senseir.arrays import Bools, Floats, Longs
 from senseir.compiled import inner_kernel, kernel
-from senseir.search.passages.targets import KEY, PASSAGE, POSITION_BITS, ROW, Targets
+from senseir.search.passages.targets import KEY, PASSAGE, POSITION_BITS, ROW, Targets, terms_in
 from senseir.search.scoring.passages import score_passages
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.tokens import text_passages, tokens_of
@@ -23,10 +23,10 @@ def first_match(matches: Longs, key: int) -> int:
 
 @inner_kernel
 def _add_phrases(
-    address: int, first: int, size: int, weights: Floats, is_binding: Bools, matches: Longs, seen: Longs,
-    scores: Floats, is_bound: Bools,
-) -> bool:  # fmt: skip
+    address: int, first: int, size: int, targets: Targets, seen: Longs, scores: Floats, is_bound: Bools
+) -> bool:
     """Add each phrase once to each passage that has it. Say whether any has a binding one."""
+    _, weights, is_binding, _, matches = targets
     for row in range(len(seen)):
         seen[row] = -1
     for passage in range(size):
@@ -46,16 +46,15 @@ def _add_phrases(
 
 @kernel
 def _choose(
-    table: Longs, addresses: Longs, given: Longs, every: bool, terms: Longs, weights: Floats,
-    is_binding: Bools, matches: Longs,
-) -> tuple[Longs, Longs, Floats]:  # fmt: skip
+    table: Longs, addresses: Longs, given: Longs, every: bool, targets: Targets
+) -> tuple[Longs, Longs, Floats]:
     total = longest = 1
     for address in addresses:
         first, end = text_passages(tokens_of(table, segment_of(address)), document_of(address))
         total, longest = total + 1 + (end - first) * every, max(longest, end - first)
     hits, numbers, chosen = np.empty(total, np.int64), np.empty(total, np.int64), np.empty(total, np.float32)
     scores, is_bound = np.empty(longest, np.float32), np.empty(longest, np.bool_)
-    seen, count = np.empty(len(weights), np.int64), 0
+    terms, seen, count = np.empty(len(targets.spans), np.int64), np.empty(len(targets.weights), np.int64), 0
     for hit in range(len(addresses)):
         segment, document = segment_of(addresses[hit]), document_of(addresses[hit])
         tokens = tokens_of(table, segment)
@@ -64,10 +63,9 @@ def _choose(
             hits[count], numbers[count], chosen[count] = hit, 0, -1
             count += 1
             continue
-        size = score_passages(tokens, document, terms[segment], weights, scores)
-        any_bound = _add_phrases(
-            addresses[hit], first, size, weights, is_binding, matches, seen, scores, is_bound
-        )
+        terms_in(targets, segment, terms)
+        size = score_passages(tokens, document, terms, targets.weights, scores)
+        any_bound = _add_phrases(addresses[hit], first, size, targets, seen, scores, is_bound)
         best = 0
         for passage in range(size):
             scores[passage] *= is_bound[passage] or not any_bound
@@ -84,7 +82,7 @@ def _choose(
 def best_passages(snapshot: Snapshot, addresses: Longs, given: Longs | None, targets: Targets) -> Longs:
     """Return each document's best passage. One that is given stays, if it matches at all."""
     given = np.full(len(addresses), -1) if given is None else given
-    return _choose(snapshot.token_table, addresses, given, False, *targets[:3], targets.matches)[1]
+    return _choose(snapshot.token_table, addresses, given, False, targets)[1]
 
 
 def matching_passages(snapshot: Snapshot, addresses: Longs, targets: Targets) -> tuple[Longs, Longs, Floats]:
@@ -92,6 +90,4 @@ def matching_passages(snapshot: Snapshot, addresses: Longs, targets: Targets) ->
 
     Each document has at least one. The score is -1 where the passage is the whole text.
     """
-    return _choose(
-        snapshot.token_table, addresses, np.full(len(addresses), -1), True, *targets[:3], targets.matches
-    )
+    return _choose(snapshot.token_table, addresses, np.full(len(addresses), -1), True, targets)

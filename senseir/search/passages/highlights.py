@@ -21,7 +21,11 @@ def highlights_in(
         len(starts) if end is None else starts.searchsorted(end),
     )
     passages = write(snapshot, np.full(len(numbers), address), numbers, targets)
-    spans = ((one.start + left, one.start + right) for one in passages for left, right in one.highlights)
+    spans = (
+        (passages.start(place) + left, passages.start(place) + right)
+        for place in range(len(passages))
+        for left, right in passages.highlights(place)
+    )
     return [
         (left - start, right - start)
         for left, right in spans

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Bools, Floats, Longs
+from senseir.arrays import Bools, Floats, Longs, UInts
+from senseir.compiled import inner_kernel
 from senseir.search.scoring.phrases import find_in_segment
 from senseir.search.scoring.slots import Phrase
 from senseir.search.scoring.terms import WeightedTerms
@@ -24,11 +25,18 @@ _NO_MATCHES = np.zeros((0, 4), np.int64)
 class Targets(NamedTuple):
     """A row is one of the query's terms or, after those, one of its phrases."""
 
-    terms: Longs  # by segment and row: the term's number there, or -1
+    spans: UInts  # of the terms, whose numbers in each segment they give
     weights: Floats  # by row
     is_binding: Bools  # by row: where a document has this, no passage without it will do
     is_marked: Bools  # by row: a term is highlighted outside phrases too, or a phrase's match as a whole
     matches: Longs  # of the phrases, by rising KEY
+
+
+@inner_kernel
+def terms_in(targets: Targets, segment: int, terms: Longs) -> None:
+    """Write each term's number in a segment, or NO_TERM."""
+    for row in range(len(terms)):
+        terms[row] = targets.spans[row, segment, SPAN_TERM]
 
 
 def targets_of(
@@ -40,15 +48,17 @@ def targets_of(
     `binding` holds its quoted phrases and pinned words, and `joined` its words that are written in pieces.
     """
     counted: Mapping[str, Phrase] = terms.overlay.phrases if terms.overlay else {}
-    names, spans = [term.rpartition(":")[2] for term in terms.terms], terms.spans
-    if terms.overlay or names != terms.terms:  # a token's own term has no field
+    names, spans = terms.terms, terms.spans
+    if terms.overlay or ":" in "".join(names):  # a token's own term has no field
+        names = [term.rpartition(":")[2] for term in names]
         spans = snapshot.locate(names)[0]
-    numbers = spans[:, :, SPAN_TERM].T.astype(np.int64, order="C")
-    numbers[numbers == NO_TERM] = -1
     if not (counted or binding or joined):
-        flags = np.ones(len(names), np.bool_)
-        return Targets(numbers, terms.weights, ~flags, flags, _NO_MATCHES)
-    numbers[:, terms.tables[:, NO_CLUSTER] == 0] = -1  # the other senses of a pinned word do not count
+        is_binding = np.zeros(len(names), np.bool_)
+        return Targets(spans, terms.weights, is_binding, ~is_binding, _NO_MATCHES)
+    spans = spans.copy()
+    spans[terms.tables[:, NO_CLUSTER] == 0, :, SPAN_TERM] = (
+        NO_TERM  # a pinned word's other senses do not count
+    )
     phrases = {
         counted[term]: weight
         for term, weight in zip(terms.terms, terms.weights.tolist(), strict=True)
@@ -58,7 +68,7 @@ def targets_of(
         phrases.setdefault(phrase, 2 * float(terms.weights.sum()))  # more than its words apart
     is_loose = [not {term, name} & terms.quoted for term, name in zip(terms.terms, names, strict=True)]
     return Targets(
-        numbers,
+        spans,
         np.append(terms.weights, list(phrases.values())).astype(np.float32),
         np.array([False] * len(names) + [phrase in binding for phrase in phrases]),
         np.array(is_loose + [not phrase.slop for phrase in phrases]),

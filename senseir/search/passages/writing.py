@@ -1,16 +1,13 @@
 """Writing passages out from their tokens, with highlights and a snippet, in one compiled call."""
 
-from itertools import pairwise
-from typing import NamedTuple
-
 import numpy as np
 
-from senseir.arrays import Bools, Bytes, Floats, Ints, Longs, UInts
+from senseir.arrays import Bools, Bytes, Ints, Longs, UInts
 from senseir.compiled import inner_kernel, kernel, signed, unsigned
 from senseir.search.passages.choosing import first_match
 from senseir.search.passages.markup import without_heading_marks
 from senseir.search.passages.snippets import MOST_POINTS, NO_ROW, choose_window
-from senseir.search.passages.targets import END, KEY, POSITION_BITS, ROW, Targets
+from senseir.search.passages.targets import END, KEY, POSITION_BITS, ROW, Targets, terms_in
 from senseir.storage.segment.addresses import document_of, segment_of
 from senseir.storage.segment.forms import EXTRA_TERM
 from senseir.storage.segment.postings import seek, view
@@ -37,14 +34,52 @@ _USUAL_BYTES = 2_048
 _POINTS, _MARKS, _SNIPPET_POINTS, _SNIPPET_MARKS, _START = range(5)  # a passage's bounds
 
 
-class Written(NamedTuple):
-    """A passage, with the white space around it. Highlights are offsets into the Python strings."""
+class Written:
+    """Some passages, each known by its place among them. Highlights are offsets into the Python strings.
 
-    text: str
-    start: int  # in the document's text
-    highlights: list[Span]
-    snippet: str
-    snippet_highlights: list[Span]
+    All lie in one string, and a piece is cut from it only when it is asked for.
+    """
+
+    __slots__ = ("_bounds", "_marks", "_text")
+
+    def __init__(self, points: UInts, marks: Ints, bounds: Longs) -> None:
+        self._bounds: list[list[int]] = bounds.tolist()
+        self._text = str(points[: self._bounds[-1][_POINTS]].data, "utf-32-le", "replace")
+        self._marks: list[int] = marks[: self._bounds[-1][_MARKS]].ravel().tolist()
+
+    def __len__(self) -> int:
+        return len(self._bounds) - 1
+
+    def _spans(self, first: int, end: int) -> list[Span]:
+        offsets = iter(self._marks[2 * first : 2 * end])
+        return [*zip(offsets, offsets, strict=False)]
+
+    def text(self, place: int) -> str:
+        """Return a passage with the white space around it."""
+        bounds = self._bounds[place]
+        return self._text[bounds[_POINTS] : bounds[_SNIPPET_POINTS]]
+
+    def start(self, place: int) -> int:
+        """Return a passage's offset in its document's text."""
+        return self._bounds[place][_START]
+
+    def highlights(self, place: int) -> list[Span]:
+        bounds = self._bounds[place]
+        return self._spans(bounds[_MARKS], bounds[_SNIPPET_MARKS])
+
+    def snippet(self, place: int) -> tuple[str, list[Span]]:
+        """Return a passage's snippet, and the highlights in that."""
+        own, following = self._bounds[place], self._bounds[place + 1]
+        snippet = self._text[own[_SNIPPET_POINTS] : following[_POINTS]]
+        highlights = self._spans(own[_SNIPPET_MARKS], following[_MARKS])
+        if "# " in snippet:
+            return without_heading_marks(snippet, highlights, self.text(place), not own[_START])
+        return snippet, highlights
+
+    def unmarked(self, size: int) -> list[int]:
+        """Take the passages in groups of this size, and list the groups that have no highlight."""
+        firsts = [bounds[_MARKS] for bounds in self._bounds[::size]]
+        return [group for group in range(len(firsts) - 1) if firsts[group] == firsts[group + 1]]
 
 
 @inner_kernel
@@ -95,7 +130,11 @@ def _mark_phrases(
 @inner_kernel
 def _decode(data: Bytes, size: int, points: UInts, characters: Ints) -> int:
     """Write the code points, and the place among them of each byte that starts one. Return how many."""
-    at = count = 0
+    at = count = highest = 0
+    for place in range(unsigned(size)):  # this is all that ASCII needs, and it uses SIMD
+        points[place], characters[place], highest = data[place], place, highest | data[place]
+    if highest < 0x80:
+        at = count = size
     while at < size:
         characters[unsigned(at)] = count
         points[unsigned(count)], at = decode(data, at)
@@ -116,10 +155,12 @@ def _add_mark(marks: Ints, first: int, count: int, start: int, end: int) -> int:
 
 @kernel
 def _write(
-    table: Longs, extras_table: Longs, addresses: Longs, numbers: Longs, terms: Longs, weights: Floats,
-    is_marked: Bools, matches: Longs, points: UInts, marks: Ints, bounds: Longs,
+    table: Longs, extras_table: Longs, addresses: Longs, numbers: Longs, targets: Targets, points: UInts,
+    marks: Ints, bounds: Longs,
 ) -> bool:  # fmt: skip
     """Fill in the points, the marks and each passage's bounds in them. Say whether the points had room."""
+    _, weights, _, is_marked, matches = targets
+    terms = np.empty(len(targets.spans), np.int64)
     data, characters = np.empty(len(points), np.uint8), np.empty(len(points) + 1, np.int32)
     forms, gaps = np.empty(MAX_PASSAGE_TOKENS, np.int32), np.empty(MAX_PASSAGE_TOKENS + 1, np.int32)
     rows, offsets = np.empty(MAX_PASSAGE_TOKENS, np.int32), np.empty(MOST_POINTS, np.int32)
@@ -137,17 +178,18 @@ def _write(
             low, high = signed(tokens.first_passages[document]), first
         bounds[hit, _POINTS], bounds[hit, _MARKS], found = size, marked, 0
         bounds[hit, _START] = passage_start(tokens, low) if low < high else 0
+        terms_in(targets, segment, terms)
         for passage in range(low, high):
             length = write_passage(tokens, passage, forms, gaps, data, byte_spans)
             if size + length + MOST_POINTS > len(points) or marked + 2 * MAX_PASSAGE_TOKENS > len(marks):
                 return False
             position, after = passage_tokens(tokens, passage)
-            _find_rows(tokens, extras, forms, after - position, terms[segment], rows)
+            _find_rows(tokens, extras, forms, after - position, terms, rows)
             _mark_phrases(addresses[hit], position, longest, is_marked, matches, rows[: after - position])
             before, found = size - bounds[hit, _POINTS], 0
             size += _decode(data, length, points[size:], characters)
             for token in range(after - position):
-                if rows[token] != NO_ROW and (rows[token] >= terms.shape[1] or is_marked[rows[token]]):
+                if rows[token] != NO_ROW and (rows[token] >= len(terms) or is_marked[rows[token]]):
                     start, stop = (
                         before + characters[byte_spans[token, 0]],
                         before + characters[byte_spans[token, 1]],
@@ -169,27 +211,13 @@ def _write(
     return True
 
 
-def write(snapshot: Snapshot, addresses: Longs, numbers: Longs, targets: Targets) -> list[Written]:
+def write(snapshot: Snapshot, addresses: Longs, numbers: Longs, targets: Targets) -> Written:
     """Return one passage of each document, by its number in the text, or TITLE."""
     room, bounds = _USUAL_BYTES * (len(addresses) + 1), np.empty((len(addresses) + 1, 5), np.int64)
     while True:
         points, marks = np.empty(room, np.uint32), np.empty((room // 2, 2), np.int32)
         if _write(
-            snapshot.token_table, snapshot.extras_table, addresses, numbers, targets.terms, targets.weights,
-            targets.is_marked, targets.matches, points, marks, bounds,
-        ):  # fmt: skip
-            break
+            snapshot.token_table, snapshot.extras_table, addresses, numbers, targets, points, marks, bounds
+        ):
+            return Written(points, marks, bounds)
         room *= 4
-    rows = bounds.tolist()
-    text = str(points[: rows[-1][_POINTS]].data, "utf-32-le", "replace")
-    spans: list[Span] = list(zip(*marks[: rows[-1][_MARKS]].T.tolist(), strict=True))
-    written = [
-        Written(text[a:b], start, spans[first:middle], text[b:c], spans[middle:last])
-        for (a, first, b, middle, start), (c, last, *_) in pairwise(rows)
-    ]
-    return list(map(_without_markup, written)) if "# " in text else written
-
-
-def _without_markup(one: Written) -> Written:
-    snippet, highlights = without_heading_marks(one.snippet, one.snippet_highlights, one.text, not one.start)
-    return one._replace(snippet=snippet, snippet_highlights=highlights)

@@ -5,6 +5,7 @@ A word's context is the sum of the other query words' vectors. docs/reference/ra
 
 from itertools import pairwise
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -43,6 +44,32 @@ class Weighting(NamedTuple):
 DEFAULTS = Weighting()
 
 
+class _Model(NamedTuple):
+    """What the kernels read of a SenseModel."""
+
+    word_vectors: Int8s
+    cluster_starts: Longs
+    centroids: Int8s
+    scales: Floats  # of the centroids
+    sizes: Floats  # of the clusters
+    frequencies: Longs
+    document_frequencies: Longs
+    documents: int
+    sharpness: float
+    is_soft: bool  # a query word has a weight for each cluster, and not just its nearest
+
+
+class _Rows(NamedTuple):
+    """What they read and write of WeightedTerms."""
+
+    starts: Longs
+    word_ids: Ints
+    frequencies: Longs
+    weights: Floats
+    tables: Floats
+    beliefs: Floats
+
+
 @inner_kernel
 def _dot(rows: Int8s, row: int, vector: Floats) -> np.float32:
     product = np.float32(0)
@@ -65,10 +92,9 @@ def _factor(exponent: float | np.float32) -> np.float32:
 
 
 @inner_kernel
-def _centred_products(
-    centroids: Int8s, scales: Floats, sizes: Floats, first: int, count: int, vector: Floats, products: Floats
-) -> None:
+def _centred_products(model: _Model, first: int, count: int, vector: Floats, products: Floats) -> None:
     """Fill in each cluster's product with a vector, less the mean of that over the word's uses."""
+    centroids, scales, sizes = model.centroids, model.scales, model.sizes
     total, mean = _TINY, np.float32(0)
     for cluster in range(count):
         products[cluster] = _dot(centroids, first + cluster, vector) * scales[first + cluster]
@@ -80,11 +106,10 @@ def _centred_products(
 
 @inner_kernel
 def _project_context(
-    centroids: Int8s, scales: Floats, sizes: Floats, first: int, count: int, closeness: Floats, mean: Floats,
-    projected: Floats,
-) -> None:  # fmt: skip
+    model: _Model, first: int, count: int, closeness: Floats, mean: Floats, projected: Floats
+) -> None:
     """Project the query's context onto the directions in which this word's clusters differ."""
-    total = _TINY
+    centroids, scales, sizes, total = model.centroids, model.scales, model.sizes, _TINY
     for cluster in range(count):
         total += sizes[first + cluster]
     for axis in range(np.uint64(len(mean))):
@@ -99,15 +124,12 @@ def _project_context(
 
 
 @vector_kernel
-def _weigh_clusters(
-    word_vectors: Int8s, cluster_starts: Longs, centroids: Int8s, scales: Floats, sizes: Floats,
-    frequencies: Longs, document_frequencies: Longs, word_ids: Ints, starts: Longs,
-    coefficients: tuple[float, float, float, float, float], strength: float, sharpness: float, is_soft: bool,
-    weights: Floats, tables: Floats, beliefs: Floats,
-) -> None:  # fmt: skip
+def _weigh_clusters(model: _Model, rows: _Rows, weighting: Weighting, strength: float) -> None:
+    word_vectors, cluster_starts, sizes = model.word_vectors, model.cluster_starts, model.sizes
+    starts, word_ids, _, weights, tables, beliefs = rows
     work, clusters = np.empty((3, word_vectors.shape[1]), np.float32), np.empty((2, TABLE_SIZE), np.float32)
     context, mean, projected, closeness, rest = work[0], work[1], work[2], clusters[0], clusters[1]
-    by_closeness, by_contrast, by_centrality, by_settling, by_focus = coefficients
+    by_closeness, by_contrast, by_centrality, by_settling, by_focus, _, _ = weighting
     for query in range(len(starts) - 1):
         words, others = word_ids[starts[query] : starts[query + 1]], -1
         for other in words:
@@ -119,27 +141,27 @@ def _weigh_clusters(
             if not query_context(word_vectors, words, word, context):
                 continue
             first, count = cluster_starts[word], cluster_starts[word + 1] - cluster_starts[word]
-            _centred_products(centroids, scales, sizes, first, count, context, closeness)
-            if not is_soft:  # only the nearest cluster is wanted
+            _centred_products(model, first, count, context, closeness)
+            if not model.is_soft:  # only the nearest cluster is wanted
                 nearest = 0  # argmax() would make each process that loads this kernel import scipy.linalg
                 for cluster in range(count):
                     nearest = cluster if closeness[cluster] > closeness[nearest] else nearest
                 beliefs[row, nearest] = 1
                 continue
-            _project_context(centroids, scales, sizes, first, count, closeness, mean, projected)
+            _project_context(model, first, count, closeness, mean, projected)
             weights[row] *= _factor(strength * by_focus * (_length(mean) - 1) / others)
             # One other word is there to choose a sense. Many describe a topic.
             as_cue, as_topic = by_contrast / others**2 / _length(projected), by_closeness * (1 - 1 / others)
             for axis in range(np.uint64(len(projected))):
                 projected[axis] *= np.float32(as_cue)
                 projected[axis] -= np.float32(by_centrality) * mean[axis]
-            _centred_products(centroids, scales, sizes, first, count, projected, rest)
-            seen = max(document_frequencies[word], frequencies[word] // _OCCURRENCES_PER_DOCUMENT)
+            _centred_products(model, first, count, projected, rest)
+            seen = max(model.document_frequencies[word], model.frequencies[word] // _OCCURRENCES_PER_DOCUMENT)
             trust, total = seen / (seen + _HALF_TRUSTED), _TINY
             trust *= 1 - by_settling * (1 - 1 / others)
             for cluster in range(count):
                 agreement = as_topic * closeness[cluster] + rest[cluster]
-                tables[row, cluster] = _factor(strength * sharpness * trust * agreement)
+                tables[row, cluster] = _factor(strength * model.sharpness * trust * agreement)
                 beliefs[row, cluster] = sizes[first + cluster] * _factor(_BELIEF_SHARPNESS * agreement)
                 total += beliefs[row, cluster]
             for cluster in range(count):
@@ -147,14 +169,12 @@ def _weigh_clusters(
 
 
 @leaf_kernel
-def _weigh_words(
-    frequencies: Longs, document_frequencies: Longs, totals: Longs, word_ids: Ints, indexed: Longs,
-    starts: Longs, by_burstiness: float, by_rarity: float, weights: Floats,
-) -> None:  # fmt: skip
+def _weigh_words(model: _Model, rows: _Rows, by_burstiness: float, by_rarity: float) -> None:
     """Move weight to the words that name a query's subject; the more words, the more. The sum is kept.
 
-    `indexed` counts each row's documents in the index, and serves for words that the model lacks.
+    The index's own document frequency serves for a word that the model lacks.
     """
+    starts, word_ids, indexed, weights, _, _ = rows
     for query in range(len(starts) - 1):
         first, last, count = starts[query], starts[query + 1], 0
         for row in range(first, last):
@@ -165,9 +185,11 @@ def _weigh_words(
         for row in range(first, last):
             if indexed[row]:
                 word = word_ids[row]
-                documents = min(document_frequencies[word] if word >= 0 else indexed[row], totals[0])
-                repeats = compiled_burstiness(frequencies[word] if word >= 0 else documents, documents)
-                idf = np.log(1 + (totals[0] - documents + 0.5) / (documents + 0.5))
+                documents = min(
+                    model.document_frequencies[word] if word >= 0 else indexed[row], model.documents
+                )
+                repeats = compiled_burstiness(model.frequencies[word] if word >= 0 else documents, documents)
+                idf = np.log(1 + (model.documents - documents + 0.5) / (documents + 0.5))
                 before += weights[row]
                 weights[row] *= _factor(share * (by_burstiness * np.log(repeats) + by_rarity * np.log(idf)))
                 after += weights[row]
@@ -180,6 +202,19 @@ def _sharpness(model: SenseModel) -> float:
     documents, tokens = (max(total, 1) for total in model.tables["totals"].tolist())
     by_size = min(max(_SHARP_TOKENS / tokens, 1 / 32), 1) ** 0.2
     return float(by_size * min(max(_SHARP_LENGTH * documents / tokens, 1 / 4), 1))
+
+
+_kernel_models: WeakKeyDictionary[SenseModel, _Model] = WeakKeyDictionary()
+
+
+def _kernel_model(model: SenseModel) -> _Model:
+    if (known := _kernel_models.get(model)) is None:
+        known = _kernel_models[model] = _Model(
+            model.word_vectors, model.cluster_starts, model.centroids, model.centroid_scales,
+            model.cluster_sizes, model.tables["frequencies"], model.tables["document_frequencies"],
+            int(model.tables["totals"][0]), _sharpness(model), model.settings.soft_queries,
+        )  # fmt: skip
+    return known
 
 
 def _weigh_labelled(model: SenseModel, terms: WeightedTerms, cues: Ints, strength: float) -> None:
@@ -210,23 +245,16 @@ def disambiguate(model: SenseModel, terms: WeightedTerms, cues: Ints, options: S
 
     `cues` has each row's word even if no document does, since a user's labels may know it.
     """
-    is_soft, strength, weighting = model.settings.soft_queries, float(options.sense_weight), DEFAULTS
-    counts = model.tables["frequencies"], model.tables["document_frequencies"]
+    arrays, strength = _kernel_model(model), float(options.sense_weight)
+    rows = _Rows(terms.starts, terms.word_ids, terms.frequencies, terms.weights, terms.tables, terms.beliefs)
     if CLUSTERS not in options.omitted:
-        _weigh_clusters(
-            model.word_vectors, model.cluster_starts, model.centroids, model.centroid_scales,
-            model.cluster_sizes, *counts, terms.word_ids, terms.starts, weighting[:5], strength,
-            _sharpness(model), is_soft, terms.weights, terms.tables, terms.beliefs,
-        )  # fmt: skip
+        _weigh_clusters(arrays, rows, DEFAULTS, strength)
         if model.labelled.discriminators:
             _weigh_labelled(model, terms, cues, strength)
-    if not is_soft:
+    if not arrays.is_soft:
         _keep_best_cluster(terms, options)
     elif options.mode == "sense":  # a use that the context speaks against is no match
         terms.tables[terms.tables < 1] = 0
     else:
         share = min(strength, 1.0)
-        _weigh_words(
-            *counts, model.tables["totals"], terms.word_ids, terms.frequencies, terms.starts,
-            share * weighting.burstiness, share * weighting.rarity, terms.weights,
-        )  # fmt: skip
+        _weigh_words(arrays, rows, share * DEFAULTS.burstiness, share * DEFAULTS.rarity)

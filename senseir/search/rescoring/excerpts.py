@@ -7,8 +7,8 @@ import numpy as np
 from senseir.arrays import Floats, Ints, Longs, UInts
 from senseir.compiled import inner_kernel, prefetch, signed, unsigned, view_kernel
 from senseir.search.candidates import NO_PASSAGE
+from senseir.search.rescoring.keys import HAS_SHARE, KeyedWords, hashed_key
 from senseir.search.rescoring.queries import HASH, NO_PIN, NO_WORD, PIN, TERM_END, TERM_START, Query
-from senseir.search.rescoring.vocabulary import Vocabulary, hashed_key
 from senseir.search.scoring.passages import score_passages
 from senseir.storage.segment.forms import EXTRA_TERM
 from senseir.storage.segment.lookup import cluster_of_token
@@ -39,21 +39,22 @@ TOKEN, WORD = range(2)
 class Excerpt(NamedTuple):
     parts: Longs
     forms: Ints  # by token
+    token_keys: Ints
     words: Ints  # by token, the query's word or NO_WORD. One NO_WORD stands before and after each part
     keys: Ints  # of the tokens that are not stop words
     key_forms: Ints
     uses: Ints  # a row for each token that is a word of the query with a share
-    noted: Ints  # a buffer for the tokens of one passage that need a closer look
+    suspects: Ints  # a buffer for the tokens of one passage that need a closer look
     terms: Longs  # a buffer for the number of each query word in a segment
     passage_scores: Floats  # a buffer for all of a document's passages
 
 
 @view_kernel
 def empty_excerpt(most_words: int, most_passages: int) -> Excerpt:
-    rows = np.empty((5, MOST_TOKENS), np.int32)
+    rows = np.empty((6, MOST_TOKENS), np.int32)
     return Excerpt(
-        np.empty((MOST_PARTS + 1, 5), np.int64), rows[0], rows[1], rows[2], rows[3],
-        np.empty((MOST_TOKENS + MOST_EXTRA_USES, 2), np.int32), rows[4], np.empty(most_words, np.int64),
+        np.empty((MOST_PARTS + 1, 5), np.int64), rows[0], rows[1], rows[2], rows[3], rows[4],
+        np.empty((MOST_TOKENS + MOST_EXTRA_USES, 2), np.int32), rows[5], np.empty(most_words, np.int64),
         np.empty(most_passages, np.float32),
     )  # fmt: skip
 
@@ -108,7 +109,7 @@ def _term_hash(postings: Postings, term: int) -> np.uint64:
 
 @inner_kernel
 def _look_up_keys(
-    postings: Postings, tokens: Tokens, vocabulary: Vocabulary, forms: Ints, keys: Ints, unknown: Ints
+    postings: Postings, tokens: Tokens, keyed: KeyedWords, forms: Ints, keys: Ints, unknown: Ints
 ) -> None:
     """Write the key of each form. The first loop has no branch, so that its cache misses overlap."""
     count = unsigned(0)
@@ -116,31 +117,30 @@ def _look_up_keys(
         form = unsigned(forms[place])
         keys[place] = tokens.form_words[form]
         prefetch(tokens.form_flags, signed(form))
-        prefetch(tokens.form_offsets, signed(form))
     for place in range(unsigned(len(forms))):
         unknown[count] = place
         count += unsigned(keys[place] < 0)
     for place in unknown[:count]:
-        keys[place] = hashed_key(vocabulary, _term_hash(postings, tokens.form_terms[forms[place]]))
+        keys[place] = hashed_key(keyed, _term_hash(postings, tokens.form_terms[forms[place]]))
 
 
 @inner_kernel
 def _sort_out(
-    tokens: Tokens, vocabulary: Vocabulary, excerpt: Excerpt, first: int, end: int, size: int
+    tokens: Tokens, keyed: KeyedWords, excerpt: Excerpt, first: int, end: int, size: int
 ) -> tuple[int, int]:
-    """Replace these tokens' keys in `words` by the query's words, and add the keys to `keys`.
+    """Fill in `words` for these tokens, and add their keys to `keys`.
 
-    Return the new size of `keys`, and the number of tokens in `noted`: those that may match the query.
+    Return the new size of `keys`, and the number of tokens in `suspects`: those that may match the query.
     """
-    noted = 0
+    suspects = 0
     for token in range(unsigned(first), unsigned(end)):
-        key, form = excerpt.words[token], excerpt.forms[token]
-        flags, word = tokens.form_flags[unsigned(form)], signed(vocabulary.query_words[unsigned(key)]) - 1
-        excerpt.words[token], excerpt.noted[unsigned(noted)] = word, token
+        key, form = excerpt.token_keys[token], excerpt.forms[token]
+        flags, mark = tokens.form_flags[unsigned(form)], signed(keyed.query_words[unsigned(key)])
+        excerpt.words[token], excerpt.suspects[unsigned(suspects)] = mark % HAS_SHARE - 1, token
         excerpt.keys[unsigned(size)], excerpt.key_forms[unsigned(size)] = key, form
         size += flags & IS_STOP == 0
-        noted += (word != NO_WORD) | (flags & HAS_EXTRAS != 0)
-    return size, noted
+        suspects += (mark & HAS_SHARE | flags & HAS_EXTRAS) != 0
+    return size, suspects
 
 
 @inner_kernel
@@ -180,7 +180,7 @@ def _add_parts(
 @inner_kernel
 def read_excerpt(
     postings: Postings, tokens: Tokens, extras: UInts, document: int, count: int, query: Query,
-    vocabulary: Vocabulary, excerpt: Excerpt,
+    keyed: KeyedWords, excerpt: Excerpt,
 ) -> None:  # fmt: skip
     """Read the `count` parts that `choose_parts` listed."""
     parts, forms, words, uses = excerpt.parts, excerpt.forms, excerpt.words, excerpt.uses
@@ -194,10 +194,12 @@ def read_excerpt(
                 passage_tokens(tokens, passage)[0],
             )
             parts[part, HEADING_SIZE] = min(heading_size(tokens, passage), end - first)
-        _look_up_keys(postings, tokens, vocabulary, forms[first:end], words[first:end], excerpt.noted)
-        size, noted = _sort_out(tokens, vocabulary, excerpt, first, end, size)
-        for place in range(noted):
-            token = signed(excerpt.noted[place])
+        _look_up_keys(
+            postings, tokens, keyed, forms[first:end], excerpt.token_keys[first:end], excerpt.suspects
+        )
+        size, suspects = _sort_out(tokens, keyed, excerpt, first, end, size)
+        for place in range(suspects):
+            token = signed(excerpt.suspects[place])
             word, form, at = signed(words[token]), signed(forms[token]), position + token - first
             if word == NO_WORD or not _is_meant(postings, tokens, document, at, form, query, word):
                 words[token] = NO_WORD

@@ -12,9 +12,9 @@ from senseir.arrays import Floats, Ints, Longs
 from senseir.compiled import inner_kernel, signed, trailing_zeros, unsigned, view_kernel
 from senseir.search.evidence import EXACTNESS, FEEDBACK_WEIGHT, SHARED, TOPIC
 from senseir.search.rescoring.excerpts import FIRST_KEY, Excerpt
+from senseir.search.rescoring.keys import AXES, KeyedWords
 from senseir.search.rescoring.queries import KEY, Query
 from senseir.search.rescoring.vectors import dot
-from senseir.search.rescoring.vocabulary import AXES, Vocabulary
 
 FEEDBACK_DOCUMENTS = 8
 SHARPNESS = 2  # the softmax over feedback documents is steeper than the fitted odds
@@ -94,7 +94,7 @@ def choose_feedback(scores: Floats, weights: Floats) -> None:
 
 
 @inner_kernel
-def cast_votes(bags: Bags, weights: Floats, vocabulary: Vocabulary, voters: Voters) -> int:
+def cast_votes(bags: Bags, weights: Floats, keyed: KeyedWords, voters: Voters) -> int:
     """Let each bag that has a weight vote for its words. Return the number of ballots that are in use."""
     count = 0
     for bag in range(len(weights)):
@@ -103,8 +103,8 @@ def cast_votes(bags: Bags, weights: Floats, vocabulary: Vocabulary, voters: Vote
             voters.weights[ballot] = weights[bag] + (voters.weights[ballot] if is_shared else 0)
             voters.rarities[ballot] = 0
             for place in range(bags.bounds[bag, FIRST_WORD], bags.bounds[bag + 1, FIRST_WORD]):
-                vocabulary.ballots[bags.words[place, WORD_KEY]] |= unsigned(1) << unsigned(ballot)
-                voters.rarities[ballot] += vocabulary.rarities[bags.words[place, WORD_KEY]]
+                keyed.ballots[bags.words[place, WORD_KEY]] |= unsigned(1) << unsigned(ballot)
+                voters.rarities[ballot] += keyed.rarities[bags.words[place, WORD_KEY]]
             for axis in range(AXES):
                 voters.directions[ballot, axis] = bags.directions[bag, axis]
             count += 1
@@ -112,23 +112,23 @@ def cast_votes(bags: Bags, weights: Floats, vocabulary: Vocabulary, voters: Vote
 
 
 @inner_kernel
-def clear_votes(bags: Bags, weights: Floats, vocabulary: Vocabulary) -> None:
+def clear_votes(bags: Bags, weights: Floats, keyed: KeyedWords) -> None:
     for bag in range(len(weights)):
         for place in range(
             bags.bounds[bag, FIRST_WORD], bags.bounds[bag + 1, FIRST_WORD] if weights[bag] else 0
         ):
-            vocabulary.ballots[bags.words[place, WORD_KEY]] = 0
+            keyed.ballots[bags.words[place, WORD_KEY]] = 0
 
 
 @inner_kernel
-def _count_overlaps(words: Ints, vocabulary: Vocabulary, overlaps: Floats) -> float:
+def _count_overlaps(words: Ints, keyed: KeyedWords, overlaps: Floats) -> float:
     """Write the rarity that some words share with each voter, and return all of their rarity."""
     total = np.float32(0)
     for ballot in range(len(overlaps)):
         overlaps[ballot] = 0
     for place in range(len(words)):
         key = unsigned(words[place, WORD_KEY])
-        rarity, ballots = vocabulary.rarities[key], vocabulary.ballots[key]
+        rarity, ballots = keyed.rarities[key], keyed.ballots[key]
         total += rarity
         while ballots:
             overlaps[signed(trailing_zeros(ballots))] += rarity
@@ -140,7 +140,7 @@ def _count_overlaps(words: Ints, vocabulary: Vocabulary, overlaps: Floats) -> fl
 def _weigh_bag(
     bags: Bags,
     bag: int,
-    vocabulary: Vocabulary,
+    keyed: KeyedWords,
     voters: Voters,
     count: int,
     is_marked: bool,
@@ -148,7 +148,7 @@ def _weigh_bag(
 ) -> None:
     """Compare one bag with `count` voters. A near copy of a document that the user marked keeps its votes."""
     first, overlaps = bags.bounds[bag, FIRST_WORD], voters.overlaps[:count]
-    own_rarity = _count_overlaps(bags.words[first : bags.bounds[bag + 1, FIRST_WORD]], vocabulary, overlaps)
+    own_rarity = _count_overlaps(bags.words[first : bags.bounds[bag + 1, FIRST_WORD]], keyed, overlaps)
     usual, others, votes, topic, heard = LEAST_RARITY, 1e-4, 0.0, 0.0, unsigned(0)
     for ballot in range(count):
         likeness = overlaps[ballot] / max(own_rarity, voters.rarities[ballot], 1e-9)
@@ -158,7 +158,7 @@ def _weigh_bag(
         others, votes = others + weight, votes + weight * overlaps[ballot]
         topic += weight * dot(bags.directions[bag], voters.directions[ballot])
         heard |= unsigned(fading > 0) << unsigned(ballot)
-    _count_overlaps(bags.words[first : bags.bounds[bag, TITLE_END]], vocabulary, overlaps)
+    _count_overlaps(bags.words[first : bags.bounds[bag, TITLE_END]], keyed, overlaps)
     for_title = 0.0
     for ballot in range(count):
         for_title += voters.weights[ballot] * overlaps[ballot] * (heard >> unsigned(ballot) & unsigned(1))
@@ -173,11 +173,11 @@ def _weigh_bag(
 
 @inner_kernel
 def weigh_feedback(
-    bags: Bags, first_bag: int, vocabulary: Vocabulary, voters: Voters, count: int, is_marked: bool,
+    bags: Bags, first_bag: int, keyed: KeyedWords, voters: Voters, count: int, is_marked: bool,
     trust: float, block: Floats,
 ) -> None:  # fmt: skip
     """Fill in this evidence for a block of candidates, whose bags start at `first_bag`."""
     for place, evidence in enumerate(block):
-        _weigh_bag(bags, first_bag + place, vocabulary, voters, count, is_marked, evidence)
+        _weigh_bag(bags, first_bag + place, keyed, voters, count, is_marked, evidence)
         evidence[TOPIC] *= trust * evidence[EXACTNESS]
         evidence[SHARED] *= trust * evidence[EXACTNESS]

@@ -1,4 +1,4 @@
-"""Evidence from runs of four letters or digits, read without spaces and punctuation.
+"""Evidence from runs of four letters or digits, read from terms without spaces and punctuation.
 
 It matches where words do not: "dsc-w120" with "DSCW120P", "item count" with "getItemCount", and a word with
 its misspelling.
@@ -12,7 +12,9 @@ from senseir.arrays import Bytes, Floats, UInts
 from senseir.compiled import inner_kernel, signed, unsigned, view_kernel
 from senseir.search.evidence import LETTER_COVERAGE, LETTERS
 from senseir.search.rescoring.excerpts import FIRST_TOKEN, Excerpt
-from senseir.search.rescoring.queries import END, START, Query
+from senseir.search.rescoring.keys import KeyedWords, is_in_model
+from senseir.search.rescoring.queries import TERM_END, TERM_START, Query
+from senseir.storage.segment.postings import Postings
 from senseir.storage.segment.text import append_string
 from senseir.storage.segment.tokens import Tokens
 
@@ -62,8 +64,8 @@ def _slot_of(slots: Bytes, runs: UInts, gram: np.uint32) -> int:
 def query_grams(query: Query) -> Grams:
     slots, runs = np.zeros(1 << _SLOT_BITS, np.uint8), np.empty(MOST_GRAMS, np.uint32)
     weights, gram, count, since_digit = np.empty(MOST_GRAMS, np.float32), np.uint32(0), 0, 4
-    for token in range(len(query.tokens)):
-        for at in range(query.tokens[token, START], query.tokens[token, END]):
+    for word in query.sequence:
+        for at in range(query.words[word, TERM_START], query.words[word, TERM_END]):
             byte = query.strings[at]
             gram = _followed_by(gram, byte)
             since_digit = 0 if ord("0") <= byte <= ord("9") else since_digit + (_LETTERS[byte] > 0)
@@ -78,7 +80,15 @@ def query_grams(query: Query) -> Grams:
 
 
 @inner_kernel
-def mark_grams(tokens: Tokens, grams: Grams, excerpt: Excerpt, part: int, marks: Bytes) -> None:
+def mark_grams(
+    postings: Postings,
+    tokens: Tokens,
+    keyed: KeyedWords,
+    grams: Grams,
+    excerpt: Excerpt,
+    part: int,
+    marks: Bytes,
+) -> None:
     """Mark the runs that the title and one other part have. marks[0] is unused, and run r is marks[r + 1].
 
     The three loops could be one, but apart the first two have no branch that is hard to predict.
@@ -89,7 +99,12 @@ def mark_grams(tokens: Tokens, grams: Grams, excerpt: Excerpt, part: int, marks:
     for own in range(0, part + 1 if len(grams.weights) else 0, max(part, 1)):
         first, after = excerpt.parts[own, FIRST_TOKEN], excerpt.parts[own + 1, FIRST_TOKEN] - 1
         for token in range(unsigned(first), unsigned(after)):
-            end = append_string(tokens.forms, tokens.form_offsets, excerpt.forms[token], grams.text, size)
+            key = signed(excerpt.token_keys[token])
+            if is_in_model(keyed, key):  # all segments share these strings, so they are seldom cache misses
+                end = append_string(keyed.terms.packed, keyed.terms.offsets, key, grams.text, size)
+            else:
+                term = signed(tokens.form_terms[excerpt.forms[token]])
+                end = append_string(postings.terms, postings.term_offsets, term, grams.text, size)
             if end > MOST_BYTES:
                 break
             size = end

@@ -20,10 +20,10 @@ from senseir.search.rescoring import weights as stored
 from senseir.search.rescoring.anchors import anchored_passages
 from senseir.search.rescoring.excerpts import FIRST_KEY, MOST_TOKENS, PASSAGE, Excerpt
 from senseir.search.rescoring.feedback import Bags
+from senseir.search.rescoring.keys import AXES, KeyedWords, pool_of
 from senseir.search.rescoring.letters import Grams
 from senseir.search.rescoring.matches import Terms, kernel_terms, term_idfs, weigh_matches
 from senseir.search.rescoring.queries import KEY, Query, QueryStrings
-from senseir.search.rescoring.vocabulary import AXES, Vocabulary, vocabularies
 from senseir.search.rescoring.weights import query_weights, weighted_sum
 from senseir.search.rescoring.wording import IS_USED, STATE_ROWS, weigh_wording
 from senseir.storage.segment.addresses import document_of, segment_of
@@ -99,14 +99,14 @@ _NOTHING_MARKED = Marked(Bags(_NO_WORDS, np.zeros((0, 2), np.int64), _NO_DIRECTI
 
 @view_kernel
 def _start_reading(
-    index: _Index, vocabulary: Vocabulary, terms: Terms, number: int, query: Query, leaders: int
+    index: _Index, keyed: KeyedWords, terms: Terms, number: int, query: Query, leaders: int
 ) -> _Reading:
     keys, size = np.empty(len(query.words), np.int32), 0
     for word in range(len(query.words)):
         keys[size] = query.words[word, KEY]
         size += query.shares[word] > 0
     subject = np.empty(AXES, np.float32)
-    vectors.unit_sum(vocabulary, keys[:size], subject)
+    vectors.unit_sum(keyed, keys[:size], subject)
     idfs, most_passages = np.empty(terms.starts[number + 1] - terms.starts[number], np.float32), 0
     for segment in range(len(index.token_table)):  # memory that is never written costs nothing
         most_passages = max(
@@ -146,7 +146,7 @@ def _prefetch_documents(token_table: Longs, addresses: Longs) -> None:
 
 @inner_kernel
 def _read_block(
-    index: _Index, vocabulary: Vocabulary, terms: Terms, reading: _Reading, rows: _Rows, block: range,
+    index: _Index, keyed: KeyedWords, terms: Terms, reading: _Reading, rows: _Rows, block: range,
     first_bag: int, measured: Measured,
 ) -> None:  # fmt: skip
     """Read some candidates' excerpts. Fill in their bags, and the evidence that each has by itself.
@@ -159,22 +159,30 @@ def _read_block(
         postings, tokens = postings_of(index.table, segment), tokens_of(index.token_table, segment)
         extras, given = view(index.extras_table, segment, 0, np.uint32), measured.passages[hit]
         parts = excerpts.choose_parts(postings, tokens, document, given, query, excerpt)
-        excerpts.read_excerpt(postings, tokens, extras, document, parts, query, vocabulary, excerpt)
+        excerpts.read_excerpt(postings, tokens, extras, document, parts, query, keyed, excerpt)
         keys, evidence, bag = (
             excerpt.keys[: excerpt.parts[parts, FIRST_KEY]],
             measured.evidence[hit],
             first_bag + place,
         )
-        vectors.prefetch_vectors(vocabulary, keys)
+        vectors.prefetch_vectors(keyed, keys)
 
         weigh_matches(segment, document, terms, reading.number, reading.idfs, evidence)
         if given != NO_PASSAGE:
             evidence[column.OPENING] = 0  # the postings describe the document's opening, not this passage's
         best = weigh_wording(tokens, query, excerpt, parts, reading.state, evidence)
-        letters.mark_grams(tokens, reading.grams, excerpt, best or min(parts - 1, 1), reading.marks[place])
+        letters.mark_grams(
+            postings,
+            tokens,
+            keyed,
+            reading.grams,
+            excerpt,
+            best or min(parts - 1, 1),
+            reading.marks[place],
+        )
         is_used, direction = reading.state[IS_USED], bags.directions[bag]
-        vectors.weigh_vectors(vocabulary, query, reading.subject, keys, is_used, direction, evidence)
-        feedback.fill_bag(query, excerpt, parts, vocabulary.counts, bags, bag)
+        vectors.weigh_vectors(keyed, query, reading.subject, keys, is_used, direction, evidence)
+        feedback.fill_bag(query, excerpt, parts, keyed.counts, bags, bag)
         evidence[column.BREVITY] = postings.lengths[document] if given == NO_PASSAGE else len(keys)
 
         if best:
@@ -235,7 +243,7 @@ def _elect(table: Floats, traits: Floats, leaders: Floats) -> Floats:
 
 @vector_kernel
 def _measure(
-    index: _Index, vocabulary: Vocabulary, batch: QueryStrings, terms: Terms, rows: _Rows, marked: Marked,
+    index: _Index, keyed: KeyedWords, batch: QueryStrings, terms: Terms, rows: _Rows, marked: Marked,
     measured: Measured,
 ) -> None:  # fmt: skip
     strings, voters = queries.describe_strings(batch.packed), feedback.empty_voters()
@@ -244,9 +252,9 @@ def _measure(
         first, end, traits = rows.starts[number], rows.starts[number + 1], measured.traits[number]
         leaders, query = (
             min(end - first, rows.leaders),
-            queries.read_query(batch, strings, terms, number, vocabulary),
+            queries.read_query(batch, strings, terms, number, keyed),
         )
-        reading = _start_reading(index, vocabulary, terms, number, query, leaders)
+        reading = _start_reading(index, keyed, terms, number, query, leaders)
         trust = MARKED_TRUST if is_marked else min((leaders - 1) / FULL_TRUST, 1.0)
         best, usual, ballots, voting = 1e-30, 1.0, 0, marked
         for hit in range(first, first + leaders):
@@ -256,19 +264,17 @@ def _measure(
             stop, first_bag = min(start + rows.leaders, end), min(start - first, leaders)
             block = measured.evidence[start:stop]
             _prefetch_documents(index.token_table, rows.addresses[start:stop])
-            _read_block(index, vocabulary, terms, reading, rows, range(start, stop), first_bag, measured)
+            _read_block(index, keyed, terms, reading, rows, range(start, stop), first_bag, measured)
             if start == first:
                 usual = _describe(reading, block, index.documents, traits)
                 letters.weigh_grams(reading.grams, reading.marks)
             _relate_to_leaders(reading, rows.scores[start:stop], best, usual, block)
             if start == first:
                 voting = marked if is_marked else Marked(measured.bags, _elect(index.weights, traits, block))
-                ballots = feedback.cast_votes(voting.bags, voting.weights, vocabulary, voters)
-            feedback.weigh_feedback(
-                measured.bags, first_bag, vocabulary, voters, ballots, is_marked, trust, block
-            )
-        feedback.clear_votes(voting.bags, voting.weights, vocabulary)
-        queries.forget_query(query, vocabulary)
+                ballots = feedback.cast_votes(voting.bags, voting.weights, keyed, voters)
+            feedback.weigh_feedback(measured.bags, first_bag, keyed, voters, ballots, is_marked, trust, block)
+        feedback.clear_votes(voting.bags, voting.weights, keyed)
+        queries.forget_query(query, keyed)
 
 
 def measure(
@@ -298,8 +304,8 @@ def measure(
             np.empty((bags, AXES), np.float32),
         ),
     )
-    strings, pool = queries.query_strings(snapshot.analyzer, batch), vocabularies(snapshot)
-    vocabulary = pool.take()
-    _measure(index, vocabulary, strings, terms, rows, marked or _NOTHING_MARKED, measured)
-    pool.give_back(vocabulary)
+    strings, pool = queries.query_strings(snapshot.analyzer, batch), pool_of(snapshot)
+    keyed = pool.take()
+    _measure(index, keyed, strings, terms, rows, marked or _NOTHING_MARKED, measured)
+    pool.give_back(keyed)
     return measured

@@ -7,8 +7,8 @@ import numpy as np
 from senseir.arrays import Bytes, Floats, Longs
 from senseir.compiled import inner_kernel, signed, view_kernel
 from senseir.search.query.batch import QueryBatch
+from senseir.search.rescoring.keys import HAS_SHARE, KeyedWords, hashed_key
 from senseir.search.rescoring.matches import Terms
-from senseir.search.rescoring.vocabulary import Vocabulary, hashed_key
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.text.analyzer import Analyzer
 from senseir.text.folding import fold_all
@@ -23,12 +23,12 @@ NO_WORD = NO_PIN = -1
 KEY, HASH, TERM_START, TERM_END, PIN = range(5)
 """The columns of Query.words. PIN is the row of `pins` that says which clusters of the word may match."""
 
-START, END, INFLECTION = range(3)
-"""The columns of Query.tokens. The first two are offsets of the token as it was typed."""
+SIZE, INFLECTION = range(2)
+"""The columns of Query.tokens. SIZE counts the bytes of the token's spelling."""
 
 
 class QueryStrings(NamedTuple):
-    """A batch's tokens as typed, then their terms, then their spellings, then retrieval's terms."""
+    """A batch's tokens as terms, then their spellings, and then retrieval's terms."""
 
     packed: Bytes
     starts: Longs  # query q has the tokens starts[q]:starts[q + 1]
@@ -38,7 +38,7 @@ def query_strings(analyzer: Analyzer, batch: QueryBatch) -> QueryStrings:
     typed, starts = batch.tokens or analyzer.split(batch.texts)
     spellings = fold_all(analyzer.spellings(typed))
     rows = map(bare, batch.terms.terms)
-    return QueryStrings(pack([*typed, *analyzer.terms_of(typed), *spellings, *rows]), starts)
+    return QueryStrings(pack([*analyzer.terms_of(typed), *spellings, *rows]), starts)
 
 
 class Query(NamedTuple):
@@ -78,43 +78,42 @@ def _weigh_word(terms: Terms, number: int, row_hashes: Longs, word: Longs) -> tu
 
 
 @view_kernel
-def read_query(
-    batch: QueryStrings, strings: Longs, terms: Terms, number: int, vocabulary: Vocabulary
-) -> Query:
-    """This marks the query's words in vocabulary.query_words, until `forget_query` is called."""
+def read_query(batch: QueryStrings, strings: Longs, terms: Terms, number: int, keyed: KeyedWords) -> Query:
+    """This marks the query's words in keyed.query_words, until `forget_query` is called."""
     first, total_tokens, (model_terms, offsets, slots) = (
         batch.starts[number],
         batch.starts[-1],
-        vocabulary.terms,
+        keyed.terms,
     )
     size = min(batch.starts[number + 1] - first, MOST_QUERY_TOKENS)
-    sequence, tokens = np.empty(size, np.int64), np.empty((size, 3), np.int64)
+    sequence, tokens = np.empty(size, np.int64), np.empty((size, 2), np.int64)
     words, shares = np.empty((size, 5), np.int64), np.empty(size, np.float32)
     count, total, logs, indexed = 0, 0.0, 0.0, 0
     for token in range(size):
-        typed, term = first + token, total_tokens + first + token
-        tokens[token, START], tokens[token, END] = strings[typed, 0], strings[typed, 1]
-        tokens[token, INFLECTION] = strings[term + total_tokens, 2] & 0xFF  # as text.forms.inflections does
+        term, spelling = first + token, total_tokens + first + token
+        tokens[token, SIZE] = strings[spelling, 1] - strings[spelling, 0]
+        tokens[token, INFLECTION] = strings[spelling, 2] & 0xFF  # as text.forms.inflections does
         start, end, hashed = strings[term, 0], strings[term, 1], np.uint64(strings[term, 2])
         key = find_string(model_terms, offsets, slots, batch.packed, start, end, hashed)
-        key = key if key >= 0 else hashed_key(vocabulary, hashed)
-        if not vocabulary.query_words[key]:
+        key = key if key >= 0 else hashed_key(keyed, hashed)
+        if not keyed.query_words[key]:
             words[count, KEY], words[count, HASH] = key, signed(hashed)
             words[count, TERM_START], words[count, TERM_END] = start, end
             shares[count], documents = _weigh_word(
-                terms, number, strings[3 * total_tokens :, 2], words[count]
+                terms, number, strings[2 * total_tokens :, 2], words[count]
             )
             total, logs = total + shares[count], logs + np.log(max(documents, 1))
             count, indexed = count + 1, indexed + (documents > 0)
-            vocabulary.query_words[key] = count
-        sequence[token] = signed(vocabulary.query_words[key]) - 1
+            keyed.query_words[key] = count
+        sequence[token] = signed(keyed.query_words[key]) - 1
     for word in range(count):  # in "The Who", the stop words are all that there is
         shares[word] = shares[word] / total if total > 0 else 1 / count
+        keyed.query_words[words[word, KEY]] += HAS_SHARE * (shares[word] > 0)
     mean = logs / max(indexed, 1)
     return Query(batch.packed, sequence, tokens, words[:count], shares[:count], terms.tables, mean)
 
 
 @inner_kernel
-def forget_query(query: Query, vocabulary: Vocabulary) -> None:
+def forget_query(query: Query, keyed: KeyedWords) -> None:
     for word in range(len(query.words)):
-        vocabulary.query_words[query.words[word, KEY]] = 0
+        keyed.query_words[query.words[word, KEY]] = 0

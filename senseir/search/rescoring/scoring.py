@@ -60,23 +60,21 @@ def weights_for(snapshot: Snapshot, request: Request) -> Weights:
 
 def gather(reader: Reader, candidates: Candidates, request: Request, with_reranker: bool) -> Measured:
     """Return all the evidence."""
-    batch = candidates.queries
     marked = marked_passages(reader, candidates.of_query(0).queries, request)[1] if request.relevant else None
     measured = measure(reader, candidates, request.options, marked)
-    for query in range(len(candidates) if with_reranker else 0):
+    for query in range(len(candidates)) if with_reranker else ():
         rows = candidates.rows(query)
         leaders = slice(rows.start, min(rows.stop, rows.start + LEADERS))
-        if rows.stop > rows.start and batch.texts[query].strip():
+        if rows.stop > rows.start and candidates.queries.texts[query].strip():
             given = reranker_scores(reader, candidates, query, measured.passages[leaders], request)
             measured.evidence[leaders, RERANKER] = (given - given.min()) / (np.ptp(given) or 1)
     return measured
 
 
 @leaf_kernel
-def _score(
-    evidence: Floats, traits: Floats, table: Floats, retrieved: Floats, starts: Longs, is_lifting: bool,
-    weights: Floats, sums: Floats, scores: Floats,
-) -> None:  # fmt: skip
+def _score(rescored: Rescored, table: Floats, retrieved: Floats, starts: Longs, is_lifting: bool) -> None:
+    """Fill in the weights, the sums and the scores."""
+    evidence, _, traits, weights, sums, scores = rescored
     for query in range(len(starts) - 1):
         first, end, own = starts[query], starts[query + 1], weights[query]
         query_weights(table, traits[query], own)
@@ -98,10 +96,10 @@ def rescore(reader: Reader, candidates: Candidates, request: Request) -> Rescore
     evidence, passages, traits, _ = gather(
         reader, candidates, request, reranker_is_evidence(snapshot, request)
     )
-    sums, scores = np.empty((2, len(evidence)), np.float32)
-    weights = np.empty((len(traits), WEIGHTED), np.float32)
-    _score(
-        evidence, traits, switched_table(weights_for(snapshot, request), options), candidates.scores,
-        candidates.starts, lifts_named(request), weights, sums, scores,
-    )  # fmt: skip
-    return Rescored(evidence, passages, traits, weights, sums, scores)
+    sums, scores = np.empty(len(evidence), np.float32), np.empty(len(evidence), np.float32)
+    rescored = Rescored(
+        evidence, passages, traits, np.empty((len(traits), WEIGHTED), np.float32), sums, scores
+    )
+    table = switched_table(weights_for(snapshot, request), options)
+    _score(rescored, table, candidates.scores, candidates.starts, lifts_named(request))
+    return rescored

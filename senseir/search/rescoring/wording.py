@@ -15,7 +15,7 @@ from senseir.search.rescoring.excerpts import (
     WORD,
     Excerpt,
 )
-from senseir.search.rescoring.queries import END, INFLECTION, START, Query
+from senseir.search.rescoring.queries import INFLECTION, SIZE, Query
 from senseir.search.scoring.passages import passage_weight
 from senseir.storage.segment.postings import HALF_EARLY
 from senseir.storage.segment.tokens import Tokens
@@ -67,9 +67,7 @@ def _naming(tokens: Tokens, query: Query, excerpt: Excerpt) -> int:
     for token in range(len(query.sequence) if naming else 0):
         form = signed(excerpt.forms[start + token])
         if tokens.form_inflections[form] != query.tokens[token, INFLECTION]:
-            naming = min(
-                naming, _without_number(tokens, form) == query.tokens[token, END] - query.tokens[token, START]
-            )
+            naming = min(naming, _without_number(tokens, form) == query.tokens[token, SIZE])
     return naming
 
 

@@ -1,10 +1,8 @@
 """One hit, and what is read to show it. Text is read only when it is asked for."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from senseir.arrays import Longs
 from senseir.search.candidates import NO_PASSAGE, Trace, with_added_terms
@@ -31,10 +29,11 @@ from senseir.text.passages import trimmed
 _HITS_AT_ONCE = 20  # whose passages one compiled call writes
 
 
-class Shown(NamedTuple):
-    title: Written
-    passage: Written
-    number: int
+class _Page(NamedTuple):
+    """Some hits, written out."""
+
+    written: Written  # each hit's title, and then its best passage
+    numbers: Longs  # of those passages
 
 
 @dataclass(eq=False)
@@ -51,7 +50,7 @@ class Answer:
     passages: Longs | None
     traces: tuple[Trace, ...]
     place: int  # of the query in the batch that the traces describe
-    _pages: dict[int, list[Shown]] = field(default_factory=dict, init=False)
+    _pages: dict[int, _Page] = field(default_factory=dict, init=False)
 
     @property
     def options(self) -> SearchOptions:
@@ -84,39 +83,39 @@ class Answer:
         binding = self.parsed.binding if self.parsed else ()
         return targets_of(self.reader.snapshot, self.all_terms, binding, addresses, joined)
 
-    def shown(self, rank: int) -> Shown:
-        page, place = divmod(rank, _HITS_AT_ONCE)
-        if page not in self._pages:
+    def page(self, rank: int) -> tuple[_Page, int]:
+        """Return the page that has a hit, and the hit's place in it."""
+        number, place = divmod(rank, _HITS_AT_ONCE)
+        if number not in self._pages:
             rows = slice(rank - place, rank - place + _HITS_AT_ONCE)
-            shown = self._write(rows)
-            unmarked = [not (one.title.highlights or one.passage.highlights) for one in shown]
-            if any(unmarked) and (joined := self.joined(self.addresses[rows][unmarked])):
-                shown = self._write(rows, joined)
-            self._pages[page] = shown
-        return self._pages[page][place]
+            page = self._write(rows)
+            if unmarked := page.written.unmarked(2):
+                addresses = self.addresses[rows][unmarked].tolist()
+                if joined := joined_phrases(self.reader.snapshot, self.all_terms, addresses):
+                    page = self._write(rows, joined)
+            self._pages[number] = page
+        return self._pages[number], place
 
-    def joined(self, addresses: Longs) -> dict[Phrase, float]:
-        return joined_phrases(self.reader.snapshot, self.all_terms, addresses.tolist())
-
-    def _write(self, rows: slice, joined: dict[Phrase, float] | None = None) -> list[Shown]:
+    def _write(self, rows: slice, joined: dict[Phrase, float] | None = None) -> _Page:
         snapshot, addresses = self.reader.snapshot, self.addresses[rows]
-        targets, numbers = (
-            self.targets(addresses, joined),
-            None if self.passages is None else self.passages[rows],
-        )
+        targets = self.targets(addresses, joined)
+        numbers = None if self.passages is None else self.passages[rows]
         if numbers is None or joined or self.options.unit != "passage":
             numbers = best_passages(snapshot, addresses, numbers, targets)
-        wanted = np.full(2 * len(addresses), TITLE)
-        wanted[1::2] = numbers
-        written = write(snapshot, addresses.repeat(2), wanted, targets)
-        return list(map(Shown, written[::2], written[1::2], numbers.tolist()))
+        wanted = numbers.repeat(2)
+        wanted[::2] = TITLE
+        return _Page(write(snapshot, addresses.repeat(2), wanted, targets), numbers)
+
+    @cached_property
+    def _report(self) -> QueryReport:
+        return QueryReport(self.reader, self.text, self.own_terms, self.options)
 
     def explain(self, rank: int) -> list[Part]:
         address, passages = int(self.addresses[rank]), self.passages
         passage = (
             int(passages[rank]) if passages is not None and self.options.unit == "passage" else NO_PASSAGE
         )
-        parts = QueryReport(self.reader, self.text, self.own_terms, self.options).parts(address)
+        parts = self._report.parts(address)
         for trace in self.traces if self.request.sort is None else ():  # a sorted hit has its words' score
             parts = trace.parts(self.place, address, passage, parts)
         return parts
@@ -126,6 +125,7 @@ class Hit:
     def __init__(self, answer: Answer, rank: int, address: int, id: str, score: float) -> None:
         self._answer, self._rank, self._address = answer, rank, address
         self.id, self.score = id, score
+        self._snippet: tuple[str, list[Span]] | None = None
 
     def __repr__(self) -> str:
         return f"Hit(id={self.id!r}, score={self.score:.4f})"
@@ -136,7 +136,8 @@ class Hit:
 
     @property
     def title(self) -> str:
-        return self._answer.shown(self._rank).title.text
+        page, place = self._answer.page(self._rank)
+        return page.written.text(2 * place)
 
     @cached_property
     def text(self) -> str:
@@ -149,23 +150,30 @@ class Hit:
     @property
     def passage(self) -> Passage:
         """The passage that matches best. Reading it does not read the rest of the document."""
-        _, written, number = self._answer.shown(self._rank)
-        text, start, end = trimmed(written.text, written.start)
-        return Passage(text, start, end, *self._segment.heading(document_of(self._address), start), number)
+        (written, numbers), place = self._answer.page(self._rank)
+        text, start, end = trimmed(written.text(2 * place + 1), written.start(2 * place + 1))
+        heading, anchor = self._segment.heading(document_of(self._address), start)
+        return Passage(text, start, end, heading, anchor, int(numbers[place]))
+
+    def _write_snippet(self) -> tuple[str, list[Span]]:
+        page, place = self._answer.page(self._rank)
+        self._snippet = page.written.snippet(2 * place + 1)
+        return self._snippet
 
     @property
     def snippet(self) -> str:
         """Plain text from the passage, on one line; `highlights` says where the query's words are."""
-        return self._answer.shown(self._rank).passage.snippet
+        return (self._snippet or self._write_snippet())[0]
 
     @property
     def highlights(self) -> list[Span]:
         """(start, end) offsets into `snippet`."""
-        return self._answer.shown(self._rank).passage.snippet_highlights
+        return (self._snippet or self._write_snippet())[1]
 
     @property
     def title_highlights(self) -> list[Span]:
-        return self._answer.shown(self._rank).title.highlights
+        page, place = self._answer.page(self._rank)
+        return page.written.highlights(2 * place)
 
     @property
     def confidence(self) -> float:
@@ -178,25 +186,14 @@ class Hit:
         return self._answer.explain(self._rank)
 
     def to_json(self, explain: bool = False) -> dict[str, Any]:
-        title, written, number = self._answer.shown(self._rank)
-        segment, document = self._segment, document_of(self._address)
-        text, start, end = trimmed(written.text, written.start)
-        heading, anchor = segment.heading(document, start)
         return {
             "id": self.id,
             "score": self.score,
             "confidence": self.confidence,
-            "title": title.text,
-            "snippet": written.snippet,
-            "highlights": written.snippet_highlights,
-            "title_highlights": title.highlights,
-            "fields": segment.fields(document),
-            "passage": {
-                "text": text,
-                "start": start,
-                "end": end,
-                "heading": heading,
-                "anchor": anchor,
-                "number": number,
-            },
-        } | ({"explanation": [asdict(part) for part in self.explanation]} if explain else {})
+            "title": self.title,
+            "snippet": self.snippet,
+            "highlights": self.highlights,
+            "title_highlights": self.title_highlights,
+            "fields": self._segment.fields(document_of(self._address)),
+            "passage": vars(self.passage),
+        } | ({"explanation": [vars(part).copy() for part in self.explanation]} if explain else {})

@@ -12,9 +12,9 @@ from senseir.search.query.weighting import weigh_terms, with_field_weights
 from senseir.search.reader import Reader
 from senseir.search.request import Request
 from senseir.search.rescoring.feedback import COUNT, FIRST_WORD, WORD_FORM, WORD_KEY
+from senseir.search.rescoring.keys import pool_of
 from senseir.search.rescoring.marked import marked_passages
 from senseir.search.rescoring.measuring import Marked, measure
-from senseir.search.rescoring.vocabulary import vocabularies
 from senseir.search.results.explanation import Part, QueryReport
 from senseir.search.scoring.matching import holding_any
 from senseir.search.scoring.terms import WeightedTerms
@@ -72,7 +72,7 @@ def _strongest_terms(
     owners = np.arange(len(feedback)).repeat(np.diff(bags.bounds[: len(feedback) + 1, FIRST_WORD]))
     places = np.flatnonzero(feedback[owners])
     words, owners = bags.words[places], owners[places]
-    values = (1 + np.log(words[:, COUNT])) * vocabularies(snapshot).idfs[words[:, WORD_KEY]]
+    values = (1 + np.log(words[:, COUNT])) * pool_of(snapshot).idfs[words[:, WORD_KEY]]
     values *= (feedback / np.sqrt(np.bincount(owners, values**2, len(feedback)) + 1e-9))[owners]
     _, examples, numbers = np.unique(words[:, WORD_KEY], return_index=True, return_inverse=True)
     sums, terms, written = np.bincount(numbers, values), {}, []

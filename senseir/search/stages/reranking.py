@@ -25,7 +25,7 @@ class _Reranked(NamedTuple):
     replaced: int  # how many of the first have the reranker's score in place of ours
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Scores(Change):
     replaced: tuple[int, ...]  # by query
 

@@ -4,27 +4,30 @@ The first page comes from a few dozen candidates. A longer list rescores more, a
 shorter one settled, so that no list depends on its length.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from senseir.arrays import Floats, Longs
-from senseir.compiled import kernel, signed
-from senseir.search.candidates import NO_PASSAGE, Candidates, Trace
+from senseir.compiled import kernel
+from senseir.search.candidates import Candidates, Trace
 from senseir.search.evidence import EVIDENCE, NAMED, RETRIEVAL, WEIGHTED
 from senseir.search.reader import Reader
 from senseir.search.request import Request
 from senseir.search.rescoring.measuring import LEADERS
 from senseir.search.rescoring.scoring import Rescored, lifts_named, reranker_is_evidence, rescore
 from senseir.search.results.explanation import Part
-from senseir.search.scoring.selection import sort_best
+from senseir.search.scoring.selection import sort_best, sort_key
 
-TIERS = np.array([(20, LEADERS), (100, 128), (1_000, 1_000)])
+TIERS = ((20, LEADERS), (100, 128), (1_000, 1_000))
 """Pairs of a rank, and the number of candidates from which the hits down to that rank are chosen."""
 
 
-def _rescored_depth(k: int) -> int:
-    return int(next((candidates for rank, candidates in TIERS.tolist() if k <= rank), TIERS[-1, 1]))
+def _rescored_depth(hits: int) -> int:
+    for rank, candidates in TIERS:
+        if hits <= rank:
+            return candidates
+    return TIERS[-1][1]
 
 
 def candidates_for(hits: int) -> int:
@@ -36,23 +39,24 @@ def apply(reader: Reader, candidates: Candidates, request: Request, k: int) -> C
         return candidates
     first, rows = candidates.first(_rescored_depth(k))
     rescored = rescore(reader, first, request)
-    scores, passages = candidates.scores.copy(), candidates.passages
-    passages = np.full(len(scores), NO_PASSAGE) if passages is None else passages.copy()
-    scores[rows], passages[rows] = rescored.scores, rescored.passages
+    scores, passages = rescored.scores, rescored.passages
+    if first is not candidates:
+        scores, passages = candidates.scores.copy(), candidates.chosen_passages()
+        scores[rows], passages[rows] = rescored.scores, rescored.passages
     order, scores = _rank(scores, candidates.starts, TIERS)
-    ranked = replace(
-        candidates, addresses=candidates.addresses[order], scores=scores, passages=passages[order]
-    )
     # A batch's evidence would take kilobytes a query, so it is kept only if a reranker's is among it.
-    keeps = len(candidates) == 1 or reranker_is_evidence(reader.snapshot, request)
-    known = {query: rescored.of_query(query, first.rows(query)) for query in range(len(first) * keeps)}
-    return ranked.traced(Rescoring(reader, request, first, known)).explained(
-        "kept below the first hits", "tier"
+    known = {0: rescored} if len(candidates) == 1 else {}
+    if not known and reranker_is_evidence(reader.snapshot, request):
+        known = {query: rescored.of_query(query, first.rows(query)) for query in range(len(first))}
+    traces = (*candidates.traces, Rescoring(reader, request, first, known))
+    ranked = Candidates(
+        candidates.queries, candidates.addresses[order], scores, candidates.starts, passages[order], traces
     )
+    return ranked.explained("kept below the first hits", "tier")
 
 
 @kernel
-def _rank(scores: Floats, starts: Longs, tiers: Longs) -> tuple[Longs, Floats]:
+def _rank(scores: Floats, starts: Longs, tiers: tuple[tuple[int, int], ...]) -> tuple[Longs, Floats]:
     """Return the rows in their new order, and their scores. A tier is scaled to stay below the one before."""
     order, keys, stack = np.arange(len(scores)), np.empty(len(scores), np.int64), np.empty(128, np.int64)
     ranked = np.empty(len(scores), np.float32)
@@ -61,11 +65,9 @@ def _rank(scores: Floats, starts: Longs, tiers: Longs) -> tuple[Longs, Floats]:
         for tier in range(len(tiers) + 1):
             last, pool = end, end
             if tier < len(tiers):
-                last, pool = min(first + tiers[tier, 0], end), min(first + tiers[tier, 1], end)
-            for place in range(settled, pool):  # the bits of a positive float sort as it does
-                keys[place] = (
-                    signed(np.float32(scores[order[place]]).view(np.int32)) << 32 | end - order[place]
-                )
+                last, pool = min(first + tiers[tier][0], end), min(first + tiers[tier][1], end)
+            for place in range(settled, pool):
+                keys[place] = sort_key(scores[order[place]], end - order[place])
             sort_best(keys[settled:pool], order[settled:pool], pool - settled, stack)
             ceiling = ranked[settled - 1] if settled > first else np.float32(np.inf)
             for place in range(settled, last):
@@ -74,7 +76,7 @@ def _rank(scores: Floats, starts: Longs, tiers: Longs) -> tuple[Longs, Floats]:
     return order, ranked
 
 
-@dataclass(frozen=True)
+@dataclass
 class Rescoring(Trace):
     reader: Reader
     request: Request

@@ -3,7 +3,8 @@
 Hundreds of articles say "World War II" more densely than the long one of that name does.
 """
 
-from itertools import pairwise
+from itertools import compress, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from senseir.search.candidates import Candidates
 from senseir.search.options import SearchOptions
 from senseir.search.reader import Reader
 from senseir.search.request import Request
+from senseir.search.rescoring.matches import Terms, kernel_terms
 from senseir.search.rescoring.measuring import LEADERS
 from senseir.search.scoring.similarity import as_similarity, posting_score
 from senseir.search.scoring.terms import WeightedTerms
@@ -26,6 +28,24 @@ from senseir.text.terms import TITLE
 MOST_WORDS = 4  # a longer query is seldom a name
 PROMOTED = 16
 _BY_LENGTH, _BY_ID = 2.0**16, 2.0**-88  # an exact title comes first, and a hash of the id breaks ties
+
+
+class _Titles(NamedTuple):
+    """Where the queries' words are indexed as words of titles."""
+
+    table: Longs
+    token_table: Longs
+    spans: UInts
+    starts: Longs
+
+
+class _Named(NamedTuple):
+    """By query, the first `counts` documents that it names, best first."""
+
+    addresses: Longs
+    scores: Floats
+    priorities: Doubles
+    counts: Longs
 
 
 def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
@@ -69,27 +89,28 @@ def _named(
     reader: Reader, own: WeightedTerms, terms: WeightedTerms, masks: Masks, options: SearchOptions
 ) -> dict[int, tuple[Longs, Floats]]:
     """Return by query the best documents whose title has all of its words and at most one more."""
-    words, starts, is_variant = [], [0], own.is_variant.tolist()
+    words, starts = [], [0]
     for first, end in pairwise(own.starts.tolist()):
-        plain = [own.terms[row] for row in range(first, end) if not is_variant[row]]
+        plain = own.terms[first:end]
+        if own.variants is not None:
+            plain = [*compress(plain, ~own.variants[first:end])]
         if len(plain) <= MOST_WORDS:
             words += [TITLE + term for term in plain]
         starts.append(len(words))
     if not words:
         return {}
     snapshot, shape = reader.snapshot, (len(starts) - 1, PROMOTED)
-    addresses, scores, priorities = (
-        np.empty(shape, np.int64),
-        np.zeros(shape, np.float32),
-        np.full(shape, -np.inf),
+    titles = _Titles(snapshot.table, snapshot.token_table, snapshot.locate(words)[0], np.array(starts))
+    named = _Named(
+        np.empty(shape, np.int64), np.empty(shape, np.float32), np.empty(shape), np.zeros(shape[0], np.int64)
     )
-    _find_named(
-        snapshot.table, snapshot.token_table, masks.table, snapshot.locate(words)[0], np.array(starts),
-        terms.table, terms.spans, terms.starts, terms.weights, terms.tables, reader.similarity(options),
-        addresses, scores, priorities,
-    )  # fmt: skip
-    found = np.flatnonzero(scores[:, 0]).tolist()
-    return {query: (addresses[query, scores[query] > 0], scores[query, scores[query] > 0]) for query in found}
+    _find_named(titles, masks.table, kernel_terms(terms, reader.similarity(options)), named)
+    counts = enumerate(named.counts.tolist())
+    return {
+        query: (named.addresses[query, :count], named.scores[query, :count])
+        for query, count in counts
+        if count
+    }
 
 
 @inner_kernel
@@ -97,48 +118,60 @@ def _posting_in(postings: Postings, spans: UInts, row: int, segment: int, docume
     return find_posting(postings, spans[row, segment, SPAN_START], spans[row, segment, SPAN_END], document)
 
 
+@inner_kernel
+def _shortest_list(spans: UInts, first: int, end: int, segment: int) -> tuple[int, int]:
+    start, stop = 0, 1 << 32
+    for row in range(first, end):
+        low, high = signed(spans[row, segment, SPAN_START]), signed(spans[row, segment, SPAN_END])
+        if high - low < stop - start:
+            start, stop = low, high
+    return start, stop
+
+
+@inner_kernel
+def _score(terms: Terms, query: int, segment: int, document: int) -> np.float32:
+    postings, similarity = postings_of(terms.table, segment), as_similarity(terms.similarity)
+    score = np.float32(0)
+    for row in range(terms.starts[query], terms.starts[query + 1]):
+        posting = _posting_in(postings, terms.spans, row, segment, document)
+        if posting >= 0:
+            score += posting_score(postings, posting, similarity, terms.weights[row], terms.tables[row])
+    return score
+
+
+@inner_kernel
+def _insert(named: _Named, query: int, address: int, score: np.float32, priority: float) -> None:
+    addresses, scores, priorities = named.addresses[query], named.scores[query], named.priorities[query]
+    place = named.counts[query]
+    named.counts[query] = min(place + 1, PROMOTED)
+    while place and priorities[place - 1] < priority:
+        if place < PROMOTED:
+            addresses[place], scores[place] = addresses[place - 1], scores[place - 1]
+            priorities[place] = priorities[place - 1]
+        place -= 1
+    if place < PROMOTED:
+        addresses[place], scores[place], priorities[place] = address, score, priority
+
+
 @leaf_kernel
-def _find_named(
-    table: Longs, token_table: Longs, mask_table: Longs, title_spans: UInts, title_starts: Longs,
-    term_table: Longs, spans: UInts, starts: Longs, weights: Floats, tables: Floats, numbers: Floats,
-    addresses: Longs, scores: Floats, priorities: Doubles,
-) -> None:  # fmt: skip
-    for query in range(len(starts) - 1):
-        first, end = title_starts[query], title_starts[query + 1]
-        for segment in range(len(table) if end > first else 0):
-            start, stop = 0, 1 << 32
-            for row in range(first, end):  # the shortest list leads
-                span_start, span_end = (
-                    signed(title_spans[row, segment, SPAN_START]),
-                    signed(title_spans[row, segment, SPAN_END]),
-                )
-                if span_end - span_start < stop - start:
-                    start, stop = span_start, span_end
-            titles, postings = postings_of(table, segment), postings_of(term_table, segment)
-            tokens, mask = tokens_of(token_table, segment), view(mask_table, segment, 0, np.uint8)
+def _find_named(titles: _Titles, mask_table: Longs, terms: Terms, named: _Named) -> None:
+    for query in range(len(titles.starts) - 1):
+        first, end = titles.starts[query], titles.starts[query + 1]
+        for segment in range(len(titles.table) if end > first else 0):
+            postings, tokens = postings_of(titles.table, segment), tokens_of(titles.token_table, segment)
+            mask, (start, stop) = (
+                view(mask_table, segment, 0, np.uint8),
+                _shortest_list(titles.spans, first, end, segment),
+            )
             for posting in range(start, stop):
-                document = signed(titles.documents[posting])
-                extra = passage_length(tokens, signed(tokens.first_passages[document])) - (end - first)
-                is_named = extra <= 1 and (len(mask) == 0 or mask[document] != 0)
+                document = signed(postings.documents[posting])
+                is_named = len(mask) == 0 or mask[document] != 0
                 for row in range(first, end):
-                    is_named = is_named and _posting_in(titles, title_spans, row, segment, document) >= 0
-                score = np.float32(0)
-                for row in range(starts[query], starts[query + 1] if is_named else 0):
-                    found = _posting_in(postings, spans, row, segment, document)
-                    if found >= 0:
-                        score += posting_score(
-                            postings, found, as_similarity(numbers), weights[row], tables[row]
-                        )
-                if not score:
+                    is_named = is_named and _posting_in(postings, titles.spans, row, segment, document) >= 0
+                if not is_named:
                     continue
-                priority, place = score - _BY_LENGTH * extra + _BY_ID * titles.keys[document], PROMOTED
-                while place and priorities[query, place - 1] < priority:
-                    place -= 1
-                    if place + 1 < PROMOTED:
-                        addresses[query, place + 1] = addresses[query, place]
-                        scores[query, place + 1], priorities[query, place + 1] = (
-                            scores[query, place],
-                            priorities[query, place],
-                        )
-                    addresses[query, place] = address_of(segment, document)
-                    scores[query, place], priorities[query, place] = score, priority
+                extra = passage_length(tokens, signed(tokens.first_passages[document])) - (end - first)
+                score = _score(terms, query, segment, document) if extra <= 1 else np.float32(0)
+                if score:
+                    priority = score - _BY_LENGTH * extra + _BY_ID * postings.keys[document]
+                    _insert(named, query, address_of(segment, document), score, priority)

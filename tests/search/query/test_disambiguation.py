@@ -108,6 +108,7 @@ def test_sense_mode_drops_the_uses_that_the_context_speaks_against(crane_index):
 def test_a_very_large_collection_halves_the_range_of_cluster_weights(crane_index, monkeypatch):
     small = weigh(crane_index, "crane nest")
     monkeypatch.setattr(disambiguation, "_SHARP_TOKENS", 1)
+    monkeypatch.setattr(disambiguation, "_kernel_models", {})
     large = weigh(crane_index, "crane nest")
     assert large.tables == pytest.approx(np.sqrt(small.tables), rel=1e-4)
     assert np.array_equal(large.beliefs, small.beliefs)

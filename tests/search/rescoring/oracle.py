@@ -24,7 +24,7 @@ def content(tokens):
 
 
 def grams(tokens):
-    letters = re.sub(r"[\W_]", "", "".join(token.word for token in tokens).lower())
+    letters = re.sub(r"[\W_]", "", "".join(token.term for token in tokens).lower())
     return {letters[start : start + 4] for start in range(len(letters) - 3)}
 
 

@@ -1,9 +1,9 @@
-import numpy as np
 import pytest
 
 from senseir import Files, Index
 from senseir.errors import UsageError
 from senseir.search.evidence import SHARED
+from senseir.search.rescoring.measuring import LEADERS
 from senseir.search.stages import rescoring
 from tests.corpora import ambiguous_documents
 
@@ -31,7 +31,7 @@ def test_context_mode_is_the_default_and_has_the_matches_of_combined_mode(crane_
 @pytest.mark.parametrize("query", QUERIES[:4])
 def test_each_list_is_a_falling_prefix_of_a_longer_one_and_adds_up(crane_index, query, unit, monkeypatch):
     # Small tiers, so that some hits come after those that are rescored.
-    monkeypatch.setattr(rescoring, "TIERS", np.array([(20, 64), (40, 70), (90, 90)]))
+    monkeypatch.setattr(rescoring, "TIERS", ((20, LEADERS), (40, 70), (90, 90)))
     longest = crane_index.search(query, 400, unit=unit)
     assert longest.scores == sorted(longest.scores, reverse=True)
     for k in (0, 1, 20, 21, 40, 41, 64, 90, 91):

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from senseir.arrays import Bytes, Floats, Hashes, Int8s, Ints, Longs
+from senseir.arrays import Floats, Hashes, Int8s, Ints, Longs, UInt16s
 from senseir.compiled import inner_kernel, signed, unsigned
 from senseir.storage.segment.lookup import locate
 from senseir.storage.snapshot import Snapshot
@@ -17,29 +17,37 @@ from senseir.text.strings import StringTable, frozen, pack
 AXES = 64
 """Of the word space, the first this many are used. Loops of a fixed length are the fastest."""
 
+HAS_SHARE = 1 << 15
+"""Marks a word that has a share of the query's weight, as most stop words do not."""
+
 _HASHED_BESIDE_MODEL, _HASHED_ALONE = 1 << 15, 1 << 20
 
 _RARITY_POWER = 3.5
 _UNKNOWN_DOCUMENTS = 20  # that are taken to hold a word which the model lacks
 
 
-class Vocabulary(NamedTuple):
+class KeyedWords(NamedTuple):
     """What rescoring knows about each word, by key."""
 
     terms: StringTable  # of the sense model
     rarities: Floats  # a high power of the idf, so that names count and everyday words hardly do
     vectors: Int8s  # the last row is zeros, and stands for all later keys
     vector_scales: Floats  # one over each vector's length
-    query_words: Bytes  # one more than the word's place in the query, or 0. This and the rest are buffers
+    query_words: UInt16s  # a buffer, as are the rest: one more than its place in the query, and HAS_SHARE
     counts: Ints
     ballots: Hashes  # a bit for each feedback document that has the word
 
 
 @inner_kernel
-def hashed_key(vocabulary: Vocabulary, hashed: np.uint64) -> int:
+def is_in_model(keyed: KeyedWords, key: int) -> bool:
+    return key < len(keyed.terms.offsets) - 1
+
+
+@inner_kernel
+def hashed_key(keyed: KeyedWords, hashed: np.uint64) -> int:
     """Return the key of a term that the model lacks."""
-    known = len(vocabulary.terms.offsets) - 1
-    return known + signed(hashed % unsigned(len(vocabulary.rarities) - known))
+    known = len(keyed.terms.offsets) - 1
+    return known + signed(hashed % unsigned(len(keyed.rarities) - known))
 
 
 def _relative_idf(document_frequencies: Longs, documents: int) -> Floats:
@@ -58,8 +66,8 @@ def _hashed_document_frequencies(snapshot: Snapshot) -> Longs:
     return frequencies
 
 
-class Vocabularies:
-    """A pool of one index's Vocabulary. They share their tables, and each has buffers of its own."""
+class KeyedWordsPool:
+    """A pool of one index's KeyedWords. They share their tables, and each has buffers of its own."""
 
     idfs: Floats  # by key, from 0 to 1
 
@@ -77,27 +85,27 @@ class Vocabularies:
             self.idfs = _relative_idf(_hashed_document_frequencies(snapshot), snapshot.document_count)
         squares = np.einsum("ij,ij->i", vectors, vectors, dtype=np.float32)
         self._tables = terms, self.idfs**_RARITY_POWER, vectors, 1 / np.sqrt(np.maximum(squares, 1))
-        self._idle: list[Vocabulary] = []
+        self._idle: list[KeyedWords] = []
 
-    def take(self) -> Vocabulary:
+    def take(self) -> KeyedWords:
         """Return one whose buffers hold zeros. Making new buffers costs more than a search."""
         try:
             return self._idle.pop()
         except IndexError:
             size = len(self.idfs)
-            return Vocabulary(
-                *self._tables, np.zeros(size, np.uint8), np.zeros(size, np.int32), np.zeros(size, np.uint64)
+            return KeyedWords(
+                *self._tables, np.zeros(size, np.uint16), np.zeros(size, np.int32), np.zeros(size, np.uint64)
             )
 
-    def give_back(self, vocabulary: Vocabulary) -> None:
+    def give_back(self, keyed: KeyedWords) -> None:
         """Its buffers must hold zeros again."""
-        self._idle.append(vocabulary)
+        self._idle.append(keyed)
 
 
-_pools: WeakKeyDictionary[object, Vocabularies] = WeakKeyDictionary()
+_pools: WeakKeyDictionary[object, KeyedWordsPool] = WeakKeyDictionary()
 
 
-def vocabularies(snapshot: Snapshot) -> Vocabularies:
+def pool_of(snapshot: Snapshot) -> KeyedWordsPool:
     snapshot = snapshot.collection
     owner = snapshot.model or snapshot
-    return _pools.get(owner) or _pools.setdefault(owner, Vocabularies(snapshot))
+    return _pools.get(owner) or _pools.setdefault(owner, KeyedWordsPool(snapshot))
