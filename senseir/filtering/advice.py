@@ -1,4 +1,4 @@
-"""Why a filter leaves documents out."""
+"""Notes that explain why a filter leaves documents out."""
 
 import re
 from collections.abc import Iterator
@@ -6,9 +6,9 @@ from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 from senseir.errors import DataError, UsageError
-from senseir.filtering.conditions import AnyOf, Filter, TypedText, needs_spelling
+from senseir.filtering.conditions import AnyOf, Filter, TypedText, depends_on_format
 from senseir.filtering.fields import Fields
-from senseir.filtering.matching import FieldMatcher, near_spellings
+from senseir.filtering.matching import FieldMatcher, similar_values
 from senseir.filtering.tree import Node, conditions_in, steps_of
 
 _NAMED = 5  # values or fields in one note
@@ -19,7 +19,10 @@ _notes: WeakKeyDictionary[Fields, tuple[str, ...]] = WeakKeyDictionary()
 
 
 def filter_notes(passing: Fields) -> tuple[str, ...]:
-    """Return the notes of an answer. Only within `restricted` may they describe documents that fail."""
+    """Return the filter's notes for a search. They describe only documents that pass.
+
+    Under restricted(), they may also describe those that pass just the application's own filter.
+    """
     if passing.steps and passing not in _notes:
         _notes[passing] = tuple(_find_notes(passing))
     return _notes[passing] if passing.steps else ()
@@ -39,7 +42,7 @@ def _nothing_passes(passing: Fields) -> str:
     names = list(dict.fromkeys(name for name, _ in conditions))
     values = (value for _, condition in conditions for value in condition.values[:1])
     note = f"No document passes the filter on {' and '.join(names[:_NAMED])}."
-    # Only a lone field is respelled. Beside a tenant's condition, a name could probe for hidden fields.
+    # A name is suggested only if the filter has one field. Otherwise a tenant could probe for hidden fields.
     if len(names) == 1 and (everything := Fields(passing.snapshot)).resolve(names[0]) is None:
         from difflib import get_close_matches
 
@@ -55,7 +58,7 @@ def _nothing_passes(passing: Fields) -> str:
 def _inexact_values(passing: Fields) -> Iterator[str]:
     for name, text in dict.fromkeys(passing.inexact):
         if isinstance(text, TypedText):
-            near = " or ".join(map(repr, near_spellings(passing.field(name, []), text)))
+            near = " or ".join(map(repr, similar_values(passing.field(name, []), text)))
             yield f"Read {name}={text} {f'as {near}' if near else 'without its case and accents'}."
 
 
@@ -75,7 +78,7 @@ def _advice(fields: Fields, steps: tuple[Node, ...], with_values: bool) -> list[
         elif stored != "id":
             field = fields.field(stored)
             fields.note_undated(stored, fields.visible, _UNREADABLE, advice)
-            if needs_spelling(condition):
+            if depends_on_format(condition):
                 field.note_unreadable(fields.visible, _UNREADABLE, advice)
             if with_values and not any(marks.any() for marks in FieldMatcher(field, field).any_of(condition)):
                 advice.append(_other_values(fields, stored, condition))
@@ -85,7 +88,7 @@ def _advice(fields: Fields, steps: tuple[Node, ...], with_values: bool) -> list[
 def _other_values(fields: Fields, name: str, condition: AnyOf) -> str:
     field = fields.field(name)
     texts = [value for value in condition.values[:_NAMED] if isinstance(value, str)]
-    if near := [other for text in texts for other in near_spellings(field, text)]:
+    if near := [other for text in texts for other in similar_values(field, text)]:
         return f"For {name}, did you mean {near[0]!r:.60}?"
     if field.span:
         return f"The values of {name} run from {field.span[0]} to {field.span[1]}."

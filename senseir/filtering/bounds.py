@@ -1,4 +1,4 @@
-"""What a value in a filter stands for: a number, a stretch of the calendar, or an instant."""
+"""What a value in a filter stands for: a number, a calendar period, or an instant."""
 
 import re
 from calendar import monthrange
@@ -14,7 +14,7 @@ _QUARTER = re.compile(r"q([1-4])[ -]?([12]\d{3})|([12]\d{3})[ -]?q([1-4])", re.I
 
 
 class Period(NamedTuple):
-    """Whole days, which are compared with each date as it is written, or one instant in UTC."""
+    """A run of whole days, or one instant in UTC. Days are compared with dates as written, ignoring zones."""
 
     first: datetime
     last: datetime

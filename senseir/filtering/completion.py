@@ -1,9 +1,8 @@
 """Completing a filter while it is typed: a field's name, one of its values, or a value of any field."""
 
-from bisect import bisect_right
+import re
 from calendar import month_name
-from collections.abc import Iterator
-from itertools import accumulate, islice
+from itertools import islice
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -17,8 +16,8 @@ from senseir.filtering.typed_column import fold_value
 from senseir.storage.segment.columns import Value
 
 _LONGEST_VALUE = 200  # characters; longer text is prose, which nobody filters by
-_MOST_FIELDS = 50  # that a bare word is looked for in
-_MOST_VALUES = 100_000  # of such a field
+_MOST_FIELDS = 50  # in which a bare word is looked for
+_MOST_VALUES = 100_000  # in each of those fields
 
 
 class Completion(NamedTuple):
@@ -31,26 +30,8 @@ def loose_value(text: str) -> str:
     return fold_value(text).replace("-", " ").replace("_", " ")
 
 
-class _Values:
-    """A field's values, commonest first, as one text in which to look for the start of a word."""
-
-    def __init__(self, counts: dict[Value, int]) -> None:
-        self._counts = [(value, n) for value, n in counts.items() if 0 < len(str(value)) <= _LONGEST_VALUE]
-        lines = [f"\0{loose_value(str(value))}" for value, _ in self._counts]
-        self._text, self._ends = "".join(lines), list(accumulate(map(len, lines)))
-
-    def matching(self, typed: str) -> Iterator[tuple[Value, int]]:
-        wanted, at = loose_value(typed.replace("\0", "")), 1
-        while self._counts and (at := self._text.find(wanted, at)) >= 0:
-            if self._text[at - 1].isalnum() and self._text[at - 1].isascii():
-                at += 1
-                continue
-            number = bisect_right(self._ends, at - 1)
-            yield self._counts[number]
-            at = self._ends[number] + 1
-
-
-_values: WeakKeyDictionary[Field, _Values] = WeakKeyDictionary()
+# By field: each value in loose form, as stored, and its count, with the commonest first.
+_values: WeakKeyDictionary[Field, list[tuple[str, Value, int]]] = WeakKeyDictionary()
 
 
 def _periods(fields: Fields, field: Field) -> dict[Value, int]:
@@ -58,17 +39,24 @@ def _periods(fields: Fields, field: Field) -> dict[Value, int]:
     counts = fields.counts(f"{field.name}.year", field.visible)
     try:
         months = [(str(month), n) for month, n in fields.counts(f"{field.name}.month", field.visible).items()]
-    except DataError:  # its days cannot be told from its months
+    except DataError:  # the order of its days and months is ambiguous
         return counts
     return counts | {f"{month_name[int(month[5:])]} {month[:4]}": n for month, n in months}
 
 
 def _complete_value(fields: Fields, field: Field, operator: str, typed: str, k: int) -> list[Completion]:
     if field not in _values:
-        has_periods = field.kind == "date" and field.name in fields.names  # date.month has none of its own
-        _values[field] = _Values(_periods(fields, field) if has_periods else field.counts(field.visible))
-    found = islice(_values[field].matching(typed), k)
-    return [Completion(write_expression(field.name, value, operator), count) for value, count in found]
+        has_periods = field.kind == "date" and field.name in fields.names  # date.month itself has no periods
+        counts = _periods(fields, field) if has_periods else field.counts(field.visible)
+        _values[field] = [
+            (loose_value(str(value)), value, count)
+            for value, count in counts.items()
+            if 0 < len(str(value)) <= _LONGEST_VALUE
+        ]
+    wanted = loose_value(typed.replace("\0", ""))
+    starts_a_word = re.compile(f"(?<![a-z0-9]){re.escape(wanted)}").search
+    found = (row for row in _values[field] if wanted in row[0] and starts_a_word(row[0]))
+    return [Completion(write_expression(field.name, value, operator), n) for _, value, n in islice(found, k)]
 
 
 def _document_count(field: Field) -> int:

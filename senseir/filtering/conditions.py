@@ -1,4 +1,4 @@
-"""Filters as people type them and as Python gives them, checked and put in one form."""
+"""Reading typed filters, and validating one field's condition into a hashable record."""
 
 import json
 import re
@@ -33,7 +33,7 @@ OPERATORS = "Write FIELD=VALUE, FIELD!=VALUE, FIELD^=START, FIELD=LOW..HIGH, or 
 
 
 class TypedText(str):
-    """A value typed without quotes. Its letter case matters only if some stored value is spelt just so."""
+    """A value typed without quotes. If no document has exactly this text, case and accents are ignored."""
 
 
 class QuotedText(str):
@@ -70,7 +70,7 @@ def read_expression(text: str) -> Expression:
 
 
 def write_expression(field: str, value: str | float, operator: str = "=") -> str:
-    """Return a filter that means just this stored value, with quotes where they are needed."""
+    """Return a typed filter for exactly this stored value, with quotes where they are needed."""
     name = json.dumps(field, ensure_ascii=False) if re.search(r'[=<>"]|^[\s{]|[!~^*|\s]$', field) else field
     if not isinstance(value, str):
         return f"{name}{operator}{json.dumps(value)}"
@@ -110,7 +110,7 @@ def filter_from_json(text: str) -> dict[str, Any]:
 
 
 def all_of(filters: Iterable[Filter | None]) -> Filter | None:
-    """Join those of some filters that are not empty, in order."""
+    """Join the non-empty filters with $and, in order."""
     members = list(filter(None, filters))
     return {"$and": members} if len(members) > 1 else next(iter(members), None)
 
@@ -143,8 +143,10 @@ def _shortest(operators: dict[str, Any]) -> Any:
 
 @dataclass(frozen=True)
 class AnyOf:
+    """A document passes if it has one of the values, or meets one of the other conditions."""
+
     values: tuple[Any, ...]
-    types: tuple[type, ...]  # tell True from 1, and typed text from quoted, in a cache
+    types: tuple[type, ...]  # so that a cache key tells True from 1, and typed text from quoted
     others: tuple["AllOf", ...] = ()
 
     def parts(self) -> Iterator["AnyOf"]:
@@ -157,22 +159,24 @@ class AnyOf:
 
 @dataclass(frozen=True)
 class AllOf:
+    """A mapping of operators, all of which must hold."""
+
     limits: tuple[tuple[str, Any], ...]  # such as ("gte", 1990); one value must lie within all of them
     prefixes: tuple[str, ...] | None
-    wanted: AnyOf | None
-    unwanted: AnyOf | None
+    wanted: AnyOf | None  # "eq"
+    unwanted: AnyOf | None  # "ne"
 
 
-def needs_spelling(condition: AnyOf) -> bool:
-    """Say whether what passes may depend on how the field's other values spell dates and numbers."""
+def depends_on_format(condition: AnyOf) -> bool:
+    """Say whether what passes may depend on the format in which the field stores dates and numbers."""
 
-    def is_read(value: Any) -> bool:
+    def is_parsed(value: Any) -> bool:
         if isinstance(value, TypedText):
             return _is_bound(value)
         return isinstance(value, date) or (type(value) is str and bool(ISO_DATE.fullmatch(value)))
 
     return any(
-        any(other.limits for other in part.others) or any(map(is_read, part.values))
+        any(other.limits for other in part.others) or any(map(is_parsed, part.values))
         for part in condition.parts()
     )
 
@@ -198,7 +202,7 @@ def _listed(name: str, wanted: Any) -> list[Any]:
 
 
 def condition_of(name: str, wanted: Any, depth: int = 0) -> AnyOf:
-    """Check what a filter asks of one field, and return it in a form that can be hashed."""
+    """Validate what a filter asks of one field."""
     if depth > _DEEPEST:
         raise UsageError(f"The filter on {name} nests more than {_DEEPEST} deep.")
     items = _listed(name, wanted)

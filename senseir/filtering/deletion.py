@@ -1,4 +1,4 @@
-"""Which documents a filter deletes. A search forgives a misspelt name or value, and a deletion must not."""
+"""Which documents a filter deletes. A search tolerates a misspelt name or value, but a deletion must not."""
 
 import numpy as np
 
@@ -29,12 +29,12 @@ def ids_to_delete(snapshot: Snapshot, ids: Ids | None, filter: Filter | None, no
     ]
     if not found:
         notes += filter_notes(passing)
-    elif doubt := _doubt(fields, passing, steps, len(found)):
-        raise UsageError(f"{doubt} Nothing was deleted.")
+    elif reason := _refusal(fields, passing, steps, len(found)):
+        raise UsageError(f"{reason} Nothing was deleted.")
     return found
 
 
-def _doubt(fields: Fields, passing: Fields, steps: tuple[Node, ...], count: int) -> str | None:
+def _refusal(fields: Fields, passing: Fields, steps: tuple[Node, ...], count: int) -> str | None:
     for name, condition in conditions_in(steps):
         dated, _, period = name.rpartition(".")
         if not (name == "id" or fields.has(name) or (period in PERIODS and fields.has(dated))):

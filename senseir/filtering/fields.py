@@ -1,10 +1,10 @@
 """The stored fields of the documents that a request may see, and how a filter narrows those."""
 
+import operator
 import threading
-import weakref
 from functools import cached_property
 from itertools import filterfalse
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +12,16 @@ from senseir.arrays import Bools, Longs
 from senseir.errors import UsageError
 from senseir.filtering.conditions import OPERATORS, Filter
 from senseir.filtering.field import PERIODS, Field, Kind
-from senseir.filtering.matching import FieldMatcher, IdMatcher, Marks, Matcher
-from senseir.filtering.tree import Boundary, Clause, FieldCondition, Negated, Node, steps_of
+from senseir.filtering.matching import FieldMatcher, IdMatcher, Marks, Matcher, combined
+from senseir.filtering.tree import (
+    Clause,
+    EndOfOwnFilter,
+    FieldCondition,
+    Junction,
+    NegatedFields,
+    Node,
+    steps_of,
+)
 from senseir.filtering.typed_column import TypedColumn
 from senseir.formats.records.columns import fold_name
 from senseir.storage.segment.columns import Column, Value
@@ -25,17 +33,22 @@ from senseir.text.strings import unpack
 _FILTERS_KEPT = 32
 _SIGNS = "!~^*$|&%+-?:/<>= "  # at the end of a field's name, these were meant as an operator
 
-_typed_columns: weakref.WeakKeyDictionary[Segment, dict[str, TypedColumn]] = weakref.WeakKeyDictionary()
+Inexact = list[tuple[str, str]]
+"""The fields and values of a filter that no document has exactly, but that matched other spellings."""
+
+
+def _typed_columns(segment: Segment, _: None) -> dict[str, TypedColumn]:
+    """Return an empty cache, which the segment then keeps."""
+    return {}
 
 
 def _typed_column(segment: Segment, name: str) -> TypedColumn:
-    known = _typed_columns.setdefault(segment, {})
-    if name not in known:
+    if name not in (known := segment.remember(_typed_columns, None)):
         numbers = np.arange(segment.ids.size)
-        ids = name == "id"
-        known[name] = TypedColumn(
-            Column([*unpack(segment.ids.packed)], numbers, numbers) if ids else segment.column(name)
+        column = (
+            Column([*unpack(segment.ids.packed)], numbers, numbers) if name == "id" else segment.column(name)
         )
+        known[name] = TypedColumn(column)
     return known[name]
 
 
@@ -49,13 +62,6 @@ def _loosely(name: str) -> str:
     return fold_name(name) + name[len(name.rstrip(_SIGNS)) :].strip()
 
 
-class Inexact(NamedTuple):
-    """A filter's value that no document has exactly, and that matched other spellings."""
-
-    name: str
-    text: str
-
-
 class Fields:
     """The fields of one snapshot's visible documents, which are all the live ones until `under` narrows them.
 
@@ -65,13 +71,13 @@ class Fields:
     def __init__(self, snapshot: Snapshot, visible: Marks | None = None) -> None:
         self.snapshot, self.is_filtered = snapshot, visible is not None
         self.visible = [live.live for live in snapshot.segments] if visible is None else visible
-        self.inexact: list[Inexact] = []
-        self.steps: tuple[Node, ...] = ()  # of the filter that gave these documents
-        self.unknown_negated: list[str] = []  # the fields that made such a step pass nothing
-        self.outer: Fields | None = None  # the documents that pass the application's part of that filter
+        self.inexact: Inexact = []
+        self.steps: tuple[Node, ...] = ()  # the filter that selected these documents
+        self.unknown_negated: list[str] = []  # unknown fields that it negates, so that nothing passes
+        self.outer: Fields | None = None  # under restricted(), what passes the application's own filter
         self._fields: dict[str, Field] = {}
-        self._is_held: dict[str, bool] = {}
-        self._narrower: dict[tuple[Node, ...], Fields] = {}  # the most recently used is last
+        self._has_field: dict[str, bool] = {}
+        self._narrower: dict[tuple[Node, ...], Fields] = {}  # an LRU cache; the most recently used is last
         self._lock = threading.Lock()
 
     def under(self, filter: Filter | None) -> "Fields":
@@ -92,34 +98,30 @@ class Fields:
         inexact = self.inexact.copy()
         narrower = Fields(self.snapshot, self._passing(node, inexact))
         narrower.inexact, narrower.steps = inexact, (*self.steps, node)
-        narrower.outer = self if isinstance(node, Boundary) else self.outer
-        negated = node.names if isinstance(node, Negated) else ()
+        narrower.outer = self if isinstance(node, EndOfOwnFilter) else self.outer
+        negated = node.names if isinstance(node, NegatedFields) else ()
         narrower.unknown_negated = [*self.unknown_negated, *filterfalse(self.resolve, negated)]
         return narrower
 
-    def _passing(self, node: Node, inexact: list[Inexact]) -> Marks:
-        left = self
-        if isinstance(node, Boundary):
-            return self.visible
-        if isinstance(node, Negated):
-            is_known = all(map(self.resolve, node.names))
-            return self.visible if is_known else list(map(np.zeros_like, self.visible))
-        if isinstance(node, Clause):
-            for condition in node.conditions:
-                left = Fields(self.snapshot, left._meeting(condition, self, inexact))
-        elif node.operator == "$or":
-            marks = list(map(np.zeros_like, self.visible))
-            for member in node.members:
-                marks = list(map(np.logical_or, marks, self._passing(member, inexact)))
-            return marks
-        else:
-            for member in node.members:
-                left = Fields(self.snapshot, left._passing(member, inexact))
-            if node.operator == "$not":
-                return [own & ~other for own, other in zip(self.visible, left.visible, strict=True)]
-        return left.visible
+    def _passing(self, node: Node, inexact: Inexact) -> Marks:
+        """Mark the visible documents that pass. Each part of a conjunction sees what earlier ones left."""
+        remaining = self
+        match node:
+            case NegatedFields(names) if not all(map(self.resolve, names)):
+                return list(map(np.zeros_like, self.visible))
+            case Clause(conditions):
+                for condition in conditions:
+                    remaining = Fields(self.snapshot, remaining._meeting(condition, self, inexact))
+            case Junction("$or", members):
+                return combined(operator.or_, [self._passing(member, inexact) for member in members])
+            case Junction(name, members):
+                for member in members:
+                    remaining = Fields(self.snapshot, remaining._passing(member, inexact))
+                if name == "$not":
+                    return combined(operator.xor, [self.visible, remaining.visible])
+        return remaining.visible
 
-    def _meeting(self, asked: FieldCondition, wider: "Fields", inexact: list[Inexact]) -> Marks:
+    def _meeting(self, asked: FieldCondition, wider: "Fields", inexact: Inexact) -> Marks:
         name, condition = asked
         stored = self.resolve(name)
         if stored is None and (bare := name.rstrip(_SIGNS)) != name and self.resolve(bare):
@@ -129,8 +131,8 @@ class Fields:
             if stored == "id"
             else FieldMatcher(self._field(stored, name), wider._field(stored, name))
         )
-        marks = list(map(np.logical_and, matcher.any_of(condition), self.visible))
-        inexact += [Inexact(name, text) for text in matcher.inexact]
+        marks = combined(operator.and_, [matcher.any_of(condition), self.visible])
+        inexact += [(name, text) for text in matcher.inexact]
         return marks
 
     @cached_property
@@ -138,14 +140,14 @@ class Fields:
         return {name for live in self.snapshot.segments for name in live.segment.field_names}
 
     def has(self, name: str) -> bool:
-        """Say whether a visible document has a field of just this name."""
-        if name in self._all_names and name not in self._is_held:
-            self._is_held[name] = name == "title" or any(
+        """Say whether a visible document has a field of exactly this name."""
+        if name in self._all_names and name not in self._has_field:
+            self._has_field[name] = name == "title" or any(
                 name in live.segment.field_names
                 and (marked.all() or marked[live.segment.column(name).documents].any())
                 for live, marked in zip(self.snapshot.segments, self.visible, strict=True)
             )
-        return self._is_held.get(name, False)
+        return self._has_field.get(name, False)
 
     def has_words(self, name: str) -> bool:
         """Say whether a visible document has text in this field, which a query can then name."""
@@ -160,10 +162,10 @@ class Fields:
         return sorted(filter(self.has, self._all_names))
 
     def resolve(self, name: str) -> str | None:
-        """Return the stored name: the same, or else the only one that differs in case or in its nesting.
+        """Return the stored name that a user's name stands for, or None.
 
-        Unless such a field is stored, FIELD.year and the like name the periods of a field's dates, and
-        `path` names the id.
+        That is the same name, or else the only one that differs just in case or nesting. Failing those,
+        FIELD.year and the like name the periods of a field's dates, and `path` names the id.
         """
         if not isinstance(name, str):
             raise UsageError(f"A field's name is a string, not {name!r}.")
@@ -222,17 +224,14 @@ class Fields:
     def kind(self, name: str) -> Kind:
         return self.field(name).kind
 
-    def holds_dates(self, name: str) -> bool:
-        return self.kind(name) == "date"
-
     def span(self, name: str) -> tuple[Any, Any] | None:
         """Return a field's lowest and highest number, or its first and last day in ISO form."""
         return self.field(name).span
 
-    def note_undated(self, name: str, marks: Marks, fate: str, notes: list[str]) -> None:
+    def note_undated(self, name: str, marks: Marks, consequence: str, notes: list[str]) -> None:
         """For a field such as date.year, say how many marked documents have a date that cannot be read."""
         if dated := self._dated(self.resolve(name) or "id"):
-            self.field(dated).note_unreadable(marks, fate, notes)
+            self.field(dated).note_unreadable(marks, consequence, notes)
 
     def _countable(self, name: str, notes: list[str] | None = None) -> Field:
         if self.resolve(name) == "id":

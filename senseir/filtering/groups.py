@@ -1,4 +1,4 @@
-"""Keeping at most so many hits for each value of a field."""
+"""Field collapsing: keeping a limited number of hits for each value of a field."""
 
 from collections import Counter
 
@@ -22,7 +22,7 @@ class Groups:
         self._full: set[Value] = set()
 
     def admit(self, addresses: Longs, most: int) -> Longs:
-        """Return the places of the first `most` hits none of whose groups is full, and count them."""
+        """Admit up to `most` hits, skipping any that is in a full group. Return their indexes."""
         places: list[int] = []
         for first in range(0, len(addresses), _HITS_AT_ONCE):
             for place, values in enumerate(self._values(addresses[first : first + _HITS_AT_ONCE]), first):
@@ -54,7 +54,7 @@ class Groups:
             return marks
         narrowed = []
         for column, marked in zip(self._field.columns, marks, strict=True):
-            is_full = np.fromiter(map(self._full.__contains__, column.values), np.bool_, len(column.values))
+            is_full = column.mark_values(self._full.__contains__)
             is_full[[code for code, n in self._field.numbers(column).items() if n in self._full]] = True
             narrowed.append(marked & ~column.mark(is_full, len(marked)))
         return narrowed

@@ -1,19 +1,21 @@
-"""Which documents meet a condition on one field?"""
+"""Finding the documents that meet a condition on one field."""
 
 import operator
+from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from senseir.arrays import Bools
-from senseir.errors import DataError, UsageError
+from senseir.errors import UsageError
 from senseir.filtering.bounds import Bound, Period, read_bound, require_bound
 from senseir.filtering.conditions import ISO_DATE, AllOf, AnyOf, TypedText
 from senseir.filtering.field import Field
 from senseir.filtering.typed_column import NOTHING, Readings, TypedColumn, fold_value, instant_of, is_code
-from senseir.formats.values import AmbiguousValueError
+from senseir.formats.values import AmbiguousValueError, Spelling
 from senseir.storage.segment.reader import LiveSegment
 from senseir.text.strings import StringTable, pack
 
@@ -23,29 +25,32 @@ Limits = tuple[tuple[str, Any], ...]
 _COMPARISONS = {"gte": operator.ge, "gt": operator.gt, "lte": operator.le, "lt": operator.lt}
 
 
-class Matcher:
-    """Combines the tests of values, prefixes and ranges that a subclass makes."""
+def combined(operation: Callable[[Any, Any], Bools], parts: Iterable[Marks]) -> Marks:
+    return [reduce(operation, marks) for marks in zip(*parts, strict=True)]
+
+
+class Matcher(ABC):
+    """Evaluates a condition from the tests of values, prefixes and ranges that a subclass provides."""
 
     def __init__(self, live: Marks) -> None:
         self._live = live
-        self.inexact: list[
-            str
-        ] = []  # the texts that no document has exactly, and that matched other spellings
+        self.inexact: list[str] = []  # texts that no document has exactly, but that matched other spellings
 
-    def equal(self, values: tuple[Any, ...]) -> Marks:
-        raise NotImplementedError
+    @abstractmethod
+    def equal(self, values: tuple[Any, ...]) -> Marks: ...
 
-    def starting(self, prefixes: tuple[str, ...]) -> Marks:
-        raise NotImplementedError
+    @abstractmethod
+    def starting(self, prefixes: tuple[str, ...]) -> Marks: ...
 
-    def within(self, limits: Limits) -> Marks:
-        raise NotImplementedError
+    @abstractmethod
+    def within(self, limits: Limits) -> Marks: ...
 
     def any_of(self, condition: AnyOf) -> Marks:
-        marks = self.equal(condition.values) if condition.values else list(map(np.zeros_like, self._live))
-        for other in condition.others:
-            marks = list(map(operator.or_, marks, self._all_of(other)))
-        return marks
+        parts = [
+            *([self.equal(condition.values)] if condition.values else []),
+            *map(self._all_of, condition.others),
+        ]
+        return combined(operator.or_, parts or [list(map(np.zeros_like, self._live))])
 
     def _all_of(self, condition: AllOf) -> Marks:
         parts = [self._live]
@@ -57,7 +62,7 @@ class Matcher:
             parts.append(self.any_of(condition.wanted))
         if condition.unwanted:
             parts.append([~marked for marked in self.any_of(condition.unwanted)])
-        return [np.logical_and.reduce(marks) for marks in zip(*parts, strict=True)]
+        return combined(operator.and_, parts)
 
 
 class IdMatcher(Matcher):
@@ -93,32 +98,32 @@ def _starting(strings: StringTable, prefixes: Iterable[str]) -> Bools:
 
 
 class FieldMatcher(Matcher):
-    """Typed text is looked up in `wider`, so that the conditions beside it do not change what it means."""
+    """`wider` is the field before the other conditions of the same mapping narrowed it.
+
+    Typed text is looked up there, so that those conditions do not change which stored value it stands for.
+    """
 
     def __init__(self, field: Field, wider: Field) -> None:
         super().__init__(field.visible)
         self._field, self._wider = field, wider
 
-    def _marks(self, test: Callable[[TypedColumn], Bools]) -> Marks:
-        """`test` marks a column's distinct values."""
-        pairs = zip(self._field.columns, self._live, strict=True)
-        return [column.mark(test(column), len(live)) & live for column, live in pairs]
+    def _marks(self, passing_values: Iterable[Bools]) -> Marks:
+        """Given each column's distinct values that pass, mark the visible documents that have one."""
+        rows = zip(self._field.columns, passing_values, self._live, strict=True)
+        return [column.mark(passes, len(live)) & live for column, passes, live in rows]
 
     def _by_readings(self, test: Callable[[TypedColumn, Readings], Bools]) -> Marks:
-        marks, *others = (
-            self._marks(lambda column: test(column, column.readings(spelling)))  # noqa: B023
-            for spelling in self._field.spellings
-        )
-        if others and not all(map(np.array_equal, marks, others[0])):
-            # The message quotes no value, since its document may be outside the filter.
-            raise DataError(
-                f"Cannot filter by {self._field.name}: a stored date or number could be read in two ways, "
-                "and no other value shows which. Store dates as YYYY-MM-DD, and numbers as numbers."
-            )
-        return marks
+        def marks(spelling: Spelling) -> Marks:
+            return self._marks(test(column, column.readings(spelling)) for column in self._field.columns)
+
+        # The error may quote no value, since the document that has it may be outside the filter.
+        return self._field.unambiguous(marks, "filter by", may_quote=False)
 
     def starting(self, prefixes: tuple[str, ...]) -> Marks:
-        return self._marks(lambda column: _each(column, lambda value: str(value).startswith(prefixes)))
+        return self._marks(
+            column.mark_values(lambda value: str(value).startswith(prefixes))
+            for column in self._field.columns
+        )
 
     def within(self, limits: Limits) -> Marks:
         bounds = [(key, require_bound(self._field.name, value)) for key, value in limits]
@@ -130,9 +135,10 @@ class FieldMatcher(Matcher):
         typed = [value for value in values if isinstance(value, TypedText)]
         literals = texts | {text.lower() for text in typed if text.lower() in ("true", "false")}
         texts.update(*map(self._other_spellings, typed))
-        bounds = list(map(self._bound, filter(self._is_read, values)))
+        bounds = list(map(self._bound, filter(self._is_number_or_period, values)))
         numbers = [bound.number for bound in bounds if bound.number is not None]
         periods = [bound.period for bound in bounds if bound.period]
+        in_periods = _period_test(periods)
 
         def same_text(column: TypedColumn) -> Bools:
             passes = np.zeros(len(column.values), np.bool_)
@@ -141,21 +147,20 @@ class FieldMatcher(Matcher):
             return passes
 
         def same_reading(column: TypedColumn, readings: Readings) -> Bools:
-            passes = np.isin(readings.ranks, _ranks_of(readings, numbers))
+            passes = _is_among(readings, numbers)
             for code in np.flatnonzero(passes).tolist():
-                value = column.values[code]
-                passes[code] = not isinstance(value, str) or not (
-                    is_code(value) or self._field.holds_versions
-                )
-            return passes | _in_periods(readings, periods) | same_text(column)
+                if isinstance(value := column.values[code], str):
+                    passes[code] = not (is_code(value) or self._field.holds_versions)
+            return passes | in_periods(readings) | same_text(column)
 
-        return self._by_readings(same_reading) if numbers or periods else self._marks(same_text)
+        if numbers or periods:
+            return self._by_readings(same_reading)
+        return self._marks(map(same_text, self._field.columns))
 
-    def _is_read(self, value: Any) -> bool:
-        """Say whether a value stands for a number or a period, and not only for its own text."""
+    def _is_number_or_period(self, value: Any) -> bool:
         if type(value) is not str:
             return not isinstance(value, str | bool) or (isinstance(value, TypedText) and not is_code(value))
-        # JSON has no other way to write a date.
+        # A string in ISO form may be a date, since JSON has no other way to write one.
         is_date = bool(ISO_DATE.fullmatch(value)) and self._field.kind == "date"
         if is_date := is_date and not self._wider.has_text(value):
             self.inexact.append(value)
@@ -172,18 +177,18 @@ class FieldMatcher(Matcher):
     def _other_spellings(self, text: str) -> list[str]:
         if not any(map(str.isalpha, text)) or self._wider.has_text(text):
             return []
-        near = near_spellings(self._wider, text)
+        near = similar_values(self._wider, text)
         if not near or (self._field.kind == "date" and self._bound(text).period):
             return []
         self.inexact.append(text)
         return near
 
 
-def near_spellings(field: Field, text: str) -> list[str]:
+def similar_values(field: Field, text: str) -> list[str]:
     """Return the visible values that differ from a text only in letter case, accents or outer spaces."""
     wanted, found = fold_value(text), set[str]()
     for column in field.columns:
-        found.update(column.keep("folded", lambda: _by_folded(column)).get(wanted, ()))  # noqa: B023
+        found.update(column.cached(_by_folded).get(wanted, ()))
     return sorted(filter(field.has_text, found))
 
 
@@ -194,13 +199,11 @@ def _by_folded(column: TypedColumn) -> dict[str, list[str]]:
     return texts
 
 
-def _each(column: TypedColumn, test: Callable[[Any], bool]) -> Bools:
-    return np.fromiter(map(test, column.values), np.bool_, len(column.values))
-
-
-def _ranks_of(readings: Readings, numbers: list[int | float]) -> list[int]:
-    places = ((bisect_left(readings.numbers, number), number) for number in numbers)
-    return [place for place, number in places if readings.numbers[place : place + 1] == [number]]
+def _is_among(readings: Readings, numbers: list[int | float]) -> Bools:
+    is_wanted = np.zeros(len(readings.numbers) + 1, np.bool_)  # by rank; NOTHING indexes the last
+    ranks = ((bisect_left(readings.numbers, number), number) for number in numbers)
+    is_wanted[[rank for rank, number in ranks if readings.numbers[rank : rank + 1] == [number]]] = True
+    return is_wanted[readings.ranks]
 
 
 def _compare_dates(readings: Readings, key: str, period: Period) -> Bools:
@@ -215,20 +218,25 @@ def _compare_dates(readings: Readings, key: str, period: Period) -> Bools:
     return passes
 
 
-def _in_periods(readings: Readings, periods: list[Period]) -> Bools:
-    """One pass serves any number of periods. A year that is stored as a number lies in a decade too."""
+def _period_test(periods: list[Period]) -> Callable[[Readings], Bools]:
+    """Return a test for the values in any of these periods. A year stored as a number is in its decade."""
     spans = [(one.first.toordinal(), one.last.toordinal()) for one in periods if not one.is_instant]
     firsts, lasts = np.array(sorted([(NOTHING, NOTHING - 1), *spans])).T
-    passes: Bools = (
-        readings.days <= np.maximum.accumulate(lasts)[firsts.searchsorted(readings.days, "right") - 1]
-    )
+    latest = np.maximum.accumulate(lasts)  # the last day that any span so far covers
     decades = [one.first.year for one in periods if one.last.year > one.first.year]
-    passes |= np.isin(readings.years - readings.years % 10, decades)
-    return passes | np.isin(readings.instants, [instant_of(one.first) for one in periods if one.is_instant])
+    instants = [instant_of(one.first) for one in periods if one.is_instant]
+
+    def test(readings: Readings) -> Bools:
+        passes: Bools = readings.days <= latest[firsts.searchsorted(readings.days, "right") - 1]
+        if decades:
+            passes |= np.isin(readings.years - readings.years % 10, decades)
+        return passes | np.isin(readings.instants, instants) if instants else passes
+
+    return test
 
 
 def _within(readings: Readings, bounds: list[tuple[str, Bound]]) -> Bools:
-    passes = readings.is_read
+    passes = np.ones(len(readings.ranks), np.bool_)
     for key, (number, period) in bounds:
         meets = _compare_dates(readings, key, period) if period else np.zeros_like(passes)
         if number is not None:

@@ -1,13 +1,12 @@
 """Putting documents in the order of one or more fields.
 
-Each segment's documents are sorted once by each field, and kept. A search then picks out its matches, and
-merges the first few of each segment. Only the documents that tie for the last place go on to the next key.
+Each segment's order by a field is cached. A search picks its matches out of that order, and merges the first
+few of each segment. Only the documents that tie for the last place go on to the next key.
 """
 
 import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,13 +24,13 @@ Ranker = Callable[[list[Bools], int], Longs]
 """Returns the addresses of the first k marked documents."""
 
 _DIGITS = re.compile(r"0*([0-9]{1,1000})")
-_FIRST_LOOK = 4_096  # documents of a segment's order; matches are seldom so rare that more are needed
+_FIRST_LOOK = 4_096  # documents of a segment's order; the rest is read only if these have too few matches
 
 
 class _Order(NamedTuple):
     documents: Longs  # those with a value, in order
     ranks: Longs  # by document; NOTHING without a value
-    key: Callable[[int], Any]  # takes a rank to something that compares across segments
+    values: Sequence[Any]  # by rank; unlike ranks, these compare across segments
 
 
 class SortKey(NamedTuple):
@@ -44,20 +43,20 @@ class SortKey(NamedTuple):
         return "text" if self.field.kind == "number" and self.field.holds_versions else self.field.kind
 
     def order(self, segment: int) -> _Order:
-        column, size, how = self.field.columns[segment], len(self.field.visible[segment]), self[1:]
-        return column.keep((self.kind, *how), partial(_order, column, size, self.kind, *how))
+        size = len(self.field.visible[segment])
+        return self.field.columns[segment].cached(_order, size, self.kind, self.descending, self.spelling)
 
 
-def sort_key(fields: Fields, text: str, masks: list[Bools], fate: str, notes: list[str]) -> SortKey:
-    """Read a key such as "year", or "-year" to descend. `fate` tells what becomes of unreadable values."""
+def sort_key(fields: Fields, text: str, masks: list[Bools], consequence: str, notes: list[str]) -> SortKey:
+    """Read a key such as "year", or "-year" to descend. `consequence` ends the note on unreadable values."""
     if not isinstance(text, str) or not text.strip("+- "):
         raise UsageError(f"Give a field's name, with a - in front for the opposite order, not {text!r}.")
     text = text.strip()
     has_sign = text.startswith(("-", "+")) and not fields.has(text)
     key = SortKey(fields.field(text[has_sign:], notes), has_sign and text[0] == "-")
     if key.kind != "text":
-        key.field.note_unreadable(masks, fate, notes)
-    fields.note_undated(key.field.name, masks, fate, notes)
+        key.field.note_unreadable(masks, consequence, notes)
+    fields.note_undated(key.field.name, masks, consequence, notes)
     return key
 
 
@@ -86,7 +85,7 @@ def first_in_order(
     if len(texts) > MAX_SORT_KEYS:
         raise UsageError(f"sort takes at most {MAX_SORT_KEYS} fields, not {len(texts)}.")
     keys = [sort_key(fields, text, masks, "Such a value sorts last.", notes) for text in texts]
-    return _in_any_spelling(keys, lambda spelt: _first(spelt, masks, k, break_ties), "sort by")
+    return _unambiguous(keys, lambda chosen: _first(chosen, masks, k, break_ties), "sort by")
 
 
 def standings(key: SortKey, addresses: Longs) -> Doubles:
@@ -97,7 +96,7 @@ def standings(key: SortKey, addresses: Longs) -> Doubles:
         return np.sort(places[places != NOTHING]).searchsorted(places)
 
     distinct, rows = np.unique(addresses, return_inverse=True)
-    earlier = _in_any_spelling([key], count_earlier, "boost by")
+    earlier = _unambiguous([key], count_earlier, "boost by")
     shares: Doubles = earlier[rows] / max(earlier.max(initial=0), 1)
     return shares
 
@@ -107,12 +106,12 @@ def _split(fields: Fields, given: Any) -> list[Any]:
     return given.split(",") if is_several else [given]
 
 
-def _in_any_spelling(keys: list[SortKey], compute: Callable[[list[SortKey]], Longs], action: str) -> Longs:
-    """Return the result, or raise if it depends on how one of the fields is spelt."""
+def _unambiguous(keys: list[SortKey], compute: Callable[[list[SortKey]], Longs], action: str) -> Longs:
+    """Return the result, or raise if it depends on the unknown format of a field's dates or numbers."""
     keys = [key if key.kind == "text" else key._replace(spelling=key.field.spellings[0]) for key in keys]
     for key in keys:
         if key.kind != "text" and len(key.field.spellings) > 1:
-            key.field.in_any_spelling(
+            key.field.unambiguous(
                 lambda spelling: [compute([k._replace(spelling=spelling) if k is key else k for k in keys])],  # noqa: B023
                 action,
             )
@@ -120,6 +119,7 @@ def _in_any_spelling(keys: list[SortKey], compute: Callable[[list[SortKey]], Lon
 
 
 def _first(keys: list[SortKey], masks: list[Bools], k: int, break_ties: Ranker) -> Longs:
+    """Select the first k documents key by key, and then sort those."""
     chosen, wanted = list(map(np.zeros_like, masks)), k
     for key in keys if k else ():
         ahead, masks = _ahead_and_tied(key, masks, wanted)
@@ -157,46 +157,47 @@ def _head(order: _Order, marked: Bools, k: int) -> Longs:
 
 def _places(key: SortKey, addresses: Longs) -> Longs:
     """Number these documents' distinct values in the key's order. One without a value gets NOTHING."""
-    found, segments = [], segment_of(addresses)
-    for segment in np.unique(segments).tolist():
-        order, rows = key.order(segment), np.flatnonzero(segments == segment)
-        ranks = order.ranks[document_of(addresses[rows])]
-        distinct, inverse = np.unique(ranks[ranks != NOTHING], return_inverse=True)
-        found.append((rows[ranks != NOTHING], list(map(order.key, distinct.tolist())), inverse))
-    in_order = sorted({value for _, values, _ in found for value in values}, reverse=key.descending)
-    place_of, places = {value: n for n, value in enumerate(in_order)}, np.full(len(addresses), NOTHING)
-    for rows, values, inverse in found:
-        places[rows] = np.array([place_of[value] for value in values], np.int64)[inverse]
+    segments, documents, ranks = segment_of(addresses), document_of(addresses), np.empty_like(addresses)
+    orders = {segment: key.order(segment) for segment in np.flatnonzero(np.bincount(segments)).tolist()}
+    for segment, order in orders.items():
+        rows = segments == segment
+        ranks[rows] = order.ranks[documents[rows]]
+    has_value, places = ranks != NOTHING, np.full(len(addresses), NOTHING)
+    distinct, inverse = np.unique((segments << 32 | ranks)[has_value], return_inverse=True)
+    values = [orders[code >> 32].values[code & 0xFFFFFFFF] for code in distinct.tolist()]
+    place_of = {value: place for place, value in enumerate(sorted(set(values), reverse=key.descending))}
+    places[has_value] = np.array([place_of[value] for value in values], np.int64)[inverse]
     return places
 
 
 def _natural(text: str) -> str:
-    """Put each run of digits behind its length, so that "box 2" comes before "box 10"."""
+    """Prefix each run of digits with its length, so that "box 2" comes before "box 10"."""
     return _DIGITS.sub(lambda digits: f"0{chr(len(digits[1]))}{digits[1]}", fold_value(text))
 
 
-def _ranks(column: TypedColumn, kind: Kind, spelling: Spelling) -> tuple[Longs, Callable[[int], Any]]:
-    """Return a rank for each distinct value, or NOTHING, and the key of a rank."""
-    if kind == "text":
-        folded = [_natural(str(value)) for value in column.values]
-        keys = sorted(set(folded) - {""})
-        rank_of = dict(zip(keys, range(len(keys)), strict=True)) | {"": NOTHING}
-        return np.fromiter(map(rank_of.__getitem__, folded), np.int64, len(folded)), keys.__getitem__
-    readings = column.readings(spelling)
+def _ranks(column: TypedColumn, kind: Kind, spelling: Spelling) -> tuple[Longs, Sequence[Any]]:
+    """Return the rank of each distinct value, or NOTHING, and the sort key of each rank."""
     if kind == "number":
-        return readings.ranks, readings.numbers.__getitem__
-    instants = readings.instants.copy()
-    bare_years = (readings.days == NOTHING) & (readings.years != NOTHING)
-    instants[bare_years] = [instant_of(datetime(year, 1, 1)) for year in readings.years[bare_years].tolist()]
-    return instants, int
+        return column.readings(spelling).ranks, column.readings(spelling).numbers
+    if kind == "text":
+        keys: list[Any] = [_natural(str(value)) or None for value in column.values]
+    else:
+        readings = column.readings(spelling)
+        keys = [
+            instant if instant != NOTHING else instant_of(datetime(year, 1, 1)) if year != NOTHING else None
+            for instant, year in zip(readings.instants.tolist(), readings.years.tolist(), strict=True)
+        ]
+    distinct = sorted(set(keys) - {None})
+    rank_of = {key: rank for rank, key in enumerate(distinct)} | {None: NOTHING}
+    return np.fromiter(map(rank_of.__getitem__, keys), np.int64, len(keys)), distinct
 
 
 def _order(column: TypedColumn, size: int, kind: Kind, descending: bool, spelling: Spelling) -> _Order:
-    by_value, key = column.keep((kind, spelling), partial(_ranks, column, kind, spelling))
+    by_value, values = column.cached(_ranks, kind, spelling)
     rows = np.flatnonzero(by_value[column.codes] != NOTHING)
     documents, ranks = column.documents[rows], by_value[column.codes[rows]]
     order = np.lexsort((documents, -ranks if descending else ranks))
     order = order[np.sort(np.unique(documents[order], return_index=True)[1])]  # each document once
     by_document = np.full(size, NOTHING)
     by_document[documents[order]] = ranks[order]
-    return _Order(documents[order], by_document, key)
+    return _Order(documents[order], by_document, values)

@@ -1,11 +1,11 @@
-"""A whole filter, checked and in a form that can be hashed: conditions joined by $and, $or and $not."""
+"""A whole filter as a validated, hashable tree: conditions joined by $and, $or and $not."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from senseir.errors import UsageError
-from senseir.filtering.conditions import AnyOf, Filter, TypedText, condition_of, needs_spelling
+from senseir.filtering.conditions import AnyOf, Filter, TypedText, condition_of, depends_on_format
 from senseir.limits import MAX_FILTER_CONDITIONS, MAX_FILTER_NESTING, MAX_FILTER_VALUES
 
 
@@ -16,7 +16,7 @@ class FieldCondition(NamedTuple):
 
 @dataclass(frozen=True)
 class Clause:
-    """The conditions on fields that one mapping has. All must hold."""
+    """The conditions on fields in one mapping. All must hold."""
 
     conditions: tuple[FieldCondition, ...]
 
@@ -24,26 +24,26 @@ class Clause:
 @dataclass(frozen=True)
 class Junction:
     operator: Literal["$and", "$or", "$not"]
-    members: tuple["Node", ...]  # $not holds unless all of them do
+    members: tuple["Node", ...]  # $not negates their conjunction
 
 
 @dataclass(frozen=True)
-class Negated:
-    """The fields that one mapping negates. If one is unknown nothing passes, so a misspelling hides all."""
+class NegatedFields:
+    """The fields that one mapping negates. If one is unknown nothing passes, so a typo fails safe."""
 
     names: tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Boundary:
-    """Ends an application's own conditions. Notes may describe the documents that pass those."""
+class EndOfOwnFilter:
+    """Follows the application's own filter in restricted(). Notes may describe what passes that filter."""
 
 
-Node = Clause | Junction | Negated | Boundary
+Node = Clause | Junction | NegatedFields | EndOfOwnFilter
 
 
 class _Restricted(dict[str, Any]):
-    """An $and that remembers which members are the application's own. At most one, the last, is asked."""
+    """An $and of the application's own filters, followed by at most one that its user asked for."""
 
     def __init__(self, own: list[Filter], asked: list[Filter]) -> None:
         super().__init__({"$and": [*own, *asked]})
@@ -60,7 +60,8 @@ def conditions_in(nodes: tuple[Node, ...]) -> Iterator[FieldCondition]:
 
 def negates(nodes: tuple[Node, ...]) -> bool:
     return any(
-        isinstance(node, Negated) or (isinstance(node, Junction) and negates(node.members)) for node in nodes
+        isinstance(node, NegatedFields) or (isinstance(node, Junction) and negates(node.members))
+        for node in nodes
     )
 
 
@@ -71,7 +72,7 @@ def _has_ne(condition: AnyOf) -> bool:
 def _is_exact(nodes: tuple[Node, ...]) -> bool:
     """Say whether these conditions mean the same whatever values are stored."""
     return not any(
-        needs_spelling(condition) or any(TypedText in part.types for part in condition.parts())
+        depends_on_format(condition) or any(TypedText in part.types for part in condition.parts())
         for _, condition in conditions_in(nodes)
     )
 
@@ -102,17 +103,17 @@ class _Checker:
             elif key == "$and":
                 members = self._members(key, value, depth, is_in_not)
                 if isinstance(filter, _Restricted) and filter.asked and len(filter) == 1 and not depth:
-                    members.insert(-1, (Boundary(),))
+                    members.insert(-1, (EndOfOwnFilter(),))
                 parts.append(tuple(step for member in members for step in member))
             else:
                 own.append(self._condition(key, value))
         if own:
-            parts.insert(0, (Clause(tuple(sorted(own, key=lambda one: needs_spelling(one.condition)))),))
+            parts.insert(0, (Clause(tuple(sorted(own, key=lambda one: depends_on_format(one.condition)))),))
         if len(parts) > 1:
             parts.sort(key=_is_exact, reverse=True)
         negated += [name for name, condition in own if _has_ne(condition)]
         if negated and not is_in_not:  # the outermost $not checks every name within it
-            parts.insert(0, (Negated(tuple(negated)),))
+            parts.insert(0, (NegatedFields(tuple(negated)),))
         return tuple(step for part in parts for step in part)
 
     def _members(self, key: str, filters: Any, depth: int, is_in_not: bool) -> list[tuple[Node, ...]]:
@@ -140,8 +141,8 @@ class _Checker:
 def steps_of(filter: Filter | None) -> tuple[Node, ...]:
     """Return what must all hold, in the order in which it is applied. None and {} give no steps.
 
-    Each step is read among the documents that the earlier ones left, so another tenant's documents cannot
-    decide how a date or a typed value is read. $and keeps its order. In a mapping, what is exact goes first.
+    Each step sees only the documents that the earlier ones left, so another tenant's documents cannot decide
+    how a date or a typed value is read. $and keeps its order. In a mapping, exact conditions go first.
     """
     is_absent = filter is None or (isinstance(filter, Mapping) and not filter)
     return () if is_absent else _Checker().steps(filter, 0)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from senseir.formats.values import CODE, Reading, Spelling, in_utc, loose_readin
 from senseir.storage.segment.columns import Column, Value
 
 T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 NOTHING = -1
 _MICROSECOND = timedelta(microseconds=1)
@@ -21,17 +22,17 @@ _HEXADECIMAL = re.compile(r"\d+[eE]\d+")
 
 
 def is_code(text: str) -> bool:
-    """Say whether a text that could be read as a number, as 007 and 12e4 can, equals only itself."""
+    """Say whether a text is a code such as 007 or 12e4, which looks like a number but equals only itself."""
     return bool(CODE.fullmatch(text) or _HEXADECIMAL.fullmatch(text))
 
 
 def plain_value(value: Value) -> Value:
-    """A column keeps 5 and 5.0 as whichever came first, so both are shown as 5."""
+    """Return 5 for 5.0. A column stores the two as one value, in whichever form came first."""
     return int(value) if type(value) is float and value.is_integer() and abs(value) < 2**53 else value
 
 
 def instant_of(moment: datetime) -> int:
-    """Return microseconds since the year 1 began in UTC. A time without a zone counts as UTC."""
+    """Return the microseconds since the start of the year 1, in UTC. A time without a zone counts as UTC."""
     return (in_utc(moment) - datetime.min) // _MICROSECOND
 
 
@@ -43,32 +44,34 @@ def fold_value(text: str) -> str:
 
 
 class Readings(NamedTuple):
-    """Each array has an entry for each distinct value, which is NOTHING where it is not of that kind."""
+    """A column's distinct values as numbers and dates. An entry is NOTHING for a value of another kind."""
 
-    numbers: list[int | float]  # distinct and rising; a float array would blur long integers
+    numbers: list[int | float]  # distinct and sorted; a float array would round long integers
     ranks: Longs  # places in `numbers`
     days: Longs  # ordinals of the dates as they are written, whatever their zone
     instants: Longs
     years: Longs  # of dates, and of whole numbers that look like years
 
-    @property
-    def is_read(self) -> Bools:
-        return np.not_equal(self.ranks, NOTHING) | np.not_equal(self.days, NOTHING)
-
 
 class TypedColumn:
-    """It depends on nothing but its segment, so it serves every commit that has the segment."""
+    """A column with its caches. It depends only on its segment, so later commits reuse it.
+
+    A value's code is its index in `values`. Row i says that documents[i] has the value codes[i].
+    """
 
     def __init__(self, column: Column) -> None:
         self.values, self.documents, self.codes = column
-        self._kept: dict[Any, Any] = {}
+        self._cache: dict[Any, Any] = {}
 
-    def keep(self, key: object, compute: Callable[[], T]) -> T:
-        """Return what is derived from this column, computing it only once."""
-        if key not in self._kept:
-            self._kept[key] = compute()
-        kept: T = self._kept[key]
-        return kept
+    def cached(self, compute: "Callable[[TypedColumn, *Arguments], T]", *arguments: *Arguments) -> T:
+        """Return compute(self, *arguments), computing it only once."""
+        if (key := (compute, arguments)) not in self._cache:
+            self._cache[key] = compute(self, *arguments)
+        result: T = self._cache[key]
+        return result
+
+    def mark_values(self, test: Callable[[Value], object]) -> Bools:
+        return np.fromiter(map(test, self.values), np.bool_, len(self.values))
 
     def mark(self, passes: Bools, document_count: int) -> Bools:
         """Given the distinct values that pass, mark the documents that have one."""
@@ -79,7 +82,7 @@ class TypedColumn:
         return marked
 
     def codes_in(self, marked: Bools) -> Longs:
-        """Return the code of each value that the marked documents have, once for each of them."""
+        """Return the codes in the rows of the marked documents."""
         is_dense = len(self.codes) == len(marked) and not self.has_lists
         return self.codes.compress(marked if is_dense else marked.take(self.documents))
 
@@ -98,33 +101,19 @@ class TypedColumn:
 
     @cached_property
     def code_of_literal(self) -> dict[str, int]:
-        """The numbers and truth values, by the text that JSON writes for them."""
+        """The codes of numbers and booleans, by their text in JSON."""
         return {
-            str(spelt).lower(): code
+            str(form).lower(): code
             for code, value in enumerate(self.values)
             if not isinstance(value, str)
-            for spelt in (value, plain_value(value))
+            for form in (value, plain_value(value))
         }
 
     @cached_property
-    def numerals(self) -> Longs:
-        """The codes of the texts that are another spelling of a number, such as "5.00" and "$5"."""
-        return np.array(
-            [
-                code
-                for text, code in self.code_of_text.items()
-                if text == text.upper()  # this spares nearly all words the reading
-                and any(isinstance(reading, int | float) for reading in loose_readings(text))
-                and not is_code(text)
-            ],
-            np.int64,
-        )
-
-    @cached_property
     def _parsed(self) -> tuple[list[Reading | None], dict[int, Reading], list[Longs]]:
-        """Return each value's reading, the second reading of those that have two, and `witnesses`."""
+        """Return each value's reading, the second reading of the ambiguous ones, and `format_clues`."""
         first: list[Reading | None] = []
-        second, witnesses = dict[int, Reading](), dict[object, list[int]]()
+        second, clues = dict[int, Reading](), dict[object, list[int]]()
         for code, value in enumerate(self.values):
             if not isinstance(value, str):
                 first.append(None if isinstance(value, bool) else value)
@@ -132,26 +121,23 @@ class TypedColumn:
             one, other = loose_readings(value)
             first.append(other if one is None else one)
             if one is not other and one != other:
-                shows = isinstance(first[-1], datetime), one is None, other is None, "," in value
-                witnesses.setdefault(shows, []).append(code)
+                group = isinstance(first[-1], datetime), one is None, other is None, "," in value
+                clues.setdefault(group, []).append(code)
                 if one is not None and other is not None:
                     second[code] = other
-        return (
-            first,
-            second,
-            [
-                np.array(sorted(codes, key=lambda code: str(self.values[code])))
-                for codes in witnesses.values()
-            ],
-        )
+        groups = [sorted(codes, key=lambda code: str(self.values[code])) for codes in clues.values()]
+        return first, second, list(map(np.array, groups))
 
     @property
-    def witnesses(self) -> list[Longs]:
-        """The codes of values that settle a spelling or depend on it, in sorted groups that are alike."""
+    def format_clues(self) -> list[Longs]:
+        """The codes of the values that reveal the format, as 25/12/2024 does, or need it, as 01/02/2024 does.
+
+        They are grouped by what they show, so one value of each group is enough evidence.
+        """
         return self._parsed[2]
 
     def readings(self, spelling: Spelling) -> Readings:
-        return self.keep(spelling if self._parsed[1] else Spelling(), lambda: self._read(spelling))
+        return self.cached(TypedColumn._read, spelling if self._parsed[1] else Spelling())
 
     def _read(self, spelling: Spelling) -> Readings:
         values = self._parsed[0].copy()
