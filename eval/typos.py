@@ -27,6 +27,7 @@ COLLECTIONS = (
     "cisi",
 )
 SOURCES = ("medline", "npl", "cisi", "scifact", "ambient")  # of real words
+HELD_OUT = ("cacm", "chat", "rules", "products")  # of real words on which no rule was chosen
 SAMPLE = 400
 JARGON = """
     airbyte alembic apollo argocd avro axios babel bazel bigquery blazor bootstrap buildah caddy ceph
@@ -111,10 +112,12 @@ def absent(index: Index, words: Sequence[str]) -> list[str]:
 
 def words_row(bench: Bench) -> list[object]:
     index, cells = bench.index, list[object]()
-    others = sorted(
-        {word for name in SOURCES if name != bench.collection.name for word in common_words(name)}
+    tuned, held_out = (
+        {word for name in names if name != bench.collection.name for word in common_words(name)}
+        for names in (SOURCES, HELD_OUT)
     )
-    for words in (absent(index, others), absent(index, JARGON)):
+    held_out -= tuned | {word for name in ("nfcorpus", "cranfield", "code") for word in common_words(name)}
+    for words in (absent(index, sorted(some)) for some in (tuned, held_out, JARGON)):
         answers = index.search_many(words, 1, correct=True)
         replaced = sum(bool(one.corrected) for one in answers)
         suggested = sum(bool(one.suggestion) for one in answers) - replaced
@@ -134,8 +137,10 @@ def main() -> None:
     benches = [reported_bench(name, 0, version) for name in COLLECTIONS]
     header = ["Collection", "Queries", "Clean", "Clean, with correction", "Of those, changed"]
     header += ["With a typo", "With a typo and correction", "Share of clean"]
-    words_header = ["Collection", "Absent words", "Replaced", "Suggestion", "Absent jargon", "Replaced"]
-    words_header += ["Suggestion", "Misspellings put right"]
+    words_header = ["Collection"]
+    for kind in ("Absent words", "Held-out words", "Jargon"):
+        words_header += [kind, "Replaced", "Suggestion"]
+    words_header.append("Misspellings put right")
     tables = {
         "typos": markdown_table(header, map(row, benches), digits=4),
         "absent-words": markdown_table(words_header, map(words_row, benches)),

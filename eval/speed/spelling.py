@@ -17,6 +17,10 @@ from eval.speed import inputs
 from eval.tables import markdown_table, publish
 from eval.typos import with_slip
 from senseir import Index
+from senseir.search.options import SearchOptions
+from senseir.search.query.typos import correct_plain, most_documents
+from senseir.search.query.weighting import weigh_texts
+from senseir.search.scoring.terms import WeightedTerms
 
 QUERIES = 100
 
@@ -114,16 +118,38 @@ def table(clock: Callable[[], float]) -> str:
     return markdown_table(["Median (mean) ms", *filters], cells)
 
 
+def check_table(clock: Callable[[], float]) -> str:
+    """Time the search for typos alone, over all the timing queries. The best of three rounds counts."""
+    reader, groups = _index().reader, dict[str, list[tuple[str, WeightedTerms]]]()
+    for query in timing_queries():
+        terms = weigh_texts(reader.snapshot, [query], SearchOptions(mode="word"))
+        is_common = terms.frequencies.min(initial=10**9) > most_documents(reader.snapshot)
+        kind = "Every word is common" if is_common else "A word is rare or absent"
+        for name in ("Corrected" if correct_plain(reader, query, terms) else f"{kind}, not corrected", "All"):
+            groups.setdefault(name, []).append((query, terms))
+
+    def microseconds(queries: list[tuple[str, WeightedTerms]]) -> float:
+        start = clock()
+        for query, terms in queries:
+            correct_plain(reader, query, terms)
+        return 1e6 * (clock() - start) / len(queries)
+
+    rows = [
+        [name, len(own), min(microseconds(own) for _ in range(3))] for name, own in sorted(groups.items())
+    ]
+    return markdown_table(["Queries", "Number", "Mean µs"], rows, digits=0)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--cpu", action="store_true", help="print CPU times, which a busy machine disturbs less"
     )
-    if parser.parse_args().cpu:
-        print(table(time.process_time))
-    else:
-        print(measured := table(time.perf_counter))
-        publish("experiments/typos.md", "spelling-speed", measured)
+    is_cpu = parser.parse_args().cpu
+    for name, measure in {"typo-check": check_table, "spelling-speed": table}.items():
+        print(measured := measure(time.process_time if is_cpu else time.perf_counter))
+        if not is_cpu:
+            publish("experiments/typos.md", name, measured)
 
 
 if __name__ == "__main__":

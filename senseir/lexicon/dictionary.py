@@ -4,7 +4,7 @@ No answer depends on a deleted document, not even in the order of ties. Filters 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -20,12 +20,12 @@ from senseir.storage.segment.reader import Segment, reading
 from senseir.storage.snapshot import Snapshot
 from senseir.text.folding import fold, spelling
 from senseir.text.strings import pack
-from senseir.text.terms import STOP, field_prefix
+from senseir.text.terms import STOP, field_prefix, term_prefix
 
 _LONGEST_TITLE = 200
 _MOST_RESPELLINGS, _MOST_BATCHES = 12, 50
 _LONG_WORD = 6  # letters; a shorter word is often one vowel or letter away from another real word
-_FEW_DOCUMENTS = 20_000  # reading the tokens of this many takes a few milliseconds
+_DOCUMENTS_PER_COUNT = 20_000  # reading this many takes about as long as one count of a few words
 _UNCOUNTED = -1
 
 # The likelihood of each kind of typo, relative to any other single edit.
@@ -102,6 +102,7 @@ class Dictionary:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
+        self._counts_made = 0
 
     @cached_property
     def _form_counts(self) -> list[FormCounts]:
@@ -122,10 +123,16 @@ class Dictionary:
         return words, form_words, np.full(len(words.sizes), _UNCOUNTED, np.int32)
 
     def _uses(self, numbers: Longs) -> Ints:
-        """Count the uses of some words. If few documents are left to read, all words are counted at once."""
+        """Return the uses of some words.
+
+        Under a filter, only those are counted, until such counts have cost as much as counting all words
+        would.
+        """
         _, form_words, uses = self._words
         if (uses[numbers] == _UNCOUNTED).any():
-            counts_all = sum(counter.unread_documents for counter in self._form_counts) <= _FEW_DOCUMENTS
+            self._counts_made += 1
+            unread = sum(counter.unread_documents for counter in self._form_counts)
+            counts_all = unread <= _DOCUMENTS_PER_COUNT * self._counts_made
             is_wanted, totals = np.full(len(uses), counts_all), np.zeros_like(uses)
             is_wanted[numbers] = True
             for counter, words in zip(self._form_counts, form_words, strict=True):
@@ -153,7 +160,7 @@ class Dictionary:
 
         With a field, return those that it holds, among the first few thousand.
         """
-        marks = "" if field in (None, "text") else field_prefix(str(field))
+        marks = term_prefix(field)
         words, _, uses = self._words
         numbers, found = words.starting_with(spelling(prefix)), list[Entry]()
         numbers = numbers[self._uses(numbers) > 0]
@@ -187,24 +194,29 @@ class Dictionary:
             [live.segment.remember(_spelling_index, None) for live in self._snapshot.segments]
         )
 
-    def near(self, word: str, edits: int, same_ends: bool = False) -> list[Entry]:
-        """Return the words that NearSpellings finds, the word itself included, but no stop word."""
+    def near(
+        self, word: str, edits: int, keep: Callable[[str], object] = bool, same_ends: bool = False
+    ) -> list[Entry]:
+        """Return the words that NearSpellings finds, the word itself included, but no stop word.
+
+        `keep` chooses among them before their uses are counted, which is the slow step under a filter.
+        """
         snapshot, found = self._snapshot, self._near_spellings.find(word, edits, same_ends)
-        if not found.strings:
+        if not (distinct := list(set(found.strings))):
             return []
-        for segment, mask in enumerate(snapshot.live.masks):
-            if mask is not None and (rows := found.segments == segment).any():
-                found.counts[rows] = self._form_counts[segment].of(found.forms[rows])
-        form_uses, word_uses = dict[str, int](), dict[tuple[str, str], int]()
+        words, terms = snapshot.analyzer.normalise(distinct)
+        rows = zip(distinct, words, terms, snapshot.locate(terms)[1].tolist(), strict=True)
+        entries = {form: Entry(one, term, 0, count) for form, one, term, count in rows if count and keep(one)}
+        if hiding := [segment for segment, mask in enumerate(snapshot.live.masks) if mask is not None]:
+            is_kept = np.array([form in entries for form in found.strings])
+            for segment in hiding:
+                if (own := is_kept & (found.segments == segment)).any():
+                    found.counts[own] = self._form_counts[segment].of(found.forms[own])
+        uses = dict.fromkeys(entries.values(), 0)
         for form, count in zip(found.strings, found.counts.tolist(), strict=True):
-            form_uses[form] = form_uses.get(form, 0) + count
-        words_and_terms = zip(*snapshot.analyzer.normalise([*form_uses]), strict=True)
-        for key, count in zip(words_and_terms, form_uses.values(), strict=True):
-            word_uses[key] = word_uses.get(key, 0) + count
-        rows = zip(
-            word_uses.items(), snapshot.locate([term for _, term in word_uses])[1].tolist(), strict=True
-        )
-        return sorted(Entry(one, term, uses, count) for ((one, term), uses), count in rows if uses and count)
+            if form in entries:
+                uses[entries[form]] += count
+        return sorted(Entry(one.word, one.term, count, one.documents) for one, count in uses.items() if count)
 
     @cached_property
     def _folded_stop_words(self) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Finishing what a person is typing: a word, a phrase or a title."""
+"""Autocompletion: finishing what a person is typing as a word, a phrase or a title."""
 
 import re
 from collections import Counter
@@ -18,10 +18,10 @@ from senseir.text.terms import STOP
 LONGEST_TYPED = 1_000
 
 _CONTEXT_WORDS = 3
-_DOCUMENTS, _PASSAGES = 30, 50  # that are read
-_GUIDING_WORDS, _GUIDING_WEIGHT = 12, 0.3  # likely endings draw their documents forward
+_DOCUMENTS, _PASSAGES = 30, 50  # the top ones, in which phrases are counted
+_GUIDING_WORDS, _GUIDING_WEIGHT = 12, 0.3  # the commonest completions join the search, with this weight
 _MOST_USES = 300
-_EXTENSION_SHARE = 0.2  # of a phrase's uses must go on alike, for the longer phrase to be offered too
+_EXTENSION_SHARE = 0.2  # a longer phrase is offered if it has this share of the shorter one's uses
 _ENDING = re.compile(r"(\w*)((?:[ ._-]\w+){0,3})")
 _STEP = re.compile(r"[ ._-]\w+")
 
@@ -29,7 +29,7 @@ _STEP = re.compile(r"[ ._-]\w+")
 class Unfinished(NamedTuple):
     before: str
     prefix: str  # of the last word; empty after a space or a mark
-    words: list[Entry]  # the commonest that start so
+    words: list[Entry]  # the commonest words with that prefix
 
 
 def unfinished(reader: Reader, typed: str, limit: int, field: str | None = None) -> Unfinished:
@@ -41,7 +41,7 @@ def unfinished(reader: Reader, typed: str, limit: int, field: str | None = None)
 
 
 def _related_text(reader: Reader, typed: Unfinished) -> str:
-    """Return the passages that the words so far find best, in lower case."""
+    """Return the top passages for the words typed so far, as one text in lower case."""
     snapshot = reader.snapshot
     context = list(dict.fromkeys(snapshot.analyzer.terms(typed.before)[-_CONTEXT_WORDS:]))
     terms = list(dict.fromkeys([*context, *(entry.term for entry in typed.words[:_GUIDING_WORDS])]))
@@ -58,7 +58,7 @@ def _related_text(reader: Reader, typed: Unfinished) -> str:
 
 
 def _endings(text: str, tail: str) -> Counter[tuple[str, ...]]:
-    """Count how a text goes on after each use of some words: by the rest of the word, and the next ones."""
+    """Count what follows each use of `tail`. A key is the rest of its last word, and up to 3 more words."""
     counts, at, uses = Counter[tuple[str, ...]](), text.find(tail), 0
     while at >= 0 and uses < _MOST_USES:
         if not text[at - 1 : at].isalnum() and (ending := _ENDING.match(text, at + len(tail))):
@@ -70,7 +70,7 @@ def _endings(text: str, tail: str) -> Counter[tuple[str, ...]]:
 
 
 def continuations(reader: Reader, typed: Unfinished) -> list[Counter[tuple[str, ...]]]:
-    """Return how the collection goes on from the last few words, then from fewer, and from the last alone."""
+    """Count what follows the last three typed words in the collection, then the last two, then the last."""
     if not (text := _related_text(reader, typed)):
         return []
     chunks = re.split(r"\s+", (typed.before + typed.prefix).lower().lstrip())[-_CONTEXT_WORDS:]
@@ -79,7 +79,10 @@ def continuations(reader: Reader, typed: Unfinished) -> list[Counter[tuple[str, 
 
 
 def _phrases(reader: Reader, typed: Unfinished, k: int) -> tuple[list[str], bool]:
-    """Return how the longest known run of the last words goes on, and whether it is more than a prefix."""
+    """Return the phrases that continue the longest known run of the last words.
+
+    Also say whether that run is more than the unfinished word alone.
+    """
     analyzer, whole = reader.snapshot.analyzer, typed.before + typed.prefix
     levels = continuations(reader, typed)
     for level, counts in enumerate(levels, start=1):
@@ -95,7 +98,7 @@ def _phrases(reader: Reader, typed: Unfinished, k: int) -> tuple[list[str], bool
 
 
 def complete(reader: Reader, text: str, k: int) -> list[str]:
-    """A first word is finished by words before titles. Later ones are finished by phrases and titles."""
+    """For a first word, offer words and then titles. For later words, offer phrases and titles."""
     if len(text) > LONGEST_TYPED or not text.strip():
         return []
     reader = reader.visible

@@ -30,6 +30,11 @@ def field_prefix(field: str) -> str:
     return TITLE if field == "title" else f"{escape(field) or ' '}:"
 
 
+def term_prefix(field: str | None) -> str:
+    """Do as field_prefix(), but return "" for no field and for the text, which use the plain postings."""
+    return "" if field is None or field == "text" else field_prefix(field)
+
+
 def bare(term: str) -> str:
     """Return a term without its field or its capitals."""
     return term.rpartition(":")[2].rpartition(CAPITALS)[2]

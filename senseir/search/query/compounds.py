@@ -1,8 +1,8 @@
 """Compounds, found in the collection's own vocabulary when a query is read.
 
 "Bahnhof" also finds the words that hold it, such as "Hauptbahnhof", which together count as one more term.
-"Hauptbahnhof" also finds the known words at its two ends. Nothing is split when documents are indexed, so the
-order of additions cannot matter.
+"Hauptbahnhof" also finds the known words at its two ends. Nothing is split at indexing time, so the
+order in which documents are added cannot matter.
 """
 
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ def _parts(snapshot: Snapshot, term: str, shortest_rest: int) -> Iterator[str]:
 
 
 def compound_variants(snapshot: Snapshot, text: str, field: str | None = None) -> list[Variant]:
-    """A word's parts are terms of this snapshot's live documents."""
+    """Only terms that this snapshot's live documents have count as parts."""
     analyzer = snapshot.analyzer
     if analyzer.language not in COMPOUNDING or analyzer.tokenized or not analyzer.stem:
         return []

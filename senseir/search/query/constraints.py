@@ -1,6 +1,7 @@
-"""Which documents meet a query's required, excluded and alternative clauses."""
+"""Finding the documents that meet a query's required, excluded and alternative clauses."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,31 +18,32 @@ from senseir.storage.snapshot import Snapshot
 from senseir.storage.visible import scoped
 from senseir.text.terms import field_prefix
 
-Marks = list[Bools]  # by segment, then by document
-
 _MOST_LABELS = 10
 
 
 class Condition(NamedTuple):
     occur: Occur
-    what: "Leaf | tuple[Condition, ...]"
+    what: "Operand"
+
+
+Operand = Leaf | tuple[Condition, ...]
 
 
 def needs_tokens(leaf: Leaf) -> bool:
-    """Postings settle where one ordinary word stands. Anything else is looked for in the tokens."""
+    """One ordinary word is found in the postings. Anything else must be searched for in the tokens."""
     return len(leaf.phrase.slots) > 1 or not leaf.rows or not leaf.phrase.slots[0].terms
 
 
 def _is_free(condition: Condition) -> bool:
-    """Say whether this holds for every document that its terms give a score."""
+    """Say whether a condition needs no mask, since every document that its terms score meets it."""
     return condition.occur is Occur.OPTIONAL and (
         isinstance(condition.what, Leaf) or all(map(_is_free, condition.what))
     )
 
 
-def _alternatives(conditions: Sequence[Condition]) -> list["Leaf | tuple[Condition, ...]"]:
-    """Open the brackets that hold only alternatives."""
-    found: list[Leaf | tuple[Condition, ...]] = []
+def _alternatives(conditions: Sequence[Condition]) -> list[Operand]:
+    """Flatten the brackets that hold only alternatives."""
+    found: list[Operand] = []
     for _, what in conditions:
         is_open = not isinstance(what, Leaf) and all(inner.occur is Occur.OPTIONAL for inner in what)
         found += _alternatives(what) if is_open else [what]  # type: ignore[arg-type]
@@ -56,7 +58,7 @@ def _excluded_labels(conditions: Sequence[Condition]) -> Iterator[str]:
             yield from _excluded_labels(what)
 
 
-def _label(what: "Leaf | tuple[Condition, ...]") -> str:
+def _label(what: Operand) -> str:
     if isinstance(what, Leaf):
         return f"{what.label!r:.200}{f' in the {what.phrase.field}' if what.phrase.field else ''}"
     labels = ["NOT " * (occur is Occur.EXCLUDED) + _label(inner) for occur, inner in what]
@@ -67,83 +69,79 @@ def _listed(labels: list[str]) -> str:
     return ", ".join(labels[:_MOST_LABELS]) + " and more" * (len(labels) > _MOST_LABELS)
 
 
-def _both(left: Marks, right: Marks) -> Marks:
-    return [one & other for one, other in zip(left, right, strict=True)]
+def _by_occur(conditions: Sequence[Condition]) -> list[list[Condition]]:
+    """Return the distinct required, excluded and optional conditions."""
+    kinds = Occur.REQUIRED, Occur.EXCLUDED, Occur.OPTIONAL
+    return [[one for one in dict.fromkeys(conditions) if one.occur is kind] for kind in kinds]
 
 
-def _without(left: Marks, right: Marks) -> Marks:
-    return [one & ~other for one, other in zip(left, right, strict=True)]
-
-
-def _any(marks: Marks) -> bool:
-    return any(marked.any() for marked in marks)
+def _joined(by_segment: list[Bools]) -> Bools:
+    return np.concatenate(by_segment) if by_segment else np.zeros(0, np.bool_)
 
 
 class Constraints:
-    """The snapshot is the visible one, so that no note depends on a hidden document."""
+    """The snapshot is the visible one, so that no note depends on a hidden document.
+
+    Within this class, a mask is one array over the documents of all segments in turn.
+    """
 
     def __init__(self, snapshot: Snapshot, overlay: Overlay, notes: list[str]) -> None:
         self._snapshot, self._overlay, self._notes = snapshot, overlay, notes
-        self._live = [live.live for live in snapshot.segments]
+
+    @cached_property
+    def _live(self) -> Bools:
+        return _joined([live.live for live in self._snapshot.segments])
 
     def narrow(
-        self, conditions: Sequence[Condition], terms: WeightedTerms, allowed: Marks | None
-    ) -> Marks | None:
-        """Return the allowed documents that meet the conditions, and note which one leaves none."""
-        conditions = list(dict.fromkeys(conditions))
-        required, excluded, optional = (
-            [c for c in conditions if c.occur is o] for o in (Occur.REQUIRED, Occur.EXCLUDED, Occur.OPTIONAL)
-        )
-        steps = required or (
-            [] if all(map(_is_free, optional)) else [Condition(Occur.REQUIRED, tuple(optional))]
-        )
-        for condition in steps:
-            before = allowed or self._live
-            allowed = _both(before, self._holding([condition]))
-            if not _any(allowed):
+        self, conditions: Sequence[Condition], terms: WeightedTerms, allowed: list[Bools] | None
+    ) -> list[Bools] | None:
+        """Return each segment's allowed documents that meet the conditions, and note why none is left."""
+        if all(map(_is_free, conditions)):
+            return allowed
+        required, excluded, optional = _by_occur(conditions)
+        if not required and not all(map(_is_free, optional)):
+            required = [Condition(Occur.REQUIRED, tuple(optional))]
+        mask = self._live if allowed is None else _joined(allowed)
+        for condition in required:
+            before, mask = mask, mask & self._holding([condition])
+            if not mask.any():
                 self._note_unmet(condition.what, before)
-                return allowed
-        is_emptied = False
-        if excluded:
-            hits, held = _both(allowed or self._live, terms.holding()), self._holding(excluded)
-            allowed = _without(allowed or self._live, held)
-            is_emptied = _any(hits) and not _any(_without(hits, held))
-        if labels := list(dict.fromkeys(_excluded_labels(conditions))):
-            self._note_excluded(labels, is_emptied)
-        return allowed
+                break
+        else:
+            is_emptied = False
+            if excluded:
+                hits, mask = mask & _joined(terms.holding()), mask & ~self._holding(excluded)
+                is_emptied = bool(hits.any() and not (hits & mask).any())
+            if labels := list(dict.fromkeys(_excluded_labels(conditions))):
+                self._note_excluded(labels, is_emptied)
+        return np.split(mask, np.cumsum([len(live.live) for live in self._snapshot.segments], dtype=int))[:-1]
 
-    def _meeting(self, conditions: Sequence[Condition]) -> Marks:
-        marks, conditions = self._live, list(dict.fromkeys(conditions))
-        optional = [condition for condition in conditions if condition.occur is Occur.OPTIONAL]
-        if optional and not any(condition.occur is Occur.REQUIRED for condition in conditions):
-            marks = self._holding(optional)
-        for condition in conditions:
-            if condition.occur is not Occur.OPTIONAL:
-                marks = (_both if condition.occur is Occur.REQUIRED else _without)(
-                    marks, self._holding([condition])
-                )
-        return marks
+    def _meeting(self, conditions: Sequence[Condition]) -> Bools:
+        required, excluded, optional = _by_occur(conditions)
+        mask = self._holding(optional) if optional and not required else self._live
+        for condition in required:
+            mask = mask & self._holding([condition])
+        return mask & ~self._holding(excluded)
 
-    def _holding(self, conditions: Sequence[Condition]) -> Marks:
-        """Mark the documents that have what any of these conditions is about."""
-        words, marks = [], [np.zeros_like(live) for live in self._live]
+    def _holding(self, conditions: Sequence[Condition]) -> Bools:
+        """Mark the documents that match the operand of any of these conditions."""
+        words, phrases, mask = [], [], np.zeros_like(self._live)
         for what in dict.fromkeys(_alternatives(conditions)):
-            leaves = [what, *what.stand_ins] if isinstance(what, Leaf) else []
-            found = [self._overlay.holding(leaf.phrase) for leaf in leaves if needs_tokens(leaf)]
-            for leaf in leaves:
-                if not needs_tokens(leaf):
-                    words.append(leaf)
-                    compounds = compounds_holding(self._snapshot, leaf.text, leaf.phrase.field)
-                    found += map(self._overlay.holding, compounds if leaf.rows[0].clusters is None else ())
-            for held in found if isinstance(what, Leaf) else [self._meeting(what)]:
-                marks = [one | other for one, other in zip(marks, held, strict=True)]
-        return (
-            [one | other for one, other in zip(marks, self._holding_words(words), strict=True)]
-            if words
-            else marks
-        )
+            if not isinstance(what, Leaf):
+                mask |= self._meeting(what)
+                continue
+            for leaf in (what, *what.stand_ins):
+                if needs_tokens(leaf):
+                    phrases.append(leaf.phrase)
+                    continue
+                words.append(leaf)
+                if leaf.rows[0].clusters is None:
+                    phrases += compounds_holding(self._snapshot, leaf.text, leaf.phrase.field)
+        for phrase in phrases:
+            mask |= _joined(self._overlay.holding(phrase))
+        return mask | self._holding_words(words) if words else mask
 
-    def _holding_words(self, leaves: list[Leaf]) -> Marks:
+    def _holding_words(self, leaves: list[Leaf]) -> Bools:
         terms, tables = list[str](), []
         for leaf in leaves:
             [slot], field = leaf.phrase.slots, leaf.phrase.field
@@ -152,14 +150,14 @@ class Constraints:
             table[list(slot.clusters or ())] = 1
             terms += own
             tables += [table] * len(own)
-        spans, by_row = self._snapshot.locate(terms)[0], np.array(tables)
-        return [holding_any(self._snapshot.table, place, spans, by_row) for place in range(len(self._live))]
+        postings, spans, by_row = self._snapshot.table, self._snapshot.locate(terms)[0], np.array(tables)
+        return _joined([holding_any(postings, segment, spans, by_row) for segment in range(len(postings))])
 
-    def _note_unmet(self, what: "Leaf | tuple[Condition, ...]", among: Marks) -> None:
+    def _note_unmet(self, what: Operand, among: Bools) -> None:
         """Note a required clause that no document meets. Unknown words and senses are noted elsewhere."""
-        if not _any(among):
+        if not among.any():
             return
-        is_narrowed = sum(int(marked.sum()) for marked in among) < self._snapshot.document_count
+        is_narrowed = np.count_nonzero(among) < self._snapshot.document_count
         which = "No document that meets the other conditions" if is_narrowed else "No document"
         if not isinstance(what, Leaf):
             self._notes.append(scoped(self._snapshot, f"{which} has what any of the alternatives asks for."))
@@ -169,7 +167,9 @@ class Constraints:
             slot.clusters != frozenset() for slot in slots
         )
         if is_known and (
-            len(slots) > 1 or slots[0].terms or _any(_both(self._live, self._overlay.holding(what.phrase)))
+            len(slots) > 1
+            or slots[0].terms
+            or (self._live & _joined(self._overlay.holding(what.phrase))).any()
         ):
             field = what.phrase.field
             note = f"{which} has {what.label!r:.200}{f' in its {field}' if field else ''}."

@@ -34,7 +34,7 @@ _WEIGHTS = (1e-9, 1e9)  # brackets multiply weights, and a score must stay finit
 
 
 class Interpretation:
-    """Without `counting`, every row has stored postings, as an encoder's vectors need."""
+    """`counting` allows terms that are counted from the tokens, such as phrases. An encoder turns it off."""
 
     def __init__(self, reader: Reader, tree: Group, options: SearchOptions, counting: bool = True) -> None:
         self._reader, self._snapshot, self._counting = reader, reader.snapshot, counting
@@ -42,7 +42,7 @@ class Interpretation:
         self.notes: list[str] = []
         self._read = cache(LeafReader(reader, counting, self.notes).read)
         self._wanted: list[tuple[Leaf, float]] = []
-        self._costly: set[Leaf] = set()
+        self._costly: set[Leaf] = set()  # the leaves that count towards MAX_QUERY_CONSTRAINTS
         tree = rewritten(reader.visible.snapshot, tree) if counting else tree
         self._conditions = tuple(self._resolve(tree, None, 1.0, is_strict=False, is_wanted=True))
         self.terms = with_field_weights(self._snapshot, self._weigh_leaves(options), options)
@@ -62,7 +62,7 @@ class Interpretation:
 
     @property
     def binding(self) -> tuple[Phrase, ...]:
-        """The phrases and pinned words, which a hit's passage should show."""
+        """The phrases and pinned words, which the passage chosen for a hit should contain."""
         leaves = (leaf for leaf, _ in self._wanted if leaf in self._costly)
         return tuple({leaf.phrase: None for leaf in leaves if len(leaf.phrase.slots) > 1 or _is_pinned(leaf)})
 
@@ -75,24 +75,22 @@ class Interpretation:
         return bool(self._conditions) and not self._wanted
 
     def constrain(self, allowed: list[Bools] | None) -> list[Bools] | None:
-        """Narrow each segment's allowed documents, where None is all the live ones."""
-        return Constraints(self._reader.visible.snapshot, self._overlay, self.notes).narrow(
-            self._conditions, self.terms, allowed
-        )
+        """Narrow each segment's allowed documents. None stands for all the live ones."""
+        constraints = Constraints(self._reader.visible.snapshot, self._overlay, self.notes)
+        return constraints.narrow(self._conditions, self.terms, allowed)
 
     def _resolve(
         self, group: Group, field: str | None, weight: float, is_strict: bool, is_wanted: bool
     ) -> Iterator[Condition]:
-        """Read each clause, and list the leaves that score. A clause with no tokens is left out."""
+        """Yield each clause's condition, and collect the leaves that score. One with no tokens is skipped.
+
+        `is_strict` says that the group is within a required or excluded clause.
+        """
         for clause in group.clauses:
-            own_field, own_weight = (
-                clause.field or field,
-                min(max(weight * clause.weight, _WEIGHTS[0]), _WEIGHTS[1]),
-            )
-            strict, wanted = (
-                is_strict or clause.occur is not Occur.OPTIONAL,
-                is_wanted and clause.occur is not Occur.EXCLUDED,
-            )
+            own_field = clause.field or field
+            own_weight = min(max(weight * clause.weight, _WEIGHTS[0]), _WEIGHTS[1])
+            strict = is_strict or clause.occur is not Occur.OPTIONAL
+            wanted = is_wanted and clause.occur is not Occur.EXCLUDED
             if isinstance(clause.node, Group):
                 if inner := tuple(self._resolve(clause.node, own_field, own_weight, strict, wanted)):
                     yield Condition(clause.occur, inner)
@@ -109,9 +107,8 @@ class Interpretation:
                 self._count(leaf)
             if wanted:
                 self._wanted.append((leaf, own_weight))
-            if (
-                leaf.rows or leaf.variants or strict or leaf.text != leaf.text.lower()
-            ):  # a stop word counts only if it is required or has capitals
+            # A stop word is ignored unless it is strict or has capitals.
+            if leaf.rows or leaf.variants or strict or leaf.text != leaf.text.lower():
                 yield Condition(clause.occur, leaf)
 
     def _count(self, leaf: Leaf) -> None:
@@ -122,13 +119,10 @@ class Interpretation:
                 "required or excluded words. Use fewer, or search for it as plain words."
             )
 
-    def _held(self) -> set[str]:
-        """Return the query's terms that some visible document has."""
-        terms, visible = self.terms, self._reader.visible.snapshot
-        return set(compress(terms.terms, count_allowed(terms.table, terms.spans, visible.live.table, 1)))
-
     def _note_absent(self) -> None:
-        held, visible = self._held(), self._reader.visible.snapshot
+        """Note the wildcards, exact forms and fields that match nothing. Plain words are noted later."""
+        terms, visible = self.terms, self._reader.visible.snapshot
+        held = set(compress(terms.terms, count_allowed(terms.table, terms.spans, visible.live.table, 1)))
         for leaf in dict.fromkeys(leaf for leaf, _ in self._wanted if leaf.variants):
             [slot, *others] = leaf.phrase.slots
             if leaf.variants[0].term in held or others or slot.terms or leaf.phrase == EVERY_DOCUMENT:
@@ -163,7 +157,7 @@ class Interpretation:
         return with_variants(self._snapshot, self._weigh_rows(options), {0: variants}, self._overlay)
 
     def _weigh_rows(self, options: SearchOptions) -> WeightedTerms:
-        """Weigh the written words. Each is disambiguated by the others."""
+        """Weigh the query's own words, without their variants. Each is disambiguated by the others."""
         repeats, weights = Counter[str](), dict[Row, float]()
         for leaf, weight in self._wanted:
             for row in leaf.rows:

@@ -1,4 +1,4 @@
-"""Reading the last word of a query as one that is still being typed."""
+"""Search as you type: reading the last word of a query as a prefix."""
 
 from dataclasses import replace
 
@@ -8,13 +8,13 @@ from senseir.search.query.parser import parse
 from senseir.search.query.synonyms import Synonyms
 from senseir.search.query.tree import Group, Occur, StandIn, Word, leaves, map_words
 from senseir.search.reader import Reader
-from senseir.text.terms import field_prefix
+from senseir.text.terms import term_prefix
 
 _MOST_WORDS = 30
 _MOST_POSTINGS = 100_000  # of all the endings together, so that one letter costs little more than a word
-_SHARE = 0.6
+_SHARE = 0.6  # the weight of each other ending, relative to the likeliest
 _FINISHING_ODDS = 100  # "oil pri" becomes "oil prices" although a few documents name the PRI
-_RAREST_WORD = 2e-7  # of all running words; rarer strings in the word list are mostly slips
+_RAREST_WORD = 2e-7  # of all running words; rarer strings in the word list are mostly typos
 
 
 def _last_clause(group: Group, field: str | None = None) -> tuple[Word | None, str | None]:
@@ -32,7 +32,7 @@ def with_last_word_finished(reader: Reader, query: str, tree: Group, synonyms: S
     if last is None or not last.is_ordinary or query[last.start + len(last.text) :].strip(")"):
         return tree
     with_synonyms = _last_clause(synonyms.applied(tree))[0] if synonyms else None
-    # The other words are context only for a word that is searched where they are.
+    # The earlier words are no context for a word in a named field.
     so_far = last.text if field else " ".join(map(str, leaves(tree)))
     typed = unfinished(reader.visible, so_far[-LONGEST_TYPED:], _MOST_WORDS, field)
     finished = _finished(reader.visible, typed, last, field, bool(with_synonyms and with_synonyms.stand_ins))
@@ -40,7 +40,7 @@ def with_last_word_finished(reader: Reader, query: str, tree: Group, synonyms: S
 
 
 def finished_query(reader: Reader, query: str, synonyms: Synonyms | None) -> str:
-    """Spell out the last word as a search as you type reads it. A whole word stays, unless it is rare."""
+    """Return the query with its last word finished. A whole word stays, unless it is far rarer."""
     tree = parse(query, reader.find_field)
     last = _last_clause(tree)[0]
     finished = _last_clause(with_last_word_finished(reader, query, tree, synonyms))[0]
@@ -64,7 +64,7 @@ def _is_fragment(reader: Reader, typed: Unfinished) -> bool:
 
 
 def _finished(reader: Reader, typed: Unfinished, last: Word, field: str | None, is_whole: bool) -> Word:
-    """Put the likeliest whole word in its place, and let the other words that start so stand in for it."""
+    """Replace the prefix by its likeliest completion, with the other completions as stand-ins."""
     if not typed.prefix:
         return last
     prefix, snapshot = typed.prefix.lower(), reader.snapshot
@@ -74,7 +74,7 @@ def _finished(reader: Reader, typed: Unfinished, last: Word, field: str | None, 
         for steps, _ in counts.most_common()
         if len(steps) == 1
     ]
-    marks = "" if field in (None, "text") else field_prefix(str(field))
+    marks = term_prefix(field)
     [own_term] = snapshot.analyzer.normalise([prefix])[1]
     may_be_whole = snapshot.locate([marks + own_term])[1][0] and not _is_fragment(reader, typed)
     as_typed = [prefix] if may_be_whole else []

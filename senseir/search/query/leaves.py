@@ -25,26 +25,30 @@ from senseir.search.scoring.slots import (
 )
 from senseir.storage.snapshot import Snapshot
 from senseir.text.analyzer import Analyzer
-from senseir.text.terms import STOP, field_prefix
+from senseir.text.terms import STOP, term_prefix
 
 _WILDCARD = re.compile(r"[*?]")
-_UNDASHED_SHARE = 0.3  # of its weight, which a flag's word keeps where it has no dash
-_ANY_DOCUMENT_SHARE = 1e-6  # so that it only ranks what nothing else scores
+_UNDASHED_SHARE = 0.3  # the weight of a flag's word where it has no dash
+_ANY_DOCUMENT_SHARE = 1e-6  # so small that it only ranks the documents that nothing else scores
 
 
 class Row(NamedTuple):
+    """A word that has postings. It becomes a row of WeightedTerms."""
+
     term: str
     field: str | None
     clusters: frozenset[int] | None = None  # if it is pinned
 
 
 class Leaf(NamedTuple):
+    """One word or phrase of the query, looked up in the index."""
+
     label: str  # as the query writes it
     text: str  # without syntax
     rows: tuple[Row, ...]  # the words that score
     phrase: Phrase  # what it matches; no slots if it has no tokens
     variants: tuple[Variant, ...] = ()  # what scores in place of rows
-    stand_ins: "tuple[Leaf, ...]" = ()  # what else will do
+    stand_ins: "tuple[Leaf, ...]" = ()  # what also matches in its place
     is_quoted: bool = False  # a phrase of several words, which are highlighted only together
 
 
@@ -56,7 +60,7 @@ class LeafReader:
         self._counting, self._notes = counting, notes
 
     def read(self, node: Word | tree.QuotedPhrase, field: str | None, is_strict: bool) -> Leaf:
-        """`is_strict` says that it is required or excluded, so that even a stop word must be looked for."""
+        """`is_strict` says that it is required or excluded, so that even a stop word must be searched for."""
         if node is tree.ANY_DOCUMENT:
             variant = _counted("any document", EVERY_DOCUMENT)._replace(share=_ANY_DOCUMENT_SHARE)
             return Leaf("any document", "", (), EVERY_DOCUMENT, (variant,))
@@ -70,25 +74,23 @@ class LeafReader:
         is_counted = not leaf.rows and not leaf.variants and (is_strict or field)
         if not (self._counting and leaf.phrase.slots and (is_counted or (field == "text" and leaf.rows))):
             return leaf
-        if leaf.rows or leaf.phrase.slop:  # the text has no postings of its own
+        if leaf.rows or leaf.phrase.slop:  # `text:` has no postings apart from the title's
             return leaf._replace(rows=(), variants=(_counted(leaf.label, leaf.phrase),))
         return leaf._replace(variants=tuple(stop_word_variants(self._analyzer, leaf.text, field)))
 
     def _flag(self, word: Word, field: str | None) -> Leaf:
-        """The flag ranks first, and the word without its dash still counts."""
+        """Documents with the flag rank first, and those with the word but no dash still match."""
         name = word.text.partition("=")[0].rstrip(".,;:?!)]")
         self._notes.append(f"-{name} was searched for as a flag. To leave out {name!r}, write NOT {name}.")
-        rows = () if field == "text" else self._word(Word(word.text), field).rows  # the text has no postings
+        rows = () if field == "text" else self._word(Word(word.text), field).rows
         phrase, parents = flag_phrase(self._analyzer, name, field), tuple(row.term for row in rows)
         variant = _counted(f"-{name}", phrase)._replace(parents=parents, parents_keep=_UNDASHED_SHARE)
         return Leaf(f"-{name}", f"-{word.text}", rows, phrase, (variant,))
 
     def _stand_in(self, stand_in: tree.StandIn, field: str | None) -> Leaf:
+        """A stand-in scores as one variant: a stored term if it is one word, or else a counted phrase."""
         analyzer, text = self._analyzer, stand_in.text
-        leaf, marks = (
-            self._word(Word(text), field),
-            "" if field in (None, "text") else field_prefix(str(field)),
-        )
+        leaf, marks = self._word(Word(text), field), term_prefix(field)
         stored = [row.term for row in leaf.rows] if len(leaf.phrase.slots) == 1 else []
         if is_acronym(analyzer, text):
             leaf = leaf._replace(rows=(), phrase=Phrase((Slot(words=(text,)),), field=field))
@@ -113,9 +115,8 @@ class LeafReader:
             words += [Word(" ".join(word.text for word in listed))] if is_ordinary else listed
         parts = [self._word(word, field, alone=len(words) == 1) for word in words]
         phrase = Phrase(tuple(slot for part in parts for slot in part.phrase.slots), node.slop, field)
-        phrase = (
-            replace(parts[0].phrase, slop=node.slop * (len(phrase.slots) > 1)) if len(parts) == 1 else phrase
-        )
+        if len(parts) == 1:
+            phrase = replace(parts[0].phrase, slop=node.slop * (len(phrase.slots) > 1))
         if phrase.slop and len(phrase.slots) > MAX_PROXIMITY_WORDS:
             raise UsageError(f"A phrase with ~ takes at most {MAX_PROXIMITY_WORDS} words. Use fewer.")
         variants = tuple(variant for part in parts for variant in part.variants)
@@ -126,6 +127,7 @@ class LeafReader:
         return Leaf(str(node), text, rows, phrase, variants, is_quoted=len(phrase.slots) > 1)
 
     def _word(self, word: Word, field: str | None, alone: bool = True) -> Leaf:
+        """`alone` is False for one of several parts of a phrase."""
         if word.is_wildcard:
             return self._wildcard(word, field, alone)
         terms, spans = self._analyzer.spans(word.text)
@@ -136,17 +138,15 @@ class LeafReader:
             else phrase_of(self._analyzer, word.text, field)
         )
         if word.pin is not None:
-            # The last token is the word; in unspaced scripts, the last pair of characters.
+            # A pin applies to the last token or, in unspaced scripts, to the last pair of characters.
             place = len(rows) - 2 if len(rows) > 2 and spans[-2, 1] == spans[-1, 1] else len(rows) - 1
             resolve = self._reader.visible.inventory.resolve_pin
             clusters = resolve(word.text, terms[place], word.pin_alternatives, self._notes) if rows else None
             if clusters is None:
                 return self._word(replace(word, text=f"{word.text} {word.pin}", pin=None), field, alone)
             slots = list(phrase.slots)
-            slots[place], rows[place] = (
-                replace(slots[place], clusters=clusters),
-                Row(terms[place], field, clusters),
-            )
+            slots[place] = replace(slots[place], clusters=clusters)
+            rows[place] = Row(terms[place], field, clusters)
             phrase = replace(phrase, slots=tuple(slots))
             if place == len(rows) - 2:
                 del rows[place - 1], rows[place + 1]
@@ -155,7 +155,7 @@ class LeafReader:
         return Leaf(str(word), word.text, tuple(row for row in rows.values() if row.term[0] != STOP), phrase)
 
     def _tokens(self, word: Word, count: int, field: str | None) -> Phrase:
-        """`+C++` asks for that identifier, and `+May` for the capital that sets it apart from a stop word."""
+        """`+C++` needs its signs, and `+May` its capital, since "may" is a stop word."""
         analyzer, text = self._analyzer, word.text
         if word.is_exact or (count == 1 and text != text.lower() and not analyzer.terms(text)):
             spans = analyzer.spans(text)[1].tolist()
@@ -184,7 +184,7 @@ class LeafReader:
         return Leaf(word.text, text, rows, phrase, tuple(chain.from_iterable(found)))
 
     def _is_emphasis(self, word: Word) -> bool:
-        """Stars around words are Markdown's, unless a word next to one is in no document, as in `*alk*`."""
+        """Stars around words are emphasis, unless a word next to a star is absent, as in `*alk*`."""
         terms = self._analyzer.spans(word.emphasis)[0]
         ends = [term for term in terms[:1] + terms[-1:] if term[0] != STOP]
         if not terms or not self._reader.visible.snapshot.locate(ends)[1].all():
@@ -199,7 +199,7 @@ class LeafReader:
 def _pattern_tokens(analyzer: Analyzer, pattern: str) -> list[str]:
     """Return a pattern's tokens with their wildcards.
 
-    There are none in unspaced scripts, where any part of a word is found anyway.
+    In unspaced scripts it returns none, since any part of a word is found there without a wildcard.
     """
     inner = pattern.strip("*")
     spans = analyzer.spans(_WILDCARD.sub("x", inner))[1]
@@ -222,6 +222,6 @@ def quoted_terms(snapshot: Snapshot, leaves: list[Leaf]) -> frozenset[str]:
 
 
 def _counted(label: str, phrase: Phrase) -> Variant:
-    return Variant(
-        counted_term(label + f"~{phrase.slop}" * bool(phrase.slop), phrase.field), (), 1, 1, phrase
-    )
+    """Return a term whose postings are counted from the tokens that match a phrase."""
+    term = counted_term(label + f"~{phrase.slop}" * bool(phrase.slop), phrase.field)
+    return Variant(term, (), 1, 1, phrase)

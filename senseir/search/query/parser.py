@@ -25,7 +25,7 @@ _QUOTED = "|".join([
     *(f"{a}[^{a}{b}]*+{b}" for a, b in ("«»", "»«", "‹›", "›‹", "‚‘", "「」", "『』", "《》", "＂＂", "｢｣")),
 ])  # fmt: skip
 
-# It opens with one class of characters, which lets the engine skip ahead several times faster.
+# Every query is tested with this. Starting with one character class lets the regex engine skip ahead quickly.
 MAY_HAVE_SYNTAX = re.compile(
     rf"[{_OPENING_QUOTES}#*:^?+=AON-](?:(?<=[{_OPENING_QUOTES}#*:^])|(?<=\?)\w|(?<=[-+=])(?<![^\s(].)"
     r"|(?<=\bA)ND\b|(?<=\bO)R\b|(?<=\bN)OT\b)"
@@ -52,14 +52,15 @@ CHUNK = re.compile(r"\S+")
 _CLOSING = ".,;:?!)]"
 _SHORT_FLAG = re.compile(r"[A-Za-z][.,;:?!)\]]*")
 
-# The quote in `"learn C#" now` closes a phrase, so a name may neither open with a space nor follow C#.
+# A pin may quote a sense's name. But the second quote in `"learn C#" now` closes a phrase, so a quoted name
+# may neither start with a space nor follow a single letter and #.
 _QUOTED_NAME, _BARE_NAME = rf"(?=.[^\s,;:)\]~^])(?:{_QUOTED})", rf"[^\s(),#{_QUOTES}]++"
 _NAMES = rf"(?:{_BARE_NAME},)*+{_QUOTED_NAME}"
 _QUOTED_PIN = re.compile(rf"#(?<=[^\s#{_QUOTES}]#)(?<!\b[A-Za-z]#){_NAMES}(?:,{_NAMES})*+")
 _PIN = re.compile(r"([^#]*[^#(\[])#((?:(?<=\w\w#)|(?=[\w-]))(?=[^#]*\w)[^#]+)")
 
 _WILDCARD = re.compile(r"[^*(\[]\*|[*?]\w")
-# Markdown's **bold**, a product, a question that runs on into the next sentence, and a URL's query.
+# These are no wildcards: Markdown's **bold**, 2*3, a question mark without its space, and parts of a URL.
 _NO_WILDCARD = re.compile(r"\*\*|^[\d.]+(?:\*[\d.]+)+$|[a-z]\?+[A-Z]|\?\w+=|://")
 _EMPHASIS = re.compile(
     rf"(?<![^\s(\[{_QUOTES}])\*(?=\w)((?:(?!\s(?:AND|OR|NOT)\s|\s[-+]\w)[^*\n])++)(?<=\S)\*(?!\w)"
@@ -87,7 +88,7 @@ def literal_query(text: str) -> str:
 
 
 def weighted_words(weights: Mapping[str, float]) -> tuple[str, Group]:
-    """Return a query of weighted words as text for people, and as a tree. A weight of 0 leaves one out."""
+    """Return a query of weighted words as text to display, and as a tree. A word of weight 0 is dropped."""
     for text, weight in weights.items():
         if not (isinstance(text, str) and isinstance(weight, Real) and 0 <= float(weight) < math.inf):
             raise UsageError(
@@ -98,7 +99,7 @@ def weighted_words(weights: Mapping[str, float]) -> tuple[str, Group]:
 
 
 def _paired(lexemes: list[re.Match[str]]) -> list[re.Match[str]]:
-    """Leave out the brackets that have no partner. A field's name before one is kept, since it is a word."""
+    """Drop unmatched brackets. A field's name before one is kept as a word."""
     opened, lone = [], set()
     for place, lexeme in enumerate(lexemes):
         if lexeme["open"]:
@@ -137,7 +138,7 @@ class _Parser:
 
     def __init__(self, query: str, find_field: FindField) -> None:
         self._query, self._find_field, self._place = query, find_field, 0
-        # A quoted pin is masked by letters of the same length, so that it is part of its word.
+        # A quoted pin is masked by as many letters, so that the lexer reads it as part of its word.
         self._masked = _QUOTED_PIN.sub(lambda pin: "#".ljust(len(pin[0]), "x"), query)
         self._lexemes = _paired(list(_LEXEME.finditer(self._masked)))
         self._emphasis_by_star = {

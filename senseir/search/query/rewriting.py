@@ -1,4 +1,4 @@
-"""Settling what a parsed query leaves open, by the collection's visible documents and its stop words."""
+"""Resolving what the parser cannot: which dashed words are flags, and alternatives that score nothing."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from senseir.limits import MAX_QUERY_CONSTRAINTS
-from senseir.search.query.tree import ANY_DOCUMENT, Clause, Group, Occur, Word, leaves
+from senseir.search.query.tree import ANY_DOCUMENT, Clause, Group, Occur, Word, leaves, map_clauses
 from senseir.search.scoring.matching import holding_any
 from senseir.search.scoring.phrases import find_phrase
 from senseir.search.scoring.slots import flag_phrase
@@ -18,9 +18,10 @@ _LEAST_DASHED_SHARE = 0.01  # of the documents that have the word
 def rewritten(visible: Snapshot, tree: Group) -> Group:
     """Return the query that is searched for. Hidden documents count as deleted in `visible`."""
     dashed = set(_dashed_words(tree))
-    if 0 < len(dashed) <= MAX_QUERY_CONSTRAINTS:  # a query with more is refused
+    if 0 < len(dashed) <= MAX_QUERY_CONSTRAINTS:  # a query with more is refused later
         others = visible.analyzer.terms(" ".join(map(str, leaves(tree))))
-        tree = _with_flags(tree, {text for text in dashed if _is_written_as_flag(visible, text, others)})
+        flags = {text for text in dashed if _is_written_as_flag(visible, text, others)}
+        tree = map_clauses(tree, lambda clause: _as_flag(clause, flags))
     is_stop_words = all(
         isinstance(leaf, Word) and leaf.is_ordinary and not visible.analyzer.terms(leaf.text)
         for leaf in leaves(tree)
@@ -37,7 +38,7 @@ def _dashed_words(group: Group) -> Iterator[str]:
 
 
 def _is_written_as_flag(visible: Snapshot, text: str, others: list[str]) -> bool:
-    """Large collections have stray dashes, so a rare one counts only beside one of the `others`."""
+    """Large collections have stray dashes, so a rare one counts only in a document with one of `others`."""
     analyzer = visible.analyzer
     found = [matches.documents for matches in find_phrase(visible, flag_phrase(analyzer, text))]
     if not (dashed := sum(len(np.unique(documents)) for documents in found)):
@@ -48,21 +49,15 @@ def _is_written_as_flag(visible: Snapshot, text: str, others: list[str]) -> bool
     return any(holding_any(visible.table, place, spans)[own].any() for place, own in enumerate(found))
 
 
-def _with_flags(group: Group, flags: set[str]) -> Group:
-    """Turn these exclusions into words."""
-    clauses = []
-    for clause in group.clauses:
-        node = clause.node
-        if isinstance(node, Group):
-            clause = replace(clause, node=_with_flags(node, flags))
-        elif isinstance(node, Word) and clause.may_be_flag and node.text in flags:
-            clause = Clause(replace(node, is_flag=True, stand_ins=()), weight=clause.weight)
-        clauses.append(clause)
-    return Group(tuple(clauses))
+def _as_flag(clause: Clause, flags: set[str]) -> Clause:
+    """Turn the exclusion of one of these words into an optional word."""
+    if isinstance(clause.node, Word) and clause.may_be_flag and clause.node.text in flags:
+        return Clause(replace(clause.node, is_flag=True, stand_ins=()), weight=clause.weight)
+    return clause
 
 
 def _with_alternatives(group: Group, is_stop_words: bool) -> Group:
-    """Give hits to the alternatives that no word would score: `NOT fig`, and each of `at OR in`."""
+    """Let the alternatives that no word would score have hits: `NOT fig`, and each side of `at OR in`."""
     clauses = []
     for clause in group.clauses:
         if isinstance(clause.node, Group) and clause.occur is not Occur.EXCLUDED:

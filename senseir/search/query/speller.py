@@ -5,6 +5,7 @@ the top documents for the query's other words.
 """
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -28,6 +29,7 @@ _FEW_DOCUMENTS = 3
 _RAREST_MISSPELLED, _RAREST_MISTYPED = 3e-7, 3e-6
 
 _CONTEXT_DOCUMENTS, _ENOUGH_PAIRS = 100, 50
+_WORDS_PER_CHANCE_PAIR = 25_000_000  # a large collection has almost any two words side by side somewhere
 _PRIOR = 0.3  # the weight of a word's rate in the whole collection, relative to its rate in the context
 _STOP_WORD_RATE = 0.1
 
@@ -63,12 +65,13 @@ class Speller:
         """Return how many documents have an identifier once one part is corrected, and the corrected part."""
         if len(_DIGITS.sub("", parts[place])) < _SHORTEST_WORD:
             return 0, ""
-        entries = self._candidates(parts[place], 1)
-        identifiers = ["_".join([*parts[:place], entry.word, *parts[place + 1 :]]) for entry in entries]
-        counts = self._snapshot.locate(self._analyzer.joined_terms(identifiers))[1].tolist()
-        found = [
-            (count, entry.uses, entry.word) for count, entry in zip(counts, entries, strict=True) if count
-        ]
+
+        def documents(part: str) -> int:
+            identifier = "_".join([*parts[:place], part, *parts[place + 1 :]])
+            return int(self._snapshot.locate(self._analyzer.joined_terms([identifier]))[1][0])
+
+        entries = self._candidates(parts[place], 1, documents)
+        found = [(documents(entry.word), entry.uses, entry.word) for entry in entries]
         return max(found)[::2] if found else (0, "")
 
     def documents_as_typed(self) -> Longs:
@@ -85,11 +88,15 @@ class Speller:
         by_compound = overlay_of(self._snapshot).counts(compounds) if compounds else []
         return any(len(found.documents) for counts in by_compound for found in counts)
 
-    def _candidates(self, word: str, edits: int) -> list[Entry]:
+    def _candidates(self, word: str, edits: int, keep: Callable[[str], object] = bool) -> list[Entry]:
         """Digits are never corrected, so a candidate must have the same ones."""
-        entries = self._dictionary.near(word, edits) + self._dictionary.stop_words_near(word, edits)
         digits = _DIGITS.findall(word)
-        return [entry for entry in entries if _DIGITS.findall(entry.word) == digits]
+
+        def is_candidate(other: str) -> object:
+            return _DIGITS.findall(other) == digits and keep(other)
+
+        stop_words = [one for one in self._dictionary.stop_words_near(word, edits) if is_candidate(one.word)]
+        return self._dictionary.near(word, edits, is_candidate) + stop_words
 
     def _for_rare(self, token: Token) -> str | None:
         word, documents = token.word, self.frequencies[token.term]
@@ -197,7 +204,7 @@ class Speller:
         )
 
     def _commonest(self, pairs: list[tuple[str, str]]) -> str | None:
-        """Return the pair of words that most documents have side by side, if any has one."""
+        """Return the pair of words that most documents have side by side, unless that may be chance."""
         snapshot, terms = (
             self._snapshot,
             self._analyzer.normalise([word for pair in pairs for word in pair])[1],
@@ -209,7 +216,7 @@ class Speller:
             if frequencies[at] and frequencies[at + 1]
         ]
         count, pair = max(found, default=(0, ""))
-        return pair if count else None
+        return pair if count > snapshot.word_count // _WORDS_PER_CHANCE_PAIR else None
 
     def _context(self, token: Token) -> Longs:
         others = [term for term, count in self.frequencies.items() if count and term != token.term]

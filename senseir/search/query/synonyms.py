@@ -17,12 +17,12 @@ SynonymSource = str | os.PathLike[str] | Mapping[str, Iterable[str]]
 _SHARE = 0.8  # so that the word itself ranks first
 _LONGEST_KEY = 8  # words
 _LONGEST_ACRONYM = 4  # letters; a longer word in capitals is an ordinary one
-_ACRONYM = "^"  # starts the key of an acronym's rule, and is no term
-SIGNS = re.compile(r"(?<=\w)[+#]+|(?<!\S)\.(?=\w)")  # which tell C++ from C, and .NET from net
+_ACRONYM = "^"  # starts the key of an acronym's rule; no term equals it
+SIGNS = re.compile(r"(?<=\w)[+#]+|(?<!\S)\.(?=\w)")  # these tell C++ from C, and .NET from net
 
 
 def is_acronym(analyzer: Analyzer, text: str) -> bool:
-    """Say whether this is an acronym whose term is another word's, as IT's is "it" and AIDS's is "aid"."""
+    """Say whether a text is an acronym that shares its term with a word, such as IT or AIDS ("aid")."""
     if not (1 < len(text) <= _LONGEST_ACRONYM and text.isalpha() and text.isupper()):
         return False
     return analyzer.terms(text) != [fold(text.lower())]
@@ -35,11 +35,7 @@ class Synonyms:
         self._analyzer, self._rules = analyzer, dict[tuple[str, ...], dict[str, None]]()
         for key, others in rules.items():
             listed = (
-                [others]
-                if isinstance(others, str)
-                else list(others)
-                if isinstance(others, Iterable)
-                else [others]
+                list(others) if isinstance(others, Iterable) and not isinstance(others, str) else [others]
             )
             if not all(isinstance(text, str) for text in (key, *listed)):
                 raise UsageError("Synonyms map a word to a list of words, as in {'tv': ['television']}.")
@@ -60,12 +56,13 @@ class Synonyms:
         return (*self._analyzer.sequences([text])[0], *SIGNS.findall(text))
 
     def _others(self, text: str) -> dict[str, None]:
-        """An acronym that is spelled like a stop word must be typed in capitals."""
+        """Return a text's synonyms. An acronym that is spelled like a stop word must be typed in capitals."""
         terms, bare = self._terms(text), text.strip(".,;:?!()[]")
         acronym = bare if bare.lower() in self._analyzer.stop_words else bare.upper()
         return self._rules.get(terms, {}) | self._rules.get((_ACRONYM, acronym), {})
 
     def applied(self, group: Group) -> Group:
+        """Add synonyms as stand-ins. Those of several words are attached to the last one."""
         clauses, place = list(group.clauses), 0
         while place < len(clauses):
             clause = clauses[place]

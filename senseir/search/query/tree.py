@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class StandIn(NamedTuple):
-    """What will also do in place of some words: a synonym, another ending, or a slip as it was typed."""
+    """Text that also matches in place of some words: a synonym, another ending, or a typo as it was typed."""
 
     text: str
     replaces: str
@@ -17,10 +17,10 @@ class StandIn(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """What stands between two spaces. It may hold several tokens, as "e-mail" does, or none."""
+    """The text between two spaces. It may hold several tokens, as "e-mail" does, or none."""
 
     text: str
-    start: int = -1  # in the query, if it was typed there
+    start: int = -1  # its offset in the query, or -1 if it was not typed
     is_wildcard: bool = False  # the text is a pattern with * or ?
     is_exact: bool = False  # only this written form
     is_flag: bool = False  # it follows a dash, as in "rebase -i"
@@ -62,7 +62,7 @@ class Clause:
     occur: Occur = Occur.OPTIONAL
     field: str | None = None
     weight: float = 1.0
-    may_be_flag: bool = False  # it is a word that was excluded with a dash, as "name" is in `find -name`
+    may_be_flag: bool = False  # excluded with a dash, which may be part of the word, as in `find -name`
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,36 +79,31 @@ class Group:
         return {clause.occur for clause in self.clauses} == {Occur.EXCLUDED}
 
 
-def leaves(group: Group) -> Iterator[Word | QuotedPhrase]:
-    """Yield the words and phrases that a query asks for, in order. Excluded ones are left out."""
+def wanted_clauses(
+    group: Group, field: str | None = None
+) -> Iterator[tuple[Word | QuotedPhrase, str | None]]:
+    """Yield each word and phrase that is not excluded, in order, with the field that it is searched in."""
     for clause in group.clauses:
         if clause.occur is not Occur.EXCLUDED:
-            yield from leaves(clause.node) if isinstance(clause.node, Group) else [clause.node]
+            node, own_field = clause.node, clause.field or field
+            yield from wanted_clauses(node, own_field) if isinstance(node, Group) else [(node, own_field)]
 
 
-def unquoted_words(group: Group) -> list[Word]:
-    """Return the wanted words that stand outside phrases and name no field, in order."""
-    words = []
-    for clause in group.clauses:
-        if (
-            clause.occur is not Occur.EXCLUDED
-            and clause.field is None
-            and not isinstance(clause.node, QuotedPhrase)
-        ):
-            words += unquoted_words(clause.node) if isinstance(clause.node, Group) else [clause.node]
-    return words
+def leaves(group: Group) -> list[Word | QuotedPhrase]:
+    return [node for node, _ in wanted_clauses(group)]
 
 
-def map_words(group: Group, change: Callable[[Word], Word | Group]) -> Group:
+def map_clauses(group: Group, change: Callable[[Clause], Clause]) -> Group:
+    """Return a query with each clause changed. A bracket's own clauses are changed before the bracket."""
+    clauses = (
+        replace(clause, node=map_clauses(clause.node, change)) if isinstance(clause.node, Group) else clause
+        for clause in group.clauses
+    )
+    return Group(tuple(map(change, clauses)))
+
+
+def map_words(group: Group, change: Callable[[Word], Word]) -> Group:
     """Return a query with each word outside its phrases changed."""
-
-    def changed(node: Word | QuotedPhrase | Group) -> Word | QuotedPhrase | Group:
-        return (
-            map_words(node, change)
-            if isinstance(node, Group)
-            else change(node)
-            if isinstance(node, Word)
-            else node
-        )
-
-    return Group(tuple(replace(clause, node=changed(clause.node)) for clause in group.clauses))
+    return map_clauses(
+        group, lambda one: replace(one, node=change(one.node)) if isinstance(one.node, Word) else one
+    )

@@ -1,7 +1,7 @@
 """Correcting a query: respelling a word or an identifier, splitting a word, or joining two.
 
-Typos are found in the query's text, with all that may not be corrected blanked out, so offsets stay those of
-the query. The tree is touched only once a typo is found.
+Typos are found in a copy of the query's text in which all but the correctable words is blanked out, so
+offsets stay those of the query. The tree is changed only if a typo is found.
 """
 
 import re
@@ -15,7 +15,7 @@ from senseir.arrays import Longs
 from senseir.lexicon.occurrences import marks_of
 from senseir.search.query.parser import CHUNK, plain_words
 from senseir.search.query.speller import Speller
-from senseir.search.query.tree import Group, StandIn, Word, map_words, unquoted_words
+from senseir.search.query.tree import Group, StandIn, Word, map_words, wanted_clauses
 from senseir.search.query.word_search import top_documents, weigh_words
 from senseir.search.reader import Reader
 from senseir.search.scoring.terms import WeightedTerms
@@ -54,7 +54,7 @@ def correct_plain(reader: Reader, query: str, terms: WeightedTerms) -> Correctio
     """Correct a query that has no syntax. Its weighted terms show at once whether any word is rare."""
     frequencies, is_filtered = terms.frequencies, reader.allowed is not None
     reader = reader.visible
-    most = _most_documents(reader.snapshot)
+    most = most_documents(reader.snapshot)
     if is_filtered:
         frequencies = count_allowed(terms.table, terms.spans, reader.snapshot.live.table, most + 1)
     has_rare_word = min(frequencies.tolist(), default=most + 1) <= most
@@ -64,7 +64,7 @@ def correct_plain(reader: Reader, query: str, terms: WeightedTerms) -> Correctio
 def correct(reader: Reader, query: str, tree: Group) -> Correction | None:
     """Return the corrected query, or None if it seems to have no typo."""
     text = [" "] * len(query)
-    for word in unquoted_words(tree):
+    for word in (node for node, field in wanted_clauses(tree) if isinstance(node, Word) and not field):
         # A last word that was completed as the user typed differs from the query's text, and is left alone.
         is_as_typed = query.startswith(word.text, word.start) and not word.stand_ins
         if is_as_typed and replace(word, pin=None).is_ordinary:
@@ -72,7 +72,7 @@ def correct(reader: Reader, query: str, tree: Group) -> Correction | None:
     return _correct(reader.visible, query, "".join(text), tree, True)
 
 
-def _most_documents(snapshot: Snapshot) -> int:
+def most_documents(snapshot: Snapshot) -> int:
     """Return the highest document frequency at which a word may still be a typo."""
     return 2 + snapshot.document_count // 100_000
 
@@ -128,7 +128,7 @@ def _replaced(typed: str, meant: str) -> str:
 
 
 def _word_typos(snapshot: Snapshot, speller: Speller, text: str) -> Iterator[_Typo]:
-    most = _most_documents(snapshot)
+    most = most_documents(snapshot)
     for place, (start, end, word, term, is_stop) in enumerate(speller.tokens):
         if is_stop or (documents := speller.frequencies[term]) > most:
             continue

@@ -1,7 +1,7 @@
-"""Further terms for the way in which a query is written: capitals, accents, hyphens and identifiers.
+"""Variants: extra query terms for capitals, accents, hyphens and identifiers.
 
-A variant takes over part of the weight of the words that it is made of. So a document that has the exact
-thing ranks first, the words alone still find others, and the query's other words keep their share.
+A variant takes part of the weight of its parents, the words that it is made of. So a document with the exact
+form ranks first, the parents alone still match, and the query's other words keep their share of the score.
 """
 
 import re
@@ -16,13 +16,12 @@ from senseir.text.forms import capitals_term, code_stem
 from senseir.text.terms import COUNTED
 
 _MOST_COUNTED = 16
-_LONGEST_ACRONYM, _MOST_ACRONYMS = 6, 3  # beyond these, a query without small letters is merely in capitals
+_LONGEST_ACRONYM, _MOST_ACRONYMS = 6, 3  # letters and words; beyond these, an upper-case query is no acronym
 _LONGEST_WITH_NAMES = 8  # tokens. A longer query has enough other words, and counting a name is slow
 _OPERATORS = ("AND", "OR", "NOT")
 
-_NOT_PLAIN = re.compile(
-    r"[^a-z0-9 ?]|\d[a-z]"
-)  # far quicker than the patterns below, and rules out most queries
+# This is far quicker than the patterns below, and rules out most queries.
+_NOT_PLAIN = re.compile(r"[^a-z0-9 ?]|\d[a-z]")
 _MAY_HAVE_STORED = re.compile(
     r"[^\x00-\x7f]|\d[A-Za-z]|[A-Z](?:\. ?)?[A-Z]|[-._,](?<=\w.)\w|'(?<=\w.)(?!s\b)\w"
 )
@@ -36,10 +35,12 @@ class Variant(NamedTuple):
     term: str
     parents: tuple[str, ...]  # the terms of its words
     share: float  # of its own idf, or of its parents' weights together if that is more
-    parents_keep: float
-    phrase: Phrase | None = None  # if it has no postings of its own
-    same_word: bool = False  # its postings have the clusters of its parent's
-    is_related: bool = False  # another word, whose share is of the lower weight: its own or its parent's
+    parents_keep: float  # the share of their weights that the parents keep
+    phrase: Phrase | None = None  # what to count in the tokens, if it has no stored postings
+    same_word: bool = False  # a form of its parent, so it takes the parent's weights by cluster
+    is_related: bool = (
+        False  # a different word, so `share` is of the lower of its own and its parents' weight
+    )
 
 
 def may_have_variants(analyzer: Analyzer, text: str) -> bool:
@@ -49,7 +50,7 @@ def may_have_variants(analyzer: Analyzer, text: str) -> bool:
 
 
 def may_need_counting(analyzer: Analyzer, text: str) -> bool:
-    """Say quickly whether some variant may be counted from the tokens, which is best not done in a batch."""
+    """Say quickly whether a variant may be counted from the tokens. Such a query is not batched."""
     return bool(_NOT_PLAIN.search(text)) and bool(
         _MAY_HAVE_IDENTIFIER.search(text)
         or (
@@ -61,11 +62,11 @@ def may_need_counting(analyzer: Analyzer, text: str) -> bool:
 
 
 def counted_term(text: str, field: str | None = None) -> str:
-    """A term may hold no NUL, since that ends a packed string."""
+    """Name a term that is counted from the tokens. It may hold no NUL, since that ends a packed string."""
     return (f"{COUNTED}{field}:{text}" if field else COUNTED + text).replace("\0", " ")
 
 
-def _is_shouted(text: str, tokens: list[Token]) -> bool:
+def _is_all_capitals(text: str, tokens: list[Token]) -> bool:
     words = [token.word for token in tokens if not token.word.isdigit()]
     is_long = len(words) > _MOST_ACRONYMS or any(len(word) > _LONGEST_ACRONYM for word in words)
     return is_long and text.isupper()
@@ -80,9 +81,8 @@ def _capitals(text: str, tokens: list[Token]) -> Iterator[Variant]:
 
 def _without_accents(analyzer: Analyzer, tokens: list[Token]) -> Iterator[Variant]:
     accented = [token for token in tokens if not (token.is_stop or token.word.isascii())]
-    for token, term in zip(
-        accented, analyzer.unaccented_terms([token.word for token in accented]), strict=True
-    ):
+    terms = analyzer.unaccented_terms([token.word for token in accented])
+    for token, term in zip(accented, terms, strict=True):
         if term != token.term:
             yield Variant(term, (token.term,), 0.2, 0.8)
 
@@ -97,7 +97,7 @@ def _joined(analyzer: Analyzer, text: str, tokens: list[Token]) -> Iterator[Vari
 
 
 def _code_stems(analyzer: Analyzer, tokens: list[Token]) -> Iterator[Variant]:
-    """ "DSCW120P" also finds "dsc-w120", and the other models of that number."""
+    """Let a product code such as "DSCW120P" also find "dsc-w120", and other models with that number."""
     for token in tokens:
         if stem := code_stem(token.word):
             yield Variant(analyzer.normalise([stem])[1][0], (token.term,), 0.5, 1, is_related=True)
@@ -116,7 +116,7 @@ def _identifiers(analyzer: Analyzer, text: str, field: str | None) -> Iterator[V
 
 
 def _names(text: str, tokens: list[Token], field: str | None) -> Iterator[Variant]:
-    """A capital makes a stop word the end of a name in "vitamin A" and "Doctor Who", but not in a title."""
+    """A capitalised stop word ends a name, as in "vitamin A", unless the next word is capitalised too."""
     written = [text[token.start : token.end] for token in tokens] + [""]
     for place, (before, token) in enumerate(pairwise(tokens), start=1):
         word, following = written[place], written[place + 1]
@@ -125,13 +125,12 @@ def _names(text: str, tokens: list[Token], field: str | None) -> Iterator[Varian
         is_pronoun = word == "I" and written[place - 1].islower() and following and len(tokens) > 3
         if not is_pronoun and (len(word) == 1 or not following[:1].isupper()):
             phrase = Phrase((Slot((before.term,)), Slot(words=(word,))), field=field)
-            yield Variant(
-                counted_term(text[before.start : token.end], field), (before.term,), 0.7, 0.5, phrase
-            )
+            term = counted_term(text[before.start : token.end], field)
+            yield Variant(term, (before.term,), 0.7, 0.5, phrase)
 
 
 def stop_word_variants(analyzer: Analyzer, text: str, field: str | None = None) -> Iterator[Variant]:
-    """Make a phrase of stop words count: in any case, and again with the capitals that were typed."""
+    """Yield terms that score a phrase of stop words: one in any case, and one with the typed capitals."""
     words = [text[token.start : token.end] for token in analyzer.tokens(text)]
     yield Variant(counted_term(" ".join(words).lower(), field), (), 1, 1, phrase_of(analyzer, text, field))
     if text != text.lower():
@@ -144,13 +143,13 @@ def variants_of(
 ) -> list[Variant]:
     """Return the variants of some words. Without `counting`, only those that have stored postings."""
     tokens = analyzer.tokens(text)
-    is_shouted = _is_shouted(text, tokens)
-    stored = [*([] if is_shouted else _capitals(text, tokens)), *_without_accents(analyzer, tokens)]
+    is_all_capitals = _is_all_capitals(text, tokens)
+    stored = [*([] if is_all_capitals else _capitals(text, tokens)), *_without_accents(analyzer, tokens)]
     stored += _joined(analyzer, text, tokens)
     stored += [] if analyzer.tokenized else _code_stems(analyzer, tokens)
     if not counting or analyzer.tokenized:
         return stored
-    has_names = not is_shouted and len(tokens) <= _LONGEST_WITH_NAMES
+    has_names = not is_all_capitals and len(tokens) <= _LONGEST_WITH_NAMES
     counted = [*_identifiers(analyzer, text, field), *(_names(text, tokens, field) if has_names else [])]
     if tokens and all(token.is_stop for token in tokens) and (len(tokens) > 1 or not stored):
         counted += stop_word_variants(analyzer, text, field)

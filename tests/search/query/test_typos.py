@@ -35,7 +35,7 @@ def test_unknown_words_find_what_was_meant_and_say_so(index, plain):
 
 
 @pytest.mark.parametrize("mode", ["combined", "context", "expanded"])
-def test_a_slip_that_a_document_shares_is_corrected_and_that_document_is_first(index, mode):
+def test_a_typo_that_a_document_shares_is_corrected_and_that_document_is_first(index, mode):
     results = index.search("intrest rates", 50, mode=mode)
     assert results.corrected == "interest rates" and results.ids[0] == "slip" and results.total >= 13
     assert results.scores == sorted(results.scores, reverse=True)
@@ -159,7 +159,7 @@ def test_a_word_that_only_a_field_holds_points_to_that_field(manual):
     assert manual.search('"ann baxter"').suggestion is None
 
 
-def test_without_a_word_list_only_usual_or_supported_slips_are_replaced(tmp_path):
+def test_without_a_word_list_only_usual_or_supported_typos_are_replaced(tmp_path):
     index = Index.build([{"id": "a", "text": "Tallinna raamatukogu avatakse"}], tmp_path, language="et")
     assert index.search("ramatukogu").corrected == "raamatukogu"
     assert index.search("tallinna raamatukosu").corrected == "tallinna raamatukogu"
@@ -184,3 +184,9 @@ def test_words_stay_apart_where_the_best_document_writes_them_so(tmp_path):
 
 def test_a_filter_that_leaves_nothing_is_not_blamed_on_the_words(manual):
     assert not any("notebook" in note for note in manual.search("notebook", filter={"id": "none"}).notes)
+
+
+def test_one_documents_phrase_is_chance_in_a_large_collection_and_splits_no_word(manual, monkeypatch):
+    monkeypatch.setattr("senseir.search.query.speller._WORDS_PER_CHANCE_PAIR", manual.snapshot.word_count)
+    assert manual.search("icecream").corrected is None
+    assert manual.search("opennotebook").corrected == "open notebook"

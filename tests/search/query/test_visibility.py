@@ -57,8 +57,10 @@ def _wording(index, **options):
         yield query, index.complete(query, 3, **options), index.complete(query + " ", **options)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_hidden_and_deleted_documents_leave_no_trace(tmp_path, seed):
+@pytest.mark.parametrize(("seed", "counts_few_words"), [*enumerate([True] * 4), (0, False), (1, False)])
+def test_hidden_and_deleted_documents_leave_no_trace(tmp_path, monkeypatch, seed, counts_few_words):
+    if counts_few_words:  # as completion does in a large index
+        monkeypatch.setattr("senseir.lexicon.dictionary._DOCUMENTS_PER_COUNT", 0)
     documents = list(_documents(seed))
     settings = {"senses": False, "language": "de" if seed == 3 else "en"}
     alone = Index.build([one for one in documents if one["tenant"] == "a"], tmp_path / "a", **settings)
