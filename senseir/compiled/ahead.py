@@ -20,7 +20,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from senseir.compiled.cache import KERNELS, is_missing
+from senseir.compiled.cache import KERNELS, callees, is_missing
 from senseir.compiled.signatures import decode_type, encode_type, qualified_name
 
 SIGNATURES = Path(__file__).with_name("signatures.jsonl")
@@ -30,23 +30,16 @@ _MOST_HELPERS = 8  # with more, all would wait for the largest kernel
 _SEARCH_STAGE = "search"
 
 
-def _callees(kernel: Any) -> set[Any]:
-    """Return the kernels that a kernel calls, directly or through others."""
-    named = (kernel.py_func.__globals__.get(name) for name in kernel.py_func.__code__.co_names)
-    direct = {one for one in named if hasattr(one, "py_func") and one is not kernel}
-    return direct.union(*map(_callees, direct))
-
-
 def _code_size(kernel: Any) -> int:
     """Count the bytecode of a kernel and its callees, which tells roughly how long it takes to compile."""
-    return sum(len(one.py_func.__code__.co_code) for one in {kernel, *_callees(kernel)})
+    return sum(len(one.py_func.__code__.co_code) for one in {kernel, *callees(kernel)})
 
 
 def list_signatures(stages: Iterable[str]) -> list[str]:
     """Run through the stages, and return a line for each signature, under the stage that first used it."""
     lines: dict[tuple[str, str], str] = {}
     for stage in stages:
-        outermost = {*KERNELS}.difference(*map(_callees, KERNELS))  # the others are compiled with these
+        outermost = {*KERNELS}.difference(*map(callees, KERNELS))  # the others are compiled with these
         used = [(qualified_name(kernel), types) for kernel in outermost for types in kernel.signatures]
         for name, encoded in ((name, [*map(encode_type, types)]) for name, types in used):
             lines.setdefault((name, repr(encoded)), json.dumps([stage, name, encoded]))
@@ -59,9 +52,9 @@ def _read(line: str) -> tuple[str, Any, tuple[Any, ...]]:
 
 
 def _missing_lines(stages: Collection[str]) -> deque[str]:
-    """Put the search's kernels at one end and the others at the other, each with the largest outermost.
+    """List the kernels that the cache lacks: the search's at one end, and the others at the other.
 
-    A helper keeps to one end, where kernels call the same functions, and takes the small ones last.
+    A helper keeps to one end, whose kernels share callees. The largest are outermost, and so start first.
     """
     places = {}
     for line in SIGNATURES.read_text(encoding="utf-8").splitlines(keepends=True):
@@ -74,7 +67,7 @@ def _missing_lines(stages: Collection[str]) -> deque[str]:
 
 
 def _feed_helper(take: Callable[[], str], on_compiled: Callable[[], object]) -> None:
-    """Start a helper and hand it one line at a time. It ends when its input does, or this process."""
+    """Start a helper process, and send it one line at a time. It exits when its input is closed."""
     command = [sys.executable, "-P", "-c", f"import {__name__} as ahead; ahead.serve()"]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
     with (

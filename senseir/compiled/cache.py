@@ -70,21 +70,34 @@ def _describe_value(value: Any) -> object:
     return value if isinstance(value, Number | str | bytes) else None
 
 
+def _named_values(function: Callable[..., Any], code: CodeType) -> list[Any]:
+    """Return the globals that a function's code names, directly or as members of senseir's modules."""
+    values = [function.__globals__.get(name) for name in code.co_names]
+    own_modules = [one for one in values if isinstance(one, ModuleType) and "senseir" in one.__name__]
+    values += [getattr(module, name, None) for module in own_modules for name in code.co_names]
+    return [value for value in values if getattr(value, "py_func", None) is not function]
+
+
+@cache
+def callees(kernel: Any) -> frozenset[Any]:
+    """Return the kernels that a kernel calls, directly or through others."""
+    named = _named_values(kernel.py_func, kernel.py_func.__code__)
+    direct = frozenset(value for value in named if hasattr(value, "py_func"))
+    return direct.union(*map(callees, direct))
+
+
 @cache
 def _ingredients(function: Callable[..., Any]) -> str:
     """Digest a kernel with the kernels, constants and named tuples that are compiled into it."""
     parts: list[object] = [_describe_value(function.__defaults__)]
     for code in _code_objects(function.__code__):
-        values = [function.__globals__.get(name) for name in code.co_names]
-        own_modules = [one for one in values if isinstance(one, ModuleType) and "senseir" in one.__name__]
-        values += [getattr(module, name, None) for module in own_modules for name in code.co_names]
-        others = [value for value in values if getattr(value, "py_func", None) is not function]
-        parts += [code.co_code, code.co_names, _describe_value((*code.co_consts, *others))]
+        named = _named_values(function, code)
+        parts += [code.co_code, code.co_names, _describe_value((*code.co_consts, *named))]
     return sha256(repr(parts).encode()).hexdigest()
 
 
 def _describe_type(kind: Any) -> object:
-    """The name of a named tuple's type leaves out its fields."""
+    """Describe an argument's type, with the fields of its named tuples, which str() leaves out."""
     members = [_describe_type(member) for member in getattr(kind, "types", ())]
     return str(kind), _describe_value(getattr(kind, "instance_class", None)), members
 
@@ -195,7 +208,7 @@ def with_cache(dispatcher: Any) -> Any:
 
 
 def on_first_compilation(callback: Callable[[], None]) -> None:
-    """Call back once, at a miss in the cache. The callback may fill it, and replaces any other."""
+    """Run a callback at the next cache miss, before compiling. It replaces any earlier callback."""
     _before_compiling[:] = [callback]
 
 

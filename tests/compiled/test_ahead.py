@@ -7,8 +7,11 @@ import numpy as np
 import psutil
 import pytest
 
-from senseir.compiled import ahead, on_first_compilation
+from senseir.compiled import ahead, kernel, on_first_compilation
+from senseir.compiled.cache import callees
 from senseir.compiled.signatures import decode_type, encode_type
+from senseir.search.scoring import similarity
+from senseir.storage.segment.postings import seek
 
 KERNELS = """
 from senseir.compiled import kernel
@@ -62,3 +65,8 @@ def test_when_helpers_fail_a_kernel_is_compiled_by_its_caller(listed, monkeypatc
 def test_every_listed_type_can_be_read_back():
     listed = [kind for line in ahead.SIGNATURES.read_text().splitlines() for kind in json.loads(line)[2]]
     assert listed and [encode_type(decode_type(kind)) for kind in listed] == listed
+
+
+def test_callees_are_found_through_modules_and_through_each_other():
+    caller = kernel(lambda *arguments: similarity.count_and_sense_weight(*arguments))
+    assert {similarity.count_and_sense_weight, seek} <= callees(caller)
