@@ -27,7 +27,6 @@ _MEMORY_BESIDE_SAMPLES = 460 << 20  # while senses are learned
 _RESERVED_MEMORY = 300 << 20  # the interpreter, the compiler and the model
 _LARGEST_BATCH = 48 << 20
 _MEMORY_PER_BATCH_BYTE = 10
-_BYTES_PER_PIECE_TOKEN = 14
 
 
 def _cores() -> int:
@@ -89,11 +88,6 @@ class Resources:
     def batch_bytes(self) -> int:
         """The text that goes into one segment. Three batches fit in memory: two at work, one being read."""
         return min(_LARGEST_BATCH, (self.memory - _RESERVED_MEMORY) // (3 * _MEMORY_PER_BATCH_BYTE))
-
-    @property
-    def piece_tokens(self) -> int:
-        """How many tokens are sampled or tagged at once. A batch of Chinese has four times as many tokens."""
-        return self.batch_bytes // _BYTES_PER_PIECE_TOKEN
 
     @property
     def sample_share(self) -> float:

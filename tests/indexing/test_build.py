@@ -5,7 +5,6 @@ import pytest
 
 from senseir import DataError, Index, SenseSettings, StorageError, UsageError
 from senseir.indexing.in_memory import tokenize
-from senseir.indexing.resources import Resources
 from senseir.indexing.segments import duplicates, staging, vocabulary, writing
 from senseir.text.analyzer import Analyzer
 from tests.corpora import TINY, ambiguous_documents
@@ -115,6 +114,6 @@ def test_little_memory_shrinks_the_samples_of_a_large_collection_and_says_so(bui
 
 
 def test_memory_changes_no_ranking_while_the_samples_fit(build, monkeypatch, crane_index):
-    monkeypatch.setattr(Resources, "piece_tokens", 500)
+    monkeypatch.setattr("senseir.indexing.segments.writing._PIECE_TOKENS", 500)
     tight = build(ambiguous_documents(), memory=512 << 20)
     assert tight.notes == [] and tight.search("crane steel", 100) == crane_index.search("crane steel", 100)

@@ -28,6 +28,8 @@ from senseir.text.strings import StringTable
 
 T = TypeVar("T")
 
+_PIECE_TOKENS = 450_000  # sampled or tagged at once; the allocator can then reuse its buffers
+
 _SMALLEST_TASK_BYTES = 2 << 20
 # Prefixes of the staged arrays that a segment stores unchanged.
 _CARRIED_OVER = (
@@ -48,7 +50,7 @@ _FOR_DUPLICATES = ("ids.", "keys", "sorted_keys", "places", "json")
 def _write_at_once(transaction: Transaction, known: KnownForms, batch: DocumentBatch) -> Staged:
     """Write a segment without senses in the first pass. Inverting needs no GIL, so it overlaps reading."""
     arrays = ArraysInMemory(batch_arrays(known.analyzer, batch, known))
-    segment = SegmentEntry(transaction.write("segment", segment_arrays(arrays, None, 0)))
+    segment = SegmentEntry(transaction.write("segment", segment_arrays(arrays, None)))
     places = {name: array for name, array in arrays.items() if name.startswith(_FOR_DUPLICATES)}
     return Staged(write_scratch(transaction.folder, places), len(batch.ids), segment)
 
@@ -69,11 +71,12 @@ def stage(
     return staged
 
 
-def _apply(
-    step: Callable[[TokenBatch], T], vocabulary: StringTable, tokens: int, task: tuple[Staged, range]
-) -> list[T]:
+def _apply(step: Callable[[TokenBatch], T], vocabulary: StringTable, task: tuple[Staged, range]) -> list[T]:
     staged, documents = task
-    return [step(piece) for piece in token_batch(ArrayFile(staged.path), vocabulary, documents).split(tokens)]
+    return [
+        step(piece)
+        for piece in token_batch(ArrayFile(staged.path), vocabulary, documents).split(_PIECE_TOKENS)
+    ]
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ class StagedBatches:
     def map(self, step: Callable[[TokenBatch], T]) -> Iterator[T]:
         tasks = [(batch, documents) for batch in self.staged for documents in self._shares(batch)]
         with self.resources.bar("Learning senses", "batches", len(tasks)) as bar:
-            apply = partial(_apply, step, self.vocabulary, self.resources.piece_tokens)
+            apply = partial(_apply, step, self.vocabulary)
             for results in self.resources.map(apply, tasks):
                 yield from results
                 bar.update()
@@ -101,13 +104,13 @@ class StagedBatches:
         ]
 
 
-def segment_arrays(file: Tokenized, model: StoredModel | None, tokens: int) -> Arrays:
-    """Tag a tokenised batch, about this many tokens at a time, and invert it."""
+def segment_arrays(file: Tokenized, model: StoredModel | None) -> Arrays:
+    """Tag a tokenised batch and invert it."""
     arrays = {name: file[name] for name in file if name.startswith(_CARRIED_OVER)}
     if model:
         words = form_words(file, model.lookup)
         batch = token_batch(file, words)
-        clusters = np.concatenate([model.senses.tag(piece) for piece in batch.split(tokens)])
+        clusters = np.concatenate([model.senses.tag(piece) for piece in batch.split(_PIECE_TOKENS)])
         del batch
     else:
         words, clusters = np.full(len(file[TOKENS + "form_terms"]), UNKNOWN, np.int32), np.zeros(0, np.uint8)
@@ -116,15 +119,13 @@ def segment_arrays(file: Tokenized, model: StoredModel | None, tokens: int) -> A
 
 def segment_in_memory(analyzer: Analyzer, model: StoredModel | None, batch: DocumentBatch) -> Segment:
     """Index a batch as a build would, without writing it."""
-    arrays = segment_arrays(ArraysInMemory(batch_arrays(analyzer, batch)), model, Resources().piece_tokens)
+    arrays = segment_arrays(ArraysInMemory(batch_arrays(analyzer, batch)), model)
     return Segment(ArraysInMemory(arrays))
 
 
-def _write_segment(
-    transaction: Transaction, model: StoredModel | None, tokens: int, staged: Staged
-) -> SegmentEntry:
+def _write_segment(transaction: Transaction, model: StoredModel | None, staged: Staged) -> SegmentEntry:
     return staged.segment or SegmentEntry(
-        transaction.write("segment", segment_arrays(ArrayFile(staged.path), model, tokens))
+        transaction.write("segment", segment_arrays(ArrayFile(staged.path), model))
     )
 
 
@@ -134,7 +135,7 @@ def write_segments(
     """The second pass: tag with the frozen model, and invert."""
     entries = []
     with resources.bar("Writing", "documents", sum(batch.document_count for batch in staged)) as bar:
-        written = resources.map(partial(_write_segment, transaction, model, resources.piece_tokens), staged)
+        written = resources.map(partial(_write_segment, transaction, model), staged)
         for entry, batch in zip(written, staged, strict=True):
             entries.append(entry)
             bar.update(batch.document_count)

@@ -28,11 +28,13 @@ class WordUses(NamedTuple):
     @classmethod
     def of(cls, sample: Sample, words: Longs) -> "WordUses":
         rows, owners = sample.rows_of(words)
-        if not (usable := rows[:, :-_CUE_BYTES].any(axis=1)).all():
+        usable = rows[:, 0] != 0  # this settles nearly every row
+        usable[~usable] = rows[~usable, :-_CUE_BYTES].any(axis=1)
+        if not usable.all():
             rows, owners = rows[usable], owners[usable]
-        room = on_cache_lines((len(rows), rows.shape[1] - _CUE_BYTES), np.float32)
-        contexts = unit_rows(rows[:, :-_CUE_BYTES], room)
-        return cls(words, owners, contexts, rows[:, -_CUE_BYTES:].copy().view(np.uint16))
+        contexts = on_cache_lines((len(rows), rows.shape[1] - _CUE_BYTES), np.float32)
+        cues = rows[:, -_CUE_BYTES:].copy().view(np.uint16)
+        return cls(words, owners, unit_rows(rows[:, :-_CUE_BYTES], contexts), cues)
 
 
 def most_uses(word_vectors: Int8s) -> int:
@@ -69,13 +71,12 @@ def _draw_uses(
     for part in uses.parts():
         first, end = uses.firsts[part.start], uses.firsts[part.stop]
         cues, places = read_cues(batch, stretches, uses, rates > 0, part)
-        last_rows = np.zeros(end - first, np.int64)  # a use's first occurrence may stand in a title
+        last_rows = np.zeros(end - first, np.int64)  # a use's first occurrence may be in a title
         np.maximum.at(last_rows, uses.of_place[places] - first, np.arange(len(places)))
         contexts = context_vectors(word_vectors, stretches, uses, settings, part)
-        offered = np.flatnonzero(is_offered[first:end])
-        own, filled = rows[filled : filled + len(offered)], filled + len(offered)
-        own[:, :-_CUE_BYTES] = contexts.take(offered, 0)
-        own[:, -_CUE_BYTES:] = cues.take(last_rows[offered], 0).view(np.int8)
+        offered = slice(None) if is_offered.all() else is_offered[first:end]
+        parts = contexts[offered], cues.take(last_rows[offered], 0).view(np.int8)
+        filled += len(np.concatenate(parts, axis=1, out=rows[filled : filled + len(parts[0])]))
     return uses.words[is_offered], uses.draws[is_offered], rows
 
 

@@ -42,7 +42,8 @@ class PooledUses(NamedTuple):
 
     def parts(self) -> list[slice]:
         """Return runs of stretches, each with few enough uses for their context vectors to be held."""
-        cuts = np.searchsorted(self.firsts, np.arange(0, len(self.words), _USES_AT_ONCE)).tolist()
+        count = -(-len(self.words) // _USES_AT_ONCE)
+        cuts = self.firsts.searchsorted(np.arange(count) * len(self.words) // max(count, 1)).tolist()
         return [slice(first, last) for first, last in pairwise(sorted({*cuts, len(self.firsts) - 1}))]
 
 

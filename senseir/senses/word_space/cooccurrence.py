@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from senseir.arrays import Bools, Doubles, Floats, Ints, Longs, UInt16s
-from senseir.compiled import kernel
+from senseir.compiled import kernel, trailing_zeros, unsigned
 from senseir.senses.corpus import Batches, TokenBatch, Vocabulary
 from senseir.senses.sampling import MOST_SAMPLE_BYTES, Drawn, Sample, keep_lowest_draws, rates_for, share_out
 from senseir.senses.settings import SenseSettings
@@ -25,16 +25,19 @@ _QUOTA_GROWTH = 0.4  # common words stand in more contexts, so their vectors des
 
 @kernel
 def _copy_windows(words: Ints, bounds: Longs, of_place: Ints, columns: UInt16s, windows: UInt16s) -> None:
+    """Write the feature columns of the words around each chosen occurrence, other than its own word."""
     radius = windows.shape[1] // 2
     for stretch in range(len(bounds)):
         for place in range(bounds[stretch, BEGIN], bounds[stretch, END]):
-            if of_place[place] >= 0:
-                filled = 0
-                begin = max(place - radius, bounds[stretch, DOCUMENT_BEGIN])
-                for other in range(begin, min(place + radius + 1, bounds[stretch, DOCUMENT_END])):
-                    if words[other] != words[place]:
-                        windows[of_place[place], filled] = columns[words[other]]
-                        filled += 1
+            use = of_place[unsigned(place)]
+            if use >= 0:
+                filled, begin = unsigned(0), max(place - radius, bounds[stretch, DOCUMENT_BEGIN])
+                for other in range(
+                    unsigned(begin), unsigned(min(place + radius + 1, bounds[stretch, DOCUMENT_END]))
+                ):
+                    if words[other] != words[unsigned(place)]:
+                        windows[unsigned(use), filled] = columns[unsigned(words[other])]
+                        filled += unsigned(1)
 
 
 def _draw_windows(
@@ -51,31 +54,31 @@ def _draw_windows(
 def _associate(
     windows: UInt16s, starts: Longs, counts: Longs, words: Longs, shares: Floats, ppmi: bool
 ) -> tuple[Floats, Ints, Ints]:
-    features = len(shares)  # also the column of whatever is no feature
-    room = 1
+    """Return these words' rows as a CSR matrix: its values, their columns, and each row's end.
+
+    A value is a mean count for each window or, with `ppmi`, its ratio to the count that chance would give.
+    """
+    features, capacity = len(shares), 1  # the column `features` stands for all other words
     for word in words:
-        room += min(counts[word] * windows.shape[1], features)
-    values, columns = np.empty(room, np.float32), np.empty(room, np.int32)
-    ends = np.zeros(len(words) + 1, np.int32)
-    tally = np.zeros(features + 1, np.int32)
-    seen = np.empty(features + 1, np.uint16)
-    filled = 0
+        capacity += min(counts[word] * windows.shape[1], features)
+    values, columns = np.empty(capacity, np.float32), np.empty(capacity, np.int32)
+    ends, filled = np.zeros(len(words) + 1, np.int32), 0
+    tally, seen = np.zeros(features + 1, np.int32), np.zeros(features // 64 + 1, np.uint64)  # a bit set
     for row, word in enumerate(words):
-        for window in range(np.uint64(starts[word]), np.uint64(starts[word] + counts[word])):
-            for slot in range(np.uint64(windows.shape[1])):
-                tally[windows[window, slot]] += 1
-        total = np.float32(counts[word] * windows.shape[1] - tally[features])
-        distinct = 0
-        for column in range(np.uint64(features)):  # in column order, whatever the order of the windows
-            seen[np.uint64(distinct)] = column
-            distinct += tally[column] > 0
-        for column in seen[:distinct]:
-            count = np.float32(tally[column])
-            value = np.log(count / (total * shares[column])) if ppmi else count / np.float32(counts[word])
-            values[np.uint64(filled)], columns[np.uint64(filled)] = value, column
-            filled += int(value > 0)
-            tally[column] = 0
-        tally[features] = 0
+        for window in range(unsigned(starts[word]), unsigned(starts[word] + counts[word])):
+            for slot in range(unsigned(windows.shape[1])):
+                column = windows[window, slot]
+                tally[column] += 1
+                seen[unsigned(column >> 6)] |= unsigned(column < features) << unsigned(column & 63)
+        total, tally[features] = np.float32(counts[word] * windows.shape[1] - tally[features]), 0
+        for block in range(len(seen)):  # in column order, whatever the order of the windows
+            bits, seen[block] = seen[block], 0
+            while bits:
+                feature, bits = unsigned(64 * block + trailing_zeros(bits)), bits & bits - unsigned(1)
+                count, tally[feature] = np.float32(tally[feature]), 0
+                value = count / (total * shares[feature]) if ppmi else count / np.float32(counts[word])
+                values[unsigned(filled)], columns[unsigned(filled)] = value, feature
+                filled += not ppmi or value > 1
         ends[row + 1] = filled
     return values[:filled], columns[:filled], ends
 
@@ -116,6 +119,8 @@ class Cooccurrences:
         """Return positive pointwise mutual information, or counts scaled up to the whole collection."""
         windows, _, starts, counts = self.sample
         values, columns, ends = _associate(windows, starts, counts, words, self.feature_shares, self.ppmi)
-        if not self.ppmi:
+        if self.ppmi:
+            np.log(values, out=values)
+        else:
             values *= np.repeat(self.frequencies[words], np.diff(ends))
         return csr_array((values, columns, ends), (len(words), len(self.feature_shares)))
