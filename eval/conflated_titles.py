@@ -10,12 +10,9 @@ from eval.datasets import wikipedia_articles
 
 QUERIES = 22  # a collection, as in ambient
 _ARTICLES = 20_000
-_RESULTS, _JUDGED_RESULTS = (
-    100,
-    60,
-)  # a query; ambient's other results are about subjects that it does not list
+RESULTS, _JUDGED_RESULTS = 100, 60  # for each query; the others are about subjects that are not listed
 _SUBTOPICS = range(4, 13)
-_TITLE_WORDS, _SNIPPET_WORDS = 3, 11  # either side of the title
+_TITLE_WORDS, SNIPPET_WORDS = 3, 11  # either side of the title
 
 
 class AmbiguousQueries(NamedTuple):
@@ -38,20 +35,20 @@ def _result(word: str, mentions: list[tuple[list[str], list[str]]], chance: rand
     before, after = mentions.pop(chance.randrange(len(mentions)))
     return {
         "title": " ".join(title),
-        "text": " ".join([*before[-_SNIPPET_WORDS:], word, *after[:_SNIPPET_WORDS]]),
+        "text": " ".join([*before[-SNIPPET_WORDS:], word, *after[:SNIPPET_WORDS]]),
     }
 
 
-def conflated_titles(collections: int) -> Iterator[AmbiguousQueries]:
+def conflated_titles(collections: int, seed: int) -> Iterator[AmbiguousQueries]:
     """Yield collections that share no article. Subtopics have Zipf's sizes; unjudged subjects have 1 or 2."""
-    chance, articles = random.Random(0), list(_mentions())
+    chance, articles = random.Random(seed), list(_mentions())
     chance.shuffle(articles)
     for _ in range(collections):
         made = AmbiguousQueries([], {})
         for letter in "abcdefghijklmnopqrstuvwxyz"[:QUERIES]:
             word, ranks = f"Zorv{letter}k", range(1, chance.choice(_SUBTOPICS) + 1)
             sizes = [max(round(_JUDGED_RESULTS * r**-1.3 / sum(r**-1.3 for r in ranks)), 1) for r in ranks]
-            while sum(sizes) < _RESULTS:
+            while sum(sizes) < RESULTS:
                 sizes.append(chance.choice([1, 1, 2]))
             for subject, size in enumerate(sizes):
                 enough = (place for place, own in enumerate(articles) if size <= len(own) <= 12 * size)

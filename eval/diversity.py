@@ -1,27 +1,29 @@
-"""What --diversify covers, with its weights chosen by cross-validation."""
+"""How many of an ambiguous query's subtopics the first page covers, by default and with --diversify."""
 
 import argparse
 import tempfile
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from eval.conflated_titles import AmbiguousQueries, conflated_titles
 from eval.datasets import load
-from eval.tables import markdown_table, percent, publish
+from eval.subtopics import TUNING_QUERIES, dictionary_senses, namesakes, news_topics
+from eval.tables import markdown_table, publish
 from senseir import Index
 from senseir.arrays import Doubles
 from senseir.formats.io.files import read_lines
 from senseir.formats.topics.reading import read_topics
-from senseir.search.stages.diversity import DiversityWeights, diverse_order
 
 PAGE = "experiments/diversity.md"
-GRID = [
-    DiversityWeights(*values) for values in product((0.0, 0.2, 0.5), (0.0, 0.2, 0.5), (1.0, 3.0), (0.0, 0.5))
-]
-_SEEDS, _COLLECTIONS, _FOLDS, _DEPTH = 3, 4, 11, 1_000
-_BASELINES = 2  # columns before those of the grid
+SYSTEMS: dict[str, dict[str, Any]] = {
+    "`word`": {"mode": "word"},
+    "`--without diversity`": {"without": "diversity"},
+    "The default": {},
+    "`--diversify`": {"diversify": True},
+}
+_SEEDS, _COLLECTIONS, _ARTICLES = 3, 4, 12_000
 
 
 def ambient() -> AmbiguousQueries:
@@ -37,71 +39,52 @@ def ambient() -> AmbiguousQueries:
     return made
 
 
-def _rankings(index: Index, query: str) -> Iterator[list[str]]:
-    results = index.search(query, _DEPTH, plain=True)
-    yield from (index.search(query, 10, mode="word", plain=True).ids, results.ids)
-    for weights in GRID:
-        order = diverse_order(
-            index.reader, results.answer.own_terms, results.addresses, results.score_array, weights
-        )
-        yield results.ids if order is None else [results.ids[place] for place in order[:10]]
+def subtopic_recall(ids: Sequence[str], judged: dict[str, set[str]]) -> float:
+    return len({one for name in ids for one in judged.get(name, ())}) / len(set().union(*judged.values()))
 
 
 def subtopic_recalls(queries: AmbiguousQueries, seed: int = 0) -> Doubles:
-    """Return a row for each query: recall at 10 in word mode, in the default, and with each of GRID."""
+    """Return recall at 10, with a row for each query and a column for each of SYSTEMS."""
     with tempfile.TemporaryDirectory() as folder:
         index, rows = Index.build(queries.documents, folder, seed=seed), []
         for query, judged in queries.subtopics.items():
-            found = (
-                {s for name in ids[:10] for s in judged.get(name, ())} for ids in _rankings(index, query)
-            )
-            rows.append([len(own) / len(set().union(*judged.values())) for own in found])
+            pages = (index.search(query, 10, plain=True, **options) for options in SYSTEMS.values())
+            rows.append([subtopic_recall(page.ids, judged) for page in pages])
     return np.array(rows)
 
 
-def cross_validated(recalls: Doubles, allowed: list[int]) -> Doubles:
-    """Score each query with the weights that do best on the queries of the other folds."""
-    folds, columns = np.arange(len(recalls)) % _FOLDS, _BASELINES + np.array(allowed)
-    best = [columns[recalls[folds != fold][:, columns].mean(axis=0).argmax()] for fold in range(_FOLDS)]
-    return np.array([row[best[fold]] for row, fold in zip(recalls, folds, strict=True)])
+def _measurements() -> Iterator[tuple[str, bool, Doubles]]:
+    """Yield the name of each set of queries, whether the method was chosen on it, and its recalls."""
+    real = ambient()
+    recalls = np.mean([subtopic_recalls(real, seed) for seed in range(_SEEDS)], axis=0)
+    is_sparse = np.array([len(judged) < 50 for judged in real.subtopics.values()])
+    yield "ambient", True, recalls
+    yield "ambient, where most results are unjudged", True, recalls[is_sparse]
+    yield "Namesakes of two or three words", True, subtopic_recalls(namesakes(range(2, 4)))
+    yield "Namesakes of one word", False, subtopic_recalls(namesakes(range(1, 2), _ARTICLES, TUNING_QUERIES))
+    conflated = conflated_titles(_COLLECTIONS, seed=1)  # the method was chosen with seed 0
+    yield "Conflated titles", False, np.vstack([subtopic_recalls(one) for one in conflated])
+    yield "Dictionary senses", False, subtopic_recalls(dictionary_senses())
+    yield "News topics", False, subtopic_recalls(news_topics())
 
 
-def tables() -> dict[str, str]:
-    real = np.mean([subtopic_recalls(ambient(), seed) for seed in range(_SEEDS)], axis=0)
-    recalls = np.vstack([real, *map(subtopic_recalls, conflated_titles(_COLLECTIONS))])
-    words_alone = [place for place, weights in enumerate(GRID) if not (weights.contexts or weights.clusters)]
-    by_query = {
-        "`word`": recalls[:, 0],
-        "The default mode": recalls[:, 1],
-        "`--diversify`, cross-validated": cross_validated(recalls, list(range(len(GRID)))),
-        "The same, by shared words alone": cross_validated(recalls, words_alone),
-    }
+def table() -> str:
     rows = []
-    for name, scores in by_query.items():
-        row: list[object] = [name]
-        for part in (slice(len(real)), slice(len(real), None)):
-            mean, error = scores[part].mean(), scores[part].std(ddof=1) / np.sqrt(len(scores[part]))
-            row += [f"{mean:.3f} ± {error:.3f}", percent(mean / recalls[part, 0].mean() - 1)]
-        rows.append(row)
-    print("Best on all the queries:", GRID[int(recalls[:, _BASELINES:].mean(axis=0).argmax())])
-    header = [
-        "Subtopic recall@10",
-        f"ambient ({len(real)})",
-        "Gain",
-        f"Conflated titles ({len(recalls) - len(real)})",
-        "Gain",
-    ]
-    return {"diversity": markdown_table(header, rows)}
+    for name, is_tuned, recalls in _measurements():
+        errors = (recalls - recalls[:, :1]).std(axis=0, ddof=1) / np.sqrt(len(recalls))
+        word, *means = recalls.mean(axis=0).tolist()
+        cells = [f"{mean:.3f} ± {error:.3f}" for mean, error in zip(means, errors[1:], strict=True)]
+        rows.append([name, len(recalls), "yes" if is_tuned else "no", word, *cells])
+    return markdown_table(["Subtopic recall@10", "Queries", "Tuned on", *SYSTEMS], rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--publish", action="store_true", help=f"rewrite the table in docs/{PAGE}")
     arguments = parser.parse_args()
-    for name, table in tables().items():
-        print(table)
-        if arguments.publish:
-            publish(PAGE, name, table)
+    print(text := table())
+    if arguments.publish:
+        publish(PAGE, "diversity", text)
 
 
 if __name__ == "__main__":

@@ -23,8 +23,8 @@ EVIDENCE = {
 
 IN_WORD_SPACE = ("related", "topic")
 
-CLUSTERS = "clusters"
-SWITCHES = (CLUSTERS, "length", *EVIDENCE)
+CLUSTERS, DIVERSITY = "clusters", "diversity"
+SWITCHES = (CLUSTERS, DIVERSITY, "length", *EVIDENCE)
 """What a search can do without. "length", "opening" and "title" are also parts of the first pass."""
 
 # The columns of a table of evidence. The first is the score of retrieval, over the query's best.

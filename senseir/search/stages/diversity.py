@@ -1,210 +1,186 @@
-"""Making the first results of an ambiguous query cover its senses and subtopics."""
+"""Making the first hits for a bare word or name cover its senses and subtopics.
 
-from dataclasses import dataclass
+The best hits stay, and the next ranks go to documents that stand for what those leave out. The candidates
+come from a retrieval of their own, so that a short list is the start of a longer one.
+"""
+
+from copy import copy
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from senseir.arrays import Floats, Ints, Longs
-from senseir.lexicon.occurrences import find_occurrences
 from senseir.lexicon.uses import Uses, read_uses
-from senseir.search.candidates import Candidates, Trace
+from senseir.search.candidates import NO_PASSAGE, Candidates
+from senseir.search.evidence import DIVERSITY
+from senseir.search.query.batch import QueryBatch
 from senseir.search.reader import Reader
 from senseir.search.request import Request
-from senseir.search.results.explanation import Part
-from senseir.search.scoring.terms import WeightedTerms
+from senseir.search.stages import passages
 from senseir.senses.corpus import UNKNOWN
 from senseir.senses.model import SenseModel
 from senseir.senses.tagging.contexts import unit_rows
-from senseir.storage.visible import count_allowed
+from senseir.text.forms import CASE, LOWER
+from senseir.text.gaps import SENTENCE
+from senseir.text.strings import pack
 
-_DEPTH = 1_000  # fixed, so that a short list is the start of a longer one
+
+class Ranks(NamedTuple):
+    kept: int  # the first hits, which stay
+    last: int  # the last rank that is filled for coverage
+
+
+BY_DEFAULT, ON_REQUEST = Ranks(6, 10), Ranks(1, 20)
 _CANDIDATES, _CANDIDATES_PER_SENSE = 100, 10
-_CHOSEN = 20
-_LONGEST_NAME = 4  # words
-_NAME_SAMPLE = 100  # documents
-_RADIUS = 40  # tokens either side of the word, by which results are compared
+_LONGEST_NAME = 4  # words other than stop words
+_RADIUS = 40  # tokens either side of the word, by which documents are compared
+_CLUSTER_WEIGHT = 0.3  # where words and context vectors have 1
+_NOVELTY = 3  # how strongly a candidate is held back by its likeness to those chosen
 
 
-class DiversityWeights(NamedTuple):
-    """`python -m eval.diversity` chooses these by cross-validation."""
+def _candidates(reader: Reader, query: QueryBatch, row: int, request: Request) -> Longs:
+    """Return the best documents for one term of the query, and then the best for each of its senses.
 
-    contexts: float = 0.5  # the cosine of two results' context vectors, against 1 for that of their words
-    clusters: float = 0.2  # the cosine of their clusters; above 0, each sense also gets a turn
-    novelty: float = 3.0  # how strongly a result is held back by its likeness to those chosen
-    relevance: float = 0.0  # the power of its score by which a result is favoured
-
-
-class _Results(NamedTuple):
-    """The hits that may move up, each with one use of the query's rarest word."""
-
-    word: int
-    places: Longs  # in the ranking
-    uses: Uses
-    senses: Longs
-    nearby: Ints  # the content words around each use, other than the query's
-
-
-def _candidate_places(reader: Reader, word: int, addresses: Longs) -> Longs:
-    """Return the first hits with the word, and the first of each of its senses."""
-    assert reader.snapshot.model is not None
-    numbers = np.full(256, 0)
-    own = reader.inventory.sense_numbers(word)
-    numbers[: len(own)] = own
-    found = find_occurrences(reader.snapshot, reader.snapshot.model.lookup.string(word), np.ones(256))
-    found = found.where(np.isin(found.addresses, addresses))
-    order = addresses.argsort(kind="stable")  # a document's first hit stands for its other passages
-    ranks, senses = order[addresses[order].searchsorted(found.addresses)], numbers[found.clusters]
-    places = [np.unique(ranks)[:_CANDIDATES]]
-    places += [np.unique(ranks[senses == sense])[:_CANDIDATES_PER_SENSE] for sense in np.unique(own)]
-    return np.unique(np.concatenate(places))
-
-
-def _uses_in_name(uses: Uses, word: int, words: Ints) -> Longs:
-    """Return each document's first use that has the query's other words beside it."""
-    beside = uses.windows(_LONGEST_NAME + 1)
-    has_name = np.all([(beside == other).any(axis=1) | (other == word) for other in words], axis=0)
-    firsts: Longs = np.flatnonzero(has_name)[np.unique(uses.documents[has_name], return_index=True)[1]]
-    return firsts
-
-
-def _is_name(reader: Reader, word: int, words: Ints) -> bool:
-    """Say whether the rarest word mostly comes with the others, as in "Monte Carlo".
-
-    The hits cannot tell, since ranking favours any query's words together.
+    The other terms are left out, since they would make any query look like a name.
     """
-    model = reader.snapshot.model
-    assert model is not None
-    rate = _NAME_SAMPLE / max(int(model.senses.tables["document_frequencies"][word]), 1)
-    sample = np.unique(
-        find_occurrences(reader.snapshot, model.lookup.string(word), np.full(256, rate)).addresses
-    )
-    return 2 * len(_uses_in_name(read_uses(reader.snapshot, word, sample), word, words)) > len(sample)
+    senses = reader.inventory.sense_numbers(int(query.terms.word_ids[row]))
+    found = reader.top_k(query.terms.select(np.array([row])), _CANDIDATES, request.options, query.masks)[0]
+    if len(numbers := np.unique(senses)) < 2:
+        return found
+    by_sense = replace(query.terms.select(np.full(len(numbers), row)), starts=np.arange(len(numbers) + 1))
+    by_sense.tables[:, : len(senses)] *= senses == numbers[:, None]
+    by_sense.tables[:, len(senses) :] = 0
+    return np.append(found, reader.top_k(by_sense, _CANDIDATES_PER_SENSE, request.options, query.masks)[0])
 
 
-def _open_results(
-    reader: Reader, model: SenseModel, terms: WeightedTerms, addresses: Longs
-) -> _Results | None:
-    """Return None unless the query is one word, or a name."""
-    is_held = count_allowed(terms.table, terms.spans, reader.snapshot.live.table, 1) > 0
-    words = np.unique(terms.word_ids[is_held & (terms.word_ids >= 0)])
-    words = words[~model.tables["is_stop"][words]]
-    if not 0 < len(words) <= _LONGEST_NAME:
-        return None
-    word = int(words[model.tables["document_frequencies"][words].argmin()])
-    if len(words) > 1 and not _is_name(reader, word, words):
-        return None
-    places = _candidate_places(reader, word, addresses[:_DEPTH])
-    uses = read_uses(reader.snapshot, word, addresses[places])
-    firsts = _uses_in_name(uses, word, words)
-    if not len(firsts):
-        return None
-    uses = uses.where(np.sort(firsts))
-    numbers = np.append(reader.inventory.sense_numbers(word), 0)
-    nearby = uses.surroundings(_RADIUS)
-    nearby[np.isin(nearby, words) | model.tables["is_stop"][nearby]] = UNKNOWN
-    places = places[np.isin(addresses[places], uses.matches.addresses)]
-    return _Results(word, places, uses, numbers.take(uses.clusters, mode="clip"), nearby)
+def _uses_in_name(uses: Uses, word: int, words: Ints, stop_words: Ints) -> Uses | None:
+    """Return each document's first use that is part of the name, or None if the words are not a name.
 
-
-def _likeness(model: SenseModel, results: _Results, weights: DiversityWeights) -> Floats:
-    """Results are alike if they share words that are peculiar to these results, a context, or a cluster."""
-    words, columns = np.unique(results.nearby, return_inverse=True)
-    marks = np.zeros((len(results.places), len(words)), np.float32)
-    np.put_along_axis(marks, columns.reshape(results.nearby.shape), 1, axis=1)
-    marks *= np.sqrt(marks.sum(axis=0) / model.tables["document_frequencies"][words].clip(1)) * (
-        words != UNKNOWN
-    )
-    contexts = model.contexts(results.uses.batch, results.uses.positions)
-    clusters = np.pad(model.sense_vectors(results.word), ((0, 1), (0, 0))).take(
-        results.uses.clusters, 0, mode="clip"
-    )
-    likeness = np.zeros((len(marks), len(marks)), np.float32)
-    for vectors, weight in (
-        (marks, 1),
-        (contexts - contexts.mean(axis=0), weights.contexts),
-        (clusters, weights.clusters),
-    ):
-        likeness += weight * (unit_rows(vectors) @ unit_rows(vectors).T).clip(0)
-    return likeness / (1 + weights.contexts + weights.clusters)
-
-
-def _cover(likeness: Floats, relevance: Floats, senses: Longs, novelty: float) -> list[int]:
-    """Choose in turn the candidate that best stands for those still unlike any chosen (facility location).
-
-    The best hit stays first, and no sense has a second turn before each has had one.
+    They are one if most documents have them close together, as with "Monte Carlo". A stop word belongs to
+    the name by the same rule, as in "Isle of Man".
     """
-    covered = np.zeros(len(senses), np.float32)
-    free, sense_is_new = np.ones((2, len(senses)), np.bool_)
-    chosen: list[int] = []
-    for _ in range(min(_CHOSEN, len(senses))):
-        gains = (likeness - covered).clip(0).sum(axis=1) * relevance * (1 - covered).clip(0) ** novelty
-        best = (
-            int(np.where(sense_is_new if sense_is_new.any() else free, gains, -1).argmax()) if chosen else 0
-        )
+    beside, documents = uses.windows(_LONGEST_NAME + 1), len(np.unique(uses.documents))
+    in_name = np.ones(len(beside), np.bool_)
+    for other in [*words[words != word], *stop_words]:
+        narrowed = in_name & (beside == other).any(axis=1)
+        if 2 * len(np.unique(uses.documents[narrowed])) > documents:
+            in_name = narrowed
+        elif other in words:
+            return None
+    rows = np.flatnonzero(in_name)
+    return uses.where(np.sort(rows[np.unique(uses.documents[rows], return_index=True)[1]]))
+
+
+def _likeness(model: SenseModel, uses: Uses, word: int, words: Ints) -> Floats:
+    """Compare each pair of uses, from 0 to 1, by the words around them, their contexts and their clusters."""
+    nearby, columns = np.unique(uses.surroundings(_RADIUS), return_inverse=True)
+    holds = np.zeros((len(uses.positions), len(nearby)), np.float32)
+    np.put_along_axis(holds, columns.reshape(len(holds), -1), 1, axis=1)
+    holds *= (nearby != UNKNOWN) & ~np.isin(nearby, words) & ~model.tables["is_stop"][nearby]
+    # A word counts by the share of its documents that are candidates, so boilerplate counts for little.
+    holds = unit_rows(
+        holds * np.sqrt(holds.sum(axis=0) / model.tables["document_frequencies"][nearby].clip(1))
+    )
+    contexts = model.contexts(uses.batch, uses.positions)
+    clusters = np.pad(model.sense_vectors(word), ((0, 1), (0, 0))).take(uses.clusters, 0, mode="clip")
+    likeness: Floats = holds @ holds.T
+    for vectors, weight in ((contexts, 1), (clusters, _CLUSTER_WEIGHT)):
+        # Centring removes what all uses share. Squaring damps the small cosines that arise by chance.
+        centred = unit_rows(vectors - vectors.mean(axis=0))
+        likeness += weight * (centred @ centred.T).clip(0) ** 2
+    return likeness / (2 + _CLUSTER_WEIGHT)
+
+
+def _cover(likeness: Floats, senses: Longs, kept: int, more: int) -> list[int]:
+    """Choose `more` candidates to follow the first `kept`, by greedy facility location.
+
+    Each is the one that adds most to the coverage of all candidates, and is least covered itself.
+    No sense has a second turn before each has had one.
+    """
+    covered, is_free = np.zeros(len(senses), np.float32), np.ones(len(senses), np.bool_)
+    has_new_sense, chosen = is_free.copy(), list[int]()
+    for turn in range(min(kept + more, len(senses))):
+        best = turn
+        if turn >= kept:
+            gains = (likeness - covered).clip(0).sum(axis=1) * (1 - covered).clip(0) ** _NOVELTY
+            best = int(np.where(has_new_sense if has_new_sense.any() else is_free, gains, -1).argmax())
+        covered, is_free[best] = np.maximum(covered, likeness[best]), False
+        has_new_sense &= senses != senses[best]
         chosen.append(best)
-        covered = np.maximum(covered, likeness[best])
-        free[best] = False
-        sense_is_new &= senses != senses[best]
-    return chosen
+    return chosen[kept:]
 
 
-def diverse_order(
-    reader: Reader, terms: WeightedTerms, addresses: Longs, scores: Floats, weights: DiversityWeights
-) -> Longs | None:
-    """Return the new order of one query's deep ranking, or None if the query says what it means."""
-    stored = reader.snapshot.model
-    if stored is None or (results := _open_results(reader.visible, stored.senses, terms, addresses)) is None:
+def _may_be_ambiguous(reader: Reader, word: int, first_hits: Longs) -> bool:
+    """Say whether a word has several senses, or is often capitalised: namesakes seldom become senses."""
+    if len(set(reader.inventory.sense_numbers(word).tolist())) > 1:
+        return True
+    uses = read_uses(reader.snapshot, word, first_hits)
+    inside_sentences = uses.positions[uses.batch.breaks[uses.positions] < SENTENCE]
+    return 3 * int((uses.batch.shapes[inside_sentences] & CASE != LOWER).sum()) >= len(inside_sentences)
+
+
+def _covering(reader: Reader, hits: Candidates, request: Request, ranks: Ranks) -> Longs | None:
+    """Return the documents that follow one query's kept hits, or None if the query says what it means."""
+    query, stored, kept = hits.queries, reader.snapshot.model, hits.addresses[: ranks.kept]
+    rows = np.flatnonzero(~query.terms.is_variant)
+    words = query.terms.word_ids[rows]
+    is_short = 0 < len(words) <= (1 if ranks is BY_DEFAULT else _LONGEST_NAME)
+    if stored is None or not is_short or UNKNOWN in words or len(hits.addresses) <= ranks.kept:
         return None
-    relevance, turns = (
-        scores[results.places].clip(1e-9) ** weights.relevance,
-        results.senses * (weights.clusters > 0),
-    )
-    head = results.places[
-        _cover(_likeness(stored.senses, results, weights), relevance, turns, weights.novelty)
-    ]
-    return np.concatenate([head, np.delete(np.arange(len(scores)), head)])
+    model, rarest = stored.senses, int(rows[query.terms.frequencies[rows].argmin()])
+    word = int(query.terms.word_ids[rarest])
+    if ranks is BY_DEFAULT and not _may_be_ambiguous(reader, word, kept):
+        return None
+    found = _candidates(reader, query, rarest, request)
+    addresses = np.array([*dict.fromkeys([*kept.tolist(), *found.tolist()])], np.int64)
+    if ranks is BY_DEFAULT and len(addresses) <= ranks.last:  # all are on the first page already
+        return None
+    typed = stored.lookup.find(pack(reader.snapshot.analyzer.sequences(query.texts)[0]))
+    stop_words = typed[(typed != UNKNOWN) & model.tables["is_stop"][typed]]
+    uses = _uses_in_name(read_uses(reader.snapshot, word, addresses), word, words, stop_words)
+    if uses is None or not len(uses.positions):
+        return None
+    addresses, likeness = uses.matches.addresses, _likeness(model, uses, word, words)
+    senses = np.append(reader.inventory.sense_numbers(word), 0).take(uses.clusters, mode="clip")
+    return addresses[_cover(likeness, senses, int(np.isin(addresses, kept).sum()), ranks.last - ranks.kept)]
 
 
-@dataclass(frozen=True)
-class _Moves(Trace):
-    changes: dict[int, tuple[Longs, Longs | None, Floats]]  # by query: the hits, and how each score changed
-
-    def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
-        if query not in self.changes:
-            return earlier
-        addresses, passages, changes = self.changes[query]
-        moves = changes[(addresses == address) & (passages is None or passages == passage)].tolist()
-        return earlier + [Part("moved to cover the senses", move, kind="diversity") for move in moves if move]
-
-    def notes(self, query: int) -> list[str]:
-        return ["The query leaves its sense open, so the first results cover several."] * (
-            query in self.changes
-        )
+def _move_up(reader: Reader, hits: Candidates, chosen: Longs, rank: int, unit: str) -> None:
+    """Put these documents, or their best passages, behind one query's first hits, in place."""
+    numbers, is_chosen = np.full(len(chosen), NO_PASSAGE), hits.addresses == chosen[:, None]
+    if unit == "passage" and len(chosen):
+        documents = hits.replaced([chosen], [np.ones(len(chosen), np.float32)])
+        listed = passages.apply(reader, documents, 2**40)
+        assert listed.passages is not None
+        numbers = listed.passages[(listed.addresses == chosen[:, None]).argmax(axis=1)]
+        is_chosen &= hits.passages == numbers[:, None]
+    for column, new in ((hits.addresses, chosen), (hits.passages, numbers)):
+        if column is not None:
+            column[:] = np.insert(column[~is_chosen.any(axis=0)], rank, new)[: len(column)]
 
 
-def depth(request: Request) -> int:
-    return max(request.k, _DEPTH)
+def apply(reader: Reader, hits: Candidates, request: Request, ranks: Ranks) -> Candidates:
+    """Each rank keeps its score. A query that is pinned, or has marked documents, keeps its ranking."""
+    if hits.queries.has_pins or request.relevant:
+        return hits
+    chosen = {}
+    for query, text in enumerate(hits.queries.texts):
+        may_be_bare = ranks is ON_REQUEST or " " not in text.strip()
+        if may_be_bare and (found := _covering(reader, hits.of_query(query), request, ranks)) is not None:
+            chosen[query] = found
+    if not chosen:
+        return hits
+    hits = replace(hits, addresses=hits.addresses.copy(), passages=copy(hits.passages))
+    for query, found in chosen.items():
+        _move_up(reader, hits.of_query(query), found, ranks.kept, request.options.unit)
+    note = ["The query leaves its sense open, so the first results cover several."]
+    notes = [note * (query in chosen and ranks is ON_REQUEST) for query in range(len(hits))]
+    return hits.explained("moved to cover the senses", DIVERSITY).noted(notes)
 
 
-def apply(reader: Reader, candidates: Candidates, request: Request) -> Candidates:
-    """Each rank keeps its score. A query that is pinned, or says what it means, keeps its ranking."""
-    if candidates.queries.has_pins or request.relevant:
-        return candidates
-    orders, kept_scores, changes = [], [], {}
-    for query in range(len(candidates)):
-        rows = candidates.rows(query)
-        addresses, scores = candidates.addresses[rows], candidates.scores[rows]
-        order = diverse_order(
-            reader, candidates.queries.terms.query(query), addresses, scores, DiversityWeights()
-        )
-        if order is not None:
-            kept, passages = (
-                order[: request.k],
-                candidates.passages if request.options.unit == "passage" else None,
-            )
-            moves = scores[: request.k] - scores[kept]
-            changes[query] = addresses[kept], None if passages is None else passages[rows][kept], moves
-        orders.append((np.arange(len(scores)) if order is None else order)[: request.k])
-        kept_scores.append(scores[: request.k])
-    return candidates.reordered(orders, kept_scores, _Moves(changes))
+def applies_by_default(request: Request) -> bool:
+    """Say whether the end of the first page is filled for coverage, if the query is one ambiguous word."""
+    options = request.options
+    is_default = options.mode == "context" and options.unit == "document" and not options.diversify
+    return is_default and options.sense_weight > 0 and DIVERSITY not in options.omitted

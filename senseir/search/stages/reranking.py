@@ -58,7 +58,7 @@ def _rerank(reader: Reader, candidates: Candidates, query: int, request: Request
     weight = options.reranker_weight
     if weight is None:
         weight = _EMBEDDING_WEIGHT if isinstance(request.reranker, EmbeddingModel) else 1
-    is_mixed = weight < 1 or options.diversify  # which needs scores on our own scale
+    is_mixed = weight < 1
     if is_mixed:
         scores[:size] = _mixed(scores[:size], given, weight)
     else:

@@ -36,8 +36,8 @@ def _ranked(request: Request) -> int:
         hits = confidence.ELIGIBLE
     elif not hits or request.sort is not None:
         return 0
-    elif request.boost is not None or options.diversify:
-        hits = max(hits, boosting.BOOSTED * bool(request.boost), diversity.depth(request) * options.diversify)
+    elif request.boost is not None:
+        hits = max(hits, boosting.BOOSTED)
     return hits if request.reranker is None else max(hits, options.reranker_depth)
 
 
@@ -67,6 +67,8 @@ def run_stages(reader: Reader, hits: Candidates, request: Request) -> Candidates
         hits = passages.apply(reader, hits, candidates)
     if options.rescores and ranked:
         hits = rescoring.apply(reader, hits, request, ranked)
+        if ranked > diversity.BY_DEFAULT.kept and diversity.applies_by_default(request):
+            hits = diversity.apply(reader, hits, request, diversity.BY_DEFAULT)
     if request.reranker is not None and ranked and not reranker_is_evidence(reader.snapshot, request):
         hits = reranking.apply(reader, hits, request)
     if options.min_confidence:
@@ -74,7 +76,7 @@ def run_stages(reader: Reader, hits: Candidates, request: Request) -> Candidates
     if request.boost is not None:
         hits = boosting.apply(reader, hits, request)
     if options.diversify and ranked:
-        hits = diversity.apply(reader, hits, request._replace(k=_listed(request)))
+        hits = diversity.apply(reader, hits, request, diversity.ON_REQUEST)
     if request.correct and options.unit == "document":
         hits = as_typed.apply(reader, hits, request)
     if request.sort is not None:

@@ -1,8 +1,10 @@
+import random
+
 import pytest
 
 from senseir import Index
 from senseir.search.options import MODES
-from tests.corpora import TINY, ambiguous_documents
+from tests.corpora import TINY, TOPICS, ambiguous_documents
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +23,7 @@ def topics(ids):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_the_first_results_of_a_bare_word_cover_its_senses(lopsided, mode):
-    assert topics(lopsided.search("crane", k=10, mode=mode).ids) == {"machine"}
+    assert topics(lopsided.search("crane", k=10, mode=mode, without="diversity").ids) == {"machine"}
     assert topics(lopsided.search("crane", k=2, mode=mode, diversify=True).ids) == {"bird", "machine"}
 
 
@@ -95,3 +97,73 @@ def test_explanations_add_up_where_a_document_has_several_passages(build):
     assert [sum(part.score for part in hit.explanation) for hit in results] == pytest.approx(
         results.scores, rel=1e-3
     )
+
+
+def test_the_default_gives_the_end_of_the_first_page_to_the_other_senses(lopsided):
+    plain, results = lopsided.search("crane", without="diversity"), lopsided.search("crane")
+    assert results.ids[:6] == plain.ids[:6]
+    assert topics(results.ids[6:7]) == {"bird"}
+    assert (results.scores, results.notes) == (plain.scores, plain.notes)
+    for hit in results:
+        assert sum(part.score for part in hit.explanation) == pytest.approx(hit.score, rel=1e-4)
+
+
+def test_the_default_pages_through_one_list_that_has_each_document_once(lopsided):
+    longest = lopsided.search("crane", k=2000)
+    assert sorted(longest.ids) == sorted(lopsided.search("crane", k=2000, without="diversity").ids)
+    for k, offset in [(3, 0), (6, 0), (7, 0), (10, 0), (20, 0), (5, 5), (10, 10), (100, 0)]:
+        page, places = lopsided.search("crane", k=k, offset=offset), slice(offset, offset + k)
+        assert (page.ids, page.scores) == (longest.ids[places], longest.scores[places])
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"diversify": True}, {"diversify": True, "unit": "passage"}], ids=str
+)
+def test_a_batch_ranks_as_its_queries_do_alone(lopsided, options):
+    queries = ["crane nest", "crane", "zzz", "bank", "heron"]
+    assert lopsided.search_many(queries, 10, **options) == [
+        lopsided.search(one, **options) for one in queries
+    ]
+
+
+@pytest.mark.parametrize("query", ["crane#1", "crane steel", "the crane", "heron"])
+def test_the_default_leaves_all_but_one_ambiguous_word_alone(lopsided, query):
+    assert lopsided.search(query) == lopsided.search(query, without="diversity")
+
+
+def test_the_default_covers_the_bearers_of_a_name_that_has_one_sense(build):
+    documents = [
+        d
+        | {
+            "title": "",
+            "text": "Crane " * 4 * (d["topic"] == "machine") + d["text"].replace("crane", "Crane"),
+        }
+        for d in ambiguous_documents(60)
+    ]
+    index = build([*documents, {"id": "machine-named", "title": "Crane", "text": "A hoist."}])
+    for sense in index.senses("crane")[1:]:
+        index.merge_senses("crane", 1, sense.number)
+    assert topics(index.search("crane", without="diversity").ids) == {"machine"}
+    ids = index.search("crane").ids
+    assert (ids[0], topics(ids)) == ("machine-named", {"bird", "machine"})
+
+
+def test_a_sense_is_found_however_far_down_its_documents_rank(build):
+    chance, words = random.Random(0), TOPICS["machine"].split()
+    machines = [
+        {"id": f"machine-more{number}", "text": "crane " * 4 + " ".join(chance.choices(words, k=8))}
+        for number in range(1_100)
+    ]
+    index = build([*ambiguous_documents(300), *machines])
+    assert topics(index.search("crane", k=1_000, mode="word").ids) == {"machine"}
+    assert "bird" in topics(index.search("crane", k=5, mode="word", diversify=True).ids)
+
+
+def test_a_stop_word_that_most_documents_have_is_part_of_the_name(build):
+    documents = [
+        d | {"text": d["text"].replace("crane", "crane of").replace("bank", "crane" * (d["year"] < 1992))}
+        for d in ambiguous_documents(50)
+    ]
+    index = build(documents)
+    assert topics(index.search("crane", k=5, diversify=True).ids) > {"bird", "machine"}
+    assert topics(index.search("crane of", k=10, diversify=True).ids[1:]) == {"bird", "machine"}
