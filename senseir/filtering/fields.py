@@ -4,14 +4,13 @@ import operator
 import threading
 from functools import cached_property
 from itertools import filterfalse
-from typing import Any
 
 import numpy as np
 
 from senseir.arrays import Bools, Longs
 from senseir.errors import UsageError
 from senseir.filtering.conditions import OPERATORS, Filter
-from senseir.filtering.field import PERIODS, Field, Kind
+from senseir.filtering.field import PERIODS, Field
 from senseir.filtering.matching import FieldMatcher, IdMatcher, Marks, Matcher, combined
 from senseir.filtering.tree import (
     Clause,
@@ -217,30 +216,19 @@ class Fields:
                 self._fields[stored] = Field(stored, columns, self.visible)
         return self._fields[stored]
 
-    def columns(self, name: str) -> list[Column]:
-        """Return the field's column in each segment."""
-        return [Column(c.values, c.documents, c.codes) for c in self._countable(name).columns]
-
-    def kind(self, name: str) -> Kind:
-        return self.field(name).kind
-
-    def span(self, name: str) -> tuple[Any, Any] | None:
-        """Return a field's lowest and highest number, or its first and last day in ISO form."""
-        return self.field(name).span
-
     def note_undated(self, name: str, marks: Marks, consequence: str, notes: list[str]) -> None:
         """For a field such as date.year, say how many marked documents have a date that cannot be read."""
         if dated := self._dated(self.resolve(name) or "id"):
             self.field(dated).note_unreadable(marks, consequence, notes)
 
-    def _countable(self, name: str, notes: list[str] | None = None) -> Field:
+    def countable(self, name: str, notes: list[str] | None = None) -> Field:
         if self.resolve(name) == "id":
             raise UsageError("Each document has an id of its own, so there is nothing to count by id.")
         return self.field(name, notes)
 
     def counts(self, name: str, marks: list[Bools], notes: list[str] | None = None) -> dict[Value, int]:
         """Count the marked documents by value, commonest first. Unreadable dates add to `notes`."""
-        counts = self._countable(name, notes).counts(marks)
+        counts = self.countable(name, notes).counts(marks)
         if notes is not None:
             self.note_undated(name, marks, "Such a value is not counted.", notes)
         return counts

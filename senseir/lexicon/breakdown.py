@@ -63,10 +63,10 @@ class FieldValues:
 
     def __init__(self, snapshot: Snapshot, fields: Fields, name: str) -> None:
         held = []
-        for live, (values, documents, codes) in zip(snapshot.segments, fields.columns(name), strict=True):
-            is_live = live.live[documents]
-            used, codes = np.unique(codes[is_live], return_inverse=True)
-            held.append(([values[code] for code in used.tolist()], documents[is_live], codes))
+        for live, column in zip(snapshot.segments, fields.countable(name).columns, strict=True):
+            is_live = live.live[column.documents]
+            used, codes = np.unique(column.codes[is_live], return_inverse=True)
+            held.append(([column.values[code] for code in used.tolist()], column.documents[is_live], codes))
         self.values = _in_order(list(dict.fromkeys(value for values, _, _ in held for value in values)))
         numbers = {value: number for number, value in enumerate(self.values)}
         pairs = [np.zeros((2, 0), np.int64)]
@@ -79,7 +79,7 @@ class FieldValues:
         ).astype(float)
         self._words: Doubles = self._has.T @ words
         self._groups = np.arange(len(self.values))
-        if fields.kind(name) != "text" and len(self.values) > _PERIODS:  # each has about as many words
+        if fields.field(name).kind != "text" and len(self.values) > _PERIODS:  # each has about as many words
             before = self._words.cumsum() - self._words
             self._groups = (_PERIODS * before / (self._words.sum() + 1)).astype(np.int64)
 

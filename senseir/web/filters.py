@@ -114,7 +114,7 @@ def checked_filter(fields: Fields, asked: TypedFilter) -> dict[str, Any]:
 
 def _counted_by(fields: Fields, name: str) -> str:
     """Dates and years are counted by the period that suits their span."""
-    kind, span = fields.kind(name), fields.span(name)
+    kind, span = fields.field(name).kind, fields.field(name).span
     if span and kind == "number" and "year" in name.lower() and span[0] >= 1000 and span[1] < 3000:
         return f"{name}.decade" if span[1] - span[0] > _MOST_YEARS else name
     if not span or kind != "date":
@@ -127,9 +127,14 @@ def _counted_by(fields: Fields, name: str) -> str:
 
 
 def described_field(fields: Fields, name: str) -> dict[str, Any]:
-    if (kind := fields.kind(name)) == "text":
+    if (kind := fields.field(name).kind) == "text":
         return {"name": name, "kind": kind, "span": None, "counted_by": name}
-    return {"name": name, "kind": kind, "span": fields.span(name), "counted_by": _counted_by(fields, name)}
+    return {
+        "name": name,
+        "kind": kind,
+        "span": fields.field(name).span,
+        "counted_by": _counted_by(fields, name),
+    }
 
 
 def days_of(stored: dict[str, Any]) -> dict[str, str]:

@@ -285,9 +285,9 @@ def test_ids_and_paths_are_filtered_by_their_start(build):
 
 
 def test_a_field_tells_its_kind_and_its_span(index):
-    fields = index.reader.fields
-    assert list(map(fields.kind, ["date", "year", "tags"])) == ["date", "number", "text"]
-    assert list(map(fields.span, ["date", "year", "tags"])) == [
+    fields = list(map(index.reader.fields.field, ["date", "year", "tags"]))
+    assert [field.kind for field in fields] == ["date", "number", "text"]
+    assert [field.span for field in fields] == [
         ("1998-12-31", "2001-02-25"),
         (1998, 2001),
         None,

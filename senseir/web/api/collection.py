@@ -38,5 +38,7 @@ def info(index: Latest, asked: Annotated[parameters.Parameters, Query()]) -> Jso
     """What `senseir info --json` prints, with the folder's name in place of its path."""
     summary = index.info()
     del summary["path"]
-    dated = [name for name in summary["fields"][:_FIELDS_JUDGED] if index.reader.fields.kind(name) == "date"]
+    dated = [
+        name for name in summary["fields"][:_FIELDS_JUDGED] if index.reader.fields.field(name).kind == "date"
+    ]
     return Json({"name": index.path.name, **summary, "date_fields": dated, "editable": index.editable})
