@@ -36,7 +36,7 @@ SWITCHES = (CLUSTERS, DIVERSITY, "length", *EVIDENCE)
 # The columns after those have no weight.
 (
     NAMED,  # 2 if the title is the query, and 1 if it is but for a version's number
-    EXACTNESS,  # the factor by which the evidence was cut, for lacking an identifier or a word in capitals
+    EXACTNESS,  # the factor that cut the evidence: for lacking an identifier, or for a low score
     COVERAGE,  # the share of the query's idf that the document has
     LETTER_COVERAGE,  # the share of the query's runs of letters that the document has
     PASSAGE,  # the best passage's BM25

@@ -24,6 +24,8 @@ _UNDECOMPOSED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı":
 
 def spelling(token: str) -> str:
     """Return a token as we would show it: normalised and in lower case, with its accents."""
+    if token.isascii() and token.isalnum():
+        return token.lower()
     plain = _FOOTNOTE_MARK.sub("", _UNWRITTEN.sub("", token)).replace("’", "'")
     return unicodedata.normalize("NFKC", plain).lower() or token
 

@@ -1,6 +1,21 @@
 """From a query's words to a weight for each of them, and for each of their clusters.
 
-A word's context is the sum of the other query words' vectors. docs/reference/ranking.md gives the formulas.
+For a query word with n other words beside it:
+
+    x  the context: the unit sum of the other words' vectors
+    c  a cluster's unit vector, and m the mean of those over the word's uses
+    p  the context projected onto the directions in which the word's clusters differ: the unit sum of the
+       clusters, each times its share of uses and (c - m)·x
+    t  trust in the clusters, which grows with the word's documents, times 1 - settling (1 - 1/n)
+    s  the model's sharpness, which is lower for a large collection or long documents
+    B  the word's burstiness: its occurrences for each document that has it
+
+    agreement      = (c - m) · (closeness (1 - 1/n) x + contrast p / n² - centrality m)
+    cluster weight = exp(sense_weight s t agreement)
+    belief         ∝ the cluster's share of uses times exp(3 agreement)
+    word weight    = idf exp(sense_weight focus (|m| - 1) / n) (B^burstiness idf^rarity)^(1 - 1/√n)
+
+The last factor is scaled to keep the query's total weight. Weighting has the seven named constants.
 """
 
 from itertools import pairwise

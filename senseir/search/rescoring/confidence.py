@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from senseir.arrays import Doubles, Floats
+from senseir.compiled import kernel
 from senseir.search import evidence as column
 
 _SIGNS = {
@@ -21,10 +22,8 @@ _SIGNS = {
     "title": column.TITLE,
     "cosine": column.COSINE,
 }
-_COLUMNS = [*_SIGNS.values()]
-_FROM_EXCERPT = np.array(
-    [[*_SIGNS].index(sign) for sign in ("letter coverage", "passage", "window", "cosine")]
-)
+_COLUMNS = tuple(_SIGNS.values())
+_FROM_EXCERPT = (column.LETTER_COVERAGE, column.PASSAGE, column.WINDOW, column.COSINE)
 _BEST_HITS = 5  # whose mean says whether the collection has the query's subject
 
 QUERY_FEATURES = ("constant", *_SIGNS, *(f"best {sign}" for sign in _SIGNS), *column.TRAITS)
@@ -58,16 +57,36 @@ def logistic(log_odds: Doubles) -> Doubles:
     return chances
 
 
+@kernel
 def features(evidence: Floats, sums: Floats, traits: Floats, leaders: int) -> tuple[Doubles, Doubles]:
     """Describe one query, and each of its candidates. `sums` is their weighted evidence."""
-    signs, first = evidence[:, _COLUMNS], sums[:leaders]
-    # A hit that matches by a wildcard, a synonym or another field has no typed word in its excerpt.
-    unread = np.flatnonzero(evidence[:, column.WINDOW] == 0)
-    signs[np.ix_(unread, _FROM_EXCERPT)] = evidence[unread, column.COVERAGE, None]
-    best = signs[(-first).argsort(kind="stable")[:_BEST_HITS]]
-    query = np.concatenate([[1], best.mean(axis=0), best.max(axis=0), traits], dtype=np.float64)
-    hits = np.ones((len(sums), len(HIT_FEATURES)))
-    # The weights are fitted so that a softmax of the sums gives each leader's chance to be the answer.
-    hits[:, 1] = np.minimum(sums - np.logaddexp.reduce(first), 0)
-    hits[:, 2 : -len(traits)], hits[:, -len(traits) :] = signs, traits
+    signs, top, total = len(_COLUMNS), -np.inf, 0.0
+    for hit in range(leaders):
+        top = max(top, sums[hit])
+    for hit in range(leaders):
+        total += np.exp(sums[hit] - top)
+    hits = np.empty((len(sums), 2 + signs + len(traits)))
+    for hit in range(len(sums)):
+        # The weights are fitted so that a softmax of the sums gives each leader's chance to be the answer.
+        hits[hit, 0], hits[hit, 1] = 1, min(sums[hit] - top - np.log(total), 0)
+        # A hit that matches by a wildcard, a synonym or another field has no typed word in its excerpt.
+        is_unread = evidence[hit, column.WINDOW] == 0
+        for sign, kind in enumerate(_COLUMNS):
+            hits[hit, 2 + sign] = evidence[
+                hit, column.COVERAGE if is_unread and kind in _FROM_EXCERPT else kind
+            ]
+        for trait in range(len(traits)):
+            hits[hit, 2 + signs + trait] = traits[trait]
+
+    query = np.zeros(1 + 2 * signs + len(traits))
+    query[0] = 1
+    for hit in range(leaders):
+        rank = 0
+        for other in range(leaders):
+            rank += (sums[other] > sums[hit]) | (sums[other] == sums[hit]) & (other < hit)
+        for sign in range(signs if rank < _BEST_HITS else 0):
+            query[1 + sign] += hits[hit, 2 + sign] / min(leaders, _BEST_HITS)
+            query[1 + signs + sign] = max(query[1 + signs + sign], hits[hit, 2 + sign])
+    for trait in range(len(traits)):
+        query[1 + 2 * signs + trait] = traits[trait]
     return query, hits

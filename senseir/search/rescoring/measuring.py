@@ -37,7 +37,7 @@ from senseir.storage.segment.tokens import (
     tokens_of,
 )
 
-LEADERS = 64
+LEADERS = 40
 
 FULL_TRUST = 16  # other leaders. A handful of results say little together
 MARKED_TRUST = 2  # the user's word counts for more than a guess at the best results
@@ -46,6 +46,8 @@ _SHORTEST_LOG, _LONGEST_LOG = 2.0, 7.0  # documents of about 7 and 1,100 words
 _FEW_LOG, _MANY_LOG = 5.0, 9.0  # words in about 150 and 8,000 documents
 _LARGEST_LOG = 13.8  # a million documents
 _SETTLING_WORDS = 4  # that one document alone has. So much idf in a leader settles the query
+_FADING = 2.0  # over the number of the query's words
+_TINY = 1e-30
 _TOKENS_AHEAD, _TOKENS_PER_LINE = 128, 32
 
 
@@ -91,6 +93,13 @@ class _Reading(NamedTuple):
     excerpt: Excerpt
     state: Ints  # for weigh_wording
     marks: Bytes  # for each candidate of a block, the query's runs of letters that it has
+
+
+class _Leaders(NamedTuple):
+    best: float  # of their scores in retrieval
+    lowest: float
+    usual_length: float
+    fading: float  # the power of a later candidate's score, over the lowest, that scales its evidence
 
 
 _NO_WORDS, _NO_DIRECTIONS = np.zeros((0, 3), np.int32), np.zeros((0, AXES), np.float32)
@@ -199,9 +208,11 @@ def _clipped(value: float) -> float:
 
 
 @inner_kernel
-def _describe(reading: _Reading, leaders: Floats, documents: int, traits: Floats) -> float:
-    """Write a query's traits from its leaders' evidence, and return their usual length."""
-    logs, coverage, words = 0.0, 0.0, 0
+def _describe(reading: _Reading, scores: Floats, leaders: Floats, documents: int, traits: Floats) -> _Leaders:
+    """Write a query's traits, given its leaders' scores and evidence."""
+    logs, coverage, words, best, lowest = 0.0, 0.0, 0, _TINY, np.inf
+    for score in scores:
+        best, lowest = max(best, score), min(lowest, score)
     for evidence in leaders:
         logs += np.log(1 + evidence[column.BREVITY]) / len(leaders)
         coverage = max(coverage, evidence[column.COVERAGE])
@@ -212,19 +223,22 @@ def _describe(reading: _Reading, leaders: Floats, documents: int, traits: Floats
     traits[column.COMMON_WORDS] = _clipped((reading.query.log_documents - _FEW_LOG) / (_MANY_LOG - _FEW_LOG))
     traits[column.LARGE_COLLECTION] = _clipped(np.log(documents + 1) / _LARGEST_LOG)
     traits[column.SETTLED] = _clipped(coverage * reading.total_idf / np.log(documents + 2) / _SETTLING_WORDS)
-    return float(np.exp(logs))
+    # In a short query, a low score mostly means a wrong sense, which word order should not make up for.
+    return _Leaders(best, max(lowest, _TINY), float(np.exp(logs)), _FADING / max(words, 1))
 
 
 @inner_kernel
-def _relate_to_leaders(reading: _Reading, scores: Floats, best: float, usual: float, block: Floats) -> None:
-    """Finish all of a block's evidence but the feedback, given the leaders' best score and usual length."""
+def _relate_to_leaders(reading: _Reading, leaders: _Leaders, scores: Floats, block: Floats) -> None:
+    """Finish all of a block's evidence but the feedback."""
     for place, evidence in enumerate(block):
         letters.weigh_letters(reading.grams, reading.marks[place], evidence)
-        evidence[column.RETRIEVAL] = scores[place] / best
-        evidence[column.BREVITY] = usual / (usual + evidence[column.BREVITY])
+        evidence[column.RETRIEVAL] = scores[place] / leaders.best
+        evidence[column.BREVITY] = leaders.usual_length / (leaders.usual_length + evidence[column.BREVITY])
+        evidence[column.NAMED] *= evidence[column.EXACTNESS] == 1  # a page "C" is not named by "C++"
+        if _TINY < scores[place] < leaders.lowest:
+            evidence[column.EXACTNESS] *= (scores[place] / leaders.lowest) ** leaders.fading
         for kind in range(column.RETRIEVAL + 1, column.TOPIC):
-            evidence[kind] *= evidence[column.EXACTNESS]  # a page about C must not overtake one about "C++"
-        evidence[column.NAMED] *= evidence[column.EXACTNESS] == 1
+            evidence[kind] *= evidence[column.EXACTNESS]
 
 
 @view_kernel
@@ -256,19 +270,17 @@ def _measure(
         )
         reading = _start_reading(index, keyed, terms, number, query, leaders)
         trust = MARKED_TRUST if is_marked else min((leaders - 1) / FULL_TRUST, 1.0)
-        best, usual, ballots, voting = 1e-30, 1.0, 0, marked
-        for hit in range(first, first + leaders):
-            best = max(best, rows.scores[hit])
+        described, ballots, voting = _Leaders(1.0, 1.0, 1.0, 1.0), 0, marked
         # The leaders are the first block, and keep their bags. Each later block reuses the bags after those.
         for start in range(first, end, rows.leaders):
             stop, first_bag = min(start + rows.leaders, end), min(start - first, leaders)
-            block = measured.evidence[start:stop]
+            scores, block = rows.scores[start:stop], measured.evidence[start:stop]
             _prefetch_documents(index.token_table, rows.addresses[start:stop])
             _read_block(index, keyed, terms, reading, rows, range(start, stop), first_bag, measured)
             if start == first:
-                usual = _describe(reading, block, index.documents, traits)
+                described = _describe(reading, scores, block, index.documents, traits)
                 letters.weigh_grams(reading.grams, reading.marks)
-            _relate_to_leaders(reading, rows.scores[start:stop], best, usual, block)
+            _relate_to_leaders(reading, described, scores, block)
             if start == first:
                 voting = marked if is_marked else Marked(measured.bags, _elect(index.weights, traits, block))
                 ballots = feedback.cast_votes(voting.bags, voting.weights, keyed, voters)

@@ -21,6 +21,7 @@ from senseir.search.scoring.terms import WeightedTerms
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.storage.visible import count_allowed, scoped
 from senseir.text.analyzer import Token
+from senseir.text.folding import spelling
 from senseir.text.terms import CAPITALS, COUNTED, TITLE, bare
 
 _MOST_SUGGESTIONS, _MOST_FIELDS = 8, 3
@@ -79,8 +80,9 @@ class QueryReport:
     @cached_property
     def words(self) -> list[str]:
         """Each row's word as the query spells it. The sense model's spelling may be a hidden document's."""
-        tokens = [*self._tokens, *self.reader.snapshot.analyzer.tokens(self.also_searched)]
-        typed = {token.term: token.word for token in reversed(tokens)}
+        analyzer = self.reader.snapshot.analyzer
+        written = analyzer.split([self.query, self.also_searched])[0][::-1]  # the first spelling wins
+        typed = dict(zip(analyzer.terms_of(written), map(spelling, written), strict=True))
         words = []
         for term in self.terms.terms:
             word = term[1:] if term.startswith(COUNTED) else typed.get(bare(term), bare(term))
@@ -93,9 +95,9 @@ class QueryReport:
         Those words stay clues for the scores. Here they would reveal that the collection has them.
         """
         terms = self.terms
-        inferred = np.flatnonzero(terms.beliefs.any(axis=1) & (terms.tables[:, NO_CLUSTER] != 0))
-        if self.reader.allowed is None or not len(inferred):
+        if self.reader.allowed is None:
             return terms.beliefs
+        inferred = np.flatnonzero(terms.beliefs.any(axis=1) & (terms.tables[:, NO_CLUSTER] != 0))
         is_clue = (self._is_held & ~terms.is_variant)[:own_rows]
         clues = [*dict.fromkeys(map(bare, compress(terms.terms, is_clue)))]
         starts = np.array([0, len(clues)])

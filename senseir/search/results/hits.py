@@ -70,9 +70,8 @@ class Answer:
     @cached_property
     def confidences(self) -> list[float]:
         terms = self.own_terms
-        query = QueryBatch(
-            [0], [self.text], terms, self.masks, has_pins=not terms.tables[:, NO_CLUSTER].all()
-        )
+        has_pins = self.parsed is not None and not terms.tables[:, NO_CLUSTER].all()
+        query = QueryBatch([0], [self.text], terms, self.masks, has_pins=has_pins)
         found = confidences(
             self.reader, self.request, query, self.traces, self.place, self.addresses, self.passages
         )
@@ -150,10 +149,20 @@ class Hit:
     @property
     def passage(self) -> Passage:
         """The passage that matches best. Reading it does not read the rest of the document."""
-        (written, numbers), place = self._answer.page(self._rank)
-        text, start, end = trimmed(written.text(2 * place + 1), written.start(2 * place + 1))
+        return Passage(**self._describe_passage(*self._answer.page(self._rank)))
+
+    def _describe_passage(self, page: _Page, place: int) -> dict[str, Any]:
+        text, start, end = trimmed(page.written.text(2 * place + 1), page.written.start(2 * place + 1))
         heading, anchor = self._segment.heading(document_of(self._address), start)
-        return Passage(text, start, end, heading, anchor, int(numbers[place]))
+        number = int(page.numbers[place])
+        return {
+            "text": text,
+            "start": start,
+            "end": end,
+            "heading": heading,
+            "anchor": anchor,
+            "number": number,
+        }
 
     def _write_snippet(self) -> tuple[str, list[Span]]:
         page, place = self._answer.page(self._rank)
@@ -186,14 +195,16 @@ class Hit:
         return self._answer.explain(self._rank)
 
     def to_json(self, explain: bool = False) -> dict[str, Any]:
+        page, place = self._answer.page(self._rank)
+        snippet, highlights = page.written.snippet(2 * place + 1)
         return {
             "id": self.id,
             "score": self.score,
             "confidence": self.confidence,
-            "title": self.title,
-            "snippet": self.snippet,
-            "highlights": self.highlights,
-            "title_highlights": self.title_highlights,
+            "title": page.written.text(2 * place),
+            "snippet": snippet,
+            "highlights": highlights,
+            "title_highlights": page.written.highlights(2 * place),
             "fields": self._segment.fields(document_of(self._address)),
-            "passage": vars(self.passage),
+            "passage": self._describe_passage(page, place),
         } | ({"explanation": [vars(part).copy() for part in self.explanation]} if explain else {})

@@ -15,7 +15,7 @@ from senseir.storage.segment.tokens import FIELD, TEXT_FIELD
 _PASSAGE_ID = re.compile(r"(.+)#(0|[1-9][0-9]{0,9})", re.DOTALL)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Passage:
     text: str  # hit.text[start:end]
     start: int

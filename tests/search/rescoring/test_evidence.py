@@ -7,6 +7,7 @@ from senseir import Index
 from senseir.search import evidence as column
 from senseir.search.evidence import EVIDENCE
 from senseir.search.rescoring import weights
+from senseir.search.rescoring.measuring import LEADERS
 from senseir.search.rescoring.weights import NAMES
 from senseir.search.stages.rescoring import Rescoring
 from senseir.storage.segment.addresses import document_of, segment_of
@@ -102,6 +103,14 @@ def test_every_kind_of_evidence_follows_its_formula(index, query, unit_of_hits):
         assert dict(zip(NAMES, found, strict=False)) == pytest.approx(expected, abs=2e-3)
         cosine = max(oracle.direction(*excerpts[row]) @ unit(oracle.vector(*oracle.shares)), 0)
         assert (found[column.COSINE], found[column.COVERAGE]) == pytest.approx((cosine, coverage), abs=1e-4)
+
+
+def test_the_evidence_of_a_candidate_below_the_leaders_fades_with_its_score(crane_index):
+    answer = crane_index.search("crane nest", 100).answer
+    hits, measured = answer.traces[0].of_query(0)
+    expected = np.minimum(hits.scores / hits.scores[:LEADERS].min(), 1)
+    assert expected.min() < 0.9
+    assert measured.evidence[:, column.EXACTNESS] == pytest.approx(expected, rel=1e-4)
 
 
 def test_those_queries_call_on_every_kind(index):
