@@ -10,7 +10,7 @@ import numpy as np
 from senseir.arrays import Floats, Ints, Longs
 from senseir.errors import DataError, UsageError
 from senseir.indexing.in_memory import tokenize
-from senseir.senses.bayes_windows import documents_at, windows_at
+from senseir.senses.bayes_windows import windows_at
 from senseir.senses.context_groups import ContextGroups, SharpenedGroups, WordSpace
 from senseir.senses.corpus import UNKNOWN, InMemory, TokenBatch
 from senseir.senses.settings import SenseSettings
@@ -130,7 +130,7 @@ def discriminate(
 def _first_uses(space: WordSpace, batch: TokenBatch, word: int, count: int) -> _Uses:
     """Return the word's first use in each of the first `count` documents."""
     positions = np.flatnonzero(batch.words[: batch.starts[count]] == word)
-    documents, firsts = np.unique(documents_at(batch, positions), return_index=True)
+    documents, firsts = np.unique(batch.documents_at(positions), return_index=True)
     contexts, windows = space.contexts(batch, positions[firsts]), windows_at(batch, positions[firsts])
     uses = _Uses(
         np.zeros((count, contexts.shape[1]), np.float32),

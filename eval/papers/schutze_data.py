@@ -12,7 +12,7 @@ from eval.papers import bayes_data
 from eval.papers.bayes_trials import Uses, locate
 from senseir.arrays import Arrays, Bools, Ints, Longs
 from senseir.indexing.in_memory import tokenize
-from senseir.senses.bayes_windows import documents_at, windows_at
+from senseir.senses.bayes_windows import windows_at
 from senseir.senses.context_groups import WordSpace
 from senseir.senses.corpus import UNKNOWN, InMemory, TokenBatch, Vocabulary
 from senseir.senses.model import vocabulary_arrays
@@ -90,7 +90,7 @@ def quoting_articles(articles: TokenBatch, words: list[Word]) -> Bools:
         not quotes.isdisjoint(pair)
         for pair in zip(*_sides(windows_at(articles, positions, _QUOTED)), strict=True)
     ]
-    return np.isin(np.arange(len(articles.keys)), documents_at(articles, positions[found]))
+    return np.isin(np.arange(len(articles.keys)), articles.documents_at(positions[found]))
 
 
 def with_long_stop_list(vocabulary: Vocabulary) -> Vocabulary:
@@ -128,8 +128,8 @@ def _prepare() -> Arrays:
         Word(
             " / ".join(one.senses),
             list(one.senses),
-            Uses(training, one.positions, one.labels, documents_at(training, one.positions)),
-            Uses(test, other.positions, other.labels, documents_at(test, other.positions)),
+            Uses(training, one.positions, one.labels, training.documents_at(one.positions)),
+            Uses(test, other.positions, other.labels, test.documents_at(other.positions)),
         )
         for one, other in zip(trained, tested, strict=True)
     ]

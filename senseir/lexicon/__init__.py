@@ -1,1 +1,1 @@
-"""What are this word's senses, and where is each used? Senses as people read and edit them."""
+"""Words and senses as people read and edit them: labels, examples, concordances and spellings."""

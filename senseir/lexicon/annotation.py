@@ -1,4 +1,4 @@
-"""The sense of each word of a text, as indexing finds it."""
+"""Tagging one text for display, exactly as indexing would tag it."""
 
 from dataclasses import dataclass
 
@@ -24,14 +24,14 @@ class Tag:
 
 
 def _groups_by_cluster(inventory: Inventory, word: int) -> dict[int, tuple[int, int]]:
-    """Return each cluster's sense and topic. Under a filter, only those of visible documents count."""
+    """Return each cluster's sense and topic. A filter hides the topics that its documents do not use."""
     pairs = zip(inventory.sense_numbers(word).tolist(), inventory.topic_numbers(word).tolist(), strict=True)
     used = set(inventory.used_topics(word)) if inventory.is_filtered else None
     return {cluster: pair for cluster, pair in enumerate(pairs) if used is None or pair in used}
 
 
 class TaggedDocument:
-    """A document as tokens. Its title comes before its text and is part of its context, as in the index."""
+    """A document's tokens and their senses. As in the index, the title comes before the text."""
 
     def __init__(self, snapshot: Snapshot, document: Document) -> None:
         from senseir.indexing.segments.tokens import token_batch, tokenize_documents  # a search needs neither

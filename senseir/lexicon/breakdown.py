@@ -17,7 +17,7 @@ from senseir.storage.segment.columns import Value
 from senseir.storage.segment.tokens import FIELD, FIRST_TOKEN, TEXT_FIELD
 from senseir.storage.snapshot import Snapshot
 
-_FALSE_ALARMS = 2e-5  # for one word, as thousands are tried
+_FALSE_ALARMS = 2e-5  # the significance level for one word; it is low because thousands are tested
 _PERIODS = 8  # into which numbers and dates are grouped, to measure a shift
 
 
@@ -74,17 +74,16 @@ class FieldValues:
             own = np.array([numbers[value] for value in values], np.int64)
             pairs.append(np.array([address_of(place, documents), own[codes]]))
         rows, words = np.hstack(pairs), _word_counts(snapshot)
-        self._has = csr_array(
-            (np.ones(rows.shape[1], np.bool_), tuple(rows)), (len(words), len(self.values))
-        ).astype(float)
+        shape = len(words), len(self.values)
+        self._has = csr_array((np.ones(rows.shape[1], np.bool_), tuple(rows)), shape).astype(float)
         self._words: Doubles = self._has.T @ words
         self._groups = np.arange(len(self.values))
-        if fields.field(name).kind != "text" and len(self.values) > _PERIODS:  # each has about as many words
+        if fields.field(name).kind != "text" and len(self.values) > _PERIODS:  # periods of equal word counts
             before = self._words.cumsum() - self._words
             self._groups = (_PERIODS * before / (self._words.sum() + 1)).astype(np.int64)
 
     def _sums(self, addresses: Longs, table: Doubles) -> Doubles:
-        """Sum the rows of a table, which has one for each of these documents, by value."""
+        """Sum a table that has a row for each of these documents into one with a row for each value."""
         sums: Doubles = self._has[addresses].T @ table
         return sums
 
@@ -115,7 +114,7 @@ class FieldValues:
         ]
 
     def shift(self, occurrences: Occurrences, numbers: Longs) -> float:
-        """Return what a use's value says about its sense: mutual information in bits, less what chance gives.
+        """Return the mutual information of value and sense in bits, less the part that chance could explain.
 
         Uses in one document are not independent, so n of them count as the square root of n.
         """
@@ -133,10 +132,8 @@ class FieldValues:
 
 
 def _uses_by_group(occurrences: Occurrences, groups: Longs) -> tuple[Longs, Doubles]:
-    """Return the documents, and how often each uses each group. `groups` numbers the clusters' from 0."""
+    """Return the documents, and a (documents, groups) table of uses. `groups` has each cluster's, from 0."""
     addresses, rows = np.unique(occurrences.addresses, return_inverse=True)
-    count = int(groups.max()) + 1
-    table = np.bincount(
-        rows * count + groups[occurrences.clusters], occurrences.counts, len(addresses) * count
-    )
-    return addresses, table.astype(np.float64).reshape(len(addresses), count)
+    table = np.zeros((len(addresses), groups.max() + 1))
+    np.add.at(table, (rows, groups[occurrences.clusters]), occurrences.counts.astype(np.float64))
+    return addresses, table

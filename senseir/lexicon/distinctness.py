@@ -8,13 +8,11 @@ from senseir.arrays import Floats, Longs
 from senseir.senses.burstiness import burstiness
 from senseir.senses.model import SenseModel
 
-_FAMILIAR_SHARE, _FAMILIAR_USES = (
-    1 / 30_000,
-    30,
-)  # at the larger of these, a word's log odds are halved for rarity
+# A word's log odds are halved at this share of the tokens or this many uses, whichever is more.
+_FAMILIAR_SHARE, _FAMILIAR_USES = 1 / 30_000, 30
 _TAUGHT = 5.0  # the log odds of a word whose senses a user has given
 _CLEAR = 0.9  # the least score of an underlined word
-_NOTABLE_SHARE, _FEWEST_NOTABLE = 0.05, 3
+_NOTABLE_SHARE, _FEWEST_NOTABLE = 0.05, 3  # how many of a text's words may be underlined
 
 
 def _is_word(spelling: str) -> bool:
@@ -23,13 +21,14 @@ def _is_word(spelling: str) -> bool:
 
 
 def distinctness(model: SenseModel, edited: Iterable[tuple[int, Longs]] = ()) -> Floats:
-    """Return a score below 1 by word id, which is 0 for a word with one sense. `edited` renumbers some words.
+    """Return a score below 1 by word id, which is 0 for a word with one sense.
 
-    It is the probability that the word is ambiguous, drawn toward a half for a rare word.
+    It is the probability that the word is ambiguous, shrunk toward a half for a rare word. `edited` has each
+    edited word with its clusters' senses.
     """
     frequencies, numbers = model.tables["frequencies"], model.cluster_senses.astype(np.int64)
     log_odds = model.distinctness.astype(np.float64)
-    if "distinctness" not in model.tables:  # format 1 has no log odds, so words that name a subject go first
+    if "distinctness" not in model.tables:  # format 1 has no log odds, so bursty words go first
         log_odds += _TAUGHT * np.log(burstiness(frequencies, model.tables["document_frequencies"]))
     taught = [*model.labelled.discriminators]
     for word, own in edited:
@@ -39,9 +38,8 @@ def distinctness(model: SenseModel, edited: Iterable[tuple[int, Longs]] = ()) ->
     words = np.repeat(np.arange(len(frequencies)), np.diff(model.cluster_starts))
     senses = np.unique((words << 16 | numbers)[model.cluster_sizes > 0])
     has_several = np.bincount(senses >> 16, minlength=len(frequencies)) > 1
-    familiarity = frequencies / (
-        frequencies + max(_FAMILIAR_SHARE * model.tables["totals"][1], _FAMILIAR_USES)
-    )
+    halfway = max(_FAMILIAR_SHARE * model.tables["totals"][1], _FAMILIAR_USES)
+    familiarity = frequencies / (frequencies + halfway)
     return np.asarray(has_several / (1 + np.exp(-log_odds * familiarity)), np.float32)
 
 
@@ -52,8 +50,7 @@ def ranked_words(scores: Floats, spellings: Sequence[str]) -> Iterator[int]:
 
 
 def notable_words(scores: Floats, words: Mapping[int, str], length: int) -> list[int]:
-    """Return the few clearly ambiguous words to underline, from the spellings by id of `length` tokens."""
+    """Return the few clearly ambiguous words to underline in a text of `length` tokens."""
     clear = [word for word, spelling in words.items() if scores[word] >= _CLEAR and _is_word(spelling)]
-    return sorted(clear, key=lambda word: (-scores[word], word))[
-        : max(int(_NOTABLE_SHARE * length), _FEWEST_NOTABLE)
-    ]
+    most = max(int(_NOTABLE_SHARE * length), _FEWEST_NOTABLE)
+    return sorted(clear, key=lambda word: (-scores[word], word))[:most]

@@ -14,16 +14,13 @@ from senseir.lexicon.portraits.labels import label_groups, sample_uses
 from senseir.senses.corpus import UNKNOWN
 from senseir.senses.labelled.edits import Edit, EditedSenses, EditedWord
 from senseir.senses.numbering import TOPIC_PIN, Numbering
-from senseir.senses.numbering import senses_named as pinned
 from senseir.storage.sense_edits import read_highest_numbers, term_key
 from senseir.storage.snapshot import Snapshot
 from senseir.storage.visible import VisibleSnapshot
 from senseir.text.strings import pack
 
-__all__ = ["Inventory", "pinned"]
-
 _NOT_A_WORD = re.compile(r"[/.:@=]|^\W*[A-Za-z]$")  # an address, or a letter as in C#7 and F#m
-_KEPT_WORDS = 4_096
+_CACHED_WORDS = 4_096
 _TOPIC_BITS = 40
 
 _Level = Literal["sense", "topic", "cluster"]
@@ -36,19 +33,19 @@ def written_pin(pin: str) -> str:
 
 
 class Inventory:
-    """A word is given by its id in the sense model. Whatever is worded comes from live documents alone."""
+    """The senses of a snapshot's words, by word id. Labels and spellings come from live documents alone."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self._model = snapshot, snapshot.model
         self.is_filtered = isinstance(snapshot, VisibleSnapshot)
         self._labels_by_grouping: dict[tuple[int, bytes], dict[int, str]] = {}
-        self._labels = lru_cache(_KEPT_WORDS)(self._find_labels)
-        self.numbering = lru_cache(_KEPT_WORDS)(self._numbering)
-        self.sense_numbers = lru_cache(_KEPT_WORDS)(self._sense_numbers)
-        self.used_clusters = lru_cache(_KEPT_WORDS)(self._used_clusters)
+        self._labels = lru_cache(_CACHED_WORDS)(self._find_labels)
+        self.numbering = lru_cache(_CACHED_WORDS)(self._numbering)
+        self.sense_numbers = lru_cache(_CACHED_WORDS)(self._sense_numbers)
+        self.used_clusters = lru_cache(_CACHED_WORDS)(self._used_clusters)
 
     def keep_labels_of(self, earlier: "Inventory") -> None:
-        """A label takes milliseconds to find, and still holds after a commit that only adds documents."""
+        """Reuse an earlier snapshot's cached labels, if the commits since have only added documents."""
         before, now = (set(own._snapshot.manifest.segments) for own in (earlier, self))
         if earlier._model is self._model and before <= now:
             self._labels_by_grouping = earlier._labels_by_grouping.copy()
@@ -106,15 +103,10 @@ class Inventory:
 
     @cached_property
     def distinctness(self) -> Floats:
-        """By word id, how clearly its senses differ. It is above 0 for just the words that have several."""
-        return (
-            distinctness(self._model.senses, map(self._numbered, self._edited))
-            if self._model
-            else np.zeros(0, np.float32)
-        )
-
-    def _numbered(self, word: int) -> tuple[int, Longs]:
-        return word, self.sense_numbers(word)
+        """By word id, how clearly its senses differ. It is 0 for a word that does not have several."""
+        if self._model is None:
+            return np.zeros(0, np.float32)
+        return distinctness(self._model.senses, [(word, self.sense_numbers(word)) for word in self._edited])
 
     # What live documents use
 
@@ -132,22 +124,22 @@ class Inventory:
         return sorted(set(self.sense_numbers(word)[self.used_clusters(word)].tolist()))
 
     def is_ambiguous(self, word: int) -> bool:
-        """Say whether live documents use several senses. Most words have one, which spares the count."""
+        """Say whether live documents use several senses. For a word with one, no postings are read."""
         return len(set(self.sense_numbers(word).tolist())) > 1 and len(self.used_senses(word)) > 1
 
     def used_topics(self, word: int) -> list[tuple[int, int]]:
-        """Return the sense and the number of each."""
+        """Return (sense, topic) for each topic that live documents use."""
         numbering, used = self.numbering(word), self.used_clusters(word)
         return sorted(set(zip(numbering.senses[used].tolist(), numbering.topics[used].tolist(), strict=True)))
 
     def listed_clusters(self, word: int) -> Bools:
-        """Without a filter, a sense that someone has named is listed although no document uses it."""
+        """Mark the clusters that are shown: those in use and, without a filter, those of named senses."""
         senses = self.sense_numbers(word)
         named = [] if self.is_filtered else [own for own in set(senses.tolist()) if self.name(word, own)]
         return np.asarray(np.isin(senses, named) | self.used_clusters(word))
 
     def spelling(self, word: int) -> str:
-        """Return a word as live documents mostly write it. The model's spelling may be a hidden one's."""
+        """Return a word's usual spelling in live documents. The model's may come from a hidden document."""
         documents = self._documents(word)
         uses = sample_uses(self._snapshot, word, np.zeros_like(documents), documents)
         return uses.spellings(self._snapshot, np.array([word]), 0).get(word, "")
@@ -155,7 +147,7 @@ class Inventory:
     # Labels
 
     def _find_labels(self, word: int, level: _Level) -> dict[int, str]:
-        """A label tells a group from the word's others, so a word's only group gets none."""
+        """Return the labels of a word's senses, topics or clusters. If there is only one, it has none."""
         senses = self.sense_numbers(word)
         if level == "topic":
             groups = senses << _TOPIC_BITS | self.topic_numbers(word)
@@ -182,12 +174,12 @@ class Inventory:
     # Pins
 
     def pinned_clusters(self, word: int, pin: str) -> Bools:
-        """Mark the clusters of one number, name or topic. One that is not listed is like an unknown one."""
+        """Mark the clusters of a number, name or topic. A pin of hidden clusters matches none."""
         clusters = self.numbering(word).clusters(pin)
         return clusters if (clusters & self.listed_clusters(word)).any() else np.zeros_like(clusters)
 
     def choices(self, word: int) -> str:
-        """Return a sentence that lists what a pin may name, for someone who has named something else."""
+        """Return a sentence that lists the valid pins of a word, for a message about an unknown one."""
         senses = [
             f"{sense} ({written_pin(name)})" if (name := self.name(word, sense)) else str(sense)
             for sense in self.used_senses(word)
@@ -218,9 +210,10 @@ class Inventory:
         return clusters if is_pin else None
 
     def _is_meant_as_pin(self, text: str, term: str, word: int, pin: str) -> bool:
-        """It is if the word has senses, or has ever had any. "issue#1234" and a URL's fragment are not.
+        """Say whether an unknown `word#pin` was meant as a pin, unlike "issue#1234" or a URL's fragment.
 
-        A word that no document has counts too, or the answer would tell whether hidden ones gave it senses.
+        It was if the word has or ever had senses. A word that no visible document has is treated likewise,
+        or the answer would reveal whether hidden documents have it.
         """
         if _NOT_A_WORD.search(text) or (pin.isdecimal() and len(pin) > 3) or pin.startswith("-"):
             return False

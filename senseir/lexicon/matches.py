@@ -63,6 +63,5 @@ def _look_up(table: Longs, token_table: Longs, documents: Longs, positions: Long
 
 def token_facts(segment: Segment, addresses: Longs, positions: Longs) -> TokenFacts:
     """Return the passage, form and cluster of one token of each of these documents."""
-    return TokenFacts(
-        *_look_up(segment.table, segment.token_table, document_of(addresses), positions.astype(np.int64))
-    )
+    documents, positions = document_of(addresses), positions.astype(np.int64)
+    return TokenFacts(*_look_up(segment.table, segment.token_table, documents, positions))

@@ -29,12 +29,12 @@ class Occurrences(NamedTuple):
         return self.where(self.keys.argsort(kind="stable"))
 
     def by_document(self) -> "Occurrences":
-        """Join each document's rows into its first."""
+        """Return one row for each document, with the sum of its counts."""
         firsts = np.flatnonzero(np.diff(self.addresses, prepend=-1))
         return self.where(firsts)._replace(counts=np.add.reduceat(self.counts, firsts))
 
     def sample(self, documents: int, words: int) -> Longs:
-        """Return the addresses of the first documents; fewer if they are long, but at least one."""
+        """Return the addresses of the first documents, up to so many documents and about so many words."""
         first = self.where(slice(documents * 8)).by_document().where(slice(documents))
         return first.where(first.lengths.cumsum() - first.lengths < words).addresses
 
@@ -109,7 +109,7 @@ def find_occurrences(snapshot: Snapshot, term: str, rates: Doubles) -> Occurrenc
 
 
 def marks_of(snapshot: Snapshot, addresses: Longs) -> list[Bools]:
-    """Mark these documents, by segment."""
+    """Return a mask for each segment that marks these documents."""
     marks, places = [np.zeros_like(live.live) for live in snapshot.segments], segment_of(addresses)
     for place, marked in enumerate(marks):
         marked[document_of(addresses[places == place])] = True

@@ -25,7 +25,7 @@ _DOCUMENTS_AT_ONCE, _WORDS_AT_ONCE = 2_000, 500_000
 
 
 class Group:
-    """Some of a word's clusters, given by `marks`. Text is read only for a label or for examples."""
+    """A sense, topic or cluster: the clusters of a word that `marks` marks. Text is read only on request."""
 
     def __init__(self, profile: "Profile", marks: Bools, number: int) -> None:
         self._profile, self.marks, self.number = profile, marks, number
@@ -48,22 +48,22 @@ class Group:
 
     @property
     def share(self) -> float:
-        """Of the word's uses."""
+        """Its share of the word's uses."""
         return self.uses / max(self._profile.uses, 1)
 
     @property
     def document_share(self) -> float:
-        """Of the documents that have the word. One may use it in several ways, so these can add up past 1."""
+        """Its share of the word's documents. A document can count for several groups."""
         return self.count / max(self._profile.documents, 1)
 
     def _portray(self, count: int) -> tuple[list[Line], list[SetPhrase]]:
         profile, size = self._profile, max(_CANDIDATES_PER_EXAMPLE * count, _FEWEST_CANDIDATES)
-        if not self.uses:
+        if not self.uses or not len((uses := profile.sample(self.marks, size, 2 * size)).positions):
             return [], []
-        uses = profile.sample(self.marks, size, 2 * size)
         phrases = set_phrases(profile.reader, uses, profile.model.tables["is_stop"])
-        lines = list(profile.reader.lines(uses.matches))
-        return choose_examples(profile.model, profile.word, self.marks, uses, lines, phrases, count), phrases
+        texts = profile.reader.texts(uses.matches)
+        rows = choose_examples(profile.model, profile.word, self.marks, uses, texts, phrases, count)
+        return list(profile.reader.lines(uses.matches.where(rows))), phrases
 
     @cached_property
     def _portrait(self) -> tuple[list[Line], list[SetPhrase]]:
@@ -90,7 +90,7 @@ class Group:
 
     @cached_property
     def collocates(self) -> list[Collocate]:
-        """The words most drawn to it, within four tokens of up to 2,000 of its uses."""
+        """The words most strongly associated with it, within four tokens of up to 2,000 of its uses."""
         profile = self._profile
         if not self.uses:
             return []
@@ -116,7 +116,7 @@ class Group:
 
 
 class Cluster(Group):
-    """`number` is that of its sense. It can stand for its own number, `cluster`, as in `move_clusters`."""
+    """One fine cluster. `number` is its sense's, and `cluster` its own, which `move_clusters` accepts."""
 
     def __init__(self, profile: "Profile", cluster: int) -> None:
         super().__init__(profile, np.arange(len(profile.numbers)) == cluster, int(profile.numbers[cluster]))
@@ -162,7 +162,7 @@ class Sense(Group):
 
     @cached_property
     def topics(self) -> list[Topic]:
-        """Each of the sense's uses is in one of these."""
+        """The sense's topics. Each of its uses is in exactly one."""
         used = self._profile.inventory.used_topics(self._profile.word)
         return [Topic(self._profile, sense, topic) for sense, topic in used if sense == self.number]
 
@@ -181,7 +181,7 @@ class Sense(Group):
 
 
 class Profile:
-    """What is known about one word with senses. `clusters` arguments mark some of its clusters."""
+    """One word's senses with all their postings. An argument `clusters` is a mask over its clusters."""
 
     def __init__(self, snapshot: Snapshot, inventory: Inventory, word: int, spelling: str) -> None:
         """`spelling` is the word as pins write it."""

@@ -12,7 +12,7 @@ from senseir.lexicon.reader import Lexicon
 from senseir.lexicon.word_senses import WordSenses
 
 _SHIFT_CANDIDATES = 3_000
-_SHIFT_DOCUMENTS = 5_000  # of one word, which is enough to measure it by
+_SHIFT_DOCUMENTS = 5_000  # sampled for each word
 
 
 class RankedWord(NamedTuple):
@@ -44,9 +44,8 @@ def shifting_words(lexicon: Lexicon, field: str, count: int) -> list[RankedWord]
         assert model is not None
         numbers = lexicon.inventory.sense_numbers(word)
         rate = _SHIFT_DOCUMENTS / max(int(model.senses.tables["document_frequencies"][word]), 1)
-        occurrences = find_occurrences(
-            lexicon.snapshot, model.lookup.string(word), np.full(len(numbers), rate)
-        )
+        rates = np.full(len(numbers), rate)
+        occurrences = find_occurrences(lexicon.snapshot, model.lookup.string(word), rates)
         if score := values.shift(occurrences, numbers):
             scored.append((-score, word))
     return [_ranked(lexicon, word, -score) for score, word in sorted(scored)[:count]]

@@ -20,7 +20,7 @@ def _field_values(snapshot: Snapshot, fields: Fields, name: str) -> "FieldValues
 
 
 class Lexicon:
-    """Reads a snapshot's words and senses, and remembers the latest that were asked for. Thread-safe."""
+    """The entry point to a snapshot's words and senses, with caches of recent ones. Thread-safe."""
 
     def __init__(self, snapshot: Snapshot, fields: Fields) -> None:
         self.snapshot, self.fields = snapshot, fields

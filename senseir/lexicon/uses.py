@@ -29,9 +29,9 @@ class Uses(NamedTuple):
         return Uses(self.batch, *columns, self.matches.where(rows))
 
     def in_turns(self) -> "Uses":
-        """Order them so that the first few are a fair sample: one of each document, then a second, and so on.
+        """Interleave the documents, so that the first rows are a fair sample: one use of each in turn.
 
-        A document's first use comes last, since that is often in its title.
+        A document's first use comes last among its uses, since it is often in the title.
         """
         is_first = np.diff(self.documents, prepend=-1) != 0
         ranks, offsets = is_first.cumsum(), self.positions - self.batch.starts[self.documents]
@@ -40,13 +40,10 @@ class Uses(NamedTuple):
         return self.where(order[turns.argsort(kind="stable")])
 
     def surroundings(self, radius: int) -> Ints:
-        """Return the words either side of each use in its title and text, and UNKNOWN beyond them."""
-        places, starts = self.positions[:, None] + np.arange(-radius, radius + 1), self.batch.starts
-        is_inside = (places >= starts[self.documents, None]) & (places < starts[self.documents + 1, None])
-        return np.where(is_inside, self.batch.words.take(places, mode="clip"), UNKNOWN)
+        return self.batch.windows(self.positions, radius)
 
     def windows(self, radius: int, stop_at: int = FIELD) -> Ints:
-        """Return the words either side of each use, and UNKNOWN for itself and beyond such a break."""
+        """Return the words around each use. The use itself, and all past such a break, are UNKNOWN."""
         batch, places = self.batch, self.positions[:, None] + np.arange(-radius, radius + 1)
         is_break = (batch.breaks.take(places, mode="clip") >= stop_at) | (places >= len(batch.words))
         parts = is_break.cumsum(axis=1)
@@ -64,20 +61,16 @@ class Uses(NamedTuple):
         kinds, firsts, counts = np.unique(
             near[rows, columns].astype(np.int64) << 8 | inflections, return_index=True, return_counts=True
         )
-        # Reading a token's text is slow, so one token stands for each word, in its commonest inflection.
+        # Reading a token's text is slow, so only one token of each word's commonest inflection is read.
         order = np.lexsort([-counts, kinds >> 8])
         found, places = np.unique(kinds[order] >> 8, return_index=True)
         chosen = firsts[order[places]]
         starts = self.matches.starts[rows[chosen]] + columns[chosen] - radius
-        tokens, spellings = (
-            Matches(self.matches.addresses[rows[chosen]], starts, starts + 1),
-            dict[int, str](),
-        )
+        tokens = Matches(self.matches.addresses[rows[chosen]], starts, starts + 1)
+        spellings: dict[int, str] = {}
         for segment, own in tokens.by_segment(snapshot):
-            forms = token_facts(segment, tokens.addresses[own], starts[own]).forms
-            spellings |= dict(
-                zip(found[own].tolist(), map(spelling, segment.forms.strings(forms)), strict=True)
-            )
+            written = segment.forms.strings(token_facts(segment, tokens.addresses[own], starts[own]).forms)
+            spellings |= zip(found[own].tolist(), map(spelling, written), strict=True)
         return spellings
 
 
@@ -86,13 +79,12 @@ def read_uses(snapshot: Snapshot, word: int, addresses: Longs) -> Uses:
     order = segment_of(addresses).argsort(kind="stable")
     batch = stored_batch(snapshot, addresses[order])
     positions = np.flatnonzero(batch.words == word)
-    documents = batch.starts.searchsorted(positions, "right") - 1
+    documents = batch.documents_at(positions)
     starts, clusters = positions - batch.starts[documents], np.empty(len(positions), np.int64)
     owners = addresses[order][documents]
     for segment, rows in Matches(owners, starts, starts).by_segment(snapshot):
-        starts[rows] += segment.passages[
-            segment.tokens.first_passages[document_of(owners[rows])], FIRST_TOKEN
-        ]
+        first_passages = segment.tokens.first_passages[document_of(owners[rows])]
+        starts[rows] += segment.passages[first_passages, FIRST_TOKEN]
         clusters[rows] = token_facts(segment, owners[rows], starts[rows]).clusters
     uses = Uses(batch, positions, documents, clusters, Matches(owners, starts, starts + 1))
     return uses.where(order[documents].argsort(kind="stable"))

@@ -87,7 +87,7 @@ class WordSenses(list[Sense]):
 
     @property
     def edits(self) -> list[DescribedEdit]:
-        """The edits that can be undone, oldest first. They tell of all documents, so a filter hides them."""
+        """The edits that can be undone, oldest first. A filter hides them, as they may quote any document."""
         inventory = self._lexicon.inventory
         history = () if inventory.is_filtered else inventory.history(self._id)
         return describe_edits(self._lexicon.snapshot, inventory, self._id, history)
@@ -106,12 +106,12 @@ class WordSenses(list[Sense]):
         found = {part.strip(): inventory.pinned_clusters(self._id, part.strip()) for part in parts}
         for part, clusters in found.items():
             if not clusters.any():
-                unknown = (
-                    f"{'topic' if TOPIC_PIN.fullmatch(part) else 'sense'} {pin if len(found) < 2 else part!r}"
+                kind, asked = (
+                    "topic" if TOPIC_PIN.fullmatch(part) else "sense",
+                    pin if len(found) < 2 else part,
                 )
-                raise UsageError(
-                    f"{self.word!r} has no {unknown}. {self.note or inventory.choices(self._id)}"
-                )
+                advice = self.note or inventory.choices(self._id)
+                raise UsageError(f"{self.word!r} has no {kind} {asked!r}. {advice}")
         return found
 
     def _clusters(self, pin: Pin) -> Bools:
@@ -156,9 +156,8 @@ class WordSenses(list[Sense]):
         for sense in self:
             assert self._profile is not None
             marks = marks_of(self._lexicon.snapshot, self._profile.within(sense.marks).addresses)
-            counts[sense.number] = sum(
-                int((a & b).sum()) for a, b in zip(marks, results.matches, strict=True)
-            )
+            pairs = zip(marks, results.matches, strict=True)
+            counts[sense.number] = sum(int((own & matching).sum()) for own, matching in pairs)
         return counts
 
     def _groups(self, sense: Pin, topics: bool = False) -> dict[int | str, Sense | Topic]:
@@ -171,7 +170,7 @@ class WordSenses(list[Sense]):
     ) -> "list[Breakdown]":
         """Return each sense's uses and documents, or each topic's, for each value of a field, in order.
 
-        `notes` is told how many of the word's documents have a date that cannot be read.
+        If some of the word's documents have a date that cannot be read, a message is added to `notes`.
         """
         lexicon, profile, groups = self._lexicon, self._profile, self._groups(sense, topics)
         if profile is None or not groups:
@@ -183,28 +182,15 @@ class WordSenses(list[Sense]):
 
     def csv_by(self, field: str, *, sense: Pin = None, topics: bool = False) -> Iterator[bytes]:
         """Return `by` as CSV, with a row for each value and each sense or topic."""
-        headings = {
-            key: [own.sense, own.number, own.label]
-            if isinstance(own, Topic)
-            else [own.number, own.name, own.label]
-            for key, own in self._groups(sense, topics).items()
-        }
-        rows = [
-            [
-                row.value,
-                *heading,
-                row.uses[key],
-                row.shares[key],
-                row.per_million[key],
-                row.counts[key],
-                row.document_shares[key],
-            ]
-            for row in self.by(field, sense=sense, topics=topics)
-            for key, heading in headings.items()
-        ]
+        groups, rows = self._groups(sense, topics), []
+        for row in self.by(field, sense=sense, topics=topics):
+            figures = row.uses, row.shares, row.per_million, row.counts, row.document_shares
+            for key, own in groups.items():
+                heading = (own.sense, own.number) if isinstance(own, Topic) else (own.number, own.name)
+                rows.append([row.value, *heading, own.label, *(figure[key] for figure in figures)])
         second = "topic" if topics or self.names_topics(sense) else "name"
-        figures = ["uses", "share of uses", "per million words", "documents", "share of documents"]
-        return csv_lines([field, "sense", second, "label", *figures], rows)
+        names = ["uses", "share of uses", "per million words", "documents", "share of documents"]
+        return csv_lines([field, "sense", second, "label", *names], rows)
 
     def map(self, size: int = 300) -> list[Point]:
         """Return a sample of the word's uses, placed so that similar contexts lie close together."""
@@ -213,10 +199,8 @@ class WordSenses(list[Sense]):
         if not (self._profile and self._profile.uses and size):
             return []
         uses = self._profile.sample(self._clusters(None), size, size)
-        lines, contexts = (
-            self._profile.reader.lines(uses.matches),
-            self._profile.model.contexts(uses.batch, uses.positions),
-        )
+        lines = self._profile.reader.lines(uses.matches)
+        contexts = self._profile.model.contexts(uses.batch, uses.positions)
         return [Point(x, y, line) for (x, y), line in zip(lay_out(contexts).tolist(), lines, strict=True)]
 
     def discourse(self) -> Agreement:

@@ -1,1 +1,1 @@
-"""What does this occurrence mean? Arrays in and out; no files."""
+"""Learning senses, and tagging occurrences with them. Everything here takes and returns arrays."""

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Bools, Doubles, Floats, Int8s, Ints, Longs
+from senseir.arrays import Bools, Doubles, Floats, Int8s, Ints, Longs, kernel_input
+from senseir.compiled import kernel, unsigned
 from senseir.errors import UsageError
 from senseir.senses.corpus import UNKNOWN
 from senseir.senses.tagging.contexts import unit_rows
 
-_WINDOWS_AT_ONCE = 512
-_NEAR = np.arange(1, 11)  # on average, a word at one of these distances counts once
+_WINDOWS_AT_ONCE = 2_048
+_NEAR = np.arange(1, 11)  # weights are scaled to average 1 over these distances
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,7 +22,7 @@ class BayesSettings:
     radius: int = 50  # words either side, as far as the windows reach
     decay: float = 1 / 3  # a word's weight falls as its distance to this power
     stop_weight: float = 0.3
-    neighbours: tuple[float, ...] = (1.0, 0.5)  # the words 1, 2, ... places away count again, by place
+    neighbours: tuple[float, ...] = (1.0, 0.5)  # weights of the words 1, 2, ... away, as ordered features
     vector_weight: float = 12.0  # of the cosine between the context vector and a sense's vector
     differing_share: float | None = None  # the prior that a word's rate depends on the sense; None: estimate
 
@@ -39,17 +40,32 @@ GALE_1992 = BayesSettings(decay=0, stop_weight=1, neighbours=(), vector_weight=0
 
 
 class WindowWords(NamedTuple):
-    """The evidence in n windows. A column is a place in the window; a near place has a second column."""
+    """The features of n windows. A column is a position in the window, and a near one has two columns."""
 
     words: Ints  # (n, columns)
     present: Bools  # (n, columns); false beyond the document, for unknown words and for the word itself
-    slots: Longs  # by column: 0 in the bag of words, then one for each neighbouring place
-    closeness: Doubles  # by column
+    slots: Longs  # by column: 0 in the bag of words, then one for each neighbouring position
+    closeness: Doubles  # by column: the weight of its distance
+
+
+@kernel
+def _weighted_rows(table: Floats | Int8s, rows: Ints, weights: Floats) -> Floats:
+    """Return each window's weighted sum of the table's rows. A row outside the table counts as the last."""
+    sums = np.zeros((len(rows), table.shape[1]), np.float32)
+    for window in range(unsigned(len(rows))):
+        for column in range(unsigned(rows.shape[1])):
+            row, weight = (
+                min(unsigned(rows[window, column]), unsigned(len(table) - 1)),
+                weights[window, column],
+            )
+            for axis in range(unsigned(table.shape[1] if weight else 0)):
+                sums[window, axis] += weight * np.float32(table[row, axis])
+    return sums
 
 
 @dataclass(frozen=True, eq=False)
 class WindowReader:
-    """How windows are read: the same for every word of a collection."""
+    """Turns windows into features. It is the same for every word of a collection."""
 
     settings: BayesSettings
     is_stop: Bools
@@ -64,7 +80,7 @@ class WindowReader:
         reach = np.arange(1, min(settings.radius, middle) + 1)
         bag = np.concatenate([-reach, reach])
         near = np.stack([-reach, reach], axis=1)[: len(settings.neighbours)].ravel()
-        words = windows[:, middle + np.concatenate([bag, near])]
+        words = windows.take(middle + np.concatenate([bag, near]), axis=1).astype(np.int32, copy=False)
         closeness = np.abs(bag) ** -float(settings.decay) / np.mean(_NEAR ** -float(settings.decay))
         return WindowWords(
             words,
@@ -88,8 +104,8 @@ class WindowReader:
         for first in range(0, len(windows), _WINDOWS_AT_ONCE):
             cues = self.cues(windows[first : first + _WINDOWS_AT_ONCE])
             weights = (cues.present * cues.closeness * (cues.slots == 0)).astype(np.float32)
-            rows = self.word_vectors.take(cues.words, axis=0, mode="clip")
-            vectors[first : first + _WINDOWS_AT_ONCE] = np.einsum("nc,ncd->nd", weights, rows)
+            sums = _weighted_rows(kernel_input(self.word_vectors), cues.words, weights)
+            vectors[first : first + _WINDOWS_AT_ONCE] = sums
         return unit_rows(vectors)
 
 
@@ -103,19 +119,27 @@ class Discriminator:
     log_priors: Floats
     sense_vectors: Floats  # (senses, dimensions), unit rows or zeros
 
+    def _rows_of(self, features: Longs) -> Ints:
+        """Return each feature's row, or -1. For many windows, a dense table is quicker than binary search."""
+        size = len(self.reader.is_stop) * self.reader.slot_count
+        if features.size < size // 100:
+            found = self.features.searchsorted(features).clip(max=len(self.features) - 1)
+            return np.where(self.features[found] == features, found, -1).astype(np.int32)
+        rows = np.full(size, -1, np.int32)
+        rows[self.features] = np.arange(len(self.features))
+        return rows.take(features, mode="clip")
+
     def log_likelihoods(self, windows: Ints) -> Doubles:
         """Return (windows, senses) scores without the priors. A window with no evidence gets zeros."""
-        scores = np.zeros((len(windows), len(self.log_priors)))
+        scores, log_ratios = np.zeros((len(windows), len(self.log_priors))), kernel_input(self.log_ratios)
         for first in range(0, len(windows) if len(self.features) else 0, _WINDOWS_AT_ONCE):
             cues = self.reader.cues(windows[first : first + _WINDOWS_AT_ONCE])
-            features = self.reader.features(cues)
-            rows = np.searchsorted(self.features, features).clip(max=len(self.features) - 1)
-            weights = (cues.present & (self.features[rows] == features)) * cues.closeness
-            scores[first : first + _WINDOWS_AT_ONCE] = np.einsum("nc,ncs->ns", weights, self.log_ratios[rows])
+            rows = self._rows_of(self.reader.features(cues))
+            weights = ((cues.present & (rows >= 0)) * cues.closeness).astype(np.float32)
+            scores[first : first + _WINDOWS_AT_ONCE] = _weighted_rows(log_ratios, rows, weights)
         if weight := self.reader.settings.vector_weight:
-            scores += weight * np.einsum(
-                "nd,sd->ns", self.reader.context_vectors(windows), self.sense_vectors
-            )
+            vectors = self.reader.context_vectors(windows)
+            scores += weight * np.einsum("nd,sd->ns", vectors, self.sense_vectors)
         return scores
 
     def classify(self, windows: Ints, discourses: Longs | None = None) -> Longs:
@@ -123,13 +147,6 @@ class Discriminator:
         scores = self.log_likelihoods(windows)
         senses: Longs = (pool(scores, discourses) + self.log_priors).argmax(axis=1)
         return senses
-
-    def strongest_cues(self, sense: int, count: int) -> list[int]:
-        """Return the content words that speak most for this sense against all others."""
-        words, slots = np.divmod(self.features, self.reader.slot_count)
-        rivals = np.delete(self.log_ratios, sense, axis=1).max(axis=1, initial=0)
-        margins = (self.log_ratios[:, sense] - rivals) * (slots == 0) * ~self.reader.is_stop[words]
-        return [int(words[row]) for row in np.argsort(-margins, kind="stable")[:count] if margins[row] > 0]
 
 
 def pool(scores: Doubles, discourses: Longs | None) -> Doubles:

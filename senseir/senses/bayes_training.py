@@ -11,12 +11,12 @@ from senseir.senses.bayes import BayesSettings, Discriminator, WindowReader
 from senseir.senses.corpus import Vocabulary
 from senseir.senses.tagging.contexts import unit_rows
 
-_HANSARD_SHARE, _HANSARD_WEIGHT = 0.2, 50  # the paper's share of differing words, worth so many of our own
+_HANSARD_SHARE, _HANSARD_WEIGHT = 0.2, 50  # the paper's share of differing words, as a prior
 _LOWEST_RATIO = 1e-3  # no single word rules a sense out
 _FEWEST_TOKENS = 100_000
-_PRIOR_EXAMPLES = 3  # a handful of examples says little about which sense is commoner
-_GUESS_WEIGHT = 0.3
-_ENOUGH_EXAMPLES = 20  # a sense; with more, guesses add more noise than knowledge
+_PRIOR_EXAMPLES = 3  # a pseudocount for the priors of the senses
+_GUESS_WEIGHT = 0.3  # of an unlabelled window in self-training
+_ENOUGH_EXAMPLES = 20  # for each sense; with more, self-training does more harm than good
 
 
 class Examples(NamedTuple):
@@ -76,7 +76,7 @@ def train_discriminator(
 ) -> Discriminator:
     """Learn to tell senses apart. `word_vectors`, a SenseModel's, lets words outside the examples count.
 
-    With few examples, the clearer half of the `unlabelled` windows of each sense are learned from too.
+    With few examples, it then trains again with the more confident half of its guesses for `unlabelled`.
     """
     windows, senses, weights = examples
     weights = np.ones(len(senses)) if weights is None else weights
@@ -89,17 +89,13 @@ def train_discriminator(
     if unlabelled is None or weights.sum() >= _ENOUGH_EXAMPLES * len(sizes) or len(sizes) < 2:
         return first
     chosen, guesses = _clearer_half(first, unlabelled)
-    return _estimate(
-        reader,
-        rates,
-        sizes,
-        np.concatenate([windows, unlabelled[chosen]]),
-        np.concatenate([senses, guesses]),
-        np.concatenate([weights, np.full(len(guesses), _GUESS_WEIGHT)]),
-    )
+    windows, senses = np.concatenate([windows, unlabelled[chosen]]), np.append(senses, guesses)
+    weights = np.append(weights, np.full(len(guesses), _GUESS_WEIGHT))
+    return _estimate(reader, rates, sizes, windows, senses, weights)
 
 
 def _clearer_half(discriminator: Discriminator, windows: Ints) -> tuple[Longs, Longs]:
+    """Return the windows whose margin is above the median of their guessed sense, and those senses."""
     likelihoods = discriminator.log_likelihoods(windows)
     scores = likelihoods + discriminator.log_priors
     guesses, margins = scores.argmax(axis=1), np.diff(np.sort(scores, axis=1))[:, -1]
@@ -117,20 +113,16 @@ def _estimate(
     features, seen = np.unique(reader.features(cues)[rows, columns], return_inverse=True)
     amounts = weights[rows] * cues.closeness[columns]
     counts, totals = np.zeros((len(features), sense_count)), np.zeros((reader.slot_count, sense_count))
-    np.add.at(counts, (seen, senses[rows]), amounts)
-    np.add.at(totals, (cues.slots[columns], senses[rows]), amounts)
+    np.add.at(counts.ravel(), seen * sense_count + senses[rows], amounts)  # flat indexes are far faster
+    np.add.at(totals.ravel(), cues.slots[columns] * sense_count + senses[rows], amounts)
     words, slots = np.divmod(features, reader.slot_count)
     expected = totals[slots] * rates[words, None]
     share = reader.settings.differing_share or differing_share(counts[slots == 0], expected[slots == 0])
     log_ratios = np.log(interpolated_ratios(counts, expected, share)) * reader.emphasis(features)[:, None]
     vectors = np.zeros((sense_count, reader.word_vectors.shape[1]), np.float32)
     if reader.settings.vector_weight:
-        np.add.at(vectors, senses, reader.context_vectors(windows) * weights[:, None])
+        contexts = reader.context_vectors(windows) * weights[:, None]
+        vectors[:] = [contexts[senses == sense].sum(axis=0) for sense in range(sense_count)]
     priors = (sizes + _PRIOR_EXAMPLES) / (sizes + _PRIOR_EXAMPLES).sum()
-    return Discriminator(
-        reader,
-        features,
-        log_ratios.astype(np.float32),
-        np.log(priors, dtype=np.float32),
-        unit_rows(vectors),
-    )
+    log_priors = np.log(priors, dtype=np.float32)
+    return Discriminator(reader, features, log_ratios.astype(np.float32), log_priors, unit_rows(vectors))

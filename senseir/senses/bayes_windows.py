@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from senseir.arrays import Bools, Doubles, Ints, Longs
-from senseir.senses.corpus import UNKNOWN, Batches, TokenBatch, Vocabulary
+from senseir.senses.corpus import Batches, TokenBatch, Vocabulary
 from senseir.senses.sampling import Drawn, keep_lowest_draws, rates_for, share_out
 from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.stretches import choose_uses, cut_into_stretches
@@ -19,16 +19,9 @@ RADIUS = 50
 _MOST_WINDOWS = 400_000  # in one sample; 160 MB
 
 
-def documents_at(batch: TokenBatch, positions: Longs) -> Longs:
-    return np.searchsorted(batch.starts, positions, "right") - 1
-
-
 def windows_at(batch: TokenBatch, positions: Longs, radius: int = RADIUS) -> Ints:
     """Return the window around each of these tokens, as an (n, 2 * radius + 1) array."""
-    documents = documents_at(batch, positions)[:, None]
-    places = np.asarray(positions, np.int64)[:, None] + np.arange(-radius, radius + 1)
-    inside = (places >= batch.starts[documents]) & (places < batch.starts[documents + 1])
-    return np.where(inside, batch.words.take(places, mode="clip"), UNKNOWN).astype(np.int32)
+    return batch.windows(positions, radius)
 
 
 def _draw_windows(is_stop: Bools, rates: Doubles, seed: int, batch: TokenBatch) -> Drawn:

@@ -4,7 +4,7 @@ from typing import Any
 
 from senseir.compiled import inner_kernel
 
-_PRIOR_DOCUMENTS = 3  # imagined documents with one use each, so that a rare word is not judged on little
+_PRIOR_DOCUMENTS = 3  # a pseudocount of documents with one use each, which smooths rare words
 
 
 def burstiness(frequencies: Any, document_frequencies: Any) -> Any:

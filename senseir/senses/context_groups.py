@@ -46,9 +46,7 @@ class ContextGroups:
     ) -> "ContextGroups":
         """Cluster a random sample of at most `contexts_per_word` unit contexts. Zeros are left out."""
         rows = np.flatnonzero(contexts.any(axis=1))
-        if (
-            settings.one_sense_per_discourse
-        ):  # the occurrences in a stretch share a context, which counts once
+        if settings.one_sense_per_discourse:  # a stretch's occurrences share a context, which counts once
             rows = np.array([*{contexts[row].tobytes(): row for row in rows}.values()], np.int64)
         sample = np.random.default_rng(seed % 2**64).permutation(rows)[: settings.contexts_per_word]
         return cls(*cluster_contexts(contexts[sample], clusters, settings, seed))
@@ -62,7 +60,7 @@ class ContextGroups:
 class SharpenedGroups:
     """Clusters as labels for the Bayesian discriminator of Gale, Church and Yarowsky (1992).
 
-    It adds what a context vector blurs: the very words around an occurrence, and its neighbours by place.
+    It adds what a context vector loses: the exact words around an occurrence, and their order.
     """
 
     discriminator: Discriminator
@@ -78,10 +76,10 @@ class SharpenedGroups:
         documents: Longs,
         seed: int = 0,
     ) -> "SharpenedGroups":
-        """The arrays have a row for each occurrence. A document's occurrences together count once.
+        """Train on the clusters of these occurrences. Each document has a total weight of one.
 
-        First, each random half of the documents relabels the other a few times. A discriminator that
-        relabelled its own examples would only repeat their labels, by their rare words.
+        First, a discriminator trained on a random half of the documents relabels the other half, a few times.
+        One that relabelled its own examples would recognise them by their rare words, and change nothing.
         """
         clusters = groups.nearest(contexts)[:, 0]
         known = clusters != NO_GROUP

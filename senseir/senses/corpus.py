@@ -20,7 +20,7 @@ NO_CLUSTER = 255
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """A collection's commonest terms, stop words included. A word id is a place in these lists.
+    """A collection's commonest terms, stop words included. A word id is an index into these lists.
 
     The order is by falling frequency, then by term, so it does not depend on the order of the documents.
     """
@@ -44,8 +44,8 @@ class TokenBatch:
 
     words: Ints  # UNKNOWN outside the vocabulary
     starts: Longs  # document d is words[starts[d]:starts[d + 1]]
-    keys: Hashes  # a hash of each document's id; with the seed, the only source of chance
-    # A byte for each token. Left out, they are zeros: words in lower case, in one form, between spaces.
+    keys: Hashes  # a hash of each document's id; these and the seed are the only source of randomness
+    # A byte for each token. They default to zeros, which mean lower case, one inflection, and a space before.
     shapes: Bytes = field(default_factory=_no_bytes)  # its case in the low two bits; above, its inflection
     breaks: Bytes = field(default_factory=_no_bytes)  # what stands before it, from a space to a new field
 
@@ -75,9 +75,20 @@ class TokenBatch:
         tokens = np.arange(starts[-1]) + np.repeat(self.starts[:-1][documents] - starts[:-1], lengths)
         return self._part(tokens, starts, self.keys[documents])
 
+    def documents_at(self, positions: Longs) -> Longs:
+        """Return the document that holds each of these tokens."""
+        return self.starts.searchsorted(positions, "right") - 1
+
+    def windows(self, positions: Longs, radius: int) -> Ints:
+        """Return a row of words around each of these tokens, with UNKNOWN beyond its document."""
+        documents = self.documents_at(positions)[:, None]
+        around = np.asarray(positions, np.int64)[:, None] + np.arange(-radius, radius + 1)
+        is_inside = (around >= self.starts[documents]) & (around < self.starts[documents + 1])
+        return np.where(is_inside, self.words.take(around, mode="clip"), UNKNOWN).astype(np.int32)
+
     def around(self, positions: Longs) -> "tuple[TokenBatch, Longs]":
         """Return the documents that hold these tokens, and the tokens' positions among those."""
-        documents, own = np.unique(np.searchsorted(self.starts, positions, "right") - 1, return_inverse=True)
+        documents, own = np.unique(self.documents_at(positions), return_inverse=True)
         part = self.select(documents)
         return part, positions + (part.starts[:-1] - self.starts[documents])[own]
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Longs
-from senseir.senses.bayes_windows import documents_at
 from senseir.senses.corpus import NO_CLUSTER, TokenBatch
 from senseir.senses.model import SenseModel
 
@@ -41,10 +40,8 @@ def discourse_agreement(
     `numbers` gives the sense of each of the word's clusters, where that is not the model's.
     """
     free = replace(model, settings=replace(model.settings, one_sense_per_discourse=False))
-    # With other keys, no document is known as one that the user labelled as a whole.
+    # Zeroing the keys keeps the user's labels of whole documents from applying.
     clusters = free.tag(replace(batch, keys=np.zeros_like(batch.keys)))
     positions = np.flatnonzero((batch.words == word) & (clusters != NO_CLUSTER))
-    senses = (model.cluster_senses[model.clusters_of(word)] if numbers is None else numbers)[
-        clusters[positions]
-    ]
-    return agreement(documents_at(batch, positions), senses.astype(np.int64))
+    numbers = model.cluster_senses[model.clusters_of(word)].astype(np.int64) if numbers is None else numbers
+    return agreement(batch.documents_at(positions), numbers[clusters[positions]])

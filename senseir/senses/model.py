@@ -36,6 +36,7 @@ _LEARNED = {
     "cluster_sizes": ("float32", 1),
     "cluster_senses": ("uint16", 1),
 }
+_BY_CLUSTER = ("centroid_scales", "cluster_sizes", "cluster_senses")
 _VOCABULARY = {
     "terms": ("uint8", 1),
     "words": ("uint8", 1),
@@ -66,9 +67,7 @@ def _check(arrays: Mapping[str, NDArray[Any]]) -> None:
     if not (
         all(len(arrays[name]) == words for name in ("frequencies", "document_frequencies"))
         and all(len(arrays[name]) - np.count_nonzero(arrays[name]) == words for name in ("terms", "words"))
-        and all(
-            len(arrays[name]) == clusters for name in ("centroid_scales", "cluster_sizes", "cluster_senses")
-        )
+        and all(len(arrays[name]) == clusters for name in _BY_CLUSTER)
         and len(arrays["totals"]) == 2
         and 1 <= len(vectors) <= words + 1
         and not vectors[-1].any()
@@ -121,13 +120,9 @@ class SenseModel:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         tables = self.tables
+        counts = tables["frequencies"], tables["document_frequencies"], tables["is_stop"]
         return Vocabulary(
-            unpack(tables["terms"]),
-            unpack(tables["words"]),
-            tables["frequencies"],
-            tables["document_frequencies"],
-            tables["is_stop"],
-            *tables["totals"].tolist(),
+            unpack(tables["terms"]), unpack(tables["words"]), *counts, *tables["totals"].tolist()
         )
 
     @cached_property

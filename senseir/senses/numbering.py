@@ -16,9 +16,8 @@ def senses_named(senses: EditedSenses, pin: str) -> list[int]:
     if pin.isdecimal() and len(pin) < 6:
         asked = [int(pin)]
     else:
-        asked = [
-            number for number, name in senses.names.items() if name and fold_name(name) == fold_name(pin)
-        ]
+        key = fold_name(pin)
+        asked = [number for number, name in senses.names.items() if name and fold_name(name) == key]
     return sorted(set(map(senses.current, asked)) & set(senses.numbers.tolist()))
 
 
@@ -33,14 +32,9 @@ class Numbering:
     def __init__(self, edited: EditedSenses, learned_senses: Longs, learned_topics: Longs) -> None:
         self.edited, self.senses = edited, edited.numbers
         self._learned_senses, self._learned_topics = learned_senses, learned_topics
-        self._visiting_topics = np.array(
-            [
-                topic and int(f"{sense}0{topic}")
-                for sense, topic in zip(learned_senses, learned_topics, strict=True)
-            ],
-            np.int64,
-        )
-        self.topics: Longs = np.where(self.senses == learned_senses, learned_topics, self._visiting_topics)
+        pairs = zip(learned_senses.tolist(), learned_topics.tolist(), strict=True)
+        self._moved_topics = np.array([topic and int(f"{sense}0{topic}") for sense, topic in pairs], np.int64)
+        self.topics: Longs = np.where(self.senses == learned_senses, learned_topics, self._moved_topics)
 
     def clusters(self, pin: str) -> Bools:
         """Mark the clusters of a sense's number or name, or of a topic such as "1.2"."""
@@ -48,7 +42,7 @@ class Numbering:
             return np.isin(self.senses, senses_named(self.edited, pin))
         sense, topic = map(int, match.groups())
         learned = (self._learned_senses == sense) & (self._learned_topics == topic)
-        visiting = self._visiting_topics == topic
-        remaining: Bools = (learned | visiting) & (self.senses == self.edited.current(sense))
-        # A topic that has left the sense whole keeps its pin.
-        return remaining if remaining.any() else learned | (visiting & (topic > 0))
+        moved = self._moved_topics == topic
+        remaining: Bools = (learned | moved) & (self.senses == self.edited.current(sense))
+        # A topic that was moved to another sense as a whole keeps its old pin.
+        return remaining if remaining.any() else learned | (moved & (topic > 0))

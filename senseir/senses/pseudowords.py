@@ -49,9 +49,8 @@ def draw_pairs(
     codes, frequencies = np.unique(codes[codes >= 0], return_counts=True)
     drawn: list[Pair] = []
     used: set[int] = set()
-    for code in np.random.default_rng(seed).permutation(
-        codes[(lowest <= frequencies) & (frequencies <= highest)]
-    ):
+    in_bounds = codes[(lowest <= frequencies) & (frequencies <= highest)]
+    for code in np.random.default_rng(seed).permutation(in_bounds):
         pair = divmod(int(code), len(vocabulary.terms))
         if len(drawn) < 2 * count and pair[0] != pair[1] and used.isdisjoint(pair):
             drawn.append(pair)
@@ -104,9 +103,8 @@ def recount(vocabulary: Vocabulary, batch: TokenBatch) -> Vocabulary:
         documents = np.repeat(np.arange(len(part.keys)), np.diff(part.starts))
         sightings = np.sort(documents[known] * size + part.words[known])
         frequencies += np.bincount(part.words[known], minlength=size)
-        document_frequencies += np.bincount(
-            sightings[np.diff(sightings, prepend=-1) > 0] % size, minlength=size
-        )
+        distinct = sightings[np.diff(sightings, prepend=-1) > 0]
+        document_frequencies += np.bincount(distinct % size, minlength=size)
     return replace(
         vocabulary,
         frequencies=frequencies,

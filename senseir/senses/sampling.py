@@ -1,4 +1,7 @@
-"""A bounded random sample for each word, the same in whatever order the documents come."""
+"""A bounded random sample for each word, the same in whatever order the documents come.
+
+Each use gets a random number, its draw, from a hash. A word's sample is its uses with the lowest draws.
+"""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -13,13 +16,13 @@ from senseir.compiled import inner_kernel, kernel, prefetch, signed, unsigned
 T = TypeVar("T")
 
 MOST_SAMPLE_BYTES = 512 << 20
-"""Whatever the settings: a sample of wide rows has fewer of them."""
+"""The limit on one sample, whatever the settings say."""
 
 _ORDER_BITS = 48
-_AHEAD = 16  # uses between asking for a slot and writing it
+_AHEAD = 16  # how many uses ahead a slot is prefetched
 
 Drawn = tuple[Ints, Hashes, NDArray[Any]]
-"""What one batch offers: a word, a random draw and a row for each use."""
+"""One batch's candidates for the sample: a word, a draw and a row for each use."""
 
 
 class Sample(NamedTuple):
@@ -31,16 +34,16 @@ class Sample(NamedTuple):
     counts: Longs
 
     def rows_of(self, words: Longs) -> tuple[NDArray[Any], Longs]:
-        """Return these words' rows, word by word and in canonical order, and each row's place in `words`."""
+        """Return these words' rows, word by word and in canonical order, and each row's index in `words`."""
         counts = self.counts[words]
         owners = np.repeat(np.arange(len(words)), counts)
         slots = np.arange(len(owners)) + (self.starts[words] - (counts.cumsum() - counts))[owners]
-        keys = owners << _ORDER_BITS | self.draws[slots].view(np.int64) % 2**_ORDER_BITS  # one sorts fastest
+        keys = owners << _ORDER_BITS | self.draws[slots].view(np.int64) % 2**_ORDER_BITS
         return self.rows.take(slots[keys.argsort()], axis=0), owners
 
 
 def share_out(wanted: Longs, budget: int, shape: NDArray[np.floating] | float = 1.0) -> Longs:
-    """Cut the largest wishes until all fit the budget. Each one's cut-off is in proportion to its shape."""
+    """Cap the wanted quotas until their sum fits the budget. Each cap is in proportion to `shape`."""
     if wanted.sum() <= budget:
         return wanted
     fits, too_much = 0.0, float(wanted.max())
@@ -71,10 +74,9 @@ def _sift_down(heap: Ints, first: int, size: int, at: int, draws: Hashes) -> Non
 
 
 @kernel
-def _keep_lowest(
-    kept: NDArray[Any], kept_draws: Hashes, heap: Ints, starts: Longs, counts: Longs, words: Ints,
-    draws: Hashes, rows: NDArray[Any],
-) -> None:  # fmt: skip
+def _keep_lowest(sample: Sample, heap: Ints, words: Ints, draws: Hashes, rows: NDArray[Any]) -> None:
+    """Add rows to the sample. Once a word's quota is full, a max-heap finds the row to replace."""
+    kept, kept_draws, starts, counts = sample
     for use in range(len(words)):
         word, coming = words[use], unsigned(words[min(use + _AHEAD, len(words) - 1)])
         free = starts[coming] + counts[coming]
@@ -103,7 +105,7 @@ def keep_lowest_draws(offers: Iterable[Drawn], quotas: Longs, width: int, dtype:
     unit = f"u{np.gcd(width * kept.itemsize, 4)}"  # rows are copied four bytes at a time if they allow it
     for words, draws, rows in offers:
         offered: list[Any] = [np.require(part, None, ("C", "W")) for part in (words, draws, rows.view(unit))]
-        _keep_lowest(kept.view(unit), sample.draws, heap, starts, sample.counts, *offered)
+        _keep_lowest(sample._replace(rows=kept.view(unit)), heap, *offered)
     return sample
 
 

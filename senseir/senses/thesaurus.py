@@ -19,7 +19,8 @@ from senseir.senses.tagging.contexts import unit_rows
 _WINDOWS_PER_MEMBER = 100
 _MOST_RIVALS = 64  # a discriminator's table is dense
 
-# A category that does not list the word must fit much better: Roget has no crane among its animals.
+# A category that does not list the word may still name it (Roget has no crane among its animals), but must
+# fit much better.
 _LISTED_BONUS = 0.2
 _LOWEST_LISTED_COSINE = 0.3
 _LOWEST_UNLISTED_COSINE = 0.7

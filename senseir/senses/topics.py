@@ -6,18 +6,18 @@ from senseir.arrays import Floats, Int8s, Longs, UInt16s
 from senseir.compiled import vector_kernel
 from senseir.text.strings import frozen
 
-_TOPICS_OF_A_WORD = 4  # shared among its senses, where only sense vectors divide them
+_TOPICS_OF_A_WORD = 4  # in all, where topics are cut from sense vectors alone
 _NEARLY_ALL = 0.9  # of a sense; choosing a larger topic would hardly narrow it
 _LEAST_SIZE = 1e-3
 
 
-def places_by_size(owners: Longs, groups: Longs, sizes: Floats | Longs) -> Longs:
+def ranks_by_size(owners: Longs, groups: Longs, sizes: Floats | Longs) -> Longs:
     """Number the groups of clusters from 1 within each owner, the largest first. Return each cluster's."""
     pairs, of_cluster = np.unique(owners << 16 | groups, return_inverse=True)
-    owners, places = pairs >> 16, np.empty(len(pairs), np.int64)
+    owners, ranks = pairs >> 16, np.empty(len(pairs), np.int64)
     order = np.lexsort((-np.bincount(of_cluster, sizes), owners))
-    places[order] = 1 + np.arange(len(pairs)) - owners.searchsorted(owners)
-    return places[of_cluster]
+    ranks[order] = 1 + np.arange(len(pairs)) - owners.searchsorted(owners)
+    return ranks[of_cluster]
 
 
 @vector_kernel
@@ -81,4 +81,4 @@ def find_topics(words: Longs, senses: Longs, groups: Longs, centroids: Int8s, si
     firsts = members[rows].searchsorted(np.arange(members.max(initial=-1) + 2))
     counts = wanted[rows[firsts[:-1]]].astype(np.int64)
     _divide_groups(frozen(centroids.view()), frozen(sizes.view()), rows, firsts, counts, parts)
-    return places_by_size(owners, groups << 8 | parts, sizes).astype(np.uint16)
+    return ranks_by_size(owners, groups << 8 | parts, sizes).astype(np.uint16)

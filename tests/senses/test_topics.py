@@ -13,7 +13,7 @@ from senseir.senses.induction.weights import TABLE, WEIGHTS
 from senseir.senses.model import SenseModel
 from senseir.senses.settings import PRESETS, SenseSettings
 from senseir.senses.tagging.contexts import unit_rows
-from senseir.senses.topics import find_topics, places_by_size
+from senseir.senses.topics import find_topics, ranks_by_size
 from senseir.senses.word_space.learning import learn_word_space
 from tests.senses.induction.test_sharpening import about
 
@@ -87,7 +87,7 @@ def test_a_group_that_is_nearly_all_of_its_sense_is_divided():
 
 def test_topics_are_numbered_within_each_sense():
     senses, groups, sizes = np.array([[7, 2, 7, 7, 2], [5, 5, 0, 5, 9], [3, 1, 4, 2, 6]])
-    assert places_by_size(senses, groups, sizes).tolist() == [1, 2, 2, 1, 1]
+    assert ranks_by_size(senses, groups, sizes).tolist() == [1, 2, 2, 1, 1]
 
 
 def test_topics_of_other_clusters_are_refused():

@@ -15,7 +15,7 @@ from senseir.formats.labels.examples import Label
 from senseir.formats.records.columns import fold_name
 from senseir.indexing.supervision.offsets import TokenOffsets
 from senseir.senses.bayes_training import Examples
-from senseir.senses.bayes_windows import RADIUS, documents_at, windows_at
+from senseir.senses.bayes_windows import RADIUS, windows_at
 from senseir.senses.corpus import UNKNOWN, Batches, TokenBatch
 from senseir.senses.settings import MOST_CLUSTERS
 from senseir.senses.tagging.use_keys import use_keys
@@ -154,7 +154,7 @@ def _uses_in_batch(words: Longs, keys: Hashes, batch: TokenBatch) -> tuple[list[
     batch, uses = batch.select(np.isin(batch.keys, keys)), _UsesByDocument()
     for word in np.intersect1d(words, batch.words).tolist():
         positions = np.flatnonzero(batch.words == word)
-        documents = documents_at(batch, positions)
+        documents = batch.documents_at(positions)
         offsets = (positions - batch.starts[documents]).tolist()
         found = map(_Use, offsets, use_keys(batch, positions).tolist(), windows_at(batch, positions))
         for key, use in zip(batch.keys[documents].tolist(), found, strict=True):

@@ -8,7 +8,7 @@ from xxhash import xxh3_64_intdigest
 
 from senseir.arrays import Bools, Bytes, Ints, Longs
 from senseir.indexing.supervision.labelled_words import text_windows
-from senseir.senses.bayes_windows import RADIUS, documents_at
+from senseir.senses.bayes_windows import RADIUS
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.senses.labelled.edits import AddedCluster, Edit, EditedWord
 from senseir.senses.labelled.following import context_vectors, sample_of, train_follower
@@ -49,7 +49,7 @@ class StoredUses:
         for addresses, firsts in _documents_with(snapshot, self.term):
             batch = stored_batch(snapshot, addresses)
             for _, places, uses in use_tables(batch, [word], is_stop, settings):
-                owners, tags = documents_at(batch, places), self.model.tag(batch, np.array([word], np.int32))
+                owners, tags = batch.documents_at(places), self.model.tag(batch, np.array([word], np.int32))
                 offsets = places - batch.starts[owners]
                 uses = uses._replace(discourses=uses.discourses + (len(parts) << 32))
                 parts.append((addresses[owners], offsets, firsts[owners] + offsets, tags[places], *uses))

@@ -1,4 +1,4 @@
-"""Putting a concordance in the order in which its senses are most likely to be wrong."""
+"""Ordering a concordance so that the uses likeliest to have the wrong sense come first."""
 
 import numpy as np
 
@@ -16,17 +16,15 @@ _MOST_WORDS = 20  # each needs discriminators of its own
 
 
 def by_doubt(snapshot: Snapshot, matches: Matches, notes: list[str]) -> Longs:
-    """Return the matches' order. A use that a person labelled comes last, as does a match with no sense."""
+    """Return the order of the matches. Uses that a person labelled, and matches with no sense, come last."""
     words = np.full(len(matches.starts), -1)
     for segment, rows in matches.by_segment(snapshot):
         facts = token_facts(segment, matches.addresses[rows], matches.starts[rows])
         has_sense = (facts.clusters != NO_CLUSTER) & (matches.ends[rows] - matches.starts[rows] == 1)
         has_sense &= segment.passages[facts.passages, FIELD] >> 1 <= TEXT_FIELD
         words[rows] = np.where(has_sense, segment.tokens.form_words[facts.forms], -1)
-    scores, (distinct, counts) = (
-        np.full(len(words), -np.inf),
-        np.unique(words[words >= 0], return_counts=True),
-    )
+    scores = np.full(len(words), -np.inf)
+    distinct, counts = np.unique(words[words >= 0], return_counts=True)
     if len(words) and not len(distinct):
         notes.append("Only a single word's senses can be in doubt, so these lines are in the index's order.")
     if len(distinct) > _MOST_WORDS:
@@ -35,10 +33,8 @@ def by_doubt(snapshot: Snapshot, matches: Matches, notes: list[str]) -> Longs:
         assert snapshot.model is not None
         stored, edited = StoredUses(snapshot, word), snapshot.model.edited.get(word, EditedWord())
         own = doubts(stored.model, stored.uses, stored.senses(edited))
-        for lesson in [
-            stored.model.labelled.lessons.get(word, Lesson()),
-            *(e.lesson for e in edited.history),
-        ]:
+        from_build = stored.model.labelled.lessons.get(word, Lesson())
+        for lesson in [from_build, *(edit.lesson for edit in edited.history)]:
             own[look_up(lesson.labels, stored.uses) != UNLABELLED] = -np.inf
         places = (matches.addresses << 32 | matches.starts)[words == word]
         scores[words == word] = own[(stored.addresses << 32 | stored.positions).searchsorted(places)]

@@ -42,13 +42,12 @@ def _beside(segment: Segment, documents: Longs, passages: Longs, step: int) -> L
     """Return the passage before or after each, or itself at the edge of its title, text or field."""
     firsts, others = segment.tokens.first_passages, (passages + step).clip(0)
     is_inside = (others >= firsts[documents]) & (others < firsts[documents + 1])
-    return np.where(
-        is_inside & (segment.passages[others, FIELD] == segment.passages[passages, FIELD]), others, passages
-    )
+    is_inside &= segment.passages[others, FIELD] == segment.passages[passages, FIELD]
+    return np.where(is_inside, others, passages)
 
 
 def cut_excerpts(segment: Segment, documents: Longs, passages: Longs, starts: Longs, ends: Longs) -> Excerpts:
-    """`passages` holds each match's first token. Only those passages and their neighbours are read."""
+    """Cut a line around each match. `passages` has the passage of each one's first token."""
     first_tokens = segment.passages[:, FIRST_TOKEN]
     lasts = passages.copy()
     while (is_short := first_tokens[lasts + 1] < ends).any():  # a phrase may run on into other passages

@@ -1,15 +1,15 @@
 """Matches as lines: each with the text around it, its sense and its document."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from senseir.arrays import Longs
 from senseir.lexicon.concordance.excerpts import cut_excerpts
 from senseir.lexicon.inventory import Inventory
-from senseir.lexicon.matches import Matches, token_facts
+from senseir.lexicon.matches import Matches, TokenFacts, token_facts
 from senseir.senses.corpus import NO_CLUSTER
 from senseir.storage.segment.addresses import document_of
 from senseir.storage.segment.reader import Segment
@@ -48,62 +48,83 @@ class Line:
         return replace(self, left=last_words(self.left, before), right=first_words(self.right, after))
 
 
-def _pick(values: list[Any], rows: Longs) -> list[Any]:
+class LineText(NamedTuple):
+    left: str
+    word: str
+    right: str
+    in_title: bool
+
+
+def _pick(values: Sequence[Any], rows: Longs) -> list[Any]:
     return list(map(values.__getitem__, rows.tolist()))
 
 
+def _text_columns(segment: Segment, matches: Matches, facts: TokenFacts) -> Columns:
+    cut = cut_excerpts(segment, document_of(matches.addresses), facts.passages, matches.starts, matches.ends)
+    in_title = (segment.passages[facts.passages, FIELD] >> 1 == TITLE_FIELD).tolist()
+    return {
+        "left": cut.lefts,
+        "word": cut.words,
+        "right": cut.rights,
+        "start": cut.starts.tolist(),
+        "in_title": in_title,
+    }
+
+
 class LineReader:
-    """Reads only the passages around the matches that it is given."""
+    """Turns matches into lines. It reads only the passages around them."""
 
     def __init__(self, snapshot: Snapshot, inventory: Inventory) -> None:
         self._snapshot, self._inventory = snapshot, inventory
 
     def _senses(self, words: Longs, clusters: Longs) -> Columns:
-        pairs, rows = np.unique(
-            np.where(clusters == NO_CLUSTER, -1, words << 8 | clusters), return_inverse=True
-        )
-        senses, topics, own = (list[int | None]([None] * int(pairs[0] < 0)) for _ in range(3))
-        for word, cluster in (divmod(pair, 256) for pair in pairs[pairs >= 0].tolist()):
-            numbering = self._inventory.numbering(word)
-            senses.append(int(numbering.senses[cluster]))
-            topics.append(int(numbering.topics[cluster]))
-            own.append(cluster)
-        columns = {"sense": senses, "topic": topics, "cluster": own}
-        return {name: _pick(values, rows) for name, values in columns.items()} | {"word_id": words.tolist()}
+        keys = np.where(clusters == NO_CLUSTER, NO_CLUSTER, words << 8 | clusters)
+        pairs, rows = np.unique(keys, return_inverse=True)
+        found = [self._numbers(*divmod(pair, 256)) for pair in pairs.tolist()]
+        columns = zip(("sense", "topic", "cluster"), zip(*found, strict=True), strict=True)
+        return {name: _pick(values, rows) for name, values in columns} | {"word_id": words.tolist()}
 
-    def _in_segment(self, segment: Segment, matches: Matches) -> Columns:
-        documents, facts = (
-            document_of(matches.addresses),
-            token_facts(segment, matches.addresses, matches.starts),
-        )
-        excerpts = cut_excerpts(segment, documents, facts.passages, matches.starts, matches.ends)
-        distinct, rows = np.unique(documents, return_inverse=True)
-        sources = (segment.passages[facts.passages, FIELD] >> 1).astype(np.int64)
+    def _numbers(self, word: int, cluster: int) -> tuple[int | None, ...]:
+        if cluster == NO_CLUSTER:
+            return None, None, None
+        numbering = self._inventory.numbering(word)
+        return int(numbering.senses[cluster]), int(numbering.topics[cluster]), cluster
+
+    def _all_columns(self, segment: Segment, matches: Matches, facts: TokenFacts) -> Columns:
+        documents, rows = np.unique(document_of(matches.addresses), return_inverse=True)
         clusters = np.where(matches.ends - matches.starts == 1, facts.clusters, NO_CLUSTER)
         return {
-            "left": excerpts.lefts,
-            "word": excerpts.words,
-            "right": excerpts.rights,
-            "id": _pick(segment.ids.strings(distinct), rows),
+            **_text_columns(segment, matches, facts),
             **self._senses(segment.tokens.form_words[facts.forms].astype(np.int64), clusters),
-            "start": excerpts.starts.tolist(),
-            "in_title": (sources == TITLE_FIELD).tolist(),
-            "title": _pick(segment.titles(distinct), rows),
-            "fields": _pick(segment.fields_of(distinct), rows),
-            "source": _pick(segment.text_fields, sources),
+            "id": _pick(segment.ids.strings(documents), rows),
+            "title": _pick(segment.titles(documents), rows),
+            "fields": _pick(segment.fields_of(documents), rows),
+            "source": _pick(segment.text_fields, segment.passages[facts.passages, FIELD] >> 1),
         }
+
+    def _read(self, matches: Matches, read: Callable[[Segment, Matches, TokenFacts], Columns]) -> Columns:
+        """Read the matches a segment at a time, and return their columns in the order of the matches."""
+        columns, orders = Columns(), []
+        for segment, rows in matches.by_segment(self._snapshot):
+            some = matches.where(rows)
+            orders.append(rows)
+            for name, values in read(
+                segment, some, token_facts(segment, some.addresses, some.starts)
+            ).items():
+                columns.setdefault(name, []).extend(values)
+        order = np.concatenate(orders).argsort()
+        is_in_order = (np.diff(order) == 1).all()
+        return columns if is_in_order else {name: _pick(values, order) for name, values in columns.items()}
+
+    def texts(self, matches: Matches) -> list[LineText]:
+        """Return just the text of some lines, which is much quicker than `lines`. There must be a match."""
+        columns = self._read(matches, _text_columns)
+        return list(map(LineText, *(columns[name] for name in LineText._fields)))
 
     def columns(self, matches: Matches) -> Iterator[Columns]:
         """Yield the lines in the order of the matches, some thousands at a time."""
         for first in range(0, len(matches.starts), _LINES_AT_ONCE):
-            some, columns, orders = matches.where(slice(first, first + _LINES_AT_ONCE)), Columns(), []
-            for segment, rows in some.by_segment(self._snapshot):
-                orders.append(rows)
-                for name, values in self._in_segment(segment, some.where(rows)).items():
-                    columns.setdefault(name, []).extend(values)
-            order = np.concatenate(orders).argsort()
-            is_in_order = (np.diff(order) == 1).all()
-            yield columns if is_in_order else {name: _pick(values, order) for name, values in columns.items()}
+            yield self._read(matches.where(slice(first, first + _LINES_AT_ONCE)), self._all_columns)
 
     def lines(self, matches: Matches) -> Iterator[Line]:
         for columns in self.columns(matches):

@@ -1,4 +1,4 @@
-"""A concordance as its reader gets it."""
+"""The Concordance class: paging through matches, and writing them as CSV."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,33 +15,18 @@ from senseir.lexicon.matches import Matches
 from senseir.lexicon.tables import field_column, field_header
 from senseir.storage.snapshot import Snapshot
 
-_CSV_HEADER = [
-    "left",
-    "word",
-    "right",
-    "sense",
-    "name",
-    "label",
-    "cluster",
-    "id",
-    "title",
-    "start",
-    "source",
-    "topic",
-]
+_CSV_HEADER = "left word right sense name label cluster id title start source topic".split()  # noqa: SIM905
 
 
 def page_slice(offset: int, limit: int | None) -> slice:
-    if (
-        not (isinstance(offset, Integral) and isinstance(limit, Integral | None))
-        or min(offset, limit or 0) < 0
-    ):
+    are_whole = isinstance(offset, Integral) and isinstance(limit, Integral | None)
+    if not are_whole or min(offset, limit or 0) < 0:
         raise UsageError("A concordance's offset and limit are whole numbers, and cannot be negative.")
     return slice(offset, None if limit is None else offset + limit)
 
 
 def _read_ahead(batches: Iterator[Columns]) -> Iterator[Columns]:
-    """Cutting the next batch is mostly compiled code, so it can run while Python formats this one."""
+    """Read the next batch in a thread while this one is formatted. Reading mostly releases the GIL."""
     with ThreadPoolExecutor(1) as pool:
         coming = pool.submit(next, batches, None)
         while batch := coming.result():
@@ -62,7 +47,7 @@ class Concordance:
         query: str | None = None,
         filter: Filter | None = None,
     ) -> None:
-        self.query, self.filter = query, filter  # an edit that is given the concordance keeps these
+        self.query, self.filter = query, filter  # stored by an edit that moves these matches
         self._reader, self._inventory, self._matches = LineReader(snapshot, inventory), inventory, matches
         self._field_names, self.notes = [name for name in field_names if name != "title"], notes
 

@@ -17,17 +17,13 @@ _NEIGHBOURS = 3  # the nearest decides, then the next
 
 
 def _by_neighbours(snapshot: Snapshot, matches: Matches, side: str) -> Longs:
-    """Case, accents and punctuation do not count. A match at the edge of its text comes first."""
+    """Return the order by the words on one side, without case or accents. A match with none comes first."""
     places, words = np.zeros((_NEIGHBOURS, len(matches.starts)), np.int64), [""]
     for segment, rows in matches.by_segment(snapshot):
-        addresses, edges = (
-            matches.addresses[rows],
-            matches.starts[rows] if side == "left" else matches.ends[rows] - 1,
-        )
+        edges = matches.starts[rows] if side == "left" else matches.ends[rows] - 1
         steps = np.arange(_NEIGHBOURS + 1) * (-1 if side == "left" else 1)
-        passages, forms, _ = np.stack(
-            [token_facts(segment, addresses, edges + step) for step in steps], axis=1
-        )
+        facts = [token_facts(segment, matches.addresses[rows], edges + step) for step in steps]
+        passages, forms, _ = np.stack(facts, axis=1)
         sources = segment.passages[passages, FIELD]
         is_beside = (forms[1:] != OUTSIDE) & (sources[1:] == sources[0])
         distinct = np.unique(forms[1:][is_beside])
@@ -47,8 +43,7 @@ def sort_matches(
         return matches.where(by_doubt(snapshot, matches, notes))
     if sort in SIDES:
         return matches.where(_by_neighbours(snapshot, matches, sort))
-    documents = first_in_order(
-        fields, sort, marks_of(snapshot, matches.addresses), len(matches.starts), notes
-    )
+    marks = marks_of(snapshot, matches.addresses)
+    documents = first_in_order(fields, sort, marks, len(matches.starts), notes)
     order = documents.argsort()
     return matches.where(order[documents[order].searchsorted(matches.addresses)].argsort(kind="stable"))

@@ -1,1 +1,1 @@
-"""Naming, merging, splitting and correcting senses."""
+"""Editing senses: naming, merging and splitting them, and moving uses between them."""

@@ -1,4 +1,4 @@
-"""Saying what edits did. The words are read from live documents each time, so no deleted text shows."""
+"""Describing edits in words. Quotations are read from live documents each time, so no deleted text shows."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -51,24 +51,19 @@ class _Describer:
     def _labels(self, edit: Edit) -> list[str]:
         used = np.flatnonzero(self._inventory.used_clusters(self._word))
         clusters = np.intersect1d(used, edit.clusters)[:_QUOTES].tolist()
-        return list(
-            filter(None, (self._inventory.cluster_label(self._word, cluster) for cluster in clusters))
-        )
+        labels = (self._inventory.cluster_label(self._word, cluster) for cluster in clusters)
+        return list(filter(None, labels))
 
     def _moved(self, edit: Edit) -> tuple[str, list[str], int]:
-        """Return what was moved, the words of a few of its parts, and the number of its parts."""
+        """Return what was moved, quotations or labels of a few of the moved items, and how many there are."""
         if edit.query is not None:
             where = f" with the filter {orjson.dumps(edit.filter).decode()}" if edit.filter else ""
             return f"the matches of {edit.query}{where}", [], 0
         if edit.named or edit.texts:
-            parts = [counted(edit.named, "use")] * bool(edit.named) + [
-                counted(len(edit.texts), "example")
-            ] * bool(edit.texts)
-            what = " and ".join(parts) + ", and similar uses," * bool(edit.lesson.targets)
-            words, size = (
-                [*self._quotes(edit), *(f'"{text:.80}"' for text in edit.texts)],
-                edit.named + len(edit.texts),
-            )
+            counts = {"use": edit.named, "example": len(edit.texts)}
+            what = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+            what += ", and similar uses," * bool(edit.lesson.targets)
+            words, size = self._quotes(edit) + [f'"{text:.80}"' for text in edit.texts], sum(counts.values())
         else:
             what, words, size = counted(len(edit.clusters), "cluster"), self._labels(edit), len(edit.clusters)
         return f"part of #{edit.divided}" if edit.divided else what, words[:_QUOTES], size
@@ -76,12 +71,10 @@ class _Describer:
     def describe(self, edit: Edit) -> str:
         if edit.absorbed is not None:
             return f"Merged #{edit.absorbed} into #{edit.sense}."
+        if edit.is_rename and edit.name:
+            return f"Named #{edit.sense} {edit.name!r}."
         if edit.is_rename:
-            return (
-                f"Named #{edit.sense} {edit.name!r}."
-                if edit.name
-                else f"Took the name of #{edit.sense} away."
-            )
+            return f"Took the name of #{edit.sense} away."
         what, words, size = self._moved(edit)
         target = f"{'a new sense, ' * edit.is_new}#{edit.sense}{f' {edit.name!r}' * bool(edit.name)}"
         more = [f"and {size - len(words):,} more"] * (size > len(words))

@@ -1,4 +1,4 @@
-"""Naming, merging, splitting and correcting a word's senses. None of it needs a rebuild."""
+"""The editor of one word's senses. No edit needs a rebuild."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -51,12 +51,9 @@ class Preview(NamedTuple):
 
 
 def _shared_names(senses: EditedSenses) -> set[str]:
-    pins = {
-        (fold_name(name), sense)
-        for name in senses.names.values()
-        if name
-        for sense in senses_named(senses, name)
-    }
+    """Return the names that would pin more than one sense."""
+    names = filter(None, senses.names.values())
+    pins = {(fold_name(name), sense) for name in names for sense in senses_named(senses, name)}
     return {name for name, count in Counter(name for name, _ in pins).items() if count > 1}
 
 
@@ -100,10 +97,8 @@ class SenseEditor:
         if not len(senses.numbers):
             raise UsageError(f"{self._word!r} has no senses in this index. Make one from examples first.")
         if len(found) != 1:
-            known = [
-                f"{n} ({name})" if (name := senses.name(n)) else str(n)
-                for n in found or np.unique(senses.numbers)
-            ]
+            choices = found or np.unique(senses.numbers)
+            known = [f"{n} ({name})" if (name := senses.name(n)) else str(n) for n in choices]
             fault = f"several senses named {sense!r}" if found else f"no sense {sense!r}"
             raise UsageError(f"{self._word!r} has {fault}. Choose from: {', '.join(known)}.")
         return found[0]
@@ -132,10 +127,10 @@ class SenseEditor:
         return name
 
     def _target(self, sense: Sense | None, name: str) -> Edit:
-        """Begin an edit that gives something to a sense, or to a new one for None."""
+        """Return the start of an edit whose target is this sense, or a new sense for None."""
         number = None if sense is None else self._number(sense)
         name = self._checked_name(name, number)
-        if not len(self._senses().numbers):  # the word was too rare for senses, so its other uses become one
+        if not len(self._senses().numbers):  # the word had no senses, so its other uses become the first
             rest = self._stored.cluster_of(self._stored.offsets >= 0, self._fresh_number())
             self._edited = EditedWord(kept=Edit(added={0: rest}))
         return Edit(sense=number or self._fresh_number(), is_new=number is None, name=name or None)
@@ -151,12 +146,12 @@ class SenseEditor:
         return edit.sense
 
     def rename(self, sense: Sense, name: str) -> None:
-        """An empty name takes the name away."""
+        """Name a sense. An empty name removes its name."""
         number = self._number(sense)
         self._record(Edit(sense=number, name=self._checked_name(name, number), is_rename=True))
 
     def merge(self, kept: Sense, absorbed: Sense) -> None:
-        """Afterwards both numbers and both names pin the merged sense."""
+        """Merge two senses. Afterwards both numbers and both names pin the merged sense."""
         first, second = self._number(kept), self._number(absorbed)
         if first == second:
             raise UsageError(f"{kept!r} and {absorbed!r} are the same sense of {self._word!r}. Give two.")
@@ -180,9 +175,8 @@ class SenseEditor:
     def promote(self, topic: str, name: str = "") -> int:
         """Make a topic, such as "1.2", a sense of its own. Return its number."""
         pin, numbers = str(topic).rpartition("#")[2], self._inventory.sense_numbers(self._id)
-        if not (
-            TOPIC_PIN.fullmatch(pin) and (marked := self._inventory.pinned_clusters(self._id, pin)).any()
-        ):
+        marked = self._inventory.pinned_clusters(self._id, pin)
+        if not (TOPIC_PIN.fullmatch(pin) and marked.any()):
             raise UsageError(f"{self._word!r} has no topic {topic!r}. {self._inventory.choices(self._id)}")
         if marked[numbers == numbers[marked][0]].all():
             raise UsageError(f"{self._word}#{pin} is all of sense {numbers[marked][0]} already. Rename that.")
@@ -216,7 +210,8 @@ class SenseEditor:
     ) -> int:
         """Move uses to a sense, or to a new one for None, and return its number.
 
-        A whole concordance stands for its query. `texts` are outside examples, which similar uses follow.
+        If `uses` is a whole concordance, its query is stored and also applies to later documents. `texts` are
+        example sentences. With those, or with `follow`, similar uses move too.
         """
         texts = tuple(checked_example(self._stored, self._word, text) for text in listed(texts))
         if isinstance(uses, Concordance) and uses.query is not None:
@@ -235,7 +230,7 @@ class SenseEditor:
         return self._teach(edit, marked, follow or bool(texts))
 
     def create(self, name: str, uses: Iterable[Any], texts: Iterable[str], follow: bool | None = None) -> int:
-        """Make a sense. By default similar uses follow some examples, but not the matches of a query."""
+        """Make a sense. By default similar uses move with given examples, but not with a query's matches."""
         follow = not isinstance(uses, Concordance) if follow is None else follow
         return self.move_uses(uses, None, name, texts, follow=follow)
 
@@ -251,8 +246,9 @@ class SenseEditor:
         return choices[0]
 
     def _teach(self, edit: Edit, marked: Bools, follow: bool) -> int:
+        """Record an edit that labels the marked uses, and with `follow` trains a discriminator on them."""
         stored, cluster = self._stored, self._cluster_for(edit.sense, follow)
-        # Uses follow a split only from the divided sense, and a move only from other senses than its own.
+        # Only uses of the divided sense may follow a split, and only uses of other senses may follow a move.
         numbers = self._senses().numbers
         offered = numbers == edit.divided if edit.divided else numbers != edit.sense
         is_limited = follow and (edit.divided or not edit.is_new)
@@ -264,9 +260,8 @@ class SenseEditor:
         self._record(stored.learn(self._edited, edit, follow))
         changed = stored.senses(self._edited) != before
         if edit.query is not None:
-            self.notes.append(
-                f"They hold {counted(edit.named, 'use')}, of which {changed[marked].sum():,} moved."
-            )
+            moved = changed[marked].sum()
+            self.notes.append(f"They hold {counted(edit.named, 'use')}, of which {moved:,} moved.")
         if follow:
             self.notes.append(f"{counted(int(changed[~marked].sum()), 'similar use')} followed.")
         return edit.sense
@@ -315,7 +310,7 @@ class SenseEditor:
         return Preview(named, followers, self.notes)
 
     def save(self, draft: Draft) -> None:
-        """`draft` must still show the snapshot that the editor began with."""
+        """Write the edits into a draft, which must still have the snapshot that the editor began with."""
         if not self.notes:
             return
         if self._edited.lessons() != self._original.lessons():

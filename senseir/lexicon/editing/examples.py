@@ -47,16 +47,14 @@ def listed(values: Any) -> list[Any]:
 
 
 def _chosen(tagged: TaggedDocument, offsets: Longs, word: str, use: Use, length: int) -> Bools:
-    """Mark the document's uses, at these offsets, among the `length` tokens from the one pointed to."""
+    """Mark which of a document's uses, at these offsets, are among the `length` tokens from `use` on."""
     if use.start is None:
         return np.ones(len(offsets), np.bool_)
     starts, ends = tagged.spans.T
     tokens = np.flatnonzero((tagged.in_title == use.in_title) & (starts <= use.start) & (use.start < ends))
     chosen = np.isin(offsets, tokens[:, None] + np.arange(length))
     if not chosen.any():
-        places = [
-            f"{starts[offset]}{' of the title' * int(tagged.in_title[offset])}" for offset in offsets[:20]
-        ]
+        places = [f"{starts[at]}{' of the title' * int(tagged.in_title[at])}" for at in offsets[:20]]
         raise UsageError(
             f"{word!r} does not stand at character {use.start}{' of the title' * use.in_title} in "
             f"{use.id!r}. It starts at: {', '.join(places)}."
@@ -65,7 +63,7 @@ def _chosen(tagged: TaggedDocument, offsets: Longs, word: str, use: Use, length:
 
 
 def find_uses(stored: StoredUses, word: str, examples: Iterable[Any]) -> Bools:
-    """Mark the uses that the examples point to. A line of a phrase stands for the uses inside it."""
+    """Mark the uses that the examples point to. A line that matches a phrase marks the uses inside it."""
     snapshot, marked = stored.snapshot, np.zeros(len(stored.offsets), np.bool_)
     by_document: dict[str, list[tuple[Use, int]]] = {}
     for given in listed(examples):

@@ -1,1 +1,1 @@
-"""What shows a sense to people: its key words, collocates, set phrases and examples."""
+"""Describing a sense to people: its label, collocates, set phrases and examples."""

@@ -23,20 +23,19 @@ class Collocate(NamedTuple):
 
 
 def collocates(snapshot: Snapshot, model: SenseModel, uses: Uses) -> list[Collocate]:
-    """Return the strongest. One from a single document is left out, unless that is the only one."""
+    """Return the strongest collocates. Each must be in two documents, unless all uses are in one."""
     windows = uses.windows(_RADIUS, SENTENCE)
     is_content = (windows != UNKNOWN) & ~model.tables["is_stop"][windows]
     is_content &= windows != uses.batch.words[uses.positions, None]
 
     def tally(groups: Longs) -> tuple[Longs, ...]:
-        return np.unique(
-            np.unique((groups[:, None] << 32 | windows)[is_content]) & 0xFFFFFFFF, return_counts=True
-        )
+        """Return the nearby words, and how many of these groups of uses have each."""
+        pairs = np.unique((groups[:, None] << 32 | windows)[is_content])
+        return np.unique(pairs & 0xFFFFFFFF, return_counts=True)
 
     (words, seen), documents = tally(np.arange(len(windows))), tally(uses.documents)[1]
-    expected = (
-        np.count_nonzero(windows != UNKNOWN) * model.tables["frequencies"][words] / model.tables["totals"][1]
-    )
+    rates = model.tables["frequencies"][words] / model.tables["totals"][1]
+    expected = np.count_nonzero(windows != UNKNOWN) * rates
     scores = 2 * (seen * np.log(seen / expected) - seen + expected)
     is_spread = (documents > 1) | (len(set(uses.documents.tolist())) == 1)
     rows = np.flatnonzero((seen > np.maximum(expected, 1)) & is_spread & (scores >= _SIGNIFICANT))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from senseir.arrays import Bools
-from senseir.lexicon.concordance.lines import Line
+from senseir.arrays import Bools, Longs
+from senseir.lexicon.concordance.lines import LineText
 from senseir.lexicon.portraits.set_phrases import SetPhrase
 from senseir.lexicon.uses import Uses
 from senseir.senses.model import SenseModel
@@ -18,11 +18,14 @@ def choose_examples(
     word: int,
     clusters: Bools,
     uses: Uses,
-    lines: list[Line],
+    lines: list[LineText],
     phrases: list[SetPhrase],
     count: int,
-) -> list[Line]:
-    """Return lines that are close to these clusters, far from the word's others, and unlike each other."""
+) -> Longs:
+    """Return the rows of uses that are close to these clusters, far from the word's others, and varied.
+
+    This is maximal marginal relevance. Titles, short lines and second uses from a document lose points.
+    """
     contexts, vectors = model.contexts(uses.batch, uses.positions), model.sense_vectors(word)
     in_phrase = np.zeros((len(phrases), len(lines)), np.bool_)
     for marks, phrase in zip(in_phrase, phrases, strict=True):
@@ -31,12 +34,12 @@ def choose_examples(
     scores = contexts @ centre - 0.5 * (contexts @ vectors[~clusters].T).max(axis=1, initial=0)
     scores += [min(len(line.left), len(line.right), 40) / 200 - line.in_title for line in lines]
     resemblance = np.zeros(len(lines))
-    chosen: list[Line] = []
+    chosen: list[int] = []
     while len(chosen) < count and np.isfinite(scores).any():
         best = int((scores - _REPETITION * resemblance + _NEW_PHRASE * in_phrase.any(axis=0)).argmax())
         in_phrase = in_phrase[~in_phrase[:, best]]
-        chosen.append(lines[best])
+        chosen.append(best)
         resemblance = np.maximum(resemblance, contexts @ contexts[best])
-        scores -= [line.id == lines[best].id for line in lines]
-        scores[[str(line) == str(lines[best]) for line in lines]] = -np.inf
-    return chosen
+        scores -= uses.documents == uses.documents[best]
+        scores[["".join(line[:3]) == "".join(lines[best][:3]) for line in lines]] = -np.inf
+    return np.array(chosen, np.int64)

@@ -19,7 +19,7 @@ _NAME_WEIGHT, _DESCRIPTION_WEIGHT = 0.5, 3.0  # against 1 for another key word
 
 
 class Mentions(NamedTuple):
-    """Key words around a sample of a word's uses, each with the cluster of its use and what it counts for."""
+    """A row for each key word of each sampled use: the word, the use's cluster, and a weight."""
 
     words: Longs
     clusters: Longs
@@ -33,12 +33,9 @@ def _describing_places(is_content: Bools, is_stop: Bools, cases: Bytes, breaks: 
     """
     middle, places = RADIUS, np.zeros_like(is_content)
     places[:, middle - 1] = (cases[:, middle] != LOWER) & (breaks[:, middle] == SPACE)
-    places[:, middle - 3] = is_stop[:, middle - 2 : middle].all(axis=1) & (
-        breaks[:, middle - 2 : middle + 1] < SENTENCE
-    ).all(axis=1)
-    follows = is_stop[:, middle + 1 : middle + 3].all(axis=1) & (
-        breaks[:, middle + 1 : middle + 3] < SENTENCE
-    ).all(axis=1)
+    is_link = is_stop & (breaks < SENTENCE)  # a stop word that continues the sentence
+    places[:, middle - 3] = is_link[:, middle - 2 : middle].all(axis=1) & (breaks[:, middle] < SENTENCE)
+    follows = is_link[:, middle + 1 : middle + 3].all(axis=1)
     for place in range(middle + 3, middle + 6):
         follows &= is_content[:, place] & (breaks[:, place] < PUNCTUATION)
         places[:, place] = follows
@@ -52,30 +49,25 @@ def key_words(model: SenseModel, uses: Uses) -> Mentions:
     """
     words, batch = uses.surroundings(RADIUS), uses.batch
     places = uses.positions[:, None] + np.arange(-RADIUS, RADIUS + 1)
-    cases, breaks = (
-        batch.shapes.take(places, mode="clip") & np.uint8(CASE),
-        batch.breaks.take(places, mode="clip"),
-    )
+    cases = batch.shapes.take(places, mode="clip") & np.uint8(CASE)
+    breaks = batch.breaks.take(places, mode="clip")
     is_stop = model.tables["is_stop"][words] & (words != UNKNOWN)
     is_content = (words != words[:, [RADIUS]]) & (words != UNKNOWN) & ~is_stop
-    pairs, of_token, counts = np.unique(
-        (np.arange(len(words))[:, None] << 32 | words)[is_content], return_inverse=True, return_counts=True
-    )
+    keys = (np.arange(len(words))[:, None] << 32 | words)[is_content]
+    pairs, of_token, counts = np.unique(keys, return_inverse=True, return_counts=True)
     rows, found = pairs >> 32, pairs & 0xFFFFFFFF
     frequencies, documents = (model.tables[name][found] for name in ("frequencies", "document_frequencies"))
     idf = np.log((model.tables["totals"][0] + 1) / np.maximum(documents, 1))
     salience = (1 + np.log(counts)) * idf * burstiness(frequencies, documents) * (documents > 1)
-    neighbours = np.pad(
-        uses.windows(_PHRASE_RADIUS, PUNCTUATION) != UNKNOWN, [(0,), (RADIUS - _PHRASE_RADIUS,)]
-    )
+    in_phrase = uses.windows(_PHRASE_RADIUS, PUNCTUATION) != UNKNOWN
+    neighbours = np.pad(in_phrase, [(0,), (RADIUS - _PHRASE_RADIUS,)])
     salience[of_token[neighbours[is_content]]] *= _NEIGHBOUR_SALIENCE
     order = np.lexsort([-salience, rows])
     weights = np.zeros(len(pairs))
     weights[order[np.arange(len(rows)) - rows.searchsorted(rows) < _KEY_WORDS]] = 1
     is_name = (cases != LOWER) & (breaks < SENTENCE)
     weights[np.bincount(of_token, is_name[is_content], len(pairs)) == counts] *= _NAME_WEIGHT
-    weights[of_token[_describing_places(is_content, is_stop, cases, breaks)[is_content]]] = (
-        _DESCRIPTION_WEIGHT
-    )
+    is_description = _describing_places(is_content, is_stop, cases, breaks)
+    weights[of_token[is_description[is_content]]] = _DESCRIPTION_WEIGHT
     kept = np.flatnonzero(weights)
     return Mentions(found[kept], uses.clusters[rows[kept]], weights[kept])

@@ -11,9 +11,9 @@ from senseir.lexicon.uses import Uses, read_uses
 from senseir.senses.tagging.contexts import unit_rows
 from senseir.storage.snapshot import Snapshot
 
-_USES, _MOST_WORDS_READ = 100, 1_000_000  # of each group; in all
+_USES, _MOST_WORDS_READ = 100, 1_000_000  # the uses sampled from each group; the tokens read in all
 _LABEL_WORDS, _SHORTLIST, _CANDIDATES = 4, 24, 100  # of each group
-_MOST_EXCLUSIVE_GROUPS = 8  # more groups than this must share some words
+_MOST_EXCLUSIVE_GROUPS = 8  # more siblings than this may share label words
 _SAME_ROOT = 5  # letters
 _LEAST_COSINE = 0.02  # labelled senses in a tiny collection have no vectors
 
@@ -24,7 +24,7 @@ def _is_readable(spelling: str) -> bool:
 
 
 def _repeats(spelling: str, other: str) -> bool:
-    """Stemmers leave "indonesia" and "indonesian" apart; in unspaced scripts, tokens overlap."""
+    """Say whether two words are near repeats, such as "indonesia" and "indonesian", whose stems differ."""
     return spelling in other or other in spelling or spelling[:_SAME_ROOT] == other[:_SAME_ROOT]
 
 
@@ -32,9 +32,8 @@ def _choose(word: int, shortlist: list[int], spellings: list[str]) -> list[int]:
     """Return the first few words that can be read, and that repeat neither the word nor each other."""
     chosen = [word]
     for other in shortlist:
-        if _is_readable(spellings[other]) and not any(
-            _repeats(spellings[other], spellings[own]) for own in chosen
-        ):
+        spelling = spellings[other]
+        if _is_readable(spelling) and not any(_repeats(spelling, spellings[own]) for own in chosen):
             chosen.append(other)
             if len(chosen) > _LABEL_WORDS:
                 break
@@ -49,7 +48,7 @@ def _rates(mentions: Mentions, groups: Longs, count: int) -> tuple[Longs, Double
         np.bincount(cells, weights, count * len(words)).reshape(count, len(words))
         for weights in (None, mentions.weights)
     )
-    repeats = weighed * (1 - 0.9 / tally.clip(1))  # once may be chance
+    repeats = weighed * (1 - 0.9 / tally.clip(1))  # a single mention counts for little
     kept = np.unique((-repeats).argsort(axis=1, kind="stable")[:, :_CANDIDATES])
     return words[kept], repeats[:, kept] / np.maximum(weighed.sum(axis=1, keepdims=True), 1)
 
@@ -76,10 +75,8 @@ def label_groups(
     its sense vector. All are taken from live documents, so a group that has none gets an empty label.
     """
     assert snapshot.model is not None
-    model, (numbers, firsts, groups) = (
-        snapshot.model.senses,
-        np.unique(groups, return_index=True, return_inverse=True),
-    )
+    model = snapshot.model.senses
+    numbers, firsts, groups = np.unique(groups, return_index=True, return_inverse=True)
     uses = sample_uses(snapshot, word, groups, documents)
     candidates, rates = _rates(key_words(model, uses), groups, len(numbers))
     members = (groups == np.arange(len(numbers))[:, None]) * documents
@@ -90,7 +87,7 @@ def label_groups(
     for parent in np.unique(parents):
         siblings = np.flatnonzero(parents[firsts] == parent)
         if 1 < len(siblings) <= _MOST_EXCLUSIVE_GROUPS:
-            # Only the sibling that a word fits best keeps it, and by as much as it fits it better.
+            # Only the sibling with a word's highest score keeps it, scored by its lead over the runner-up.
             own = scores[siblings]
             leads = (own - np.sqrt(own * np.sort(own, axis=0)[-2])).clip(0)
             scores[siblings] = np.where(leads.any(axis=1, keepdims=True), leads, own)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Bools
-from senseir.lexicon.concordance.lines import Line, LineReader
+from senseir.lexicon.concordance.lines import LineReader, LineText
 from senseir.lexicon.matches import Matches
 from senseir.lexicon.uses import Uses
 from senseir.senses.corpus import UNKNOWN
@@ -43,7 +43,7 @@ class _Windows:
         return tuple(self._windows[run.row][run.first : run.last + 1])
 
     def grown(self, run: _Run, step: int, stop_words: int) -> _Run | None:
-        """Take in the nearest content word on one side, unless punctuation or the text's end comes first."""
+        """Extend a run to the nearest content word on one side, across at most so many stop words."""
         window, edge = self._windows[run.row], run.first if step < 0 else run.last
         for other in range(edge + step, edge + step * (stop_words + 2), step):
             if not 0 <= other < len(window) or window[other] in (UNKNOWN, self._own[run.row]):
@@ -61,15 +61,16 @@ class _Windows:
         return runs
 
 
-def _is_whole(line: Line) -> bool:
-    """A token at either end can be the remnant of something longer: "s seal", "Palme d", "000 Poles"."""
+def _is_whole(line: LineText) -> bool:
+    """Say whether a phrase has several words and cuts none in two, unlike "s seal" and "000 Poles"."""
     return " " in line.word and not _REMNANT.search(f"{line.left[-1:] or ' '}{line.word}{line.right[:1]}")
 
 
 def _as_written(reader: LineReader, uses: Uses, runs: list[_Run]) -> str | None:
+    """Return the commonest spelling of a phrase, or None unless most of its runs are whole."""
     rows, firsts, lasts = np.array(runs).T
     addresses, starts, _ = uses.matches.where(rows)
-    lines = reader.lines(Matches(addresses, starts + firsts - _RADIUS, starts + lasts - _RADIUS + 1))
+    lines = reader.texts(Matches(addresses, starts + firsts - _RADIUS, starts + lasts - _RADIUS + 1))
     texts = Counter(line.word for line in lines if _is_whole(line))
     return texts.most_common(1)[0][0] if 2 * texts.total() > len(runs) else None
 

@@ -13,14 +13,14 @@ from senseir.senses.tagging.cues import CUE_BITS, FIRST_CASE, FIRST_INFLECTION
 
 _UNIT_SAMPLE, _USUAL_LOG_SHARE = 1_000, -8
 _STOP_WORD_SHARE = 0.004  # of the tokens; a commoner word tends to be the collection's own stop word
-_LARGEST_SHARE = 0.01  # no labelled word but boilerplate has more, so the weights say nothing beyond it
+_LARGEST_SHARE = 0.01  # the weights were not fitted on commoner words, so shares are capped here
 _FEWEST_TOKENS = 200_000  # in a smaller collection, any word can have a large share
-_LEAST_EARLIER_ODDS = -4.0  # lower log odds from a first sample say no more than these do
+_LEAST_EARLIER_ODDS = -4.0  # the first sample's log odds are clipped here
 _INFLECTIONS = FIRST_CASE - FIRST_INFLECTION
 _LEFT_COLUMN, _RIGHT_COLUMN = 2, 3
 
-# Two narrow topics that share next to nothing arise where unrelated collections are indexed together. The
-# labelled words have too few such cases to fit, so this weight is set, and it rises over this range.
+# Unrelated collections in one index give a word two narrow topics that share almost nothing. The labelled
+# words have too few such cases to fit a weight, so this one is set. It rises over this range of SEPARATION.
 _UNRELATED_TOPICS, _UNRELATED_LOG_ODDS = (0.55, 0.85), 4.0
 
 SENSE_CUT, TOPIC_CUT = 0.0, 1.0
@@ -35,7 +35,7 @@ class Hierarchy(NamedTuple):
     is_division: Bools  # (words, MOST_SENSES - 1): the merger joined two groups large enough to be senses
 
     def levels(self, same_sense: Doubles, cut: float) -> Longs:
-        """Return the level at which each word's merging stops. It leaves two groups if it can."""
+        """Return the level at which each word's merging stops. If possible, two groups are left."""
         stays_apart = self.traits[:, :, :PAIR_TRAITS] @ same_sense < cut
         stays_apart[:, 0] = True
         return np.asarray(((stays_apart & self.is_division) * np.arange(1, self.groups.shape[1])).max(axis=1))
@@ -49,7 +49,7 @@ def ambiguity_log_odds(traits: Doubles, is_division: Bools, of_words: Doubles, w
 
 
 class WordTraits:
-    """What a word's frequency, spelling and grammar say of its ambiguity, whatever its clusters are.
+    """The traits of a word itself that predict ambiguity: its frequency, length and grammar.
 
     Length and stop words are measured against the collection's running text, as they vary by language.
     """
@@ -70,9 +70,8 @@ class WordTraits:
         """Return a row for each word, in the order of weights.py. `earlier_odds` are the first sample's."""
         size, owners = len(uses.words), uses.owners
         counts = np.bincount(owners, minlength=size).clip(1)
-        forms = np.bincount(
-            owners * _INFLECTIONS + uses.cues[:, 0] - FIRST_INFLECTION, None, size * _INFLECTIONS
-        )
+        inflections = owners * _INFLECTIONS + uses.cues[:, 0] - FIRST_INFLECTION
+        forms = np.bincount(inflections, minlength=size * _INFLECTIONS)
         shares = forms.reshape(size, _INFLECTIONS) / counts[:, None]
         variety = -(shares * np.log(shares.clip(1e-9))).sum(axis=1)
         before, after = (

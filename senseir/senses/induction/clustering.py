@@ -15,7 +15,7 @@ from senseir.senses.tagging.stretches import fraction, scramble
 
 BUCKSHOT_SAMPLE = 50
 _FEWEST_CONTEXTS_PER_CLUSTER = 2
-_CONTEXTS_PER_RESTART = 15  # per cluster: seeds matter only where clusters are few and large
+_CONTEXTS_PER_RESTART = 15  # for each cluster; restarts pay only where clusters are few and large
 _BLOCK, _STEP = 32, 8  # the contexts and the axes that are compared with a centroid at once
 
 

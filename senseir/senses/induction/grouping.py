@@ -1,8 +1,8 @@
 """Merging a word's fine clusters into ever larger groups, from which its senses and topics are chosen.
 
 Clusters follow topics, and a word with one meaning can occur in many: "19th century" stands in texts on
-music and on trade. What gives it away is that its own neighbours stay the same. So the most alike groups of
-clusters merge first, judged by their topics and their cues.
+music and on trade. Its neighbours then stay the same in all of them. So groups of clusters are compared by
+their cues as well as their topics, and the most alike merge first.
 """
 
 import numpy as np
@@ -22,15 +22,14 @@ from senseir.senses.induction.overlap import (
 from senseir.senses.tagging.evidence import USAGES
 
 MOST_SENSES = USAGES
-_LEAST_SHARE = 0.005
-_FEWEST_USES = 4
-_USUAL_OVERLAP, _USUAL_OVERLAP_WEIGHT = 0.03, 0.1  # assumed where few cues recur
-_SMALL = 0.01  # keeps a ratio of two overlaps near zero from being noise
+_LEAST_SHARE, _FEWEST_USES = 0.005, 4  # a smaller group cannot be a sense or a topic
+_USUAL_OVERLAP, _USUAL_OVERLAP_WEIGHT = 0.03, 0.1  # a prior, for words with few recurring cues
+_SMALL = 0.01  # smooths a ratio of two overlaps that are near zero
 _FAINT = 0.1  # added to a likeness before its logarithm is taken
 _ALWAYS = 200  # added to the log odds of a merger that must come first
 
 _LEAST_NEARBY = 0.001  # added to an overlap before its logarithm is taken
-_UNIT_GROUP = 50
+_UNIT_GROUP = 50  # uses; sizes are measured in this unit
 
 SET_PHRASE, SMALLER_SIZE, DOUBT, CONSTANT = range(VIEWS, VIEWS + 4)
 PAIR_TRAITS = CONSTANT + 1

@@ -1,4 +1,4 @@
-"""Which senses of a retrained model carry on the meanings of the old one, judged by how both tag one text."""
+"""Matching a retrained model's senses with the old model's, by how both tag the same text."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,9 +14,9 @@ from senseir.senses.model import SenseModel
 _DOCUMENTS_PER_WORD = 300
 _TOKENS_AT_ONCE = 200_000
 _SCALE = 1_000  # cosines are summed as whole numbers, so that the order of the batches does not matter
-_RECOGNISED = 0.55  # of the new model's fit; less, and the old model only chose the least bad cluster
-_PURITY = 2 / 3
-_COVERAGE = 0.6
+_RECOGNISED = 0.55  # the least ratio of old to new cosine at which the old model knew a meaning
+_PURITY = 2 / 3  # the least share of a new group's uses that had the old sense
+_COVERAGE = 0.6  # the least share of the old sense that the new group holds
 
 
 class Overlap(NamedTuple):
@@ -78,9 +78,9 @@ def find_overlap(old: SenseModel, new: SenseModel, old_ids: Ints, batches: Batch
 
 
 def is_unrecognised(overlap: Overlap, groups: Longs) -> Bools:
-    """Mark the new clusters whose uses the old model only forced into its own. `groups` numbers their senses.
+    """Mark the new clusters with a meaning that the old model did not know. `groups` numbers their senses.
 
-    A cluster that the sample missed is judged by its sense.
+    Their uses fit the old clusters far worse than the new. One that the sample missed is judged by its sense.
     """
     new, lack = overlap.pairs & 0xFFFFFFFF, _RECOGNISED * overlap.new_fit - overlap.old_fit
     by_cluster = np.bincount(new, lack, len(groups))
@@ -88,10 +88,10 @@ def is_unrecognised(overlap: Overlap, groups: Longs) -> Bools:
 
 
 def predecessors(overlap: Overlap, old_senses: Longs, old_sizes: Floats, groups: Longs) -> Longs:
-    """Return, for each new cluster, the old sense whose meaning its group carries on, or -1.
+    """Return, for each new cluster, the old sense that its group succeeds, or -1.
 
-    old_senses and groups number the senses of all words, by cluster. A group carries a meaning on if most
-    of its uses had that sense, and it holds most of what the sense was learned from.
+    old_senses and groups number the senses of all words, by cluster. A group succeeds a sense if most of its
+    uses had that sense, and it holds most of the uses that the sense was learned from.
     """
     old, new = (overlap.pairs >> 32) - 1, groups[overlap.pairs & 0xFFFFFFFF]
     group_uses = np.bincount(new, overlap.uses, groups.max(initial=0) + 1)
@@ -104,9 +104,7 @@ def predecessors(overlap: Overlap, old_senses: Longs, old_sizes: Floats, groups:
     # Old clusters count by their size at training, so text added since cannot outvote what they meant.
     fit = tagged.old_fit * recognised[link_of]
     passed_on = old_sizes[old] * fit / np.maximum(np.bincount(old, fit)[old], 1)
-    coverage = (
-        pure * np.bincount(link_of, passed_on) / np.maximum(np.bincount(old_senses, old_sizes)[senses], 1e-9)
-    )
+    coverage = np.bincount(link_of, passed_on) / np.maximum(np.bincount(old_senses, old_sizes)[senses], 1e-9)
     carried = pure & (coverage >= _COVERAGE)
     found = np.full(len(group_uses), -1, np.int64)
     found[linked_groups[carried]] = senses[carried]

@@ -1,7 +1,10 @@
 """Context-group discrimination (Schütze 1998) for every word that is frequent enough.
 
 A first, small sample gives each word its clusters. The words likeliest to be ambiguous are then sampled
-again, more fully, and take sharpened clusters in the place of their first.
+again, more fully, and sharpened clusters replace their first ones.
+
+Samples are capped by the settings, not by the collection's size. Some ten million tokens fill them, and
+beyond that only reading the text and tagging it take longer.
 """
 
 import numpy as np
@@ -31,7 +34,7 @@ def _wanted_clusters(vocabulary: Vocabulary, settings: SenseSettings) -> Longs:
 
 
 def count_clusters(vocabulary: Vocabulary, settings: SenseSettings) -> Longs:
-    """Return how many clusters each word may have. One that the budget would leave a single one has none."""
+    """Return how many clusters each word may have. A word that the budget cuts to one cluster gets none."""
     frequencies = vocabulary.frequencies
     words = np.flatnonzero(~vocabulary.is_stop & (frequencies >= settings.min_frequency))
     wanted = _wanted_clusters(vocabulary, settings)[words]
@@ -75,7 +78,7 @@ class Induction:
         return InducedSenses.joined(in_parallel(learn, np.flatnonzero(quotas), self._threads, _WORDS_AT_ONCE))
 
     def _second_round(self, first: InducedSenses, first_quotas: Longs) -> InducedSenses:
-        """Common words that are likely to be ambiguous fill the second sample first."""
+        """Sample and sharpen the words that the budget allows, the common and likely ambiguous ones first."""
         earlier, quotas = first_quotas[first.words], np.zeros_like(first_quotas)
         wanted = np.minimum(self._wanted_uses[first.words], _SAMPLE_GROWTH * earlier)
         wanted *= wanted >= _FEWEST_SHARPENED_USES
@@ -85,7 +88,7 @@ class Induction:
         if not quotas.any():
             return first
         sample = self._sample(quotas, self._seed + 2)
-        # Cues also help with senses too faint to show. A large collection saves the time and the space.
+        # If the budget binds, save time and space by keeping no cues for words with one sense.
         is_frugal = not fits.all()
 
         def learn(words: Longs) -> InducedSenses:
@@ -105,21 +108,24 @@ class Induction:
             found = self._second_round(found, quotas)
         clusters, distinctness = found.clusters, np.zeros(len(quotas), np.float32)
         distinctness[found.words] = found.log_odds.clip(0)
-        topics = find_topics(
-            clusters.words, clusters.senses, clusters.topics, clusters.centroids, clusters.sizes
-        )
-        return SenseModel(
-            self._settings,
-            self._word_vectors,
-            np.searchsorted(clusters.words, np.arange(len(quotas) + 1)),
-            clusters.centroids,
-            clusters.scales,
-            clusters.sizes,
-            clusters.senses.astype(np.uint16),
+        words, centroids, scales, sizes, senses, _, groups = clusters
+        starts = words.searchsorted(np.arange(len(quotas) + 1))
+        tables = (
             vocabulary_arrays(self._vocabulary)
             | {"distinctness": distinctness}
-            | _evidence(found).to_arrays(),
-        ).with_topics(topics)
+            | _evidence(found).to_arrays()
+        )
+        model = SenseModel(
+            self._settings,
+            self._word_vectors,
+            starts,
+            centroids,
+            scales,
+            sizes,
+            senses.astype(np.uint16),
+            tables,
+        )
+        return model.with_topics(find_topics(words, senses, groups, centroids, sizes))
 
 
 def _evidence(found: InducedSenses) -> CueEvidence:
@@ -129,13 +135,12 @@ def _evidence(found: InducedSenses) -> CueEvidence:
     within_word = rows - np.searchsorted(clusters.words, clusters.words[rows])
     usages = np.zeros((len(words), within_word.max(initial=0) + 1), np.uint8)
     usages[np.searchsorted(words, clusters.words[rows]), within_word] = clusters.usages[rows]
-    return CueEvidence(
-        words.astype(np.int32), usages, np.append(starts, len(cues.keys)), cues.keys, cues.log_odds
-    )
+    starts = np.append(starts, len(cues.keys))
+    return CueEvidence(words.astype(np.int32), usages, starts, cues.keys, cues.log_odds)
 
 
 def _revised(first: InducedSenses, second: InducedSenses) -> InducedSenses:
-    """Return the first round's words, with the second's results in the place of their own."""
+    """Return the first round's results, with the second's replacing those of the words that it covers."""
     log_odds = first.log_odds.copy()
     log_odds[np.searchsorted(first.words, second.words)] = second.log_odds
     both = InducedSenses.joined([first, second]).clusters
@@ -143,9 +148,8 @@ def _revised(first: InducedSenses, second: InducedSenses) -> InducedSenses:
     both.senses[~is_second & np.isin(both.words, second.words[second.log_odds <= 0])] = 1
     rows = np.flatnonzero(np.isin(both.words, second.clusters.words) == is_second)
     rows = rows[np.argsort(both.words[rows], kind="stable")]
-    return InducedSenses(
-        first.words, log_odds, ClusterRows._make(np.take(part, rows, 0) for part in both), second.cues
-    )
+    clusters = ClusterRows._make(np.take(part, rows, 0) for part in both)
+    return InducedSenses(first.words, log_odds, clusters, second.cues)
 
 
 def train(
@@ -155,10 +159,8 @@ def train(
 
     The result does not depend on the threads, or on the order and batching of the documents.
     """
-    if (
-        not count_clusters(vocabulary, settings).any()
-        or np.count_nonzero(~vocabulary.is_stop) < _FEWEST_WORDS
-    ):
+    content_words = np.count_nonzero(~vocabulary.is_stop)
+    if content_words < _FEWEST_WORDS or not count_clusters(vocabulary, settings).any():
         return None
     word_vectors = learn_word_space(vocabulary, batches, settings, seed, threads)
     model = Induction(vocabulary, batches, word_vectors, settings, seed, threads).run()

@@ -14,14 +14,14 @@ from senseir.senses.tagging.cues import COLUMNS, read_cues
 from senseir.senses.tagging.stretches import PooledUses, choose_uses, cut_into_stretches
 
 _CUE_BYTES = 2 * COLUMNS
-_MOST_OCCURRENCES_PER_USE = 8  # on average; it bounds what a few very long documents offer to the sample
+_MOST_OCCURRENCES_PER_USE = 8  # on average; this keeps a few very long documents from being oversampled
 
 
 class WordUses(NamedTuple):
     """The sampled uses of some words, word by word. Each has a context."""
 
     words: Longs
-    owners: Longs  # each use's place in `words`
+    owners: Longs  # each use's index in `words`
     contexts: Floats  # unit rows
     cues: UInt16s
 
@@ -50,7 +50,7 @@ def _count_uses(vocabulary: Vocabulary, settings: SenseSettings) -> Longs:
 
 
 def _offered(uses: PooledUses, quotas: Longs) -> Bools:
-    """Mark the uses to offer. One huge document can have more than the sample holds; then only the best."""
+    """Mark the uses to pass to the sample: all, or those with the lowest draws if they would overflow it."""
     if len(uses.words) <= quotas.sum():
         return np.ones(len(uses.words), np.bool_)
     numbers = np.arange(len(uses.words), dtype=np.int32)[:, None]

@@ -1,4 +1,4 @@
-"""What each trait counts for, in log odds. `python -m eval.senses.fitting` prints this table."""
+"""The weights of the logistic regressions, in log odds. `python -m eval.senses.fitting` prints them."""
 
 from typing import NamedTuple
 

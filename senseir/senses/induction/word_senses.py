@@ -22,7 +22,7 @@ from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.cues import KEYS
 from senseir.senses.tagging.evidence import USAGES
 from senseir.senses.tagging.stretches import scramble_all
-from senseir.senses.topics import places_by_size
+from senseir.senses.topics import ranks_by_size
 
 _USES_PER_CLUSTER, _MOST_CLUSTERS = 25, 40  # a small sense needs a cluster of its own
 _FEWEST_USES_PER_CLUSTER, _FEW_CLUSTERS = 6, 16  # in a small sample
@@ -44,7 +44,7 @@ class ClusterRows(NamedTuple):
 
 
 class CueRows(NamedTuple):
-    """A row for each telling cue of an ambiguous word, word by word."""
+    """A row for each stored cue of a sharpened word, word by word."""
 
     words: Longs
     keys: Ints
@@ -78,7 +78,7 @@ def quantise(sense_vectors: Floats) -> tuple[Int8s, Floats]:
 class Grouping(NamedTuple):
     """How some words' sampled uses fall into clusters, and those into groups. Some clusters may be empty."""
 
-    owners: Longs  # by cluster: its word's place
+    owners: Longs  # by cluster: the index of its word
     clusters: Ints  # by use, within its word
     usages: Longs  # by cluster
     hierarchy: Hierarchy
@@ -98,7 +98,7 @@ class _Method(NamedTuple):
 
 @inner_kernel
 def _number_usages(groups: Longs, level: int, sizes: Floats, usages: Longs) -> None:
-    """Number the groups of one level from 0. A group is named by its first cluster."""
+    """Number the groups of one level from 0. In `groups`, a group has the number of its first cluster."""
     count = 0
     for cluster in range(len(usages)):
         is_first = groups[cluster, level] == cluster
@@ -111,7 +111,10 @@ def _group(
     contexts: Floats, cues: UInt16s, firsts: Longs, centroids: Floats, starts: Longs, method: _Method,
     found: Grouping,
 ) -> None:  # fmt: skip
-    """Word w has the uses firsts[w]:firsts[w + 1] and the clusters starts[w]:starts[w + 1]."""
+    """Sharpen and merge each word's clusters, and fill in `found`.
+
+    Word w has the uses firsts[w]:firsts[w + 1] and the clusters starts[w]:starts[w + 1].
+    """
     written, scratch = signed(0), np.zeros(KEYS, np.int32)
     groups, traits, is_division = found.hierarchy
     for word in range(len(starts) - 1):
@@ -151,7 +154,7 @@ def _quick(settings: SenseSettings, rounds: int) -> SenseSettings:
 
 
 def _share_clusters(sizes: Longs, counts: Longs) -> Longs:
-    """Share each word's count among its usages, which have these (words, USAGES) sizes. Each gets one."""
+    """Divide each word's clusters among its usages by their (words, USAGES) sizes. Each gets at least one."""
     spare = (counts - np.count_nonzero(sizes, axis=1)).clip(0)
     ends = spare[:, None] * sizes.cumsum(axis=1) // sizes.sum(axis=1, keepdims=True).clip(1)
     return np.asarray(np.diff(ends, prepend=0) + (sizes > 0))
@@ -188,14 +191,8 @@ class SenseLearner:
         return clusters, self._group(uses, clusters, 0, False)
 
     def group_by_cues(self, uses: WordUses, is_frugal: bool) -> Grouping:
-        counts = _sharpened_clusters(uses)
-        seeds = cluster_words(
-            uses.contexts,
-            uses.owners,
-            counts,
-            _quick(self._settings, _SEEDING_ROUNDS),
-            self._draws(uses.words),
-        )
+        counts, settings = _sharpened_clusters(uses), _quick(self._settings, _SEEDING_ROUNDS)
+        seeds = cluster_words(uses.contexts, uses.owners, counts, settings, self._draws(uses.words))
         return self._group(uses, seeds, self._settings.sharpening_rounds, is_frugal)
 
     def by_topics(self, uses: WordUses, counts: Longs) -> InducedSenses:
@@ -207,8 +204,8 @@ class SenseLearner:
     def by_cues(self, uses: WordUses, counts: Longs, earlier_odds: Doubles, is_frugal: bool) -> InducedSenses:
         """Find each word's usages from sharpened clusters, and then cluster each usage's context vectors.
 
-        Ranking wants clusters that are topics, so cues decide only the usage. To be frugal is to keep only
-        the clearest cues, and neither cues nor clusters of a word with one sense.
+        Ranking is best with clusters by topic, so cues decide only the usage. With `is_frugal`, only the
+        strongest cues are kept, and a word with one sense gets neither cues nor new clusters.
         """
         size, settings, found = len(uses.words), self._settings, self.group_by_cues(uses, is_frugal)
         verdict = self._judge(uses, found, earlier_odds, self._weights.ambiguous)
@@ -222,13 +219,13 @@ class SenseLearner:
         sizes = np.bincount(usages, minlength=size * USAGES).reshape(size, USAGES)
         shares = _share_clusters(sizes, np.maximum(counts, fewest)).ravel()
         draws = self._draws((uses.words[:, None] * USAGES + np.arange(USAGES)).ravel())
-        fine = cluster_words(
-            uses.contexts[order], usages[order], shares, _quick(settings, _FINE_ROUNDS), draws
+        quick = _quick(settings, _FINE_ROUNDS)
+        fine = cluster_words(uses.contexts[order], usages[order], shares, quick, draws)
+        verdict, by_word = (
+            verdict.for_clusters(members[fine.owners]),
+            fine._replace(owners=fine.owners // USAGES),
         )
-        by_word = fine._replace(owners=fine.owners // USAGES)
-        return self._rows(
-            uses, found, by_word, verdict.for_clusters(members[fine.owners]), fine.owners % USAGES
-        )
+        return self._rows(uses, found, by_word, verdict, fine.owners % USAGES)
 
     def _draws(self, numbers: Longs) -> Hashes:
         return np.asarray(scramble_all(numbers.astype(np.uint64)) ^ self._seed)
@@ -254,25 +251,20 @@ class SenseLearner:
     def _judge(self, uses: WordUses, found: Grouping, earlier_odds: Doubles, weights: Doubles) -> _Verdict:
         hierarchy, of_words = found.hierarchy, self.word_traits.of(uses, earlier_odds)
         log_odds = ambiguity_log_odds(hierarchy.traits, hierarchy.is_division, of_words, weights)
-        log_odds[self._is_numeral[uses.words]] = -np.inf  # what it counts is no meaning of "39"
-        senses, topics = (
-            hierarchy.groups[
-                np.arange(len(found.owners)), hierarchy.levels(self._weights.same_sense, cut)[found.owners]
-            ]
-            for cut in (SENSE_CUT, TOPIC_CUT)
-        )
+        log_odds[self._is_numeral[uses.words]] = -np.inf  # a numeral has one sense, whatever it counts
+        levels = (hierarchy.levels(self._weights.same_sense, cut) for cut in (SENSE_CUT, TOPIC_CUT))
+        senses, topics = (hierarchy.groups[np.arange(len(found.owners)), own[found.owners]] for own in levels)
         return _Verdict(log_odds, senses, topics)
 
     def _rows(
         self, uses: WordUses, found: Grouping, clusters: Clusters, verdict: _Verdict, usages: Longs
     ) -> InducedSenses:
-        """The log odds decide only whether a word's topics stand under several senses or under one."""
+        """Return these words' results. The log odds decide only whether topics form one sense or several."""
         words, (centroids, sizes, owners) = uses.words, clusters
         is_ambiguous = verdict.log_odds[owners] > 0
-        senses = places_by_size(owners, verdict.senses * is_ambiguous, sizes)
-        occurrences = (
-            sizes * self._frequencies[words[owners]] / np.bincount(uses.owners, minlength=len(words))[owners]
-        )
+        senses = ranks_by_size(owners, verdict.senses * is_ambiguous, sizes)
+        sampled = np.bincount(uses.owners, minlength=len(words))[owners]
+        occurrences = sizes * self._frequencies[words[owners]] / sampled
         order, key_words = np.lexsort((-sizes, owners)), np.repeat(words, found.key_counts)
         kept = np.flatnonzero(np.isin(key_words, words[owners]))
         return InducedSenses(

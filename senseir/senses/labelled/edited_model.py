@@ -1,4 +1,4 @@
-"""A sense model with its users' edits laid over it."""
+"""A sense model with the users' edits applied."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
@@ -16,7 +16,7 @@ from senseir.senses.tagging.contexts import unit_rows
 
 @dataclass(frozen=True, eq=False)
 class EditedModel(SenseModel):
-    """Its edited words have more clusters, which queries weigh like any others."""
+    """A model whose edited words have extra clusters. Queries weigh those like any others."""
 
     plain: SenseModel
     edited: Mapping[int, EditedWord]  # by word id
@@ -25,11 +25,8 @@ class EditedModel(SenseModel):
         return with_edits, (self.plain, self.edited)
 
     def tag(self, batch: TokenBatch, only: Ints | None = None) -> Bytes:
-        plain = (
-            self.plain
-            if self.settings is self.plain.settings
-            else replace(self.plain, settings=self.settings)
-        )
+        is_unchanged = self.settings is self.plain.settings
+        plain = self.plain if is_unchanged else replace(self.plain, settings=self.settings)
         tags = plain.tag(batch, only)
         words = [word for word in self.edited if only is None or word in only]
         for word, positions, uses in use_tables(batch, words, self.tables["is_stop"], self.settings):
@@ -38,10 +35,11 @@ class EditedModel(SenseModel):
 
 
 def check_edits(model: SenseModel, edited: Mapping[int, EditedWord]) -> None:
-    """Raise now what would otherwise be raised in the middle of a search."""
+    """Raise ValueError for damaged edits at opening, and not in the middle of a search."""
     for word, own in edited.items():
         numbers, edits = own.senses(model, word).numbers, (own.kept, *own.history)
         named = {cluster for edit in edits for cluster in edit.lesson.clusters()}
+        shapes = {part.vector.shape for edit in edits for part in edit.added.values()}
         trained = len(model.sense_vectors(word))
         if not (
             word >= 0
@@ -49,9 +47,7 @@ def check_edits(model: SenseModel, edited: Mapping[int, EditedWord]) -> None:
             and len(numbers) < NO_CLUSTER
             and named <= set(range(len(numbers)))
             and ((numbers > 0) & (numbers < 2**16)).all()
-            and all(
-                part.vector.shape == model.centroids.shape[1:] for e in edits for part in e.added.values()
-            )
+            and shapes <= {model.centroids.shape[1:]}
         ):
             raise ValueError("an edit names a cluster or a sense that its word cannot have")
 

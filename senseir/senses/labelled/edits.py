@@ -15,7 +15,7 @@ from senseir.senses.model import SenseModel
 
 
 class AddedCluster(NamedTuple):
-    """A cluster for the uses that a lesson teaches. Its number comes after those of the model's own."""
+    """A cluster that an edit adds for the uses that it moves. It is numbered after the trained ones."""
 
     sense: int
     vector: Floats  # the direction of those uses' contexts
@@ -29,7 +29,7 @@ class Edit:
     number: int = 0
     sense: int = 0
     is_new: bool = False  # the sense did not exist before
-    is_rename: bool = False  # it gives nothing but a name
+    is_rename: bool = False  # it only sets a name
     name: str | None = None  # "" takes a name away
     absorbed: int | None = None  # the sense that was merged into it
     divided: int | None = None  # the sense that it was split from
@@ -52,11 +52,11 @@ class Edit:
 
 @dataclass(frozen=True)
 class EditedWord:
-    """A word that the model has no clusters for starts with all its uses in the added cluster 0."""
+    """One word's edits. If the model has no clusters for it, all its uses start in the added cluster 0."""
 
     history: tuple[Edit, ...] = ()
-    # Retraining sets these two, so that the edits find the senses that they were made for.
-    numbers: tuple[int, ...] = ()  # the senses of the model's clusters, in place of its own
+    # Retraining sets these two, so that earlier edits still apply to the senses that they were made for.
+    numbers: tuple[int, ...] = ()  # the senses of the trained clusters, overriding the model's
     kept: Edit = field(default_factory=Edit)  # the old clusters that the model lacks, and their uses
 
     def followed_by(self, edit: Edit) -> "EditedWord":
@@ -82,13 +82,13 @@ class EditedWord:
         return parts
 
     def first_numbers(self, model: SenseModel, word: int) -> Longs:
-        """Return each cluster's sense before any edit is replayed. A gap counts as part of cluster 0."""
+        """Return each cluster's sense before any edit. An unused cluster number gets that of cluster 0."""
         own, added = self.numbers or model.cluster_senses[model.clusters_of(word)].tolist(), self.added()
         known = dict(enumerate(own)) | {number: parts[0].sense for number, parts in added.items()}
         return np.array([known.get(n, known[0]) for n in range(max(known, default=-1) + 1)], np.int64)
 
     def senses(self, model: SenseModel, word: int) -> "EditedSenses":
-        """`model` is the model as it was trained."""
+        """Return the senses after all edits. `model` is the model as it was trained."""
         numbers, given = self.first_numbers(model, word), model.names.of(word)
         # A thesaurus names the model's senses, which retraining may have numbered otherwise.
         pairs = zip(self.numbers, model.cluster_senses[model.clusters_of(word)].tolist(), strict=False)
@@ -102,9 +102,8 @@ class EditedWord:
         settled = look_up(model.labelled.lessons.get(word, Lesson()).labels, uses) != UNLABELLED
         clusters = apply_lessons([self.kept.lesson], uses, clusters, settled)
         # The kept uses were not labelled by a person, so they may still follow an edit.
-        return apply_lessons(
-            [own for own in self.lessons() if own is not self.kept.lesson], uses, clusters, settled
-        )
+        lessons = [own for own in self.lessons() if own is not self.kept.lesson]
+        return apply_lessons(lessons, uses, clusters, settled)
 
 
 class EditedSenses:
@@ -127,6 +126,7 @@ class EditedSenses:
             self.names |= dict.fromkeys([sense] if edit.name else self._parts(sense), edit.name)
 
     def _parts(self, sense: int) -> list[int]:
+        """Return a sense's number, and those of the senses that were merged into it."""
         return [sense, *(number for number, kept in self._merged.items() if kept == sense)]
 
     def current(self, number: int) -> int:

@@ -1,4 +1,4 @@
-"""What the 1992 discriminator works out for an edit: which uses follow a move, and which are doubtful."""
+"""Using the Bayesian discriminator for edits: which uses follow a move, and which may be mistagged."""
 
 import numpy as np
 
@@ -10,11 +10,13 @@ from senseir.senses.model import SenseModel
 from senseir.senses.tagging.contexts import unit_rows
 
 _MOST_EXAMPLES = 2_000
-_FEWEST_SIGHTINGS = 10
-_CAUTION, _BOLDNESS, _LEAST_EVIDENCE = 4.0, 2.0, 9.0  # in log odds; eval/corrections.py measures them
-_GROWTH_ROUNDS = 2
-_FOLDS = 5
-_ROUNDS = 10
+_FEWEST_SIGHTINGS = 10  # of a feature that occurs only with other senses than the target
+
+# Log priors, which eval/edits.py measures: against an existing sense, for a new one, and for "none of these".
+_CAUTION, _BOLDNESS, _LEAST_EVIDENCE = 4.0, 2.0, 9.0
+_GROWTH_ROUNDS = 2  # of self-training for a new sense
+_FOLDS = 5  # of cross-validation
+_ROUNDS = 10  # of 2-means
 
 
 def context_vectors(model: SenseModel, windows: Ints) -> Floats:
@@ -27,21 +29,19 @@ def sample_of(uses: UseTable, marked: Bools) -> Longs:
     return rows[(uses.keys[rows] * np.uint64(0x9E3779B97F4A7C15)).argsort()[:_MOST_EXAMPLES]]
 
 
-def _train(model: SenseModel, examples: Examples, head_start: float) -> Discriminator:
-    """Return a discriminator for sense 0 against others whose windows it will be asked about."""
+def _train(model: SenseModel, examples: Examples, log_prior: float) -> Discriminator:
+    """Return a discriminator of sense 0, with this log prior, that can be run on its own training windows."""
     part = train_discriminator(examples, model.vocabulary, model.word_vectors)
     cues = part.reader.cues(examples.windows)
     features, rows = part.reader.features(cues)[cues.present], np.nonzero(cues.present)[0]
-    # A rare word of another sense would only recognise the window that it came from, and hold that back.
+    # A rare feature of another sense only memorises its own window, which could then never follow a move.
     kept = np.unique(features, return_counts=True)[1] >= _FEWEST_SIGHTINGS
     kept |= np.isin(part.features, features[examples.senses[rows] == 0])
-    # A last sense, with no cues, takes the odd uses that resemble none of the others.
+    # An extra class with no features takes the uses that resemble no sense, so that those stay put.
     priors = np.zeros(len(part.log_priors) + 1, np.float32)
-    priors[0], priors[-1] = head_start, head_start + _LEAST_EVIDENCE
-    ratios, vectors = (
-        np.pad(part.log_ratios[kept], [(0, 0), (0, 1)]),
-        np.pad(part.sense_vectors, [(0, 1), (0, 0)]),
-    )
+    priors[0], priors[-1] = log_prior, log_prior + _LEAST_EVIDENCE
+    ratios = np.pad(part.log_ratios[kept], [(0, 0), (0, 1)])
+    vectors = np.pad(part.sense_vectors, [(0, 1), (0, 0)])
     return Discriminator(part.reader, part.features[kept], ratios, priors, vectors)
 
 
@@ -50,18 +50,17 @@ def train_follower(
 ) -> Discriminator:
     """Return a discriminator whose sense 0 is the target of a move. `senses` has those of the other windows.
 
-    The windows that join the examples weigh as much together as the examples do.
+    Other windows of the target sense count as examples too, with at most the same total weight.
     """
 
-    def trained(joining: Bools, head_start: float) -> Discriminator:
+    def trained(joining: Bools, log_prior: float) -> Discriminator:
         rivals = np.unique(np.where(joining, -1, senses), return_inverse=True)[1] + (not joining.any())
         weights = np.where(joining, min(len(examples) / max(joining.sum(), 1), 1), 1)
         groups, ones = np.append(np.zeros(len(examples), np.int64), rivals), np.ones(len(examples))
-        return _train(
-            model, Examples(np.vstack([examples, others]), groups, np.append(ones, weights)), head_start
-        )
+        windows = np.vstack([examples, others])
+        return _train(model, Examples(windows, groups, np.append(ones, weights)), log_prior)
 
-    if (senses == target).any():  # a mistagged use is often an oddity, so only clear cases follow it
+    if (senses == target).any():  # a mistagged use is often unusual, so only clear cases follow it
         return trained(senses == target, -_CAUTION)
     # A few examples say little about a new sense, so the uses that follow them teach it too.
     discriminator = trained(np.zeros(len(others), np.bool_), _BOLDNESS)
@@ -72,9 +71,9 @@ def train_follower(
 
 
 def doubts(model: SenseModel, uses: UseTable, senses: Longs) -> Doubles:
-    """Return by how much each use's best other sense beats its own, for a discriminator of these senses.
+    """Return each use's doubt: the log likelihood of its best other sense, less that of its own sense.
 
-    Each use is judged by one that was trained without it. With a sole sense, the oddest use comes first.
+    Cross-validation keeps a use from judging itself. If there is one sense, doubt is distance from the mean.
     """
     distinct, senses = np.unique(senses, return_inverse=True)
     if len(distinct) < 2:
@@ -100,8 +99,7 @@ def bisect(vectors: Floats, weights: Floats) -> Bools:
     centred = vectors - weighted.sum(axis=0) / weights.sum()
     marked: Bools = centred @ np.linalg.eigh((centred.T * weights) @ centred)[1][:, -1] > 1e-6
     for _ in range(_ROUNDS):
-        again = (
-            vectors @ (unit_rows(weighted[marked].sum(axis=0)) - unit_rows(weighted[~marked].sum(axis=0))) > 0
-        )
+        one, other = (unit_rows(weighted[side].sum(axis=0)) for side in (marked, ~marked))
+        again = vectors @ (one - other) > 0
         marked = again if 0 < again.sum() < len(again) else marked
     return ~marked if weights[marked].sum() > weights[~marked].sum() else marked

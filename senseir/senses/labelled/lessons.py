@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from senseir.arrays import Arrays, Bools, Bytes, Hashes, Int8s, Ints, Longs
 from senseir.senses.bayes import BayesSettings, Discriminator, WindowReader, pool
-from senseir.senses.bayes_windows import documents_at, windows_at
+from senseir.senses.bayes_windows import windows_at
 from senseir.senses.corpus import NO_CLUSTER, TokenBatch
 from senseir.senses.settings import SenseSettings
 from senseir.senses.tagging.stretches import choose_uses, cut_into_stretches
@@ -23,7 +23,7 @@ from senseir.senses.tagging.use_keys import use_keys
 UNLABELLED = -1
 
 _PREFIX = "labelled."
-_GUESSED = 256  # added to a kept guess, which is stored among the labels
+_GUESSED = 256  # kept guesses are stored with the labels, as their cluster plus this
 
 
 class UseTable(NamedTuple):
@@ -48,7 +48,7 @@ def use_tables(
     found, firsts = np.unique(stretches.words[places], return_index=True)
     for word, part in zip(found.tolist(), np.split(places, firsts)[1:], strict=True):
         positions = stretches.positions[part]
-        keys, documents = use_keys(batch, positions), batch.keys[documents_at(batch, positions)]
+        keys, documents = use_keys(batch, positions), batch.keys[batch.documents_at(positions)]
         yield word, positions, UseTable(keys, documents, discourses[part], windows_at(batch, positions))
 
 
@@ -63,13 +63,13 @@ def look_up(clusters: Mapping[int, int], uses: UseTable) -> Longs:
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """Where a target or a kept guess is NO_CLUSTER, the use stays in the cluster that it had."""
+    """Labelled uses and an optional discriminator. A target or guess of NO_CLUSTER leaves a use as it is."""
 
     labels: Mapping[int, int] = field(default_factory=dict)  # a cluster, by the key of a use or a document
     discriminator: Discriminator | None = None
     targets: tuple[int, ...] = ()  # the cluster for each of the discriminator's senses
     sources: tuple[int, ...] | None = None  # the only clusters from which uses follow
-    kept_guesses: Mapping[int, int] = field(default_factory=dict)  # an earlier discriminator's, by key
+    kept_guesses: Mapping[int, int] = field(default_factory=dict)  # by key: guesses from before retraining
 
     def clusters(self) -> set[int]:
         """Return the clusters to which it can give uses."""
@@ -79,7 +79,7 @@ class Lesson:
         return np.ones(len(clusters), np.bool_) if self.sources is None else np.isin(clusters, self.sources)
 
     def guesses(self, uses: UseTable, is_labelled: Bools) -> Longs:
-        """Return the discriminator's cluster for each use. A labelled use does not sway its discourse."""
+        """Return the discriminator's cluster for each use. Labelled uses add no evidence to the pool."""
         if self.discriminator is None:
             return np.full(len(uses.keys), NO_CLUSTER)
         scores = self.discriminator.log_likelihoods(uses.windows) * ~is_labelled[:, None]
@@ -97,9 +97,8 @@ def apply_lessons(lessons: Sequence[Lesson], uses: UseTable, clusters: Bytes, se
         labels, kept = look_up(lesson.labels, uses), look_up(lesson.kept_guesses, uses)
         settled = settled | (labels != UNLABELLED)
         guesses = np.where(lesson.draws_from(clusters), lesson.guesses(uses, settled), NO_CLUSTER)
-        taught = np.select(
-            [labels != UNLABELLED, settled, kept != UNLABELLED], [labels, NO_CLUSTER, kept], guesses
-        )
+        cases = [labels != UNLABELLED, settled, kept != UNLABELLED]
+        taught = np.select(cases, [labels, NO_CLUSTER, kept], guesses)
         clusters = np.where(taught == NO_CLUSTER, clusters, taught).astype(np.uint8)
     return clusters
 
@@ -108,9 +107,7 @@ def lesson_arrays(lessons: Mapping[int, Lesson]) -> Arrays:
     """Return the tables that `read_lessons` reads. The discriminators share their settings."""
     numbers = sorted(lessons)
     labels = [(n, key, cluster) for n in numbers for key, cluster in lessons[n].labels.items()]
-    labels += [
-        (n, key, _GUESSED + cluster) for n in numbers for key, cluster in lessons[n].kept_guesses.items()
-    ]
+    labels += [(n, key, _GUESSED + guess) for n in numbers for key, guess in lessons[n].kept_guesses.items()]
     rules = [[number, lessons[number].targets, lessons[number].sources] for number in numbers]
     arrays: Arrays = {
         "judgments": np.array(sorted(labels), np.uint64).reshape(-1, 3),
@@ -158,9 +155,7 @@ def read_lessons(tables: Mapping[str, NDArray[Any]], is_stop: Bools, vectors: In
     arrays = {name.removeprefix(_PREFIX): tables[name] for name in tables if name.startswith(_PREFIX)}
     discriminators = _read_discriminators(arrays, is_stop, vectors) if "words" in arrays else {}
     # Without a rule, as in older models, a discriminator's senses are the word's clusters.
-    rules: dict[int, Any] = {
-        number: [range(len(part.log_priors)), None] for number, part in discriminators.items()
-    }
+    rules: dict[int, Any] = {n: [range(len(part.log_priors)), None] for n, part in discriminators.items()}
     if "rules" in arrays:
         rules |= {number: rule for number, *rule in json.loads(arrays["rules"].tobytes())}
     lessons = {}

@@ -1,4 +1,4 @@
-"""Putting the senses that a user labelled in the place of a word's induced ones."""
+"""Replacing a word's induced senses with those that a user labelled."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -77,7 +77,7 @@ def with_labelled_words(
 def _describe_senses(discriminator: Discriminator, uses: Ints) -> tuple[Floats, Floats]:
     """Return each sense's vector and share, as the collection uses the word."""
     senses = discriminator.classify(uses)
-    vectors = discriminator.sense_vectors.copy()  # all there is for a sense that the collection lacks
+    vectors = discriminator.sense_vectors.copy()  # a sense that no document uses keeps its examples' vector
     np.add.at(vectors, senses, discriminator.reader.context_vectors(uses))
     counts = np.bincount(senses, minlength=len(vectors)) + np.exp(discriminator.log_priors) / 100
     return unit_rows(vectors), (counts / counts.sum()).astype(np.float32)

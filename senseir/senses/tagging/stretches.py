@@ -1,4 +1,7 @@
-"""Documents as runs of the words that count, and the occurrences in them that share one sense."""
+"""Cutting documents into stretches, and pooling the occurrences of a word within each.
+
+A stretch is a short document, or a passage of a long one.
+"""
 
 from itertools import pairwise
 from typing import Any, NamedTuple, cast
@@ -15,7 +18,7 @@ BEGIN, END, DOCUMENT_BEGIN, DOCUMENT_END, DOCUMENT = range(5)
 """The columns of Stretches.bounds."""
 
 MARKS = 256
-"""Stop words are told apart by a byte, their mark. Other words have the mark 0."""
+"""Each stop word has a nonzero byte, its mark. Other words have the mark 0."""
 
 _USES_AT_ONCE = 200_000
 _SHORTEST_PASSAGE = 24  # places; a shorter one, such as a title, shares a stretch with the next
@@ -27,7 +30,7 @@ class Stretches(NamedTuple):
     words: Ints
     positions: Longs  # each place's index in the batch
     beside: Bytes  # for each place, the marks of the tokens to its left and right
-    bounds: Longs  # a row for each stretch, which is a short document or a passage of a long one
+    bounds: Longs  # a row for each stretch
     keys: Hashes
 
 
@@ -106,7 +109,7 @@ def _cut(
 
 
 def cut_into_stretches(batch: TokenBatch, is_stop: Bools, settings: SenseSettings) -> Stretches:
-    """Unknown words that are kept get the id len(is_stop), so tables by word need one more row."""
+    """Cut a batch. Unknown words that are kept get the id len(is_stop), so tables need one more row."""
     tokens, breaks = kernel_input(batch.words, np.int32), kernel_input(batch.breaks, np.uint8)
     starts = np.array(batch.starts, np.int64)
     if len(starts) != len(batch.keys) + 1 or (np.diff(starts, prepend=0, append=len(tokens)) < 0).any():
@@ -121,9 +124,8 @@ def stretch_draws(stretches: Stretches, seed: int) -> Hashes:
     """Return a random number for each stretch, from the seed, its document's id and its place there."""
     bounds = stretches.bounds
     offsets = (bounds[:, BEGIN] - bounds[:, DOCUMENT_BEGIN]).astype(np.uint64)
-    draws: Hashes = scramble_all(
-        scramble_all(stretches.keys[bounds[:, DOCUMENT]] ^ np.uint64(seed % 2**64)) + offsets
-    )
+    salts = scramble_all(stretches.keys[bounds[:, DOCUMENT]] ^ np.uint64(seed % 2**64))
+    draws: Hashes = scramble_all(salts + offsets)
     return draws
 
 
@@ -134,7 +136,7 @@ def _choose(
     of_place = np.empty(len(words), np.int32)
     use_words = np.empty(len(words), np.int32)
     draws = np.empty(len(words), np.uint64)
-    counts = np.empty(len(words) + 1, np.int32)  # the last is that of no use
+    counts = np.empty(len(words) + 1, np.int32)  # the last cell absorbs the occurrences that are not chosen
     firsts = np.zeros(len(bounds) + 1, np.int64)
     last_place = np.full(len(rates), -1, np.int32)
     count = 0

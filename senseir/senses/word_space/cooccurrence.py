@@ -78,7 +78,7 @@ def _associate(
                 count, tally[feature] = np.float32(tally[feature]), 0
                 value = count / (total * shares[feature]) if ppmi else count / np.float32(counts[word])
                 values[unsigned(filled)], columns[unsigned(filled)] = value, feature
-                filled += not ppmi or value > 1
+                filled += int(not ppmi or value > 1)
         ends[row + 1] = filled
     return values[:filled], columns[:filled], ends
 
@@ -108,9 +108,8 @@ class Cooccurrences:
         quotas[words] = share_out(frequencies[words], budget, frequencies[words] ** _QUOTA_GROWTH)
         columns = np.full(len(frequencies) + 1, len(features), np.uint16)
         columns[features] = np.arange(len(features))
-        draw = partial(
-            _draw_windows, vocabulary.is_stop, rates_for(quotas, frequencies), columns, settings, seed
-        )
+        rates = rates_for(quotas, frequencies)
+        draw = partial(_draw_windows, vocabulary.is_stop, rates, columns, settings, seed)
         sample = keep_lowest_draws(batches.map(draw), quotas, 2 * settings.space_window, np.uint16)
         shares = (frequencies[features] / frequencies[features].sum()).astype(np.float32)
         return cls(sample, frequencies, shares, settings.association == "ppmi")

@@ -16,12 +16,12 @@ from senseir.senses.word_space.refinement import StretchSample
 from senseir.senses.word_space.style import without_style
 from senseir.text.strings import frozen
 
-_SPARE_DIMENSIONS = 16
+_SPARE_DIMENSIONS = 16  # oversampling in the randomised SVD
 _POWER_ROUNDS = 3
-_HALF_TRUSTED = 8  # occurrences
+_HALF_TRUSTED = 8  # a word with this many occurrences has half its weight
 _MOST_BURSTINESS = 3
-_NOISE = 0.05  # of the largest variance; whitening must not blow up the axes that hold nothing
-_UNSHORTENED = 0.999
+_NOISE = 0.05  # of the largest variance, added to each so that whitening does not amplify empty axes
+_UNSHORTENED = 0.999  # the share of the word vectors that rounding to bytes does not shorten
 _MOST_CELLS = 2**26
 _TINY = 1e-20
 
@@ -90,7 +90,7 @@ def _standardise(vectors: Floats, mass: Floats, settings: SenseSettings) -> Floa
 
 
 def _to_bytes(vectors: Floats) -> Int8s:
-    """Round on one scale. The very longest vectors are shortened, or they would cost all others digits."""
+    """Round to bytes on one scale. The few longest vectors are shortened, to give the others precision."""
     peaks = np.abs(vectors).max(axis=1)
     full = np.quantile(peaks[peaks > 0], _UNSHORTENED) if peaks.any() else 1
     return np.asarray(np.rint(vectors * (127 / np.maximum(peaks, full))[:, None]), np.int8)
@@ -107,15 +107,13 @@ def place_words(
 ) -> Int8s:
     """Return the word space from `counts.rows` of these sorted words. Only stretches can refine it."""
     directions = _directions(counts, words, settings, seed, threads)
-    vectors = np.zeros(
-        (len(vocabulary.terms) if stretches else words[-1] + 1, directions.shape[1]), np.float32
-    )
+    size = len(vocabulary.terms) if stretches else words[-1] + 1
+    vectors = np.zeros((size, directions.shape[1]), np.float32)
     vectors[words] = directions
     del directions
-    weights = word_weights(stretches.vocabulary if stretches else vocabulary, settings)[
-        : len(vectors)
-    ] * vectors.any(axis=1)
-    mass = weights * vocabulary.frequencies[: len(vectors)].astype(np.float32)
+    weights = word_weights(stretches.vocabulary if stretches else vocabulary, settings)[:size]
+    weights *= vectors.any(axis=1)
+    mass = weights * vocabulary.frequencies[:size].astype(np.float32)
     mass /= max(mass.sum(), _TINY)
     with threadpool_limits(1):
         vectors = _standardise(vectors, mass, settings)

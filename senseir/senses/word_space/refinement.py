@@ -26,28 +26,21 @@ from senseir.senses.tagging.stretches import (
 )
 
 _BLOCKS = 4  # the same for any number of threads, so that sums round alike
-_LENGTH_OF_MEAN = 0.5  # usual for a rare word's stretches, as unit vectors
-_UNSEEN_STRETCHES = 4  # what a word's earlier vector counts for, if the sample holds none of its text
+_LENGTH_OF_MEAN = 0.5  # the usual length of the mean of a rare word's unit stretch vectors
+_UNSEEN_STRETCHES = 4  # the weight of a word's previous vector, if the sample missed all its text
 
 
 def _draw_stretches(
     is_stop: Bools, rate: float, settings: SenseSettings, seed: int, batch: TokenBatch
 ) -> tuple[tuple[Hashes, Hashes, Longs, Ints], Longs, int]:
-    """Also return how many stretches hold each word, and how many begin inside a document."""
+    """Return the sampled stretches, how many stretches hold each word, and how many start mid-document."""
     stretches = cut_into_stretches(batch, is_stop, settings)
     begins, ends = stretches.bounds[:, BEGIN], stretches.bounds[:, END]
     draws, lengths = stretch_draws(stretches, seed), ends - begins
     chosen = draws <= rate * 2.0**64
-    return (
-        (
-            draws[chosen],
-            stretches.keys[stretches.bounds[chosen, DOCUMENT]],
-            lengths[chosen],
-            stretches.words[np.repeat(chosen, lengths)],
-        ),
-        count_stretches(stretches, len(is_stop)),
-        int(np.count_nonzero(begins > stretches.bounds[:, DOCUMENT_BEGIN])),
-    )
+    keys, words = stretches.keys[stretches.bounds[chosen, DOCUMENT]], stretches.words[chosen.repeat(lengths)]
+    later = int(np.count_nonzero(begins > stretches.bounds[:, DOCUMENT_BEGIN]))
+    return (draws[chosen], keys, lengths[chosen], words), count_stretches(stretches, len(is_stop)), later
 
 
 class StretchSample:
@@ -61,7 +54,7 @@ class StretchSample:
         for part, counts, later_stretches in batches.map(draw):
             drawn.append(part)
             stretch_counts, total = stretch_counts + counts, total + later_stretches
-        # Long documents all have the everyday words, so by their idf only the words of an era would weigh.
+        # Every long document has the everyday words, so idf is counted over stretches instead.
         self.vocabulary = replace(vocabulary, document_frequencies=stretch_counts, document_count=total)
         """The vocabulary as if each stretch were a document."""
         draws, documents, lengths, words = map(np.concatenate, zip(*drawn, strict=True))

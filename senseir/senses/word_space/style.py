@@ -10,7 +10,7 @@ from scipy.linalg import eigh
 
 from senseir.arrays import Floats, Hashes
 
-_FEWEST_DOCUMENTS = 20  # that have several stretches; among fewer, a document is as likely a subject
+_FEWEST_DOCUMENTS = 20  # with several stretches; among fewer, style cannot be told from subject
 _MOST_AXES = 3
 _LEAST_CONSTANCY = 0.5
 _ONE_SUBJECT = 0.2  # if the median axis is this constant, each document keeps to one subject
@@ -29,9 +29,8 @@ def without_style(vectors: Floats, stretches: Floats, documents: Hashes) -> Floa
     between_stretches = (sums.T * weights) @ sums - (centred.T * weights[owners]) @ centred
     total = (centred.T @ centred).astype(np.float64)
     total += np.eye(len(total)) * (_RIDGE * total.trace() / len(total) + 1e-12)
-    constancy, axes = eigh(
-        between_stretches, total
-    )  # the correlation of two stretches of one document, rising
+    # An axis's constancy is the correlation, along it, of two stretches of one document. They come rising.
+    constancy, axes = eigh(between_stretches, total)
     median = np.median(constancy)
     is_style = (constancy > _LEAST_CONSTANCY) & (np.arange(len(axes), 0, -1) <= _MOST_AXES)
     if median > _ONE_SUBJECT or not is_style.any():

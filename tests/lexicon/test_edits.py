@@ -70,7 +70,7 @@ def test_a_sense_can_be_made_from_sentences(index):
     assert topics(index, "crane#origami") == {"paper"}
 
 
-def test_a_correction_reaches_added_documents_and_outlives_retraining(index):
+def test_an_edit_reaches_added_documents_and_outlives_retraining(index):
     index.create_sense("crane", "origami", uses=["paper-1-0", "paper-1-1"])
     index.add(paper_documents(5, "crane", seed=2))
     expected = ids(index, "+crane +origami") | ids(index, "crane#origami")
@@ -191,7 +191,7 @@ def test_a_word_too_rare_for_senses_can_be_given_some(build):
     assert not index.senses("boom")
 
 
-def test_encoders_see_a_correction(index, tmp_path):
+def test_encoders_see_an_edit(index, tmp_path):
     fingerprint, text = index.encoder().fingerprint, index.get("paper-1-5")["text"]
     index.create_sense("crane", "origami", uses=["paper-1-0"])
     index.encoder().save(tmp_path / "encoder")
@@ -220,7 +220,7 @@ def test_encoders_see_a_correction(index, tmp_path):
         (lambda index: index.undo_sense_edit("crane"), "no edit to undo"),
     ],
 )
-def test_a_faulty_correction_is_refused_and_changes_nothing(crane_papers, call, message):
+def test_a_faulty_edit_is_refused_and_changes_nothing(crane_papers, call, message):
     manifest = crane_papers.snapshot.manifest
     with pytest.raises(UsageError, match=message):
         call(crane_papers)
@@ -233,7 +233,7 @@ def crane_papers(tmp_path_factory):
     return Index.build(documents, tmp_path_factory.mktemp("papers"))
 
 
-def test_corrected_segments_answer_as_freshly_written_ones_do(index):
+def test_edited_segments_answer_as_freshly_written_ones_do(index):
     more = paper_documents(6, "CRANE", seed=3)
     index.add([d | {"title": "The CRANE " + d["text"], "text": d["text"] * 30, "by": "crane"} for d in more])
     index.create_sense("crane", "origami", uses=["paper-1-0"])

@@ -16,7 +16,7 @@ from eval.tables import markdown_table, publish
 from senseir import Index, Use
 from senseir.lexicon.concordance import Line
 
-PAGE = "experiments/corrections.md"
+PAGE = "experiments/edits.md"
 _MOVES, _EXAMPLES = 10, 3
 _EDITS, _PAGE, _CHECKED = 5, 50, 10  # the reader reads a page before each edit, and some lines of a preview
 _SEMCOR_NOUNS, _SENTENCES = 20, 1_000  # the sentences are for each word
