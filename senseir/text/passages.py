@@ -1,7 +1,8 @@
 """Dividing texts into passages: at headings, then paragraphs, then sentences.
 
 The passages of a text cover all of it. Each cut is the best in reach, judged by the strength of the break
-there and by the sizes that it leaves.
+there and by the sizes that it leaves. A part of more than 250 tokens is cut into passages of about 100 to
+200, and a code block or table row of up to 400 is kept whole.
 """
 
 import numpy as np
