@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Bytes, Ints, Longs, UInts
-from senseir.compiled import BLOCK_BYTES, copy_block, inner_kernel, kernel, signed, unsigned
+from senseir.compiled import BLOCK_BYTES, copy_block, inner_kernel, kernel, prefetch, signed, unsigned
 from senseir.storage.segment.tokens import (
     FIRST_GAP,
     FIRST_TOKEN,
@@ -104,7 +104,11 @@ def write_passage(tokens: Tokens, passage: int, forms: Ints, gaps: Ints, out: By
 
     If that is more than len(out), the end is missing. `gaps` is a scratch buffer for read_gaps.
     """
+    prefetch(tokens.gap_codes, passage_cell(tokens, passage, FIRST_GAP))
     count = read_forms(tokens, passage, forms)
+    for token in range(unsigned(count)):  # cache misses overlap in this loop, which has no branch
+        prefetch(tokens.forms, signed(tokens.form_offsets[unsigned(forms[token])]))
+        prefetch(tokens.form_flags, signed(forms[token]))
     read_gaps(tokens, passage, gaps)
     at = gap = 0
     follows_pair = False
