@@ -58,11 +58,11 @@ class Group:
 
     def _portray(self, count: int) -> tuple[list[Line], list[SetPhrase]]:
         profile, size = self._profile, max(_CANDIDATES_PER_EXAMPLE * count, _FEWEST_CANDIDATES)
-        if not self.uses or not len((uses := profile.sample(self.marks, size, 2 * size)).positions):
+        if not self.uses:
             return [], []
-        phrases = set_phrases(profile.reader, uses, profile.model.tables["is_stop"])
-        texts = profile.reader.texts(uses.matches)
-        rows = choose_examples(profile.model, profile.word, self.marks, uses, texts, phrases, count)
+        uses = profile.sample(self.marks, size, 2 * size)
+        phrases = set_phrases(profile.snapshot, uses, profile.model.tables["is_stop"])
+        rows = choose_examples(profile.snapshot, profile.word, self.marks, uses, phrases, count)
         return list(profile.reader.lines(uses.matches.where(rows))), phrases
 
     @cached_property

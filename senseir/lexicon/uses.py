@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Bools, Ints, Longs
-from senseir.lexicon.matches import Matches, token_facts
+from senseir.lexicon.matches import Matches, by_segment, token_facts, written_forms
 from senseir.senses.corpus import UNKNOWN, TokenBatch
-from senseir.storage.segment.addresses import document_of, segment_of
+from senseir.storage.segment.addresses import document_of
 from senseir.storage.segment.batches import stored_batch
 from senseir.storage.segment.tokens import FIRST_TOKEN
 from senseir.storage.snapshot import Snapshot
@@ -66,25 +66,21 @@ class Uses(NamedTuple):
         found, places = np.unique(kinds[order] >> 8, return_index=True)
         chosen = firsts[order[places]]
         starts = self.matches.starts[rows[chosen]] + columns[chosen] - radius
-        tokens = Matches(self.matches.addresses[rows[chosen]], starts, starts + 1)
-        spellings: dict[int, str] = {}
-        for segment, own in tokens.by_segment(snapshot):
-            written = segment.forms.strings(token_facts(segment, tokens.addresses[own], starts[own]).forms)
-            spellings |= zip(found[own].tolist(), map(spelling, written), strict=True)
-        return spellings
+        addresses = self.matches.addresses[rows[chosen]]
+        written, own = written_forms(snapshot, addresses, token_facts(snapshot, addresses, starts).forms)
+        return {word: spelling(written[row]) for word, row in zip(found.tolist(), own.tolist(), strict=True)}
 
 
 def read_uses(snapshot: Snapshot, word: int, addresses: Longs) -> Uses:
     """Return a word's uses in these documents' titles and texts, in the order given."""
-    order = segment_of(addresses).argsort(kind="stable")
+    order = addresses.argsort()
     batch = stored_batch(snapshot, addresses[order])
     positions = np.flatnonzero(batch.words == word)
     documents = batch.documents_at(positions)
-    starts, clusters = positions - batch.starts[documents], np.empty(len(positions), np.int64)
-    owners = addresses[order][documents]
-    for segment, rows in Matches(owners, starts, starts).by_segment(snapshot):
+    owners, starts = addresses[order][documents], positions - batch.starts[documents]
+    for segment, rows in by_segment(snapshot, owners):
         first_passages = segment.tokens.first_passages[document_of(owners[rows])]
         starts[rows] += segment.passages[first_passages, FIRST_TOKEN]
-        clusters[rows] = token_facts(segment, owners[rows], starts[rows]).clusters
+    clusters = token_facts(snapshot, owners, starts).clusters
     uses = Uses(batch, positions, documents, clusters, Matches(owners, starts, starts + 1))
     return uses.where(order[documents].argsort(kind="stable"))

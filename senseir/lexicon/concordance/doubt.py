@@ -9,7 +9,7 @@ from senseir.senses.corpus import NO_CLUSTER
 from senseir.senses.labelled.edits import EditedWord
 from senseir.senses.labelled.following import doubts
 from senseir.senses.labelled.lessons import UNLABELLED, Lesson, look_up
-from senseir.storage.segment.tokens import FIELD, TEXT_FIELD
+from senseir.storage.segment.tokens import TEXT_FIELD
 from senseir.storage.snapshot import Snapshot
 
 _MOST_WORDS = 20  # each needs discriminators of its own
@@ -17,12 +17,9 @@ _MOST_WORDS = 20  # each needs discriminators of its own
 
 def by_doubt(snapshot: Snapshot, matches: Matches, notes: list[str]) -> Longs:
     """Return the order of the matches. Uses that a person labelled, and matches with no sense, come last."""
-    words = np.full(len(matches.starts), -1)
-    for segment, rows in matches.by_segment(snapshot):
-        facts = token_facts(segment, matches.addresses[rows], matches.starts[rows])
-        has_sense = (facts.clusters != NO_CLUSTER) & (matches.ends[rows] - matches.starts[rows] == 1)
-        has_sense &= segment.passages[facts.passages, FIELD] >> 1 <= TEXT_FIELD
-        words[rows] = np.where(has_sense, segment.tokens.form_words[facts.forms], -1)
+    facts = token_facts(snapshot, matches.addresses, matches.starts)
+    has_sense = (facts.clusters != NO_CLUSTER) & (matches.ends - matches.starts == 1)
+    words = np.where(has_sense & (facts.fields >> 1 <= TEXT_FIELD), facts.words, -1)
     scores = np.full(len(words), -np.inf)
     distinct, counts = np.unique(words[words >= 0], return_counts=True)
     if len(words) and not len(distinct):

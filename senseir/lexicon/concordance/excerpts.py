@@ -1,17 +1,32 @@
-"""Cutting the text either side of many matches at once, from a segment's stored tokens."""
+"""Cutting the text either side of many matches at once, from the stored tokens."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from senseir.arrays import Longs, UInts
-from senseir.compiled import kernel
-from senseir.storage.segment.reader import Segment, reading
-from senseir.storage.segment.tokens import FIELD, FIRST_TOKEN, START
-from senseir.text.characters import in_characters
-from senseir.text.cutting import ELLIPSES, code_points, word_start, write_line
+from senseir.arrays import Longs, UInts, kernel_input
+from senseir.compiled import inner_kernel, kernel, signed, unsigned
+from senseir.lexicon.matches import Matches
+from senseir.storage.segment.addresses import document_of, segment_of
+from senseir.storage.segment.text import write_passage
+from senseir.storage.segment.tokens import (
+    FIELD,
+    FIRST_TOKEN,
+    MAX_PASSAGE_TOKENS,
+    START,
+    Tokens,
+    passage_at,
+    passage_cell,
+    passage_tokens,
+    tokens_of,
+)
+from senseir.storage.snapshot import Snapshot
+from senseir.text.characters import decode
+from senseir.text.cutting import ELLIPSES, word_start, write_line
 
 WIDTH = 80  # characters either side
+
+_USUAL_TOKEN_BYTES = 12
 
 
 class Excerpts(NamedTuple):
@@ -21,51 +36,76 @@ class Excerpts(NamedTuple):
     starts: Longs  # of each match, in characters of its title, text or field
 
 
+@inner_kernel
+def _passages_around(tokens: Tokens, document: int, start: int, end: int) -> tuple[int, int]:
+    """Return the range of the passages of these tokens, with one more either side in the same field."""
+    first, stop = signed(tokens.first_passages[document]), signed(tokens.first_passages[document + 1])
+    low, high = passage_at(tokens, first, stop, start), passage_at(tokens, first, stop, end - 1)
+    low -= low > first and passage_cell(tokens, low - 1, FIELD) == passage_cell(tokens, low, FIELD)
+    high += high + 1 < stop and passage_cell(tokens, high + 1, FIELD) == passage_cell(tokens, high, FIELD)
+    return low, high + 1
+
+
 @kernel
-def _write_lines(text: UInts, bounds: Longs, out: UInts) -> Longs:
-    """Write a line for each match, and return where its left side, its match and its right side end.
+def _read_text(table: Longs, segment: int, low: int, high: int) -> tuple[UInts, UInts]:
+    """Return a range of passages as code points, and the span of each of their tokens there."""
+    tokens = tokens_of(table, segment)
+    base, end = passage_cell(tokens, low, FIRST_TOKEN), passage_cell(tokens, high, FIRST_TOKEN)
+    forms, gaps = np.empty(MAX_PASSAGE_TOKENS, np.int32), np.empty(MAX_PASSAGE_TOKENS + 1, np.int32)
+    spans, data = np.zeros((end - base + 1, 2), np.uint32), np.empty(0, np.uint8)
+    size = _USUAL_TOKEN_BYTES * len(spans)
+    while size > len(data):  # the second attempt knows the size
+        data, size = np.empty(size, np.uint8), 0
+        for passage in range(low, high):
+            first, stop = passage_tokens(tokens, passage)
+            own = spans[first - base : stop - base]
+            written = write_passage(tokens, passage, forms, gaps, data[min(size, len(data)) :], own)
+            for token in range(len(own)):
+                own[token, 0], own[token, 1] = own[token, 0] + size, own[token, 1] + size
+            size += written
+    text, characters, at, count = np.empty(size, np.uint32), np.zeros(size + 1, np.uint32), signed(0), 0
+    while at < size:
+        text[unsigned(count)], at = decode(data, at)
+        characters[unsigned(min(at, size))] = count = count + 1
+    for token in range(len(spans)):
+        spans[token, 0], spans[token, 1] = characters[spans[token, 0]], characters[spans[token, 1]]
+    return text[:count], spans
 
-    A row of `bounds` has the start of the available text, the span of the match, and the end of the text.
-    """
-    ends, offsets, size = np.empty((len(bounds), 3), np.int64), np.empty(len(out), np.int32), 0
-    for row in range(len(bounds)):
-        low, start, end, high = bounds[row, 0], bounds[row, 1], bounds[row, 2], bounds[row, 3]
-        left = word_start(text, start - WIDTH, start) if start - WIDTH > low else low
-        right = min(word_start(text, end + WIDTH + 1, end), end + WIDTH) if end + WIDTH < high else high
-        length = write_line(text[left:right], left > low, right < high, out[size:], offsets)
-        ends[row, 0], ends[row, 1] = size + offsets[start - left], size + offsets[end - 1 - left] + 1
-        ends[row, 2] = size = size + length
-    return ends
+
+@kernel
+def _write_lines(table: Longs, matches: Matches) -> tuple[UInts, Longs, Longs]:
+    """Return the lines as code points, the ends of each line's three parts, and each match's start."""
+    (addresses, firsts, stops), size, loaded = matches, 0, (-1, -1, -1)
+    cuts, starts = np.empty((len(firsts), 3), np.int64), np.empty(len(firsts), np.int64)
+    out, offsets = np.empty(0, np.uint32), np.empty(0, np.int32)
+    text, spans = out, np.empty((0, 2), np.uint32)
+    for row, address in enumerate(addresses):
+        segment, tokens = segment_of(address), tokens_of(table, segment_of(address))
+        low, high = _passages_around(tokens, document_of(address), firsts[row], stops[row])
+        if loaded != (segment, low, high):
+            (text, spans), loaded = _read_text(table, segment, low, high), (segment, low, high)
+        base, last = passage_cell(tokens, low, FIRST_TOKEN), len(spans) - 1
+        start = signed(spans[min(unsigned(firsts[row] - base), unsigned(last)), 0])
+        end = max(signed(spans[min(unsigned(stops[row] - 1 - base), unsigned(last)), 1]), start)
+        left = word_start(text, start - WIDTH, start) if start > WIDTH else 0
+        is_cut = end + WIDTH < len(text)
+        right = min(word_start(text, end + WIDTH + 1, end), end + WIDTH) if is_cut else len(text)
+        needed = size + right - left + ELLIPSES
+        if needed > len(out):
+            earlier, out, offsets = out, np.empty(2 * needed, np.uint32), np.zeros(2 * needed, np.int32)
+            for at in range(unsigned(size)):
+                out[at] = earlier[at]
+        length = write_line(text[left:right], left > 0, right < len(text), out[size:], offsets)
+        cuts[row, 0], cuts[row, 1] = size + offsets[start - left], size + offsets[end - 1 - left] + 1
+        cuts[row, 2] = size = size + length
+        starts[row] = passage_cell(tokens, low, START) + start
+    return out[:size], cuts, starts
 
 
-def _beside(segment: Segment, documents: Longs, passages: Longs, step: int) -> Longs:
-    """Return the passage before or after each, or itself at the edge of its title, text or field."""
-    firsts, others = segment.tokens.first_passages, (passages + step).clip(0)
-    is_inside = (others >= firsts[documents]) & (others < firsts[documents + 1])
-    is_inside &= segment.passages[others, FIELD] == segment.passages[passages, FIELD]
-    return np.where(is_inside, others, passages)
-
-
-def cut_excerpts(segment: Segment, documents: Longs, passages: Longs, starts: Longs, ends: Longs) -> Excerpts:
-    """Cut a line around each match. `passages` has the passage of each one's first token."""
-    first_tokens = segment.passages[:, FIRST_TOKEN]
-    lasts = passages.copy()
-    while (is_short := first_tokens[lasts + 1] < ends).any():  # a phrase may run on into other passages
-        lasts += is_short
-    lows, highs = _beside(segment, documents, passages, -1), _beside(segment, documents, lasts, 1)
-    wanted = np.unique([np.minimum(lows + step, highs) for step in range(int((highs - lows).max()) + 1)])
-    written = segment.write_passages(wanted)
-    low, first, last, high = (wanted.searchsorted(numbers) for numbers in (lows, passages, lasts, highs))
-    offsets, firsts = written.offsets, written.firsts
-    start = offsets[first] + written.spans[firsts[first] + starts - first_tokens[passages], 0]
-    end = offsets[last] + written.spans[firsts[last] + ends - 1 - first_tokens[lasts], 1]
-    in_bytes = np.stack([offsets[low], start, end.clip(start), offsets[high + 1], offsets[first]], axis=1)
-    bounds = in_characters(written.data, in_bytes)
-    out = np.empty((bounds[:, 2] - bounds[:, 1] + 2 * WIDTH + ELLIPSES).sum(), np.uint32)
-    with reading(segment.file):
-        text = code_points(written.data.decode())
-    cuts = _write_lines(text, bounds, out).ravel().tolist()
-    lines = str(out[: cuts[-1]].data, "utf-32-le")
-    parts = list(map(lines.__getitem__, map(slice, [0, *cuts], cuts)))
-    in_passage = bounds[:, 1] - bounds[:, 4]
-    return Excerpts(parts[::3], parts[1::3], parts[2::3], segment.passages[passages, START] + in_passage)
+def cut_excerpts(snapshot: Snapshot, matches: Matches) -> Excerpts:
+    """Cut a line around each match. Only the passages of the matches and their neighbours are read."""
+    matches = Matches(*(kernel_input(column, np.int64) for column in matches))
+    text, cuts, starts = _write_lines(snapshot.token_table, matches)
+    lines, ends = str(text.data, "utf-32-le", "replace"), cuts.ravel().tolist()
+    parts = list(map(lines.__getitem__, map(slice, [0, *ends], ends)))
+    return Excerpts(parts[::3], parts[1::3], parts[2::3], starts)

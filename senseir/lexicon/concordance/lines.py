@@ -1,19 +1,18 @@
 """Matches as lines: each with the text around it, its sense and its document."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from senseir.arrays import Longs
 from senseir.lexicon.concordance.excerpts import cut_excerpts
 from senseir.lexicon.inventory import Inventory
-from senseir.lexicon.matches import Matches, TokenFacts, token_facts
+from senseir.lexicon.matches import Matches, by_segment, token_facts
 from senseir.senses.corpus import NO_CLUSTER
-from senseir.storage.segment.addresses import document_of
-from senseir.storage.segment.reader import Segment
-from senseir.storage.segment.tokens import FIELD, TITLE_FIELD
+from senseir.storage.segment.addresses import document_of, segment_of
+from senseir.storage.segment.tokens import TITLE_FIELD
 from senseir.storage.snapshot import Snapshot
 from senseir.text.cutting import first_words, last_words
 
@@ -48,27 +47,8 @@ class Line:
         return replace(self, left=last_words(self.left, before), right=first_words(self.right, after))
 
 
-class LineText(NamedTuple):
-    left: str
-    word: str
-    right: str
-    in_title: bool
-
-
 def _pick(values: Sequence[Any], rows: Longs) -> list[Any]:
     return list(map(values.__getitem__, rows.tolist()))
-
-
-def _text_columns(segment: Segment, matches: Matches, facts: TokenFacts) -> Columns:
-    cut = cut_excerpts(segment, document_of(matches.addresses), facts.passages, matches.starts, matches.ends)
-    in_title = (segment.passages[facts.passages, FIELD] >> 1 == TITLE_FIELD).tolist()
-    return {
-        "left": cut.lefts,
-        "word": cut.words,
-        "right": cut.rights,
-        "start": cut.starts.tolist(),
-        "in_title": in_title,
-    }
 
 
 class LineReader:
@@ -90,41 +70,35 @@ class LineReader:
         numbering = self._inventory.numbering(word)
         return int(numbering.senses[cluster]), int(numbering.topics[cluster]), cluster
 
-    def _all_columns(self, segment: Segment, matches: Matches, facts: TokenFacts) -> Columns:
-        documents, rows = np.unique(document_of(matches.addresses), return_inverse=True)
-        clusters = np.where(matches.ends - matches.starts == 1, facts.clusters, NO_CLUSTER)
+    def _read(self, matches: Matches) -> Columns:
+        snapshot, (addresses, starts, ends) = self._snapshot, matches
+        facts, excerpts = token_facts(snapshot, addresses, starts), cut_excerpts(snapshot, matches)
+        distinct, rows = np.unique(addresses, return_inverse=True)
+        ids, titles, records = list[str](), list[str](), list[dict[str, Any]]()
+        for segment, own in by_segment(snapshot, distinct):
+            documents = document_of(distinct[own])
+            ids += segment.ids.strings(documents)
+            titles += segment.titles(documents)
+            records += segment.fields_of(documents)
+        names = [live.segment.text_fields for live in snapshot.segments]
+        sources = zip(segment_of(addresses).tolist(), (facts.fields >> 1).tolist(), strict=True)
         return {
-            **_text_columns(segment, matches, facts),
-            **self._senses(segment.tokens.form_words[facts.forms].astype(np.int64), clusters),
-            "id": _pick(segment.ids.strings(documents), rows),
-            "title": _pick(segment.titles(documents), rows),
-            "fields": _pick(segment.fields_of(documents), rows),
-            "source": _pick(segment.text_fields, segment.passages[facts.passages, FIELD] >> 1),
+            "left": excerpts.lefts,
+            "word": excerpts.words,
+            "right": excerpts.rights,
+            "id": _pick(ids, rows),
+            **self._senses(facts.words, np.where(ends - starts == 1, facts.clusters, NO_CLUSTER)),
+            "start": excerpts.starts.tolist(),
+            "in_title": (facts.fields >> 1 == TITLE_FIELD).tolist(),
+            "title": _pick(titles, rows),
+            "fields": _pick(records, rows),
+            "source": [names[segment][number] for segment, number in sources],
         }
-
-    def _read(self, matches: Matches, read: Callable[[Segment, Matches, TokenFacts], Columns]) -> Columns:
-        """Read the matches a segment at a time, and return their columns in the order of the matches."""
-        columns, orders = Columns(), []
-        for segment, rows in matches.by_segment(self._snapshot):
-            some = matches.where(rows)
-            orders.append(rows)
-            for name, values in read(
-                segment, some, token_facts(segment, some.addresses, some.starts)
-            ).items():
-                columns.setdefault(name, []).extend(values)
-        order = np.concatenate(orders).argsort()
-        is_in_order = (np.diff(order) == 1).all()
-        return columns if is_in_order else {name: _pick(values, order) for name, values in columns.items()}
-
-    def texts(self, matches: Matches) -> list[LineText]:
-        """Return just the text of some lines, which is much quicker than `lines`. There must be a match."""
-        columns = self._read(matches, _text_columns)
-        return list(map(LineText, *(columns[name] for name in LineText._fields)))
 
     def columns(self, matches: Matches) -> Iterator[Columns]:
         """Yield the lines in the order of the matches, some thousands at a time."""
         for first in range(0, len(matches.starts), _LINES_AT_ONCE):
-            yield self._read(matches.where(slice(first, first + _LINES_AT_ONCE)), self._all_columns)
+            yield self._read(matches.where(slice(first, first + _LINES_AT_ONCE)))
 
     def lines(self, matches: Matches) -> Iterator[Line]:
         for columns in self.columns(matches):

@@ -5,9 +5,8 @@ import numpy as np
 from senseir.arrays import Longs
 from senseir.filtering.fields import Fields
 from senseir.filtering.sorting import first_in_order
-from senseir.lexicon.matches import OUTSIDE, Matches, token_facts
+from senseir.lexicon.matches import Matches, token_facts, written_forms
 from senseir.lexicon.occurrences import marks_of
-from senseir.storage.segment.tokens import FIELD
 from senseir.storage.snapshot import Snapshot
 from senseir.text.folding import fold
 
@@ -18,19 +17,17 @@ _NEIGHBOURS = 3  # the nearest decides, then the next
 
 def _by_neighbours(snapshot: Snapshot, matches: Matches, side: str) -> Longs:
     """Return the order by the words on one side, without case or accents. A match with none comes first."""
-    places, words = np.zeros((_NEIGHBOURS, len(matches.starts)), np.int64), [""]
-    for segment, rows in matches.by_segment(snapshot):
-        edges = matches.starts[rows] if side == "left" else matches.ends[rows] - 1
-        steps = np.arange(_NEIGHBOURS + 1) * (-1 if side == "left" else 1)
-        facts = [token_facts(segment, matches.addresses[rows], edges + step) for step in steps]
-        passages, forms, _ = np.stack(facts, axis=1)
-        sources = segment.passages[passages, FIELD]
-        is_beside = (forms[1:] != OUTSIDE) & (sources[1:] == sources[0])
-        distinct = np.unique(forms[1:][is_beside])
-        places[:, rows] = np.where(is_beside, len(words) + distinct.searchsorted(forms[1:]), 0)
-        words += [fold(form.casefold()) for form in segment.forms.strings(distinct)]
-    ranks = {word: rank for rank, word in enumerate(sorted(set(words)))}
-    return np.lexsort(np.array([ranks[word] for word in words])[places[::-1]])
+    edges, step = (matches.starts, -1) if side == "left" else (matches.ends - 1, 1)
+    fields, keys = token_facts(snapshot, matches.addresses, edges).fields, []
+    for distance in range(_NEIGHBOURS, 0, -1):
+        facts = token_facts(snapshot, matches.addresses, edges + step * distance)
+        is_beside, ranks = facts.fields == fields, np.full(len(edges), -1)
+        written, rows = written_forms(snapshot, matches.addresses[is_beside], facts.forms[is_beside])
+        words = [fold(form.casefold()) for form in written]
+        rank_of = {word: rank for rank, word in enumerate(sorted(set(words)))}
+        ranks[is_beside] = np.array([rank_of[word] for word in words], np.int64)[rows]
+        keys.append(ranks)
+    return np.lexsort(keys)
 
 
 def sort_matches(

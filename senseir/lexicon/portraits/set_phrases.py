@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from senseir.arrays import Bools
-from senseir.lexicon.concordance.lines import LineReader, LineText
+from senseir.lexicon.concordance.excerpts import cut_excerpts
 from senseir.lexicon.matches import Matches
 from senseir.lexicon.uses import Uses
 from senseir.senses.corpus import UNKNOWN
+from senseir.storage.snapshot import Snapshot
 from senseir.text.gaps import PUNCTUATION
 
 _PHRASES = 3
@@ -61,21 +63,21 @@ class _Windows:
         return runs
 
 
-def _is_whole(line: LineText) -> bool:
+def _is_whole(left: str, phrase: str, right: str) -> bool:
     """Say whether a phrase has several words and cuts none in two, unlike "s seal" and "000 Poles"."""
-    return " " in line.word and not _REMNANT.search(f"{line.left[-1:] or ' '}{line.word}{line.right[:1]}")
+    return " " in phrase and not _REMNANT.search(f"{left[-1:] or ' '}{phrase}{right[:1]}")
 
 
-def _as_written(reader: LineReader, uses: Uses, runs: list[_Run]) -> str | None:
+def _as_written(snapshot: Snapshot, uses: Uses, runs: list[_Run]) -> str | None:
     """Return the commonest spelling of a phrase, or None unless most of its runs are whole."""
     rows, firsts, lasts = np.array(runs).T
     addresses, starts, _ = uses.matches.where(rows)
-    lines = reader.texts(Matches(addresses, starts + firsts - _RADIUS, starts + lasts - _RADIUS + 1))
-    texts = Counter(line.word for line in lines if _is_whole(line))
+    cut = cut_excerpts(snapshot, Matches(addresses, starts + firsts - _RADIUS, starts + lasts - _RADIUS + 1))
+    texts = Counter(compress(cut.words, map(_is_whole, cut.lefts, cut.words, cut.rights)))
     return texts.most_common(1)[0][0] if 2 * texts.total() > len(runs) else None
 
 
-def set_phrases(reader: LineReader, uses: Uses, is_stop: Bools) -> list[SetPhrase]:
+def set_phrases(snapshot: Snapshot, uses: Uses, is_stop: Bools) -> list[SetPhrase]:
     """Return the phrases that recur in the most documents, among these uses of one word."""
     windows, runs, owners = _Windows(uses, is_stop), defaultdict(list), uses.documents.tolist()
     for row in range(len(owners)):
@@ -88,7 +90,7 @@ def set_phrases(reader: LineReader, uses: Uses, is_stop: Bools) -> list[SetPhras
     for words, count in documents.most_common():
         if count < least or len(phrases) == _PHRASES:
             break
-        text = _as_written(reader, uses, windows.completed(runs[words]))
+        text = _as_written(snapshot, uses, windows.completed(runs[words]))
         if text and not any(text in other.text or other.text in text for other in phrases):
             phrases.append(SetPhrase(text, [run.row for run in runs[words]]))
     return phrases

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -148,6 +149,7 @@ def _sharpened_clusters(uses: WordUses) -> Longs:
     return np.clip(np.maximum(counts // _USES_PER_CLUSTER, few), 2, _MOST_CLUSTERS)
 
 
+@lru_cache(maxsize=8)  # checking the settings again for each run of words would be slow
 def _quick(settings: SenseSettings, rounds: int) -> SenseSettings:
     """Return the settings of a short k-means, such as the one that sharpening starts from."""
     return replace(settings, rounds=min(settings.rounds, rounds), restarts=1)

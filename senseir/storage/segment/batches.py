@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from senseir.arrays import Bytes, Hashes, Ints, Longs
+from senseir.arrays import Bytes, Hashes, Ints, Longs, kernel_input
 from senseir.compiled import kernel, signed, unsigned
 from senseir.senses.corpus import TokenBatch
 from senseir.storage.segment.addresses import document_of, segment_of
@@ -28,7 +28,7 @@ _UNREAD = 255
 
 
 @kernel
-def _read(table: Longs, documents: Longs, form_words: Ints) -> tuple[Ints, Longs, Bytes, Bytes]:
+def _read(table: Longs, documents: Longs) -> tuple[Ints, Longs, Bytes, Bytes]:
     tokens, starts = tokens_of(table, 0), np.zeros(len(documents) + 1, np.int64)
     for place, document in enumerate(documents):
         first, end = signed(tokens.first_passages[document]), text_passages(tokens, document)[1]
@@ -50,7 +50,7 @@ def _read(table: Longs, documents: Longs, form_words: Ints) -> tuple[Ints, Longs
                 if kinds[number] == _UNREAD:
                     start, end = signed(tokens.gap_offsets[number - 1]), signed(tokens.gap_offsets[number])
                     kinds[number] = break_in(tokens.gaps, start, end - 1)
-                words[at], breaks[at] = form_words[form], SPACE if flags & IS_PAIR else kinds[number]
+                words[at], breaks[at] = tokens.form_words[form], SPACE if flags & IS_PAIR else kinds[number]
                 shapes[at] = flags & CASE | tokens.form_inflections[form] << 2
                 at, gap = at + unsigned(1), gap + unsigned(flags & IS_PAIR == 0)
             if count:
@@ -59,11 +59,17 @@ def _read(table: Longs, documents: Longs, form_words: Ints) -> tuple[Ints, Longs
     return words, starts, shapes, breaks
 
 
+def _batch(table: Longs, keys: Hashes, documents: Longs) -> TokenBatch:
+    keys = keys[documents]  # this also checks the numbers, before the kernel follows them
+    words, starts, shapes, breaks = _read(table, documents)
+    return TokenBatch(words, starts, keys, shapes, breaks)
+
+
 def read_batch(tokens: Tokens, keys: Hashes, documents: Longs, form_words: Ints) -> TokenBatch:
     """Return the titles and texts of some of a segment's documents, with these word ids for its forms."""
-    keys, table = keys[documents], np.array([addresses(tokens)], np.int64)
-    words, starts, shapes, breaks = _read(table, documents, form_words)
-    return TokenBatch(words, starts, keys, shapes, breaks)
+    form_words = kernel_input(form_words, np.int32)
+    table = np.array([addresses(tokens._replace(form_words=form_words))], np.int64)
+    return _batch(table, keys, documents)
 
 
 def stored_batch(snapshot: Snapshot, wanted: Sequence[int] | Longs) -> TokenBatch:
@@ -71,8 +77,7 @@ def stored_batch(snapshot: Snapshot, wanted: Sequence[int] | Longs) -> TokenBatc
     batches = []
     for place, run in groupby(map(int, wanted), segment_of):
         segment, documents = snapshot.segments[place].segment, document_of(np.fromiter(run, np.int64))
-        tokens = segment.tokens
-        batches.append(read_batch(tokens, segment.postings.keys, documents, tokens.form_words))
+        batches.append(_batch(segment.token_table, segment.postings.keys, documents))
     return join_batches(batches)
 
 
