@@ -17,7 +17,7 @@ from senseir.storage.array_file import ArrayFile, json_arrays
 from senseir.storage.segment.reader import reading
 from senseir.storage.sense_edits import edited_words
 from senseir.text.analyzer import Analyzer
-from senseir.text.strings import StringTable, offsets_of, pack
+from senseir.text.strings import StringTable, pack
 
 
 def model_arrays(model: SenseModel, analyzer: Analyzer) -> Arrays:
@@ -105,8 +105,6 @@ class StoredModel:
         """Finds a term's word id."""
         with reading(self.file):
             table = StringTable.from_arrays(self.file, "lookup")
-            if not np.array_equal(table.offsets, offsets_of(table.packed)) or not np.array_equal(
-                table.packed, self.plain.tables["terms"]
-            ):
+            if not np.array_equal(table.packed, self.plain.tables["terms"]):
                 raise ValueError("two vocabularies disagree")
             return table

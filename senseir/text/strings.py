@@ -269,8 +269,10 @@ class StringTable(NamedTuple):
         check_types(table)
         if not (
             len(offsets) > 0
-            and offsets[-1] == len(packed)
+            and (offsets[0], offsets[-1]) == (0, len(packed))
             and (offsets[1:] > offsets[:-1]).all()
+            and np.count_nonzero(packed) == len(packed) - table.size
+            and not packed[offsets[1:] - 1].any()
             and len(slots).bit_count() == 1
             and slots.min() == 0
             and slots.max() < len(offsets)

@@ -63,7 +63,12 @@ def _read_text(table: Longs, segment: int, low: int, high: int) -> tuple[UInts, 
             for token in range(len(own)):
                 own[token, 0], own[token, 1] = own[token, 0] + size, own[token, 1] + size
             size += written
-    text, characters, at, count = np.empty(size, np.uint32), np.zeros(size + 1, np.uint32), signed(0), 0
+    text, highest = np.empty(size, np.uint32), 0
+    for byte in range(unsigned(size)):
+        text[byte], highest = data[byte], max(highest, data[byte])
+    if highest < 0x80:
+        return text, spans
+    characters, at, count = np.zeros(size + 1, np.uint32), signed(0), 0
     while at < size:
         text[unsigned(count)], at = decode(data, at)
         characters[unsigned(min(at, size))] = count = count + 1

@@ -102,8 +102,6 @@ class Segment:
             ids = StringTable.from_arrays(self.file, "ids")
             if not 0 < ids.size <= MAX_DOCUMENTS:
                 raise ValueError("it has too few or too many documents")
-            if np.count_nonzero(ids.packed == 0) != ids.size or ids.packed[ids.offsets[1:] - 1].any():
-                raise ValueError("its ids are inconsistent")
             return ids
 
     @cached_property
