@@ -58,13 +58,14 @@ def _normalise(rows: Floats) -> float:
 
 
 @kernel
-def spread_seeds(contexts: Floats, blocks: Floats, count: int, enough: float, draw: np.uint64) -> Floats:
+def spread_seeds(contexts: Floats, blocks: Floats, count: int, enough: float, draw: np.uint64) -> Ints:
     """k-means++ (Arthur and Vassilvitskii 2007): draw each seed by its distance from those so far.
 
     It stops short of `count` once every context, however rare its kind, has a cosine of `enough` with a seed.
+    Return each context's closest seed.
     """
-    size, seeds = len(contexts), zero_rows(count, contexts.shape[1])
-    distances, total = np.zeros(size + _BLOCK, np.float32), 2.0 * size
+    size, total = len(contexts), 2.0 * len(contexts)
+    distances, nearest = np.zeros(size + _BLOCK, np.float32), np.zeros(size + _BLOCK, np.int32)
     for context in range(size):
         distances[context] = 2
     for seed in range(count):
@@ -73,17 +74,18 @@ def spread_seeds(contexts: Floats, blocks: Floats, count: int, enough: float, dr
         while left > 0 and chosen < size - 1:
             chosen += 1
             left -= distances[unsigned(chosen)]
-        add_row(seeds, seed, contexts, chosen)
         sums = farthest = load(distances, 0, _BLOCK) * 0
         for block in range(len(blocks)):
-            from_seed = simd.maximum(1 - _cosines(blocks, block, seeds, seed), 0)
-            nearest = simd.minimum(load(distances, block * _BLOCK, _BLOCK), from_seed)
-            store(distances, block * _BLOCK, nearest)
-            sums, farthest = sums + nearest, simd.maximum(farthest, nearest)
+            first = block * _BLOCK
+            before = load(distances, first, _BLOCK)
+            now = simd.minimum(before, simd.maximum(1 - _cosines(blocks, block, contexts, chosen), 0))
+            store(distances, first, now)
+            store(nearest, first, simd.maximum(load(nearest, first, _BLOCK), (now < before) * seed))
+            sums, farthest = sums + now, simd.maximum(farthest, now)
         total = simd.total(sums)
         if simd.largest(farthest) <= 1 - enough:
-            return seeds[: seed + 1]
-    return seeds
+            break
+    return nearest[:size]
 
 
 @kernel
@@ -153,19 +155,24 @@ def sum_contexts(contexts: Floats, clusters: Ints, count: int) -> tuple[Floats, 
 
 
 @kernel
-def refine(contexts: Floats, blocks: Floats, centroids: Floats, rounds: int) -> tuple[Floats, Longs, float]:
-    """Run k-means. Return unit centroids, their sizes, and the summed cosine of contexts with their own."""
-    previous, sizes, fit = np.full(len(contexts), -1, np.int32), np.zeros(len(centroids), np.int64), 0.0
-    for _ in range(rounds):
-        nearest, moved = nearest_centroids(blocks, len(contexts), centroids), 0
-        centroids, sizes = sum_contexts(contexts, nearest, len(centroids))
-        fit = _normalise(centroids)
+def refine(
+    contexts: Floats, blocks: Floats, clusters: Ints, rounds: int
+) -> tuple[Floats, Longs, Ints, float]:
+    """Run k-means from these clusters.
+
+    Return unit centroids, their sizes, each context's closest, and the fit: the sum of the members' cosines.
+    """
+    count = signed(0)
+    for cluster in clusters:
+        count = max(count, cluster + 1)
+    while True:
+        centroids, sizes = sum_contexts(contexts, clusters, count)
+        fit, nearest, moved = _normalise(centroids), nearest_centroids(blocks, len(contexts), centroids), 0
         for context in range(len(contexts)):
-            moved += nearest[context] != previous[context]
-        if not moved:
-            break
-        previous = nearest
-    return centroids, sizes, fit
+            moved += nearest[context] != clusters[context]
+        clusters, rounds = nearest, rounds - 1
+        if not (moved and rounds):
+            return centroids, sizes, nearest, fit
 
 
 class _KMeans(NamedTuple):
@@ -182,27 +189,39 @@ def _cluster(
     draws: Hashes,
     method: _KMeans,
     buckshot_sample: int | None,
-) -> tuple[Floats, Longs]:
-    """Return centroids and sizes. Word w has the contexts from firsts[w] and the clusters from starts[w]."""
+) -> tuple[Floats, Longs, Longs]:
+    """Return centroids, their sizes, and each context's closest.
+
+    Word w has the contexts from firsts[w] on, and the clusters from starts[w] on.
+    """
+    closest = np.zeros(len(contexts), np.int64)
     centroids, sizes = zero_rows(starts[-1], contexts.shape[1]), np.zeros(starts[-1], np.int64)
     for word in range(len(draws)):
         own, count = contexts[firsts[word] : firsts[word + 1]], starts[word + 1] - starts[word]
         if not count:
             continue
-        blocks, draw, best = transposed(own), draws[word], (centroids[:0], sizes[:0], -1.0)
+        blocks, draw, best = (
+            transposed(own),
+            draws[word],
+            (centroids[:0], sizes[:0], np.empty(0, np.int32), -1.0),
+        )
         for _ in range(min(max(len(own) // (count * _CONTEXTS_PER_RESTART), 1), method.most_restarts)):
             draw = scramble(~draw)
             # numba compiles only the branch that the type of this argument leads to.
             if buckshot_sample is None:
-                seeds = spread_seeds(own, blocks, count, method.enough, draw)
+                clusters = spread_seeds(own, blocks, count, method.enough, draw)
             else:
-                seeds = buckshot_seeds(own, count, buckshot_sample, draw)
-            found = refine(own, blocks, seeds, method.rounds)
-            best = found if found[2] > best[2] else best
+                clusters = nearest_centroids(
+                    blocks, len(own), buckshot_seeds(own, count, buckshot_sample, draw)
+                )
+            found = refine(own, blocks, clusters, method.rounds)
+            best = found if found[3] > best[3] else best
         for cluster, size in enumerate(best[1]):
             add_row(centroids, starts[word] + cluster, best[0], cluster)
             sizes[starts[word] + cluster] = size
-    return centroids, sizes
+        for context, nearest in enumerate(best[2]):
+            closest[firsts[word] + context] = starts[word] + nearest
+    return centroids, sizes, closest
 
 
 class Clusters(NamedTuple):
@@ -211,6 +230,7 @@ class Clusters(NamedTuple):
     centroids: Floats  # unit rows
     sizes: Longs  # in contexts
     owners: Longs  # each one's word, as an index among those that were clustered
+    nearest: Ints  # by context: its closest cluster, within its word
 
 
 def cluster_words(
@@ -223,11 +243,13 @@ def cluster_words(
     rows = padded(np.require(contexts, np.float32, "W"))
     method = _KMeans(settings.covered_percent / 100, settings.rounds, settings.restarts)
     sample = BUCKSHOT_SAMPLE if settings.seeding == "buckshot" else None
-    centroids, sizes = _cluster(rows, firsts, starts, draws, method, sample)
+    centroids, sizes, closest = _cluster(rows, firsts, starts, draws, method, sample)
     words = np.repeat(np.arange(len(counts)), counts)
     order = np.lexsort((-sizes, words))
     order = order[sizes[order] > 0]
-    return Clusters(centroids[order, : contexts.shape[1]], sizes[order], words[order])
+    words, numbers = words[order], np.zeros(len(sizes) + 1, np.int32)
+    numbers[order] = np.arange(len(order)) - words.searchsorted(words)
+    return Clusters(centroids[order, : contexts.shape[1]], sizes[order], words, numbers[closest])
 
 
 def cluster_contexts(

@@ -12,7 +12,7 @@ from senseir.compiled import inner_kernel, kernel, signed
 from senseir.compiled.simd import padded
 from senseir.senses.corpus import Vocabulary
 from senseir.senses.induction.ambiguity import SENSE_CUT, TOPIC_CUT, Hierarchy, WordTraits, ambiguity_log_odds
-from senseir.senses.induction.clustering import Clusters, cluster_words, nearest_centroids, transposed
+from senseir.senses.induction.clustering import Clusters, cluster_words
 from senseir.senses.induction.cue_counts import count_cues, cue_rates, number_cues
 from senseir.senses.induction.grouping import MERGER_TRAITS, keep_last_mergers
 from senseir.senses.induction.overlap import CueViews, cue_views, overlaps
@@ -109,7 +109,7 @@ def _number_usages(groups: Longs, level: int, sizes: Floats, usages: Longs) -> N
 
 @kernel
 def _group(
-    contexts: Floats, cues: UInt16s, firsts: Longs, centroids: Floats, starts: Longs, method: _Method,
+    contexts: Floats, cues: UInt16s, firsts: Longs, starts: Longs, method: _Method,
     found: Grouping,
 ) -> None:  # fmt: skip
     """Sharpen and merge each word's clusters, and fill in `found`.
@@ -123,7 +123,7 @@ def _group(
         if end - start < 2:
             continue
         own, count = contexts[first:last], end - start
-        clusters = nearest_centroids(transposed(own), len(own), centroids[start:end])
+        clusters = found.clusters[first:last].copy()
         recurring = number_cues(cues[first:last], scratch)
         counts = count_cues(recurring, clusters, count)
         for _ in range(method.rounds):
@@ -241,12 +241,12 @@ class SenseLearner:
             np.zeros((size, USAGES - 1), np.bool_),
         )
         found = Grouping(
-            clusters.owners, np.zeros(firsts[-1], np.int32), np.zeros(starts[-1], np.int64), hierarchy,
+            clusters.owners, clusters.nearest, np.zeros(starts[-1], np.int64), hierarchy,
             np.zeros(size, np.int64), np.empty(most_keys, np.int32), np.empty((most_keys, USAGES), np.uint8),
         )  # fmt: skip
         most = min(self._settings.max_clusters, USAGES)
         method = _Method(rounds, is_frugal, most, self._smoothing, self.views, self._weights.same_sense)
-        _group(padded(uses.contexts), uses.cues, firsts, padded(clusters.centroids), starts, method, found)
+        _group(padded(uses.contexts), uses.cues, firsts, starts, method, found)
         hierarchy.is_division[:, most - 1 :] = False
         return found
 
@@ -262,7 +262,7 @@ class SenseLearner:
         self, uses: WordUses, found: Grouping, clusters: Clusters, verdict: _Verdict, usages: Longs
     ) -> InducedSenses:
         """Return these words' results. The log odds decide only whether topics form one sense or several."""
-        words, (centroids, sizes, owners) = uses.words, clusters
+        words, (centroids, sizes, owners, _) = uses.words, clusters
         is_ambiguous = verdict.log_odds[owners] > 0
         senses = ranks_by_size(owners, verdict.senses * is_ambiguous, sizes)
         sampled = np.bincount(uses.owners, minlength=len(words))[owners]

@@ -34,7 +34,9 @@ def test_refinement_is_k_means_on_the_sphere(seed, rounds):
     for _ in range(rounds):
         members = np.eye(4)[(contexts @ expected.T).argmax(axis=1)]
         expected = unit_rows(members.T @ contexts)
-    centroids, sizes, fit = refine(contexts, transposed(contexts), contexts[:4], rounds)
+    first = (contexts @ contexts[:4].T).argmax(axis=1).astype(np.int32)
+    centroids, sizes, nearest, fit = refine(contexts, transposed(contexts), first, rounds)
+    assert nearest.tolist() == (contexts @ expected.T).argmax(axis=1).tolist()
     np.testing.assert_allclose(centroids, expected, atol=1e-5)
     assert sizes.tolist() == members.sum(axis=0).tolist()
     assert fit == pytest.approx((contexts @ expected.T * members).sum(), rel=1e-5)
@@ -91,6 +93,9 @@ def test_a_word_is_clustered_the_same_alone_and_among_others():
     owners, draws = np.repeat([0, 2], [30, 50]), np.uint64([5, 6, 7])
     together = cluster_words(contexts, owners, np.array([3, 2, 4]), settings, draws)
     assert together.owners.tolist() == [0, 0, 0, 2, 2, 2, 2]
+    assert (
+        together.nearest[30:].tolist() == (contexts[30:] @ together.centroids[3:].T).argmax(axis=1).tolist()
+    )
     np.testing.assert_array_equal(together.centroids[3:], cluster_contexts(contexts[30:], 4, settings, 7)[0])
 
 
