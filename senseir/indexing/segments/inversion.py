@@ -23,8 +23,8 @@ from senseir.storage.segment.postings import (
     SHORTEST_TITLE,
     SPLIT,
     TITLE_SHIFT,
-    UNBOUNDED,
     addresses,
+    pack_bound,
 )
 from senseir.storage.segment.tokens import (
     COUNT_BITS,
@@ -158,20 +158,20 @@ def _sort(uses: _Uses, groups: Longs, term_count: int) -> _Lists:
 
 @kernel
 def _measure(
-    firsts: Longs, documents: UInt16s, counts: UInts, own_counts: UInts, lengths: Floats
+    firsts: Longs, documents: UInt16s, counts: UInts, own_counts: UInts, prominences: Bytes, lengths: Floats
 ) -> tuple[UInts, Floats]:
     """Return the terms' entries and the documents' norms, which leave out the extra terms."""
     entries, squares = np.zeros((len(firsts), ENTRY_SIZE), np.uint32), np.zeros(len(lengths), np.int64)
     for term in range(len(firsts) - 1):
-        largest_count, smallest_ratio = 0, np.float32(UNBOUNDED)
+        prominence, largest_count, smallest_ratio = 0, 0, np.float32(np.inf)
         for posting in range(unsigned(firsts[term]), unsigned(firsts[term + 1])):
             count, document = counts[posting], documents[posting]
-            largest_count = max(largest_count, count)
+            prominence, largest_count = max(prominence, prominences[posting]), max(largest_count, count)
             smallest_ratio = min(smallest_ratio, lengths[document] / np.float32(count))
             # Fixed point makes the sum independent of the order of terms, which differs between batches.
             own = own_counts[posting] if posting < len(own_counts) else np.uint32(0)
             squares[document] += signed((own if own < 2 else (1 + np.log(own)) ** 2) * 2.0**24)
-        entries[term, BOUND] = min(largest_count, UNBOUNDED) << 16 | signed(smallest_ratio)
+        entries[term, BOUND] = pack_bound(prominence, largest_count, float(smallest_ratio))
         entries[term + 1, FIRST_POSTING] = firsts[term + 1]
     norms = np.empty(len(lengths), np.float32)
     for number in range(len(lengths)):
@@ -288,12 +288,13 @@ def invert(tokenized: Tokenized, token_clusters: Bytes) -> Arrays:
     own_counts, extra = plain.counts.copy(), plain.postings[uses.positions == _EXTRA]
     np.subtract.at(own_counts, extra[extra >= 0], np.uint32(1))
     firsts = np.append(plain.firsts[:-1], named.firsts + len(plain.counts))
-    entries, norms = _measure(firsts, owners, counts, own_counts, lengths.astype(np.float32))
+    prominences = np.append(plain.prominences, named.prominences)
+    entries, norms = _measure(firsts, owners, counts, own_counts, prominences, lengths.astype(np.float32))
     return {
         **all_terms.to_arrays("terms"),
         "entries": entries.reshape(-1),
         "documents": owners,
-        "prominences": np.append(plain.prominences, named.prominences),
+        "prominences": prominences,
         **encoded,
         "lengths": lengths.astype(np.float32),
         "norms": norms,

@@ -11,7 +11,7 @@ import numpy as np
 from senseir.arrays import Floats, UInt16s
 from senseir.compiled import inner_kernel, unsigned, view_kernel
 from senseir.search.scoring.similarity import Similarity, bm25_weight, length_weight, prominence_weight
-from senseir.storage.segment.postings import SPLIT, TABLE_SIZE, UNBOUNDED, Postings
+from senseir.storage.segment.postings import EARLIEST, SPLIT, TABLE_SIZE, UNBOUNDED, Postings, unpack_bound
 
 ANY_CLUSTER = TABLE_SIZE
 """An extra place in a table of weights by cluster, which holds the largest of them."""
@@ -93,6 +93,9 @@ def term_bound(bounds: Bounds, stored: int) -> np.float32:
     """Bound document_weight() over a term's postings in a segment, given the bound that its entry stores."""
     if bounds.similarity.cosine:
         return np.float32(1)
-    count = _ANY_COUNT if stored >> 16 == UNBOUNDED else np.float32(stored >> 16)
-    shortest = count * np.float32(stored & 0xFFFF)
-    return np.float32(_weight_at_any_length(bounds.similarity, count, shortest) + bounds.by_prominence[-1])
+    highest, largest, ratio = unpack_bound(stored)
+    count = _ANY_COUNT if largest == UNBOUNDED else np.float32(largest)
+    # A posting with a lower prominence in the title may have any in the text.
+    lower = max((highest & ~EARLIEST) - 1, 0)
+    prominence = max(bounds.by_prominence[highest], bounds.by_prominence[lower])
+    return np.float32(_weight_at_any_length(bounds.similarity, count, count * np.float32(ratio)) + prominence)

@@ -22,9 +22,9 @@ from senseir.storage.segment.postings import (
     FIRST_POSTING,
     SPLIT,
     TABLE_SIZE,
-    UNBOUNDED,
     Postings,
     addresses,
+    pack_bound,
     postings_of,
     seek,
     split_parts,
@@ -104,14 +104,14 @@ def _merge(
     postings: Postings, cursors: Longs, weights: Floats, lengths: Floats, sums: _Sums, out: _Output
 ) -> int:
     """Write the weighted sum of some lists, each given by its next posting and its end. Return its bound."""
-    largest, smallest_ratio = 0.0, float(UNBOUNDED)
+    highest, largest, smallest_ratio = 0, 0.0, np.inf
     while True:
         document, lists = _NO_DOCUMENT, 0
         for source in range(len(cursors)):
             if cursors[source, 0] < cursors[source, 1]:
                 document = min(document, signed(postings.documents[unsigned(cursors[source, 0])]))
         if document == _NO_DOCUMENT:
-            return min(signed(np.ceil(largest)), UNBOUNDED) << 16 | signed(smallest_ratio)
+            return pack_bound(highest, np.ceil(largest), smallest_ratio)
         size, code, total, prominence = 0, SPLIT, 0, 0
         for source in range(len(cursors)):
             posting = cursors[source, 0]
@@ -127,7 +127,7 @@ def _merge(
                 _write_part(out, sums.clusters[place], sums.units[place])
         if total:
             _write_posting(out, document, code, prominence)
-            largest = max(largest, total / _UNITS)
+            highest, largest = max(highest, prominence), max(largest, total / _UNITS)
             smallest_ratio = min(smallest_ratio, lengths[document] * _UNITS / total)
 
 
@@ -174,7 +174,7 @@ def _make_postings(
                 _write_part(out, NO_CLUSTER, count * _UNITS)
             _write_posting(out, documents[place], code, _COUNTED_PROMINENCE)
         if largest:
-            spans[row, SPAN_BOUND] = min(largest, UNBOUNDED) << 16
+            spans[row, SPAN_BOUND] = pack_bound(_COUNTED_PROMINENCE, largest, 0.0)
         spans[row, SPAN_END] = out.sizes[0]
     size, parts = out.sizes[0], out.sizes[1]
     return (

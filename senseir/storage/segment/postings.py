@@ -8,8 +8,9 @@ each with a cluster and a count.
 Prominence says where the term first stands. Its two high bits are 0 unless the term is in the title, and
 then rise as the title gets shorter. Its six low bits fall as the term's first use in the text gets later.
 
-A term's entry is (first posting, bound). The bound packs the largest count (high 16
-bits) and the smallest length / count (low 16), which limit its BM25 score for any k1, b and mean length.
+A term's entry is (first posting, bound). From its high bits down, the bound packs 255 minus the highest
+prominence (8 bits), the largest count (8) and the smallest length / count (16). These limit the term's score
+for any k1, b and mean length.
 """
 
 from collections.abc import Mapping
@@ -27,7 +28,7 @@ MAX_DOCUMENTS = 65_536
 POSTINGS_PER_SEEK = 32  # reading this many in order costs about as much as one binary search
 SPLIT = 0
 TABLE_SIZE = 256  # a table by cluster has a place for every value of a byte
-UNBOUNDED = 0xFFFF
+UNBOUNDED = 0xFF  # as a largest count: this many or more
 FIRST_POSTING, BOUND, ENTRY_SIZE = range(3)
 EARLIEST, TITLE_SHIFT, SHORTEST_TITLE = 63, 6, 3  # the parts of a prominence
 HALF_EARLY = 15  # a use after this many tokens is half as prominent as one that opens the text
@@ -149,6 +150,18 @@ def postings_of(table: Longs, segment: int) -> Postings:
         view(table, segment, 16, np.uint8),
         view(table, segment, 17, np.float32),
     )
+
+
+@inner_kernel
+def pack_bound(prominence: int, count: int, ratio: float) -> int:
+    return (
+        (0xFF - signed(prominence)) << 24 | min(signed(count), UNBOUNDED) << 16 | signed(min(ratio, 0xFFFF))
+    )
+
+
+@inner_kernel
+def unpack_bound(bound: int) -> tuple[int, int, int]:
+    return 0xFF - (bound >> 24), bound >> 16 & 0xFF, bound & 0xFFFF
 
 
 @inner_kernel
