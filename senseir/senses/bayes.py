@@ -40,7 +40,7 @@ GALE_1992 = BayesSettings(decay=0, stop_weight=1, neighbours=(), vector_weight=0
 
 
 class WindowWords(NamedTuple):
-    """The features of n windows. A column is a position in the window, and a near one has two columns."""
+    """The features of n windows: a column for each position, and a second, ordered one for neighbours."""
 
     words: Ints  # (n, columns)
     present: Bools  # (n, columns); false beyond the document, for unknown words and for the word itself

@@ -43,7 +43,7 @@ def corpus_rates(vocabulary: Vocabulary) -> Doubles:
 
 
 def differing_share(counts: Doubles, expected: Doubles) -> float:
-    """Estimate the share of words whose local rate differs from the global one, at the 5% level.
+    """Estimate the share of words whose rate near a sense differs from their global rate, at the 5% level.
 
     Only words that are expected at least once can be tested.
     """
@@ -95,7 +95,7 @@ def train_discriminator(
 
 
 def _clearer_half(discriminator: Discriminator, windows: Ints) -> tuple[Longs, Longs]:
-    """Return the windows whose margin is above the median of their guessed sense, and those senses."""
+    """Return the rows of the windows whose margin is above their guessed sense's median, and the guesses."""
     likelihoods = discriminator.log_likelihoods(windows)
     scores = likelihoods + discriminator.log_priors
     guesses, margins = scores.argmax(axis=1), np.diff(np.sort(scores, axis=1))[:, -1]

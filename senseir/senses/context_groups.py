@@ -20,7 +20,7 @@ _RELABELLINGS = 3
 
 @dataclass(frozen=True, eq=False)
 class WordSpace:
-    """Word vectors, with all that it takes to add them up into context vectors."""
+    """Word vectors, with the vocabulary and the settings that turn them into context vectors."""
 
     vocabulary: Vocabulary
     word_vectors: Int8s

@@ -102,7 +102,7 @@ class Batches(Protocol):
 
 @dataclass(frozen=True)
 class InMemory:
-    """Batches that are already at hand."""
+    """Batches that are held in memory."""
 
     batches: Sequence[TokenBatch]
 

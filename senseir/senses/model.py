@@ -109,7 +109,7 @@ class SenseModel:
 
     @classmethod
     def from_arrays(cls, settings: SenseSettings, arrays: Mapping[str, NDArray[Any]]) -> "SenseModel":
-        """Raise ValueError unless every kernel stays inside the arrays."""
+        """Load a model. Raise ValueError if its arrays could make a kernel go out of bounds."""
         _check(arrays)
         tables = {name: array for name, array in arrays.items() if name not in _LEARNED}
         return cls(settings, tables=tables, **{name: arrays[name] for name in _LEARNED})
@@ -153,7 +153,7 @@ class SenseModel:
 
     @cached_property
     def _cluster_table(self) -> ClusterTable:
-        """Occurrences in one use may differ in sense or, for a word with one sense, in its learned topic."""
+        """The clusters as the tagging kernels read them. A word with one sense has its topics as senses."""
         starts, senses, counts = self.cluster_starts, self.cluster_senses, np.diff(self.cluster_starts)
         firsts, counts = starts[:-1][counts > 0], counts[counts > 0]
         is_sole = np.minimum.reduceat(senses, firsts) == np.maximum.reduceat(senses, firsts)

@@ -43,7 +43,7 @@ class Sample(NamedTuple):
 
 
 def share_out(wanted: Longs, budget: int, shape: NDArray[np.floating] | float = 1.0) -> Longs:
-    """Cap the wanted quotas until their sum fits the budget. Each cap is in proportion to `shape`."""
+    """Cap the wanted quotas so that their sum fits the budget. `shape` has the caps' relative sizes."""
     if wanted.sum() <= budget:
         return wanted
     fits, too_much = 0.0, float(wanted.max())
@@ -58,7 +58,7 @@ def share_out(wanted: Longs, budget: int, shape: NDArray[np.floating] | float = 
 
 
 def rates_for(quotas: Longs, available: Longs) -> Doubles:
-    """Return the share of each word's uses that batches must offer to about fill its quota."""
+    """Return the sampling rate at which each word's uses about fill its quota."""
     return quotas / np.maximum(available, 1)
 
 
@@ -97,7 +97,7 @@ def _keep_lowest(sample: Sample, heap: Ints, words: Ints, draws: Hashes, rows: N
 
 
 def keep_lowest_draws(offers: Iterable[Drawn], quotas: Longs, width: int, dtype: type[np.generic]) -> Sample:
-    """Keep, of each word's offered rows, its quota with the lowest draws. A quota of 0 must get no offer."""
+    """Keep each word's quota of rows, those with the lowest draws. A word with quota 0 must have no rows."""
     starts = np.concatenate([[0], np.cumsum(quotas)])
     kept = np.empty((starts[-1], width), dtype)
     sample = Sample(kept, np.empty(starts[-1], np.uint64), starts, np.zeros(len(quotas), np.int64))
@@ -110,6 +110,6 @@ def keep_lowest_draws(offers: Iterable[Drawn], quotas: Longs, width: int, dtype:
 
 
 def in_parallel(step: Callable[[Longs], T], items: Longs, threads: int, size: int = 256) -> list[T]:
-    """Apply a step to runs of items. The runs do not depend on the number of threads."""
+    """Apply a step to chunks of `size` items. The chunks do not depend on the number of threads."""
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(step, [items[first : first + size] for first in range(0, len(items), size)]))

@@ -89,7 +89,7 @@ class SenseSettings:
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> "SenseSettings":
-        """A setting that an older index did not store takes its preset's value, or else the default."""
+        """Load settings. One that an older index lacks takes its preset's value, or else the default."""
         for preset in PRESETS.values():
             if replace(preset, **stored) == preset:
                 return preset

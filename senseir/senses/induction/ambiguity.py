@@ -35,7 +35,7 @@ class Hierarchy(NamedTuple):
     is_division: Bools  # (words, MOST_SENSES - 1): the merger joined two groups large enough to be senses
 
     def levels(self, same_sense: Doubles, cut: float) -> Longs:
-        """Return the level at which each word's merging stops. If possible, two groups are left."""
+        """Return where each word's merging stops. The last two groups stay apart unless one is tiny."""
         stays_apart = self.traits[:, :, :PAIR_TRAITS] @ same_sense < cut
         stays_apart[:, 0] = True
         return np.asarray(((stays_apart & self.is_division) * np.arange(1, self.groups.shape[1])).max(axis=1))

@@ -21,7 +21,7 @@ _BLOCK, _STEP = 32, 8  # the contexts and the axes that are compared with a cent
 
 @kernel
 def transposed(contexts: Floats) -> Floats:
-    """Return the contexts as (blocks, axes, _BLOCK), so that each one takes a lane of a SIMD register."""
+    """Return the contexts as (blocks, axes, _BLOCK), one in each SIMD lane. Zeros pad the last block."""
     count, width = (len(contexts) + _BLOCK - 1) // _BLOCK, contexts.shape[1]
     blocks = zero_rows(count * width, signed(_BLOCK)).reshape(count, width, _BLOCK)
     for context in range(len(contexts)):
@@ -36,7 +36,7 @@ def _cosines(blocks: Floats, block: int, centroids: Floats, cluster: int) -> Lan
     """Return the cosines of one block of contexts with one centroid."""
     cosines = load(blocks, (block, 0, 0), _BLOCK) * 0
     for first in range(0, blocks.shape[1], _STEP):
-        # Only one addition in each step waits for the step before.
+        # Summing each step apart shortens the chain of dependent additions.
         part = load(blocks, (block, first, 0), _BLOCK) * centroids[unsigned(cluster), unsigned(first)]
         for step in range(1, _STEP):
             axis = unsigned(first + step)

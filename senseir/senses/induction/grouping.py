@@ -89,7 +89,7 @@ def _mean_overlap(groups: Groups, view: int, one: int, other: int) -> float:
 
 @inner_kernel
 def _describe_merger(groups: Groups, one: int, other: int, scratch: Floats, traits: Doubles) -> None:
-    """Fill in a merger's traits. The later ones show when a group is boilerplate and not a meaning."""
+    """Fill in a merger's traits. Those past PAIR_TRAITS help to tell boilerplate from a meaning."""
     compare(groups, one, other - other % LANES, scratch)
     for trait in range(PAIR_TRAITS):
         traits[trait] = scratch[trait, other % LANES]
@@ -118,7 +118,7 @@ def join(groups: Groups, kept: int, merged: int) -> None:
 def _score_mergers(
     groups: Groups, one: int, weights: Doubles, least: float, traits: Floats, scores: Floats
 ) -> None:
-    """Update a group's row and column of `scores`: the log odds that it has one sense with each other."""
+    """Update a group's row and column of `scores`: the log odds that it shares a sense with each group."""
     for first in range(0, len(scores), LANES):
         sizes, score = load(groups.sizes, first, LANES), simd.numbers_from(first) * 0 + NEVER
         if groups.sizes[one]:
@@ -180,7 +180,7 @@ def merge_all(groups: Groups, weights: Doubles) -> tuple[Longs, Doubles]:
 def keep_last_mergers(
     clusters: Groups, weights: Doubles, groups: Longs, traits: Doubles, is_division: Bools
 ) -> None:
-    """Merge one word's clusters, and describe the last MOST_SENSES levels.
+    """Merge one word's clusters, and record the last MOST_SENSES levels.
 
     groups[cluster, n] becomes the cluster's group when n + 1 are left. traits[n] describes the merger that
     left them, and is_division[n] says that both of its groups were large enough to be senses.

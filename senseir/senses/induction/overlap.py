@@ -50,7 +50,7 @@ class Groups(NamedTuple):
 
 @inner_kernel
 def _set_products(sums: Floats, sizes: Longs, overlap: Floats) -> None:
-    """Multiply sums of unit vectors, leaving out each vector's product with itself."""
+    """Write the dot products of sums of unit vectors, leaving out each vector's product with itself."""
     for one in range(len(sums)):
         for first in range(0, len(sums), LANES):
             is_inside = simd.numbers_from(first) < len(sums)

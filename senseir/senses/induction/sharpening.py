@@ -30,7 +30,7 @@ def cue_smoothing(rates: Doubles) -> Floats:
 
 @inner_kernel
 def _count_use(numbers: Ints, use: int, cluster: int, change: int, counts: Floats) -> None:
-    """Change the counts of a use's cues. Loading lanes just after one of them was stored would stall."""
+    """Add `change` to a cluster's counts of a use's cues. A scalar store would stall the next vector load."""
     first = cluster - cluster % LANES
     changes = (simd.numbers_from(first) == cluster) * change
     for column in range(COLUMNS):
@@ -83,7 +83,7 @@ def sharpen(
 def list_evidence(
     cues: RecurringCues, usages: Ints, smoothing: Floats, is_frugal: bool, keys: Ints, log_odds: Bytes
 ) -> int:
-    """Write a row for each cue whose spread over the uses' usages is clearly not chance. Return how many."""
+    """Write the key and log odds of each cue that depends on the usage, by a G-test. Return how many."""
     counts, tally, written = count_cues(cues, usages, signed(USAGES)), zero_rows(signed(1), signed(USAGES)), 0
     for usage in usages:
         tally[0, usage] += 1

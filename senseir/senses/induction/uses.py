@@ -50,7 +50,7 @@ def _count_uses(vocabulary: Vocabulary, settings: SenseSettings) -> Longs:
 
 
 def _offered(uses: PooledUses, quotas: Longs) -> Bools:
-    """Mark the uses to pass to the sample: all, or those with the lowest draws if they would overflow it."""
+    """Mark a batch's candidates for the sample: all uses or, if too many, those with the lowest draws."""
     if len(uses.words) <= quotas.sum():
         return np.ones(len(uses.words), np.bool_)
     numbers = np.arange(len(uses.words), dtype=np.int32)[:, None]

@@ -261,7 +261,7 @@ class SenseLearner:
     def _rows(
         self, uses: WordUses, found: Grouping, clusters: Clusters, verdict: _Verdict, usages: Longs
     ) -> InducedSenses:
-        """Return these words' results. The log odds decide only whether topics form one sense or several."""
+        """Return these words' results. A word that the verdict finds unambiguous gets a single sense."""
         words, (centroids, sizes, owners, _) = uses.words, clusters
         is_ambiguous = verdict.log_odds[owners] > 0
         senses = ranks_by_size(owners, verdict.senses * is_ambiguous, sizes)

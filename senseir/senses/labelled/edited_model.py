@@ -35,7 +35,7 @@ class EditedModel(SenseModel):
 
 
 def check_edits(model: SenseModel, edited: Mapping[int, EditedWord]) -> None:
-    """Raise ValueError for damaged edits at opening, and not in the middle of a search."""
+    """Raise ValueError for damaged edits, so that opening the index fails and not a later search."""
     for word, own in edited.items():
         numbers, edits = own.senses(model, word).numbers, (own.kept, *own.history)
         named = {cluster for edit in edits for cluster in edit.lesson.clusters()}

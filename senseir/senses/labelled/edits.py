@@ -74,7 +74,7 @@ class EditedWord:
         return [edit.lesson for edit in (self.kept, *self.history) if edit.added or edit.lesson.clusters()]
 
     def added(self) -> dict[int, list[AddedCluster]]:
-        """Return each added cluster's parts, by its number. Undo can leave gaps among the numbers."""
+        """Return, by added cluster, what each edit put in it. Undo can leave gaps among the numbers."""
         parts: dict[int, list[AddedCluster]] = {}
         for edit in (self.kept, *self.history):
             for number, cluster in edit.added.items():
@@ -107,7 +107,7 @@ class EditedWord:
 
 
 class EditedSenses:
-    """A word's senses after its edits, given each cluster's own number and the names from the build."""
+    """A word's senses after its edits. `numbers` has each cluster's sense before any edit."""
 
     def __init__(self, numbers: UInt16s | Longs, names: Mapping[int, str], history: Iterable[Edit]) -> None:
         self.numbers: Longs = numbers.astype(np.int64)  # by cluster

@@ -30,7 +30,7 @@ def sample_of(uses: UseTable, marked: Bools) -> Longs:
 
 
 def _train(model: SenseModel, examples: Examples, log_prior: float) -> Discriminator:
-    """Return a discriminator of sense 0, with this log prior, that can be run on its own training windows."""
+    """Train a discriminator with this log prior for sense 0, without the other senses' rare features."""
     part = train_discriminator(examples, model.vocabulary, model.word_vectors)
     cues = part.reader.cues(examples.windows)
     features, rows = part.reader.features(cues)[cues.present], np.nonzero(cues.present)[0]

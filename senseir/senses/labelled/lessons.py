@@ -53,7 +53,7 @@ def use_tables(
 
 
 def look_up(clusters: Mapping[int, int], uses: UseTable) -> Longs:
-    """Return each use's cluster, or UNLABELLED. Its own key wins over its document's."""
+    """Look up each use's key in `clusters`, and then its document's. A use with neither is UNLABELLED."""
     known, found = np.fromiter(clusters, np.uint64), np.full(len(uses.keys), UNLABELLED)
     for keys in (uses.document_keys, uses.keys) if clusters else ():
         rows = np.flatnonzero(np.isin(keys, known))
@@ -79,7 +79,7 @@ class Lesson:
         return np.ones(len(clusters), np.bool_) if self.sources is None else np.isin(clusters, self.sources)
 
     def guesses(self, uses: UseTable, is_labelled: Bools) -> Longs:
-        """Return the discriminator's cluster for each use. Labelled uses add no evidence to the pool."""
+        """Return the discriminator's cluster for each use. A stretch pools only its unlabelled uses."""
         if self.discriminator is None:
             return np.full(len(uses.keys), NO_CLUSTER)
         scores = self.discriminator.log_likelihoods(uses.windows) * ~is_labelled[:, None]
@@ -151,7 +151,7 @@ def _read_discriminators(arrays: Arrays, is_stop: Bools, word_vectors: Int8s) ->
 
 
 def read_lessons(tables: Mapping[str, NDArray[Any]], is_stop: Bools, vectors: Int8s) -> dict[int, Lesson]:
-    """Raise ValueError for tables that do not fit the model with these stop words and word vectors."""
+    """Load the lessons. Raise ValueError if they do not fit these stop words and word vectors."""
     arrays = {name.removeprefix(_PREFIX): tables[name] for name in tables if name.startswith(_PREFIX)}
     discriminators = _read_discriminators(arrays, is_stop, vectors) if "words" in arrays else {}
     # Without a rule, as in older models, a discriminator's senses are the word's clusters.

@@ -53,7 +53,7 @@ def query_context(word_vectors: Int8s, words: Ints, word: int, context: Floats) 
 
 @cache
 def signatures(dimensions: int) -> Floats:
-    """Return a fixed random unit vector for each side (left, right) and each stop word's mark."""
+    """Return a fixed random unit vector for each side (left, right) and each stop word's one-byte code."""
     draws = scramble_all(np.arange(2 * MARKS * dimensions, dtype=np.uint64)).reshape(2, MARKS, dimensions)
     signs = np.where(draws >> np.uint64(63), 1, -1) * (np.arange(MARKS) > 0)[:, None]
     return frozen(np.divide(signs, np.sqrt(dimensions), out=on_cache_lines(signs.shape, np.float32)))
@@ -83,7 +83,7 @@ class _Scratch(NamedTuple):
 def _add_windows(
     stretches: Stretches, uses: PooledUses, stretch: int, axis: int, method: _Method, scratch: _Scratch
 ) -> None:
-    """Add each use's windows to its sum, from this axis on. All are whole numbers, so nothing rounds."""
+    """Add each use's windows to its sum, in the AXES axes from `axis` on. Whole numbers keep it exact."""
     words, bounds, vectors, reach = (
         stretches.words,
         stretches.bounds[stretch],
@@ -143,7 +143,7 @@ def _add_function_words(
 
 @inner_kernel
 def _move_to_bytes(sums: Floats, use: int, contexts: Int8s, row: int) -> None:
-    """Scale a sum so that it fills the range of a byte, store it as a context, and clear it."""
+    """Quantise a use's sum to 8 bits, store it as a row of `contexts`, and reset the sum to zero."""
     peak = np.float32(0)
     for axis in range(0, sums.shape[1], AXES):
         peak = max(peak, simd.largest(simd.absolute(load(sums, (use, axis), AXES))))

@@ -68,7 +68,7 @@ class _Tokens(NamedTuple):
 
 @inner_kernel
 def _neighbours(tokens: _Tokens, position: int, step: int, available: int) -> tuple[int, int]:
-    """Return the cues one and two tokens away on one side, where the document has so many more tokens."""
+    """Return the cues one and two tokens away on one side, where `available` tokens of the document lie."""
     side = int(step > 0)
     gap = min(tokens.breaks[unsigned(position + side)], SENTENCE) if available else SENTENCE
     first, second = FIRST_BREAK + gap, NO_CUE
@@ -118,7 +118,7 @@ def _read_cues(
 def read_cues(
     batch: TokenBatch, stretches: Stretches, uses: PooledUses, wanted: Bools, part: slice = slice(None)
 ) -> tuple[UInt16s, Longs]:
-    """Return a row of cues for each chosen occurrence of the wanted words, and each row's place."""
+    """Return a row of cues for each chosen occurrence of the wanted words, and its place in `stretches`."""
     first, last, _ = part.indices(len(stretches.bounds))
     most = int(uses.counts[uses.firsts[first] : uses.firsts[last]].sum())
     cues, places = np.empty((most, COLUMNS), np.uint16), np.empty(most + 1, np.int64)

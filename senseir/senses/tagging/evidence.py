@@ -31,7 +31,7 @@ class CueEvidence(NamedTuple):
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], word_count: int) -> "CueEvidence":
-        """Raise ValueError unless every kernel stays inside the arrays."""
+        """Load the evidence. Raise ValueError if its arrays could make a kernel go out of bounds."""
         usages, log_odds = np.zeros((0, 1), np.uint8), np.zeros((0, USAGES), np.uint8)
         empty = cls(np.zeros(0, np.int32), usages, np.zeros(1, np.int64), np.zeros(0, np.int32), log_odds)
         pairs = [(arrays.get(name, default), default) for name, default in empty.to_arrays().items()]

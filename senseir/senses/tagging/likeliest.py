@@ -50,7 +50,7 @@ class CueRows(NamedTuple):
 
 @kernel
 def _in_word_order(words: Ints, word_count: int) -> Ints:
-    """Return the stable order of the rows by word, without those of -1. This keeps the model in the cache."""
+    """Return the rows sorted stably by word, skipping word -1, to keep a word's data in the CPU cache."""
     slots = np.zeros(word_count + 2, np.int32)
     for word in words:
         slots[unsigned(word + 2)] += 1

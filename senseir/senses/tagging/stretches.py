@@ -44,7 +44,7 @@ class PooledUses(NamedTuple):
     firsts: Longs  # stretch s has the uses firsts[s]:firsts[s + 1]
 
     def parts(self) -> list[slice]:
-        """Return runs of stretches, each with few enough uses for their context vectors to be held."""
+        """Split the stretches into chunks whose context vectors fit in memory at once."""
         count = -(-len(self.words) // _USES_AT_ONCE)
         cuts = self.firsts.searchsorted(np.arange(count) * len(self.words) // max(count, 1)).tolist()
         return [slice(first, last) for first, last in pairwise(sorted({*cuts, len(self.firsts) - 1}))]

@@ -105,7 +105,7 @@ def place_words(
     threads: int = 1,
     stretches: StretchSample | None = None,
 ) -> Int8s:
-    """Return the word space from `counts.rows` of these sorted words. Only stretches can refine it."""
+    """Return the word space from `counts.rows` of these sorted words, refined by `stretches` if given."""
     directions = _directions(counts, words, settings, seed, threads)
     size = len(vocabulary.terms) if stretches else words[-1] + 1
     vectors = np.zeros((size, directions.shape[1]), np.float32)

@@ -18,7 +18,7 @@ _RIDGE = 1e-3
 
 
 def without_style(vectors: Floats, stretches: Floats, documents: Hashes) -> Floats:
-    """Return the word vectors with those axes shrunk, given some stretches' unit vectors and documents."""
+    """Shrink the word vectors' axes of style, given some stretches' unit vectors and their documents."""
     _, owners, sizes = np.unique(documents, return_inverse=True, return_counts=True)
     if np.count_nonzero(sizes > 1) < _FEWEST_DOCUMENTS:
         return vectors
@@ -29,7 +29,7 @@ def without_style(vectors: Floats, stretches: Floats, documents: Hashes) -> Floa
     between_stretches = (sums.T * weights) @ sums - (centred.T * weights[owners]) @ centred
     total = (centred.T @ centred).astype(np.float64)
     total += np.eye(len(total)) * (_RIDGE * total.trace() / len(total) + 1e-12)
-    # An axis's constancy is the correlation, along it, of two stretches of one document. They come rising.
+    # An axis's constancy is the correlation, along it, of two stretches of one document. eigh sorts them.
     constancy, axes = eigh(between_stretches, total)
     median = np.median(constancy)
     is_style = (constancy > _LEAST_CONSTANCY) & (np.arange(len(axes), 0, -1) <= _MOST_AXES)
