@@ -20,9 +20,7 @@ Ids = Iterable[str | int | Identified] | str | int | Identified
 
 
 def as_documents(records: Documents) -> Iterator[Document]:
-    from senseir.formats.records.conversion import (
-        as_document,
-    )  # imported late, to keep searching quick to start
+    from senseir.formats.records.conversion import as_document  # late, so that a search starts quickly
     from senseir.formats.records.ids import with_distinct_keys
 
     if hasattr(records, "itertuples"):  # iterating a data frame would give its column names
@@ -40,7 +38,7 @@ def as_documents(records: Documents) -> Iterator[Document]:
 
 
 def _as_id(value: object) -> str:
-    """Refuse containers and None: as strings they match no id, so a deletion would silently do nothing."""
+    """Return an id as a string. Containers and None are refused, or a deletion would silently do nothing."""
     if isinstance(value, str | int):
         return str(value)
     if isinstance(value, bytes | Mapping | list | tuple | None):

@@ -41,7 +41,7 @@ def _run(pieces: list[bytes], item: bytes) -> bytes:
 
 
 def _await(client: Any, future: Any) -> Any:
-    """Return a task's result. Dask would wait for ever for a cluster that has lost all its workers."""
+    """Return a task's result. Unlike Dask, give up on a cluster that has had no worker for a while."""
     empty_since = None
     while True:
         try:

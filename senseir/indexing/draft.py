@@ -42,7 +42,7 @@ class Draft:
             self.set_file(purpose, json_arrays(value))
 
     def set_file(self, purpose: str, arrays: Arrays | None) -> None:
-        """Replace the file of metadata for a purpose, or with None remove it."""
+        """Replace the metadata file that the manifest lists under `purpose`, or with None remove it."""
         others = {own: name for own, name in self.snapshot.manifest.metadata.items() if own != purpose}
         self._update(metadata=others | ({purpose: self._change.write("notes", arrays)} if arrays else {}))
 

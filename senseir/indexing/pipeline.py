@@ -28,7 +28,7 @@ _SETTLED_WORDS = 5_000_000  # senses learned from this much text are no longer p
 
 
 def _within_memory(settings: SenseSettings, share: float, tokens: int, notes: list[str]) -> SenseSettings:
-    """Shrink the training samples to the share that fits in memory."""
+    """Shrink the training samples and the cluster budget to the share that fits in memory."""
     sizes: dict[str, Any] = {name: max(int(getattr(settings, name) * share), 1) for name in _SAMPLES}
     if share == 1 or tokens <= min(sizes.values()):
         return settings

@@ -63,7 +63,7 @@ _Bar.set_lock(threading.RLock())
 
 @dataclass(frozen=True, kw_only=True)
 class Resources:
-    """The number of threads changes no byte of the index. Only memory under 1.5 GB can change a ranking."""
+    """A build's threads and memory. Threads change no byte; only memory under 1.5 GB changes rankings."""
 
     threads: int | None = None  # all cores
     memory: int = field(default_factory=default_memory)
@@ -86,12 +86,12 @@ class Resources:
 
     @property
     def batch_bytes(self) -> int:
-        """The text that goes into one segment. Three batches fit in memory: two at work, one being read."""
+        """The bytes of text in one segment. Three batches fit in memory: two in progress, one being read."""
         return min(_LARGEST_BATCH, (self.memory - _RESERVED_MEMORY) // (3 * _MEMORY_PER_BATCH_BYTE))
 
     @property
     def sample_share(self) -> float:
-        """How much of the samples that senses are learned from fits in memory."""
+        """The share of the training samples that fits in memory."""
         return min((self.memory - _MEMORY_BESIDE_SAMPLES) / (_MEMORY_FOR_SAMPLES - _MEMORY_BESIDE_SAMPLES), 1)
 
     @property
@@ -105,7 +105,7 @@ class Resources:
         )
 
     def map(self, step: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-        """Yield step(item) in order. Items are read at most one ahead of the workers, which bounds memory."""
+        """Yield step(item) in order. With threads, items are read only one ahead of them, to bound memory."""
         with ExitStack() as stack:
             executor = self.executor or stack.enter_context(ThreadPoolExecutor(self.workers))
             ahead = 1_024 if self.executor else self.workers

@@ -29,7 +29,7 @@ def _fresh_numbers(senses: Longs, highest: Longs) -> Longs:
 
 
 def number_topics(model: SenseModel, old: SenseModel, old_ids: Ints, overlap: Overlap) -> SenseModel:
-    """A topic keeps its number if it matches an old topic of the same sense, and else gets an unused one.
+    """Give each topic the number of the old topic of its sense that it matches, or else an unused one.
 
     The senses already have their final numbers. `old_ids` has the old id of each of the new model's words.
     """

@@ -37,7 +37,7 @@ def _indexed_again(analyzer: Analyzer, segment: Segment) -> Arrays:
 
 
 def _check_segment(analyzer: Analyzer, live: LiveSegment) -> int:
-    segment = Segment(live.segment.file)  # a copy, so that its caches go when we are done
+    segment = Segment(live.segment.file)  # a copy, so that its caches are freed afterwards
     file = segment.file
     _ = segment.postings, segment.forms, segment.origins, segment.stored_bytes
     for name in segment.field_names:

@@ -54,7 +54,7 @@ class Writer(Draft):
         return changes.added + changes.replaced
 
     def delete(self, ids: Ids, *, purge: bool = False) -> int:
-        """Return how many were there. `purge` retrains before the commit, which clears their text."""
+        """Delete documents, and return how many existed. `purge` retrains, which erases their text."""
         self._must_purge |= purge
         return self.remove([name for name in as_ids(ids) if "\0" not in name])
 

@@ -36,9 +36,7 @@ class EarlierIds:
         self._stored: dict[str, Document] = {}
         self._known: dict[str, list[Version]] = {}
         self._votes: Counter[str] = Counter()  # for the column that release 0.2.0 took for the id
-        self._used_cells: dict[
-            str, str
-        ] = {}  # each value of that column goes to the first record that has it
+        self._used_cells: dict[str, str] = {}  # by value of that column, the first record that has it
 
     def restore(self, documents: Iterator[Document]) -> Iterator[Document]:
         while chunk := list(islice(documents, _CHUNK)):

@@ -30,7 +30,7 @@ def is_default_stop_list(language: str, stop_words: list[str]) -> bool:
 
 
 def live_documents(folder: Path, entry: SegmentEntry) -> Iterator[Document]:
-    """A block holds three uint32 sizes for each document, then each one's title, text and fields."""
+    """Yield a segment's live documents. A block has three uint32 sizes for each, then the three strings."""
     file = ArrayFile(folder / entry.file)
     with reading(file):
         deleted = set(ArrayFile(folder / entry.deleted)["documents"].tolist()) if entry.deleted else set()

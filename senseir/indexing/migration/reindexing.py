@@ -84,7 +84,7 @@ def reindex(change: Transaction, old: Manifest, notes: list[str]) -> Manifest:
 
 
 def add_prominences(change: Transaction, manifest: Manifest) -> Manifest:
-    """Index again each segment of format 2, whose postings lack prominences and the parts of codes."""
+    """Reindex each segment of format 2, whose postings lack prominences and the parts of product codes."""
     draft = Draft(change, Snapshot(change.folder, manifest), _resources())
     draft.merge([live.entry for live in draft.snapshot.segments if "prominences" not in live.segment.file])
     return draft.snapshot.manifest

@@ -184,7 +184,7 @@ def _with_lessons(
 
 
 def _histories(data: Any) -> dict[str, list[Json]]:
-    """Format 1 kept only the outcome: names by number, and the sense that each merged number stood for."""
+    """Return the edits by term. Format 1 stored only final names and merges, so edits are made from those."""
     if isinstance(data, dict):
         return data
     histories = {}
@@ -196,7 +196,7 @@ def _histories(data: Any) -> dict[str, list[Json]]:
 
 
 def _with_checksum(edited: dict[int, EditedWord], checksum: int) -> dict[int, EditedWord]:
-    """Change one stamp so that all of them give the old checksum, which exported vectors carry."""
+    """Change one edit's hash so that the XOR of all is the old checksum, which exported vectors carry."""
     stamped = [
         (word, edit) for word, own in edited.items() for edit in (own.kept, *own.history) if edit.stamp
     ]

@@ -21,7 +21,7 @@ _log = logging.getLogger("senseir")
 
 
 def _run_steps(change: Transaction, manifest: Manifest, notes: list[str]) -> Manifest:
-    """Each step writes new files, and returns the manifest that names them."""
+    """Run the steps that the old format needs, and return the manifest that names their new files."""
     try:
         if manifest.format == 1 and not manifest.is_encoder:
             manifest = reindex(change, manifest, notes)

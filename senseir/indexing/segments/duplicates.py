@@ -39,9 +39,7 @@ class Version(NamedTuple):
 
     @classmethod
     def of(cls, document: Document) -> "Version":
-        if is_content_id(
-            document.id
-        ):  # such records are equal, even if two tables type the cells differently
+        if is_content_id(document.id):  # such records are equal, however their cells are typed
             return cls(document.origin, 0, 0)
         content = orjson.dumps((document.title, document.text, document.fields or None), None, _SORTED)
         return cls(document.origin, xxh3_64_intdigest(content), text_hash(document))

@@ -160,7 +160,7 @@ def _sort(uses: _Uses, groups: Longs, term_count: int) -> _Lists:
 def _measure(
     firsts: Longs, documents: UInt16s, counts: UInts, own_counts: UInts, prominences: Bytes, lengths: Floats
 ) -> tuple[UInts, Floats]:
-    """Return the terms' entries and the documents' norms, which leave out the extra terms."""
+    """Return each term's posting offset and score bound, and each document's norm without extra terms."""
     entries, squares = np.zeros((len(firsts), ENTRY_SIZE), np.uint32), np.zeros(len(lengths), np.int64)
     for term in range(len(firsts) - 1):
         prominence, largest_count, smallest_ratio = 0, 0, np.float32(np.inf)
@@ -207,14 +207,14 @@ def _in_fields(uses: _Uses, fields: Longs, terms: StringTable, names: list[str])
 
 
 def _mixed_parts(uses: _Uses, lists: _Lists) -> tuple[Longs, Longs]:
-    """Return the uses of the postings that have several clusters, and posting * 256 + cluster for each."""
+    """Return the uses of the _MIXED postings, and posting * 256 + cluster for each."""
     is_mixed = np.append(lists.clusters == _MIXED, False)
     mixed = np.flatnonzero(is_mixed[lists.postings]) if is_mixed.any() else np.zeros(0, np.int64)
     return mixed, lists.postings[mixed].astype(np.int64) << 8 | uses.clusters[mixed]
 
 
 def encode_postings(counts: UInts, clusters: UInt16s, mixed_parts: Longs) -> Arrays:
-    """Give the 255 commonest (count, cluster) pairs a one-byte code. List other postings by cluster."""
+    """Give the 255 commonest (count, cluster) pairs a one-byte code. Other postings go in the split table."""
     pairs = counts.astype(np.uint16) << 8 | clusters
     is_whole = clusters != _MIXED
     pairs *= is_whole

@@ -70,9 +70,7 @@ class DocumentBatch:
 class Staged:
     path: Path
     document_count: int
-    segment: SegmentEntry | None = (
-        None  # if it is already written; `path` then holds only the ids and their lines
-    )
+    segment: SegmentEntry | None = None  # if already written; `path` then holds only ids and their lines
 
 
 def batches_of(documents: Iterable[Document], batch_bytes: int) -> Iterator[DocumentBatch]:

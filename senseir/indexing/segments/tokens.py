@@ -33,14 +33,12 @@ class DocumentTexts:
     ids: list[str] = field(default_factory=list)
     texts: list[bytes] = field(default_factory=list)
     first_texts: list[int] = field(default_factory=list)  # by document
-    named: dict[int, int] = field(
-        default_factory=dict
-    )  # for a field's text: 2 * field number + is_unsearched
+    named: dict[int, int] = field(default_factory=dict)  # by text: 2 * field number + is_unsearched
     field_numbers: dict[str, int] = field(default_factory=dict)
     outlines: dict[int, Outline] = field(default_factory=dict)  # by text
 
     def add(self, document: Document) -> int:
-        """Return the size of the document's title and text in bytes."""
+        """Append a document's texts, and return the size of its title and text in bytes."""
         title, text, first = encode(document.title), encode(document.text), len(self.texts)
         self.ids.append(document.id)
         self.first_texts.append(first)

@@ -58,7 +58,7 @@ def running_sum(tallies: Iterable[Tally], most_strings: float = np.inf) -> Tally
 
 
 def _count_share(batches: Iterable[Tokenized], share: int, shares: int) -> Tally | None:
-    """Count the terms whose hashes fall in one of several shares, or return None if they are too many."""
+    """Count the terms in one of `shares` hash partitions, or return None if they are too many."""
 
     def tally(batch: Tokenized) -> Tally:
         table = StringTable.from_arrays(batch, "terms")
@@ -91,7 +91,7 @@ def _spellings(batches: Iterable[Tokenized], terms: list[str]) -> list[str]:
 
 
 def collect_vocabulary(batches: Callable[[], Iterable[Tokenized]], size: int) -> Vocabulary:
-    """Count the terms in one pass, or where they are too many, in a pass for each share of their hashes."""
+    """Count the terms in one pass or, if they are too many, in a pass for each hash partition."""
     sizes = [(len(batch["keys"]), int(batch["term_counts"][:, 0].sum())) for batch in batches()]
     documents, tokens = (sum(size[column] for size in sizes) for column in range(2))
     commonest: list[tuple[int, str, int]] = []

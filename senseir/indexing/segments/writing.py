@@ -96,7 +96,7 @@ class StagedBatches:
                 bar.update()
 
     def _shares(self, batch: Staged) -> list[range]:
-        """Divide a batch's documents if there are too few batches to give each worker two tasks."""
+        """Split a batch's documents into ranges if there are too few batches for two tasks per worker."""
         wanted = math.ceil(2 * self.resources.workers / len(self.staged))
         count = min(wanted, math.ceil(batch.path.stat().st_size / _SMALLEST_TASK_BYTES))
         return [

@@ -85,7 +85,7 @@ class _Carrier:
         return len(self._parents) - 1
 
     def _kept(self) -> Edit:
-        """Return an edit whose labels preserve each edited old cluster whose uses mostly changed lineage."""
+        """Return an edit that labels the uses of each edited old cluster that has no successor."""
         new, parents = self._new, np.append(self._parents, [_NO_PARENT] * NO_CLUSTER)[self._tags]
         is_known = (parents != _NO_PARENT) | (self._tags == NO_CLUSTER)
         strayed = self._lineages[parents] != self._lineages[self._before]

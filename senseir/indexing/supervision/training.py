@@ -33,7 +33,7 @@ class Supervision:
     labels_source: str = "the labels"  # for messages
 
     def to_json(self) -> dict[str, Any]:
-        """The file's name is left out, since the index may be shared with others."""
+        """Return the labels and categories. The file's name is left out, since the index may be shared."""
         return {"labels": [list(label) for label in self.labels], "categories": self.categories}
 
     @classmethod

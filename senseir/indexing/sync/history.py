@@ -20,7 +20,7 @@ _ROW = 1 + len(Version._fields)  # a key and a version
 
 
 def _key_of(document_id: str) -> int:
-    """Ids are kept as hashes, so that a purged one leaves no trace."""
+    """Hash an id. The history stores only hashes, so that a purged id leaves no trace."""
     return xxh3_128_intdigest(document_id.encode()) >> 64
 
 

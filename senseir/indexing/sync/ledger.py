@@ -29,7 +29,7 @@ def origin_of(file_id: str) -> int:
 
 
 def stamp_of(file: SourceFile, listed_at_ns: int) -> list[int] | None:
-    """Return the size and times, or None if the file is so new that an edit might not change them."""
+    """Return a file's size, mtime and ctime, or None if it is so new that an edit might not change them."""
     if file.stamp is None:
         return None
     latest = max(file.stamp[1], file.changed_ns)
@@ -171,7 +171,7 @@ class Ledger:
         return is_same_folder(sum(agreements), len(agreements), len(paths))
 
     def locate(self, index_folder: Path, sources_base: str | None) -> None:
-        """Set the base, or follow it if it has moved. `sources_base` is the folder around today's sources."""
+        """Set the base folder, or update it after a move. `sources_base` holds this call's sources."""
         if self.base is None or self.base_from_index is None:
             self.base = sources_base
         elif sources_base is not None and not Path(sources_base).is_relative_to(self.base):

@@ -73,7 +73,7 @@ class ReadPolicy(NamedTuple):
 
 
 class Scan:
-    """The files of one build or add. They are listed at once, so a wrong path fails before any writing."""
+    """The files of one build or add. They are listed first, so a wrong path fails before any writing."""
 
     def __init__(self, files: Files, index_folder: Path, ledger: Ledger) -> None:
         files.changes = Changes()
@@ -121,14 +121,14 @@ class Scan:
         self._by_origin: dict[int, SourceFile] = {}
 
     def _under_known_id(self, file: SourceFile) -> SourceFile:
-        """Release 0.2.0 gave an XML file that was named its absolute path for an id."""
+        """Use a file's absolute path as its id if the ledger does. Release 0.2.0 did for named XML files."""
         if not self.ledger.files or file.id in self.ledger.files:
             return file
         path = portable(file.path.replace(os.sep, "/"))
         return file._replace(id=path) if path in self.ledger.files else file
 
     def _in_its_folder(self, file: SourceFile, listed: Mapping[str | int, SourceFile]) -> SourceFile:
-        """Mark a named file as such. If its folder is a source too, return that listing, to mirror it."""
+        """Record that the user named a file. If a source folder has listed it too, return that listing."""
         if file.stamp and not file.folder:
             self.versions.named.add(origin_of(file.id))
             return listed.get(file.id, file)
@@ -145,7 +145,7 @@ class Scan:
         return ReadPolicy(replace(self.options, **options), repeated_ids or "refuse", fingerprint)
 
     def policy_of(self, file: SourceFile) -> ReadPolicy:
-        """A named file gets its folder's settings if it was read from there, or if they prefix its ids."""
+        """Return a file's policy: its folder's if it was ever read from there, or if that prefixes ids."""
         is_in_folder = (
             file.folder
             or file.id in self.ledger.files
@@ -260,7 +260,7 @@ def _natural_order(file: SourceFile) -> list[Any]:
 
 
 def _digest_if_still_as_listed(file: SourceFile) -> str | None:
-    """Return None for a file that was edited since it was listed, so that it is read again."""
+    """Return a file's digest, or None if it was edited since it was listed, so that it is read again."""
     digest = digest_of(file.path)
     try:
         status = Path(file.path).stat()

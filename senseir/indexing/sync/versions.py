@@ -30,18 +30,14 @@ class Versions:
     newest_wins: Callable[[int], bool] = lambda origin: False
     name_of: Callable[[int], str] | None = None  # None if the documents come from Python
     are_numbered: bool = False  # the ids are line numbers, which an overwritten file uses again
-    mirrored: set[int] = field(default_factory=set)  # re-read or removed files, whose old documents go
+    mirrored: set[int] = field(default_factory=set)  # re-read or removed files, whose documents are deleted
     missing: set[int] = field(default_factory=set)  # those of the mirrored files that no longer exist
     named: set[int] = field(default_factory=set)  # files that the user named, which replace by id
 
     def __post_init__(self) -> None:
-        self.overridden: Counter[tuple[str, int]] = (
-            Counter()
-        )  # replaced documents, by new source and old origin
+        self.overridden: Counter[tuple[str, int]] = Counter()  # replacements, by new source and old origin
         self.kept_out: Counter[int] = Counter()  # deleted records, by origin
-        self.to_reread: dict[
-            int, set[str]
-        ] = {}  # by origin, the ids whose winning version must be read again
+        self.to_reread: dict[int, set[str]] = {}  # by origin, the ids whose winner must be read again
 
     def losers(self, segments: list[LiveSegment], staged: StagedDocuments) -> list[StagedRecord]:
         """Return the staged records that must not enter the index, and bring the history up to date."""
@@ -62,7 +58,7 @@ class Versions:
         return losers
 
     def survivors(self, live: LiveSegment) -> Bools:
-        """Mark a segment's live documents that no mirrored file owns."""
+        """Mark a segment's live documents, except those whose file was read again or removed."""
         origins = live.segment.origins
         return live.live & ~self._is_mirrored(origins) if len(origins) else live.live
 
