@@ -80,8 +80,7 @@ def _titles(segment: Segment, _: None) -> tuple[Bytes, Longs, Longs]:
     return pack(line if len(line) <= _LONGEST_TITLE else "" for line in lines), documents, codes
 
 
-# These lists cover deleted documents too, so that all filters can share them. Uses are counted for each
-# filter.
+# These lists cover deleted documents too, so that all filters share them. Each filter counts its own uses.
 _word_lists: WeakKeyDictionary[Snapshot, tuple[WordList, list[Ints]]] = WeakKeyDictionary()
 _title_lists: WeakKeyDictionary[Snapshot, WordList] = WeakKeyDictionary()
 
@@ -98,7 +97,7 @@ def _in_order(strings: WordList, numbers: Longs, ranks: Longs, batch: int) -> It
 
 
 class Dictionary:
-    """Only completion lists the collection's words. Respelling reads each segment's own forms."""
+    """Completion and spelling. Only completion builds a list of all words; spelling reads segments' forms."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -110,7 +109,7 @@ class Dictionary:
 
     @cached_property
     def _words(self) -> tuple[WordList, list[Ints], Ints]:
-        """The words, the word of each segment's forms, and each word's uses once they are counted."""
+        """The list of all words, each segment's map from form to word, and a cache of each word's count."""
         whole = self._snapshot.collection
         if whole not in _word_lists:
             parts = [live.segment.remember(_spellings, None) for live in whole.segments]
@@ -123,10 +122,9 @@ class Dictionary:
         return words, form_words, np.full(len(words.sizes), _UNCOUNTED, np.int32)
 
     def _uses(self, numbers: Longs) -> Ints:
-        """Return the uses of some words.
+        """Return how often each of these words is used.
 
-        Under a filter, only those are counted, until such counts have cost as much as counting all words
-        would.
+        Under a filter, words are counted on demand until that has cost as much as counting them all.
         """
         _, form_words, uses = self._words
         if (uses[numbers] == _UNCOUNTED).any():
@@ -223,7 +221,7 @@ class Dictionary:
         return {word: fold(word) for word in sorted(self._snapshot.analyzer.stop_words)}
 
     def stop_words_near(self, word: str, edits: int) -> list[Entry]:
-        """Every collection is assumed to have every stop word."""
+        """Return the stop words within `edits` edits, whether or not the collection has them."""
         from rapidfuzz import distance, process
 
         found = process.extract(
@@ -232,7 +230,7 @@ class Dictionary:
         return sorted(Entry(stop_word, STOP + folded, 0, 0) for folded, _, stop_word in found)
 
     def suggestion(self, word: str) -> str | None:
-        """Return the likeliest word within one edit, or else two from six letters on."""
+        """Return the likeliest word within one edit or else, if `word` has six letters or more, two."""
         if len(word) < 3 or word.isdigit():
             return None
         found = respellings(word, self.near(word, 1) or (self.near(word, 2) if len(word) >= 6 else []))

@@ -16,7 +16,7 @@ _NOTABLE_SHARE, _FEWEST_NOTABLE = 0.05, 3  # how many of a text's words may be u
 
 
 def _is_word(spelling: str) -> bool:
-    """Numbers, initials and symbols have many uses, but nobody studies their meanings."""
+    """Say whether a spelling is a real word, and not a number, initials or a symbol."""
     return not any(map(str.isdigit, spelling)) and (len(spelling) > 2 or not spelling.isascii())
 
 

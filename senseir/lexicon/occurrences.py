@@ -34,7 +34,7 @@ class Occurrences(NamedTuple):
         return self.where(firsts)._replace(counts=np.add.reduceat(self.counts, firsts))
 
     def sample(self, documents: int, words: int) -> Longs:
-        """Return the addresses of the first documents, up to so many documents and about so many words."""
+        """Return the addresses of the first documents: at most `documents`, and about `words` words."""
         first = self.where(slice(documents * 8)).by_document().where(slice(documents))
         return first.where(first.lengths.cumsum() - first.lengths < words).addresses
 

@@ -25,7 +25,7 @@ _DOCUMENTS_AT_ONCE, _WORDS_AT_ONCE = 2_000, 500_000
 
 
 class Group:
-    """A sense, topic or cluster: the clusters of a word that `marks` marks. Text is read only on request."""
+    """A sense, topic or cluster, given as a mask over a word's clusters. Text is read lazily."""
 
     def __init__(self, profile: "Profile", marks: Bools, number: int) -> None:
         self._profile, self.marks, self.number = profile, marks, number
@@ -204,7 +204,7 @@ class Profile:
         return uses.where(np.isin(uses.clusters, np.flatnonzero(clusters)))
 
     def sample(self, clusters: Bools, documents: int, size: int) -> Uses:
-        """Return at most `size` uses from so many documents, or from fewer if they are long."""
+        """Return at most `size` uses from at most `documents` documents, or from fewer if they are long."""
         addresses = self.within(clusters).sample(documents, _WORDS_AT_ONCE)
         return self._read(addresses, clusters).in_turns().where(slice(size))
 

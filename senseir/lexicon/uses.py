@@ -43,7 +43,7 @@ class Uses(NamedTuple):
         return self.batch.windows(self.positions, radius)
 
     def windows(self, radius: int, stop_at: int = FIELD) -> Ints:
-        """Return the words around each use. The use itself, and all past such a break, are UNKNOWN."""
+        """Return the words around each use. The use, and all past a break of level `stop_at`, are UNKNOWN."""
         batch, places = self.batch, self.positions[:, None] + np.arange(-radius, radius + 1)
         is_break = (batch.breaks.take(places, mode="clip") >= stop_at) | (places >= len(batch.words))
         parts = is_break.cumsum(axis=1)

@@ -43,7 +43,7 @@ class Line:
         return self.left + self.word + self.right
 
     def shortened(self, before: int, after: int) -> "Line":
-        """Keep at most so many characters either side of the word."""
+        """Keep at most `before` characters to the left of the word, and `after` to the right."""
         return replace(self, left=last_words(self.left, before), right=first_words(self.right, after))
 
 

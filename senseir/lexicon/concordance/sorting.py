@@ -33,7 +33,7 @@ def _by_neighbours(snapshot: Snapshot, matches: Matches, side: str) -> Longs:
 def sort_matches(
     snapshot: Snapshot, fields: Fields, matches: Matches, sort: str, notes: list[str]
 ) -> Matches:
-    """`sort` is "left", "right", "doubt", or a field as first_in_order takes it. Ties keep their order."""
+    """Sort stably by "left", "right", "doubt", or a field as first_in_order takes it."""
     if sort == "doubt":
         from senseir.lexicon.concordance.doubt import by_doubt  # imports all that indexing needs
 

@@ -127,7 +127,7 @@ class SenseEditor:
         return name
 
     def _target(self, sense: Sense | None, name: str) -> Edit:
-        """Return the start of an edit whose target is this sense, or a new sense for None."""
+        """Return an edit that moves nothing yet, with this sense as its target, or a new sense for None."""
         number = None if sense is None else self._number(sense)
         name = self._checked_name(name, number)
         if not len(self._senses().numbers):  # the word had no senses, so its other uses become the first

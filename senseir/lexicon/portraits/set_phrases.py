@@ -45,7 +45,7 @@ class _Windows:
         return tuple(self._windows[run.row][run.first : run.last + 1])
 
     def grown(self, run: _Run, step: int, stop_words: int) -> _Run | None:
-        """Extend a run to the nearest content word on one side, across at most so many stop words."""
+        """Extend a run to the nearest content word on one side, across at most `stop_words` stop words."""
         window, edge = self._windows[run.row], run.first if step < 0 else run.last
         for other in range(edge + step, edge + step * (stop_words + 2), step):
             if not 0 <= other < len(window) or window[other] in (UNKNOWN, self._own[run.row]):

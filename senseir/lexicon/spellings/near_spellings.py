@@ -65,7 +65,7 @@ def _read(packed: Bytes, at: int, end: int, folding: UInts, letters: Ints) -> in
 
 @inner_kernel
 def _signatures(letters: Ints, size: int) -> tuple[int, int]:
-    """Pairs are unordered, so that a transposition changes only two of them."""
+    """Return bit sets of the letters and their pairs. Pairs are unordered, so a transposition changes two."""
     letter_set = pair_set = before = 0
     for place in range(unsigned(size)):
         hashed = (signed(letters[place]) * 0x9E3779B1 >> 7 & 0xFFFF) ** 2 >> 9
@@ -122,7 +122,7 @@ def _distance(word: Ints, size: int, other: Ints, other_size: int) -> int:
 
 @inner_kernel
 def _bit_count(bits: int) -> int:
-    """The compiler makes this loop one instruction."""
+    """Count the set bits. The compiler makes this loop one instruction."""
     count = 0
     while bits:
         bits, count = bits & (bits - 1), count + 1
@@ -131,9 +131,9 @@ def _bit_count(bits: int) -> int:
 
 @inner_kernel
 def _is_within(own: int, other: int, most: int, growth: int) -> bool:
-    """Say whether edits that each may remove and add members, `most` in all, can turn one set into the other.
+    """Say whether one bit set can become the other by at most `most` removals and `most` additions.
 
-    The word grows by so many letters. An insertion removes one member fewer, and a deletion adds one fewer.
+    `growth` is the change in length. An insertion removes one member fewer, and a deletion adds one fewer.
     """
     removed, added = _bit_count(own & ~other), _bit_count(other & ~own)
     return max(removed + max(growth, 0), added - min(growth, 0)) <= most
@@ -154,7 +154,7 @@ def _index_of(table: Longs, segment: int) -> SpellingIndex:
 
 @leaf_kernel
 def _scan(table: Longs, word: Ints, edits: int, ends: int, candidates: Longs) -> int:
-    """Write segment << 32 | form for each form with near signatures. Return their number, even if too high.
+    """Write segment << 32 | form for each form with near signatures. Count even those that overflow.
 
     It tries `ends` pairs of a first and a last letter: the word's own, and then those that differ in one.
     """

@@ -40,16 +40,14 @@ def _read_list(code: str) -> Arrays:
 
     bands = wordfreq.get_frequency_list(code) if code in wordfreq.available_languages() else []
     kept = [list(filter(_is_ascii_word, band)) for band in bands]
-    rounded = [
-        float(f"{wordfreq.cB_to_freq(-place):.3g}") for place in range(len(kept))
-    ]  # as wordfreq rounds
+    rounded = [float(f"{wordfreq.cB_to_freq(-place):.3g}") for place in range(len(kept))]  # as wordfreq does
     words = StringTable.of(pack(word for band in kept for word in band))
     return words.to_arrays("words") | {"frequencies": np.repeat(rounded, list(map(len, kept)) or 0)}
 
 
 @cache
 def _ascii_list(code: str) -> _AsciiList:
-    """A cache file that is missing or damaged is written again, if the folder is writable."""
+    """Load a language's list from its cache file. A missing or damaged one is rewritten if possible."""
     from importlib.metadata import version
 
     folder = Path(os.environ.get("NUMBA_CACHE_DIR") or Path(__file__).with_name("__pycache__"))
