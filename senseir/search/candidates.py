@@ -15,7 +15,7 @@ NO_PASSAGE = -1
 
 
 class Trace:
-    """What a stage keeps of its work, to account for it later. `query` is a place in the batch."""
+    """A stage's record for later explanations and notes. `query` is an index into the batch."""
 
     def parts(self, query: int, address: int, passage: int, earlier: list[Part]) -> list[Part]:
         """Return the parts of a hit's score after this stage, given those before it.
@@ -75,7 +75,7 @@ class Candidates:
         return self._at(rows, np.append(0, sizes.clip(max=most).cumsum()), self.queries), rows
 
     def of_query(self, query: int) -> "Candidates":
-        """Return one query's hits. The traces still know it by its place in the whole batch."""
+        """Return one query's hits. The traces still use its index in the whole batch."""
         if len(self) == 1:
             return self
         batch, rows = self.queries, self.rows(query)
@@ -111,7 +111,7 @@ class Candidates:
     def reordered(
         self, orders: Sequence[Longs], scores: Sequence[Floats], trace: Trace | None = None
     ) -> "Candidates":
-        """Return each query's hits at these places among its own, with new scores."""
+        """Return each query's hits with new scores. An order lists indices into that query's hits."""
         rows = [start + order for start, order in zip(self.starts.tolist(), orders, strict=False)]
         passages = None if self.passages is None else [self.passages[chosen] for chosen in rows]
         moved = self.replaced([self.addresses[chosen] for chosen in rows], scores, passages)

@@ -79,9 +79,9 @@ def continuations(reader: Reader, typed: Unfinished) -> list[Counter[tuple[str, 
 
 
 def _phrases(reader: Reader, typed: Unfinished, k: int) -> tuple[list[str], bool]:
-    """Return the phrases that continue the longest known run of the last words.
+    """Return the phrases that continue the longest sequence of last words that the collection has.
 
-    Also say whether that run is more than the unfinished word alone.
+    Also say whether that sequence is more than the unfinished word alone.
     """
     analyzer, whole = reader.snapshot.analyzer, typed.before + typed.prefix
     levels = continuations(reader, typed)

@@ -38,7 +38,7 @@ SWITCHES = (CLUSTERS, DIVERSITY, "length", *EVIDENCE)
     NAMED,  # 2 if the title is the query, and 1 if it is but for a version's number
     EXACTNESS,  # the factor that cut the evidence: for lacking an identifier, or for a low score
     COVERAGE,  # the share of the query's idf that the document has
-    LETTER_COVERAGE,  # the share of the query's runs of letters that the document has
+    LETTER_COVERAGE,  # the share of the query's character 4-grams that the document has
     PASSAGE,  # the best passage's BM25
     COSINE,  # of the excerpt with the query, in the word space
     FEEDBACK_WEIGHT,  # above 0 for the feedback documents

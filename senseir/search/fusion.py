@@ -21,7 +21,7 @@ class FusedHit(NamedTuple):
 
 
 def _id(value: object) -> str:
-    """Another library's document stands for its id."""
+    """Return an id as a string. An object such as another library's document gives its `id` attribute."""
     value = getattr(value, "id", value)
     if not isinstance(value, str | Integral):
         raise UsageError(f"An id is a string or a whole number, not {type(value).__name__}. {_REMEDY}")
@@ -39,7 +39,7 @@ def _pair(hit: Any) -> tuple[str, float | None]:
 
 
 def _best_first(ranking: Any) -> dict[str, float | None]:
-    """Return each id's score, in the order of rank. An id that stands twice counts where it stands first."""
+    """Return each id's score, in the order of rank. A repeated id keeps its first rank."""
     if isinstance(ranking, str | bytes) or not isinstance(ranking, Iterable):
         raise UsageError(f"A ranking cannot be of type {type(ranking).__name__}. {_REMEDY}")
     if isinstance(ranking, Results):

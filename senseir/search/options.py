@@ -57,7 +57,7 @@ class RankingOptions(TypedDict, total=False):
 
 @dataclass(frozen=True, kw_only=True)
 class SearchOptions:
-    """Those options once they are checked."""
+    """The ranking options, validated and hashable."""
 
     mode: str = "context"
     unit: str = "document"  # what a hit is
@@ -141,7 +141,7 @@ def default_mode(fusion: object) -> Mode:
 
 
 def search_options(**options: Any) -> SearchOptions:
-    """Check a caller's options. Equal ones give one object, under which a reader keeps what they imply."""
+    """Validate a caller's options. Equal options return the same object, which readers use as a cache key."""
     try:
         return _checked(**options)
     except TypeError:  # a list or a dict cannot be a key of the cache

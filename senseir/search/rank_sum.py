@@ -30,7 +30,7 @@ class _Ranks(Trace):
 
 
 def _beliefs_for(wanted: WeightedTerms, source: WeightedTerms) -> Floats:
-    """Return the source's beliefs in the wanted rows. Sense mode may lack some of word mode's variants."""
+    """Copy cluster probabilities to the rows of `wanted`, by term. A term that `source` lacks gets zeros."""
     beliefs = np.zeros_like(wanted.beliefs)
     for query in range(len(wanted.starts) - 1):
         rows = {source.terms[row]: row for row in range(*source.starts[query : query + 2])}
@@ -41,7 +41,7 @@ def _beliefs_for(wanted: WeightedTerms, source: WeightedTerms) -> Floats:
 
 
 def sum_ranks(by_word: Candidates, by_sense: Candidates, k: int) -> Candidates:
-    """A document earns a point less for each rank down each ranking. Ties keep the word ranking's order."""
+    """Score by RANK_SUM_DEPTH minus the rank, summed over both rankings. Ties follow the word ranking."""
     rankings = [
         (by_word.addresses[by_word.rows(query)], by_sense.addresses[by_sense.rows(query)])
         for query in range(len(by_word))

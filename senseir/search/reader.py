@@ -53,7 +53,7 @@ class Reader:
     def visible(self) -> "Reader":
         """The reader in which documents outside the filter count as deleted.
 
-        Scores come from the whole snapshot, but all that is worded or counted for people comes from this.
+        Scores use the whole snapshot's statistics, but notes, labels and counts come from this reader.
         """
         return self if self.allowed is None else self._visible_reader(self.fields)
 
@@ -78,7 +78,7 @@ class Reader:
     def top_k(
         self, terms: WeightedTerms, k: int, options: SearchOptions, masks: Masks
     ) -> tuple[Longs, Floats, Longs]:
-        """Return the addresses and scores of each query's best documents, and where each query's start."""
+        """Return the addresses and scores of each query's best documents, and each query's offset."""
         snapshot = self.snapshot
         return top_k(
             terms.table, masks.table, terms, self.similarity(options), min(k, snapshot.document_count)

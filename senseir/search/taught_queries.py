@@ -1,4 +1,4 @@
-"""Applying the queries that users have given to senses, to documents that came after those edits.
+"""Applying the edits that assign a query's matches to a sense, to documents that were added later.
 
 The tagger knows only labelled uses, so each new document is searched once and its matches are labelled.
 """
@@ -27,9 +27,9 @@ def _relabelled(edit: Edit, labels: Mapping[int, int]) -> Edit:
 
 
 def label_matches(new: Snapshot, retag: Callable[[dict[int, Retagging]], Snapshot]) -> dict[int, EditedWord]:
-    """Return the words whose edits change. `new` shows the new documents, and `retag` returns them retagged.
+    """Label the matches in `new`, a snapshot of the new documents, and return the words whose edits change.
 
-    Each query sees the tags that the earlier ones gave, since it may pin their senses.
+    `retag` applies changed tags and returns a new snapshot, since a later query may pin the changed senses.
     """
     changed = {}
     for word, edited in words_with_queries(new).items():

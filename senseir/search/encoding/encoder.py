@@ -102,7 +102,7 @@ class Encoder:
 
     @property
     def scores_whole_rankings(self) -> bool:
-        """Whether a document's score depends on the other candidates, and so is no dot product."""
+        """Whether the options rescore or leave out evidence, so that a score is not a dot product."""
         return self.options.rescores or bool(self.options.omitted)
 
     def with_options(self, **options: Any) -> "Encoder":

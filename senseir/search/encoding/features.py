@@ -54,7 +54,7 @@ def cluster_counts(model: StoredModel | None, terms: list[str]) -> Longs:
 
 
 def query_vector(model: StoredModel | None, terms: WeightedTerms, by_word: bool) -> Vector:
-    """`by_word` is for word mode, where only a pinned word needs its clusters."""
+    """Return a query's sparse vector. With `by_word`, only pinned words have features by cluster."""
     vector: Vector = {}
     rows = zip(terms.terms, cluster_counts(model, terms.terms), terms.weights, terms.tables, strict=True)
     for term, count, weight, table in rows:

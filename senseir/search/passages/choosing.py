@@ -25,7 +25,7 @@ def first_match(matches: Longs, key: int) -> int:
 def _add_phrases(
     address: int, first: int, size: int, targets: Targets, seen: Longs, scores: Floats, is_bound: Bools
 ) -> bool:
-    """Add each phrase once to each passage that has it. Say whether any has a binding one."""
+    """Add each phrase's weight once to each passage that has it. Say whether a binding phrase matched."""
     _, weights, is_binding, _, matches = targets
     for row in range(len(seen)):
         seen[row] = -1
@@ -80,7 +80,7 @@ def _choose(
 
 
 def best_passages(snapshot: Snapshot, addresses: Longs, given: Longs | None, targets: Targets) -> Longs:
-    """Return each document's best passage. One that is given stays, if it matches at all."""
+    """Return the number of each document's best passage. A `given` passage is kept if it matches."""
     given = np.full(len(addresses), -1) if given is None else given
     return _choose(snapshot.token_table, addresses, given, False, targets)[1]
 

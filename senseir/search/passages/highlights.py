@@ -1,4 +1,4 @@
-"""Where a query's words stand in any stretch of a document."""
+"""Where a query's words occur in any range of a document's text."""
 
 import numpy as np
 

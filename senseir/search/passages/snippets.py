@@ -1,4 +1,4 @@
-"""The stretch of a passage that shows a query best. Text is an array of code points here."""
+"""Choosing the part of a passage that shows a query best. Text is an array of code points here."""
 
 from senseir.arrays import Floats, Ints, UInts
 from senseir.compiled import inner_kernel, signed
@@ -41,7 +41,7 @@ def _best_start(spans: Ints, rows: Ints, count: int, weights: Floats, inside: In
 def choose_window(
     text: UInts, spans: Ints, rows: Ints, count: int, weights: Floats, inside: Ints
 ) -> tuple[int, int]:
-    """`spans` and `rows` describe `count` matching tokens. `inside` is a zero for each row."""
+    """Return a snippet's offsets, given `count` matching tokens. `inside` is a zeroed buffer, by row."""
     start = 0
     if len(text) > WIDTH:
         first = max(min(_best_start(spans, rows, count, weights, inside) - _LEAD, len(text) - WIDTH), 0)

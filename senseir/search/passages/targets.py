@@ -27,7 +27,7 @@ class Targets(NamedTuple):
 
     spans: UInts  # of the terms, whose numbers in each segment they give
     weights: Floats  # by row
-    is_binding: Bools  # by row: where a document has this, no passage without it will do
+    is_binding: Bools  # by row: if a document has this, its chosen passage must too
     is_marked: Bools  # by row: a term is highlighted outside phrases too, or a phrase's match as a whole
     matches: Longs  # of the phrases, by rising KEY
 
@@ -56,9 +56,8 @@ def targets_of(
         is_binding = np.zeros(len(names), np.bool_)
         return Targets(spans, terms.weights, is_binding, ~is_binding, _NO_MATCHES)
     spans = spans.copy()
-    spans[terms.tables[:, NO_CLUSTER] == 0, :, SPAN_TERM] = (
-        NO_TERM  # a pinned word's other senses do not count
-    )
+    # A pinned word's other senses do not count.
+    spans[terms.tables[:, NO_CLUSTER] == 0, :, SPAN_TERM] = NO_TERM
     phrases = {
         counted[term]: weight
         for term, weight in zip(terms.terms, terms.weights.tolist(), strict=True)

@@ -1,4 +1,4 @@
-"""Writing passages out from their tokens, with highlights and a snippet, in one compiled call."""
+"""Decoding passages from their tokens, with highlights and a snippet, in one compiled call."""
 
 import numpy as np
 
@@ -35,9 +35,9 @@ _POINTS, _MARKS, _SNIPPET_POINTS, _SNIPPET_MARKS, _START = range(5)  # a passage
 
 
 class Written:
-    """Some passages, each known by its place among them. Highlights are offsets into the Python strings.
+    """Decoded passages, by their index. Highlights are offsets into the Python strings.
 
-    All lie in one string, and a piece is cut from it only when it is asked for.
+    All are stored in one string, which is sliced on demand.
     """
 
     __slots__ = ("_bounds", "_marks", "_text")
@@ -77,7 +77,7 @@ class Written:
         return snippet, highlights
 
     def unmarked(self, size: int) -> list[int]:
-        """Take the passages in groups of this size, and list the groups that have no highlight."""
+        """Return the indices of the groups of `size` consecutive passages that have no highlight."""
         firsts = [bounds[_MARKS] for bounds in self._bounds[::size]]
         return [group for group in range(len(firsts) - 1) if firsts[group] == firsts[group + 1]]
 
@@ -116,7 +116,7 @@ def _longest_match(matches: Longs) -> int:
 def _mark_phrases(
     address: int, first: int, longest: int, is_marked: Bools, matches: Longs, rows: Ints
 ) -> None:
-    """`first` is the position of the passage's first token. A match may start in an earlier passage."""
+    """Give the tokens of phrase matches their phrase's row. The passage starts at position `first`."""
     base, count = address << POSITION_BITS, len(rows)
     for match in range(
         first_match(matches, base + max(first - longest, 0)), first_match(matches, base + first + count)
@@ -145,7 +145,7 @@ def _decode(data: Bytes, size: int, points: UInts, characters: Ints) -> int:
 
 @inner_kernel
 def _add_mark(marks: Ints, first: int, count: int, start: int, end: int) -> int:
-    """Overlapping tokens, as in Chinese, become one highlight."""
+    """Append a highlight and return the new count. Overlapping ones, as in Chinese, are merged."""
     if count > first and start <= marks[count - 1, 1]:
         marks[count - 1, 1] = max(end, marks[count - 1, 1])
         return count
@@ -158,7 +158,7 @@ def _write(
     table: Longs, extras_table: Longs, addresses: Longs, numbers: Longs, targets: Targets, points: UInts,
     marks: Ints, bounds: Longs,
 ) -> bool:  # fmt: skip
-    """Fill in the points, the marks and each passage's bounds in them. Say whether the points had room."""
+    """Fill in the code points, highlights and each passage's offsets. Return False if a buffer is full."""
     _, weights, _, is_marked, matches = targets
     terms = np.empty(len(targets.spans), np.int64)
     data, characters = np.empty(len(points), np.uint8), np.empty(len(points) + 1, np.int32)

@@ -32,7 +32,7 @@ class ParsedQuery:
 
 @dataclass(slots=True)
 class QueryBatch:
-    """Queries that share their masks, and so each call of a kernel. A parsed query is alone in one."""
+    """Queries that share their masks, so one kernel call serves all. A parsed query has its own batch."""
 
     places: Sequence[int]  # of each query among those that the caller gave
     texts: Sequence[str]  # the wanted words in order, with no syntax

@@ -26,7 +26,7 @@ def _parts(snapshot: Snapshot, term: str, shortest_rest: int) -> Iterator[str]:
 
 
 def compound_variants(snapshot: Snapshot, text: str, field: str | None = None) -> list[Variant]:
-    """Only terms that this snapshot's live documents have count as parts."""
+    """Return variants for each word's compounds, and for its parts that live documents have as terms."""
     analyzer = snapshot.analyzer
     if analyzer.language not in COMPOUNDING or analyzer.tokenized or not analyzer.stem:
         return []

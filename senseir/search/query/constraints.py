@@ -80,7 +80,7 @@ def _joined(by_segment: list[Bools]) -> Bools:
 
 
 class Constraints:
-    """The snapshot is the visible one, so that no note depends on a hidden document.
+    """Turns conditions into masks. It reads the visible snapshot, so no note reveals a hidden document.
 
     Within this class, a mask is one array over the documents of all segments in turn.
     """

@@ -50,7 +50,7 @@ class Weighting(NamedTuple):
     closeness: float = 1.81  # of a cluster to the context
     contrast: float = 2.93  # of a cluster with the clusters that the context speaks against
     centrality: float = 0.91  # a penalty: a cluster in the middle of a word's uses is close to many contexts
-    settling: float = 0.41  # how far clusters step back in a long query, whose own words settle its sense
+    settling: float = 0.41  # how much less clusters count in a long query, whose words imply the sense
     focus: float = 0.77  # how alike the word's uses are
     burstiness: float = 1.05  # a word that is repeated where it occurs tends to be the subject
     rarity: float = 0.54  # idf once more, since a long query has many words that are only its wording
@@ -75,7 +75,7 @@ class _Model(NamedTuple):
 
 
 class _Rows(NamedTuple):
-    """What they read and write of WeightedTerms."""
+    """The arrays of WeightedTerms that the kernels read and write."""
 
     starts: Longs
     word_ids: Ints
@@ -213,7 +213,7 @@ def _weigh_words(model: _Model, rows: _Rows, by_burstiness: float, by_rarity: fl
 
 
 def _sharpness(model: SenseModel) -> float:
-    """A cluster says less about a document where it holds many subjects, or where the document does."""
+    """Return the scale of log cluster weights. Large collections and long documents mix more subjects."""
     documents, tokens = (max(total, 1) for total in model.tables["totals"].tolist())
     by_size = min(max(_SHARP_TOKENS / tokens, 1 / 32), 1) ** 0.2
     return float(by_size * min(max(_SHARP_LENGTH * documents / tokens, 1 / 4), 1))
@@ -233,7 +233,7 @@ def _kernel_model(model: SenseModel) -> _Model:
 
 
 def _weigh_labelled(model: SenseModel, terms: WeightedTerms, cues: Ints, strength: float) -> None:
-    """A word with named senses follows its Bayesian discriminator."""
+    """Replace the cluster weights of each labelled word by those from its Bayesian discriminator."""
     for first, last in pairwise(terms.starts.tolist()):
         for row in range(first, last):
             if int(terms.word_ids[row]) in model.labelled:

@@ -34,7 +34,7 @@ _WEIGHTS = (1e-9, 1e9)  # brackets multiply weights, and a score must stay finit
 
 
 class Interpretation:
-    """`counting` allows terms that are counted from the tokens, such as phrases. An encoder turns it off."""
+    """A parsed query's weighted terms and constraints. Without `counting`, it uses only stored postings."""
 
     def __init__(self, reader: Reader, tree: Group, options: SearchOptions, counting: bool = True) -> None:
         self._reader, self._snapshot, self._counting = reader, reader.snapshot, counting
@@ -52,12 +52,12 @@ class Interpretation:
 
     @property
     def text(self) -> str:
-        """The wanted words in order, with no syntax."""
+        """The words that are not excluded, in order and with no syntax."""
         return " ".join(leaf.text for leaf, _ in self._wanted)
 
     @property
     def phrases(self) -> list[Phrase]:
-        """What each wanted word and phrase matches."""
+        """The Phrase of each word and phrase that is not excluded."""
         return [leaf.phrase for leaf, _ in self._wanted]
 
     @property

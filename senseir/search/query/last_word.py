@@ -27,7 +27,7 @@ def _last_clause(group: Group, field: str | None = None) -> tuple[Word | None, s
 
 
 def with_last_word_finished(reader: Reader, query: str, tree: Group, synonyms: Synonyms | None) -> Group:
-    """A word that has synonyms is taken as whole, though longer words match too."""
+    """Return the tree with its last word completed. A word with synonyms stays, and gains stand-ins."""
     last, field = _last_clause(tree)
     if last is None or not last.is_ordinary or query[last.start + len(last.text) :].strip(")"):
         return tree

@@ -53,14 +53,14 @@ class Leaf(NamedTuple):
 
 
 class LeafReader:
-    """Without `counting`, nothing is counted from the tokens: every term has stored postings."""
+    """Looks up a query's words and phrases. Without `counting`, it uses only terms with stored postings."""
 
     def __init__(self, reader: Reader, counting: bool, notes: list[str]) -> None:
         self._reader, self._analyzer = reader, reader.snapshot.analyzer
         self._counting, self._notes = counting, notes
 
     def read(self, node: Word | tree.QuotedPhrase, field: str | None, is_strict: bool) -> Leaf:
-        """`is_strict` says that it is required or excluded, so that even a stop word must be searched for."""
+        """Return a node's leaf. With `is_strict` (required or excluded), even a stop word is searched for."""
         if node is tree.ANY_DOCUMENT:
             variant = _counted("any document", EVERY_DOCUMENT)._replace(share=_ANY_DOCUMENT_SHARE)
             return Leaf("any document", "", (), EVERY_DOCUMENT, (variant,))
@@ -79,7 +79,7 @@ class LeafReader:
         return leaf._replace(variants=tuple(stop_word_variants(self._analyzer, leaf.text, field)))
 
     def _flag(self, word: Word, field: str | None) -> Leaf:
-        """Documents with the flag rank first, and those with the word but no dash still match."""
+        """Return the leaf of a flag such as `-i`. The word without a dash also matches, with less weight."""
         name = word.text.partition("=")[0].rstrip(".,;:?!)]")
         self._notes.append(f"-{name} was searched for as a flag. To leave out {name!r}, write NOT {name}.")
         rows = () if field == "text" else self._word(Word(word.text), field).rows
@@ -127,7 +127,7 @@ class LeafReader:
         return Leaf(str(node), text, rows, phrase, variants, is_quoted=len(phrase.slots) > 1)
 
     def _word(self, word: Word, field: str | None, alone: bool = True) -> Leaf:
-        """`alone` is False for one of several parts of a phrase."""
+        """Return a word's leaf. `alone` is False if the word is one of several parts of a phrase."""
         if word.is_wildcard:
             return self._wildcard(word, field, alone)
         terms, spans = self._analyzer.spans(word.text)
@@ -155,7 +155,7 @@ class LeafReader:
         return Leaf(str(word), word.text, tuple(row for row in rows.values() if row.term[0] != STOP), phrase)
 
     def _tokens(self, word: Word, count: int, field: str | None) -> Phrase:
-        """`+C++` needs its signs, and `+May` its capital, since "may" is a stop word."""
+        """Return the phrase that a word must match. `+C++` keeps its signs, and `+May` its capital."""
         analyzer, text = self._analyzer, word.text
         if word.is_exact or (count == 1 and text != text.lower() and not analyzer.terms(text)):
             spans = analyzer.spans(text)[1].tolist()
@@ -166,7 +166,7 @@ class LeafReader:
         return phrase_of(analyzer, text, field)
 
     def _wildcard(self, word: Word, field: str | None, alone: bool) -> Leaf:
-        """In `os.pa*` and `e-m?il`, only one of the tokens is a pattern."""
+        """Return a wildcard's leaf. In `os.pa*`, only the token with the star is a pattern."""
         tokens = _pattern_tokens(self._analyzer, word.text)
         if not tokens or self._is_emphasis(word):
             return self._word(Word(word.text.replace("*", " ").strip()), field, alone)
@@ -184,7 +184,7 @@ class LeafReader:
         return Leaf(word.text, text, rows, phrase, tuple(chain.from_iterable(found)))
 
     def _is_emphasis(self, word: Word) -> bool:
-        """Stars around words are emphasis, unless a word next to a star is absent, as in `*alk*`."""
+        """Say whether stars are Markdown emphasis. They are wildcards beside an unknown word: `*alk*`."""
         terms = self._analyzer.spans(word.emphasis)[0]
         ends = [term for term in terms[:1] + terms[-1:] if term[0] != STOP]
         if not terms or not self._reader.visible.snapshot.locate(ends)[1].all():

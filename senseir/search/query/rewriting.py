@@ -38,7 +38,7 @@ def _dashed_words(group: Group) -> Iterator[str]:
 
 
 def _is_written_as_flag(visible: Snapshot, text: str, others: list[str]) -> bool:
-    """Large collections have stray dashes, so a rare one counts only in a document with one of `others`."""
+    """Say whether documents write a word as a flag. A rare flag must share a document with `others`."""
     analyzer = visible.analyzer
     found = [matches.documents for matches in find_phrase(visible, flag_phrase(analyzer, text))]
     if not (dashed := sum(len(np.unique(documents)) for documents in found)):
@@ -57,7 +57,7 @@ def _as_flag(clause: Clause, flags: set[str]) -> Clause:
 
 
 def _with_alternatives(group: Group, is_stop_words: bool) -> Group:
-    """Let the alternatives that no word would score have hits: `NOT fig`, and each side of `at OR in`."""
+    """Rewrite alternatives with no scoring word, so that they have hits: `NOT fig`, or `at OR in`."""
     clauses = []
     for clause in group.clauses:
         if isinstance(clause.node, Group) and clause.occur is not Occur.EXCLUDED:

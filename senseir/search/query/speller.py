@@ -89,7 +89,7 @@ class Speller:
         return any(len(found.documents) for counts in by_compound for found in counts)
 
     def _candidates(self, word: str, edits: int, keep: Callable[[str], object] = bool) -> list[Entry]:
-        """Digits are never corrected, so a candidate must have the same ones."""
+        """Return the words within `edits` of this one that have the same digits and pass `keep`."""
         digits = _DIGITS.findall(word)
 
         def is_candidate(other: str) -> object:

@@ -29,7 +29,7 @@ def is_acronym(analyzer: Analyzer, text: str) -> bool:
 
 
 class Synonyms:
-    """A rule applies to any inflection of its words, and not inside quotes. An acronym has no inflections."""
+    """A user's synonym rules. They apply outside quotes, to any inflection of a word that is no acronym."""
 
     def __init__(self, analyzer: Analyzer, rules: Mapping[str, Iterable[str]]) -> None:
         self._analyzer, self._rules = analyzer, dict[tuple[str, ...], dict[str, None]]()

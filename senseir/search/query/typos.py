@@ -78,7 +78,7 @@ def most_documents(snapshot: Snapshot) -> int:
 
 
 def _correct(reader: Reader, query: str, text: str, tree: Group | None, respells: bool) -> Correction | None:
-    """`text` is the query with only its correctable words. Without `respells`, words are only joined."""
+    """Correct `text`, the query with only its correctable words. Without `respells`, only join words."""
     snapshot, words = reader.snapshot, text.rstrip().rstrip("?!.").split()
     if len(words) > _LONGEST_QUERY or not snapshot.document_count:
         return None
@@ -174,7 +174,7 @@ class _Pair(NamedTuple):
 
 
 def _joinable(snapshot: Snapshot, words: list[str]) -> list[_Pair]:
-    """Return the adjacent words that documents often write as one. Every query pays for this."""
+    """Return the adjacent words that documents often write as one. This runs for every query."""
     analyzer, stop_words = snapshot.analyzer, snapshot.analyzer.stop_words
     places, joined, before, found = [], [], "", list[_Pair]()
     for place, word in enumerate(words):

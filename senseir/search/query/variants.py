@@ -38,9 +38,7 @@ class Variant(NamedTuple):
     parents_keep: float  # the share of their weights that the parents keep
     phrase: Phrase | None = None  # what to count in the tokens, if it has no stored postings
     same_word: bool = False  # a form of its parent, so it takes the parent's weights by cluster
-    is_related: bool = (
-        False  # a different word, so `share` is of the lower of its own and its parents' weight
-    )
+    is_related: bool = False  # another word, so `share` is of its own or its parents' weight, if lower
 
 
 def may_have_variants(analyzer: Analyzer, text: str) -> bool:
@@ -116,7 +114,7 @@ def _identifiers(analyzer: Analyzer, text: str, field: str | None) -> Iterator[V
 
 
 def _names(text: str, tokens: list[Token], field: str | None) -> Iterator[Variant]:
-    """A capitalised stop word ends a name, as in "vitamin A", unless the next word is capitalised too."""
+    """Yield a phrase for each name that ends in a capitalised stop word, such as "vitamin A"."""
     written = [text[token.start : token.end] for token in tokens] + [""]
     for place, (before, token) in enumerate(pairwise(tokens), start=1):
         word, following = written[place], written[place + 1]

@@ -29,7 +29,7 @@ def weigh_terms(
 ) -> WeightedTerms:
     """Weigh a batch of queries whose terms are distinct, and disambiguate each word from the others.
 
-    A term that only deleted documents have is unknown. As a clue to senses it would reveal itself.
+    A term that only deleted documents have counts as unknown, or the inferred senses would reveal it.
     """
     model = snapshot.model
     spans, frequencies = snapshot.locate(terms)
@@ -104,7 +104,7 @@ def _idf(snapshot: Snapshot, frequency: int) -> float:
 
 
 def wildcard_terms(snapshot: Snapshot, slot: Slot, field: str | None) -> list[Variant]:
-    """Return a wildcard as stored terms, for a vector. All weigh alike, lest a misspelling come first.
+    """Expand a wildcard to stored terms. All have one weight, or a rare misspelling would rank first.
 
     The terms that the most live documents have are kept, so deleted documents use none of the limit.
     """
@@ -214,7 +214,7 @@ def field_weights(snapshot: Snapshot, options: SearchOptions) -> FieldWeights:
 
 
 def with_field_weights(snapshot: Snapshot, weighted: WeightedTerms, options: SearchOptions) -> WeightedTerms:
-    """Score as if each field were written as many times as its weight says. This comes last."""
+    """Score as if each field were repeated by its weight. Call this after all rows have been added."""
     if not options.all_field_weights:
         return weighted
     overlay = overlay_of(snapshot, weighted).with_fields(field_weights(snapshot, options))

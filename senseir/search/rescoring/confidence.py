@@ -48,7 +48,7 @@ class Calibration(NamedTuple):
         }
 
     def confidences(self, query: Doubles, hits: Doubles) -> Doubles:
-        """Take what `features` returns."""
+        """Return each hit's confidence, given the query's and the hits' arrays from `features`."""
         return logistic(query @ self.answerable) * logistic(hits @ self.relevant)
 
 
@@ -59,7 +59,7 @@ def logistic(log_odds: Doubles) -> Doubles:
 
 @kernel
 def features(evidence: Floats, sums: Floats, traits: Floats, leaders: int) -> tuple[Doubles, Doubles]:
-    """Describe one query, and each of its candidates. `sums` is their weighted evidence."""
+    """Return the features of one query and of each candidate. `sums` is their weighted evidence."""
     signs, top, total = len(_COLUMNS), -np.inf, 0.0
     for hit in range(leaders):
         top = max(top, sums[hit])

@@ -63,7 +63,7 @@ def empty_excerpt(most_words: int, most_passages: int) -> Excerpt:
 def choose_parts(
     postings: Postings, tokens: Tokens, document: int, given: int, query: Query, excerpt: Excerpt
 ) -> int:
-    """List the title and the given passage, or else the first and the best others. Return how many."""
+    """List the title and the given passage, or else the title, first and best passages. Return how many."""
     (first, end), parts = text_passages(tokens, document), excerpt.parts
     has_title = tokens.first_passages[document] < first
     parts[0, PASSAGE] = signed(tokens.first_passages[document]) if has_title else NO_PASSAGE
@@ -128,7 +128,7 @@ def _look_up_keys(
 def _sort_out(
     tokens: Tokens, keyed: KeyedWords, excerpt: Excerpt, first: int, end: int, size: int
 ) -> tuple[int, int]:
-    """Fill in `words` for these tokens, and add their keys to `keys`.
+    """Fill in `words` for these tokens, and append the keys of those that are not stop words to `keys`.
 
     Return the new size of `keys`, and the number of tokens in `suspects`: those that may match the query.
     """

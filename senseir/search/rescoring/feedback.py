@@ -40,7 +40,7 @@ class Bags(NamedTuple):
 
 
 class Voters(NamedTuple):
-    """By ballot, the feedback documents."""
+    """The feedback documents. Each has a *ballot*: its row here, and its bit in KeyedWords.ballots."""
 
     weights: Floats
     rarities: Floats  # the sum over its words
@@ -122,7 +122,7 @@ def clear_votes(bags: Bags, weights: Floats, keyed: KeyedWords) -> None:
 
 @inner_kernel
 def _count_overlaps(words: Ints, keyed: KeyedWords, overlaps: Floats) -> float:
-    """Write the rarity that some words share with each voter, and return all of their rarity."""
+    """Write the summed rarity of the words shared with each voter, and return the sum for all words."""
     total = np.float32(0)
     for ballot in range(len(overlaps)):
         overlaps[ballot] = 0
@@ -176,7 +176,7 @@ def weigh_feedback(
     bags: Bags, first_bag: int, keyed: KeyedWords, voters: Voters, count: int, is_marked: bool,
     trust: float, block: Floats,
 ) -> None:  # fmt: skip
-    """Fill in this evidence for a block of candidates, whose bags start at `first_bag`."""
+    """Fill in TOPIC and SHARED for a block of candidates, whose bags start at `first_bag`."""
     for place, evidence in enumerate(block):
         _weigh_bag(bags, first_bag + place, keyed, voters, count, is_marked, evidence)
         evidence[TOPIC] *= trust * evidence[EXACTNESS]

@@ -23,7 +23,7 @@ HAS_SHARE = 1 << 15
 _HASHED_BESIDE_MODEL, _HASHED_ALONE = 1 << 15, 1 << 20
 
 _RARITY_POWER = 3.5
-_UNKNOWN_DOCUMENTS = 20  # that are taken to hold a word which the model lacks
+_UNKNOWN_DOCUMENTS = 20  # the document frequency assumed for a word that the model lacks
 
 
 class KeyedWords(NamedTuple):
@@ -51,7 +51,7 @@ def hashed_key(keyed: KeyedWords, hashed: np.uint64) -> int:
 
 
 def _relative_idf(document_frequencies: Longs, documents: int) -> Floats:
-    """A word in one document cannot be shared, so it counts for nothing."""
+    """Return idfs scaled from 0 to 1. A word in one document cannot be shared, so it gets 0."""
     idf = np.log((documents + 1) / document_frequencies.clip(1, max(documents, 1)), dtype=np.float32)
     relative: Floats = idf / np.float32(np.log(documents + 2)) * (document_frequencies > 1)
     return relative
@@ -88,7 +88,7 @@ class KeyedWordsPool:
         self._idle: list[KeyedWords] = []
 
     def take(self) -> KeyedWords:
-        """Return one whose buffers hold zeros. Making new buffers costs more than a search."""
+        """Return a KeyedWords with zeroed buffers. Allocating new buffers costs more than a search."""
         try:
             return self._idle.pop()
         except IndexError:
@@ -98,7 +98,7 @@ class KeyedWordsPool:
             )
 
     def give_back(self, keyed: KeyedWords) -> None:
-        """Its buffers must hold zeros again."""
+        """Return a KeyedWords to the pool. The caller must have zeroed its buffers again."""
         self._idle.append(keyed)
 
 

@@ -1,4 +1,4 @@
-"""Evidence from runs of four letters or digits, read from terms without spaces and punctuation.
+"""Evidence from character 4-grams, read from the terms without their spaces and punctuation.
 
 It matches where words do not: "dsc-w120" with "DSCW120P", "item count" with "getItemCount", and a word with
 its misspelling.
@@ -20,7 +20,7 @@ from senseir.storage.segment.tokens import Tokens
 
 MOST_GRAMS = 255  # of a query. Later ones give no evidence
 MOST_BYTES = 16_384  # of a title and a passage. Later tokens give no evidence
-DIGIT_WEIGHT = 4  # a run with a digit is part of a code or a number, and those must match
+DIGIT_WEIGHT = 4  # a gram with a digit is part of a code or a number, and those must match
 
 # By byte: an ASCII letter in lower case, a digit, a byte of any other character, or 0 for punctuation.
 _LETTERS = np.array(
@@ -32,13 +32,13 @@ _SLOT_BITS = 13
 
 
 class Grams(NamedTuple):
-    """The distinct runs of a query. A run's four bytes are one number."""
+    """The distinct 4-grams of a query, each packed into a 32-bit number."""
 
-    slots: Bytes  # a hash table of one more than each run's place, or 0
+    slots: Bytes  # a hash table of one more than each gram's index, or 0
     runs: UInts
-    weights: Floats  # by run
+    weights: Floats  # by gram
     text: Bytes  # a buffer for a candidate's tokens
-    found: UInts  # a buffer for those of its runs that the query may have
+    found: UInts  # a buffer for those of its grams that the query may have
 
 
 @inner_kernel
@@ -53,7 +53,7 @@ def _first_slot(gram: np.uint32) -> int:
 
 @inner_kernel
 def _slot_of(slots: Bytes, runs: UInts, gram: np.uint32) -> int:
-    """Return the slot that holds a run, or the empty one where it would go."""
+    """Return the hash table slot that holds a gram, or the empty slot where it would go."""
     slot = signed(_first_slot(gram))
     while slots[slot] and runs[signed(slots[slot]) - 1] != gram:
         slot = (slot + 1) & (len(slots) - 1)
@@ -89,7 +89,7 @@ def mark_grams(
     part: int,
     marks: Bytes,
 ) -> None:
-    """Mark the runs that the title and one other part have. marks[0] is unused, and run r is marks[r + 1].
+    """Set marks[g + 1] for each gram g that the title or one other part has. marks[0] takes the misses.
 
     The three loops could be one, but apart the first two have no branch that is hard to predict.
     """
@@ -118,9 +118,9 @@ def mark_grams(
 
 @inner_kernel
 def weigh_grams(grams: Grams, marks: Bytes) -> None:
-    """Weigh each run by the square of its idf among the leaders, which have a row of marks each.
+    """Weigh each gram by the square of its idf among the leaders, which have a row of marks each.
 
-    The runs that tell the leaders apart then share a total of about 1.
+    The weights are then normalised to a total just below 1.
     """
     total = 1.0
     for run in range(len(grams.weights)):

@@ -31,7 +31,7 @@ class Terms(NamedTuple):
 
 
 def _is_exact(variant: str) -> bool:
-    """An identifier, capitals, or a number such as 1.2.4, but not "email" for "e-mail"."""
+    """Say whether a variant is an identifier, capitals or a number such as 1.2.4. "email" is none."""
     return variant[0] == COUNTED or CAPITALS in variant or bare(variant)[:1].isdigit()
 
 

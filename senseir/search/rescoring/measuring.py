@@ -1,8 +1,8 @@
 """One compiled pass over a batch's candidates, which gathers all of their evidence.
 
 A query's first candidates, its *leaders*, decide what the evidence of every candidate is relative to: the
-usual length, the weight of each run of letters, and the feedback documents. So no hit's evidence depends on
-how many others follow it.
+usual length, the weight of each 4-gram, and the feedback documents. So no hit's evidence depends on how many
+others follow it.
 """
 
 from typing import NamedTuple
@@ -39,14 +39,14 @@ from senseir.storage.segment.tokens import (
 
 LEADERS = 40
 
-FULL_TRUST = 16  # other leaders. A handful of results say little together
-MARKED_TRUST = 2  # the user's word counts for more than a guess at the best results
+FULL_TRUST = 16  # other leaders; with fewer, the feedback evidence is scaled down
+MARKED_TRUST = 2  # marked documents are more reliable than pseudo-relevance feedback
 
 _SHORTEST_LOG, _LONGEST_LOG = 2.0, 7.0  # documents of about 7 and 1,100 words
 _FEW_LOG, _MANY_LOG = 5.0, 9.0  # words in about 150 and 8,000 documents
 _LARGEST_LOG = 13.8  # a million documents
 _SETTLING_WORDS = 4  # that one document alone has. So much idf in a leader settles the query
-_FADING = 2.0  # over the number of the query's words
+_FADING = 2.0  # divided by the number of the query's words, it gives _Leaders.fading
 _TINY = 1e-30
 _TOKENS_AHEAD, _TOKENS_PER_LINE = 128, 32
 
@@ -92,7 +92,7 @@ class _Reading(NamedTuple):
     total_idf: float
     excerpt: Excerpt
     state: Ints  # for weigh_wording
-    marks: Bytes  # for each candidate of a block, the query's runs of letters that it has
+    marks: Bytes  # for each candidate of a block, the query's 4-grams that it has
 
 
 class _Leaders(NamedTuple):
@@ -117,7 +117,7 @@ def _start_reading(
     subject = np.empty(AXES, np.float32)
     vectors.unit_sum(keyed, keys[:size], subject)
     idfs, most_passages = np.empty(terms.starts[number + 1] - terms.starts[number], np.float32), 0
-    for segment in range(len(index.token_table)):  # memory that is never written costs nothing
+    for segment in range(len(index.token_table)):  # an upper bound; unwritten pages cost nothing
         most_passages = max(
             most_passages, len(tokens_of(index.token_table, segment).passages) // PASSAGE_SIZE
         )
@@ -158,9 +158,9 @@ def _read_block(
     index: _Index, keyed: KeyedWords, terms: Terms, reading: _Reading, rows: _Rows, block: range,
     first_bag: int, measured: Measured,
 ) -> None:  # fmt: skip
-    """Read some candidates' excerpts. Fill in their bags, and the evidence that each has by itself.
+    """Read some candidates' excerpts. Fill in their bags, and the evidence that needs no other candidate.
 
-    BREVITY gets the length, until the leaders' usual length is known.
+    The BREVITY column holds the raw length until `_relate_to_leaders` scales it.
     """
     query, excerpt, bags = reading.query, reading.excerpt, measured.bags
     for place, hit in enumerate(block):
@@ -209,7 +209,7 @@ def _clipped(value: float) -> float:
 
 @inner_kernel
 def _describe(reading: _Reading, scores: Floats, leaders: Floats, documents: int, traits: Floats) -> _Leaders:
-    """Write a query's traits, given its leaders' scores and evidence."""
+    """Write the query features that scale the weights (TRAITS), and return the leaders' statistics."""
     logs, coverage, words, best, lowest = 0.0, 0.0, 0, _TINY, np.inf
     for score in scores:
         best, lowest = max(best, score), min(lowest, score)
@@ -229,7 +229,7 @@ def _describe(reading: _Reading, scores: Floats, leaders: Floats, documents: int
 
 @inner_kernel
 def _relate_to_leaders(reading: _Reading, leaders: _Leaders, scores: Floats, block: Floats) -> None:
-    """Finish all of a block's evidence but the feedback."""
+    """Scale a block's evidence by the leaders' statistics. Only the feedback evidence is then missing."""
     for place, evidence in enumerate(block):
         letters.weigh_letters(reading.grams, reading.marks[place], evidence)
         evidence[column.RETRIEVAL] = scores[place] / leaders.best
@@ -293,7 +293,7 @@ def measure(
     reader: Reader, candidates: Candidates, options: SearchOptions, marked: Marked | None = None,
     leaders: int = LEADERS,
 ) -> Measured:  # fmt: skip
-    """Measure documents or, where the candidates name one, a passage.
+    """Return each candidate's evidence: that of its passage if it has one, or else of its document.
 
     The shipped weights choose the feedback documents, so that fitting an index does not change the evidence.
     """

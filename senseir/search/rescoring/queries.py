@@ -42,7 +42,7 @@ def query_strings(analyzer: Analyzer, batch: QueryBatch) -> QueryStrings:
 
 
 class Query(NamedTuple):
-    """One query inside a kernel. A *word* is a place among its distinct terms."""
+    """One query inside a kernel. A *word* is an index into its distinct terms."""
 
     strings: Bytes
     sequence: Longs  # the word of each token
@@ -79,7 +79,7 @@ def _weigh_word(terms: Terms, number: int, row_hashes: Longs, word: Longs) -> tu
 
 @view_kernel
 def read_query(batch: QueryStrings, strings: Longs, terms: Terms, number: int, keyed: KeyedWords) -> Query:
-    """This marks the query's words in keyed.query_words, until `forget_query` is called."""
+    """Return one query of the batch. Its words stay marked in keyed.query_words until `forget_query`."""
     first, total_tokens, (model_terms, offsets, slots) = (
         batch.starts[number],
         batch.starts[-1],

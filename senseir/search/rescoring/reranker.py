@@ -17,7 +17,7 @@ from senseir.storage.segment.addresses import document_of, segment_of
 def reranker_scores(
     reader: Reader, candidates: Candidates, query: int, passages: Longs, request: Request
 ) -> Doubles:
-    """Score one query's first candidates, one for each of `passages`. Those not yet chosen are filled in."""
+    """Score one query's first len(passages) candidates. `passages` is updated to those that were read."""
     assert request.reranker is not None
     batch, addresses = candidates.queries, candidates.addresses[candidates.rows(query)][: len(passages)]
     if request.options.unit != "passage":

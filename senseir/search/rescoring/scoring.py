@@ -38,7 +38,7 @@ class Rescored(NamedTuple):
 
 
 def reranker_is_evidence(snapshot: Snapshot, request: Request) -> bool:
-    """It is, if the index was fitted with it and the request sets no weight of its own."""
+    """Say whether the index was fitted with the request's reranker, and no reranker_weight overrides that."""
     options = request.options
     return (
         request.reranker is not None
@@ -49,7 +49,7 @@ def reranker_is_evidence(snapshot: Snapshot, request: Request) -> bool:
 
 
 def lifts_named(request: Request) -> bool:
-    """Say whether a title that is the query comes first. Marked documents say better what is meant."""
+    """Say whether a document whose title is the query ranks first. Marked documents turn this off."""
     return not request.relevant and "title" not in request.options.omitted
 
 
@@ -91,7 +91,7 @@ def _score(rescored: Rescored, table: Floats, retrieved: Floats, starts: Longs, 
 
 
 def rescore(reader: Reader, candidates: Candidates, request: Request) -> Rescored:
-    """A score is that of retrieval plus the weighted evidence. A title that is the query comes first."""
+    """Add the weighted evidence to retrieval's scores, and lift the documents whose title is the query."""
     snapshot, options = reader.snapshot, request.options
     evidence, passages, traits, _ = gather(
         reader, candidates, request, reranker_is_evidence(snapshot, request)

@@ -1,4 +1,4 @@
-"""Evidence from the word space: does the excerpt speak of what the query does?"""
+"""Evidence from the word space: how similar an excerpt's words are to the query's."""
 
 import numpy as np
 
@@ -61,7 +61,7 @@ def weigh_vectors(
     keyed: KeyedWords, query: Query, subject: Floats, keys: Ints, is_used: Ints, direction: Floats,
     evidence: Floats,
 ) -> None:  # fmt: skip
-    """Fill in this evidence, and the unit vector `direction`, from an excerpt's keys.
+    """Fill in COSINE and RELATED, and the excerpt's unit vector `direction`, from its keys.
 
     `subject` is the query's unit vector, and `is_used` marks those of its words that the excerpt has.
     """

@@ -34,7 +34,7 @@ _NEVER = 1 << 30
 
 @inner_kernel
 def _run(query: Query, first: int, excerpt: Excerpt, token: int, end: int) -> tuple[int, float]:
-    """Return how many of the query's tokens from `first` on stand at `token`, and their share."""
+    """Return the length and share of the match between the query from `first` and the text from `token`."""
     size, share = 0, 0.0
     while (
         first + size < len(query.sequence)
@@ -85,7 +85,7 @@ def _weigh_title(query: Query, excerpt: Excerpt, state: Ints) -> float:
 def _read_use(
     tokens: Tokens, query: Query, excerpt: Excerpt, use: int, heading_end: int, state: Ints
 ) -> tuple[float, float]:
-    """Record a use's form and neighbours. Return the shares that it starts as a phrase and in a heading."""
+    """Record a use's form and neighbours. Return its phrase score and its heading score."""
     token, word, sequence = excerpt.uses[use, TOKEN], excerpt.uses[use, WORD], query.sequence
     written, in_order, in_heading = tokens.form_inflections[excerpt.forms[token]], 0.0, 0.0
     for place in range(len(sequence)):
@@ -103,7 +103,7 @@ def _read_use(
 def _weigh_part(
     tokens: Tokens, query: Query, excerpt: Excerpt, part: int, state: Ints, evidence: Floats
 ) -> float:
-    """Take in one part's uses, and return how good a passage it is."""
+    """Update the state and the evidence from one part's uses, and return its score as a passage."""
     parts, uses, shares = excerpt.parts, excerpt.uses, query.shares
     start, window, phrase, heading = parts[part, FIRST_TOKEN], 0.0, 0.0, 0.0
     for word in range(len(shares)):
@@ -136,7 +136,7 @@ def _weigh_part(
 def weigh_wording(
     tokens: Tokens, query: Query, excerpt: Excerpt, count: int, state: Ints, evidence: Floats
 ) -> int:
-    """Fill in this evidence from an excerpt of `count` parts, and return the best part of its text, or 0."""
+    """Fill in the evidence of wording from `count` parts, and return the best part of the text, or 0."""
     shares, sequence, best, best_score = query.shares, query.sequence, 0, 0.0
     for token in range(len(sequence)):
         for row in range(STATE_ROWS):
@@ -155,7 +155,7 @@ def weigh_wording(
         evidence[FORM] += shares[word] * state[_HAS_FORM, word]
         if state[_FIRST_IN_TEXT, word] != _NEVER:
             opening += shares[word] / (1 + state[_FIRST_IN_TEXT, word] / HALF_EARLY)
-    evidence[OPENING] = evidence[OPENING] or opening  # a passage has no postings that say it
+    evidence[OPENING] = evidence[OPENING] or opening  # postings give it only for whole documents
     for token in range(len(sequence)):
         neighbours = state[_AFTER_NEIGHBOUR, token] + state[_BEFORE_NEIGHBOUR, token]
         evidence[PHRASE] += shares[sequence[token]] * neighbours / 2

@@ -90,9 +90,9 @@ class QueryReport:
         return words
 
     def _beliefs(self, own_rows: int) -> Floats:
-        """Under a filter, infer the senses again without the words that only hidden documents have.
+        """Return each row's cluster probabilities. Under a filter, infer them from the visible words.
 
-        Those words stay clues for the scores. Here they would reveal that the collection has them.
+        Words that only hidden documents have still affect scores, but must not show in reported senses.
         """
         terms = self.terms
         if self.reader.allowed is None:
@@ -108,7 +108,7 @@ class QueryReport:
         return beliefs
 
     def senses(self, own_rows: int) -> list[QuerySense]:
-        """The first `own_rows` terms are the query's own, and the rest were added by expansion."""
+        """Return the pinned and inferred senses. The rows from `own_rows` on were added by expansion."""
         inventory, found, beliefs = self.reader.visible.inventory, {}, self._beliefs(own_rows)
         for row, word_id in enumerate(self.terms.word_ids.tolist()):
             is_pinned = self.terms.tables[row, NO_CLUSTER] == 0

@@ -30,7 +30,7 @@ _HITS_AT_ONCE = 20  # whose passages one compiled call writes
 
 
 class _Page(NamedTuple):
-    """Some hits, written out."""
+    """The decoded titles, passages and highlights of consecutive hits."""
 
     written: Written  # each hit's title, and then its best passage
     numbers: Longs  # of those passages

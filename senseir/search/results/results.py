@@ -226,7 +226,7 @@ class Results(Sequence[Hit]):
         return self.reader.fields.counts(field, self.matches, self.remarks)
 
     def to_json(self, explain: bool = False, labels: bool = True) -> dict[str, Any]:
-        """Without `labels`, the senses have none, which saves milliseconds for a word that is new here."""
+        """Return the results as JSON data. `labels=False` skips the senses' labels, slow until cached."""
         return {
             "query": self.query,
             "mode": self.options.mode,

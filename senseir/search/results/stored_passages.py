@@ -48,7 +48,7 @@ def find(reader: Reader, name: str) -> tuple[int, Passage | None] | None:
 
 
 def require(reader: Reader, name: str) -> tuple[int, Passage | None]:
-    """A hidden document gets the same message as one that does not exist."""
+    """Return what find() does, or raise UsageError. A hidden document is reported as a missing one."""
     if (found := find(reader, name)) is None:
         which = (
             "No document that passes the filter has"

@@ -44,7 +44,7 @@ def _split(segment: Segment, analyzer: Analyzer) -> tuple[Longs, Longs, dict[str
 
 
 def _is_plain(slot: Slot) -> bool:
-    """Wildcards and exact forms are about whole words, and a part has no sense to pin."""
+    """Say whether a slot may match a part of an identifier. Wildcards, exact forms and pins may not."""
     return bool(slot.terms) and slot.clusters is None
 
 

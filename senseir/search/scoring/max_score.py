@@ -50,7 +50,7 @@ class _Batch(NamedTuple):
 
 
 class _Buffers(NamedTuple):
-    """These serve each query of a batch in turn."""
+    """Scratch buffers that are reused for each query of a batch."""
 
     segments: Longs  # in the order in which they are searched
     rests: Floats  # by segment: Window.rest
@@ -82,7 +82,7 @@ def _largest(table: Floats) -> np.float32:
 
 @inner_kernel
 def _order_terms(batch: _Batch, first_row: int, query: Query, buffers: _Buffers) -> None:
-    """Fill in a query's rows and products."""
+    """Sort a query's rows by weight per posting, and multiply each term's table by its weight."""
     rows = query.rows
     for term in range(len(rows)):
         rows[term] = row = first_row + term
@@ -121,7 +121,7 @@ def _prefetch_range(values: Bytes | UInt16s, start: int, end: int) -> None:
 
 @inner_kernel
 def _prefetch_segment(batch: _Batch, segment: int, rows: Longs) -> None:
-    """The processor reads ahead in a list by itself, but only once it has seen the list begin."""
+    """Prefetch the start of each term's postings. The hardware prefetcher takes over from there."""
     postings = postings_of(batch.table, segment)
     _prefetch_range(postings.code_counts, 0, TABLE_SIZE)
     _prefetch_range(postings.code_clusters, 0, TABLE_SIZE)

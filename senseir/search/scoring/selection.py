@@ -11,7 +11,7 @@ from senseir.storage.segment.postings import postings_of
 
 
 class Best(NamedTuple):
-    """A buffer for the best k hits so far, in no order, with room for more than as many again."""
+    """An unordered buffer for the best k hits so far. Its capacity is more than 2k."""
 
     keys: Longs
     addresses: Longs
@@ -21,7 +21,7 @@ class Best(NamedTuple):
 
 @inner_kernel
 def sort_key(score: np.float32, tie_break: int) -> int:
-    """Order by a score that is not negative, whose bits rise as it does, and then by a 32-bit number."""
+    """Pack a score that is not negative and a 32-bit tie-break into one integer that sorts as they do."""
     return signed(np.float32(score).view(np.int32)) << 32 | tie_break
 
 
@@ -69,7 +69,7 @@ def sort_best(keys: Longs, addresses: Longs, count: int, stack: Longs) -> None:
             start, end = stack[depth], stack[depth + 1]
             continue
         split = _partition(keys, addresses, start, end)
-        if split - start > end - split:  # the larger side waits, so the stack stays shallow
+        if split - start > end - split:  # the larger side is pushed, so the stack stays shallow
             stack[depth], stack[depth + 1], start = start, split, split + 1
         else:
             stack[depth], stack[depth + 1], end = split + 1, end, split

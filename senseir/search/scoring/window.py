@@ -15,7 +15,7 @@ from senseir.search.scoring.similarity import decode, document_weight, sum_parts
 from senseir.storage.segment.postings import MAX_DOCUMENTS, SPLIT, Postings
 
 ABOVE_ZERO = np.finfo(np.float32).tiny
-"""The sum of a candidate that has no score yet. It vanishes when a score is added."""
+"""Marks a candidate in `sums` before it is scored. It is too small to change any score."""
 
 _POSTINGS_PER_SEEK = 16  # scanning this many costs as much as one of several simultaneous binary searches
 _EARLY_SCAN = 4  # a term with up to this many times the essential postings is scanned before any are listed
@@ -68,9 +68,9 @@ def _scan(documents: UInt16s, start: int, end: int, least: np.float32, scratch: 
 def _seek_all(
     rising: UInt16s | UInts, start: int, end: int, targets: UInt16s | UInts, count: int, places: UInts
 ) -> None:
-    """Write where each target first stands in rising[start:end], or some place there if it is absent.
+    """Write the index of each target's first occurrence in rising[start:end], or any there if it is absent.
 
-    The binary searches advance together, so that their waits for memory overlap.
+    The binary searches advance together, so that their cache misses overlap.
     """
     size = unsigned(end - start)
     for target in range(unsigned(count)):
@@ -166,7 +166,7 @@ def find_candidates(
 
 @inner_kernel
 def _add_scores(postings: Postings, query: Query, row: int, found: int, scratch: Scratch) -> None:
-    """Add posting_score() of each chosen posting. The split ones wait, to be looked up together."""
+    """Add posting_score() of each chosen posting. Split postings are deferred and looked up together."""
     similarity, weight, table = query.bounds.similarity, query.weights[row], query.tables[row]
     chosen, split = scratch.chosen, unsigned(0)
     for place in range(unsigned(found)):

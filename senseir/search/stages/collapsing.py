@@ -1,4 +1,4 @@
-"""Leaving out the hits whose value of a field already has `per_group` hits above them.
+"""Keeping at most `per_group` hits for each value of a field.
 
 The first thousand hits nearly always fill the page. If they do not, more are retrieved from outside the full
 groups, and ranked by their words alone. So a huge group costs one more pass, however many hits it has.

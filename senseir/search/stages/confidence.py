@@ -29,7 +29,7 @@ def confidences(
     reader: Reader, request: Request, query: QueryBatch, traces: Sequence[Trace], place: int,
     addresses: Longs, passages: Longs | None,
 ) -> Doubles:  # fmt: skip
-    """Return the confidence of some of one query's hits. `place` is the query's in the traces' batch."""
+    """Return the confidence of some of one query's hits. `place` is its index in the traces' batch."""
     if not len(addresses) or not query.terms.frequencies.any():
         return np.zeros(len(addresses))
     passages = passages if request.options.unit == "passage" else None

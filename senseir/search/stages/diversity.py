@@ -121,7 +121,7 @@ def _may_be_ambiguous(reader: Reader, word: int, first_hits: Longs) -> bool:
 
 
 def _covering(reader: Reader, hits: Candidates, request: Request, ranks: Ranks) -> Longs | None:
-    """Return the documents that follow one query's kept hits, or None if the query says what it means."""
+    """Return the documents to put after one query's kept hits, or None if it is not ambiguous."""
     query, stored, kept = hits.queries, reader.snapshot.model, hits.addresses[: ranks.kept]
     rows = np.flatnonzero(~query.terms.is_variant)
     words = query.terms.word_ids[rows]
@@ -147,7 +147,7 @@ def _covering(reader: Reader, hits: Candidates, request: Request, ranks: Ranks) 
 
 
 def _move_up(reader: Reader, hits: Candidates, chosen: Longs, rank: int, unit: str) -> None:
-    """Put these documents, or their best passages, behind one query's first hits, in place."""
+    """Move these documents, or their best passages, to just after the first `rank` hits, in place."""
     numbers, is_chosen = np.full(len(chosen), NO_PASSAGE), hits.addresses == chosen[:, None]
     if unit == "passage" and len(chosen):
         documents = hits.replaced([chosen], [np.ones(len(chosen), np.float32)])
@@ -161,7 +161,7 @@ def _move_up(reader: Reader, hits: Candidates, chosen: Longs, rank: int, unit: s
 
 
 def apply(reader: Reader, hits: Candidates, request: Request, ranks: Ranks) -> Candidates:
-    """Each rank keeps its score. A query that is pinned, or has marked documents, keeps its ranking."""
+    """Diversify the first hits, keeping each rank's score. Pins and marked documents turn this off."""
     if hits.queries.has_pins or request.relevant:
         return hits
     chosen = {}
@@ -180,7 +180,7 @@ def apply(reader: Reader, hits: Candidates, request: Request, ranks: Ranks) -> C
 
 
 def applies_by_default(request: Request) -> bool:
-    """Say whether the end of the first page is filled for coverage, if the query is one ambiguous word."""
+    """Say whether a query of one ambiguous word is diversified although the request does not ask for it."""
     options = request.options
     is_default = options.mode == "context" and options.unit == "document" and not options.diversify
     return is_default and options.sense_weight > 0 and DIVERSITY not in options.omitted

@@ -27,7 +27,7 @@ from senseir.storage.visible import count_allowed
 ADDED_WORDS = 30
 ADDED_SHARE = 0.15  # of the weight of the query's own words
 MARKED_SHARE = 0.8
-_FLATTENING = np.float32(0.5)  # more documents have a part in the added words than in rescoring
+_FLATTENING = np.float32(0.5)  # an exponent that makes the feedback weights more even than in rescoring
 _MOST_DOCUMENTS = 20_000  # a commoner word costs too much time to add
 
 

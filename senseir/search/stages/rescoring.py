@@ -1,7 +1,7 @@
-"""Context mode: rescore the first results from their tokens.
+"""Context mode: rescore the first candidates from their tokens.
 
-The first page comes from a few dozen candidates. A longer list rescores more, and keeps the hits that a
-shorter one settled, so that no list depends on its length.
+The first 20 hits are chosen from the leaders. Each later tier of ranks is chosen from more candidates and
+leaves the earlier tiers unchanged, so a short list is a prefix of a longer one.
 """
 
 from dataclasses import dataclass

@@ -11,7 +11,7 @@ from senseir.storage.snapshot import Masks
 
 
 def apply(reader: Reader, candidates: Candidates, request: Request, k: int) -> Candidates:
-    """A hit's score is that of its words, and breaks the last tie. A sorted query is alone in its batch."""
+    """Return the first k matches of a batch's only query, sorted. Retrieval's score breaks the last tie."""
     batch, notes = candidates.queries, list[str]()
     assert batch.parsed is not None and request.sort is not None
     terms = None if batch.parsed.browses else with_added_terms(batch.terms, candidates.traces, 0)

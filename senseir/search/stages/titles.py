@@ -31,7 +31,7 @@ _BY_LENGTH, _BY_ID = 2.0**16, 2.0**-88  # an exact title comes first, and a hash
 
 
 class _Titles(NamedTuple):
-    """Where the queries' words are indexed as words of titles."""
+    """The spans of the title postings of each query's words."""
 
     table: Longs
     token_table: Longs
@@ -40,7 +40,7 @@ class _Titles(NamedTuple):
 
 
 class _Named(NamedTuple):
-    """By query, the first `counts` documents that it names, best first."""
+    """For each query, the first `counts` documents whose titles match it, best first."""
 
     addresses: Longs
     scores: Floats
@@ -69,13 +69,13 @@ def with_named(
     reader: Reader, own: WeightedTerms, terms: WeightedTerms, masks: Masks, options: SearchOptions,
     addresses: Longs, scores: Floats,
 ) -> tuple[Longs, Floats]:  # fmt: skip
-    """Do the same for one query whose hits were scored by more `terms` than its `own`."""
+    """Promote the documents whose titles match one query's `own` terms, and score them by all `terms`."""
     named = {} if "title" in options.omitted else _named(reader, own, terms, masks, options)
     return _promoted(addresses, scores, *named[0]) if named else (addresses, scores)
 
 
 def _promoted(addresses: Longs, scores: Floats, named: Longs, named_scores: Floats) -> tuple[Longs, Floats]:
-    """Put the named documents last among the leaders, unless they stand higher."""
+    """Move the title matches up to follow the first LEADERS - PROMOTED hits, unless they are among those."""
     kept = LEADERS - PROMOTED
     is_new = (named[:, None] != addresses[:kept]).all(axis=1)
     later = kept + np.flatnonzero((addresses[kept:, None] != named).all(axis=1))
