@@ -58,16 +58,18 @@ def weights_for(snapshot: Snapshot, request: Request) -> Weights:
     return stored.fitted(snapshot).get(name) or stored.shipped()
 
 
-def gather(reader: Reader, candidates: Candidates, request: Request, with_reranker: bool) -> Measured:
-    """Return all the evidence."""
+def gather(
+    reader: Reader, candidates: Candidates, request: Request, with_reranker: bool, leaders: int = LEADERS
+) -> Measured:
+    """Return all the evidence, relative to each query's first `leaders` candidates."""
     marked = marked_passages(reader, candidates.of_query(0).queries, request)[1] if request.relevant else None
-    measured = measure(reader, candidates, request.options, marked)
+    measured = measure(reader, candidates, request.options, marked, leaders)
     for query in range(len(candidates)) if with_reranker else ():
         rows = candidates.rows(query)
-        leaders = slice(rows.start, min(rows.stop, rows.start + LEADERS))
+        first = slice(rows.start, min(rows.stop, rows.start + leaders))
         if rows.stop > rows.start and candidates.queries.texts[query].strip():
-            given = reranker_scores(reader, candidates, query, measured.passages[leaders], request)
-            measured.evidence[leaders, RERANKER] = (given - given.min()) / (np.ptp(given) or 1)
+            given = reranker_scores(reader, candidates, query, measured.passages[first], request)
+            measured.evidence[first, RERANKER] = (given - given.min()) / (np.ptp(given) or 1)
     return measured
 
 
@@ -90,11 +92,11 @@ def _score(rescored: Rescored, table: Floats, retrieved: Floats, starts: Longs, 
             scores[hit] += highest * evidence[hit, NAMED]
 
 
-def rescore(reader: Reader, candidates: Candidates, request: Request) -> Rescored:
+def rescore(reader: Reader, candidates: Candidates, request: Request, leaders: int = LEADERS) -> Rescored:
     """Add the weighted evidence to retrieval's scores, and lift the documents whose title is the query."""
     snapshot, options = reader.snapshot, request.options
     evidence, passages, traits, _ = gather(
-        reader, candidates, request, reranker_is_evidence(snapshot, request)
+        reader, candidates, request, reranker_is_evidence(snapshot, request), leaders
     )
     sums, scores = np.empty(len(evidence), np.float32), np.empty(len(evidence), np.float32)
     rescored = Rescored(

@@ -46,7 +46,10 @@ def confidences(
     leaders, rows = min(len(listed.addresses), LEADERS), _rows(listed, addresses, passages)
     if rescored is None or (rows < 0).any():
         listed = _followed_by(reader, request, listed, addresses[rows < 0], passages, rows < 0)
-        rescored, rows = rescore(reader, listed, request), _rows(listed, addresses, passages)
+        rescored, rows = (
+            rescore(reader, listed, request, leaders or LEADERS),
+            _rows(listed, addresses, passages),
+        )
     return _of_rows(reader, request, rescored, leaders or len(listed.addresses))[rows]
 
 

@@ -17,6 +17,17 @@ def test_a_hit_has_one_confidence_on_any_page_and_in_any_batch(crane_index, mode
     assert [hit.confidence for hit in batched] == pytest.approx(long[:5], abs=1e-5)
 
 
+@pytest.mark.parametrize("mode", ["word", "combined", "context"])
+def test_a_passage_has_one_confidence_at_any_k_where_few_documents_match(build, mode):
+    sections = [f"# Part {n}\n\nA kestrel {' '.join(f'word{n * m}' for m in range(60))}." for n in range(12)]
+    index = build({str(n): "\n\n".join(sections[n::4]) for n in range(4)}, senses=False)
+    long = [hit.confidence for hit in index.search("kestrel word6", 12, mode=mode, unit="passage")]
+    assert len(long) == 12
+    for k in (1, 3):
+        short = index.search("kestrel word6", k, mode=mode, unit="passage")
+        assert [hit.confidence for hit in short] == pytest.approx(long[:k], abs=1e-5)
+
+
 def test_a_query_on_another_subject_gets_a_low_confidence(crane_index):
     own, foreign = (crane_index.search(query, correct=False)[0] for query in ("crane nest", FOREIGN))
     assert own.confidence > 0.3 > 0.1 > foreign.confidence
