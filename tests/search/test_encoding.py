@@ -124,6 +124,14 @@ def test_rerank_in_context_mode_gives_the_scores_of_a_search(
         index.encode_query(query, **options)
 
 
+def test_in_context_mode_a_saved_encoder_without_senses_scores_as_its_index_does(build, tmp_path):
+    documents = ambiguous_documents(6)
+    encoder = build(documents, senses=False).encoder(mode="context")
+    encoder.save(tmp_path / "saved")
+    found = Encoder.load(tmp_path / "saved", mode="context").rerank("crane nest", documents)
+    assert found == pytest.approx(encoder.rerank("crane nest", documents), rel=1e-4)
+
+
 def test_in_context_mode_a_saved_encoder_puts_the_exact_identifier_first(build, tmp_path):
     texts = {"parts": "C and C, in C", "exact": "Some notes about the C++ language", "other": "Fortran"}
     build(texts).encoder().save(tmp_path / "saved")

@@ -10,6 +10,7 @@ import numpy as np
 
 from senseir.arrays import Floats, Hashes, Int8s, Ints, Longs, UInt16s
 from senseir.compiled import inner_kernel, signed, unsigned
+from senseir.storage.manifest import STATISTICS
 from senseir.storage.segment.lookup import locate
 from senseir.storage.snapshot import Snapshot
 from senseir.text.strings import StringTable, frozen, pack
@@ -59,10 +60,16 @@ def _relative_idf(document_frequencies: Longs, documents: int) -> Floats:
 
 def _hashed_document_frequencies(snapshot: Snapshot) -> Longs:
     frequencies = np.zeros(_HASHED_ALONE, np.int64)
+
+    def add(terms: StringTable, counts: Longs) -> None:
+        np.add.at(frequencies, (terms.hashes() % unsigned(_HASHED_ALONE)).astype(np.int64), counts)
+
+    if snapshot.manifest.is_encoder:  # it has stored frequencies in place of segments
+        stored = snapshot.files[snapshot.manifest.metadata[STATISTICS]]
+        add(StringTable.from_arrays(stored, "terms"), stored["frequencies"].ravel())
     for place, live in enumerate(snapshot.segments):
         terms, row = live.segment.terms, slice(place, place + 1)
-        counts = locate(snapshot.table[row], snapshot.live.table[row], terms.packed, terms.size)[1]
-        np.add.at(frequencies, (terms.hashes() % unsigned(_HASHED_ALONE)).astype(np.int64), counts)
+        add(terms, locate(snapshot.table[row], snapshot.live.table[row], terms.packed, terms.size)[1])
     return frequencies
 
 
