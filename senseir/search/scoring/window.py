@@ -1,7 +1,7 @@
 """Scoring one window of a segment's documents: the inner loops of MaxScore.
 
 The postings' upper bounds are summed first, and only the documents whose sum reaches the threshold are scored
-exactly. Loops that choose among postings always write, and advance only on a match, to avoid a branch.
+exactly. Loops that choose among postings avoid a branch for each, since it would often be mispredicted.
 """
 
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from senseir.arrays import Bytes, Floats, Longs, UInt16s, UInts
-from senseir.compiled import inner_kernel, prefetch, signed, unsigned
+from senseir.compiled import inner_kernel, prefetch, signed, trailing_zeros, unsigned
 from senseir.search.scoring.bounds import Bounds, posting_bound
 from senseir.search.scoring.similarity import decode, document_weight, sum_parts
 from senseir.storage.segment.postings import MAX_DOCUMENTS, SPLIT, Postings
@@ -17,6 +17,7 @@ from senseir.storage.segment.postings import MAX_DOCUMENTS, SPLIT, Postings
 ABOVE_ZERO = np.finfo(np.float32).tiny
 """Marks a candidate in `sums` before it is scored. It is too small to change any score."""
 
+_WORD_BITS = 64
 _POSTINGS_PER_SEEK = 16  # scanning this many costs as much as one of several simultaneous binary searches
 _EARLY_SCAN = 4  # a term with up to this many times the essential postings is scanned before any are listed
 
@@ -56,11 +57,20 @@ def scratch_space() -> Scratch:
 
 @inner_kernel
 def _scan(documents: UInt16s, start: int, end: int, least: np.float32, scratch: Scratch) -> int:
-    """Choose the postings whose documents have a sum of at least `least`, and return how many."""
+    """Choose the postings whose documents have a sum of at least `least`, and return how many.
+
+    Matches gather in the bits of a word. Storing each at once is slower: on some processors, later loads wait
+    until a store's address is known.
+    """
     found = unsigned(0)
-    for posting in range(unsigned(start), unsigned(end)):
-        scratch.chosen[found] = posting
-        found += unsigned(scratch.sums[documents[posting]] >= least)
+    for first in range(unsigned(start), unsigned(end), unsigned(_WORD_BITS)):
+        reached = unsigned(0)
+        for bit in range(min(unsigned(_WORD_BITS), unsigned(end) - first)):
+            reached |= unsigned(scratch.sums[documents[first + bit]] >= least) << bit
+        while reached:
+            scratch.chosen[found] = first + unsigned(trailing_zeros(reached))
+            found += unsigned(1)
+            reached &= reached - unsigned(1)
     return signed(found)
 
 
@@ -110,11 +120,13 @@ def _list_candidates(
     sums, candidates, candidate_sums = scratch.sums, scratch.candidates, scratch.candidate_sums
     count = kept = unsigned(0)
     for term in range(essential):
-        for posting in range(unsigned(window.starts[term]), unsigned(window.ends[term])):
-            document = documents[posting]
-            total, sums[document] = sums[document], 0  # cleared, so that no later term lists it again
-            candidates[count], candidate_sums[count] = document, total
-            count += unsigned(total >= least)
+        start, end = window.starts[term], window.ends[term]
+        for place in range(unsigned(_scan(documents, start, end, least, scratch))):
+            document = documents[scratch.chosen[place]]
+            candidates[count], candidate_sums[count] = document, sums[document]
+            count += unsigned(1)
+        for posting in range(unsigned(start), unsigned(end)):
+            sums[documents[posting]] = 0  # so that no later term lists the document again
     for place in range(count):
         document = candidates[place]
         is_allowed = len(window.mask) == 0 or window.mask[document] != 0
@@ -170,12 +182,13 @@ def _add_scores(postings: Postings, query: Query, row: int, found: int, scratch:
     similarity, weight, table = query.bounds.similarity, query.weights[row], query.tables[row]
     chosen, split = scratch.chosen, unsigned(0)
     for place in range(unsigned(found)):
-        posting = chosen[split] = chosen[place]
-        is_split = postings.codes[posting] == SPLIT
+        posting = chosen[place]
+        if postings.codes[posting] == SPLIT:
+            chosen[split], split = posting, split + unsigned(1)
+            continue
         count, sense_weight = decode(postings, posting, table)
         score = weight * sense_weight * document_weight(similarity, count, postings, posting)
-        scratch.sums[postings.documents[posting]] += score * np.float32(not is_split)
-        split += unsigned(is_split)
+        scratch.sums[postings.documents[posting]] += score
     if split:
         _seek_all(postings.split_postings, 0, len(postings.split_postings), chosen, split, scratch.parts)
     for place in range(split):
