@@ -20,6 +20,7 @@ from senseir.evaluation.scoring import RunLike
 
 COLLECTIONS = ("cranfield", "homonyms")
 TOLERANCE = 0.01
+_LEAST_OF_WHOOSH = 0.95  # of its AP with its own analyser, whose stems and stop list differ
 
 OWN_CONTEXT, OPENSEARCH_CONTEXT = "senseir, `context`", "OpenSearch, `context`"
 OWN, PLAIN_WHOOSH, WHOOSH_WORDS, WHOOSH_SENSES = (
@@ -149,6 +150,8 @@ def main() -> None:
         twins = dict.fromkeys(SAME_SCORE, OWN) | {OPENSEARCH_CONTEXT: OWN_CONTEXT}
         if apart := [system for system, own in twins.items() if abs(ap[system] / ap[own] - 1) > TOLERANCE]:
             raise SystemExit(f"More than {TOLERANCE:.0%} from senseir on {name}: {'; '.join(apart)}.")
+        if min(ap[WHOOSH_WORDS], ap[WHOOSH_SENSES]) < _LEAST_OF_WHOOSH * ap[PLAIN_WHOOSH]:
+            raise SystemExit(f"SenseAnalyzer ranks worse than Whoosh's own analyser on {name}.")
     if results["homonyms"][WHOOSH_SENSES] <= results["homonyms"][PLAIN_WHOOSH]:
         raise SystemExit("Senses do not help Whoosh on homonyms.")
 

@@ -9,7 +9,7 @@ from typing import Any
 from senseir.errors import UsageError
 from senseir.extras import requires_extra
 from senseir.search.encoding.encoder import Encoder
-from senseir.search.encoding.features import cluster_counts, feature_name
+from senseir.search.encoding.features import CLUSTER, cluster_counts, feature_name
 from senseir.search.encoding.tagging import TaggedText
 from senseir.text.terms import STOP
 
@@ -70,8 +70,15 @@ def sense_query(searcher: Any, field: str, text: str, *, plain: bool = False) ->
         raise UsageError(
             f"The field {field!r} has no senses. Index it with TEXT(analyzer=SenseAnalyzer(...))."
         )
-    # Whoosh multiplies by each token's own idf, which would favour small clusters.
     vector = analyzer.encoder.encode_query(text, plain=plain)
-    boosts = {name: weight / searcher.idf(field, name) for name, weight in vector.items()}
+    terms = [feature.partition(CLUSTER)[0] for feature in vector]
+    counts = cluster_counts(analyzer.encoder.snapshot.model, terms)
+    # The analyser gives a word that has no clusters only its own token.
+    tokens = [feature if count else term for feature, term, count in zip(vector, terms, counts, strict=True)]
+    # Whoosh multiplies by each token's own idf, which would favour small clusters.
+    boosts = {
+        token: weight / searcher.idf(field, token)
+        for token, weight in zip(tokens, vector.values(), strict=True)
+    }
     largest = max(boosts.values(), default=1)  # Whoosh's pruning drops good hits where a boost is above 1
     return Or([Term(field, name, boost / largest) for name, boost in boosts.items()]) if boosts else NullQuery

@@ -75,3 +75,16 @@ def test_an_encoder_with_other_senses_is_noticed(crane_index, build, tmp_path):
     build(TINY).encoder().save(tmp_path / "encoder")
     with created.searcher() as searcher, pytest.raises(UsageError, match="no longer"):
         sense_query(searcher, "text", "bank")
+
+
+@pytest.mark.parametrize("senses", [True, False])
+def test_words_without_clusters_are_found(build, tmp_path, senses):
+    documents = {document["id"]: document["text"] for document in ambiguous_documents(40)}
+    documents |= {"rare": "A crane and a zeppelin", "rarer": "A zeppelin over the quay"}
+    own = build(documents, senses=senses)
+    (tmp_path / "whoosh").mkdir()
+    with create(tmp_path / "whoosh", own.encoder(), documents).searcher() as opened:
+        for text in ("quay", "zeppelin", "crane quay"):
+            hits = opened.search(sense_query(opened, "text", text), limit=None)
+            expected = own.search(text, len(documents), mode="combined").ids
+            assert {hit["id"] for hit in hits} == set(expected) >= {"rarer"}
