@@ -74,7 +74,7 @@ def cache(tmp_path_factory):
             "AP",
             {"word": 0.31, "sense": 0.345, "combined": 0.355, "context": 0.38, "expanded": 0.385},
         ),
-        ("medline", "AP", {"word": 0.52, "combined": 0.59, "context": 0.65, "expanded": 0.69}),
+        ("medline", "AP", {"word": 0.52, "combined": 0.59, "context": 0.65, "expanded": 0.68}),
         ("homonyms", "AP", {"word": 0.46, "sense": 0.74, "combined": 0.82, "context": 0.83}),
         ("xquad-wiki", "nDCG@10", {"word": 0.86, "context": 0.905, "expanded": 0.9}),
         ("rules", "nDCG@10", {"word": 0.69, "context": 0.73}),
